@@ -1,0 +1,134 @@
+package transcripts
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	reasoningTool = "reasoning"
+	noArguments   = "{}"
+)
+
+// thinkingTool maps a name such as mcp__notes__think to a value of Call.Tool.
+func thinkingTool(name string) (string, bool) {
+	if i := strings.LastIndex(name, "__"); i >= 0 {
+		name = name[i+len("__"):]
+	}
+	switch name {
+	case "think", "sequentialthinking", "occams_razor_thinking":
+		return name, true
+	case "sequential_thinking":
+		return "sequentialthinking", true
+	}
+	return "", false
+}
+
+// namesThinkingTool is true of every line that holds a name which thinkingTool
+// accepts. Quotes inside JSON strings are escaped, so prose rarely matches.
+func namesThinkingTool(line []byte) bool {
+	return containsAny(line, `think"`, `lthinking"`, `_thinking"`)
+}
+
+func containsAny(line []byte, marks ...string) bool {
+	for _, m := range marks {
+		if bytes.Contains(line, []byte(m)) {
+			return true
+		}
+	}
+	return false
+}
+
+// unmarshal decodes valid JSON as far as it fits v. A field of an unexpected
+// type stays zero, because one odd field should not cost a thought.
+func unmarshal[T any](data []byte, v *T) error {
+	err := json.Unmarshal(data, v)
+	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); odd {
+		return nil
+	}
+	return err
+}
+
+// arguments returns raw as an object, unwrapping one that is encoded in a string.
+func arguments(raw json.RawMessage) json.RawMessage {
+	var encoded string
+	if bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &encoded) == nil {
+		raw = bytes.TrimSpace([]byte(encoded))
+	}
+	if !braced(raw) || !json.Valid(raw) {
+		return json.RawMessage(noArguments)
+	}
+	return raw
+}
+
+// thoughtArguments wraps reasoning as the arguments of a think call.
+func thoughtArguments(text string) json.RawMessage {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false) // escaping would make markup up to six times as large
+	_ = enc.Encode(struct {
+		Thought string `json:"thought"`
+	}{text}) // a string always encodes
+	return bytes.TrimSpace(b.Bytes())
+}
+
+// A flag is true for true and "true", and false for any other JSON value.
+type flag bool
+
+func (f *flag) UnmarshalJSON(data []byte) error {
+	*f = string(bytes.Trim(data, `"`)) == "true"
+	return nil
+}
+
+// A timestamp reads RFC 3339, with or without a zone, and Unix time in seconds
+// or milliseconds. Anything else leaves it zero.
+type timestamp struct{ at time.Time }
+
+func (t *timestamp) UnmarshalJSON(data []byte) error {
+	s := string(bytes.Trim(data, `"`))
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
+		if at, err := time.Parse(layout, s); err == nil {
+			t.at = at.UTC()
+			return nil
+		}
+	}
+	// As seconds this is in the year 5138, and as milliseconds in 1973.
+	const secondsEnd = 1e11
+	if n, err := strconv.ParseFloat(s, 64); err == nil && n > 0 && n < secondsEnd*1000 {
+		if n < secondsEnd {
+			n *= 1000
+		}
+		t.at = time.UnixMilli(int64(n)).UTC()
+	}
+	return nil
+}
+
+// A place is where and when the conversation stands, as far as it was read.
+type place struct {
+	time                         time.Time
+	session, dir, branch, commit string
+}
+
+func (p *place) advance(t timestamp) {
+	if !t.at.IsZero() {
+		p.time = t.at
+	}
+}
+
+// lineID names a line that has no id of its own. Transcripts only grow at the
+// end, so its number does not change.
+func (p *place) lineID(number int) string {
+	return fmt.Sprintf("%s:%s:%d", p.session, p.time.Format("20060102T150405.000"), number)
+}
+
+func (p *place) call(id, tool string, args json.RawMessage) Call {
+	return Call{
+		ID: id, Tool: tool, Arguments: args, Time: p.time,
+		Session: p.session, Dir: p.dir, Branch: p.branch, Commit: p.commit,
+	}
+}

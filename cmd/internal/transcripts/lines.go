@@ -1,0 +1,79 @@
+package transcripts
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+)
+
+// maxLine is twice the largest message that the server accepts. Longer lines
+// hold images and command output.
+const maxLine = 8 << 20
+
+// A lineReader splits a stream into lines and holds at most maxLine bytes.
+type lineReader struct {
+	r     *bufio.Reader
+	buf   []byte
+	stats Stats
+	err   error // why reading ended early; nil at the end of the stream, even an abrupt one
+}
+
+func newLineReader(r io.Reader) *lineReader {
+	return &lineReader{r: bufio.NewReaderSize(r, 256<<10)}
+}
+
+// objects yields the lines that look like a JSON object and counts the others
+// as skipped. A line is valid until the next one is yielded.
+func (l *lineReader) objects() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for {
+			line, tooLong, err := l.next()
+			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+			cut := errors.Is(err, io.ErrUnexpectedEOF)
+			switch {
+			case len(line) == 0 && !tooLong && !cut:
+			case !braced(line), err != nil && !json.Valid(line):
+				l.stats.Lines++
+				l.stats.Skipped++
+			default:
+				l.stats.Lines++
+				if !yield(line) {
+					return
+				}
+			}
+			if err != nil {
+				if !cut && !errors.Is(err, io.EOF) {
+					l.err = err
+				}
+				return
+			}
+		}
+	}
+}
+
+// next consumes one line. It returns no bytes of a line that is too long.
+func (l *lineReader) next() (line []byte, tooLong bool, err error) {
+	l.buf = l.buf[:0]
+	for {
+		part, err := l.r.ReadSlice('\n')
+		more := errors.Is(err, bufio.ErrBufferFull)
+		switch {
+		case tooLong || len(l.buf)+len(part) > maxLine:
+			tooLong, l.buf = true, l.buf[:0]
+		case !more && len(l.buf) == 0:
+			return part, false, err
+		default:
+			l.buf = append(l.buf, part...)
+		}
+		if !more {
+			return l.buf, tooLong, err
+		}
+	}
+}
+
+func braced(line []byte) bool {
+	return len(line) >= 2 && line[0] == '{' && line[len(line)-1] == '}'
+}

@@ -1,0 +1,120 @@
+package transcripts
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+)
+
+// A result follows its call closely, so these bounds are generous. A call that
+// is pushed out before its result comes counts as not failed.
+const (
+	maxHeldCalls = 512
+	maxHeldBytes = 8 << 20
+	// maxReleased is how many ids, at least, are remembered after their call
+	// was yielded.
+	maxReleased = 100_000
+)
+
+// A digest stands for an id, whose length is not ours to choose.
+type digest [16]byte
+
+func digestOf(id string) digest {
+	sum := sha256.Sum256([]byte(id))
+	return digest(sum[:16])
+}
+
+// A queue holds the latest calls back, in order, so that their results and
+// their repetitions can still be merged into them.
+type queue struct {
+	yield func(Call) error
+	order []*Call
+	held  map[string]*Call
+	size  int
+	// When released is full it replaces older, which bounds both.
+	released, older map[digest]bool
+}
+
+func newQueue(yield func(Call) error) *queue {
+	return &queue{yield: yield, held: map[string]*Call{}, released: map[digest]bool{}}
+}
+
+// add queues c, unless it is another form of a call that was added before.
+func (q *queue) add(c Call) {
+	if first := q.held[c.ID]; first != nil {
+		first.Failed = first.Failed || c.Failed
+		if string(first.Arguments) == noArguments {
+			q.size += len(c.Arguments) - len(first.Arguments)
+			first.Arguments = c.Arguments
+		}
+		return
+	}
+	if d := digestOf(c.ID); q.released[d] || q.older[d] {
+		return
+	}
+	q.order = append(q.order, &c)
+	q.held[c.ID] = &c
+	q.size += c.size()
+}
+
+// fail marks the call with this id as failed, if it is held.
+func (q *queue) fail(id string) {
+	if c := q.held[id]; c != nil {
+		c.Failed = true
+	}
+}
+
+// mentioned reports whether the quoted key occurs in line with the id of a held
+// call as its value. It spares decoding the results of all other tools, which
+// are most of a transcript.
+func (q *queue) mentioned(line []byte, key string) bool {
+	for len(q.held) > 0 {
+		_, rest, ok := bytes.Cut(line, []byte(key))
+		if !ok {
+			break
+		}
+		line = bytes.TrimLeft(rest, ": \t\"")
+		if id, _, ok := bytes.Cut(line, []byte(`"`)); ok && q.held[string(id)] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// releaseExcess yields the oldest calls until the rest are within the bounds.
+func (q *queue) releaseExcess(ctx context.Context) error {
+	for len(q.order) > maxHeldCalls || q.size > maxHeldBytes {
+		if err := q.release(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *queue) releaseAll(ctx context.Context) error {
+	for len(q.order) > 0 {
+		if err := q.release(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *queue) release(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	c := q.order[0]
+	q.order[0], q.order = nil, q.order[1:]
+	delete(q.held, c.ID)
+	q.size -= c.size()
+	if len(q.released) == maxReleased {
+		q.older, q.released = q.released, map[digest]bool{}
+	}
+	q.released[digestOf(c.ID)] = true
+	return q.yield(*c)
+}
+
+func (c *Call) size() int {
+	return len(c.ID) + len(c.Arguments) + len(c.Session) + len(c.Dir) + len(c.Branch) + len(c.Commit)
+}
