@@ -1,0 +1,95 @@
+package clients
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+// candidates returns the clients that were named, or else the ones found.
+// Only a removal can have none.
+func (o Options) candidates() ([]client, error) {
+	all := allClients()
+	var chosen []client
+	for _, name := range o.Clients {
+		named := func(c client) bool { return strings.EqualFold(c.name, name) }
+		i := slices.IndexFunc(all, named)
+		if i < 0 {
+			return nil, fmt.Errorf("%w: unknown client %q: choose from %s", ErrUsage, name, strings.Join(Names(), ", "))
+		}
+		if !slices.ContainsFunc(chosen, named) {
+			chosen = append(chosen, all[i])
+		}
+	}
+	if len(o.Clients) == 0 {
+		for _, c := range all {
+			if c.installed(o.Env) && (!o.Remove || c.mayBeRegistered(o.Env)) {
+				chosen = append(chosen, c)
+			}
+		}
+		if o.Remove {
+			return chosen, nil
+		}
+	}
+	if o.Hooks && !slices.Contains(namesOf(chosen), claudeCode) {
+		return nil, fmt.Errorf("%w: only %s has hooks: run `thinklog setup %[2]s --hooks`", ErrUsage, claudeCode)
+	}
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("found no installed client: name one, as in `thinklog setup %s`; the choices are %s",
+			claudeCode, strings.Join(Names(), ", "))
+	}
+	return chosen, nil
+}
+
+// mayBeRegistered includes a broken file that mentions us, so that a removal
+// reports it instead of passing over it.
+func (c client) mayBeRegistered(env Env) bool {
+	path := c.file(env)
+	if c.registeredIn(path) || c.name == claudeCode && hasHooks(env) {
+		return true
+	}
+	s, err := readSnapshot(path)
+	if err != nil {
+		return true
+	}
+	_, err = parseDocument(path, s.data)
+	return err != nil && bytes.Contains(s.data, []byte(serverName))
+}
+
+// confirm lists the files that would change and asks once for all of them.
+func (o Options) confirm(found []client) (bool, error) {
+	fmt.Fprintln(o.Err, "Found these clients:")
+	table := tabwriter.NewWriter(o.Err, 0, 0, 2, ' ', 0)
+	for _, c := range found {
+		for _, ch := range o.changes(c) {
+			fmt.Fprintf(table, "  %s\t%s\n", ch.label, ch.path)
+		}
+	}
+	if err := table.Flush(); err != nil {
+		return false, err
+	}
+	question := "Register thinklog with them?"
+	if o.Remove {
+		question = "Remove thinklog from them?"
+	}
+	answers := bufio.NewScanner(o.In)
+	for {
+		fmt.Fprintf(o.Err, "%s [y/N] ", question)
+		if o.In == nil || !answers.Scan() {
+			fmt.Fprintln(o.Err)
+			return false, errors.New("got no answer, so nothing was changed: name the clients, as in `thinklog setup " +
+				found[0].name + "`, or pass --yes")
+		}
+		switch strings.ToLower(strings.TrimSpace(answers.Text())) {
+		case "y", "yes":
+			return true, nil
+		case "", "n", "no":
+			fmt.Fprintln(o.Err, "Nothing was changed. To pick some of them, name them after `thinklog setup`.")
+			return false, nil
+		}
+	}
+}

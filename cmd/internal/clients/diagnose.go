@@ -1,0 +1,172 @@
+package clients
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Check is one finding of Diagnose. Fix is set whenever OK is false.
+type Check struct {
+	Name        string
+	OK          bool
+	Detail, Fix string
+}
+
+// Diagnose returns a check for each installed client, named after it, and one
+// for Claude Code's hooks if there are any. A check reports the first problem it
+// meets. The last step starts the server as the client would, which takes at
+// most ten seconds for each distinct entry. No settings are changed.
+func Diagnose(ctx context.Context, env Env, home string) []Check {
+	d := doctor{env: env, home: home, handshakes: map[string]error{}}
+	var checks []Check
+	for _, c := range allClients() {
+		if !c.installed(env) {
+			continue
+		}
+		checks = append(checks, d.checkClient(ctx, c))
+		if c.name == claudeCode && hasHooks(env) {
+			if check, found := d.checkHooks(); found {
+				checks = append(checks, check)
+			}
+		}
+	}
+	return checks
+}
+
+type doctor struct {
+	env        Env
+	home       string
+	handshakes map[string]error // by command line and environment, which most clients share
+}
+
+func (d doctor) checkClient(ctx context.Context, c client) Check {
+	path := c.file(d.env)
+	setup := fmt.Sprintf("run `thinklog setup %s`", c.name)
+	problem := func(detail, fix string) Check { return Check{Name: c.name, Detail: detail, Fix: fix} }
+
+	doc, err := readDocument(path)
+	if err != nil {
+		return problem(fmt.Sprintf("cannot read %s: %v", path, err), "repair that file, then "+setup)
+	}
+	e, found := c.entry(doc)
+	switch {
+	case !found:
+		return Check{Name: c.name, OK: true, Detail: "installed, but thinklog is not registered; to add it, " + setup}
+	case e.enable != "":
+		return problem("the thinklog entry is disabled", e.enable+" in "+path)
+	case e.remote:
+		return Check{Name: c.name, OK: true, Detail: "the entry in " + path + " names a remote server, which was not contacted"}
+	case e.command == "":
+		return problem("the entry in "+path+" has no command", setup)
+	}
+	program, err := findProgram(e.command, cmp.Or(e.env["PATH"], d.env.get("PATH")))
+	if err != nil {
+		return problem(fmt.Sprintf("the entry in %s cannot start: %v", path, err), setup)
+	}
+	// Clients pass on little of the environment, so only the entry's counts.
+	if home := d.homeOf(e.args, e.env["THINKLOG_HOME"]); !samePath(home, d.home) {
+		return problem(d.otherHome("the entry in "+path, home), d.fixHome(c.name))
+	}
+
+	key := fmt.Sprintf("%q %q %q", program, e.args, e.env)
+	err, tried := d.handshakes[key]
+	if !tried {
+		err = handshake(ctx, d.env, program, e)
+		d.handshakes[key] = err
+	}
+	if err != nil {
+		return problem(fmt.Sprintf("the handshake with %s failed: %v", program, err),
+			fmt.Sprintf("check the entry's arguments and environment in %s, or %s", path, setup))
+	}
+	return Check{Name: c.name, OK: true, Detail: fmt.Sprintf("registered in %s; the server starts and offers think", path)}
+}
+
+func (d doctor) checkHooks() (check Check, found bool) {
+	path := d.env.hooksFile()
+	setup := fmt.Sprintf("run `thinklog setup %s --hooks`", claudeCode)
+	problem := func(detail, fix string) (Check, bool) { return Check{Name: hooksLabel, Detail: detail, Fix: fix}, true }
+
+	s, err := readSnapshot(path)
+	var doc *jsonDocument
+	if err == nil {
+		doc, err = parseJSON(s.data)
+	}
+	if err != nil {
+		return problem(fmt.Sprintf("cannot read %s: %v", path, err), "repair that file, then "+setup)
+	}
+	var events []string
+	for _, e := range hookEvents() {
+		hooks := findHooks(doc, e, d.claudeBinary())
+		if len(hooks) > 0 {
+			events = append(events, e.name)
+		}
+		for _, h := range hooks {
+			if h.scripted {
+				continue
+			}
+			subject, words := fmt.Sprintf("the %s hook in %s", e.name, path), textsOf(h.words)
+			if _, err := findProgram(d.expand(words[0]), d.env.get("PATH")); err != nil {
+				return problem(fmt.Sprintf("%s cannot start: %v", subject, err), setup)
+			}
+			if home := d.homeOf(words, d.env.get("THINKLOG_HOME")); !samePath(home, d.home) {
+				return problem(d.otherHome(subject, home), d.fixHome(claudeCode))
+			}
+		}
+	}
+	return Check{Name: hooksLabel, OK: true, Detail: strings.Join(events, " and ") + " set in " + path}, len(events) > 0
+}
+
+// claudeBinary is the command of Claude Code's entry. It identifies the hooks
+// of a binary that was renamed.
+func (d doctor) claudeBinary() string {
+	for _, c := range allClients() {
+		if c.name != claudeCode {
+			continue
+		}
+		if doc, err := readDocument(c.file(d.env)); err == nil {
+			e, _ := c.entry(doc)
+			return e.command
+		}
+	}
+	return ""
+}
+
+// homeOf returns the home that thinklog would choose with these arguments and
+// this value of THINKLOG_HOME.
+func (d doctor) homeOf(args []string, variable string) string {
+	if i, prefix := findFlag(args, "--home"); i >= 0 {
+		variable = args[i][len(prefix):]
+	}
+	return cmp.Or(d.expand(variable), filepath.Join(d.env.UserHome, ".thinklog"))
+}
+
+// expand resolves the usual ways to write the user's home at the start of a path.
+func (d doctor) expand(path string) string {
+	for _, home := range []string{"~/", "$HOME/", "${HOME}/", "${userHome}/"} {
+		if rest, ok := strings.CutPrefix(path, home); ok {
+			return filepath.Join(d.env.UserHome, rest)
+		}
+	}
+	return path
+}
+
+func (d doctor) otherHome(subject, home string) string {
+	return fmt.Sprintf("%s uses the home %s, not %s, so it writes to another journal", subject, home, d.home)
+}
+
+func (d doctor) fixHome(name string) string {
+	return fmt.Sprintf("run `thinklog setup %s --home %s`, or give doctor the other home with --home", name, quoteShell(d.home, d.env.GOOS))
+}
+
+func samePath(a, b string) bool {
+	ai, aErr := os.Stat(a)
+	bi, bErr := os.Stat(b)
+	if aErr == nil && bErr == nil {
+		return os.SameFile(ai, bi)
+	}
+	return filepath.Clean(a) == filepath.Clean(b)
+}

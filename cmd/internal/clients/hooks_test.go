@@ -1,0 +1,81 @@
+package clients
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestHooks(t *testing.T) {
+	const theirs = `{"hooks":{"SessionStart":[{"matcher":"startup","hooks":[{"type":"command","command":"other hook session-start"}]}]}}`
+	const want = `{"hooks":{"SessionStart":[{"matcher":"startup","hooks":[{"type":"command","command":"other hook session-start"}]},` +
+		`{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook session-start --home /data"}]}],` +
+		`"PostCompact":[{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook post-compact --home /data"}]}]}}`
+	m := newMachine(t)
+	path := m.path(".claude/settings.json")
+	write(t, path, theirs)
+	m.Binary, m.Hooks = "/my apps/thinklog", true
+	for range 2 {
+		m.mustSetup("claude-code")
+		if diff := cmp.Diff(want, read(t, path)); diff != "" {
+			t.Fatalf("(-want +got):\n%s", diff)
+		}
+	}
+
+	write(t, path, strings.Replace(want, "post-compact", "post-compact --no-redact", 1))
+	m.Binary, m.Home, m.Hooks = "/bin/thinklog", "/new data", false
+	m.mustSetup("claude-code")
+	if got := read(t, path); !strings.Contains(got, `"/bin/thinklog hook post-compact --no-redact --home '/new data'"`) || strings.Contains(got, "my apps") {
+		t.Errorf("the hooks did not follow the entry: %s", got)
+	}
+
+	m.Remove = true
+	m.mustSetup("claude-code")
+	if got := read(t, path); got != theirs {
+		t.Errorf("after removal: %s", got)
+	}
+}
+
+func TestScriptedHookIsLeftAlone(t *testing.T) {
+	const script = "cd /src && thinklog hook session-start | head"
+	m := newMachine(t)
+	path := m.path(".claude/settings.json")
+	write(t, path, `{"hooks":{"SessionStart":[{"hooks":[{"command":"`+script+`"}]}]}}`)
+	m.Hooks = true
+	for _, m.Remove = range []bool{false, true} {
+		m.mustSetup("claude-code")
+		if got := read(t, path); !strings.Contains(got, script) || strings.Count(got, "session-start") != 1 {
+			t.Errorf("remove=%v: %s", m.Remove, got)
+		}
+	}
+}
+
+func TestBrokenHooksFileMattersOnlyForHooks(t *testing.T) {
+	for _, content := range []string{"{", `{"hooks":{"PostCompact":{}}}`} {
+		m := newMachine(t)
+		path := m.path(".claude/settings.json")
+		write(t, path, content)
+		m.mustSetup("claude-code")
+		m.Hooks = true
+		if m.setup("claude-code") == nil || read(t, path) != content || !strings.Contains(m.err.String(), "hook session-start") {
+			t.Errorf("%s became %s; the report was:\n%s", content, read(t, path), &m.err)
+		}
+	}
+}
+
+func TestShellQuoting(t *testing.T) {
+	tests := []struct{ path, goos, quoted string }{
+		{"/usr/bin/thinklog", "linux", "/usr/bin/thinklog"},
+		{"/it's $HOME; ok", "linux", `'/it'\''s $HOME; ok'`},
+		{`C:\Program Files\thinklog.exe`, "windows", `'C:/Program Files/thinklog.exe'`},
+	}
+	for _, tt := range tests {
+		quoted := quoteShell(tt.path, tt.goos)
+		words, compound := splitShell(quoted + ` "a \" b"`)
+		diff := cmp.Diff([]string{strings.ReplaceAll(tt.path, `\`, "/"), `a " b`}, textsOf(words))
+		if quoted != tt.quoted || compound || diff != "" {
+			t.Errorf("%s became %s, compound %v\n%s", tt.path, quoted, compound, diff)
+		}
+	}
+}
