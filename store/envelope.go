@@ -1,0 +1,177 @@
+package store
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"time"
+
+	"golang.org/x/mod/sumdb/tlog"
+)
+
+// envelopeFormat is the first byte of every envelope that this release writes.
+const envelopeFormat = 1
+
+// Envelope is the permanent part of an entry, and holds no free text.
+// Its encoding is a leaf of the Merkle log; docs/journal.md specifies it.
+type Envelope struct {
+	Seq      int64
+	UID      ID
+	Kind     Kind
+	Appended time.Time
+	Imported bool
+	Blank    bool // imported after its text was erased; the body holds only the claimed time
+	Project  ID
+	Session  ID
+	Workflow ID
+	Transition
+	Targets []ID // the uids that the entry supersedes or, in a tombstone, erases
+
+	prev       tlog.Hash // the leaf before this one in its trace
+	commitment [32]byte
+}
+
+// Transition is what a step or a refusal did to its workflow.
+type Transition struct {
+	Stage    string // the call's stage
+	Number   int    // the call's thought number
+	Override string // the stage that the call asked to go back to
+	Final    bool   // the call said that no further thought is needed
+	Asks     bool   // the call asked for clarification
+	Answers  bool   // the call carried the user's clarification
+	Status   string
+	Due      string // the stage that is due afterwards
+}
+
+// wordPattern keeps free text out of the envelope's strings.
+var wordPattern = regexp.MustCompile(`^[A-Za-z_]{0,32}$`)
+
+// flags lists the envelope's flags from the lowest bit up.
+func (e *Envelope) flags() []*bool {
+	return []*bool{&e.Imported, &e.Blank, &e.Final, &e.Asks, &e.Answers}
+}
+
+// words lists the envelope's strings in the order of their encoding.
+func (e *Envelope) words() []*string {
+	return []*string{(*string)(&e.Kind), &e.Stage, &e.Override, &e.Status, &e.Due}
+}
+
+// header is the fixed-size start of an encoded envelope. Integers are big-endian.
+type header struct {
+	Format, Flags                   uint8
+	Seq, Appended                   int64
+	UID, Project, Session, Workflow ID
+	Prev, Commitment                [32]byte
+	Number                          uint32
+}
+
+const headerSize = 2 + 2*8 + 4*16 + 2*32 + 4
+
+func (e *Envelope) encode() ([]byte, error) {
+	if e.Number < 0 || e.Number > math.MaxInt32 {
+		return nil, fmt.Errorf("encode an envelope: thought number %d is out of range", e.Number)
+	}
+	h := header{
+		Format: envelopeFormat, Seq: e.Seq, Appended: e.Appended.UnixMicro(),
+		UID: e.UID, Project: e.Project, Session: e.Session, Workflow: e.Workflow,
+		Prev: e.prev, Commitment: e.commitment, Number: uint32(e.Number),
+	}
+	for bit, set := range e.flags() {
+		if *set {
+			h.Flags |= 1 << bit
+		}
+	}
+	b := h.append(make([]byte, 0, headerSize+64))
+	for _, word := range e.words() {
+		if !wordPattern.MatchString(*word) {
+			return nil, fmt.Errorf("encode an envelope: a kind, stage or status does not match %s", wordPattern)
+		}
+		b = append(append(b, byte(len(*word))), *word...)
+	}
+	for _, target := range e.Targets {
+		b = append(b, target[:]...)
+	}
+	return b, nil
+}
+
+// blobs lists the header's byte arrays in the order of their encoding.
+func (h *header) blobs() [6][]byte {
+	return [...][]byte{h.UID[:], h.Project[:], h.Session[:], h.Workflow[:], h.Prev[:], h.Commitment[:]}
+}
+
+func (h *header) append(b []byte) []byte {
+	b = append(b, h.Format, h.Flags)
+	b = binary.BigEndian.AppendUint64(b, uint64(h.Seq))
+	b = binary.BigEndian.AppendUint64(b, uint64(h.Appended))
+	for _, blob := range h.blobs() {
+		b = append(b, blob...)
+	}
+	return binary.BigEndian.AppendUint32(b, h.Number)
+}
+
+// decode reads headerSize bytes.
+func (h *header) decode(b []byte) {
+	h.Format, h.Flags = b[0], b[1]
+	h.Seq, h.Appended = int64(binary.BigEndian.Uint64(b[2:])), int64(binary.BigEndian.Uint64(b[10:]))
+	b = b[18:]
+	for _, blob := range h.blobs() {
+		b = b[copy(blob, b):]
+	}
+	h.Number = binary.BigEndian.Uint32(b)
+}
+
+func decodeEnvelope(b []byte) (Envelope, error) {
+	malformed := func() (Envelope, error) {
+		return Envelope{}, fmt.Errorf("%w: an envelope does not decode", errDamaged)
+	}
+	if len(b) < headerSize || b[0] != envelopeFormat {
+		return malformed()
+	}
+	var h header
+	h.decode(b)
+	e := Envelope{
+		Seq: h.Seq, Appended: time.UnixMicro(h.Appended).UTC(),
+		UID: h.UID, Project: h.Project, Session: h.Session, Workflow: h.Workflow,
+		prev: h.Prev, commitment: h.Commitment, Transition: Transition{Number: int(h.Number)},
+	}
+	for bit, set := range e.flags() {
+		*set = h.Flags&(1<<bit) != 0
+	}
+	b = b[headerSize:]
+	for _, word := range e.words() {
+		if len(b) == 0 || len(b) <= int(b[0]) {
+			return malformed()
+		}
+		end := 1 + int(b[0])
+		*word, b = string(b[1:end]), b[end:]
+	}
+	if len(b)%len(ID{}) != 0 {
+		return malformed()
+	}
+	e.Targets = splitIDs(b)
+	return e, nil
+}
+
+// splitIDs reads ids that stand end to end.
+func splitIDs(b []byte) []ID {
+	var ids []ID
+	for ; len(b) >= len(ID{}); b = b[len(ID{}):] {
+		ids = append(ids, ID(b))
+	}
+	return ids
+}
+
+// trace returns the id of the trace that the entry is linked in. Tombstones have none.
+func (e *Envelope) trace() ID {
+	if !e.Workflow.IsZero() {
+		return e.Workflow
+	}
+	return e.Session
+}
+
+// erases reports whether e is the tombstone that took the body of target.
+func (e *Envelope) erases(target *Envelope) bool {
+	return e.Kind == Erasure && !e.Imported && e.Seq > target.Seq && slices.Contains(e.Targets, target.UID)
+}

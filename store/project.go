@@ -1,0 +1,84 @@
+package store
+
+import "time"
+
+// Project is a codebase. Projects stand outside the log, so entries know only their ids.
+type Project struct {
+	ID   ID
+	Name string
+}
+
+// ProjectKey is something that a project is recognised by, and the folder where it was last seen.
+type ProjectKey struct {
+	Key     string
+	Project ID
+	Path    string
+}
+
+// ProjectCount is a project with the size of its part of the journal.
+type ProjectCount struct {
+	Project
+	Entries, Decisions, Sessions, Workflows int
+	LastTime                                time.Time // zero without entries
+}
+
+func scanProject(row scanner) (p Project, err error) {
+	err = row.Scan(&p.ID, &p.Name)
+	return p, err
+}
+
+// Project returns the project with this id, or the zero Project.
+func (r *Reader) Project(id ID) (Project, error) {
+	p, err := scanProject(r.row("SELECT id, name FROM projects WHERE id = ?", id))
+	return p, optional(err)
+}
+
+// ProjectNamed returns the project of this name in any letter case, or the zero Project.
+func (r *Reader) ProjectNamed(name string) (Project, error) {
+	p, err := scanProject(r.row("SELECT id, name FROM projects WHERE folded = ?", fold(name)))
+	return p, optional(err)
+}
+
+// Projects returns the projects with these ids, or all for nil, the most recently active first.
+func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
+	var c clause
+	c.in("p.id", ids)
+	where, args := c.finish("s.last DESC, p.folded", 0)
+	return collect(r, func(row scanner) (p ProjectCount, err error) {
+		err = row.Scan(&p.ID, &p.Name, &p.Entries, &p.Sessions, micros{&p.LastTime}, &p.Decisions, &p.Workflows)
+		if p.Entries == 0 {
+			p.LastTime = time.Time{}
+		}
+		return p, err
+	}, `SELECT p.id, p.name, coalesce(s.entries, 0), coalesce(s.sessions, 0), coalesce(s.last, 0),
+		(SELECT count(*) FROM entries INDEXED BY decisions WHERE decision AND project = p.id),
+		(SELECT count(*) FROM workflows WHERE project = p.id)
+		FROM projects p LEFT JOIN (
+			SELECT project, sum(entries) entries, count(*) sessions, max(last_time) last FROM sessions GROUP BY project
+		) s ON s.project = p.id`+where, args...)
+}
+
+func scanProjectKey(row scanner) (k ProjectKey, err error) {
+	err = row.Scan(&k.Key, &k.Project, &k.Path)
+	return k, err
+}
+
+// ProjectsWithKey returns each use of a key.
+func (r *Reader) ProjectsWithKey(key string) ([]ProjectKey, error) {
+	return collect(r, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE key = ?", key)
+}
+
+// KeysOfProject returns all that a project is recognised by.
+func (r *Reader) KeysOfProject(id ID) ([]ProjectKey, error) {
+	return collect(r, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE project = ?", id)
+}
+
+// AddProject registers p, whose id and name must be new.
+func (tx *Tx) AddProject(p Project) error {
+	return tx.exec("INSERT INTO projects VALUES (?,?,?)", p.ID, p.Name, fold(p.Name))
+}
+
+// SetProjectKey records k.
+func (tx *Tx) SetProjectKey(k ProjectKey) error {
+	return tx.exec("INSERT OR REPLACE INTO project_keys VALUES (?,?,?)", k.Key, k.Project, k.Path)
+}

@@ -1,0 +1,113 @@
+package store
+
+import "time"
+
+// Workflow is where a workflow stands after its last accepted step.
+type Workflow struct {
+	Seq                       int64 // of its first entry
+	ID, Project               ID
+	FirstSession, LastSession ID
+	LastStep                  int64
+	LastTime                  time.Time
+	Steps                     int
+	Number                    int // the last step's thought number
+	Status, Due               string
+}
+
+// The statuses that close a workflow.
+const (
+	completed = "COMPLETED"
+	blocked   = "BLOCKED"
+)
+
+// WorkflowFilter selects workflows. Zero fields select all.
+type WorkflowFilter struct {
+	Projects     []ID
+	Sessions     []ID    // started or last continued in one of these
+	Author       *string // last continued by
+	Tag          string
+	Since, Until time.Time // of the last step; Until is excluded
+	Open         bool
+	Status       string
+	// With InOrder, workflows come in the order of the log, from the one after
+	// entry After. Otherwise the most recently active comes first.
+	InOrder bool
+	After   int64
+	Limit   int
+}
+
+const selectWorkflows = `SELECT first_seq, id, project, first_session, last_session,
+	last_step, last_time, steps, number, status, due FROM workflows w`
+
+func scanWorkflow(row scanner) (w Workflow, err error) {
+	err = row.Scan(&w.Seq, &w.ID, &w.Project, &w.FirstSession, &w.LastSession,
+		&w.LastStep, micros{&w.LastTime}, &w.Steps, &w.Number, &w.Status, &w.Due)
+	return w, err
+}
+
+// Workflow returns the workflow with this id. Its Seq is 0 if there is none.
+func (r *Reader) Workflow(id ID) (Workflow, error) {
+	w, err := scanWorkflow(r.row(selectWorkflows+" WHERE id = ?", id))
+	return w, optional(err)
+}
+
+// Workflows returns the workflows that f selects.
+func (r *Reader) Workflows(f WorkflowFilter) ([]Workflow, error) {
+	var c, first, last clause
+	c.in("project", f.Projects)
+	if f.Sessions != nil {
+		first.in("first_session", f.Sessions)
+		last.in("last_session", f.Sessions)
+		c.add(true, "("+first.terms[0]+" OR "+last.terms[0]+")", append(first.args, last.args...)...)
+	}
+	c.add(f.Author != nil, "(SELECT author FROM sessions s WHERE s.id = last_session AND s.project = w.project) = ?", f.Author)
+	c.add(f.Tag != "", "id IN (SELECT workflow FROM tags JOIN entries USING (seq) WHERE tag = ?)", fold(f.Tag))
+	c.between("last_time", f.Since, f.Until)
+	c.add(f.Open, "status NOT IN (?, ?)", completed, blocked)
+	c.add(f.Status != "", "status = ?", f.Status)
+	c.add(f.After != 0, "first_seq > ?", f.After)
+	order := "last_time DESC, first_seq DESC"
+	if f.InOrder {
+		order = "first_seq"
+	}
+	where, args := c.finish(order, f.Limit)
+	return collect(r, scanWorkflow, selectWorkflows+where, args...)
+}
+
+func (tx *Tx) extendWorkflow(e *Entry) error {
+	if e.Workflow.IsZero() {
+		return nil
+	}
+	w, err := tx.Workflow(e.Workflow)
+	if err != nil {
+		return err
+	}
+	w.add(e)
+	e.WorkflowSeq = w.Seq
+	return tx.saveWorkflow(w)
+}
+
+func (tx *Tx) saveWorkflow(w Workflow) error {
+	return tx.exec("INSERT OR REPLACE INTO workflows VALUES (?,?,?,?,?,?,?,?,?,?,?)",
+		w.Seq, w.ID, w.Project, w.FirstSession, w.LastSession, w.LastStep, w.LastTime.UnixMicro(), w.Steps, w.Number, w.Status, w.Due)
+}
+
+// add accounts for the workflow's next entry. A refusal changes nothing. Nor does
+// a step after completion, which only a merge of two journals can bring.
+func (w *Workflow) add(e *Entry) {
+	at := e.Time().Truncate(time.Microsecond)
+	if w.Seq == 0 {
+		*w = Workflow{Seq: e.Seq, ID: e.Workflow, Project: e.Project, FirstSession: e.Session, LastTime: at, Due: e.Due}
+	}
+	if e.Kind == Step && w.Status != completed {
+		w.LastSession, w.LastStep, w.LastTime = e.Session, e.Seq, at
+		w.Steps++
+		w.Number, w.Status, w.Due = e.Number, e.Status, e.Due
+	}
+}
+
+// replayWorkflow works a workflow out from its entries.
+func (r *Reader) replayWorkflow(id ID) (w Workflow, err error) {
+	err = r.visit(Filter{Workflow: id}, w.add)
+	return w, err
+}
