@@ -9,9 +9,9 @@ import (
 	"iter"
 )
 
-// maxLine is twice the largest message that the server accepts. Longer lines
+// maxLine equals the largest message that the server accepts. Longer lines
 // hold images and command output.
-const maxLine = 8 << 20
+const maxLine = 4 << 20
 
 // A lineReader splits a stream into lines and holds at most maxLine bytes.
 type lineReader struct {

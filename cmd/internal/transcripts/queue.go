@@ -10,7 +10,7 @@ import (
 // is pushed out before its result comes counts as not failed.
 const (
 	maxHeldCalls = 512
-	maxHeldBytes = 8 << 20
+	maxHeldBytes = 2 << 20
 	// maxReleased is how many ids, at least, are remembered after their call
 	// was yielded.
 	maxReleased = 100_000

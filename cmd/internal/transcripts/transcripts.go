@@ -51,7 +51,7 @@ type Call struct {
 
 // Stats counts the lines of one file. Blank lines are not counted.
 type Stats struct {
-	// Skipped is the part of Lines that was undecodable, longer than 8 MiB or
+	// Skipped is the part of Lines that was undecodable, longer than 4 MiB or
 	// half written. A line that cannot hold a call is only checked for its
 	// outer braces.
 	Lines, Skipped int
