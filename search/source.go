@@ -1,0 +1,39 @@
+// Package search ranks the entries of a journal.
+//
+// The index is disposable. It is made of Bleve segments: immutable shards on disk,
+// which any number of processes share, and a tail in each process's memory for the
+// entries that no shard covers yet. Scores use the statistics of all of them
+// together, so results do not depend on where an entry is held.
+package search
+
+import (
+	"context"
+	"time"
+)
+
+// Document is what the index knows of an entry.
+type Document struct {
+	Seq              int64
+	Text             string
+	Tags             []string
+	Project, Session string
+	Time             time.Time
+	Decision         bool
+	Digest           int64 // equal for documents that count as copies of each other
+}
+
+// Source calls read with a consistent view of the journal.
+type Source func(ctx context.Context, read func(Snapshot) error) error
+
+// Snapshot is the journal at one moment. Its entries are numbered from 1, without gaps.
+type Snapshot interface {
+	// Size returns the number of the last entry.
+	Size() (int64, error)
+	// LastErasure returns a number that changes whenever text is erased.
+	LastErasure() (int64, error)
+	// Fingerprint identifies what the entries first to last hold.
+	// Their count is a power of two that divides last.
+	Fingerprint(first, last int64) ([32]byte, error)
+	// Documents returns those of the entries first to last that can be found, in order.
+	Documents(first, last int64) ([]Document, error)
+}

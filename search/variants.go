@@ -1,0 +1,168 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"unicode/utf8"
+)
+
+// tier is a way in which a word can match.
+type tier struct {
+	name  string
+	worth float64 // against a whole word
+	// A query word is matched in this way only if it has minLength bytes and fewer
+	// than maxFrequency documents hold it whole. A common word needs no help.
+	minLength    int
+	maxFrequency int64
+	find         func(words []byte, word string, found func([]byte))
+}
+
+var tiers = []tier{
+	{"prefix", tune("prefix", 0.5), 3, int64(tune("prefixdf", 20)), findPrefix},
+	{"substring", tune("sub", 0.3), 4, int64(tune("subdf", 5)), findSubstring},
+	{"typo", tune("typo", 0.5), 4, 1, findTypo},
+}
+
+// These bound the cost of inexact matching.
+const (
+	maxApproximated = 6 // words of one query
+	maxVariants     = 8 // for one word in one tier
+)
+
+// variant is a term that stands in for a query's term.
+type variant struct {
+	lexeme
+	tier   *tier
+	weight float64
+}
+
+// approximable reports whether a token can match, or be matched, inexactly.
+func (t *token) approximable() bool {
+	return !t.stop && t.form != unigram && t.form != bigram && len(t.word) >= 3 &&
+		slices.ContainsFunc([]byte(t.word), func(c byte) bool { return c > '9' })
+}
+
+// approximate finds variants for the rarest of the terms.
+func (c *corpus) approximate(terms []*term) error {
+	taken := map[string]bool{}
+	for _, t := range terms {
+		taken[t.term] = true
+	}
+	for _, t := range heaviest(terms, maxApproximated, (*term).approximable) {
+		for i := range tiers {
+			tier := &tiers[i]
+			if len(t.word) < tier.minLength || t.frequency >= tier.maxFrequency {
+				continue
+			}
+			if err := c.addVariants(t, tier, taken); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *corpus) addVariants(t *term, tier *tier, taken map[string]bool) error {
+	found := map[string]bool{}
+	for i := range c.readers {
+		if r := &c.readers[i]; !r.skipped() {
+			tier.find(r.words, t.word, func(word []byte) {
+				if !found[string(word)] {
+					found[string(word)] = true
+				}
+			})
+		}
+	}
+	// The closest in length come first. Words of other projects must not use up the places.
+	distance := func(word string) int { return max(len(word)-len(t.word), len(t.word)-len(word)) }
+	words := slices.SortedFunc(maps.Keys(found), func(a, b string) int {
+		return cmp.Or(distance(a)-distance(b), cmp.Compare(a, b))
+	})
+	added := 0
+	for _, word := range words[:min(len(words), 32*maxVariants)] {
+		l := newLexeme(word)
+		if taken[l.term] {
+			continue
+		}
+		frequency, err := c.frequency(l.term)
+		if err != nil {
+			return err
+		}
+		if frequency == 0 {
+			continue
+		}
+		taken[l.term] = true
+		t.variants = append(t.variants, variant{l, tier, tier.worth * min(t.weight, c.idf(frequency))})
+		if added++; added == maxVariants {
+			break
+		}
+	}
+	return nil
+}
+
+func findPrefix(words []byte, word string, found func([]byte)) {
+	findSubstring(words, "\n"+word, found)
+}
+
+func findSubstring(words []byte, word string, found func([]byte)) {
+	needle := []byte(word)
+	for {
+		i := bytes.Index(words, needle)
+		if i < 0 {
+			return
+		}
+		start := bytes.LastIndexByte(words[:i+1], '\n') + 1
+		end := start + bytes.IndexByte(words[start:], '\n')
+		found(words[start:end])
+		words = words[end:]
+	}
+}
+
+// findTypo allows one slip, or two in a long word that starts right.
+// Words with digits are names, such as v12 and v13, which must match exactly.
+func findTypo(words []byte, word string, found func([]byte)) {
+	typed := []byte(word)
+	if bytes.ContainsAny(typed, "0123456789") {
+		return
+	}
+	slips := 1
+	if utf8.RuneCount(typed) >= 9 {
+		slips = 2
+	}
+	for words = words[1:]; len(words) > 0; {
+		end := bytes.IndexByte(words, '\n')
+		candidate := words[:end]
+		words = words[end+1:]
+		if end < 3 || end < len(typed)-slips*utf8.UTFMax/2 || end > len(typed)+slips*utf8.UTFMax/2 {
+			continue
+		}
+		if candidate[0] == typed[0] && withinSlips(typed, candidate, slips) || len(typed) > 4 && withinSlips(typed, candidate, 1) {
+			found(candidate)
+		}
+	}
+}
+
+// withinSlips reports whether a becomes b by at most n insertions, deletions,
+// replacements or swaps of neighbouring characters.
+func withinSlips(a, b []byte, n int) bool {
+	var x, y int // the sizes of the first characters that differ
+	for {
+		_, x = utf8.DecodeRune(a)
+		_, y = utf8.DecodeRune(b)
+		if x == 0 || x != y || a[0] != b[0] || x > 1 && !bytes.Equal(a[:x], b[:y]) {
+			break
+		}
+		a, b = a[x:], b[y:]
+	}
+	if x == 0 || y == 0 {
+		return utf8.RuneCount(a)+utf8.RuneCount(b) <= n
+	}
+	if n == 0 {
+		return false
+	}
+	swapped := bytes.HasPrefix(a[x:], b[:y]) && bytes.HasPrefix(b[y:], a[:x])
+	return withinSlips(a[x:], b[y:], n-1) || withinSlips(a[x:], b, n-1) || withinSlips(a, b[y:], n-1) ||
+		swapped && withinSlips(a[x+y:], b[x+y:], n-1)
+}
