@@ -1,0 +1,102 @@
+// Package plain sets stored text into replies and documents so that it stays text.
+package plain
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
+
+// Clean makes every line break a newline, and spells out the other control
+// characters and those that reverse the direction of text. Tabs stay.
+func Clean(text string) string {
+	text = lineBreaks.Replace(text)
+	if !strings.ContainsFunc(text, hidden) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		switch {
+		case !hidden(r):
+			b.WriteRune(r)
+		case r < 0x100:
+			fmt.Fprintf(&b, `\x%02x`, r)
+		default:
+			fmt.Fprintf(&b, `\u%04x`, r)
+		}
+	}
+	return b.String()
+}
+
+func hidden(r rune) bool {
+	return unicode.IsControl(r) && r != '\n' && r != '\t' || 0x202A <= r && r <= 0x202E || 0x2066 <= r && r <= 0x2069
+}
+
+// Quote returns text with "> " before each line, and no final newline.
+func Quote(text string) string {
+	return "> " + strings.ReplaceAll(strings.Trim(Clean(text), "\n"), "\n", "\n> ")
+}
+
+// Line returns text on one line of at most limit characters, ending in "…" if it was cut.
+func Line(text string, limit int) string {
+	var b strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		if b.Len() > limit*utf8.UTFMax {
+			break
+		}
+		b.WriteString(" " + word)
+	}
+	return Clip(Clean(strings.TrimPrefix(b.String(), " ")), limit)
+}
+
+// Clip returns at most limit characters of text, the last being "…" if it was cut.
+func Clip(text string, limit int) string {
+	if Len(text) <= limit {
+		return text
+	}
+	kept, _ := Split(text, limit-1)
+	if i := strings.LastIndexByte(kept, ' '); i > 0 && i > len(kept)-15 && i > len(kept)*2/3 {
+		kept = kept[:i]
+	}
+	return kept + "…"
+}
+
+// Split returns the first n characters of text, and the rest.
+func Split(text string, n int) (head, rest string) {
+	for i := range text {
+		if n--; n < 0 {
+			return text[:i], text[i:]
+		}
+	}
+	return text, ""
+}
+
+// Len counts characters, which is what every limit is stated in.
+func Len(text string) int { return utf8.RuneCountInString(text) }
+
+// Minute formats a time for readers.
+func Minute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+
+// Count returns "1 thought" or "2 thoughts".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	if stem, ok := strings.CutSuffix(noun, "y"); ok {
+		noun = stem + "ie"
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Numbers returns "#3, #7".
+func Numbers(ids []int64) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = fmt.Sprint("#", id)
+	}
+	return strings.Join(names, ", ")
+}

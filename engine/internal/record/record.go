@@ -1,0 +1,95 @@
+// Package record holds the forms in which entries and traces leave the engine.
+package record
+
+import (
+	"strconv"
+	"time"
+)
+
+// Entry is an entry as the JSONL format writes it; docs/formats.md describes each field.
+type Entry struct {
+	ID        int64     `json:"id"`
+	UID       string    `json:"uid"`
+	Kind      string    `json:"kind"` // thought, step, refusal, summary or erasure
+	Time      time.Time `json:"time"`
+	Project   string    `json:"project"`
+	ProjectID string    `json:"project_id,omitempty"`
+	Session   string    `json:"session"`
+	SessionID string    `json:"session_id,omitempty"`
+	Thought   string    `json:"thought"`
+
+	Tags       []string `json:"tags,omitempty"`
+	Decision   bool     `json:"decision,omitempty"`
+	Supersedes []string `json:"supersedes,omitempty"` // uids
+	Erases     []string `json:"erases,omitempty"`     // uids
+	Erased     bool     `json:"erased,omitempty"`
+
+	Workflow   string   `json:"workflow,omitempty"` // the handle, such as w12
+	WorkflowID string   `json:"workflow_id,omitempty"`
+	Stage      string   `json:"thinking_stage,omitempty"`
+	Number     int      `json:"thought_number,omitempty"`
+	Status     string   `json:"status,omitempty"`
+	Due        string   `json:"due_stage,omitempty"` // after this entry
+	Override   string   `json:"requested_stage_override,omitempty"`
+	Final      bool     `json:"final,omitempty"` // next_thought_needed was false
+	Asks       bool     `json:"needs_clarification,omitempty"`
+	Answers    bool     `json:"answers_clarification,omitempty"`
+	Request    string   `json:"user_request,omitempty"`
+	Questions  []string `json:"clarification_questions,omitempty"`
+	Answer     string   `json:"user_clarification,omitempty"`
+	Issue      string   `json:"issue_description,omitempty"`
+	Reason     string   `json:"refusal_reason,omitempty"`
+
+	Author      string `json:"author,omitempty"`
+	Client      string `json:"client,omitempty"`
+	Branch      string `json:"branch,omitempty"`
+	Commit      string `json:"commit,omitempty"`
+	Traceparent string `json:"traceparent,omitempty"`
+
+	// These describe the entry's place in this journal, and are not exported.
+	Imported     bool    `json:"imported,omitempty"`
+	Replaces     []int64 `json:"supersedes_ids,omitempty"`
+	SupersededBy []int64 `json:"superseded_by,omitempty"`
+}
+
+// The kinds of trace.
+const (
+	OfWorkflow = "workflow"
+	OfSession  = "session"
+	OfThought  = "thought" // one entry, with all that it superseded or was superseded by
+)
+
+// Trace is a workflow, a session or a thought's history, in order.
+type Trace struct {
+	ID      string    `json:"id"`   // w12, s:NAME or 12
+	Kind    string    `json:"kind"` // OfWorkflow, OfSession or OfThought
+	UID     string    `json:"uid"`  // of the workflow, the session or the thought: 32 hexadecimal digits
+	Project string    `json:"project"`
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end"`
+
+	// A workflow has these.
+	Request  string    `json:"user_request,omitempty"`
+	Status   string    `json:"status,omitempty"`    // of its last accepted step
+	Due      string    `json:"due_stage,omitempty"` // "" once it is completed
+	Findings []Finding `json:"findings,omitempty"`
+
+	Entries []Entry `json:"entries"`
+	// Continued marks a later part of a session that is too long to hold at once.
+	Continued bool `json:"-"`
+}
+
+// Finding is something that an audit points out about entry ID.
+type Finding struct {
+	Code    string `json:"code"`
+	ID      int64  `json:"id"`
+	Message string `json:"message"`
+}
+
+// Handle returns the handle of the workflow whose first entry has this number, or "" for 0.
+func Handle(first int64) string {
+	if first == 0 {
+		return ""
+	}
+	return "w" + strconv.FormatInt(first, 10)
+}

@@ -1,0 +1,59 @@
+package thought
+
+import (
+	"bytes"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// blockParser finds blocks only: sections need no more, and inline parsing has inputs
+// that take quadratic time. It knows no HTML, so a stray tag cannot hide the headings after it.
+var blockParser = parser.NewParser(parser.WithBlockParsers(
+	util.Prioritized(parser.NewSetextHeadingParser(), 1),
+	util.Prioritized(parser.NewThematicBreakParser(), 2),
+	util.Prioritized(parser.NewListParser(), 3),
+	util.Prioritized(parser.NewListItemParser(), 4),
+	util.Prioritized(parser.NewCodeBlockParser(), 5),
+	util.Prioritized(parser.NewATXHeadingParser(), 6),
+	util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
+	util.Prioritized(parser.NewBlockquoteParser(), 8),
+	util.Prioritized(parser.NewParagraphParser(), 9),
+))
+
+// maxPrefix bounds the quote marks, bullets and indentation that start a line, and so how deep blocks nest.
+const maxPrefix = 40
+
+// parseBlocks parses source. The positions in the tree are those of source.
+func parseBlocks(source string) ast.Node {
+	shallow := []byte(source)
+	for line := range bytes.Lines(shallow) {
+		if len(line) > maxPrefix && len(bytes.TrimLeft(line[:maxPrefix], " \t>-+*.)0123456789")) == 0 && nests(line) {
+			line[maxPrefix-1] = 'x'
+		}
+	}
+	return blockParser.Parse(text.NewReader(shallow))
+}
+
+// nests tells a line of many markers from a long rule or underline.
+func nests(line []byte) bool { return bytes.ContainsAny(line[:maxPrefix], " \t>") }
+
+// lineStart returns where the line that holds offset starts.
+func lineStart(source string, offset int) int {
+	for offset > 0 && source[offset-1] != '\n' {
+		offset--
+	}
+	return offset
+}
+
+// lineEnd returns where the line after the one that holds offset starts.
+func lineEnd(source string, offset int) int {
+	for offset < len(source) {
+		if offset++; source[offset-1] == '\n' {
+			break
+		}
+	}
+	return offset
+}

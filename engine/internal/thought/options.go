@@ -1,0 +1,151 @@
+package thought
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+)
+
+// Option is one of the alternatives that a thought weighs.
+type Option struct {
+	Name   string // its first words, up to a colon, a dash or the like
+	Detail string // the rest
+}
+
+var (
+	bullet = regexp.MustCompile(`^\s*(?:[-+*•]|\d+[.)]|#+)\s+`)
+	// enumerator starts an option that is not a Markdown list item: "A)", "(2)", "Option 1:".
+	enumerator = regexp.MustCompile(`(?i)^[*_]*(?:(?:option|approach|alternative)\s+(?:\d+|[a-z])\b[*_]*\s*[-:.)—–]?|\(?(?:\d+|[a-z])[.):]\s|•)[*_\s]*`)
+	nameEnd    = regexp.MustCompile(`[:;,.](?:[*_]*\s|[*_]*$)|[：；，。（|\n—]|\s[-–(]\s?|\s(?:->|=>|→)`)
+	inlineOr   = regexp.MustCompile(`(?i)[,;、，；]\s*(?:or\s+)?|\s(?:or|vs\.?|versus)\s|或者?`)
+	// contrast shows that a piece of prose speaks of more than one option.
+	contrast = regexp.MustCompile(`(?i)\b(?:or|vs|versus|either|alternativel?y?s?|instead|another|other|second|whereas|while|than|rather|options|approaches)\b|\(?\b[b2]\)|[;；或]`)
+	judgment = regexp.MustCompile(`(?i)\b(?:but|because|is|are|needs?|adds?|costs?|requires?|lacks?|fast|slow|cheap|simple|risky)(?:er|r|est|st)?\b`)
+)
+
+// ListOptions returns the alternatives that text lists: under subheadings, as items,
+// as rows of a table, or on labelled lines. It returns none for running prose.
+func ListOptions(text string) []Option {
+	options, _ := listOptions(text)
+	return options
+}
+
+// listOptions also reports whether prose stands beside the list, where the tradeoffs may be.
+func listOptions(text string) (options []Option, discussed bool) {
+	var headings, labelled, items, rows []int // where the options of each style start
+	var prose []int
+	topLevel := labelLevel
+	for n := parseBlocks(text).FirstChild(); n != nil; n = n.NextSibling() {
+		switch n := n.(type) {
+		case *ast.Heading:
+			if m, ok := headingMark(text, n); ok && n.Level <= topLevel {
+				headings, topLevel = append(headings, m.start), n.Level
+			}
+		case *ast.List:
+			for item := n.FirstChild(); item != nil; item = item.NextSibling() {
+				if first := item.FirstChild(); first != nil && first.Lines().Len() > 0 {
+					items = append(items, lineStart(text, first.Lines().At(0).Start))
+				}
+			}
+		case *ast.Paragraph:
+			for i := range n.Lines().Len() {
+				at := n.Lines().At(i)
+				switch line := text[at.Start:at.Stop]; {
+				case line[0] == '|':
+					rows = append(rows, at.Start)
+				case enumerator.MatchString(line) || label.MatchString(line):
+					labelled = append(labelled, at.Start)
+				default:
+					prose = append(prose, at.Start)
+				}
+			}
+		}
+	}
+	styles := [][]int{headings, labelled, items, rows[min(2, len(rows)):]}
+	var starts []int
+	for _, style := range styles {
+		if len(starts) < 2 && len(style) > len(starts) {
+			starts = style
+		}
+	}
+	for i, start := range starts {
+		end := len(text)
+		if i+1 < len(starts) {
+			end = starts[i+1]
+		}
+		options = append(options, newOption(text[start:end]))
+	}
+	return options, len(prose) > 1 || len(prose) == 1 && len(starts) > 0 && prose[0] > starts[0]
+}
+
+func newOption(text string) Option {
+	text = strings.TrimLeft(bullet.ReplaceAllString(text, ""), "| ")
+	text = strings.TrimSpace(text[len(enumerator.FindString(text)):])
+	o := Option{Name: text}
+	if at := nameEnd.FindStringIndex(text); at != nil && at[0] > 0 {
+		o.Name, o.Detail = text[:at[0]], strings.Trim(text[at[0]:], ":;,.：；，。|—–-*_ \t\r\n")
+	}
+	o.Name = strings.Trim(o.Name, "*_ \r")
+	return o
+}
+
+// bare reports whether an option is only a name.
+func (o Option) bare() bool {
+	words := strings.Fields(o.Name)
+	unspaced := len(words) == 1 && utf8.RuneCountInString(o.Name) > 10 && len(o.Name) > 2*utf8.RuneCountInString(o.Name)
+	return o.Detail == "" && len(words) <= 4 && !unspaced && !judgment.MatchString(o.Name)
+}
+
+// weighing is how well a text compares alternatives.
+type weighing int
+
+const (
+	weighed weighing = iota
+	single
+	bareNames
+)
+
+// weigh errs toward weighed: a false warning teaches the reader to ignore them all.
+func weigh(text string) weighing {
+	options, discussed := listOptions(text)
+	if len(options) == 0 {
+		for _, name := range inlineOr.Split(strings.TrimRight(text, ".。"), -1) {
+			for line := range strings.Lines(name) {
+				options = append(options, Option{Name: strings.TrimSpace(line)})
+			}
+		}
+		if len(options) < 2 || !allBare(options) {
+			if contrast.MatchString(text) || discussed || strings.Contains(text, ". ") || strings.Count(text, "。") > 1 {
+				return weighed
+			}
+			return single
+		}
+		return bareNames
+	}
+	switch {
+	case len(options) == 1 && !(discussed && contrast.MatchString(text)):
+		return single
+	case allBare(options) && !discussed:
+		return bareNames
+	}
+	return weighed
+}
+
+func allBare(options []Option) bool {
+	for _, o := range options {
+		if !o.bare() {
+			return false
+		}
+	}
+	return true
+}
+
+// SingleOption reports whether text, or its Options section if it has one, offers only one alternative.
+func SingleOption(text string) bool {
+	if options, found := Parse(text).Body(Options); found {
+		text = options
+	}
+	return weigh(text) == single
+}

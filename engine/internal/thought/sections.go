@@ -1,0 +1,180 @@
+// Package thought reads the structure of a thought and says what it lacks.
+package thought
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark/ast"
+)
+
+// The sections of the template.
+const (
+	Problem      = "Problem"
+	Constraints  = "Constraints"
+	Options      = "Options"
+	Decision     = "Decision"
+	Verification = "Verification"
+)
+
+// templateNames maps what people call a section to its name in the template.
+var templateNames = map[string]string{
+	"problem": Problem, "the problem": Problem, "problem statement": Problem, "context and problem statement": Problem,
+	"constraints": Constraints, "constraint": Constraints, "decision drivers": Constraints,
+	"options": Options, "option": Options, "options considered": Options, "considered options": Options,
+	"decision": Decision, "decisions": Decision, "final decision": Decision, "decision outcome": Decision,
+	"verification": Verification, "verification plan": Verification, "confirmation": Verification,
+}
+
+// Section is a heading or a bold label, and the text under it.
+type Section struct {
+	Name string // one of the template's names, or the heading as written
+	Body string
+}
+
+// Outline is the structure of a thought.
+type Outline struct {
+	Sections []Section
+	hasList  bool
+}
+
+// Body returns the text of the sections with this name, and whether there is one.
+func (o Outline) Body(name string) (body string, found bool) {
+	var bodies []string
+	for _, s := range o.Sections {
+		if s.Name == name {
+			bodies = append(bodies, s.Body)
+		}
+	}
+	return strings.TrimSpace(strings.Join(bodies, "\n\n")), bodies != nil
+}
+
+// IsDecision reports whether the thought has a Decision section.
+func (o Outline) IsDecision() bool {
+	_, found := o.Body(Decision)
+	return found
+}
+
+// mark is a heading or a label.
+type mark struct {
+	title       string
+	level       int
+	start, body int // where its line starts, and where the text after it does
+	inList      bool
+}
+
+const labelLevel = 7 // below every heading
+
+// Parse finds the sections of text as Markdown means them, in time linear in its length.
+func Parse(text string) Outline {
+	text = strings.TrimPrefix(text, "\ufeff")
+	marks, hasList := findMarks(text)
+	o := Outline{hasList: hasList}
+	var open *mark // starts the last section
+	lead, inTemplate := "", false
+	finish := func(end int) {
+		if open != nil {
+			o.Sections[len(o.Sections)-1].Body = strings.TrimSpace(lead + "\n" + text[min(open.body, end):end])
+		}
+	}
+	for i := range marks {
+		m := &marks[i]
+		name, rest, known := sectionName(m.title)
+		inOptions := open != nil && o.Sections[len(o.Sections)-1].Name == Options
+		switch isOption := optionLabel.MatchString(m.title); {
+		case known:
+		case isOption && !inOptions && !m.inList && (!inTemplate || m.level <= open.level):
+			name, known, m.body = Options, true, m.start // options without a heading over them
+		case m.inList, inTemplate && m.level > open.level, inOptions && (isOption || m.level == labelLevel), name == "":
+			continue // part of the open section
+		}
+		finish(m.start)
+		o.Sections = append(o.Sections, Section{Name: name})
+		open, lead, inTemplate = m, rest, known
+	}
+	finish(len(text))
+	return o
+}
+
+var (
+	label       = regexp.MustCompile(`^(?:\*\*|__)([^*\n]{1,80}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?:[:：]|\s*$))`)
+	optionLabel = regexp.MustCompile(`(?i)^[*_]*(?:option|approach|alternative)\s+(?:\d+|[a-z])\b`)
+)
+
+func findMarks(text string) (marks []mark, hasList bool) {
+	labels := func(n ast.Node, inList bool) {
+		for i := range n.Lines().Len() {
+			line := n.Lines().At(i)
+			if c := text[line.Start]; c != '*' && c != '_' {
+				continue
+			}
+			if m := label.FindStringSubmatch(text[line.Start:line.Stop]); m != nil {
+				marks = append(marks, mark{m[1], labelLevel, lineStart(text, line.Start), line.Start + len(m[0]), inList})
+			}
+		}
+	}
+	for n := parseBlocks(text).FirstChild(); n != nil; n = n.NextSibling() {
+		switch n := n.(type) {
+		case *ast.Heading:
+			if m, ok := headingMark(text, n); ok {
+				marks = append(marks, m)
+			}
+		case *ast.Paragraph:
+			labels(n, false)
+		case *ast.List:
+			hasList = true
+			for item := n.FirstChild(); item != nil; item = item.NextSibling() {
+				if first := item.FirstChild(); first != nil && (first.Kind() == ast.KindParagraph || first.Kind() == ast.KindTextBlock) {
+					labels(first, true)
+				}
+			}
+		}
+	}
+	return marks, hasList
+}
+
+func headingMark(text string, h *ast.Heading) (mark, bool) {
+	if h.Lines().Len() == 0 {
+		return mark{}, false
+	}
+	first, last := h.Lines().At(0), h.Lines().At(h.Lines().Len()-1)
+	m := mark{title: strings.TrimSpace(text[first.Start:last.Stop]), level: h.Level, start: lineStart(text, first.Start)}
+	m.body = lineEnd(text, max(last.Stop-1, last.Start))
+	if !strings.Contains(text[m.start:first.Start], "#") {
+		m.body = lineEnd(text, m.body) // past the underline
+	}
+	return m, true
+}
+
+// sectionName reads titles such as "2. Options:" and "Decision: use Redis". rest is what follows the name.
+func sectionName(title string) (name, rest string, inTemplate bool) {
+	head := title
+	if i := strings.IndexAny(title, ":：(—–"); i >= 0 {
+		head, rest = title[:i], strings.TrimLeft(title[i:], ":：—– *_")
+	} else if before, after, ok := strings.Cut(title, " - "); ok {
+		head, rest = before, after
+	}
+	head = strings.TrimFunc(head, func(r rune) bool { return !unicode.IsLetter(r) })
+	if name, ok := templateNames[strings.ToLower(head)]; ok {
+		return name, rest, true
+	}
+	return strings.Trim(title, "*_:： "), "", false
+}
+
+// Gist returns what a thought comes to, without its headings: its decision, or else all of it.
+func Gist(text string) string {
+	o := Parse(text)
+	if decision, _ := o.Body(Decision); decision != "" {
+		return decision
+	}
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		title := strings.TrimLeft(line, "#")
+		if _, rest, known := sectionName(title); known && title != line {
+			title = rest + "\n"
+		}
+		b.WriteString(title)
+	}
+	return strings.TrimSpace(b.String())
+}

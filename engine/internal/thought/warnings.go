@@ -1,0 +1,65 @@
+package thought
+
+import "regexp"
+
+// rules are the warnings that a thought's own text can earn.
+var rules = []struct {
+	applies func(Outline) bool
+	warning string
+}{
+	{
+		Outline.Unverified,
+		"missing Verification: say how you will confirm the decision.",
+	},
+	{
+		func(o Outline) bool { return o.has(Options) && o.IsDecision() && !o.has(Constraints) },
+		"missing Constraints: say what the options were judged against.",
+	},
+	{
+		func(o Outline) bool { return o.optionsAre(single) },
+		"a single option is not a tradeoff: name a real alternative, even doing nothing.",
+	},
+	{
+		func(o Outline) bool { return o.optionsAre(bareNames) },
+		"options without tradeoffs: say what each one gains and costs.",
+	},
+	{
+		func(o Outline) bool { return len(o.Sections) == 0 && !o.hasList },
+		"unstructured prose: fine for a quick note; for a choice, use ## Problem, ## Options and ## Decision.",
+	},
+}
+
+// Warnings returns what the thought lacks. A sound thought gets none.
+func (o Outline) Warnings() []string {
+	var warnings []string
+	for _, rule := range rules {
+		if rule.applies(o) {
+			warnings = append(warnings, rule.warning)
+		}
+	}
+	return warnings
+}
+
+// Unverified reports whether the thought decides without saying how the decision will be confirmed.
+func (o Outline) Unverified() bool { return o.IsDecision() && !o.has(Verification) }
+
+// has reports whether a section is there and says something.
+func (o Outline) has(name string) bool {
+	body, _ := o.Body(name)
+	return body != ""
+}
+
+func (o Outline) optionsAre(w weighing) bool {
+	body, _ := o.Body(Options)
+	return body != "" && weigh(body) == w
+}
+
+var (
+	checking = regexp.MustCompile(`(?i)\b(?:verif|test|check|confirm|validat|benchmark|measur|reproduc|lint)|\b(?:ran|pass(?:es|ed|ing)?|green|pytest|unittest)\b|验证|测试|検証|テスト`)
+	denial   = regexp.MustCompile(`(?i)\b(?:not|no|never|without|didn.t|haven.t|couldn.t)\s+(?:yet\s+|been\s+|run\s+|any\s+|the\s+)*(?:verif|test|check)\w*`)
+)
+
+// MentionsVerification reports whether text says anything of how work was checked.
+func MentionsVerification(text string) bool {
+	return checking.MatchString(denial.ReplaceAllString(text, ""))
+}
