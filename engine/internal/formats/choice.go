@@ -1,0 +1,123 @@
+package formats
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/ast"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+)
+
+// maxOption is the most characters that can pass for the name of an option.
+const maxOption = 200
+
+// choice is the sentence that decides, taken apart. Both parts are the author's own words:
+// matching against the listed options would read "drop Redis" as a vote for Redis.
+type choice struct {
+	option, reason string // either may be ""
+	whole          bool   // the decision says nothing more
+}
+
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	// announcement opens a sentence that goes on to name the option.
+	announcement = lazyPattern(`(?i)^(?:(?:so|therefore),? )?(?:(?:(?:i|we)(?: will|['’]ll)? )?(?:choose|chose|choosing|pick|picked|select|selected|go with|going with):? |` +
+		`(?:the |my |our )?(?:chosen|selected|choice|decision|winner)(?: option| approach)?(?::| is) )`)
+	verdict     = lazyPattern(`(?i)^(.+?) (?:wins|is chosen|is the winner)(?:$|[:,] | because )`)
+	hedge       = lazyPattern(`(?i)^(?:if|unless|not|no|none|neither|nothing|between|whether|which|whichever)\b`)
+	because     = lazyPattern(`(?i),? because `)
+	sentenceEnd = lazyPattern(`[.!?] +\p{Lu}|[。！？]`)
+)
+
+// choice takes the first sentence of a Decision section. In a free evaluation it takes
+// the one sentence that announces a choice, and nothing if there are several.
+func (d *decision) choice() choice {
+	list, simple := sentences(d.outcome)
+	var found []choice
+	for i, s := range list {
+		c := choice{option: s, whole: simple && len(list) == 1}
+		if at := because().FindStringIndex(s); at != nil {
+			c.option, c.reason = s[:at[0]], s[at[1]:]
+		}
+		opening := announcement().FindString(c.option)
+		c.option = c.option[len(opening):]
+		won := verdict().FindStringSubmatch(c.option)
+		if won != nil {
+			c.option, c.whole = won[1], false
+		}
+		if inner, ok := strings.CutPrefix(c.option, `"`); ok && strings.Index(inner, `"`) == len(inner)-1 {
+			c.option = strings.TrimSuffix(inner, `"`)
+		}
+		if d.stated && i == 0 {
+			found = []choice{c}
+			break
+		}
+		if (opening != "" || won != nil) && !hedge().MatchString(c.option) {
+			found = append(found, c)
+		}
+	}
+	if len(found) != 1 || found[0].option == "" || plain.Len(found[0].option) > maxOption {
+		return choice{}
+	}
+	return found[0]
+}
+
+// sentence returns the line with which MADR opens the outcome.
+func (c choice) sentence() string {
+	switch {
+	case c.option == "":
+		return "Chosen option: not recorded by name."
+	case c.reason == "":
+		return `Chosen option: "` + lineMarkdown(c.option) + `".`
+	}
+	return `Chosen option: "` + lineMarkdown(c.option) + `", because ` + lineMarkdown(c.reason) + "."
+}
+
+// sentences returns the prose of text without markup and full stops. Headings, tables and
+// code are left out. simple reports that text is one paragraph without links, so nothing was lost.
+func sentences(text string) (list []string, simple bool) {
+	src, root := parseText(text)
+	if root == nil {
+		return nil, false
+	}
+	simple = root.ChildCount() == 1 && root.FirstChild().Kind() == ast.KindParagraph && !strings.Contains(text, "](") && !strings.Contains(text, "~")
+	add := func(s string) {
+		if s = strings.TrimSpace(strings.TrimRight(s, ".。:： ")); s != "" {
+			list = append(list, s)
+		}
+	}
+	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering || n.Kind() != ast.KindParagraph && n.Kind() != ast.KindTextBlock {
+			return ast.WalkContinue, nil
+		}
+		prose, start := src.flat(n), 0
+		for _, at := range sentenceEnd().FindAllStringIndex(prose, -1) {
+			end := at[1]
+			if prose[at[0]] < 0x80 { // the match took in the next sentence's capital
+				end = at[0] + 1
+			}
+			if prose[at[0]] == '.' && abbreviated(prose[start:at[0]]) {
+				continue
+			}
+			add(prose[start:end])
+			start = end
+		}
+		add(prose[start:])
+		return ast.WalkSkipChildren, nil
+	})
+	return list, simple
+}
+
+// abbreviated reports whether a full stop after text would belong to its last word.
+func abbreviated(text string) bool {
+	switch strings.ToLower(text[strings.LastIndexAny(text, " (")+1:]) {
+	case "e.g", "i.e", "vs", "cf":
+		return true
+	}
+	return false
+}

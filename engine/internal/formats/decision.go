@@ -1,0 +1,139 @@
+package formats
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+)
+
+// decision is what a trace says about one choice, sorted into the parts of a record. The texts are as stored.
+type decision struct {
+	entry   *record.Entry
+	context []string
+
+	drivers, options, outcome, consequences, confirmation string
+
+	stated     bool // outcome is a Decision section, not a whole evaluation
+	unfinished bool // its workflow is not known to have completed
+	others     []thought.Section
+	notes      []string // in our words
+}
+
+func decisions(t *record.Trace) (list []*decision) {
+	steps := map[string][]*record.Entry{} // by workflow
+	for i := range t.Entries {
+		if e := &t.Entries[i]; e.Kind == kindStep {
+			steps[e.Workflow] = append(steps[e.Workflow], e)
+		}
+	}
+	for i := range t.Entries {
+		e := &t.Entries[i]
+		if !e.Decision || e.Erased || e.Kind == kindRefusal || t.Kind == record.OfThought && t.ID != number(e.ID) {
+			continue
+		}
+		if e.Kind != kindStep {
+			list = append(list, thoughtDecision(e))
+		} else if run := steps[e.Workflow]; t.Kind == record.OfThought || e == lastChoice(run) {
+			list = append(list, workflowDecision(t.Request, run, e))
+		}
+	}
+	return list
+}
+
+// lastChoice prefers an evaluation to a step of another stage that has a Decision section.
+func lastChoice(steps []*record.Entry) (choice *record.Entry) {
+	for _, e := range steps {
+		if e.Decision && (choice == nil || e.Stage == workflow.SimplicityEvaluation || choice.Stage != workflow.SimplicityEvaluation) {
+			choice = e
+		}
+	}
+	return choice
+}
+
+func thoughtDecision(e *record.Entry) *decision {
+	o := thought.Parse(e.Thought)
+	body := func(name string) string {
+		text, _ := o.Body(name)
+		return text
+	}
+	d := &decision{
+		entry: e, context: []string{body(thought.Problem)}, drivers: body(thought.Constraints), options: body(thought.Options),
+		outcome: body(thought.Decision), confirmation: body(thought.Verification), stated: true,
+	}
+	if !o.IsDecision() {
+		d.outcome, d.stated = e.Thought, false
+		return d
+	}
+	for _, s := range o.Sections {
+		switch name := strings.ToLower(s.Name); {
+		case s.Body == "", slices.Contains([]string{thought.Problem, thought.Constraints, thought.Options, thought.Decision, thought.Verification}, s.Name):
+		case name == "context" || name == "background":
+			d.context = append(d.context, s.Body)
+		case name == "consequences" && d.consequences == "":
+			d.consequences = s.Body
+		default:
+			d.others = append(d.others, s)
+		}
+	}
+	return d
+}
+
+// workflowDecision takes each part from the last step of its stage before the choice.
+func workflowDecision(request string, steps []*record.Entry, choice *record.Entry) *decision {
+	d := thoughtDecision(choice)
+	d.unfinished = true
+	var latest [unknownStage + 1]string
+	for _, e := range steps {
+		request = cmp.Or(request, e.Request)
+		m, _ := moveOf(e)
+		switch {
+		case e.ID < choice.ID && (m.turn == advanced || m.turn == answered && latest[m.stage] == ""):
+			latest[m.stage] = e.Thought
+		case m.turn == loopback && e.ID < choice.ID:
+			d.notes = append(d.notes, "Before this choice, the workflow looped back to "+m.due.inSentence()+" at "+entryNumbers(e.ID)+".")
+		case m.turn == loopback:
+			d.notes = append(d.notes, "After this choice, the workflow looped back to "+m.due.inSentence()+" at "+entryNumbers(e.ID)+".")
+		case m.turn == blocked:
+			d.notes = append(d.notes, "The workflow was blocked at "+entryNumbers(e.ID)+".")
+		case m.turn == completed:
+			d.unfinished = false
+			d.notes = append(d.notes, "The workflow completed at "+entryNumbers(e.ID)+".")
+			d.confirmation = cmp.Or(verification(e.Thought), d.confirmation)
+		}
+	}
+	d.context = append([]string{request, latest[contextAnalysis]}, d.context...)
+	d.drivers = joinParagraphs(latest[outcomeDefinition], d.drivers)
+	explored := latest[solutionExploration]
+	if o := thought.Parse(explored); len(o.Sections) == 1 && o.Sections[0].Name == thought.Options && strings.HasPrefix(explored, "#") {
+		explored = o.Sections[0].Body // its heading would repeat the record's
+	}
+	d.options = joinParagraphs(explored, d.options)
+	return d
+}
+
+func joinParagraphs(a, b string) string { return strings.TrimSpace(a + "\n\n" + b) }
+
+// verification returns what a closing step says of how the work was checked, if it says anything.
+func verification(text string) string {
+	if body, _ := thought.Parse(text).Body(thought.Verification); body != "" {
+		return body
+	}
+	if thought.MentionsVerification(text) {
+		return text
+	}
+	return ""
+}
+
+// subject returns the first sentence of the context, or "".
+func (d *decision) subject() string {
+	for _, text := range d.context {
+		if list, _ := sentences(text); len(list) > 0 {
+			return list[0]
+		}
+	}
+	return ""
+}

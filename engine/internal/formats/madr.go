@@ -1,0 +1,116 @@
+package formats
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/record"
+)
+
+// DecisionRecord is one file in the MADR 4 format.
+type DecisionRecord struct {
+	// Name is NNNN-title.md, where NNNN is the number of the entry that decided.
+	// It holds only letters, digits and hyphens before its extension.
+	Name string
+	Text string
+}
+
+// DecisionRecords returns a record for each decision thought in t and for the last choice
+// of each workflow in it, in order. The history of a thought yields that thought's record
+// alone. An erased decision yields none. A record says nothing that the trace does not.
+func DecisionRecords(t *record.Trace) []DecisionRecord {
+	var records []DecisionRecord
+	for _, d := range decisions(t) {
+		c := d.choice()
+		title := plain.Line(cmp.Or(d.subject(), c.option, "Decision "+number(d.entry.ID)), titleLimit)
+		records = append(records, DecisionRecord{fmt.Sprintf("%04d-%s.md", d.entry.ID, slug(title)), d.text(title, c)})
+	}
+	return records
+}
+
+// slug is short enough for any file system, and never empty.
+func slug(title string) string {
+	const maxBytes = 60
+	var name string
+	for word := range strings.FieldsFuncSeq(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if name == "" {
+			name = strings.ToValidUTF8(word[:min(len(word), maxBytes)], "")
+			continue
+		}
+		if len(name)+1+len(word) > maxBytes {
+			break
+		}
+		name += "-" + word
+	}
+	return cmp.Or(name, "decision")
+}
+
+func (d *decision) text(title string, c choice) string {
+	var b strings.Builder
+	section := func(heading, absent string, texts ...string) {
+		if body := cmp.Or(paragraphsMarkdown(texts), absent); body != "" {
+			b.WriteString("\n" + heading + "\n\n" + body + "\n")
+		}
+	}
+	// The front matter holds no stored text, so there is no YAML to escape.
+	fmt.Fprintf(&b, "---\nstatus: %s\ndate: %s\n---\n\n# %s\n", d.status(), d.entry.Time.UTC().Format(time.DateOnly), lineMarkdown(title))
+	section("## Context and Problem Statement", "Not recorded.", d.context...)
+	section("## Decision Drivers", "", d.drivers)
+	section("## Considered Options", "Not recorded.", d.options)
+	b.WriteString("\n## Decision Outcome\n\n" + c.sentence() + "\n")
+	if !c.whole && strings.TrimSpace(d.outcome) != "" {
+		b.WriteString("\n" + textMarkdown(d.outcome, "") + "\n")
+	}
+	section("### Consequences", "", d.consequences)
+	section("### Confirmation", "", d.confirmation)
+	b.WriteString("\n## More Information\n\n")
+	for _, note := range d.provenance() {
+		b.WriteString("- " + note + "\n")
+	}
+	for _, s := range d.others {
+		b.WriteString("\n**" + lineMarkdown(s.Name) + "**\n\n" + textMarkdown(s.Body, "") + "\n")
+	}
+	return b.String()
+}
+
+func paragraphsMarkdown(texts []string) string {
+	var parts []string
+	for _, text := range texts {
+		if strings.TrimSpace(text) != "" {
+			parts = append(parts, textMarkdown(text, ""))
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func (d *decision) status() string {
+	switch {
+	case len(d.entry.SupersededBy) > 0:
+		names := make([]string, len(d.entry.SupersededBy))
+		for i, id := range d.entry.SupersededBy {
+			names[i] = fmt.Sprintf("ADR-%04d", id)
+		}
+		return "superseded by " + strings.Join(names, ", ")
+	case d.unfinished:
+		return "proposed"
+	}
+	return "accepted"
+}
+
+// provenance returns lines of Markdown.
+func (d *decision) provenance() []string {
+	e := d.entry
+	origin := "Recorded in thinklog as " + entryNumbers(e.ID) + " on " + plain.Minute(e.Time)
+	for _, f := range given(field{"workflow", e.Workflow}, field{"project", e.Project}, field{"by", e.Author}, field{"tags", strings.Join(e.Tags, ", ")}) {
+		origin += ", " + f.label + " " + lineMarkdown(f.value)
+	}
+	notes := []string{origin + "."}
+	for _, r := range relations(e) {
+		notes = append(notes, r.label+" "+entryNumbers(r.ids...)+".")
+	}
+	return append(notes, d.notes...)
+}

@@ -1,0 +1,82 @@
+package formats
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// maxEdgeNumbers bounds an arrow's label, and with it the diagram: Mermaid refuses large ones.
+const maxEdgeNumbers = 5
+
+// node is a box as Mermaid declares it.
+type node struct{ id, shape string }
+
+func stageNode(s stage) node { return node{fmt.Sprint("s", int(s)+1), `["` + s.String() + `"]`} }
+
+// edge stands for all the moves of one kind between two boxes.
+type edge struct {
+	from, to node
+	turn     turn
+}
+
+func edgeOf(m move) edge {
+	user := node{"user", `{{"Clarification"}}`}
+	e := edge{stageNode(m.stage), stageNode(m.due), m.turn}
+	switch m.turn {
+	case refused:
+		e.from, e.to = e.to, e.from
+	case asked:
+		e.to = user
+	case answered:
+		e.from = user
+	case completed:
+		e.to = node{"completed", `(["Completed"])`}
+	case blocked:
+		e.to = node{"blocked", `(["Blocked"])`}
+	}
+	return e
+}
+
+// mermaid draws each stage once, with an arrow from where an entry was made to what was due after it.
+func mermaid(path []move) string {
+	var nodes []node
+	var edges []edge
+	var ids [][]int64 // of each edge
+	for _, m := range path {
+		e := edgeOf(m)
+		i := slices.Index(edges, e)
+		if i < 0 {
+			i, edges, ids = len(edges), append(edges, e), append(ids, nil)
+		}
+		ids[i] = append(ids[i], m.id)
+		for _, n := range [...]node{e.from, e.to} {
+			if !slices.Contains(nodes, n) {
+				nodes = append(nodes, n)
+			}
+		}
+	}
+	var b strings.Builder
+	b.WriteString("```mermaid\nflowchart TD\n")
+	for _, n := range nodes {
+		b.WriteString("    " + n.id + n.shape + "\n")
+	}
+	for i, e := range edges {
+		arrow, label := "-->", entryNumbers(ids[i][:min(len(ids[i]), maxEdgeNumbers)]...)
+		if more := len(ids[i]) - maxEdgeNumbers; more > 0 {
+			label += fmt.Sprintf(" and %d more", more)
+		}
+		switch e.turn {
+		case loopback:
+			arrow, label = "==>", label+": loopback"
+		case asked:
+			arrow, label = "-.->", label+": asked"
+		case answered:
+			arrow, label = "-.->", label+": answered"
+		case refused:
+			arrow, label = "-.-x", label+": refused"
+		}
+		fmt.Fprintf(&b, "    %s %s|\"%s\"| %s\n", e.from.id, arrow, label, e.to.id)
+	}
+	return b.String() + "```\n"
+}

@@ -1,0 +1,117 @@
+package formats
+
+import (
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+)
+
+// stage is a place in the order of stages. Diagrams are drawn from these and from
+// entry numbers, so not even an imported stage name reaches them.
+type stage int
+
+const (
+	contextAnalysis stage = iota
+	outcomeDefinition
+	solutionExploration
+	simplicityEvaluation
+	implementation
+	reportingIssue
+	unknownStage
+)
+
+var stageNames = [...]field{
+	contextAnalysis:      {"Context analysis", workflow.ContextAnalysis},
+	outcomeDefinition:    {"Outcome definition", workflow.OutcomeDefinition},
+	solutionExploration:  {"Solution exploration", workflow.SolutionExploration},
+	simplicityEvaluation: {"Simplicity evaluation", workflow.SimplicityEvaluation},
+	implementation:       {"Implementation", workflow.Implementation},
+	reportingIssue:       {"Reporting an issue", workflow.ReportingIssue},
+	unknownStage:         {"Unknown stage", ""},
+}
+
+func stageOf(name string) stage {
+	for s := range unknownStage {
+		if stageNames[s].value == name {
+			return s
+		}
+	}
+	return unknownStage
+}
+
+func (s stage) String() string     { return stageNames[s].label }
+func (s stage) inSentence() string { return strings.ToLower(s.String()) }
+
+// turn is what an entry did to its workflow. The values double as class names.
+type turn string
+
+const (
+	advanced  turn = "step"
+	loopback  turn = "loopback"
+	asked     turn = "clarification"
+	answered  turn = "answer"
+	refused   turn = "refusal"
+	completed turn = "completed"
+	blocked   turn = "blocked"
+)
+
+// move is one entry of a workflow without its text.
+type move struct {
+	id         int64
+	turn       turn
+	stage, due stage
+	decides    bool
+}
+
+// moveOf reports false for an entry that is neither a step nor a refusal.
+func moveOf(e *record.Entry) (move, bool) {
+	if e.Kind != kindStep && e.Kind != kindRefusal {
+		return move{}, false
+	}
+	m := move{id: e.ID, turn: advanced, stage: stageOf(e.Stage), due: stageOf(e.Due), decides: e.Decision}
+	switch {
+	case e.Kind == kindRefusal:
+		m.turn = refused
+	case e.Status == workflow.LoopbackAccepted:
+		m.turn = loopback
+	case e.Status == workflow.ClarificationNeeded:
+		m.turn = asked
+	case e.Status == workflow.Completed:
+		m.turn = completed
+	case e.Status == workflow.Blocked:
+		m.turn = blocked
+	case e.Answers:
+		m.turn = answered
+	}
+	return m, true
+}
+
+func moves(t *record.Trace) (list []move) {
+	for i := range t.Entries {
+		if m, ok := moveOf(&t.Entries[i]); ok {
+			list = append(list, m)
+		}
+	}
+	return list
+}
+
+// note says what is remarkable about a move, or nothing.
+func (m move) note() string {
+	switch m.turn {
+	case loopback:
+		return "loopback to " + m.due.inSentence()
+	case asked:
+		return "asked for clarification"
+	case answered:
+		return "clarification answered"
+	case refused:
+		return "refused, " + m.due.inSentence() + " stays due"
+	case completed, blocked:
+		return string(m.turn)
+	}
+	if m.decides {
+		return "decision"
+	}
+	return ""
+}

@@ -1,0 +1,124 @@
+package formats
+
+import (
+	"fmt"
+	"html/template"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/record"
+)
+
+// The picture has a lane for each stage and a row for each entry. It grows downward, so its width suits a phone.
+const (
+	pictureWidth = 400
+	laneWidth    = 24
+	labelLeft    = 160
+	headHeight   = 26
+	rowHeight    = 28
+	noteHeight   = 14
+)
+
+// StagePath draws the steps and refusals of t in order, each linked to #entry-N.
+// It needs no style sheet and follows the colour of the text around it.
+// It returns nothing if t has no steps.
+func StagePath(t *record.Trace) template.HTML {
+	path := moves(t)
+	if len(path) == 0 {
+		return ""
+	}
+	var lines, rows strings.Builder
+	y, fromX, fromY := headHeight+rowHeight/2, 0, 0
+	lineTurn := advanced
+	for _, m := range path {
+		if x := lane(m.stage); m.turn != refused { // the path goes past a refusal, which changed nothing
+			if fromY != 0 {
+				drawLine(&lines, lineTurn, fromX, fromY, x, y)
+			}
+			fromX, fromY, lineTurn = x, y, m.turn
+		}
+		drawRow(&rows, m, y)
+		if y += rowHeight; m.note() != "" {
+			y += noteHeight
+		}
+	}
+	height := y - rowHeight/2
+
+	var b strings.Builder
+	title := pathTitle(path)
+	fmt.Fprintf(&b, `<svg class="stage-path" viewBox="0 0 %d %d" width="100%%" height="%[2]d" preserveAspectRatio="xMinYMin meet" `+
+		`role="group" aria-label="%s" fill="currentColor" font-family="system-ui, sans-serif" font-size="14">`+"\n<title>%[3]s</title>\n",
+		pictureWidth, height, title)
+	for s := range unknownStage {
+		name := fmt.Sprint(int(s) + 1)
+		if s == reportingIssue {
+			name = "!"
+		}
+		fmt.Fprintf(&b, `<g class="path-lane"><title>%s</title><text x="%d" y="14" text-anchor="middle" font-size="11" opacity=".7">%s</text>`+
+			`<path d="M%[2]d 22V%[4]d" stroke="currentColor" opacity=".14"/></g>`+"\n", s, lane(s), name, height)
+	}
+	return template.HTML(b.String() + lines.String() + rows.String() + "</svg>")
+}
+
+func lane(s stage) int { return laneWidth/2 + laneWidth*int(min(s, reportingIssue)) }
+
+func pathTitle(path []move) string {
+	count := func(t turn) (n int) {
+		for _, m := range path {
+			if m.turn == t {
+				n++
+			}
+		}
+		return n
+	}
+	return fmt.Sprintf("Path through the stages: %s, %s, %s, %s", plain.Count(len(path)-count(refused), "step"),
+		plain.Count(count(loopback), "loopback"), plain.Count(count(asked), "clarification"), plain.Count(count(refused), "refusal"))
+}
+
+// colour returns a tone that stands out on white and on near-black. Shapes and notes say the same without it.
+func (t turn) colour() string {
+	switch t {
+	case loopback:
+		return "#c27803"
+	case asked, answered:
+		return "#3b82f6"
+	case refused, blocked:
+		return "#e5484d"
+	case completed:
+		return "#22a05a"
+	}
+	return "currentColor"
+}
+
+// drawLine joins two rows. It turns just above the lower one, so that it misses any refusal between them.
+func drawLine(b *strings.Builder, after turn, x1, y1, x2, y2 int) {
+	dashes := ""
+	if after == loopback || after == asked || after == blocked {
+		dashes = ` stroke-dasharray="4 3"`
+	}
+	fmt.Fprintf(b, `<path class="path-line" d="M%d %dV%dC%[1]d %[4]d %[5]d %[4]d %[5]d %[6]d" fill="none" stroke="%s" stroke-width="2" opacity=".6"%s/>`+"\n",
+		x1, y1, y2-rowHeight, y2-rowHeight/2, x2, y2, after.colour(), dashes)
+}
+
+func drawRow(b *strings.Builder, m move, y int) {
+	fmt.Fprintf(b, `<a class="path-%s" href="#entry-%d"><g transform="translate(%d %d)" fill="%s">`, m.turn, m.id, lane(m.stage), y, m.turn.colour())
+	switch m.turn {
+	case refused:
+		fmt.Fprintf(b, `<path d="M-5-5L5 5M5-5L-5 5" stroke="%s" stroke-width="2.5" stroke-linecap="round"/>`, m.turn.colour())
+	case loopback:
+		b.WriteString(`<path d="M-8 0L6-7V7Z"/>`)
+	case asked, answered:
+		b.WriteString(`<path d="M0-7L7 0L0 7L-7 0Z"/>`)
+	case blocked:
+		b.WriteString(`<rect x="-6" y="-6" width="12" height="12" rx="2"/>`)
+	case completed:
+		b.WriteString(`<circle r="7"/>`)
+	default:
+		b.WriteString(`<circle r="5"/>`)
+	}
+	fmt.Fprintf(b, `</g><text class="path-label" x="%d" y="%d">#%d %s</text>`, labelLeft, y+5, m.id, m.stage)
+	if note := m.note(); note != "" {
+		fmt.Fprintf(b, `<text class="path-note" x="%d" y="%d" font-size="12" opacity=".75">%s</text>`, labelLeft, y+5+noteHeight+1, note)
+	}
+	b.WriteString("</a>\n")
+}
