@@ -7,6 +7,7 @@ const (
 	costBudget   = 150_000_000
 	markByteCost = 2    // a mark may search the rest of its paragraph for its end
 	markPairCost = 12   // or be compared with every other mark there
+	tickLineCost = 200  // a backtick builds a node for each line that it searches
 	cellCost     = 1500 // short rows are padded, so a table can have far more cells than bytes
 	levelCost    = 300  // every line visits every list and quote that is open
 	maxMarkers   = 32   // bullets and quote marks that start one line
@@ -36,14 +37,17 @@ func parseCost(text string) int64 {
 }
 
 // paragraphRun measures lines that may belong to one paragraph or table.
-type paragraphRun struct{ size, lines, marks, columns int64 }
+type paragraphRun struct{ size, lines, marks, backticks, columns int64 }
 
 func (r *paragraphRun) add(line string) {
 	var pipes int64
 	for i := range len(line) {
 		switch line[i] {
-		case '*', '_', '~', '[', ']', '`', '<', '(', '@':
+		case '*', '_', '~', '[', ']', '<', '(', '@':
 			r.marks++
+		case '`':
+			r.marks++
+			r.backticks++
 		case '|':
 			pipes++
 		}
@@ -54,7 +58,7 @@ func (r *paragraphRun) add(line string) {
 }
 
 func (r *paragraphRun) cost() int64 {
-	cost := r.marks * (r.size*markByteCost + r.marks*markPairCost)
+	cost := r.marks*(r.size*markByteCost+r.marks*markPairCost) + r.backticks*r.lines*tickLineCost
 	if r.columns > 0 {
 		cost += (r.columns + 1) * r.lines * cellCost
 	}

@@ -9,6 +9,9 @@ import (
 // maxEdgeNumbers bounds an arrow's label, and with it the diagram: Mermaid refuses large ones.
 const maxEdgeNumbers = 5
 
+// jumped marks the arrow to a step that was accepted at another stage than the due one.
+const jumped turn = "jump"
+
 // node is a box as Mermaid declares it.
 type node struct{ id, shape string }
 
@@ -43,18 +46,25 @@ func mermaid(path []move) string {
 	var nodes []node
 	var edges []edge
 	var ids [][]int64 // of each edge
-	for _, m := range path {
-		e := edgeOf(m)
+	add := func(e edge, id int64) {
 		i := slices.Index(edges, e)
 		if i < 0 {
 			i, edges, ids = len(edges), append(edges, e), append(ids, nil)
 		}
-		ids[i] = append(ids[i], m.id)
+		ids[i] = append(ids[i], id)
 		for _, n := range [...]node{e.from, e.to} {
 			if !slices.Contains(nodes, n) {
 				nodes = append(nodes, n)
 			}
 		}
+	}
+	due := unknownStage
+	for _, m := range path {
+		if m.turn != refused && m.turn != answered && due != unknownStage && m.stage != due {
+			add(edge{stageNode(due), stageNode(m.stage), jumped}, m.id)
+		}
+		add(edgeOf(m), m.id)
+		due = m.due
 	}
 	var b strings.Builder
 	b.WriteString("```mermaid\nflowchart TD\n")
@@ -73,6 +83,8 @@ func mermaid(path []move) string {
 			arrow, label = "-.->", label+": asked"
 		case answered:
 			arrow, label = "-.->", label+": answered"
+		case jumped:
+			arrow, label = "-.->", label+": jump"
 		case refused:
 			arrow, label = "-.-x", label+": refused"
 		}

@@ -106,7 +106,7 @@ func (m move) note() string {
 	case answered:
 		return "clarification answered"
 	case refused:
-		return "refused, " + m.due.inSentence() + " stays due"
+		return "refused, " + m.due.inSentence() + " is due"
 	case completed, blocked:
 		return string(m.turn)
 	}

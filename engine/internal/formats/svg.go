@@ -13,7 +13,7 @@ import (
 const (
 	pictureWidth = 400
 	laneWidth    = 24
-	labelLeft    = 160
+	labelLeft    = 152
 	headHeight   = 26
 	rowHeight    = 28
 	noteHeight   = 14
