@@ -30,6 +30,7 @@ CREATE INDEX entries_by_workflow ON entries (workflow) WHERE workflow IS NOT NUL
 CREATE INDEX entries_by_digest ON entries (digest) WHERE digest IS NOT NULL;
 CREATE INDEX decisions ON entries (project, time) WHERE decision;
 CREATE INDEX erased_entries ON entries (seq) WHERE erased;
+CREATE INDEX erased_by_time ON entries (time) WHERE erased;
 CREATE INDEX erasures ON entries (seq) WHERE kind = 'erasure';
 
 -- +goose StatementBegin

@@ -54,8 +54,13 @@ func (ix *Index) survey(ctx context.Context) (missing []wanted, surplus map[stri
 
 // Build does a share of the work of keeping shards: it starts on no new one after
 // the deadline, unless that is zero, and does nothing while another process builds.
-// It reports whether the shards are complete.
-func (ix *Index) Build(ctx context.Context, deadline time.Time) (complete bool, err error) {
+func (ix *Index) Build(ctx context.Context, deadline time.Time) error {
+	_, err := ix.tryBuild(ctx, deadline)
+	return err
+}
+
+// tryBuild also reports whether the shards are complete.
+func (ix *Index) tryBuild(ctx context.Context, deadline time.Time) (complete bool, err error) {
 	missing, surplus, err := ix.survey(ctx)
 	if err != nil || len(missing)+len(surplus) == 0 {
 		return err == nil, err
@@ -71,7 +76,7 @@ func (ix *Index) Build(ctx context.Context, deadline time.Time) (complete bool, 
 // Complete returns once every entry that fits a shard is in one, whichever process builds it.
 func (ix *Index) Complete(ctx context.Context) error {
 	for {
-		if complete, err := ix.Build(ctx, time.Time{}); complete || err != nil {
+		if complete, err := ix.tryBuild(ctx, time.Time{}); complete || err != nil {
 			return err
 		}
 		if takenByStopped(filepath.Dir(ix.dir)) {

@@ -81,7 +81,7 @@ func (ix *Index) maintain(ctx context.Context) {
 			ix.dropViewIfOutdated()
 		case <-ix.work:
 		}
-		_, err := ix.Build(ctx, time.Time{})
+		err := ix.Build(ctx, time.Time{})
 		if err == nil || ctx.Err() != nil {
 			reported = ""
 			continue
@@ -136,11 +136,17 @@ func (ix *Index) read(ctx context.Context, patience time.Duration, use func(*vie
 	}
 }
 
-// Check opens every shard, has broken ones rebuilt, and returns how many entries a search would miss now.
-func (ix *Index) Check(ctx context.Context) (missing int64, err error) {
+// Check opens every shard and has broken ones rebuilt. It returns how many entries
+// are in no shard, and how many of those a search would miss now.
+func (ix *Index) Check(ctx context.Context) (unsharded, missing int64, err error) {
 	err = ix.read(ctx, 0, func(v *view, _ *scratch) error {
-		missing = v.missing
+		unsharded, missing = v.size, v.missing
+		for _, p := range v.parts {
+			if p.file != nil {
+				unsharded -= p.len()
+			}
+		}
 		return nil
 	})
-	return missing, err
+	return unsharded, missing, err
 }

@@ -12,7 +12,9 @@ type Likeness struct {
 	Document
 	// Strong says that the two share so much of what is distinctive in them that they are likely about the same thing.
 	Strong bool
-	cosine float64
+	// Plausible is a lower bar, for where a miss costs more than a false match.
+	Plausible bool
+	cosine    float64
 }
 
 var (
@@ -99,5 +101,6 @@ func compare(terms []*term, d *Document) Likeness {
 		l.cosine = dot / math.Sqrt(left*right)
 	}
 	l.Strong = shared >= strongShared && l.cosine >= strongCosine
+	l.Plausible = shared >= 2 && l.cosine >= strongCosine*2/3
 	return l
 }

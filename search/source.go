@@ -19,7 +19,6 @@ type Document struct {
 	Project, Session string
 	Time             time.Time
 	Decision         bool
-	Digest           int64 // equal for documents that count as copies of each other
 }
 
 // Source calls read with a consistent view of the journal.

@@ -11,7 +11,8 @@ import (
 // Tx writes to the journal inside Update, and must not outlive the call.
 type Tx struct {
 	*Reader
-	edge *frontier // nil before the first Append
+	edge   *frontier // nil before the first Append
+	before int64
 }
 
 // Append adds e to the log and sets its Seq. The caller sets Appended. A zero UID
@@ -22,7 +23,7 @@ func (tx *Tx) Append(e *Entry) error {
 		if err != nil {
 			return err
 		}
-		tx.edge = edge
+		tx.edge, tx.before = edge, edge.size
 	}
 	e.Seq = tx.edge.size + 1
 	e.Appended, e.Claimed = e.Appended.UTC().Truncate(time.Microsecond), e.Claimed.UTC()
@@ -116,4 +117,12 @@ func (r *Reader) previousInTrace(e *Envelope) (tlog.Hash, error) {
 	err := r.row(query, e.trace(), e.Seq).Scan(&hashes)
 	copy(leaf[:], hashes)
 	return leaf, optional(err)
+}
+
+// Appended returns the journal's size before the transaction's first Append and now, or zeros if there was none.
+func (tx *Tx) Appended() (before, after int64) {
+	if tx.edge == nil {
+		return 0, 0
+	}
+	return tx.before, tx.edge.size
 }

@@ -78,7 +78,14 @@ func (tx *Tx) AddProject(p Project) error {
 	return tx.exec("INSERT INTO projects VALUES (?,?,?)", p.ID, p.Name, fold(p.Name))
 }
 
-// SetProjectKey records k.
-func (tx *Tx) SetProjectKey(k ProjectKey) error {
-	return tx.exec("INSERT OR REPLACE INTO project_keys VALUES (?,?,?)", k.Key, k.Project, k.Path)
+// SetProjectKeys records that a project's keys were seen in a folder. If that is known, it writes nothing.
+func (tx *Tx) SetProjectKeys(project ID, path string, keys []string) error {
+	for _, key := range keys {
+		err := tx.exec("INSERT INTO project_keys VALUES (?,?,?) ON CONFLICT DO UPDATE SET path = excluded.path WHERE path != excluded.path",
+			key, project, path)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

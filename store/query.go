@@ -16,8 +16,10 @@ type Filter struct {
 	Supersedes    ID   // entries that replace the one with this uid
 	Decisions     bool // only decisions
 	Recallable    bool // only reasoning that has its text: no refusals, tombstones or erased entries
+	NoSteps       bool // nothing that belongs to a workflow
+	WithText      bool // no tombstones or erased entries
 	Newest        bool // latest time first; otherwise in the order of the log
-	Limit         int
+	Offset, Limit int
 }
 
 const (
@@ -46,6 +48,11 @@ func (r *Reader) Entry(seq int64) (Entry, error) {
 	return e, optional(err)
 }
 
+// Texts returns the entries first to last without ProjectName and WorkflowSeq, which makes it the cheapest way to read.
+func (r *Reader) Texts(first, last int64) ([]Entry, error) {
+	return collect(r, scanEntry, "SELECT envelope, salt, body, '', 0 FROM entries"+joinBodies+" WHERE seq BETWEEN ? AND ? ORDER BY seq", first, last)
+}
+
 // Seq returns the number of the entry with this uid, or 0.
 func (r *Reader) Seq(uid ID) (int64, error) {
 	seq, err := scanValue[int64](r.row("SELECT seq FROM entries WHERE uid = ?", uid))
@@ -64,22 +71,22 @@ func (f *Filter) query() (string, []any) {
 		order = "e.time DESC, e.seq DESC"
 	}
 	where, args := f.clause().finish(order, f.Limit)
-	return selectEntries + f.index() + joinBodies + where, args
+	return selectEntries + f.index() + joinBodies + where + " OFFSET ? + 0", append(args, f.Offset)
 }
 
-// Count returns how many entries f selects, whatever its Limit.
-func (r *Reader) Count(f Filter) (int, error) {
-	c := f.clause()
-	return scanValue[int](r.row("SELECT count(*) FROM entries e "+f.index()+c.String(), c.args...))
+// Seqs returns the numbers of the entries that f selects, in order.
+func (r *Reader) Seqs(f Filter) ([]int64, error) {
+	where, args := f.clause().finish("e.seq", f.Limit)
+	return collect(r, scanValue[int64], "SELECT e.seq FROM entries e "+f.index()+where, args...)
 }
 
-// ErasedBetween reports whether a project has an erased entry that was written live between two times.
-func (r *Reader) ErasedBetween(project ID, since, until time.Time) (bool, error) {
+// ErasedBetween reports whether an entry that is now erased was written live between two times.
+func (r *Reader) ErasedBetween(since, until time.Time) (bool, error) {
 	var c clause
-	c.add(true, "erased AND project = ?", project)
+	c.add(true, "erased")
 	c.between("time", since, until)
 	found := false
-	err := r.each("SELECT envelope FROM entries INDEXED BY entries_by_project"+c.String(), c.args, func(row scanner) error {
+	err := r.each("SELECT envelope FROM entries INDEXED BY erased_by_time"+c.String(), c.args, func(row scanner) error {
 		envelope, err := scanValue[[]byte](row)
 		if err != nil {
 			return err
@@ -117,6 +124,8 @@ func (f *Filter) clause() *clause {
 	c.add(f.Digest != 0, "e.digest = ?", f.Digest)
 	c.add(!f.Supersedes.IsZero(), "e.kind != 'erasure' AND e.seq IN (SELECT seq FROM targets WHERE target = ?)", f.Supersedes)
 	c.add(f.Decisions, "e.decision")
+	c.add(f.NoSteps, "e.workflow IS NULL")
+	c.add(f.WithText, "e.kind != 'erasure' AND NOT e.erased")
 	c.add(f.Recallable, "e.kind NOT IN ('refusal', 'erasure') AND NOT e.erased")
 	return &c
 }

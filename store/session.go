@@ -13,6 +13,7 @@ type Session struct {
 
 // SessionFilter selects sessions. Zero fields select all.
 type SessionFilter struct {
+	IDs            []ID
 	Name           string
 	Author, Client *string
 	Projects       []ID
@@ -31,6 +32,7 @@ func scanSession(row scanner) (s Session, err error) {
 // Sessions returns the sessions that f selects, latest first.
 func (r *Reader) Sessions(f SessionFilter) ([]Session, error) {
 	var c clause
+	c.in("id", f.IDs)
 	c.add(f.Name != "", "name = ?", f.Name)
 	c.add(f.Author != nil, "author = ?", f.Author)
 	c.add(f.Client != nil, "client = ?", f.Client)

@@ -29,11 +29,8 @@ type WorkflowFilter struct {
 	Since, Until time.Time // of the last step; Until is excluded
 	Open         bool
 	Status       string
-	// With InOrder, workflows come in the order of the log, from the one after
-	// entry After. Otherwise the most recently active comes first.
-	InOrder bool
-	After   int64
-	Limit   int
+	InOrder      bool // of the log; otherwise the most recently active comes first
+	Limit        int
 }
 
 const selectWorkflows = `SELECT first_seq, id, project, first_session, last_session,
@@ -65,13 +62,17 @@ func (r *Reader) Workflows(f WorkflowFilter) ([]Workflow, error) {
 	c.between("last_time", f.Since, f.Until)
 	c.add(f.Open, "status NOT IN (?, ?)", completed, blocked)
 	c.add(f.Status != "", "status = ?", f.Status)
-	c.add(f.After != 0, "first_seq > ?", f.After)
 	order := "last_time DESC, first_seq DESC"
 	if f.InOrder {
 		order = "first_seq"
 	}
 	where, args := c.finish(order, f.Limit)
 	return collect(r, scanWorkflow, selectWorkflows+where, args...)
+}
+
+// OpenWorkflows counts the workflows that have no closing step.
+func (r *Reader) OpenWorkflows() (int, error) {
+	return scanValue[int](r.row("SELECT count(*) FROM workflows WHERE status NOT IN (?, ?)", completed, blocked))
 }
 
 func (tx *Tx) extendWorkflow(e *Entry) error {

@@ -100,3 +100,20 @@ func Numbers(ids []int64) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// EscapeJSON spells out, in encoded JSON, the characters that Clean would and that
+// encoding/json leaves raw. The value stays the same.
+func EscapeJSON(encoded string) string {
+	if !strings.ContainsFunc(encoded, hidden) {
+		return encoded
+	}
+	var b strings.Builder
+	for _, r := range encoded {
+		if hidden(r) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

@@ -50,6 +50,8 @@ type Entry struct {
 	Imported     bool    `json:"imported,omitempty"`
 	Replaces     []int64 `json:"supersedes_ids,omitempty"`
 	SupersededBy []int64 `json:"superseded_by,omitempty"`
+	// ReplacesIn gives the workflow id of each superseded entry that is a step, by uid.
+	ReplacesIn map[string]string `json:"-"`
 }
 
 // The kinds of trace.

@@ -1,0 +1,114 @@
+// Package engine holds thinklog's use cases: think, step, recall, trace, audit, erase,
+// import and export. The MCP server, the commands and the viewer all call it.
+//
+// Its structs gain fields over time, so write them with field names.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store"
+)
+
+// The forms in which the journal is read.
+type (
+	// Entry is one record, with the field names of the JSONL format.
+	Entry = record.Entry
+	// Trace is a workflow, a session or a thought's history, in order.
+	Trace = record.Trace
+	// Finding is something that an audit points out.
+	Finding = record.Finding
+)
+
+// Config sets up an Engine. Only Home is required.
+type Config struct {
+	Home string
+	// Project is the name or absolute path for callers that give none.
+	Project string
+	// Remote says that callers are on other machines, so their paths are only names.
+	Remote bool
+	// Confined keeps callers within Project or, if that is not known, within the one each names.
+	Confined            bool
+	NoRedact, NoRelated bool
+	// Patience is how long a recall waits for an index that is far behind.
+	Patience time.Duration
+	Version  string           // of the program, for exports
+	Log      *slog.Logger     // never gets journal text
+	Now      func() time.Time // the clock; time.Now if nil
+}
+
+// Engine works on the journal in one home. It is safe for concurrent use, also by many processes.
+type Engine struct {
+	config  Config
+	journal *store.Journal
+	index   *search.Index
+}
+
+// Errors that a caller can mend match one of these.
+var (
+	ErrInvalid  = errors.New("invalid input")
+	ErrNotFound = errors.New("not found") // also for what the caller may not see
+	ErrDenied   = errors.New("not allowed")
+	// ErrUnusable means that the journal is damaged, is not one, or is from a newer release.
+	ErrUnusable = store.ErrUnusable
+)
+
+type callerError struct {
+	kind    error
+	message string
+}
+
+func (e callerError) Error() string { return e.message }
+func (e callerError) Unwrap() error { return e.kind }
+
+func refuse(kind error, format string, args ...any) error {
+	return callerError{kind, fmt.Sprintf(format, args...)}
+}
+
+// Open touches nothing: the first call that needs the home creates it. Close must be called.
+func Open(c Config) *Engine {
+	if c.Now == nil {
+		c.Now = time.Now
+	}
+	if c.Log == nil {
+		c.Log = slog.New(slog.DiscardHandler)
+	}
+	e := &Engine{config: c, journal: store.Open(c.Home)}
+	e.index = search.Open(filepath.Join(c.Home, "index"), e.readDocuments, c.Log)
+	return e
+}
+
+// Ready opens the journal, and reports why it cannot. Other methods do so themselves.
+func (e *Engine) Ready(ctx context.Context) error {
+	return e.journal.View(ctx, func(r *store.Reader) error {
+		_, err := r.Checkpoint()
+		return err
+	})
+}
+
+// Close stops background work and releases the home.
+func (e *Engine) Close() error {
+	e.index.Close()
+	return e.journal.Close()
+}
+
+// update runs write in a transaction, and lets the index know of what it appended.
+func (e *Engine) update(ctx context.Context, write func(*store.Tx) error) error {
+	var before, after int64
+	err := e.journal.Update(ctx, func(tx *store.Tx) error {
+		err := write(tx)
+		before, after = tx.Appended()
+		return err
+	})
+	if err == nil {
+		e.index.Appended(before, after)
+	}
+	return err
+}

@@ -1,0 +1,123 @@
+package jsonl
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/timestamp"
+)
+
+// Write writes e as one line.
+func Write(w io.Writer, e record.Entry) error {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(e); err != nil {
+		return fmt.Errorf("encode entry %d: %w", e.ID, err)
+	}
+	_, err := io.WriteString(w, plain.EscapeJSON(b.String()))
+	return err
+}
+
+// Read calls use with each entry of r, or with what is wrong with it. It returns a
+// *LineError where the file's structure is broken, so that it cannot go on.
+func Read(r io.Reader, use func(line int, e *record.Entry, err error) error) error {
+	s := splitter{r: bufio.NewReaderSize(decoded(r), 64<<10), line: 1}
+	for {
+		object, line, err := s.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		e, err := decode(object)
+		if err := use(line, e, err); err != nil {
+			return err
+		}
+	}
+}
+
+// loose is an entry with room for the other ways in which people write its fields.
+type loose struct {
+	record.Entry
+	ID      json.RawMessage `json:"id"` // means nothing in another journal
+	UID     scalar          `json:"uid"`
+	Time    scalar          `json:"time"`
+	Project scalar          `json:"project"`
+	Session scalar          `json:"session"`
+	Tags    json.RawMessage `json:"tags"`
+}
+
+// scalar is a string, or a number as it was written.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	if c := data[0]; c == '-' || '0' <= c && c <= '9' {
+		*s = scalar(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(s))
+}
+
+func decode(object []byte) (*record.Entry, error) {
+	if !utf8.Valid(object) {
+		return nil, errors.New("the text is not UTF-8: save the file as UTF-8 or UTF-16")
+	}
+	var l loose
+	err := json.Unmarshal(object, &l)
+	if mismatch := new(json.UnmarshalTypeError); errors.As(err, &mismatch) {
+		field := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
+		return nil, fmt.Errorf("%s is a JSON %s, but must be %s", field, strings.Fields(mismatch.Value)[0], describe(mismatch))
+	} else if err != nil {
+		return nil, fmt.Errorf("not valid JSON: %w", err)
+	}
+	e := &l.Entry
+	e.UID, e.Project, e.Session = string(l.UID), string(l.Project), string(l.Session)
+	if when := strings.TrimSpace(string(l.Time)); when != "" {
+		if e.Time, err = timestamp.Parse(when); err != nil {
+			return nil, fmt.Errorf("time: %w", err)
+		}
+	}
+	e.Tags, err = decodeTags(l.Tags)
+	return e, err
+}
+
+func describe(mismatch *json.UnmarshalTypeError) string {
+	switch name := mismatch.Type.String(); {
+	case name == "bool":
+		return "true or false"
+	case name == "string":
+		return "a string"
+	case strings.HasPrefix(name, "[]"):
+		return "a list"
+	}
+	return "a whole number"
+}
+
+// decodeTags takes a list, or one string with commas.
+func decodeTags(data json.RawMessage) (tags []string, err error) {
+	var one string
+	var many []scalar
+	switch {
+	case data == nil:
+	case json.Unmarshal(data, &one) == nil:
+		if json.Unmarshal([]byte(one), &tags) != nil {
+			tags = strings.Split(one, ",")
+		}
+	case json.Unmarshal(data, &many) == nil:
+		for _, tag := range many {
+			tags = append(tags, string(tag))
+		}
+	default:
+		err = errors.New(`tags must be a list of strings, such as ["cache"]`)
+	}
+	return tags, err
+}

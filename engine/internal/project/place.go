@@ -1,0 +1,113 @@
+// Package project works out which codebase a folder belongs to. It reads git's
+// files itself, because git may not be installed, and running it would cost more than a write.
+package project
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Unfiled is the project of thoughts whose codebase is not known.
+const Unfiled = "unfiled"
+
+// Place is a folder or a name, with all that a project can be recognised by.
+type Place struct {
+	Name string // what to call the project if it is new
+	// Root is the top folder of the repository (the main one, for a worktree), or a
+	// folder outside any. It is "" for a bare name.
+	Root   string
+	Remote string // host/path, without credentials; a folder for a local clone
+	// Marks tell one working copy from another wherever it is moved.
+	Marks          []string
+	Branch, Commit string
+}
+
+var (
+	unexpanded  = regexp.MustCompile(`\$\{|^\$\w+|^%\w+%`)
+	windowsPath = regexp.MustCompile(`^(?:[A-Za-z]:[\\/]|\\\\)`)
+	homeLike    = regexp.MustCompile(`^(?:/(?:home|users)/[^/]+|/root|/var/root)$`)
+	// Nothing under these is a project, unless it is a repository.
+	systemTree = regexp.MustCompile(`^/(?:bin|sbin|dev|proc|sys|etc|usr/(?:local/)?(?:s?bin|lib\w*|share)|system|library|applications|windows|program files[^/]*)(?:/|$)` +
+		`|/appdata/local/programs/`)
+	// These hold projects, but are none.
+	systemFolders = strings.Fields("/ /home /users /tmp /var /var/tmp /private/tmp /private/var /usr /usr/local /opt /mnt /media /srv /volumes")
+)
+
+// IsPath reports whether value is an absolute path on any system.
+func IsPath(value string) bool {
+	return strings.HasPrefix(value, "/") || windowsPath.MatchString(value)
+}
+
+// portable returns an absolute path of any system with slashes and without a drive.
+func portable(dir string) string {
+	if windowsPath.MatchString(dir) {
+		dir = strings.ReplaceAll(dir[strings.IndexAny(dir, `\/`):], `\`, "/")
+	}
+	return path.Clean(dir)
+}
+
+// isContainer reports whether dir is a home or another folder that only holds projects.
+func isContainer(dir, userHome string) bool {
+	lower := strings.ToLower(portable(dir))
+	return dir == userHome || homeLike.MatchString(lower) || slices.Contains(systemFolders, lower)
+}
+
+// Named reads a name, or a path on another machine, without looking at the disk.
+func Named(value string) Place {
+	value = strings.TrimSpace(value)
+	switch {
+	case value == "" || value == "~" || value == "." || unexpanded.MatchString(value):
+		return Place{Name: Unfiled}
+	case !IsPath(value):
+		return Place{Name: value}
+	case isContainer(value, "") || systemTree.MatchString(strings.ToLower(portable(value))):
+		return Place{Name: Unfiled}
+	}
+	return Place{Name: path.Base(portable(value))}
+}
+
+// Locate reads a name, or a path on this machine. It never fails: what it cannot read it goes without.
+func Locate(value string) Place {
+	value = strings.TrimSpace(value)
+	userHome, _ := os.UserHomeDir()
+	if rest, ok := strings.CutPrefix(value, "~/"); ok && userHome != "" {
+		value = filepath.Join(userHome, rest)
+	}
+	if !filepath.IsAbs(value) || unexpanded.MatchString(value) {
+		return Named(value)
+	}
+	dir, userHome := resolve(value), resolve(userHome)
+	for top := dir; !isContainer(top, userHome) && top != filepath.Dir(top); top = filepath.Dir(top) {
+		if place, ok := readRepository(top); ok {
+			return place
+		}
+	}
+	place := Named(dir)
+	if isContainer(dir, userHome) || dir == filepath.Clean(os.TempDir()) {
+		return Place{Name: Unfiled}
+	}
+	if _, err := os.Stat(dir); err == nil && place.Name != Unfiled {
+		place.Root = dir // a folder that is gone, or on another machine, is only a name
+	}
+	return place
+}
+
+func resolve(dir string) string {
+	if real, err := filepath.EvalSymlinks(dir); err == nil {
+		return real
+	}
+	return filepath.Clean(dir)
+}
+
+// Names returns what a new project at this place may be called, best first.
+func (p Place) Names() []string {
+	names := []string{p.Name}
+	if parent := filepath.Base(filepath.Dir(p.Root)); p.Root != "" && parent != string(filepath.Separator) {
+		names = append(names, parent+"-"+p.Name)
+	}
+	return names
+}

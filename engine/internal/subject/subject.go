@@ -1,0 +1,152 @@
+// Package subject tells whether two decisions are about the same thing.
+//
+// Shared words are not enough. "Cache invoices in Redis" shares as many with "Cache
+// sessions in Redis" as with "Cache invoices in process", but only the second can
+// replace it. So a decision's words are divided into its topic (cache invoices), its
+// means (Redis) and its reasons, and topics are compared. The division knows English only;
+// in other languages every word counts as topic.
+package subject
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/search"
+)
+
+// Subject is what a decision is about.
+type Subject struct {
+	// Text holds the words to look for other decisions by.
+	Text string
+
+	topic, means []string // of the decision's first sentence
+	problem      []string
+	all          []string // of the decision and the problem
+}
+
+// maxStatement bounds how much of a section is read. A decision says what it is about at its start.
+const maxStatement = 400
+
+type role int
+
+const (
+	topic role = iota
+	means
+	reason
+)
+
+// cues gives the role of the words that follow each of these.
+var cues = func() map[string]role {
+	roles := map[string]role{}
+	for r, words := range [...]string{
+		topic:  "for of and",
+		means:  "use using adopt choose chose pick prefer drop replace in into as with to via through on by at from over instead than behind not",
+		reason: "because since so but although which given",
+	} {
+		for word := range strings.FieldsSeq(words) {
+			roles[word] = role(r)
+		}
+	}
+	return roles
+}()
+
+// filler is the terms that decisions on any subject hold.
+var filler = sync.OnceValue(func() []string {
+	return search.Terms(`use store keep set make move switch change put add adopt choose pick go take stay stop drop remove replace
+		revert back raise lower increase reduce decide decision option approach need must want now not no longer dont never always
+		all every each any only also just new one instead rather again after before more less get have run let way simplest simple`)
+})
+
+var (
+	sentenceEnd = regexp.MustCompile(`[.!?]\s|[。！？]|\n\s*\n`)
+	word        = regexp.MustCompile(`[,;:，；：]|[^\s,;:，；：]+`)
+)
+
+// Of reads the subject of a decision.
+func Of(text string) Subject {
+	problem, _ := thought.Parse(text).Body(thought.Problem)
+	decision, _ := plain.Split(thought.Gist(text), maxStatement)
+	problem, _ = plain.Split(problem, maxStatement)
+	s := Subject{Text: decision + "\n" + problem, problem: terms(problem)}
+	s.all = terms(s.Text)
+	// A first sentence such as "Option B." has no topic; the next one may.
+	for _, sentence := range sentenceEnd.Split(decision, 3) {
+		if s.divide(sentence); len(s.topic) > 1 || len(s.topic) == 1 && len(s.means) > 0 {
+			break
+		}
+	}
+	return s
+}
+
+func (s *Subject) divide(sentence string) {
+	var words [reason + 1]strings.Builder
+	current, previous := topic, ""
+	for _, w := range word.FindAllString(sentence, -1) {
+		lower := strings.ToLower(w)
+		r, isCue := cues[lower]
+		switch {
+		case current == reason:
+		case isCue && (lower == "of" && previous == "instead" || lower == "and" && current == means):
+		case isCue:
+			current = r
+		case strings.Contains(",;:，；：", w):
+			current = topic
+		default:
+			words[current].WriteString(w + " ")
+		}
+		previous = lower
+	}
+	s.topic = append(s.topic, terms(words[topic].String())...)
+	s.means = append(s.means, terms(words[means].String())...)
+}
+
+func terms(text string) []string {
+	return slices.DeleteFunc(search.Terms(text), func(term string) bool {
+		return len(term) < 2 || strings.Trim(term, "0123456789") == "" || slices.Contains(filler(), term)
+	})
+}
+
+// share returns how many of some are among others, and what part of some that is.
+func share(some, others []string) (int, float64) {
+	n := 0
+	for _, term := range some {
+		if slices.Contains(others, term) {
+			n++
+		}
+	}
+	return n, float64(n) / float64(max(len(some), 1))
+}
+
+// Same reports whether one of the decisions could replace the other.
+func Same(a, b Subject) bool {
+	if len(a.problem) > 1 && len(b.problem) > 1 {
+		_, ab := share(a.problem, b.problem)
+		_, ba := share(b.problem, a.problem)
+		// Problems are often stated in a set form, so the decisions must not be plainly about different things.
+		_, at := share(a.topic, b.all)
+		_, bt := share(b.topic, a.all)
+		if min(ab, ba) > 0.7 && (len(a.topic) < 2 || len(b.topic) < 2 || max(at, bt) >= 0.5) {
+			return true
+		}
+	}
+	return covers(a, b) || covers(b, a)
+}
+
+// covers reports whether the topic of a is, nearly whole, a good part of what b is about.
+func covers(a, b Subject) bool {
+	if len(a.topic) == 0 {
+		return false
+	}
+	n, forward := share(a.topic, slices.Concat(b.topic, b.means, b.problem))
+	_, backward := share(b.topic, a.all)
+	if n == 1 {
+		// One word is a subject only if it is all that both are about, as in "Set retries to 5".
+		return forward == 1 && backward == 1 && len(b.topic) == 1
+	}
+	direct, _ := share(a.topic, b.topic)
+	return forward > 0.7 && (direct > 0 && backward >= 0.4 || len(b.topic) == 0)
+}

@@ -1,0 +1,129 @@
+// Package timestamp reads times as people and programs write them.
+package timestamp
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+)
+
+var (
+	dates = []string{
+		"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2.1.2006",
+		"Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006",
+	}
+	clocks = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04PM", "150405"}
+	zones  = []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " Z07"}
+
+	weekday   = regexp.MustCompile(`^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]* `)
+	isoT      = regexp.MustCompile(`(\d)T(\d)`)
+	ordinal   = regexp.MustCompile(`(\d)(?:ST|ND|RD|TH)\b`)
+	namedUTC  = regexp.MustCompile(` ?\b(?:UTC|GMT)`)
+	yearLast  = regexp.MustCompile(`^(\d\d?)[/-](\d\d?)[/-](\d{4})\b`)
+	unixEpoch = regexp.MustCompile(`^\d{9,19}(?:\.\d+)?$`)
+	age       = regexp.MustCompile(`^(\d{1,6}(?:\.\d+)?) ?([a-z]+?)s?(?: ago)?$`)
+)
+
+// Parse reads a date or a time; one without a zone is UTC. It refuses to guess
+// whether 01/02/2026 is in January.
+func Parse(text string) (time.Time, error) {
+	t, _, err := parse(text)
+	if err == nil && (t.Year() < 1970 || t.Year() > 9999) {
+		err = fmt.Errorf("%q is not between the years 1970 and 9999", plain.Line(text, 40))
+	}
+	return t, err
+}
+
+func parse(text string) (t time.Time, dateOnly bool, err error) {
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t.UTC(), false, nil
+	}
+	s := strings.Join(strings.Fields(strings.ToUpper(strings.ReplaceAll(plain.Clip(text, 80), ", ", " "))), " ")
+	if unixEpoch.MatchString(s) {
+		return fromEpoch(s), false, nil
+	}
+	s = ordinal.ReplaceAllString(isoT.ReplaceAllString(weekday.ReplaceAllString(s, ""), "$1 $2"), "$1")
+	s = namedUTC.ReplaceAllString(strings.Replace(s, " AT ", " ", 1), "")
+	if s, err = yearFirst(s); err != nil {
+		return t, false, fmt.Errorf("%q %w", plain.Line(text, 40), err)
+	}
+	for _, date := range dates {
+		if t, err := time.Parse(date, s); err == nil {
+			return t, true, nil
+		}
+		for _, clock := range clocks {
+			for _, zone := range zones {
+				if t, err := time.Parse(date+" "+clock+zone, s); err == nil {
+					return t.UTC(), false, nil
+				}
+			}
+		}
+	}
+	if t, err := time.Parse("Jan 2 15:04:05 2006", s); err == nil {
+		return t, false, nil
+	}
+	return t, false, fmt.Errorf("%q is not a date such as 2026-12-20 or a time such as 2026-12-20T14:02:00Z", plain.Line(text, 40))
+}
+
+// yearFirst rewrites 31/12/2026 and 12/31/2026.
+func yearFirst(s string) (string, error) {
+	m := yearLast.FindStringSubmatch(s)
+	if m == nil {
+		return s, nil
+	}
+	month, _ := strconv.Atoi(m[1])
+	day, _ := strconv.Atoi(m[2])
+	if month > 12 {
+		month, day = day, month
+	} else if day <= 12 && day != month {
+		return s, errors.New("could have the day or the month first: write it as YYYY-MM-DD")
+	}
+	return fmt.Sprintf("%s-%d-%d%s", m[3], month, day, s[len(m[0]):]), nil
+}
+
+// fromEpoch tells seconds from milli-, micro- and nanoseconds by their size.
+func fromEpoch(s string) time.Time {
+	n, _ := strconv.ParseFloat(s, 64)
+	for n >= 1e11 {
+		n /= 1000
+	}
+	return time.UnixMicro(int64(math.Round(n * 1e6))).UTC()
+}
+
+const day = 24 * time.Hour
+
+var units = map[string]time.Duration{
+	"s": time.Second, "sec": time.Second, "second": time.Second, "m": time.Minute, "min": time.Minute, "minute": time.Minute,
+	"h": time.Hour, "hr": time.Hour, "hour": time.Hour, "d": day, "day": day, "w": 7 * day, "week": 7 * day,
+	"mo": 30 * day, "month": 30 * day, "y": 365 * day, "year": 365 * day,
+}
+
+// Bounds returns the period that text names, without its end: a whole day for
+// a date, and an instant for a time or for an age such as "7d".
+func Bounds(text string, now time.Time) (from, to time.Time, err error) {
+	lower := strings.ToLower(strings.TrimSpace(text))
+	if m := age.FindStringSubmatch(lower); m != nil && units[m[2]] != 0 {
+		n, _ := strconv.ParseFloat(m[1], 64)
+		from = now.Add(-time.Duration(min(n*float64(units[m[2]]), float64(200*365*day))))
+		return from, from, nil
+	}
+	dateOnly := true
+	switch lower {
+	case "today":
+		from = now.UTC().Truncate(day)
+	case "yesterday":
+		from = now.UTC().Truncate(day).Add(-day)
+	default:
+		from, dateOnly, err = parse(text)
+	}
+	if dateOnly {
+		return from, from.Add(day), err
+	}
+	return from, from.Add(time.Microsecond), err
+}

@@ -1,0 +1,164 @@
+package workflow
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// minReason is the length of the shortest thought that can explain a loopback.
+const minReason = 10
+
+// Call is one use of the workflow tool.
+type Call struct {
+	Thought   string
+	Stage     string
+	Number    int
+	Final     bool // no further thought is needed
+	Asks      bool // for clarification
+	Questions []string
+	Answer    string
+	Override  string
+	Issue     string
+}
+
+// Transition is what the journal keeps for good of a call and its outcome.
+type Transition struct {
+	Stage   string
+	Number  int
+	Answers bool
+	Status  string
+	Due     string
+}
+
+// State is where a workflow stands. It follows from its transitions alone.
+type State struct {
+	Status   string // of the last accepted step; "" before the first
+	Due      string
+	Number   int    // of the last accepted step
+	finished string // the stage that was done last, unless a loopback undid it
+}
+
+// Start returns the state that a workflow's first call meets. One that joins midway has its own stage due.
+func Start(stage string, number int) State {
+	if number == 1 || stage == ReportingIssue {
+		return State{Due: ContextAnalysis, Number: number - 1}
+	}
+	return State{Due: stage, Number: number - 1}
+}
+
+// Open reports whether the workflow expects another step.
+func (s State) Open() bool { return s.Status != Completed && s.Status != Blocked }
+
+// Apply returns the state after t. A refusal changes nothing, and nothing follows completion.
+func (s State) Apply(t Transition) State {
+	if t.Status == Error || s.Status == Completed {
+		return s
+	}
+	switch {
+	case s.Finishes(t):
+		s.finished = t.Stage
+	case t.Status == LoopbackAccepted:
+		s.finished = ""
+	}
+	s.Status, s.Due, s.Number = t.Status, t.Due, t.Number
+	return s
+}
+
+// Finishes reports whether t does the work of its stage, as against asking, answering or giving up.
+func (s State) Finishes(t Transition) bool {
+	answering := t.Answers && s.Status == ClarificationNeeded
+	return t.Status == Completed || t.Status == Continue && t.Stage != ReportingIssue && !answering
+}
+
+// GoesBack reports whether a call at this stage returns further than to the stage just finished.
+func (s State) GoesBack(stage string) bool { return before(stage, s.Due) && stage != s.finished }
+
+// Skips reports whether a call at this stage would pass over the due one.
+func (s State) Skips(stage string) bool { return stage != ReportingIssue && before(s.Due, stage) }
+
+// Outcome is the answer to a call.
+type Outcome struct {
+	Transition
+	Reason   string // why the call was refused
+	Warnings []string
+	Next     string // the stage that the next call should have; "" once the workflow is closed
+	prompt   string // the name of the template
+}
+
+// Decide applies the first rule that fits the call.
+func (s State) Decide(c Call) Outcome {
+	o := Outcome{Transition: Transition{Stage: c.Stage, Number: c.Number, Answers: c.Answer != "", Status: Continue, Due: s.Due}}
+	refuse := func(format string, args ...any) {
+		o.Status, o.Reason, o.prompt = Error, fmt.Sprintf(format, args...), "refused"
+	}
+	switch {
+	case s.Status == Completed:
+		refuse("This workflow is completed and takes no more steps.")
+		o.prompt = "start"
+	case c.Asks && len(c.Questions) == 0:
+		refuse(`needs_clarification is true, but there are no questions: send them, as in clarification_questions=["Which port?"].`)
+	case c.Asks:
+		o.Status, o.prompt = ClarificationNeeded, "clarify"
+		if before(c.Stage, s.Due) {
+			o.Due = c.Stage
+		}
+	case c.Final && (c.Stage == ReportingIssue || c.Issue != "" && c.Stage != Implementation):
+		o.Status, o.prompt = Blocked, "blocked"
+	case c.Stage == ReportingIssue:
+		o.prompt, o.Next = ReportingIssue, ReportingIssue
+	case c.Answer != "" && s.Status == ClarificationNeeded:
+		o.prompt = "answered"
+	case s.Skips(c.Stage):
+		refuse("%s is not due yet: send a thought for %s first.", c.Stage, s.Due)
+	case c.Override != "" && before(c.Override, c.Stage) && utf8.RuneCountInString(strings.TrimSpace(c.Thought)) >= minReason:
+		o.Status, o.Due, o.prompt = LoopbackAccepted, c.Override, "loopback"
+	case c.Final && c.Stage == Implementation:
+		o.Status, o.prompt = Completed, "completed"
+	case c.Final:
+		refuse("A workflow cannot end at %s: send next_thought_needed=true, or, if the task cannot be done, end it at %s.", c.Stage, ReportingIssue)
+	default:
+		o.Due, o.prompt = after(c.Stage), "stage"
+		if c.Stage == Implementation {
+			o.prompt = "refinement"
+		}
+	}
+	if o.Next == "" && s.Apply(o.Transition).Open() {
+		o.Next = o.Due
+	}
+	if o.Status != Error {
+		o.Warnings = s.warnings(c, o)
+	}
+	return o
+}
+
+func (s State) warnings(c Call, o Outcome) []string {
+	var warnings []string
+	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
+	if s.Status == Blocked && o.Status != Blocked {
+		warn("This workflow was blocked and is now reopened, at %s.", s.Due)
+	}
+	if s.Status == "" && c.Number != 1 {
+		warn("No open workflow fits this call, so a new one was started and marked as joined midway. To continue another, name it in workflow.")
+	}
+	switch {
+	case c.Override == "" || o.Status == LoopbackAccepted:
+	case !before(c.Override, c.Stage):
+		warn("requested_stage_override was ignored: it only goes back, to a stage before %s. To go on, send the next stage as thinking_stage.", c.Stage)
+	case o.prompt == "stage" || o.prompt == "refinement" || o.Status == Completed:
+		warn("requested_stage_override was ignored: say in thought, in %d or more characters, why the last attempt failed.", minReason)
+	default:
+		warn("requested_stage_override was ignored: send it in a call of its own, at the due stage, with the reason as thought.")
+	}
+	if c.Issue != "" && c.Stage == Implementation {
+		warn("issue_description was ignored at %s: to stop, send thinking_stage=%s with next_thought_needed=false.", Implementation, ReportingIssue)
+	}
+	switch {
+	case !s.Finishes(o.Transition) || !before(c.Stage, s.Due):
+	case s.GoesBack(c.Stage):
+		warn("%s was due, and this went back to %s unasked, which the audit will show. Next time, use requested_stage_override and say why.", s.Due, c.Stage)
+	default:
+		warn("%s was already done, and this was added to it; %s is due.", c.Stage, s.Due)
+	}
+	return warnings
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+)
+
+// writeTrace writes a trace for a model or a terminal. Every line of stored text is quoted.
+func writeTrace(w *bufio.Writer, t *Trace) {
+	if !t.Continued {
+		writeTraceHeader(w, t)
+	}
+	for i := range t.Entries {
+		writeEntry(w, &t.Entries[i], t)
+	}
+}
+
+func writeTraceHeader(w *bufio.Writer, t *Trace) {
+	project := plain.Line(t.Project, maxName)
+	switch t.Kind {
+	case record.OfWorkflow:
+		fmt.Fprintf(w, "## Workflow %s · %s · %s", t.ID, project, t.Status)
+		if t.Due != "" {
+			fmt.Fprintf(w, " · %s is due", t.Due)
+		}
+	case record.OfSession:
+		fmt.Fprintf(w, "## Session %s · %s", plain.Line(t.ID, maxName+2), project)
+	default:
+		fmt.Fprintf(w, "## Trace of #%s · %s", t.ID, project)
+		if len(t.Entries) > 1 {
+			fmt.Fprintf(w, " · %d thoughts that replace one another, oldest first", len(t.Entries))
+		}
+	}
+	w.WriteString("\n" + recordNotice + "\n")
+	if t.Kind != record.OfWorkflow {
+		return
+	}
+	writeQuoted(w, "Request:\n", t.Request)
+	if len(t.Findings) == 0 {
+		w.WriteString("Audit: no findings.\n")
+	}
+	for _, f := range t.Findings {
+		fmt.Fprintf(w, "Audit: %s at #%d: %s\n", f.Code, f.ID, f.Message)
+	}
+}
+
+func writeEntry(w *bufio.Writer, e *Entry, t *Trace) {
+	noun := map[string]string{"refusal": "Refusal", "erasure": "Erasure"}[e.Kind]
+	parts := []string{fmt.Sprintf("### %s #%d", cmp.Or(noun, "Thought"), e.ID), plain.Minute(e.Time)}
+	add := func(applies bool, text string) {
+		if applies {
+			parts = append(parts, plain.Line(text, 4*maxName))
+		}
+	}
+	add(e.Project != t.Project, e.Project)
+	add(e.Workflow != "" && t.Kind != record.OfWorkflow, e.Workflow)
+	add(e.Workflow != "", fmt.Sprintf("step %d, %s → %s", e.Number, e.Stage, e.Status))
+	add(e.Workflow != "" && e.Status != workflow.Completed, e.Due+" due")
+	add(e.Decision, "decision")
+	add(len(e.Replaces) > 0, "supersedes "+plain.Numbers(e.Replaces))
+	add(len(e.SupersededBy) > 0, "superseded by "+plain.Numbers(e.SupersededBy))
+	add(e.Kind == "summary", "summary")
+	add(e.Kind == "erasure", "erased "+plain.Count(len(e.Erases), "entry"))
+	add(e.Imported, "imported")
+	add(e.Erased, "erased")
+	add(len(e.Tags) > 0, "tags: "+strings.Join(e.Tags, ", "))
+	if t.Kind == record.OfThought {
+		add(e.Session != "", "s:"+e.Session)
+		add(e.Author != "", "by "+e.Author)
+		add(e.Branch+e.Commit != "", "on "+strings.TrimSpace(e.Branch+" "+e.Commit[:min(len(e.Commit), 12)]))
+	}
+	w.WriteString("\n" + strings.Join(parts, " · ") + "\n")
+	writeQuoted(w, "", e.Thought)
+	if e.Request != t.Request {
+		writeQuoted(w, "Request:\n", e.Request)
+	}
+	writeQuoted(w, "Questions:\n", strings.Join(e.Questions, "\n"))
+	writeQuoted(w, "Answer:\n", e.Answer)
+	writeQuoted(w, "Issue:\n", e.Issue)
+	writeQuoted(w, "Refused:\n", e.Reason)
+}
+
+func writeQuoted(w *bufio.Writer, label, text string) {
+	if text != "" {
+		w.WriteString(label + plain.Quote(text) + "\n")
+	}
+}
