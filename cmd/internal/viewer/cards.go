@@ -1,0 +1,105 @@
+package viewer
+
+import (
+	"cmp"
+	"html/template"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+const (
+	// markdownBudget is how many bytes of Markdown one page renders. An entry that does not
+	// fit shows its first words and a link, so a page's cost does not follow its entries' size.
+	markdownBudget = 160_000
+	previewLength  = 280
+)
+
+// card is an entry made ready to show.
+type card struct {
+	engine.Entry
+	Heading  string
+	Badge    badge // what the entry did, if that is remarkable
+	Passages []passage
+	Preview  string // stands for the passages if they did not fit
+	// Away says that the entry's project or session is not the one that the page names at its top.
+	AwayProject, AwaySession bool
+	InWorkflow               bool // the page is that of its workflow
+}
+
+// passage is one of an entry's texts. The thought itself has no label.
+type passage struct {
+	Label, Tone string
+	HTML        template.HTML
+}
+
+// cards renders entries in order, as far as markdownBudget goes.
+func cards(entries []engine.Entry, project, session string) []card {
+	list, budget := make([]card, len(entries)), markdownBudget
+	for i := range entries {
+		e := &entries[i]
+		size := len(e.Thought) + len(e.Request) + len(e.Answer) + len(e.Issue) + len(strings.Join(e.Questions, ""))
+		fits := size <= budget
+		if fits {
+			budget -= size
+		}
+		list[i] = cardOf(e, fits)
+		list[i].AwayProject, list[i].AwaySession = e.Project != project, e.Session != session
+	}
+	return list
+}
+
+func cardOf(e *engine.Entry, whole bool) card {
+	c := card{Entry: *e, Heading: heading(e), Badge: turn(e), AwayProject: true, AwaySession: true}
+	c.Commit = strings.TrimSuffix(clip(e.Commit, 10), "…")
+	if !whole {
+		c.Preview = clip(e.Thought, previewLength)
+		return c
+	}
+	add := func(label, tone string, texts ...string) {
+		p := passage{Label: label, Tone: tone}
+		for _, text := range texts {
+			if text != "" {
+				p.HTML += engine.TextHTML(text)
+			}
+		}
+		if p.HTML != "" {
+			c.Passages = append(c.Passages, p)
+		}
+	}
+	add("Request", "grey", e.Request)
+	add("The user's answer", "blue", e.Answer)
+	add("", "", e.Thought)
+	add("Asked of the user", "blue", e.Questions...)
+	add("What blocks the task", "red", e.Issue)
+	add("Why it was refused", "red", e.Reason)
+	return c
+}
+
+func heading(e *engine.Entry) string {
+	if e.Stage == "" && e.Decision {
+		return "Decision"
+	}
+	return words(cmp.Or(e.Stage, e.Kind))
+}
+
+// turn uses the colours that engine.StagePath gives the same entries.
+func turn(e *engine.Entry) badge {
+	switch {
+	case e.Kind == "refusal":
+		return badge{"red", "Refused"}
+	case e.Status == statusLoopback:
+		return badge{"amber", "Back to " + strings.ToLower(words(e.Due))}
+	case e.Status == statusAsked:
+		return badge{"blue", "Asked for clarification"}
+	case e.Status == statusCompleted, e.Status == statusBlocked:
+		return standing(e.Status)
+	case e.Answers:
+		return badge{"blue", "Answered"}
+	case e.Decision && e.Stage != "":
+		return badge{"violet", "Decision"}
+	case e.Decision:
+		return badge{Tone: "violet"} // the heading says it
+	}
+	return badge{}
+}

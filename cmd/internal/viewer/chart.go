@@ -1,0 +1,56 @@
+package viewer
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+// A chart's own units. The style sheet stretches it to the room that it has.
+const (
+	barPitch    = 10
+	chartHeight = 100
+	stubHeight  = 3 // of a day without entries
+	leastHeight = 9 // of a day with some, so that it stands out from those
+)
+
+// chart is a project's entries by day.
+type chart struct {
+	Bars        []bar
+	Width       int
+	First, Last string // days
+	Summary     string // stands for the picture where it cannot be seen
+}
+
+type bar struct {
+	X, Y, Height int
+	Entries      int
+	Day          string
+}
+
+// activity charts the days up to today or, for a project that was idle in all of them, up to its last entry.
+func (v *viewer) activity(r request, p engine.Project, days int) (chart, error) {
+	end := time.Now()
+	if !p.Time.IsZero() && p.Time.Before(end.UTC().Truncate(day).AddDate(0, 0, 1-days)) {
+		end = p.Time
+	}
+	start := end.UTC().Truncate(day).AddDate(0, 0, 1-days)
+	counts, err := v.engine.Activity(r.Context(), r.caller, p.Name, start, days)
+	if err != nil {
+		return chart{}, err
+	}
+	c := chart{Width: days * barPitch, First: start.Format("2 Jan"), Last: end.UTC().Format("2 Jan 2006")}
+	peak, total := slices.Max(counts), 0
+	for i, n := range counts {
+		height := stubHeight
+		if n > 0 {
+			height = max(leastHeight, n*chartHeight/peak)
+		}
+		total += n
+		c.Bars = append(c.Bars, bar{i * barPitch, chartHeight - height, height, n, start.AddDate(0, 0, i).Format("Mon 2 Jan")})
+	}
+	c.Summary = fmt.Sprintf("%s in %d days", count(total, "entry"), days)
+	return c, nil
+}

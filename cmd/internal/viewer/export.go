@@ -1,0 +1,116 @@
+package viewer
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+// format is how one of engine.Formats is offered and sent.
+type format struct {
+	name, Label, Use    string
+	suffix, contentType string
+}
+
+func formats() []format {
+	return []format{
+		{"markdown", "Markdown", "For a pull request or a wiki", ".md", "text/markdown; charset=utf-8"},
+		{"html", "HTML", "One page that opens anywhere", ".html", "text/html; charset=utf-8"},
+		{"madr", "Decision records", "MADR, for docs/decisions", ".madr.md", "text/markdown; charset=utf-8"},
+		{"jsonl", "JSONL", "Lossless, and can be imported", ".jsonl", "application/jsonl"},
+		{"otlp", "OTLP JSON", "Spans for a tracing tool", ".otlp.json", "application/json"},
+		{"otlp-proto", "OTLP protobuf", "The same spans, in binary", ".otlp.pb", "application/x-protobuf"},
+		{"bundle", "Bundle", "With proofs, for thinklog verify", ".bundle.json", "application/json"},
+	}
+}
+
+// download is an export button.
+type download struct {
+	format
+	URL string
+}
+
+func projectDownloads(name string) []download { return downloads("project", name, false) }
+
+// traceDownloads offers a bundle only where the engine would make one: of a workflow,
+// or of a session's entries outside workflows, and never for a limited token.
+func traceDownloads(t *engine.Trace, c engine.Caller) []download {
+	ownEntries := slices.ContainsFunc(t.Entries, func(e engine.Entry) bool { return e.Workflow == "" })
+	provable := t.Kind == ofWorkflow || t.Kind == ofSession && ownEntries
+	return downloads("id", t.ID, provable && !c.Access.Limited())
+}
+
+func downloads(key, value string, withBundle bool) (list []download) {
+	for _, f := range formats() {
+		if withBundle || f.name != "bundle" {
+			list = append(list, download{f, "/export?" + url.Values{key: {value}, "format": {f.name}}.Encode()})
+		}
+	}
+	return list
+}
+
+// export streams a download. Once a byte of it is out, the status cannot be taken back,
+// so a failure breaks the connection: the browser then reports it and keeps no short file.
+func (v *viewer) export(w http.ResponseWriter, r request) {
+	filter, err := r.filters().parse()
+	if err != nil {
+		v.fail(w, r, err)
+		return
+	}
+	q := engine.Export{ID: r.param("id"), Filter: filter, Format: cmp.Or(r.param("format"), "markdown")}
+	file := &attachment{w: w, name: fileName(cmp.Or(q.ID, q.Project, "journal")), headOnly: r.Method == http.MethodHead}
+	if i := slices.IndexFunc(formats(), func(f format) bool { return f.name == q.Format }); i >= 0 {
+		file.format = formats()[i] // the engine refuses any other
+	}
+	switch _, err := v.engine.Export(r.Context(), r.caller, q, file); {
+	case file.started && (err == nil || file.headOnly):
+	case file.started:
+		v.report(r, err)
+		panic(http.ErrAbortHandler)
+	case err == nil:
+		v.fail(w, r, mistake("this export would be empty: it selects no entries or, for decision records, no decisions"))
+	default:
+		v.fail(w, r, err)
+	}
+}
+
+// writePatience is how long each part of a download may take. The whole may outlast the server's own time limit.
+const writePatience = time.Minute
+
+var errHeadOnly = errors.New("only the headers were asked for")
+
+// attachment sends its headers with the first byte, so that an earlier failure can still have its page.
+type attachment struct {
+	w                 http.ResponseWriter
+	name              string
+	format            format
+	headOnly, started bool
+}
+
+func (a *attachment) Write(p []byte) (int, error) {
+	if !a.started {
+		a.started = true
+		a.w.Header().Set("Content-Type", a.format.contentType)
+		a.w.Header().Set("Content-Disposition", `attachment; filename="`+a.name+a.format.suffix+`"`)
+	}
+	if a.headOnly {
+		return 0, errHeadOnly
+	}
+	_ = http.NewResponseController(a.w).SetWriteDeadline(time.Now().Add(writePatience)) // not every writer has deadlines
+	return a.w.Write(p)
+}
+
+// fileName keeps the ASCII letters and digits of subject, which are safe in a header and on every file system.
+func fileName(subject string) string {
+	parts := strings.FieldsFunc(strings.TrimPrefix(subject, "s:"), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9')
+	})
+	name := "thinklog-" + cmp.Or(strings.Join(parts, "-"), "export")
+	return name[:min(len(name), 80)]
+}

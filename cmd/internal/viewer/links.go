@@ -1,0 +1,68 @@
+package viewer
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// segment makes a name one element of a path. Browsers resolve "." and ".." however they
+// are escaped, and the router reads a lone "/" as the path's end, so these get a tilde in
+// front. So does each name that could be taken for the result.
+func segment(name string) string {
+	if needsTilde(name) {
+		name = "~" + name
+	}
+	return url.PathEscape(name)
+}
+
+// nameIn undoes segment, given the element as the router has unescaped it.
+func nameIn(element string) string {
+	if needsTilde(element) {
+		return strings.TrimPrefix(element, "~")
+	}
+	return element
+}
+
+func needsTilde(name string) bool {
+	return slices.Contains([]string{".", "..", "/"}, strings.TrimLeft(name, "~"))
+}
+
+func projectURL(name string) string    { return "/projects/" + segment(name) }
+func sessionURL(name string) string    { return "/sessions/" + segment(name) }
+func workflowURL(handle string) string { return "/workflows/" + handle }
+func thoughtURL(id int64) string       { return "/thoughts/" + strconv.FormatInt(id, 10) }
+func anchor(id int64) string           { return "#entry-" + strconv.FormatInt(id, 10) }
+
+// stepURL leads to an entry on whichever page of its workflow has it.
+func stepURL(handle string, id int64) string {
+	return workflowURL(handle) + "?at=" + strconv.FormatInt(id, 10) + anchor(id)
+}
+
+func searchURL(filter, value string) string {
+	return "/search?" + url.Values{filter: {value}}.Encode()
+}
+
+// pager holds the links at the foot of a list. Either may be "".
+type pager struct {
+	Back, BackLabel string
+	Next, NextLabel string
+}
+
+// numberedPager leads from page n of a list that has the latest first to its neighbours.
+func numberedPager(r request, n int, more bool) pager {
+	p := pager{BackLabel: "Newer", NextLabel: "Older"}
+	if n > 1 {
+		p.Back = r.with("page", strconv.Itoa(n-1))
+	}
+	if more {
+		p.Next = r.with("page", strconv.Itoa(n+1))
+	}
+	return p
+}
+
+// pageOf returns page n of items, and whether any come after it.
+func pageOf[T any](items []T, n, size int) (part []T, more bool) {
+	return items[min((n-1)*size, len(items)):min(n*size, len(items))], len(items) > n*size
+}

@@ -1,0 +1,176 @@
+package viewer_test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+func TestPages(t *testing.T) {
+	s := newSite(t)
+	s.seedBilling()
+	blocked := s.seedStorefront()
+	const webhooks, wallet = "Stop retried webhooks", "Upgrade the checkout"
+	for _, page := range []struct {
+		path       string
+		has, lacks []string
+	}{
+		{"/", []string{"15 entries and 4 decisions from 2 projects", webhooks, wallet, "slow-invoices"}, []string{"Sign out"}},
+		{"/search", []string{"Latest thoughts", "thumbnails", "unique index"}, []string{"<mark>"}},
+		{"/search?q=redis", []string{"Decision: Drop <mark>Redis</mark>", `Superseded by <a href="/thoughts/2">`}, []string{"##", "thumbnails"}},
+		{"/search?q=thumbnails+walrus+pelican+ostrich", []string{"Weak match"}, nil},
+		{"/search?q=cache&project=storefront", []string{"thumbnails", `value="storefront" selected`}, []string{"Redis"}},
+		{"/search?q=cache&session=slow-invoices", []string{"Redis"}, []string{"thumbnails"}},
+		{"/search?tag=images", []string{"thumbnails"}, []string{"Redis"}},
+		{"/search?since=2d", []string{"thumbnails"}, []string{"Redis"}},
+		{"/search?until=2d", []string{"Redis"}, []string{"thumbnails"}},
+		{"/search?decisions=1", []string{"thumbnails", " checked"}, []string{"sandbox"}},
+		{"/search?q=walrus", []string{"No thoughts match", "Try fewer"}, nil},
+		{"/search?q=redis&tag=images", []string{"No thoughts match", `href="/search?q=redis"`}, nil},
+		{"/projects", []string{"12 entries in 42 days", "3 entries in 42 days"}, nil},
+		{"/projects/BILLING-api", []string{"12 entries in 91 days", webhooks, "Drop Redis", "/export?format=madr&amp;project=billing-api"}, []string{wallet, "format=bundle"}},
+		{"/projects/billing-api/decisions", []string{`id="entry-1" class="superseded"`, `Supersedes <a href="/thoughts/1">`, "Reject repeated"}, []string{"thumbnails"}},
+		{"/sessions", []string{"slow-invoices", "double-charges", "nightly-upgrade"}, nil},
+		{"/sessions?project=storefront", []string{"nightly-upgrade"}, []string{"slow-invoices"}},
+		{"/sessions/slow-invoices", []string{`id="entry-1"`, `id="entry-2"`, "<h4>Problem</h4>"}, []string{`id="entry-3"`}},
+		{"/workflows", []string{webhooks, "Completed", wallet, "Blocked"}, nil},
+		{"/workflows?project=storefront", []string{wallet}, []string{webhooks}},
+		{"/workflows/w3", []string{
+			`class="stage-path"`, "path-loopback", "path-refusal", "Back to solution exploration", "Why it was refused", "14 existing double charges",
+			"support has refunded", "<table>", `<a href="#entry-7"><b>Skipped stage</b>`, "9 steps in 27 minutes", "format=bundle",
+		}, nil},
+		{"/workflows/" + blocked, []string{"What blocks the task", "rejects our merchant id"}, nil},
+		{"/thoughts/1", []string{"in Redis for an hour", "History", "Drop Redis"}, nil},
+		{"/thoughts/3", []string{webhooks, "/workflows/w3?at=3#entry-3"}, []string{"History"}},
+		{"/audit", []string{"2 findings in 2 workflows", "/workflows/w3?at=7#entry-7", wallet}, nil},
+		{"/audit?code=blocked", []string{wallet}, []string{webhooks}},
+		{"/audit?code=unverified", []string{"No findings of this kind"}, []string{webhooks, wallet}},
+		{"/audit?project=billing-api", []string{webhooks}, []string{wallet}},
+	} {
+		s.expect(page.path, http.StatusOK, page.has...)
+		s.lacks(page.path, page.lacks...)
+	}
+	s.crawl()
+}
+
+func TestUndeclaredReplacementIsLabelled(t *testing.T) {
+	s := newSite(t)
+	s.think(engine.Caller{Project: "app"}, engine.Thought{Text: "## Decision\nCache exchange rates in Redis."})
+	s.now = s.now.Add(time.Hour)
+	s.think(engine.Caller{Project: "app"}, engine.Thought{Text: "## Decision\nCache exchange rates in process instead of Redis."})
+	s.expect("/search?q=cache+exchange+rates", http.StatusOK, `May be replaced by <a href="/thoughts/2">`)
+}
+
+func TestEmptyStates(t *testing.T) {
+	s := newSite(t)
+	for path, hint := range map[string]string{
+		"/": "thinklog setup", "/search": "thinklog setup", "/projects": "thinklog setup", "/search?q=cache": "No thoughts match",
+		"/sessions": "No sessions here", "/workflows": "No workflows here", "/audit": "No workflows here",
+	} {
+		s.expect(path, http.StatusOK, hint)
+	}
+	s.limitTo("new") // which creates the project
+	s.expect("/projects/new", http.StatusOK, "0 entries in 91 days", "No decisions here", "No workflows here", "No sessions here")
+	s.expect("/projects/new/decisions", http.StatusOK, "No decisions here")
+	s.crawl()
+}
+
+func TestIdleProjectChartsItsLastDays(t *testing.T) {
+	s := newSite(t)
+	s.now = time.Date(2021, 3, 4, 12, 0, 0, 0, time.UTC)
+	s.think(engine.Caller{Project: "old"}, engine.Thought{Text: "Long ago."})
+	s.expect("/projects", http.StatusOK, "1 entry in 42 days, from 22 Jan to 4 Mar 2021")
+}
+
+func TestErasedTextIsGone(t *testing.T) {
+	s := newSite(t)
+	s.seedBilling()
+	for _, id := range []string{"w3", "1"} {
+		if _, err := s.engine.Erase(t.Context(), engine.Caller{}, engine.Erasure{ID: id}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.expect("/thoughts/1", http.StatusOK, "was erased")
+	s.expect("/thoughts/13", http.StatusOK, "Removed the text of 10 entries")
+	for path, page := range s.crawl() {
+		if strings.Contains(page, "webhook") || strings.Contains(page, "Postgres") {
+			t.Errorf("%s shows erased text", path)
+		}
+	}
+}
+
+func TestPagingShowsEachRowOnce(t *testing.T) {
+	s := newSite(t)
+	const n = 60
+	steps := []engine.Step{{Stage: "context_analysis", Request: "A long one", Thought: "Start."}}
+	for i := range n {
+		s.think(engine.Caller{Project: "app", Session: "long"}, engine.Thought{Text: fmt.Sprintf("## Decision\nUse plan %d.", i)})
+		s.run(engine.Caller{Project: fmt.Sprint("p", i), Session: fmt.Sprint("s", i)}, engine.Step{Stage: "context_analysis", Request: "Task", Thought: "Start."})
+		steps = append(steps, engine.Step{Stage: "implementation", Thought: fmt.Sprint("Too early, try ", i)})
+	}
+	long := s.run(engine.Caller{Project: "app", Session: "steps"}, steps...)
+
+	for _, list := range []struct {
+		path, row string
+		want      int
+	}{
+		{"/sessions/long", `id="entry-\d+"`, n},
+		{"/projects/app/decisions", `id="entry-\d+"`, n},
+		{"/workflows/" + long, `id="entry-\d+"`, n + 1},
+		{"/projects", `class="title" href="[^"]+"`, n + 1},
+		{"/workflows", `href="/workflows/w\d+"`, n + 1},
+		{"/sessions", `href="/sessions/[^"]+"`, n + 2},
+	} {
+		rows, distinct, pages := 0, map[string]bool{}, 0
+		for path := list.path; path != ""; pages++ {
+			page := s.expect(path, http.StatusOK)
+			for _, row := range regexp.MustCompile(list.row).FindAllString(page, -1) {
+				rows, distinct[row] = rows+1, true
+			}
+			path = next(page)
+		}
+		if diff := cmp.Diff([]int{list.want, list.want}, []int{rows, len(distinct)}); diff != "" || pages < 2 {
+			t.Errorf("%s has %d pages; rows and distinct rows (-want +got):\n%s", list.path, pages, diff)
+		}
+	}
+	s.expect("/workflows/"+long, http.StatusOK, "And 30 more")
+	s.expect("/workflows/"+long+"?at=181", http.StatusOK, `id="entry-181"`, "Earlier steps")
+}
+
+func TestLongThoughtsAreLinkedOnceThePageIsFull(t *testing.T) {
+	s := newSite(t)
+	for i := range 3 {
+		s.think(engine.Caller{Project: "app", Session: "big"}, engine.Thought{Text: strings.Repeat("Some words. ", 8000) + fmt.Sprint("End of ", i+1)})
+	}
+	s.expect("/sessions/big", http.StatusOK, "End of 1", "Read all of #2", "Read all of #3")
+	s.lacks("/sessions/big", "End of 2", "End of 3")
+	s.expect("/thoughts/3", http.StatusOK, "End of 3")
+}
+
+func TestMistakesSayWhatToDo(t *testing.T) {
+	s := newSite(t)
+	s.seedBilling()
+	for path, advice := range map[string]string{
+		"/search?since=soon":                        "such as 7d",
+		"/search?q=" + strings.Repeat("a", 2001):    "the limit is 2,000",
+		"/workflows?until=later":                    "such as 7d",
+		"/sessions?page=0":                          "from 1 to",
+		"/projects?page=99999999999999999":          "from 1 to",
+		"/sessions/slow-invoices?after=x":           "such as 12",
+		"/thoughts/twelve":                          "(12)",
+		"/audit?code=nonsense":                      "skipped_stage",
+		"/export?id=w3&format=pdf":                  "markdown, jsonl",
+		"/export?id=w3&project=billing-api":         "not both",
+		"/export?id=3&format=madr":                  "would be empty",
+		"/export?project=billing-api&format=bundle": "one trace",
+	} {
+		s.expect(path, http.StatusBadRequest, advice)
+	}
+}

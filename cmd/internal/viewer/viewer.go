@@ -1,0 +1,83 @@
+// Package viewer serves the journal to people, as read-only web pages.
+//
+// The pages need no script and load nothing from elsewhere. Each shows only what the engine
+// gives its caller, and a bounded amount of that, however large the journal is.
+package viewer
+
+import (
+	"log/slog"
+	"net/http"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+type viewer struct {
+	engine *engine.Engine
+	caller func(*http.Request) engine.Caller
+	log    *slog.Logger
+	routes *http.ServeMux
+}
+
+// New returns the handler of every page, static file and download. It answers GET and HEAD.
+//
+// It authenticates nobody: caller says who is behind a request that was let through.
+// A download that fails midway panics with http.ErrAbortHandler, which must reach the server.
+// Neither journal text nor queries go to log.
+func New(e *engine.Engine, caller func(*http.Request) engine.Caller, log *slog.Logger) http.Handler {
+	v := &viewer{engine: e, caller: caller, log: log, routes: http.NewServeMux()}
+	v.page("/{$}", "overview", "overview", v.overview)
+	v.page("/search", "search", "search", v.search)
+	v.page("/projects", "projects", "projects", v.projects)
+	v.page("/projects/{name}", "projects", "project", v.project)
+	v.page("/projects/{name}/decisions", "projects", "decisions", v.decisions)
+	v.page("/sessions", "sessions", "sessions", v.sessions)
+	v.page("/sessions/{name}", "sessions", "session", v.session)
+	v.page("/workflows", "workflows", "workflows", v.workflows)
+	v.page("/workflows/{id}", "workflows", "workflow", v.workflow)
+	v.page("/thoughts/{id}", "", "thought", v.thought)
+	v.page("/audit", "audit", "audit", v.audit)
+	v.handle("/export", v.export)
+	v.static("/static/base.css", "text/css; charset=utf-8")
+	v.static("/static/lists.css", "text/css; charset=utf-8")
+	v.static("/static/trace.css", "text/css; charset=utf-8")
+	v.static("/static/icon.svg", "image/svg+xml")
+	v.handle("/", func(w http.ResponseWriter, r request) { v.fail(w, r, engine.ErrNotFound) })
+	return v
+}
+
+func (v *viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	protect(w.Header(), "style-src 'self'; img-src 'self'")
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		w.Header().Set("Allow", "GET, HEAD")
+		http.Error(w, "The viewer only reads. MCP clients connect to /mcp.", http.StatusMethodNotAllowed)
+		return
+	}
+	v.routes.ServeHTTP(w, r)
+}
+
+func (v *viewer) handle(pattern string, answer func(http.ResponseWriter, request)) {
+	v.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		answer(w, request{r, v.caller(r), r.URL.Query()})
+	})
+}
+
+// page shows what load returns with the named template, under a section of the menu.
+func (v *viewer) page(pattern, section, template string, load func(request) (page, error)) {
+	v.handle(pattern, func(w http.ResponseWriter, r request) {
+		p, err := load(r)
+		if err == nil {
+			err = render(w, http.StatusOK, template, frame{section, r.caller.Author, p})
+		}
+		if err != nil {
+			v.fail(w, r, err)
+		}
+	})
+}
+
+// static names the type itself: the system's table may be wrong, and browsers are told not to guess.
+func (v *viewer) static(path, contentType string) {
+	v.routes.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		http.ServeFileFS(w, r, files, path)
+	})
+}
