@@ -64,9 +64,9 @@ func (e *Engine) place(c Caller) (p project.Place, overruled bool) {
 		return e.locate(e.config.Project), false
 	}
 	p = e.locate(c.Project)
-	if e.config.Confined || p.Name == project.Unfiled && !strings.EqualFold(c.Project, project.Unfiled) {
+	if e.config.Confined {
 		if own := e.locate(e.config.Project); own.Name != project.Unfiled {
-			return own, e.config.Confined && !strings.EqualFold(own.Name, p.Name)
+			return own, !strings.EqualFold(own.Name, p.Name)
 		}
 	}
 	return p, false

@@ -38,7 +38,7 @@ func (e *Engine) ImportCalls(ctx context.Context, calls []PastCall, dryRun bool)
 			}
 			place, ok := places[call.Project]
 			if !ok {
-				place = e.locate(call.Project)
+				place, _ = e.place(call.Caller)
 				places[call.Project] = place
 			}
 			place.Branch, place.Commit = call.Branch, call.Commit // as they were then

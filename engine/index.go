@@ -52,10 +52,10 @@ func documentOf(e *store.Entry) search.Document {
 	}
 }
 
-// Maintain does a share of the upkeep of the index, starting nothing new after
-// budget. A process that is about to exit calls it; one that stays does so by itself.
-func (e *Engine) Maintain(ctx context.Context, budget time.Duration) error {
-	return e.index.Build(ctx, time.Now().Add(budget))
+// Finish does a share of the upkeep of the index, and starts nothing new after budget.
+// A short-lived process calls it before Close; one that stays does its share by itself.
+func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
+	return e.index.Finish(ctx, time.Now().Add(budget))
 }
 
 // Reindex deletes the index and builds it anew from the journal.

@@ -52,15 +52,22 @@ func (ix *Index) survey(ctx context.Context) (missing []wanted, surplus map[stri
 	return missing, surplus, err
 }
 
-// Build does a share of the work of keeping shards: it starts on no new one after
-// the deadline, unless that is zero, and does nothing while another process builds.
-func (ix *Index) Build(ctx context.Context, deadline time.Time) error {
-	_, err := ix.tryBuild(ctx, deadline)
+// Finish does the share of building that falls to a process which is about to exit.
+// From the deadline on, this Index starts no new shard.
+func (ix *Index) Finish(ctx context.Context, deadline time.Time) error {
+	ix.deadline.Store(&deadline)
+	_, err := ix.tryBuild(ctx)
 	return err
 }
 
-// tryBuild also reports whether the shards are complete.
-func (ix *Index) tryBuild(ctx context.Context, deadline time.Time) (complete bool, err error) {
+// tryBuild reports whether the shards are complete. It does nothing while another process builds.
+func (ix *Index) tryBuild(ctx context.Context) (complete bool, err error) {
+	select {
+	case ix.building <- struct{}{}:
+		defer func() { <-ix.building }()
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
 	missing, surplus, err := ix.survey(ctx)
 	if err != nil || len(missing)+len(surplus) == 0 {
 		return err == nil, err
@@ -70,13 +77,13 @@ func (ix *Index) tryBuild(ctx context.Context, deadline time.Time) (complete boo
 		return false, err
 	}
 	defer seat.leave()
-	return builder{ix, seat}.run(ctx, deadline)
+	return builder{ix, seat}.run(ctx)
 }
 
 // Complete returns once every entry that fits a shard is in one, whichever process builds it.
 func (ix *Index) Complete(ctx context.Context) error {
 	for {
-		if complete, err := ix.tryBuild(ctx, time.Time{}); complete || err != nil {
+		if complete, err := ix.tryBuild(ctx); complete || err != nil {
 			return err
 		}
 		if takenByStopped(filepath.Dir(ix.dir)) {
@@ -125,7 +132,7 @@ func (ix *Index) remove(names map[string]bool) error {
 	return nil
 }
 
-func (b builder) run(ctx context.Context, deadline time.Time) (complete bool, err error) {
+func (b builder) run(ctx context.Context) (complete bool, err error) {
 	for {
 		missing, surplus, err := b.survey(ctx)
 		if err != nil {
@@ -136,7 +143,7 @@ func (b builder) run(ctx context.Context, deadline time.Time) (complete bool, er
 			_ = b.remove(surplus)
 			return true, nil
 		}
-		if b.seat.wanted() || !deadline.IsZero() && time.Now().After(deadline) {
+		if deadline := b.deadline.Load(); b.seat.wanted() || deadline != nil && time.Now().After(*deadline) {
 			return false, nil
 		}
 		if err := b.build(ctx, missing[0]); err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +25,8 @@ type Index struct {
 
 	scratches chan *scratch // one for each search that may run at once
 	work      chan struct{} // wakes the background builder
+	building  chan struct{} // full while a goroutine of this process builds
+	deadline  atomic.Pointer[time.Time]
 	stop      context.CancelFunc
 	stopped   chan struct{}
 }
@@ -35,7 +38,7 @@ func Open(dir string, source Source, log *slog.Logger) *Index {
 	ix := &Index{
 		dir: filepath.Join(dir, format), source: source, log: log,
 		scratches: make(chan *scratch, min(runtime.GOMAXPROCS(0), 4)),
-		work:      make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
+		work:      make(chan struct{}, 1), building: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
 	}
 	for range cap(ix.scratches) {
 		ix.scratches <- new(scratch)
@@ -81,7 +84,7 @@ func (ix *Index) maintain(ctx context.Context) {
 			ix.dropViewIfOutdated()
 		case <-ix.work:
 		}
-		err := ix.Build(ctx, time.Time{})
+		_, err := ix.tryBuild(ctx)
 		if err == nil || ctx.Err() != nil {
 			reported = ""
 			continue

@@ -80,6 +80,7 @@ func TestSupersessionLinkResolves(t *testing.T) {
 	for _, old := range []record.Entry{sampleSession().Entries[0], step} {
 		trace := sampleSession()
 		trace.Entries[0] = old
+		trace.Entries[1].ReplacesIn = map[string]string{old.UID: old.WorkflowID}
 		list := decodeBoth(t, trace)
 		if link := list[1].Links().At(0); link.TraceID() != list[0].TraceID() || link.SpanID() != list[0].SpanID() {
 			t.Errorf("the link to a %s leads elsewhere", old.Kind)

@@ -95,7 +95,6 @@ func spans(t *record.Trace) iter.Seq[*span] {
 			}
 		}
 		previous := map[string]time.Time{} // by workflow
-		superseded := map[string]string{}  // the workflows of superseded steps, by uid
 		for i := range t.Entries {
 			e := &t.Entries[i]
 			in := workflowOf(t, e)
@@ -105,12 +104,9 @@ func spans(t *record.Trace) iter.Seq[*span] {
 					s.start = min(nanos(since), s.end) // a step is recorded when its work is done
 				}
 				previous[in] = e.Time
-				if len(e.SupersededBy) > 0 {
-					superseded[e.UID] = in
-				}
 			}
 			for _, uid := range e.Supersedes {
-				s.links = append(s.links, spanLink{entryRef(uid, superseded[uid]), texts(field{"thinklog.link", "supersedes"}, field{"thinklog.uid", uid})})
+				s.links = append(s.links, spanLink{entryRef(uid, e.ReplacesIn[uid]), texts(field{"thinklog.link", "supersedes"}, field{"thinklog.uid", uid})})
 			}
 			if caller, ok := parseTraceparent(e.Traceparent); ok {
 				s.links = append(s.links, spanLink{caller, texts(field{"thinklog.link", "caller"})})

@@ -1,0 +1,79 @@
+package arguments
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+// The names of the tools.
+const (
+	ThinkTool  = "think"
+	RecallTool = "recall"
+	StepTool   = "occams_razor_thinking"
+	TraceTool  = "trace"
+)
+
+var thoughtField = [2]string{"thought", `your reasoning as text, such as "## Problem\nThe cache is stale."`}
+
+// locate lets a call's project and session override those of the caller.
+func (v *values) locate(c *engine.Caller) {
+	c.Project = cmp.Or(strings.TrimSpace(v.word("project", `"billing-api"`)), c.Project)
+	c.Session = cmp.Or(strings.TrimSpace(v.word("session", `"fix-cache"`)), c.Session)
+}
+
+// Think reads the arguments of think, and sets the project and session of c if they name them.
+func Think(raw json.RawMessage, c *engine.Caller) (engine.Thought, error) {
+	v := decode(raw)
+	v.require(thoughtField)
+	v.locate(c)
+	t := engine.Thought{Text: v.text("thought"), Tags: v.texts("tags", `["cache"]`), Supersedes: v.thoughts("supersedes")}
+	return t, v.err
+}
+
+// Recall reads the arguments of recall. Its project and session only say where the caller is.
+func Recall(raw json.RawMessage, c *engine.Caller) (engine.Query, error) {
+	v := decode(raw)
+	v.locate(c)
+	q := engine.Query{
+		Text: v.word("query", `"invoice cache"`), Limit: v.number("limit", 1, 50),
+		Scope: v.choice("scope", "all", "project", "session"), DecisionsOnly: v.flag("decisions_only"),
+	}
+	q.Tag = v.word("tag", `"cache"`)
+	err := q.SetPeriod(v.word("since", `"7d"`), v.word("until", `"2026-12-20"`))
+	return q, cmp.Or(v.err, err)
+}
+
+// Step reads the arguments of occams_razor_thinking.
+func Step(raw json.RawMessage, c *engine.Caller) (engine.Step, error) {
+	v := decode(raw)
+	v.require(thoughtField, [2]string{"thought_number", "1 for the first step"},
+		[2]string{"thinking_stage", "one of: " + strings.Join(engine.Stages(), ", ")}, [2]string{"next_thought_needed", "true or false"})
+	v.locate(c)
+	s := engine.Step{
+		Thought: v.text("thought"), Number: v.number("thought_number", 1, unbounded),
+		Stage: v.choice("thinking_stage", engine.Stages()...), Final: !v.flag("next_thought_needed"),
+		Workflow: v.id("workflow", `"w12"`), Request: v.text("user_request"),
+		Asks: v.flag("needs_clarification"), Questions: v.texts("clarification_questions", `["Which port?"]`),
+		Answer: v.text("user_clarification"), Override: v.choice("requested_stage_override", engine.Stages()...),
+		Issue: v.text("issue_description"),
+	}
+	return s, v.err
+}
+
+// Page is the arguments of trace.
+type Page struct {
+	ID, Format string
+	Offset     int
+}
+
+// Trace reads the arguments of trace.
+func Trace(raw json.RawMessage, c *engine.Caller) (Page, error) {
+	v := decode(raw)
+	v.require([2]string{"id", "a thought such as 12, a workflow such as w12, or a session as s:NAME"})
+	v.locate(c)
+	p := Page{ID: v.id("id", `"w12"`), Format: v.choice("format", "markdown", "madr"), Offset: v.number("offset", 0, unbounded)}
+	return p, v.err
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinklog/thinklog/cmd/internal/clients"
+	"github.com/thinklog/thinklog/engine"
+)
+
+// check is one line of the doctor's report.
+type check struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix,omitempty"`
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the installation",
+		Long: "Check the home, the journal, the index, this folder's project, and each client's entry,\n" +
+			"with a real handshake with the program that it names. Each problem comes with its fix.",
+		Example: "  thinklog doctor",
+		Args:    cobra.NoArgs,
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			journal := a.checkJournal(ctx, e) // first, because it creates a new home
+			return a.report(slices.Concat([]check{checkHome(a.config.Home), checkPermissions(a.config.Home)}, journal, a.checkClients(ctx)))
+		}),
+	}
+	a.addJSON(cmd)
+	return cmd
+}
+
+func (a *app) report(checks []check) error {
+	problems := 0
+	for _, c := range checks {
+		mark := "ok  "
+		if !c.OK {
+			mark, problems = "FAIL", problems+1
+		}
+		if !a.json {
+			fmt.Fprintf(a.out, "%s  %s: %s\n", mark, c.Name, c.Detail)
+		}
+		if !a.json && c.Fix != "" {
+			fmt.Fprintf(a.out, "      fix: %s\n", c.Fix)
+		}
+	}
+	if a.json {
+		if err := printJSON(a.out, checks); err != nil {
+			return err
+		}
+	}
+	if problems > 0 {
+		return fmt.Errorf("found %s", count(problems, "problem", "problems"))
+	}
+	return nil
+}
+
+func checkHome(home string) check {
+	probe, err := os.CreateTemp(home, "doctor-")
+	if err == nil {
+		_, err = probe.WriteString("probe")
+		err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+	}
+	if err != nil {
+		return check{"home", false, fmt.Sprintf("cannot write in %s: %v", home, err), "make it a writable folder with free space, or choose another with --home"}
+	}
+	return check{Name: "home", OK: true, Detail: home}
+}
+
+func checkPermissions(home string) check {
+	if runtime.GOOS == "windows" {
+		return check{Name: "permissions", OK: true, Detail: "not checked on Windows"}
+	}
+	for _, path := range []string{home, filepath.Join(home, "journal.db"), filepath.Join(home, "journal.db-wal"), filepath.Join(home, "index")} {
+		info, err := os.Stat(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return check{"permissions", false, err.Error(), "make " + home + " a folder of your own"}
+		}
+		if err == nil && info.Mode().Perm()&0o077 != 0 {
+			return check{"permissions", false, fmt.Sprintf("%s is open to other users (mode %o)", path, info.Mode().Perm()), fmt.Sprintf("chmod -R go-rwx %q", home)}
+		}
+	}
+	return check{Name: "permissions", OK: true, Detail: "only you can read the journal"}
+}
+
+func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
+	if err := e.Ready(ctx); err != nil {
+		problem, fix, _ := strings.Cut(err.Error(), "; ") // the engine's errors end with what to do
+		return []check{{"journal", false, problem, cmp.Or(fix, "choose another folder with --home")}}
+	}
+	status, err := e.Status(ctx)
+	checks := []check{
+		{Name: "journal", OK: true, Detail: count(status.Entries, "entry", "entries") + ", and the schema is current"},
+		{Name: "index", OK: true, Detail: "every entry can be found"},
+	}
+	if err == nil {
+		err = e.Finish(ctx, time.Second)
+	}
+	if err != nil {
+		checks[1] = check{"index", false, err.Error(), "thinklog reindex"}
+	} else if status.Unsearchable > 0 {
+		checks[1] = check{"index", false, fmt.Sprintf("%d entries were not indexed", status.Unsearchable), "thinklog reindex, or leave a server running"}
+	}
+	if status.ErasePending {
+		checks = append(checks, check{"erasure", false, "an erase was cut short, and its text may still be on disk", "run the same thinklog erase again"})
+	}
+	project, err := e.CurrentProject(ctx, caller())
+	switch {
+	case err != nil:
+		return append(checks, check{"project", false, err.Error(), "thinklog verify"})
+	case project == "unfiled":
+		project += " (this folder is no project; run from a codebase, or set THINKLOG_PROJECT)"
+	}
+	return append(checks, check{Name: "project", OK: true, Detail: project})
+}
+
+func (a *app) checkClients(ctx context.Context) []check {
+	env, err := clientEnv()
+	if err != nil {
+		return []check{{"clients", false, err.Error(), "set HOME"}}
+	}
+	var checks []check
+	for _, c := range clients.Diagnose(ctx, env, a.config.Home) {
+		checks = append(checks, check(c))
+	}
+	if checks == nil {
+		return []check{{Name: "clients", OK: true, Detail: "none was found; `thinklog setup CLIENT` registers with one"}}
+	}
+	return checks
+}

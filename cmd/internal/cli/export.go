@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var q engine.Export
+	var path, checkpoint string
+	cmd := &cobra.Command{
+		Use:   "export [ID]",
+		Short: "Export a trace, or all that the filters admit",
+		Long: `Export a thought (12), a workflow (w12), a session (s:NAME), or a filtered set.
+
+  markdown    for a pull request, with a diagram of the path through the stages
+  madr        decision records; -o names a folder, unless it ends in .md
+  html        one self-contained page
+  jsonl       lossless, for thinklog import
+  otlp        OpenTelemetry spans as JSON; otlp-proto is the same as protobuf
+  bundle      one trace with its proof, for thinklog verify`,
+		Example: `  thinklog export w12 > reasoning.md
+  thinklog export --project billing-api --format madr -o docs/decisions
+  thinklog export --format jsonl -o journal.jsonl
+  thinklog export w12 --format bundle --checkpoint checkpoint.txt -o w12.bundle`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	filter := addFilter(cmd)
+	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
+		if q.Filter, err = filter.filter(); err != nil {
+			return err
+		}
+		if q.Checkpoint, err = readOptional(checkpoint); err != nil {
+			return err
+		}
+		q.ID = optional(args)
+		return a.export(ctx, e, q, path)
+	})
+	cmd.Flags().StringVarP(&q.Format, "format", "f", "markdown", strings.Join(engine.Formats(), ", "))
+	cmd.Flags().StringVarP(&path, "output", "o", "", "write to this `path`, not to stdout")
+	cmd.Flags().StringVar(&checkpoint, "checkpoint", "", "prove a bundle to the checkpoint in this `file`")
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, e *engine.Engine, q engine.Export, path string) (err error) {
+	n := 0
+	write := func(w io.Writer) (err error) {
+		n, err = e.Export(ctx, caller(), q, w)
+		if err == nil && n == 0 && q.Format == "madr" && q.ID != "" {
+			return fmt.Errorf("%s holds no decision, so it has no decision record", q.ID)
+		}
+		return err
+	}
+	toStdout := path == "" || path == "-"
+	switch {
+	case toStdout && !a.out.terminal:
+		err = write(os.Stdout)
+	case toStdout && q.Format == "otlp-proto":
+		return fmt.Errorf("%w: otlp-proto is binary: give -o, or redirect stdout", errUsage)
+	case toStdout:
+		err = write(a.out)
+	case q.Format == "madr" && filepath.Ext(path) != ".md":
+		q.EachFile = func(name, text string) error {
+			if err := os.MkdirAll(path, 0o777); err != nil {
+				return err
+			}
+			return os.WriteFile(filepath.Join(path, name), []byte(text), 0o666)
+		}
+		err = write(io.Discard)
+	default:
+		err = a.writeFile(path, write)
+	}
+	what := count(n, "entry", "entries")
+	if q.Format == "madr" {
+		what = count(n, "decision record", "decision records")
+	}
+	if err == nil && !toStdout {
+		fmt.Fprintf(a.err, "Wrote %s to %s.\n", what, path)
+	} else if err == nil && n == 0 {
+		fmt.Fprintf(a.err, "Exported %s.\n", what)
+	}
+	return err
+}
+
+// writeFile leaves what is at path alone unless write succeeds.
+func (a *app) writeFile(path string, write func(io.Writer) error) error {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	if info, err := os.Stat(path); err == nil {
+		if journal, err := os.Stat(filepath.Join(a.config.Home, "journal.db")); err == nil && os.SameFile(info, journal) {
+			return fmt.Errorf("%w: %s is the journal itself", errUsage, path)
+		}
+		if !info.Mode().IsRegular() { // a pipe or a device cannot be replaced
+			f, err := os.OpenFile(path, os.O_WRONLY, 0)
+			if err != nil {
+				return err
+			}
+			return errors.Join(write(f), f.Close())
+		}
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+// filterFlags are the same on every command that reads a set of entries.
+type filterFlags struct {
+	engine.Filter
+	since, until string
+}
+
+func addFilter(cmd *cobra.Command) *filterFlags {
+	f := &filterFlags{}
+	cmd.Flags().StringVar(&f.Project, "project", "", "only this project, by `name` or path")
+	cmd.Flags().StringVar(&f.Session, "session", "", "only the session of this `name`")
+	cmd.Flags().StringVar(&f.Tag, "tag", "", "only what has this `tag`")
+	cmd.Flags().StringVar(&f.since, "since", "", "only from this `time` on: a date, a timestamp or an age such as 7d")
+	cmd.Flags().StringVar(&f.until, "until", "", "only up to this `time`")
+	return f
+}
+
+func (f *filterFlags) filter() (engine.Filter, error) {
+	f.Project = projectValue(f.Project)
+	err := f.SetPeriod(f.since, f.until)
+	return f.Filter, err
+}
+
+func (a *app) addJSON(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
+}
+
+func (a *app) addNoRedact(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.config.NoRedact, "no-redact", false, "store credentials as they are")
+}
+
+// addWriting adds the flags of commands that record thoughts.
+func (a *app) addWriting(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path (default $THINKLOG_PROJECT, $CLAUDE_PROJECT_DIR, or this folder)")
+	cmd.Flags().BoolVar(&a.config.NoRelated, "no-related", false, "do not look for related past thoughts")
+	a.addNoRedact(cmd)
+}
+
+// checkLimit refuses a --limit that the engine would read as none given.
+func checkLimit(limit int) error {
+	if limit < 1 {
+		return fmt.Errorf("%w: --limit must be 1 or more", errUsage)
+	}
+	return nil
+}
+
+// optional returns the only argument, or "".
+func optional(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}

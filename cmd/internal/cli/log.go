@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+const emptyJournal = "Nothing here yet. `thinklog setup` connects your editor, and `thinklog think TEXT` records a thought."
+
+func (a *app) logCommand() *cobra.Command {
+	var limit int
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "List recent sessions and workflows",
+		Example: `  thinklog log
+  thinklog log --project billing-api --since 7d`,
+		Args: cobra.NoArgs,
+	}
+	filter := addFilter(cmd)
+	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+		f, err := filter.filter()
+		if err = cmp.Or(err, checkLimit(limit)); err != nil {
+			return err
+		}
+		var l recent
+		if l.Sessions, err = e.Sessions(ctx, caller(), f, limit); err != nil {
+			return err
+		}
+		if l.Workflows, err = e.Workflows(ctx, caller(), f, limit); err != nil {
+			return err
+		}
+		switch {
+		case a.json:
+			return printJSON(a.out, l)
+		case len(l.Sessions)+len(l.Workflows) > 0:
+			return a.printRecent(l)
+		case f == engine.Filter{}:
+			fmt.Fprintln(a.err, emptyJournal)
+		default:
+			fmt.Fprintln(a.err, "No session or workflow passes these filters.")
+		}
+		return nil
+	})
+	a.addJSON(cmd)
+	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "how many of each to show")
+	return cmd
+}
+
+type recent struct {
+	Sessions  []engine.Session  `json:"sessions"`
+	Workflows []engine.Workflow `json:"workflows"`
+}
+
+func (a *app) printRecent(l recent) error {
+	rows := [][]string{{"SESSION", "PROJECT", "LAST (UTC)", "ENTRIES", "CLIENT", "STARTS WITH"}}
+	for _, s := range l.Sessions {
+		rows = append(rows, []string{"s:" + s.Name, s.Project, minute(s.Time), fmt.Sprint(s.Entries), cmp.Or(s.Client, "-"), shorten(s.Opening)})
+	}
+	if err := a.out.table(rows); err != nil || len(l.Workflows) == 0 {
+		return err
+	}
+	fmt.Fprintln(a.out)
+	rows = [][]string{{"WORKFLOW", "PROJECT", "LAST (UTC)", "STATUS", "DUE", "REQUEST"}}
+	for _, w := range l.Workflows {
+		rows = append(rows, []string{w.Handle, w.Project, minute(w.Time), w.Status, cmp.Or(w.Due, "-"), shorten(w.Request)})
+	}
+	return a.out.table(rows)
+}
+
+func (a *app) projectsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "projects", Short: "List projects with their counts", Example: "  thinklog projects", Args: cobra.NoArgs,
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			projects, err := e.Projects(ctx, caller())
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return printJSON(a.out, projects)
+			case len(projects) == 0:
+				fmt.Fprintln(a.err, emptyJournal)
+				return nil
+			}
+			rows := [][]string{{"PROJECT", "ENTRIES", "DECISIONS", "SESSIONS", "WORKFLOWS", "LAST (UTC)"}}
+			for _, p := range projects {
+				rows = append(rows, []string{p.Name, fmt.Sprint(p.Entries), fmt.Sprint(p.Decisions), fmt.Sprint(p.Sessions), fmt.Sprint(p.Workflows), minute(p.Time)})
+			}
+			return a.out.table(rows)
+		}),
+	}
+	a.addJSON(cmd)
+	return cmd
+}

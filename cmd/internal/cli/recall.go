@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+func (a *app) recallCommand() *cobra.Command {
+	var q engine.Query
+	var explain bool
+	cmd := &cobra.Command{
+		Use:   "recall [QUERY]",
+		Short: "Search past reasoning",
+		Long: "Search all sessions and projects, best match first. Any text is a valid query.\n" +
+			"Without one, show this project's latest thoughts and open workflows.",
+		Example: `  thinklog recall why are amounts in cents
+  thinklog recall --project billing-api --decisions-only --since 30d cache
+  thinklog recall --explain max_retries`,
+	}
+	filter := addFilter(cmd)
+	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
+		if q.Filter, err = filter.filter(); err != nil {
+			return err
+		}
+		if err := checkLimit(q.Limit); err != nil {
+			return err
+		}
+		q.Text = strings.Join(args, " ")
+		recalled, err := e.Recall(ctx, caller(), q)
+		if err != nil {
+			return err
+		}
+		defer a.finish(ctx, e)
+		return a.printRecalled(recalled, explain)
+	})
+	a.addJSON(cmd)
+	cmd.Flags().IntVarP(&q.Limit, "limit", "n", 10, "how many thoughts to show, up to 50")
+	cmd.Flags().StringVar(&q.Scope, "scope", "", "all, or project or session for only the current one")
+	cmd.Flags().BoolVar(&q.DecisionsOnly, "decisions-only", false, "only decisions")
+	cmd.Flags().BoolVar(&explain, "explain", false, "show why each hit scored as it did")
+	return cmd
+}
+
+func (a *app) printRecalled(r engine.Recalled, explain bool) error {
+	if a.json {
+		for i := range r.Hits {
+			if !explain {
+				r.Hits[i].Score = nil
+			}
+		}
+		if r.Missing > 0 {
+			fmt.Fprintf(a.err, "The index is still catching up: %d entries were not searched.\n", r.Missing)
+		}
+		return printJSON(a.out, r.Hits)
+	}
+	fmt.Fprintln(a.out, r.Text())
+	if !explain || len(r.Hits) == 0 {
+		return nil
+	}
+	fmt.Fprintln(a.out, "\n## Scores: (words + proximity + spelling + context) × favour")
+	rows := [][]string{{"THOUGHT", "SCORE", "WORDS", "PROXIMITY", "SPELLING", "CONTEXT", "FAVOUR", "MATCHED"}}
+	for _, h := range r.Hits {
+		row := []string{fmt.Sprint("#", h.ID), "-", "-", "-", "-", "-", "-", "nothing: it is recent, or replaces a match"}
+		if s := h.Score; s != nil {
+			for i, part := range []float64{s.Total, s.Words, s.Proximity, s.Spelling, s.Context, s.Favour} {
+				row[1+i] = fmt.Sprintf("%.2f", part)
+			}
+			row[7] = strings.Join(s.Matched, ", ")
+		}
+		rows = append(rows, row)
+	}
+	return a.out.table(rows)
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/thinklog/thinklog/cmd/internal/httpserver"
+	"github.com/thinklog/thinklog/cmd/internal/mcpserver"
+	"github.com/thinklog/thinklog/engine"
+)
+
+const (
+	// servePatience is how long a model is kept waiting for an index that is being rebuilt.
+	servePatience = 3 * time.Second
+	sessionTTL    = 24 * time.Hour
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var h httpserver.Config
+	var scope string
+	var verbose bool
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve MCP over stdio, or MCP and the viewer over HTTP",
+		Long: "Serve the tools think, recall, occams_razor_thinking and trace. Your editor runs this for you;\n" +
+			"any number of servers can share a home. With --http, one server takes a whole team's agents:\n" +
+			"MCP is at /mcp, the viewer at /, and there are /healthz and /metrics.",
+		Example: `  thinklog serve
+  thinklog serve --project billing-api --scope project
+  thinklog serve --http 127.0.0.1:7700
+  thinklog serve --http :7700 --tls-cert cert.pem --tls-key key.pem`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if scope != "all" && scope != "project" {
+				return fmt.Errorf("%w: --scope must be all or project", errUsage)
+			}
+			if verbose {
+				a.config.Log = slog.New(slog.NewTextHandler(a.err, &slog.HandlerOptions{Level: slog.LevelDebug}))
+			}
+			a.config.Confined, a.config.Patience = scope == "project", servePatience
+			signal.Ignore(syscall.SIGPIPE) // a client that stops reading must not end the writes that it has sent
+			if cmd.Flags().Changed("http") {
+				if a.config.Project != "" {
+					return fmt.Errorf("%w: with --http each call names its project; to tie a client to one, use `thinklog token add NAME --project PROJECT`", errUsage)
+				}
+				return a.serveHTTP(h, func(s *httpserver.Server) { a.config.Log.Info("serving", "url", s.URL(), "home", a.config.Home) })
+			}
+			for _, name := range []string{"tls-cert", "tls-key", "behind-proxy", "no-auth", "rate-limit"} {
+				if cmd.Flags().Changed(name) {
+					return fmt.Errorf("%w: --%s needs --http", errUsage, name)
+				}
+			}
+			return a.serveStdio()
+		},
+	}
+	a.addWriting(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&scope, "scope", "all", "what callers can read: all, or only their own project")
+	flags.StringVar(&h.Addr, "http", "", "serve HTTP on this `address`")
+	flags.StringVar(&h.TLSCert, "tls-cert", "", "the TLS certificate's PEM `file`")
+	flags.StringVar(&h.TLSKey, "tls-key", "", "the TLS key's PEM `file`")
+	flags.BoolVar(&h.BehindProxy, "behind-proxy", false, "a proxy provides TLS: allow plain HTTP on any address, and any Host")
+	flags.BoolVar(&h.NoAuth, "no-auth", false, "ask for no token (loopback only)")
+	flags.Float64Var(&h.RateLimit, "rate-limit", 1000, "`requests` a second for each token; 0 for no limit")
+	flags.BoolVar(&verbose, "verbose", false, "log every HTTP request")
+	return cmd
+}
+
+// openServed refuses a journal that will never work. A fault that may pass, such as a full disk, is left to each call to report.
+func (a *app) openServed(ctx context.Context) (*engine.Engine, error) {
+	e, err := a.open()
+	if err != nil {
+		return nil, err
+	}
+	if err := e.Ready(ctx); errors.Is(err, engine.ErrUnusable) {
+		return nil, errors.Join(err, e.Close())
+	} else if err != nil {
+		a.config.Log.Warn("cannot open the journal; each call will try again", "error", err)
+	}
+	return e, nil
+}
+
+func (a *app) serveStdio() error {
+	ctx, stop := interruptible()
+	defer stop()
+	e, err := a.openServed(ctx)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		fmt.Fprintln(a.err, "Waiting for an MCP client on stdin. `thinklog setup` registers this server with your editor; Ctrl-C ends it.")
+	}
+	c := engine.Caller{Author: caller().Author, Session: engine.NewSessionName()}
+	tools := mcpserver.New(e, mcpserver.Options{Version: a.config.Version, Log: a.config.Log})
+	return mcpserver.ServeStdio(tools, c, os.Stdin, os.Stdout, ctx.Done())
+}
+
+func (a *app) serveHTTP(h httpserver.Config, listening func(*httpserver.Server)) error {
+	ctx, stop := interruptible()
+	defer stop()
+	a.config.Remote = true
+	e, err := a.openServed(ctx)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	h.Local, h.Version, h.Log, h.SessionTTL = engine.Caller{Author: caller().Author}, a.config.Version, a.config.Log, sessionTTL
+	s, err := httpserver.Listen(e, h)
+	if err != nil {
+		return err
+	}
+	listening(s)
+	return s.Serve(ctx)
+}

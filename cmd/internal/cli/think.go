@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/thinklog/thinklog/cmd/internal/mcpserver"
+	"github.com/thinklog/thinklog/engine"
+)
+
+func (a *app) thinkCommand() *cobra.Command {
+	var t engine.Thought
+	var session string
+	var supersedes []string
+	cmd := &cobra.Command{
+		Use:   "think [TEXT]",
+		Short: "Record a thought",
+		Long:  "Record a thought, as the think tool does. Without TEXT, or with -, it is read from stdin.",
+		Example: `  thinklog think 'Amounts are integer cents, because floats drift.'
+  thinklog think --tag cache --supersedes 7 < decision.md`,
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
+			for _, value := range supersedes {
+				n, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(value), "#"), 10, 64)
+				if err != nil {
+					return fmt.Errorf("%w: --supersedes takes thought numbers, such as 7 or 7,9", errUsage)
+				}
+				t.Supersedes = append(t.Supersedes, n)
+			}
+			if t.Text = strings.Join(args, " "); len(args) == 0 || t.Text == "-" {
+				if t.Text, err = a.readThought(); err != nil {
+					return err
+				}
+			}
+			c := caller()
+			c.Session = session
+			recorded, err := e.Think(ctx, c, t)
+			if err != nil {
+				return err
+			}
+			defer a.finish(ctx, e)
+			if a.json {
+				return printJSON(a.out, recorded)
+			}
+			_, err = fmt.Fprintln(a.out, recorded.Text())
+			return err
+		}),
+	}
+	a.addWriting(cmd)
+	a.addJSON(cmd)
+	cmd.Flags().StringVar(&session, "session", "", "the session's `name` (default: yours of the past 30 minutes, or a new one)")
+	cmd.Flags().StringSliceVar(&t.Tags, "tag", nil, "a `tag` to filter by later; may be repeated")
+	cmd.Flags().StringSliceVar(&supersedes, "supersedes", nil, "the `number` of a thought that this one replaces; may be repeated")
+	return cmd
+}
+
+func (a *app) readThought() (string, error) {
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		fmt.Fprintln(a.err, "Type the thought, then Ctrl-D.")
+	}
+	text, err := io.ReadAll(io.LimitReader(os.Stdin, mcpserver.MaxMessage+1))
+	if len(text) > mcpserver.MaxMessage {
+		return "", fmt.Errorf("%w: stdin has over 4 MiB, and a thought may have up to 100,000 characters", errUsage)
+	}
+	return strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n"), err
+}

@@ -1,0 +1,96 @@
+package httpserver
+
+import (
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/time/rate"
+
+	"github.com/thinklog/thinklog/cmd/internal/viewer"
+	"github.com/thinklog/thinklog/engine"
+)
+
+type callerKey struct{}
+
+// callerOf may be used only behind authenticated.
+func callerOf(r *http.Request) engine.Caller { return r.Context().Value(callerKey{}).(engine.Caller) }
+
+const tokenHint = "A valid token is needed: send the header \"Authorization: Bearer TOKEN\". On the server, `thinklog token add NAME` makes one."
+
+// authenticated lets through requests with a token that is valid now, within its rate.
+// For pages, a browser's sign-in counts too.
+func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c, err := s.identify(r, pages)
+		if errors.Is(err, engine.ErrDenied) {
+			w.Header().Set("WWW-Authenticate", `Bearer realm="thinklog"`)
+			if pages && r.Header.Get("Authorization") == "" {
+				viewer.SignIn(w, http.StatusUnauthorized, "", r.URL.RequestURI())
+			} else {
+				http.Error(w, tokenHint, http.StatusUnauthorized)
+			}
+			return
+		} else if err != nil {
+			s.unavailable(w, err)
+			return
+		}
+		if recorded, ok := w.(*response); ok {
+			recorded.author = c.Author
+		}
+		if wait := s.limits.take(c.Author, s.RateLimit); wait > 0 {
+			w.Header().Set("Retry-After", strconv.Itoa(wait))
+			http.Error(w, "This token is over its rate limit, and nothing was recorded. Wait as Retry-After says.", http.StatusTooManyRequests)
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, c)))
+	})
+}
+
+// identify asks the journal each time, so that a token stops working the moment it is revoked.
+func (s *Server) identify(r *http.Request, pages bool) (engine.Caller, error) {
+	if s.NoAuth {
+		return s.Local, nil
+	}
+	if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return s.engine.Authenticate(r.Context(), strings.TrimSpace(secret))
+	}
+	if cookie, err := r.Cookie(s.cookieName()); pages && err == nil {
+		if b, ok := s.browsers.find(cookie.Value); ok && b.token == "" {
+			return s.Local, nil
+		} else if ok {
+			return s.engine.Authenticate(r.Context(), b.token)
+		}
+	}
+	return engine.Caller{}, engine.ErrDenied
+}
+
+// limits holds a bucket for each token.
+type limits struct {
+	mu      sync.Mutex
+	buckets map[string]*rate.Limiter
+}
+
+// take returns 0 if a request may go on, and otherwise the seconds to wait.
+func (l *limits) take(name string, perSecond float64) int {
+	if perSecond == 0 {
+		return 0
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.buckets[name] == nil {
+		if l.buckets == nil {
+			l.buckets = map[string]*rate.Limiter{}
+		}
+		// A handshake or a page is a few requests at once.
+		l.buckets[name] = rate.NewLimiter(rate.Limit(perSecond), int(min(max(perSecond, 5), math.MaxInt32)))
+	}
+	if bucket := l.buckets[name]; !bucket.Allow() {
+		return max(int(math.Ceil((1-bucket.Tokens())/perSecond)), 1)
+	}
+	return 0
+}

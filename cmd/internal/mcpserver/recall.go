@@ -1,0 +1,40 @@
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/thinklog/thinklog/cmd/internal/arguments"
+	"github.com/thinklog/thinklog/engine"
+)
+
+func recallTool() tool {
+	return tool{
+		name: arguments.RecallTool, title: "Recall", readOnly: true, handle: recall,
+		properties: []property{
+			{Name: "query", Type: "string", Description: "What to look for."},
+			{Name: "limit", Type: "integer", Description: "1 to 50. Default: 10."},
+			{Name: "scope", Type: "string", Enum: []string{"all", "project", "session"}, Description: "Default: all, favouring the current project and session."},
+			{Name: "tag", Type: "string", Description: "Only thoughts with this tag."},
+			{Name: "since", Type: "string", Description: "A date, a timestamp or an age such as 7d."},
+			{Name: "until", Type: "string", Description: "As since."},
+			{Name: "decisions_only", Type: "boolean", Description: "Only decisions."},
+			{Name: "project", Type: "string", Description: "The project you are in: a name or an absolute path. Only scope confines."},
+			sessionProperty,
+		},
+	}
+}
+
+func recall(ctx context.Context, e *engine.Engine, c engine.Caller, raw json.RawMessage) (*mcp.CallToolResult, error) {
+	q, err := arguments.Recall(raw, &c)
+	if err != nil {
+		return nil, err
+	}
+	recalled, err := e.Recall(ctx, c, q)
+	if err != nil {
+		return nil, err
+	}
+	return mcp.NewToolResultText(recalled.Text()), nil
+}

@@ -1,0 +1,192 @@
+package main_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/thinklog/thinklog/cmd/internal/driver"
+)
+
+// binary is the real program, built once for all tests.
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "thinklog-test-")
+	if err == nil {
+		err = os.Chmod(dir, 0o755) // one test runs it as another user
+	}
+	if err == nil {
+		binary, err = driver.Build(dir)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	code := m.Run()
+	os.RemoveAll(dir)
+	os.Exit(code)
+}
+
+type args = driver.Args
+
+// home is a scratch journal whose helpers fail the test.
+type home struct {
+	driver.Home
+	t *testing.T
+}
+
+func newHome(t *testing.T) home {
+	user := t.TempDir()
+	return home{driver.Home{Binary: binary, User: user, Dir: filepath.Join(user, "journal")}, t}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// contains fails unless text holds each of the parts.
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Fatalf("want %q in:\n%.3000s", part, text)
+		}
+	}
+}
+
+// lacks fails if text holds any of the parts.
+func lacks(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Fatalf("want no %q in:\n%.3000s", part, text)
+		}
+	}
+}
+
+// run returns the stdout of a command that must succeed.
+func (h home) run(arguments ...string) string {
+	h.t.Helper()
+	out, err := h.Run(arguments...)
+	check(h.t, err)
+	return out
+}
+
+// fail returns the stderr of a command that must exit 1.
+func (h home) fail(arguments ...string) string {
+	h.t.Helper()
+	out, err := h.Run(arguments...)
+	if err == nil || !strings.Contains(err.Error(), "exit status 1:") {
+		h.t.Fatalf("thinklog %v: want exit 1, got %v\n%s", arguments, err, out)
+	}
+	return err.Error()
+}
+
+// token adds a token and returns its secret.
+func (h home) token(arguments ...string) string {
+	h.t.Helper()
+	return strings.TrimSpace(h.run(append([]string{"token", "add"}, arguments...)...))
+}
+
+// file writes a file outside the journal's folder and returns its path.
+func (h home) file(name, content string) string {
+	h.t.Helper()
+	path := filepath.Join(h.User, name)
+	check(h.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	check(h.t, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+// filesWith returns the files of the home that hold text.
+func (h home) filesWith(text string) (found []string) {
+	h.t.Helper()
+	check(h.t, filepath.WalkDir(h.Dir, func(path string, d fs.DirEntry, err error) error {
+		var content []byte
+		if err == nil && !d.IsDir() {
+			content, err = os.ReadFile(path)
+		}
+		if strings.Contains(string(content), text) {
+			found = append(found, path)
+		}
+		if errors.Is(err, fs.ErrNotExist) { // a running server may be tidying up
+			return nil
+		}
+		return err
+	}))
+	return found
+}
+
+// client is a stdio server whose helpers fail the test.
+type client struct {
+	*driver.Stdio
+	t *testing.T
+}
+
+// serve starts a stdio server, which must exit 0 when the test ends.
+func (h home) serve(flags ...string) client {
+	h.t.Helper()
+	s, err := h.Serve(flags...)
+	check(h.t, err)
+	h.t.Cleanup(func() {
+		if s.Cmd.ProcessState == nil {
+			check(h.t, s.Close())
+		}
+	})
+	return client{s, h.t}
+}
+
+// serveHTTP starts an HTTP server on loopback, which must exit 0 when the test ends.
+func (h home) serveHTTP(flags ...string) *driver.HTTP {
+	h.t.Helper()
+	s, err := h.ServeHTTP(flags...)
+	check(h.t, err)
+	h.t.Cleanup(func() { check(h.t, s.Close()) })
+	return s
+}
+
+// call returns the reply of a tool call that must succeed.
+func (c client) call(tool string, a args) string {
+	c.t.Helper()
+	text, err := c.Call(tool, a)
+	check(c.t, err)
+	return text
+}
+
+// refused returns the reply of a tool call that must set isError.
+func (c client) refused(tool string, a args) string {
+	c.t.Helper()
+	text, err := c.Call(tool, a)
+	if !errors.Is(err, driver.ErrTool) {
+		c.t.Fatalf("%s: want a tool error, got %v\n%s", tool, err, text)
+	}
+	return text
+}
+
+func (c client) think(text string) string {
+	c.t.Helper()
+	return c.call("think", args{"thought": text})
+}
+
+func (c client) recall(query string) string {
+	c.t.Helper()
+	return c.call("recall", args{"query": query})
+}
+
+const occam = "occams_razor_thinking"
+
+// step returns the arguments of a workflow step that goes on, with further ones as names and values.
+func step(number int, stage, thought string, more ...any) args {
+	a := args{"thought": thought, "thought_number": number, "thinking_stage": stage, "next_thought_needed": true}
+	for i := 0; i < len(more); i += 2 {
+		a[more[i].(string)] = more[i+1]
+	}
+	return a
+}
