@@ -110,7 +110,7 @@ func (v *visit) writeBundle(t target, checkpoint []byte, w io.Writer) (n int, er
 		return 0, err
 	}
 	if len(seqs) == 0 {
-		return 0, refuse(ErrNotFound, "the checkpoint covers no entry of this trace: use a later one (the steps in a session belong to their workflows' bundles)")
+		return 0, refuse(ErrInvalid, "there is nothing to bundle: a session's steps belong to their workflows' bundles, and a checkpoint covers only what came before it")
 	}
 	data, err := v.r.Bundle(seqs, *to)
 	if err == nil {

@@ -67,7 +67,9 @@ func (v *visit) sameSubject(ctx context.Context, d *store.Entry, since, until ti
 // relateThought adds to r what other sessions have said on the matter, and how to supersede an earlier decision.
 func (v *visit) relateThought(ctx context.Context, e *store.Entry, r *Recorded) error {
 	f := search.Filter{Projects: idStrings(v.Access.projects), NotSession: e.Session.String()}
-	found, err := v.similar(ctx, documentOf(e), f, func(l search.Likeness) bool { return l.Strong })
+	found, err := v.similar(ctx, documentOf(e), f, func(l search.Likeness) bool {
+		return l.Strong || l.Plausible && l.Decision && e.Decision && subject.Same(subject.Of(e.Thought), subject.Of(l.Text))
+	})
 	if err != nil {
 		return err
 	}

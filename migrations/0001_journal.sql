@@ -25,6 +25,7 @@ CREATE TABLE entries (
     erased   INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX entries_by_project ON entries (project, time);
+CREATE INDEX entries_by_time ON entries (time);
 CREATE INDEX entries_by_session ON entries (session) WHERE session IS NOT NULL;
 CREATE INDEX entries_by_workflow ON entries (workflow) WHERE workflow IS NOT NULL;
 CREATE INDEX entries_by_digest ON entries (digest) WHERE digest IS NOT NULL;

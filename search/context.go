@@ -1,38 +1,77 @@
 package search
 
+import "time"
+
 // A thought often leans on those around it: "then use the second one" says little alone.
-var (
-	neighboursEachSide = int(tune("nb", 2))
-	neighbourReach     = int64(16) // entries to look past, which other sessions wrote in between
-	contextWeight      = tune("ctx", 0.5)
-	contextNew         = tune("ctxnew", 0)
-	contextDecay       = tune("decay", 1)
-	contextLen         = tune("ctxlen", 1e9)
-	contextAfter       = tune("after", 1)
-	contextCap         = tune("ctxcap", 100)
+// So a candidate is credited with part of what its neighbours in the session match.
+const (
+	neighboursEachSide = 2
+	neighbourReach     = 16 // entries, since other sessions write in between
+	neighbourGap       = 30 * time.Minute
+	// The credit is this share of the best neighbour's score, and of the weight of the terms that only neighbours have.
+	contextShare = 0.4
+	// A document of more words than this stands on its own, and gets less.
+	leaningLength = 100
+	// Whether neighbours mean anything is judged around this many of the best
+	// candidates, against the entries from farFrom to farTo places away.
+	clusterSample  = 20
+	farFrom, farTo = 11, 40
 )
 
-// neighbours calls visit for the entries on either side of c in its session.
-func (c *corpus) neighbours(of *candidate, visit func(seq int64, distance int)) {
+// neighbours calls visit for the entries on either side of a candidate in its session, copies of it aside.
+func (c *corpus) neighbours(of *candidate, visit func(seq int64)) {
 	for _, step := range []int64{-1, 1} {
-		distance := 0
-		for i := int64(1); i <= neighbourReach && distance < neighboursEachSide; i++ {
-			seq := of.seq + i*step
-			if r := c.row(seq); r.length > 0 && r.session == of.session && r.project == of.project {
-				distance++
-				if r.digest != of.digest {
-					visit(seq, distance*int(step))
-				}
+		for i, found := int64(1), 0; i <= neighbourReach && found < neighboursEachSide; i++ {
+			r := c.row(of.seq + i*step)
+			if r.length == 0 || r.session != of.session || r.project != of.project {
+				continue
+			}
+			if found++; r.digest != of.digest && max(r.time-of.time, of.time-r.time) < neighbourGap.Microseconds() {
+				visit(of.seq + i*step)
 			}
 		}
 	}
 }
 
-// addContext credits candidates with what their neighbours match. The neighbours of
-// the best become candidates themselves, if they match anything. It keeps the best n.
+// clustering tells how much better the neighbours of the best candidates match than
+// entries further away do: from 0 for no better, to 1 for twice as well. In a line of
+// thought, matches come in runs. In a list of unrelated notes they do not, and there
+// context would only lift whatever happens to stand beside a good hit.
+func (c *corpus) clustering(best []candidate, s *scratch) float64 {
+	type mean struct{ sum, n float64 }
+	var near, far mean
+	add := func(m *mean, seq int64) {
+		score := float64(s.cells[seq].score)
+		m.sum, m.n = m.sum+score*score, m.n+1
+	}
+	for i := range best {
+		c.neighbours(&best[i], func(seq int64) { add(&near, seq) })
+		for distance := int64(farFrom); distance <= farTo; distance++ {
+			for _, seq := range []int64{best[i].seq - distance, best[i].seq + distance} {
+				if r := c.row(seq); r.length > 0 && r.project == best[i].project {
+					add(&far, seq)
+				}
+			}
+		}
+	}
+	switch {
+	case near.sum == 0:
+		return 0
+	case far.sum == 0:
+		return 1
+	}
+	return min(max(near.sum/near.n/(far.sum/far.n)-1, 0), 1)
+}
+
+// addContext credits the candidates, and keeps the best n. The neighbours of
+// the best become candidates themselves, if they match anything.
 func (c *corpus) addContext(found []candidate, n int, terms []*term, s *scratch, favour func(row) float64) []candidate {
+	share := contextShare * c.clustering(found[:min(clusterSample, len(found))], s)
+	if share == 0 {
+		return found[:min(n, len(found))]
+	}
 	for _, best := range found[:min(n/2, len(found))] {
-		c.neighbours(&best, func(seq int64, _ int) {
+		c.neighbours(&best, func(seq int64) {
 			r := &c.readers[c.partOf(seq)]
 			if doc := seq - r.first; s.cells[seq].score > 0 && c.admits(r, uint32(doc)) {
 				found = append(found, candidate{row: r.rows[doc], seq: seq, words: float64(s.cells[seq].score), favour: favour(r.rows[doc])})
@@ -41,27 +80,17 @@ func (c *corpus) addContext(found []candidate, n int, terms []*term, s *scratch,
 	}
 	for i := range found {
 		f := &found[i]
-		best, fresh := 0.0, make([]float64, len(terms))
-		c.neighbours(f, func(seq int64, distance int) {
-			w := 1.0
-			if distance > 0 {
-				w = contextAfter
-			}
-			if distance > 1 || distance < -1 {
-				w *= contextDecay
-			}
-			best = max(best, w*float64(s.cells[seq].score))
-			for i, t := range terms {
-				if (s.cells[seq].terms&^s.cells[f.seq].terms)&(1<<i) != 0 {
-					fresh[i] = max(fresh[i], w*t.weight)
-				}
-			}
+		var around cell
+		c.neighbours(f, func(seq int64) {
+			around = cell{max(around.score, s.cells[seq].score), around.terms | s.cells[seq].terms}
 		})
-		f.context = contextWeight * best
-		for _, w := range fresh {
-			f.context += contextNew * w
+		credit := float64(around.score)
+		for bit, t := range terms {
+			if (around.terms&^s.cells[f.seq].terms)&(1<<bit) != 0 {
+				credit += t.weight
+			}
 		}
-		f.context = min(f.context*min(1, contextLen/float64(f.length)), contextCap*f.words)
+		f.context = share * credit * min(1, leaningLength/float64(f.length))
 	}
 	return distinct(found, n)
 }

@@ -21,9 +21,9 @@ type Filter struct {
 }
 
 // BM25's saturation and length normalisation.
-var (
-	k1 = tune("k1", 1.2)
-	b  = tune("b", 0.75)
+const (
+	k1 = 1.2
+	b  = 0.7
 )
 
 // corpus is a view as one search sees it.

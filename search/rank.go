@@ -2,12 +2,12 @@ package search
 
 import "fmt"
 
-var (
-	adjacentWeight = tune("adj", 0.15) // two query words stand in the text as they do in the query
-	nearWeight     = tune("near", 0.0) // they stand within nearWindow words of each other
-	nearWindow     = int(tune("win", 8))
-	spellingWeight = tune("spell", 0.05)
-	coverWeight    = tune("cover", 0)
+// What each of these adds, as a share of the words' weight.
+const (
+	adjacentWeight = 0.2 // two words follow each other, as they do in the query
+	nearWeight     = 0.1 // they stand within nearWindow words of each other
+	nearWindow     = 8
+	spellingWeight = 0.2 // a word is there exactly as it was typed, not inflected or within an identifier
 )
 
 // weakShare is the share of a query, by words and by weight, below which a match is weak.
@@ -117,9 +117,6 @@ func (m *matcher) account(hit *Hit, seen map[*term]*sighting) {
 		matchedWeight += t.weight
 		if s.exact {
 			hit.Score.Spelling += spellingWeight * t.weight
-		}
-		if s.whole {
-			hit.Score.Spelling += coverWeight * t.weight
 		}
 		hit.Score.Matched = append(hit.Score.Matched, t.describe(s))
 	}

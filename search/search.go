@@ -63,9 +63,9 @@ const (
 )
 
 // The postings choose the candidates; the best of those are then read and ranked by their text.
-var (
-	minCandidates = int(tune("cand", 100))
-	minRead       = int(tune("read", 30))
+const (
+	minCandidates = 100
+	minRead       = 30
 )
 
 func (q *Query) favour() func(row) float64 {

@@ -17,12 +17,18 @@ type Likeness struct {
 	cosine    float64
 }
 
-var (
-	maxCompared  = 300                    // distinct terms of the text, from its start
-	probeTerms   = int(tune("probe", 10)) // the heaviest of those choose the candidates
-	strongCosine = tune("cos", 0.3)
-	strongShared = int(tune("shared", 3))
-	priorDocs    = tune("prior", 50)
+const (
+	maxCompared = 300 // distinct terms of the text, from its start
+	probeTerms  = 10  // the heaviest of those choose the candidates
+	priorDocs   = 50
+
+	// Long texts share words by chance and by habit of style, so a strong likeness
+	// takes a cosine that rises with the number of terms, from shortText to longText.
+	shortText, shortCosine = 8, 0.3
+	longText, longCosine   = 20, 0.45
+	strongShared           = 3
+	plausibleCosine        = 0.2
+	plausibleShared        = 2
 )
 
 // Similar returns up to limit documents that are like one which the journal holds,
@@ -94,13 +100,15 @@ func compare(terms []*term, d *Document) Likeness {
 		}
 	}
 	for _, n := range counts {
-		right += math.Pow(mean*(1+math.Log(float64(n))), 2)
+		weight := mean * (1 + math.Log(float64(n)))
+		right += weight * weight
 	}
 	l := Likeness{Document: *d}
 	if dot > 0 {
 		l.cosine = dot / math.Sqrt(left*right)
 	}
-	l.Strong = shared >= strongShared && l.cosine >= strongCosine
-	l.Plausible = shared >= 2 && l.cosine >= strongCosine*2/3
+	length := min(max(float64(len(terms)-shortText)/(longText-shortText), 0), 1)
+	l.Strong = shared >= strongShared && l.cosine >= shortCosine+length*(longCosine-shortCosine)
+	l.Plausible = shared >= plausibleShared && l.cosine >= plausibleCosine
 	return l
 }

@@ -20,9 +20,9 @@ type tier struct {
 }
 
 var tiers = []tier{
-	{"prefix", tune("prefix", 0.5), 3, int64(tune("prefixdf", 20)), findPrefix},
-	{"substring", tune("sub", 0.3), 4, int64(tune("subdf", 5)), findSubstring},
-	{"typo", tune("typo", 0.5), 4, 1, findTypo},
+	{"prefix", 0.5, 3, 20, findPrefix},
+	{"substring", 0.3, 4, 5, findSubstring},
+	{"typo", 0.5, 4, 1, findTypo},
 }
 
 // These bound the cost of inexact matching.

@@ -119,7 +119,9 @@ func (f *Filter) clause() *clause {
 	c.in("e.project", f.Projects)
 	c.in("e.session", f.Sessions)
 	c.add(!f.Workflow.IsZero(), "e.workflow = ?", f.Workflow)
-	c.add(f.Tag != "", "EXISTS (SELECT 1 FROM tags t WHERE t.tag = ? AND t.seq = e.seq)", fold(f.Tag))
+	// A page in the order of the log must not gather all of a tag's entries first.
+	c.add(f.Tag != "" && f.Newest, "e.seq IN (SELECT seq FROM tags WHERE tag = ?)", fold(f.Tag))
+	c.add(f.Tag != "" && !f.Newest, "EXISTS (SELECT 1 FROM tags t WHERE t.tag = ? AND t.seq = e.seq)", fold(f.Tag))
 	c.between("e.time", f.Since, f.Until)
 	c.add(f.Digest != 0, "e.digest = ?", f.Digest)
 	c.add(!f.Supersedes.IsZero(), "e.kind != 'erasure' AND e.seq IN (SELECT seq FROM targets WHERE target = ?)", f.Supersedes)
@@ -142,10 +144,14 @@ func (f *Filter) index() string {
 		return "INDEXED BY entries_by_workflow"
 	case len(f.Sessions) > 0:
 		return "INDEXED BY entries_by_session"
-	case f.Newest && len(f.Projects) > 0 && f.Decisions:
+	case f.Newest && f.Decisions:
 		return "INDEXED BY decisions"
+	case f.Newest && f.Tag != "":
+		return "NOT INDEXED" // by way of the tag's own rows
 	case f.Newest && len(f.Projects) > 0:
 		return "INDEXED BY entries_by_project"
+	case f.Newest:
+		return "INDEXED BY entries_by_time"
 	}
 	return "NOT INDEXED"
 }

@@ -37,7 +37,8 @@ func (r *Reader) Sessions(f SessionFilter) ([]Session, error) {
 	c.add(f.Author != nil, "author = ?", f.Author)
 	c.add(f.Client != nil, "client = ?", f.Client)
 	c.in("project", f.Projects)
-	c.add(f.Tag != "", "(id, project) IN (SELECT session, e.project FROM tags JOIN entries e USING (seq) WHERE tag = ?)", fold(f.Tag))
+	c.add(f.Tag != "", `EXISTS (SELECT 1 FROM entries e INDEXED BY entries_by_session CROSS JOIN tags t
+		WHERE e.session = sessions.id AND e.project = sessions.project AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
 	c.between("last_time", f.Since, f.Until)
 	where, args := c.finish("last_time DESC", f.Limit)
 	return collect(r, scanSession, selectSessions+where, args...)

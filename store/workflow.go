@@ -58,7 +58,8 @@ func (r *Reader) Workflows(f WorkflowFilter) ([]Workflow, error) {
 		c.add(true, "("+first.terms[0]+" OR "+last.terms[0]+")", append(first.args, last.args...)...)
 	}
 	c.add(f.Author != nil, "(SELECT author FROM sessions s WHERE s.id = last_session AND s.project = w.project) = ?", f.Author)
-	c.add(f.Tag != "", "id IN (SELECT workflow FROM tags JOIN entries USING (seq) WHERE tag = ?)", fold(f.Tag))
+	c.add(f.Tag != "", `EXISTS (SELECT 1 FROM entries e INDEXED BY entries_by_workflow CROSS JOIN tags t
+		WHERE e.workflow = w.id AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
 	c.between("last_time", f.Since, f.Until)
 	c.add(f.Open, "status NOT IN (?, ?)", completed, blocked)
 	c.add(f.Status != "", "status = ?", f.Status)

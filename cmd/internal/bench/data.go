@@ -1,0 +1,147 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/cmd/internal/driver"
+)
+
+// item is a document or a query of a data set.
+type item struct {
+	ID      string `json:"_id"`
+	Title   string `json:"title"`
+	Text    string `json:"text"`
+	Project string `json:"project"`
+	Session string `json:"session"`
+	Time    string `json:"time"`
+}
+
+func (d item) thought() string {
+	if d.Title == "" {
+		return d.Text
+	}
+	return "## " + d.Title + "\n\n" + d.Text
+}
+
+func (b *bench) readItems(set, file string) ([]item, error) {
+	f, err := os.Open(filepath.Join(b.data, set, file))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	var items []item
+	for dec := json.NewDecoder(f); ; {
+		var d item
+		if err := dec.Decode(&d); errors.Is(err, io.EOF) {
+			return items, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Name(), err)
+		}
+		items = append(items, d)
+	}
+}
+
+// writeLines writes documents as a file to import, so that the nth becomes entry n.
+func (b *bench) writeLines(docs iter.Seq[item]) (string, error) {
+	f, err := os.CreateTemp(b.scratch, "*.jsonl")
+	if err != nil {
+		return "", err
+	}
+	w := bufio.NewWriter(f)
+	enc := json.NewEncoder(w)
+	for d := range docs {
+		if err := enc.Encode(driver.Args{"thought": d.thought(), "project": d.Project, "session": d.Session, "time": d.Time}); err != nil {
+			return "", err
+		}
+	}
+	return f.Name(), errors.Join(w.Flush(), f.Close())
+}
+
+// journalOf returns a new journal that holds docs, and what importing them cost.
+func (b *bench) journalOf(docs iter.Seq[item]) (driver.Home, cost, error) {
+	h := b.newHome()
+	path, err := b.writeLines(docs)
+	if err != nil {
+		return h, cost{}, err
+	}
+	defer os.Remove(path)
+	c, err := measure(h.Command("import", path))
+	return h, c, err
+}
+
+// load makes the thoughts and queries of the load corpus.
+type load struct {
+	paragraphs []string
+	random     *rand.Rand
+}
+
+func (b *bench) newLoad(seed uint64) (*load, error) {
+	docs, err := b.readItems("thoughts", "corpus.jsonl")
+	l := &load{random: rand.New(rand.NewPCG(seed, 0))}
+	for _, d := range docs {
+		for p := range strings.SplitSeq(d.Text, "\n\n") {
+			if n := utf8.RuneCountInString(p); n >= 80 && n <= 900 {
+				l.paragraphs = append(l.paragraphs, p)
+			}
+		}
+	}
+	return l, err
+}
+
+func (l *load) paragraph() string { return l.paragraphs[l.random.IntN(len(l.paragraphs))] }
+
+func (l *load) thought() string {
+	return l.paragraph() + "\n\n" + l.paragraph() + "\n\n" + l.paragraph()
+}
+
+func (l *load) query() string {
+	for {
+		if words := strings.Fields(l.paragraph()); len(words) >= 8 {
+			return strings.Join(words[l.random.IntN(len(words)-7):][:8], " ")
+		}
+	}
+}
+
+// corpus yields n thoughts over the past year, in sessions of 25 and ten projects.
+func (l *load) corpus(n int) iter.Seq[item] {
+	const year = 365 * 24 * time.Hour
+	start := time.Now().Add(-year)
+	return func(yield func(item) bool) {
+		for i := range n {
+			at := start.Add(year / time.Duration(n) * time.Duration(i)).Format(time.RFC3339)
+			if !yield(item{Text: l.thought(), Project: fmt.Sprint("project-", i/25%10), Session: fmt.Sprint("session-", i/25), Time: at}) {
+				return
+			}
+		}
+	}
+}
+
+// loadJournal returns the journal of the load corpus at this size, which it makes on first use.
+func (b *bench) loadJournal(size int) (driver.Home, error) {
+	if h, ok := b.journals[size]; ok {
+		return h, nil
+	}
+	l, err := b.newLoad(1)
+	if err != nil {
+		return driver.Home{}, err
+	}
+	h, c, err := b.journalOf(l.corpus(size))
+	if err != nil {
+		return h, err
+	}
+	report(fmt.Sprintf("import of %d until searchable", size), "%.0f thoughts/s, %s; index %d MB of %d MB on disk",
+		float64(size)/c.took.Seconds(), c, diskUse(filepath.Join(h.Dir, "index"))>>20, diskUse(h.Dir)>>20)
+	b.journals[size] = h
+	return h, nil
+}

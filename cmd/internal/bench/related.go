@@ -1,0 +1,97 @@
+package main
+
+import (
+	_ "embed"
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/driver"
+)
+
+//go:embed reworded.tsv
+var reworded string
+
+const relatedProbes = 400
+
+// taskID is the part of an id, SOURCE:TASK:STEP or SOURCE:DOCUMENT#SECTION, that names the piece of work.
+var taskID = regexp.MustCompile(`^[^:]*:[^:#]*`)
+
+// related measures the Related lines of think: how often they are noise, and how often they find a decision again.
+func (b *bench) related() error {
+	docs, err := b.readItems("thoughts", "corpus.jsonl")
+	if err != nil {
+		return err
+	}
+	// Each task or document falls wholly on one side.
+	var past, probes []item
+	for _, d := range docs {
+		task := taskID.FindString(d.ID)
+		if d.Session = task; crc32.ChecksumIEEE([]byte(task))%2 == 0 {
+			past = append(past, d)
+		} else {
+			probes = append(probes, d)
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 0))
+	for _, items := range [][]item{past, probes} {
+		random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	}
+	for _, size := range []int{0, 200, len(past)} {
+		if err := b.relatedAmong(past[:min(size, len(past))], probes[:min(relatedProbes, len(probes))]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func asDecision(field string) string {
+	if !strings.HasPrefix(field, "#") {
+		return "## Decision\n" + field
+	}
+	return strings.ReplaceAll(field, `\n`, "\n")
+}
+
+func (b *bench) relatedAmong(past, probes []item) error {
+	var decisions []item
+	var again []string
+	for line := range strings.Lines(reworded) {
+		if first, second, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
+			decisions, again = append(decisions, item{Text: asDecision(first)}), append(again, asDecision(second))
+		}
+	}
+	h, _, err := b.journalOf(slices.Values(append(decisions, past...)))
+	if err != nil {
+		return err
+	}
+	server, err := h.Serve() // one session, so that the probes cannot draw each other
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	found, wrong, noisy := 0, 0, 0
+	for i, text := range again {
+		reply, err := server.Call("think", driver.Args{"thought": text})
+		if err != nil {
+			return err
+		}
+		right := strings.Count(reply, fmt.Sprintf("\nRelated: #%d ", i+1))
+		found, wrong = found+right, wrong+strings.Count(reply, "\nRelated: ")-right
+	}
+	for _, probe := range probes {
+		reply, err := server.Call("think", driver.Args{"thought": probe.thought()})
+		if err != nil {
+			return err
+		}
+		if strings.Contains(reply, "\nRelated: ") {
+			noisy++
+		}
+	}
+	report(fmt.Sprintf("journal of %d thoughts", len(decisions)+len(past)),
+		"%.1f%% of %d thoughts on other tasks draw a line; %d of %d reworded decisions draw theirs, with %d other lines",
+		100*float64(noisy)/float64(len(probes)), len(probes), found, len(again), wrong)
+	return nil
+}
