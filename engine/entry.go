@@ -28,11 +28,6 @@ func (v *visit) entryWithUID(uid store.ID) (store.Entry, error) {
 	return v.r.Entry(seq)
 }
 
-// replacements returns the entries that supersede e, oldest first.
-func (v *visit) replacements(e *store.Entry) ([]store.Entry, error) {
-	return v.r.Entries(store.Filter{Supersedes: e.UID, Projects: []store.ID{e.Project}})
-}
-
 // exported returns e as it is in any journal.
 func exported(e *store.Entry) Entry {
 	out := Entry{
@@ -78,7 +73,7 @@ func (v *visit) describe(e *store.Entry) (Entry, error) {
 			out.ReplacesIn[uid.String()] = old.Workflow.String()
 		}
 	}
-	newer, err := v.replacements(e)
+	newer, err := v.r.Replacements(e)
 	for _, n := range newer {
 		out.SupersededBy = append(out.SupersededBy, n.Seq)
 	}

@@ -64,7 +64,7 @@ func (l *ranking) place(ctx context.Context, e *store.Entry, weak bool, inferenc
 			return err
 		}
 		if len(hit.SupersededBy) > 0 {
-			newer, err = l.replacements(e)
+			newer, err = l.r.Replacements(e)
 		} else if e.Decision && inferences > 0 {
 			newer, err = l.r.Entries(store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Newest: true, Limit: 1})
 			infer, newer = len(newer) > 0 && newer[0].Seq != e.Seq, nil

@@ -104,7 +104,7 @@ func (v *visit) relateThought(ctx context.Context, e *store.Entry, r *Recorded) 
 func (v *visit) unreplaced(entries []store.Entry) ([]store.Entry, error) {
 	var kept []store.Entry
 	for _, e := range entries {
-		newer, err := v.replacements(&e)
+		newer, err := v.r.Replacements(&e)
 		if err != nil {
 			return nil, err
 		}

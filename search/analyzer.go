@@ -42,7 +42,7 @@ type lexeme struct {
 
 const (
 	maxWordBytes = 64 // longer words are indexed by their start
-	maxLexemes   = 30_000
+	maxLexemes   = 40_000
 )
 
 // analyzer splits text into tokens. It remembers the words that it has stemmed.

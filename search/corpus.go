@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -132,20 +133,18 @@ func (c *corpus) frequency(term string) (int64, error) {
 		if r.skipped() {
 			continue
 		}
-		if err := c.seek(r, term); err != nil {
-			return 0, err
-		}
-		if r.inProjects == nil || c.list.Count() == 0 {
+		if r.inProjects == nil {
+			if err := c.seek(r, term); err != nil {
+				return 0, err
+			}
 			n += c.list.Count()
 			continue
 		}
-		c.iterator = c.list.Iterator(false, false, false, c.iterator)
-		postings := c.iterator.(segment.OptimizablePostingsIterator)
-		if doc, single := postings.DocNum1Hit(); !single {
-			n += postings.ActualBitmap().AndCardinality(r.inProjects)
-		} else if r.inProjects.Contains(uint32(doc)) {
-			n++
+		docs, err := c.holders(r, term)
+		if err != nil {
+			return 0, err
 		}
+		n += docs.GetCardinality()
 	}
 	return int64(n), nil
 }
@@ -167,34 +166,73 @@ func (s saturation) of(count float32, length uint32) float32 {
 	return count * s.top / (count + s.base + s.perWord*float32(length))
 }
 
-// postings calls visit with the saturated count of term in each document of the projects searched.
-func (c *corpus) postings(term string, visit func(seq int64, worth float32)) error {
-	s := c.saturation()
+// postings calls visit for each part of the projects searched with the documents that
+// hold term, and for each of those, its saturated count. The slices are reused.
+func (c *corpus) postings(term string, s *scratch, visit func(p *part, docs []uint32, worths []float32)) error {
+	saturation := c.saturation()
 	for i := range c.readers {
 		r := &c.readers[i]
 		if r.skipped() {
 			continue
 		}
-		if err := c.seek(r, term); err != nil {
+		docs, err := c.holders(r, term)
+		if err != nil {
 			return err
 		}
-		if c.list.Count() == 0 {
+		n := int(docs.GetCardinality())
+		if n == 0 {
 			continue
 		}
-		c.iterator = c.list.Iterator(true, false, false, c.iterator)
-		for {
-			posting, err := c.iterator.Next()
+		s.docs, s.worths = slices.Grow(s.docs[:0], n)[:n], slices.Grow(s.worths[:0], n)[:n]
+		docs.ManyIterator().NextMany(s.docs)
+		for j, doc := range s.docs {
+			s.worths[j] = saturation.of(1, r.lengths[doc])
+		}
+		if err := c.seek(r, repeatedKey+term); err != nil {
+			return err
+		}
+		for j, repeats := 0, c.iterate(true); ; {
+			posting, err := repeats.Next()
 			if err != nil {
 				return err
 			}
 			if posting == nil {
 				break
 			}
-			n := posting.Number()
-			if r.inProjects == nil || r.inProjects.Contains(uint32(n)) {
-				visit(r.first+int64(n), s.of(float32(posting.Frequency()), r.rows[n].length))
+			doc := uint32(posting.Number())
+			for j < n-1 && s.docs[j] < doc {
+				j++
+			}
+			if s.docs[j] == doc {
+				s.worths[j] = saturation.of(float32(posting.Frequency()), r.lengths[doc])
 			}
 		}
+		visit(r.part, s.docs, s.worths)
 	}
 	return nil
+}
+
+// holders returns the documents of the projects searched that hold term. The bitmap is valid until the next seek.
+func (c *corpus) holders(r *partReader, term string) (*roaring.Bitmap, error) {
+	if err := c.seek(r, term); err != nil || c.list.Count() == 0 {
+		return roaring.New(), err
+	}
+	postings := c.iterate(false).(segment.OptimizablePostingsIterator)
+	docs := postings.ActualBitmap()
+	if doc, single := postings.DocNum1Hit(); single {
+		docs = roaring.BitmapOf(uint32(doc))
+	}
+	if r.inProjects != nil {
+		docs = roaring.And(docs, r.inProjects)
+	}
+	return docs, nil
+}
+
+// iterate goes through the postings that seek found.
+func (c *corpus) iterate(withCounts bool) segment.PostingsIterator {
+	iterator := c.list.Iterator(withCounts, false, false, c.iterator)
+	if c.list.Count() > 0 { // an empty list has a shared iterator, which must not be reused
+		c.iterator = iterator
+	}
+	return iterator
 }

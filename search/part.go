@@ -42,6 +42,9 @@ const (
 	sessionKey  = "\x02"
 	tagKey      = "\x03"
 	decisionKey = "\x04"
+	// repeatedKey marks a second copy of a term, which only the documents that hold it more than
+	// once have. Decoding a count costs ten times what listing a document does, and most counts are 1.
+	repeatedKey = "\x05"
 
 	headingWeight = 3 // how many times a word in a heading counts
 )
@@ -73,7 +76,7 @@ func newPart(s span, docs []Document) (*part, error) {
 
 // analyzeDocument also adds to words those of d that inexact matching may look for.
 func analyzeDocument(d *Document, words map[string]bool) (termField, row) {
-	expected := min(len(d.Text)/10, 1000) + 4
+	expected := min(len(d.Text)/8, 1000) + 4
 	terms := make(termField, expected)
 	var spare []index.TokenFreq // allocated in blocks
 	count := func(term string, n int) {
@@ -101,6 +104,15 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, row) {
 			words[t.word] = true
 		}
 	})
+	var repeated []string
+	for term, f := range terms {
+		if f.Frequency() > 1 {
+			repeated = append(repeated, term)
+		}
+	}
+	for _, term := range repeated {
+		count(repeatedKey+term, terms[term].Frequency())
+	}
 	count(projectKey+d.Project, 1)
 	count(sessionKey+d.Session, 1)
 	for _, tag := range d.Tags {

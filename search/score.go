@@ -6,8 +6,13 @@ import (
 	"slices"
 )
 
-// scratch holds a search's running scores, by entry number.
-type scratch struct{ cells []cell }
+// scratch is the memory that a search works in.
+type scratch struct {
+	cells []cell // running scores, by entry number
+	// One term's postings in one part.
+	docs   []uint32
+	worths []float32
+}
 
 type cell struct {
 	score float32
@@ -26,24 +31,30 @@ func (s *scratch) reset(size int64) {
 // score adds up BM25 for terms in every document.
 func (c *corpus) score(terms []*term, s *scratch) error {
 	s.reset(c.size)
-	cells := s.cells
 	for i, t := range terms {
 		bit, weight := uint32(1)<<i, float32(t.weight) // the bit is 0 from the 33rd term on
 		least := float32(math.MaxFloat32)
-		err := c.postings(t.term, func(seq int64, worth float32) {
-			cells[seq].score += weight * worth
-			cells[seq].terms |= bit
-			least = min(least, weight*worth)
+		err := c.postings(t.term, s, func(p *part, docs []uint32, worths []float32) {
+			cells := s.cells[p.first:]
+			for j, doc := range docs {
+				cells[doc].score += weight * worths[j]
+				cells[doc].terms |= bit
+			}
+			if len(t.variants) > 0 {
+				least = min(least, weight*slices.Min(worths))
+			}
 		})
 		if err != nil {
 			return err
 		}
 		// A variant counts only where nothing better did, and for less than the word itself does anywhere.
 		for _, v := range t.variants {
-			err := c.postings(v.term, func(seq int64, worth float32) {
-				if cells[seq].terms&bit == 0 {
-					cells[seq].score += min(float32(v.weight)*worth, float32(v.tier.worth)*least)
-					cells[seq].terms |= bit
+			err := c.postings(v.term, s, func(p *part, docs []uint32, worths []float32) {
+				for j, doc := range docs {
+					if cell := &s.cells[p.first+int64(doc)]; cell.terms&bit == 0 {
+						cell.score += min(float32(v.weight)*worths[j], float32(v.tier.worth)*least)
+						cell.terms |= bit
+					}
 				}
 			})
 			if err != nil {
@@ -66,7 +77,13 @@ type candidate struct {
 func (c *candidate) total() float64 { return (c.words + c.context) * c.favour }
 
 func byTotal(a, b candidate) int {
-	return cmp.Or(cmp.Compare(b.total(), a.total()), cmp.Compare(b.seq, a.seq))
+	switch x, y := a.total(), b.total(); {
+	case x > y, x == y && a.seq > b.seq:
+		return -1
+	case x == y && a.seq == b.seq:
+		return 0
+	}
+	return 1
 }
 
 // best returns the n documents that pass the filter and score highest, in order.
@@ -82,7 +99,7 @@ func (c *corpus) best(n int, s *scratch, favour func(row) float64) []candidate {
 			}
 			row := r.rows[doc]
 			found = append(found, candidate{row: row, seq: r.first + int64(doc), words: float64(cell.score), favour: favour(row)})
-			if len(found) >= 4*n {
+			if len(found) >= 2*n {
 				if found = distinct(found, n); len(found) == n {
 					floor = float32(found[n-1].total() / maxFavour * 0.999)
 				}

@@ -63,10 +63,7 @@ const (
 )
 
 // The postings choose the candidates; the best of those are then read and ranked by their text.
-const (
-	minCandidates = 100
-	minRead       = 30
-)
+const minRead = 30
 
 func (q *Query) favour() func(row) float64 {
 	project, session, now := shortID(q.Project), shortID(q.Session), q.Now.UnixMicro()
@@ -105,7 +102,7 @@ func (ix *Index) Search(ctx context.Context, q Query) (Result, error) {
 			return err
 		}
 		read, favour := max(minRead, q.Limit+10), q.favour()
-		found = c.addContext(c.best(max(minCandidates, 2*read), s, favour), read, terms, s, favour)
+		found = c.addContext(c.best(2*read, s, favour), read, terms, s, favour)
 		m, result.Missing = newMatcher(all, terms, sequence, c.saturation()), v.missing
 		return nil
 	})

@@ -15,7 +15,10 @@ type table struct {
 	rows []row
 	// words lists the part's words as they are spelled, each between two newlines.
 	// Prefixes and typos cannot be matched against stems.
-	words     []byte
+	words []byte
+
+	// These follow from the rows.
+	lengths   []uint32 // packed, since scoring reads nothing else
 	total     volume
 	byProject map[uint32]volume
 }
@@ -33,11 +36,12 @@ type volume struct{ docs, words int64 }
 
 func (v *volume) add(o volume) { v.docs, v.words = v.docs+o.docs, v.words+o.words }
 
-// sum works out the table's volumes.
+// sum works out what follows from the rows.
 func (t *table) sum() {
 	t.total, t.byProject = volume{}, map[uint32]volume{}
-	for _, r := range t.rows {
-		if r.length > 0 {
+	t.lengths = make([]uint32, len(t.rows))
+	for i, r := range t.rows {
+		if t.lengths[i] = r.length; r.length > 0 {
 			v := t.byProject[r.project]
 			v.add(volume{1, int64(r.length)})
 			t.byProject[r.project] = v

@@ -13,7 +13,6 @@ type Filter struct {
 	Tag           string
 	Since, Until  time.Time // Until is excluded
 	Digest        int64
-	Supersedes    ID   // entries that replace the one with this uid
 	Decisions     bool // only decisions
 	Recallable    bool // only reasoning that has its text: no refusals, tombstones or erased entries
 	NoSteps       bool // nothing that belongs to a workflow
@@ -74,6 +73,12 @@ func (f *Filter) query() (string, []any) {
 	return selectEntries + f.index() + joinBodies + where + " OFFSET ? + 0", append(args, f.Offset)
 }
 
+// Replacements returns the entries of e's project that supersede it, oldest first.
+func (r *Reader) Replacements(e *Entry) ([]Entry, error) {
+	return collect(r, scanEntry, selectEntries+"JOIN targets t USING (seq)"+joinBodies+
+		" WHERE t.target = ? AND +e.project = ? AND e.kind != 'erasure' ORDER BY t.seq", e.UID, e.Project)
+}
+
 // Seqs returns the numbers of the entries that f selects, in order.
 func (r *Reader) Seqs(f Filter) ([]int64, error) {
 	where, args := f.clause().finish("e.seq", f.Limit)
@@ -124,7 +129,6 @@ func (f *Filter) clause() *clause {
 	c.add(f.Tag != "" && !f.Newest, "EXISTS (SELECT 1 FROM tags t WHERE t.tag = ? AND t.seq = e.seq)", fold(f.Tag))
 	c.between("e.time", f.Since, f.Until)
 	c.add(f.Digest != 0, "e.digest = ?", f.Digest)
-	c.add(!f.Supersedes.IsZero(), "e.kind != 'erasure' AND e.seq IN (SELECT seq FROM targets WHERE target = ?)", f.Supersedes)
 	c.add(f.Decisions, "e.decision")
 	c.add(f.NoSteps, "e.workflow IS NULL")
 	c.add(f.WithText, "e.kind != 'erasure' AND NOT e.erased")
@@ -136,8 +140,6 @@ func (f *Filter) clause() *clause {
 // them SQLite would take a project's whole index to find one digest, or sort it for every page.
 func (f *Filter) index() string {
 	switch {
-	case !f.Supersedes.IsZero():
-		return "NOT INDEXED"
 	case f.Digest != 0:
 		return "INDEXED BY entries_by_digest"
 	case !f.Workflow.IsZero():

@@ -17,8 +17,9 @@ var reworded string
 
 const relatedProbes = 400
 
-// taskID is the part of an id, SOURCE:TASK:STEP or SOURCE:DOCUMENT#SECTION, that names the piece of work.
-var taskID = regexp.MustCompile(`^[^:]*:[^:#]*`)
+// taskID finds the piece of work in an id, SOURCE:TASK:STEP or SOURCE:DOCUMENT#SECTION.
+// Several agents, and several numbered runs of one, may have worked on the same task.
+var taskID = regexp.MustCompile(`^[^:]*:(?:experiment_\d+_)?([^:#]*).*`)
 
 // related measures the Related lines of think: how often they are noise, and how often they find a decision again.
 func (b *bench) related() error {
@@ -29,7 +30,7 @@ func (b *bench) related() error {
 	// Each task or document falls wholly on one side.
 	var past, probes []item
 	for _, d := range docs {
-		task := taskID.FindString(d.ID)
+		task := taskID.ReplaceAllString(d.ID, "$1")
 		if d.Session = task; crc32.ChecksumIEEE([]byte(task))%2 == 0 {
 			past = append(past, d)
 		} else {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -47,6 +48,9 @@ func (a *app) serveCommand() *cobra.Command {
 				a.config.Log = slog.New(slog.NewTextHandler(a.err, &slog.HandlerOptions{Level: slog.LevelDebug}))
 			}
 			a.config.Confined, a.config.Patience = scope == "project", servePatience
+			// A server's live heap is small, so the collector would run every few calls. This is never touched, and so never resident.
+			ballast := make([]byte, 16<<20)
+			defer runtime.KeepAlive(ballast)
 			signal.Ignore(syscall.SIGPIPE) // a client that stops reading must not end the writes that it has sent
 			if cmd.Flags().Changed("http") {
 				if a.config.Project != "" {
