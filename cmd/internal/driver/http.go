@@ -56,6 +56,11 @@ func (s *HTTP) Close() error {
 	if s.Cmd.Process.Signal(syscall.SIGTERM) != nil {
 		_ = s.Cmd.Process.Kill() // Windows has no such signal, or the process is gone
 	}
+	return s.Wait()
+}
+
+// Wait fails unless the server exits 0.
+func (s *HTTP) Wait() error {
 	err := <-s.exited
 	s.exited <- err
 	if err != nil {

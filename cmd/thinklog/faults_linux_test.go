@@ -1,0 +1,166 @@
+package main_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
+
+	"github.com/thinklog/thinklog/cmd/internal/driver"
+)
+
+// writeUntilRefused returns what was acknowledged, and the refusal.
+func (c client) writeUntilRefused() (acked []string, refusal string) {
+	for i := range 10_000 {
+		text := fmt.Sprint("written ", i, strings.Repeat(" with padding", 400))
+		reply, err := c.Call("think", args{"thought": text})
+		if err != nil {
+			contains(c.t, err.Error(), "tool error")
+			return acked, reply
+		}
+		acked = append(acked, text)
+	}
+	c.t.Fatal("no write failed")
+	return nil, ""
+}
+
+func TestFullDisk(t *testing.T) {
+	h := newHome(t)
+	check(t, os.Mkdir(h.Dir, 0o700))
+	if err := unix.Mount("tmpfs", h.Dir, "tmpfs", 0, "size=2m,mode=0700"); err != nil {
+		t.Skipf("a small file system cannot be mounted, which takes root: %v", err)
+	}
+	t.Cleanup(func() { check(t, unix.Unmount(h.Dir, unix.MNT_DETACH)) })
+	c := h.serve()
+	acked, refusal := c.writeUntilRefused()
+	contains(t, refusal, "disk is full")
+	contains(t, c.recall("written padding"), "### Thought #")
+	check(t, unix.Mount("tmpfs", h.Dir, "tmpfs", unix.MS_REMOUNT, "size=64m"))
+	contains(t, c.think("written with room"), fmt.Sprintf("Thought #%d ", len(acked)+1))
+	h.intact(append(acked, "written with room")...)
+}
+
+func TestIOError(t *testing.T) {
+	h := newHome(t)
+	c := h.serve()
+	// Past this size, the kernel fails the server's writes with EFBIG.
+	limit := func(size uint64) {
+		check(t, unix.Prlimit(c.Cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
+	}
+	limit(1 << 20)
+	acked, refusal := c.writeUntilRefused()
+	contains(t, refusal, "I/O error", "check the disk")
+	limit(unix.RLIM_INFINITY)
+	contains(t, c.think("written afterwards"), fmt.Sprintf("Thought #%d ", len(acked)+1))
+	h.intact(append(acked, "written afterwards")...)
+}
+
+func TestReadOnlyHome(t *testing.T) {
+	for _, existing := range []bool{false, true} {
+		h, acked := newHome(t), []string{"written afterwards"}
+		check(t, os.Mkdir(h.Dir, 0o700))
+		if existing {
+			h.run("think", "written before")
+			acked = append(acked, "written before")
+		}
+		cmd := h.Command("serve")
+		const nobody = 65534
+		if os.Geteuid() == 0 { // modes do not bind root
+			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+			check(t, os.Chmod(filepath.Dir(h.User), 0o755))
+		}
+		setModes := func(folders, files os.FileMode) {
+			check(t, filepath.Walk(h.Dir, func(path string, info os.FileInfo, err error) error {
+				if err == nil && os.Geteuid() == 0 {
+					err = os.Chown(path, nobody, nobody)
+				}
+				if err != nil {
+					return err
+				}
+				return os.Chmod(path, map[bool]os.FileMode{true: folders, false: files}[info.IsDir()])
+			}))
+		}
+		setModes(0o500, 0o400)
+		s, err := driver.Start(cmd)
+		check(t, err)
+		c := client{s, t}
+		contains(t, c.refused("think", args{"thought": "lost?"}), "writable")
+		setModes(0o700, 0o600)
+		c.think("written afterwards")
+		check(t, c.Close())
+		h.intact(acked...)
+	}
+}
+
+// stopWhen suspends a process at a moment when it holds something.
+func stopWhen(t *testing.T, p *os.Process, holds func() bool) {
+	for range 5000 {
+		check(t, p.Signal(syscall.SIGSTOP))
+		var info unix.Siginfo
+		check(t, unix.Waitid(unix.P_PID, p.Pid, &info, unix.WSTOPPED|unix.WEXITED|unix.WNOWAIT, nil))
+		if holds() {
+			t.Cleanup(func() { _ = p.Signal(syscall.SIGCONT) }) // it has usually ended by then
+			return
+		}
+		check(t, p.Signal(syscall.SIGCONT))
+		time.Sleep(time.Millisecond)
+	}
+	t.Fatal("the process was never caught holding the lock")
+}
+
+func TestStoppedWriter(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	c := h.serve()
+	c.think("written before")
+	writer := h.Command("import", h.lines(1, 3000))
+	check(t, writer.Start())
+	stopWhen(t, writer.Process, func() bool {
+		// SQLite's write lock is byte 120 of the shared-memory file.
+		shm, err := os.Open(h.journal() + "-shm")
+		check(t, err)
+		defer shm.Close()
+		lock := unix.Flock_t{Type: unix.F_WRLCK, Start: 120, Len: 1}
+		check(t, unix.FcntlFlock(shm.Fd(), unix.F_GETLK, &lock))
+		return int(lock.Pid) == writer.Process.Pid
+	})
+	firstHit(t, c.recall("written"), 1)
+	contains(t, c.refused("think", args{"thought": "not acknowledged"}), "locked for too long", "resume or end")
+	check(t, writer.Process.Signal(syscall.SIGCONT))
+	c.think("written afterwards")
+	check(t, writer.Wait())
+	h.intact("written before", "written afterwards", prose(1), prose(3000))
+}
+
+func TestStoppedBuilder(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.fill(9000)
+	check(t, os.RemoveAll(filepath.Join(h.Dir, "index")))
+	builder := h.Command("recall", "item1")
+	check(t, builder.Start())
+	stopWhen(t, builder.Process, func() bool {
+		lock := flock.New(filepath.Join(h.Dir, "index", "builder.lock"))
+		defer lock.Close()
+		free, err := lock.TryRLock()
+		return err == nil && !free
+	})
+	c := h.serve()
+	c.think("written meanwhile")
+	reply := c.recall("written meanwhile")
+	firstHit(t, reply, 9001)
+	contains(t, reply, "still catching up")
+	firstHit(t, h.run("recall", "item1"), 1) // waits until a stand-in has done the work
+	firstHit(t, c.recall("item2"), 2)
+	contains(t, h.fail("erase", "3", "--yes"), "seems to be stopped")
+	check(t, builder.Process.Signal(syscall.SIGCONT))
+	check(t, builder.Wait())
+	h.run("erase", "3", "--yes")
+	h.intact("written meanwhile", prose(9000))
+}
