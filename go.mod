@@ -32,6 +32,7 @@ require (
 	golang.org/x/time v0.16.0
 	google.golang.org/protobuf v1.36.12
 	modernc.org/sqlite v1.63.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (

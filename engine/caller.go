@@ -56,6 +56,8 @@ type visit struct {
 	now    time.Time
 	// here is the caller's project. Its ID is zero if the journal does not know it, or the caller may not see it.
 	here store.Project
+	// compared counts the bytes that were read to compare the subjects of decisions.
+	compared int
 }
 
 // place works out where a caller is. It reads the disk, so it comes before the transaction.

@@ -84,7 +84,7 @@ func (e *Engine) unlessPending(err error) error {
 func (v *visit) doomed(q Erasure, result *Erased) (seqs []int64, project store.ID, err error) {
 	var f store.Filter
 	if q.Project != "" {
-		p, err := v.project(q.Project)
+		p, err := v.projectToErase(q.Project)
 		if err != nil {
 			return nil, project, err
 		}
@@ -107,6 +107,19 @@ func (v *visit) doomed(q Erasure, result *Erased) (seqs []int64, project store.I
 		}
 	}
 	return seqs, project, nil
+}
+
+// projectToErase does not take a folder for a project that merely has its name.
+func (v *visit) projectToErase(value string) (store.Project, error) {
+	p, err := v.project(value)
+	if err != nil || v.engine.locate(value).Root == "" {
+		return p, err
+	}
+	keys, err := v.r.KeysOfProject(p.ID)
+	if err == nil && len(keys) == 0 {
+		err = refuse(ErrNotFound, "no project is known at that path: if you mean %q, give its name", plain.Line(p.Name, maxName))
+	}
+	return p, err
 }
 
 func (v *visit) noteDoomed(seq int64, preview bool, all []int64, result *Erased) error {

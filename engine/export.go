@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"html/template"
 	"io"
@@ -111,9 +112,17 @@ func (x *exporter) eachEntry(ctx context.Context, use func(*store.Entry) error) 
 }
 
 func (x *exporter) writeLines(ctx context.Context) error {
-	return x.eachEntry(ctx, func(e *store.Entry) error {
-		x.count++
-		return jsonl.Write(x.out, exported(e))
+	remotes := map[store.ID]string{}
+	return x.eachEntry(ctx, func(e *store.Entry) (err error) {
+		if _, known := remotes[e.Project]; !known {
+			err = x.visit.again(ctx, func() (err error) {
+				remotes[e.Project], err = remoteOf(x.visit.r, e.Project)
+				return err
+			})
+		}
+		line := exported(e)
+		line.Remote, x.count = remotes[e.Project], x.count+1
+		return cmp.Or(err, jsonl.Write(x.out, line))
 	})
 }
 

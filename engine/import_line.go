@@ -16,6 +16,7 @@ import (
 // line is an entry from a file. Its project and session are only what the file calls them.
 type line struct {
 	store.Entry
+	remote   string
 	redacted int
 }
 
@@ -33,7 +34,7 @@ func newLine(e *Entry, in *input) *line {
 			Claimed: e.Time,
 		},
 		ProjectName: e.Project,
-	}}
+	}, remote: e.Remote}
 	targets := e.Supersedes
 	switch l.Kind {
 	case store.Step, store.Refusal:
@@ -84,6 +85,7 @@ func (l *line) readTransition(e *Entry, in *input) {
 
 func (l *line) checkText(in *input) {
 	in.project(&l.ProjectName)
+	in.text("project_remote", &l.remote, maxPath)
 	in.list("tags", &l.Tags, maxName)
 	in.list("clarification_questions", &l.Questions, maxThought)
 	in.text("user_request", &l.Request, maxThought)

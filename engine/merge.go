@@ -1,6 +1,11 @@
 package engine
 
-import "github.com/thinklog/thinklog/store"
+import (
+	"cmp"
+
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/store"
+)
 
 // importedSession holds the imported thoughts that name none.
 const importedSession = "imported"
@@ -25,7 +30,7 @@ func (m *merger) add(l *line) (err error) {
 		}
 	}
 	if e.Project = known.Project; known.Seq == 0 { // a workflow has one project
-		if e.Project, err = m.projectOf(store.Project{ID: l.Project, Name: l.ProjectName}); err != nil {
+		if e.Project, err = m.projectOf(store.Project{ID: l.Project, Name: l.ProjectName}, l.remote); err != nil {
 			return err
 		}
 	}
@@ -41,8 +46,8 @@ func (m *merger) add(l *line) (err error) {
 	return m.tx.Append(&e)
 }
 
-// projectOf finds a project by its id, or else by its name. A new one keeps both.
-func (m *merger) projectOf(said store.Project) (id store.ID, err error) {
+// projectOf finds a project by its id, or else by its remote, or else by its name. A new one keeps all three.
+func (m *merger) projectOf(said store.Project, remote string) (id store.ID, err error) {
 	if id, ok := m.projects[said]; ok {
 		return id, nil
 	}
@@ -59,6 +64,9 @@ func (m *merger) projectOf(said store.Project) (id store.ID, err error) {
 		}
 		return m.here.ID, err
 	}
+	if remote != "" && !project.IsPath(remote) {
+		return m.projectAt(remote, said)
+	}
 	place := m.engine.locate(said.Name)
 	p, err := findProject(m.r, place)
 	if err != nil {
@@ -69,6 +77,27 @@ func (m *merger) projectOf(said store.Project) (id store.ID, err error) {
 	}
 	p, err = registerProject(m.tx, place, p)
 	return p.ID, err
+}
+
+func (m *merger) projectAt(remote string, said store.Project) (store.ID, error) {
+	if keys, err := m.r.ProjectsWithKey(remoteKey + remote); err != nil {
+		return store.ID{}, err
+	} else if len(keys) > 0 {
+		return keys[0].Project, nil
+	}
+	p, err := m.r.ProjectNamed(said.Name)
+	if err != nil {
+		return p.ID, err
+	}
+	// A project of that name with another remote is another codebase.
+	other, err := remoteOf(m.r, p.ID)
+	if err == nil && (p.ID.IsZero() || other != "") {
+		p, err = addProject(m.tx, cmp.Or(said.ID, store.NewID()), []string{said.Name})
+	}
+	if err != nil {
+		return p.ID, err
+	}
+	return p.ID, m.tx.SetProjectKeys(p.ID, "", []string{remoteKey + remote})
 }
 
 func (m *merger) sessionOf(name, author string) (store.ID, error) {

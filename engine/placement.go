@@ -40,15 +40,21 @@ func (w *writer) placeStep(s *Step) (placement, error) {
 			return placement{refusal: fmt.Sprintf("There is no workflow %s; recall without a query lists the open ones.", plain.Line(s.Workflow, 40))}, nil
 		}
 	}
-	if p, err := w.findRetry(s, named.Workflow, sessions); err != nil || p.retryOf != 0 {
-		return p, err
-	}
-	if named.Seq != 0 {
-		return placement{workflow: named.Workflow}, nil
-	}
 	open, err := w.r.Workflows(store.WorkflowFilter{Sessions: sessions, Projects: w.Access.projects, Open: true})
 	if err != nil {
 		return placement{}, err
+	}
+	if w.Project != "" {
+		open = slices.DeleteFunc(open, func(c store.Workflow) bool { return c.Project != w.here.ID })
+	}
+	// The same words can be the next step of another workflow. If the caller has one that waits for them, they are.
+	if named.Seq != 0 || len(s.expectedBy(open)) == 0 {
+		if p, err := w.findRetry(s, named.Workflow, sessions); err != nil || p.retryOf != 0 {
+			return p, err
+		}
+	}
+	if named.Seq != 0 {
+		return placement{workflow: named.Workflow}, nil
 	}
 	if s.Number == 1 {
 		return w.placeFirstStep(s, open)
@@ -70,7 +76,7 @@ func (w *writer) findRetry(s *Step, named store.ID, sessions []store.ID) (placem
 		copies[0], copies[i] = copies[i], copies[0]
 	}
 	for _, e := range copies {
-		near := e.Project == w.here.ID || w.Project == "" && own(e)
+		near := e.Project == w.here.ID && e.Author == w.Author || w.Project == "" && own(e)
 		if !named.IsZero() {
 			near = e.Workflow == named
 		}
@@ -93,7 +99,7 @@ func (s *Step) sameAs(e *store.Entry) bool {
 
 func (w *writer) placeFirstStep(s *Step, open []store.Workflow) (placement, error) {
 	for _, candidate := range open {
-		if candidate.Number != 1 || w.Project != "" && candidate.Project != w.here.ID {
+		if candidate.Number != 1 {
 			continue
 		}
 		first, err := w.r.Entry(candidate.Seq)
@@ -111,11 +117,15 @@ func (w *writer) placeFirstStep(s *Step, open []store.Workflow) (placement, erro
 	return placement{}, nil
 }
 
+// expectedBy returns the workflows that wait for a step of this number and stage. The way out is always expected.
+func (s *Step) expectedBy(all []store.Workflow) []store.Workflow {
+	return slices.DeleteFunc(slices.Clone(all), func(c store.Workflow) bool {
+		return c.Number+1 != s.Number || c.Due != s.Stage && s.Stage != workflow.ReportingIssue
+	})
+}
+
 func (w *writer) placeLaterStep(s *Step, open []store.Workflow) (placement, error) {
-	expecting := func(all []store.Workflow) []store.Workflow {
-		return slices.DeleteFunc(slices.Clone(all), func(c store.Workflow) bool { return c.Number+1 != s.Number || c.Due != s.Stage })
-	}
-	found := expecting(open)
+	found := s.expectedBy(open)
 	if len(found) == 0 && w.claimed.IsZero() {
 		recent, err := w.r.Workflows(store.WorkflowFilter{
 			Author: &w.Author, Projects: []store.ID{w.here.ID}, Since: w.now.Add(-restartWindow), Open: true,
@@ -123,7 +133,7 @@ func (w *writer) placeLaterStep(s *Step, open []store.Workflow) (placement, erro
 		if err != nil {
 			return placement{}, err
 		}
-		found = expecting(recent)
+		found = s.expectedBy(recent)
 	}
 	if len(found) == 0 {
 		found = open

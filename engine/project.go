@@ -85,23 +85,23 @@ func clues(r *store.Reader, p project.Place) []clue {
 	return slices.Concat(stayed, cloned, moved, []clue{sameFolder})
 }
 
+// remoteOf returns a remote that identifies a project on other machines too, or "".
+func remoteOf(r *store.Reader, id store.ID) (string, error) {
+	keys, err := r.KeysOfProject(id)
+	for _, k := range keys {
+		if remote, ok := strings.CutPrefix(k.Key, remoteKey); ok && !project.IsPath(remote) {
+			return remote, err
+		}
+	}
+	return "", err
+}
+
 // registerProject returns known, or a new project if that is zero, and records what it is recognised by.
 func registerProject(tx *store.Tx, p project.Place, known store.Project) (store.Project, error) {
-	names := p.Names()
-	for i := 0; known.ID.IsZero(); i++ {
-		name := fmt.Sprint(p.Name, "-", i)
-		if i < len(names) {
-			name = names[i]
-		}
-		taken, err := tx.ProjectNamed(name)
-		if err != nil {
+	if known.ID.IsZero() {
+		var err error
+		if known, err = addProject(tx, store.NewID(), p.Names()); err != nil {
 			return known, err
-		}
-		if taken.ID.IsZero() {
-			known = store.Project{ID: store.NewID(), Name: name}
-			if err := tx.AddProject(known); err != nil {
-				return known, err
-			}
 		}
 	}
 	if p.Root == "" {
@@ -115,6 +115,23 @@ func registerProject(tx *store.Tx, p project.Place, known store.Project) (store.
 		keys = append(keys, markKey+mark)
 	}
 	return known, tx.SetProjectKeys(known.ID, p.Root, keys)
+}
+
+// addProject gives a new project the first of the names that is free, or else a numbered one.
+func addProject(tx *store.Tx, id store.ID, names []string) (store.Project, error) {
+	for i := 0; ; i++ {
+		p := store.Project{ID: id, Name: fmt.Sprint(names[0], "-", i+1)}
+		if i < len(names) {
+			p.Name = names[i]
+		}
+		taken, err := tx.ProjectNamed(p.Name)
+		if err != nil {
+			return p, err
+		}
+		if taken.ID.IsZero() {
+			return p, tx.AddProject(p)
+		}
+	}
 }
 
 // Project is a codebase, with the size of its part of the journal.

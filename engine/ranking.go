@@ -19,13 +19,17 @@ type ranking struct {
 	cut    bool // hits were left out to keep to the limit
 
 	matches map[int64]search.Hit
-	placed  map[int64]bool
+	visited map[int64]bool // by number
+	shown   map[int64]bool // by digest
 	hits    []Hit
 }
 
+// maxCompared bounds the text that one recall reads to find later decisions. Only very long ones come near it.
+const maxCompared = 4 << 20
+
 // arrange keeps the order of the matches, but puts what replaces a thought above it.
 func (l *ranking) arrange(ctx context.Context, matches []search.Hit) ([]Hit, error) {
-	l.matches, l.placed, l.hits = map[int64]search.Hit{}, map[int64]bool{}, []Hit{}
+	l.matches, l.visited, l.shown, l.hits = map[int64]search.Hit{}, map[int64]bool{}, map[int64]bool{}, []Hit{}
 	entries := make([]store.Entry, len(matches))
 	err := l.again(ctx, func() (err error) {
 		for i, m := range matches {
@@ -37,8 +41,8 @@ func (l *ranking) arrange(ctx context.Context, matches []search.Hit) ([]Hit, err
 		return nil
 	})
 	for i := 0; i < len(entries) && err == nil && !l.cut; i++ {
-		if l.cut = len(l.hits) >= l.limit && !l.placed[entries[i].Seq]; !l.cut && entries[i].Seq != 0 {
-			err = l.place(ctx, &entries[i], l.matches[entries[i].Seq].Weak, maxInferred)
+		if l.cut = len(l.hits) >= l.limit && !l.visited[entries[i].Seq]; !l.cut && entries[i].Seq != 0 {
+			err = l.place(ctx, &entries[i], matches[i].Weak, 0)
 		}
 	}
 	if len(l.hits) > l.limit {
@@ -47,45 +51,53 @@ func (l *ranking) arrange(ctx context.Context, matches []search.Hit) ([]Hit, err
 	return l.hits, err
 }
 
-// maxInferred bounds how far a chain of decisions that nobody linked is followed.
-const maxInferred = 3
-
-// place adds what replaces e, and then e. One that the filter excludes is passed over.
-func (l *ranking) place(ctx context.Context, e *store.Entry, weak bool, inferences int) error {
-	if l.placed[e.Seq] {
+// place adds what replaces e, and then e. One that the filter excludes is passed
+// over. waiting is how many entries that e replaces are still to be added.
+func (l *ranking) place(ctx context.Context, e *store.Entry, weak bool, waiting int) error {
+	if l.visited[e.Seq] {
 		return nil
 	}
-	l.placed[e.Seq] = true
+	l.visited[e.Seq] = true
 	hit := Hit{Weak: weak, match: search.Hit{Document: documentOf(e)}}
-	var newer []store.Entry
-	infer := false
-	err := l.again(ctx, func() (err error) {
-		if hit.Entry, err = l.describe(e); err != nil {
-			return err
-		}
-		if len(hit.SupersededBy) > 0 {
-			newer, err = l.r.Replacements(e)
-		} else if e.Decision && inferences > 0 {
-			newer, err = l.r.Entries(store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Newest: true, Limit: 1})
-			infer, newer = len(newer) > 0 && newer[0].Seq != e.Seq, nil
-		}
-		return err
-	})
-	if err == nil && infer {
-		if newer, err = l.laterDecision(ctx, e); len(newer) > 0 {
-			hit.Later, inferences = newer[0].Seq, inferences-1
-		}
+	newer, err := l.successors(ctx, e, &hit)
+	// What only seems to replace a match, and does not match itself, must not push it out.
+	if _, matches := l.matches[hit.Later]; hit.Later != 0 && !matches && len(l.hits)+waiting+2 > l.limit {
+		newer = nil
 	}
 	for i := len(newer) - 1; i >= 0 && err == nil; i-- {
-		err = l.place(ctx, &newer[i], weak, inferences)
+		err = l.place(ctx, &newer[i], weak, waiting+1)
 	}
 	if m := l.matches[e.Seq]; m.Score.Total > 0 {
 		hit.match, hit.Score, hit.Weak = m, &m.Score, m.Weak
 	}
-	if l.admits(e) {
-		l.hits = append(l.hits, hit)
+	if digest := store.Digest(hit.match.Text); l.admits(e) && !l.shown[digest] {
+		l.shown[digest], l.hits = true, append(l.hits, hit)
 	}
 	return err
+}
+
+// successors describes e in hit. It returns what supersedes e, or else a later decision that may.
+func (l *ranking) successors(ctx context.Context, e *store.Entry, hit *Hit) (newer []store.Entry, err error) {
+	var latest []store.Entry
+	err = l.again(ctx, func() (err error) {
+		if hit.Entry, err = l.describe(e); err != nil {
+			return err
+		}
+		if newer, err = l.replacements(e); len(newer) == 0 && err == nil && e.Decision {
+			latest, err = l.r.Entries(store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Newest: true, Limit: 1})
+		}
+		return err
+	})
+	hit.SupersededBy = nil
+	for _, n := range newer {
+		hit.SupersededBy = append(hit.SupersededBy, n.Seq)
+	}
+	if len(latest) > 0 && latest[0].Seq != e.Seq && l.compared < maxCompared {
+		if newer, err = l.laterDecision(ctx, e); len(newer) > 0 {
+			hit.Later = newer[0].Seq
+		}
+	}
+	return newer, err
 }
 
 // laterDecision returns the latest decision on the subject of e that came after it, if there is one.

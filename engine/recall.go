@@ -13,6 +13,8 @@ import (
 const (
 	defaultLimit = 10
 	maxLimit     = 50
+	// maxCopiesPassed bounds how far back a recall without a query looks for distinct thoughts.
+	maxCopiesPassed = 5000
 )
 
 // Query asks for past reasoning.
@@ -56,7 +58,7 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 	}
 	r := Recalled{Query: q.Text}
 	var list *ranking
-	ask := search.Query{Text: q.Text, Limit: q.Limit, Patience: e.config.Patience}
+	ask := search.Query{Text: q.Text, Limit: max(q.Limit, defaultLimit), Patience: e.config.Patience}
 	err := e.view(ctx, c, func(v *visit) error {
 		sessions, _, err := v.sessions(v.here.ID)
 		if err != nil {
@@ -134,17 +136,22 @@ func (l *ranking) find(ctx context.Context, q search.Query) (found search.Result
 		return l.engine.index.Search(ctx, q)
 	}
 	err = l.again(ctx, func() error {
-		f := l.filter
-		f.Newest, f.Limit = true, 4*l.limit // leaves room for copies
-		latest, err := l.r.Entries(f)
-		seen := map[int64]bool{}
-		for i := range latest {
-			d := documentOf(&latest[i])
-			if digest := store.Digest(d.Text); !seen[digest] {
-				seen[digest], found.Hits = true, append(found.Hits, search.Hit{Document: d})
+		f, seen := l.filter, map[int64]bool{}
+		f.Newest, f.Limit = true, 2*l.limit
+		// Copies count once, so one page may not be enough.
+		for ; len(found.Hits) <= l.limit && f.Offset < maxCopiesPassed; f.Offset, f.Limit = f.Offset+f.Limit, pageSize {
+			latest, err := l.r.Entries(f)
+			for i := range latest {
+				d := documentOf(&latest[i])
+				if digest := store.Digest(d.Text); !seen[digest] && len(found.Hits) <= l.limit {
+					seen[digest], found.Hits = true, append(found.Hits, search.Hit{Document: d})
+				}
+			}
+			if len(latest) < f.Limit {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 	return found, err
 }

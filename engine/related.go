@@ -60,6 +60,7 @@ func (v *visit) sameSubject(ctx context.Context, d *store.Entry, since, until ti
 	about := subject.Of(d.Thought)
 	f := search.Filter{Projects: []string{d.Project.String()}, Decisions: true, Since: since, Until: until}
 	return v.similar(ctx, search.Document{Seq: d.Seq, Text: about.Text}, f, func(l search.Likeness) bool {
+		v.compared += len(l.Text)
 		return subject.Same(about, subject.Of(l.Text))
 	})
 }
@@ -100,11 +101,19 @@ func (v *visit) relateThought(ctx context.Context, e *store.Entry, r *Recorded) 
 	})
 }
 
+// replacements returns what supersedes e or, since identical thoughts count as one, a copy of it.
+func (v *visit) replacements(e *store.Entry) ([]store.Entry, error) {
+	if newer, err := v.r.Replacements(e); len(newer) > 0 || err != nil {
+		return newer, err
+	}
+	return v.r.ReplacementsOfCopies(e)
+}
+
 // unreplaced returns those of the entries that nothing supersedes.
 func (v *visit) unreplaced(entries []store.Entry) ([]store.Entry, error) {
 	var kept []store.Entry
 	for _, e := range entries {
-		newer, err := v.r.Replacements(&e)
+		newer, err := v.replacements(&e)
 		if err != nil {
 			return nil, err
 		}

@@ -95,6 +95,9 @@ func (e *Engine) Step(ctx context.Context, c Caller, s Step) (Guidance, error) {
 		}
 		situation.Handle, situation.NextNumber, situation.Related = g.Workflow, g.NextNumber, g.Related
 	}
+	if len(t.entries) == 0 && t.Next != "" {
+		g.NextNumber = s.Number
+	}
 	if t.Status == workflow.ClarificationNeeded {
 		g.Questions = s.Questions
 	}

@@ -40,6 +40,10 @@ func baseForm(word string) string {
 	if base, ok := irregular[word]; ok {
 		return base
 	}
+	// The stemmer takes no plural off a word without vowels, such as PDFs.
+	if len(word) > 3 && !strings.ContainsAny(word, "aeiouy") && !strings.HasSuffix(word, "ss") {
+		return strings.TrimSuffix(word, "s")
+	}
 	return word
 }
 

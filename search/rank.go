@@ -56,6 +56,7 @@ func newMatcher(all, scored []*term, sequence []occurrence, s saturation) *match
 type sighting struct {
 	position int    // of the latest occurrence
 	whole    bool   // as the term itself, not a variant
+	alone    bool   // not only as a piece of an identifier
 	exact    bool   // spelled and standing as in the query
 	variant  string // the first variant seen
 }
@@ -93,6 +94,7 @@ func (m *matcher) rank(c *candidate, d *Document) Hit {
 			}
 		}
 		s.position, s.whole = tok.position, true
+		s.alone = s.alone || tok.form != piece
 		s.exact = s.exact || tok.word == t.word && tok.form == t.form
 	})
 	for i, p := range m.pairs {
@@ -115,6 +117,7 @@ func (m *matcher) account(hit *Hit, seen map[*term]*sighting) {
 			continue
 		}
 		matchedWeight += t.weight
+		hit.partial = len(m.all) == 1 && !s.alone
 		if s.exact {
 			hit.Score.Spelling += spellingWeight * t.weight
 		}

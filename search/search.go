@@ -33,6 +33,9 @@ type Hit struct {
 	Score Score
 	Weak  bool    // it matches only a small part of the query
 	Marks []Match // in the order of Text
+
+	// partial says that the query is one word, which the document has only within longer ones. Such hits come last.
+	partial bool
 }
 
 // Match is a matching word: bytes Start to End of a document's text.
@@ -110,7 +113,15 @@ func (ix *Index) Search(ctx context.Context, q Query) (Result, error) {
 		return Result{}, err
 	}
 	err = ix.load(ctx, found, func(c *candidate, d *Document) { result.Hits = append(result.Hits, m.rank(c, d)) })
-	slices.SortStableFunc(result.Hits, func(a, b Hit) int { return cmp.Compare(b.Score.Total, a.Score.Total) })
+	slices.SortStableFunc(result.Hits, func(a, b Hit) int {
+		switch {
+		case a.partial == b.partial:
+			return cmp.Compare(b.Score.Total, a.Score.Total)
+		case a.partial:
+			return 1
+		}
+		return -1
+	})
 	if result.More = len(result.Hits) > q.Limit; result.More {
 		result.Hits = result.Hits[:q.Limit]
 	}

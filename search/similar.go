@@ -18,9 +18,10 @@ type Likeness struct {
 }
 
 const (
-	maxCompared = 300 // distinct terms of the text, from its start
-	probeTerms  = 10  // the heaviest of those choose the candidates
-	priorDocs   = 50
+	maxCompared      = 300 // distinct terms of the text, from its start
+	maxComparedBytes = 16 << 10
+	probeTerms       = 10 // the heaviest of those choose the candidates
+	priorDocs        = 50
 
 	// Long texts share words by chance and by habit of style, so a strong likeness
 	// takes a cosine that rises with the number of terms, from shortText to longText.
@@ -41,7 +42,7 @@ func (ix *Index) Similar(ctx context.Context, to Document, f Filter, limit int) 
 		if err != nil {
 			return err
 		}
-		terms, _ = queryTerms(to.Text)
+		terms, _ = queryTerms(truncate(to.Text, maxComparedBytes))
 		terms = slices.DeleteFunc(terms, func(t *term) bool { return !t.distinctive() })
 		terms = terms[:min(len(terms), maxCompared)]
 		if err := c.weigh(terms); err != nil {
@@ -79,7 +80,7 @@ func (t *token) distinctive() bool {
 // mean weight of the others, which saves looking them up.
 func compare(terms []*term, d *Document) Likeness {
 	counts := map[string]int{}
-	analyze(d.Text, func(t *token) {
+	analyze(truncate(d.Text, maxComparedBytes), func(t *token) {
 		if t.distinctive() && (len(counts) < maxCompared || counts[t.term] > 0) {
 			counts[t.term]++
 		}

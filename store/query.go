@@ -79,6 +79,13 @@ func (r *Reader) Replacements(e *Entry) ([]Entry, error) {
 		" WHERE t.target = ? AND +e.project = ? AND e.kind != 'erasure' ORDER BY t.seq", e.UID, e.Project)
 }
 
+// ReplacementsOfCopies returns the entries after e that supersede, with other text, one in its project that has the same text as e.
+func (r *Reader) ReplacementsOfCopies(e *Entry) ([]Entry, error) {
+	return collect(r, scanEntry, selectEntries+joinBodies+` WHERE e.seq IN (
+		SELECT t.seq FROM entries c INDEXED BY entries_by_digest JOIN targets t ON t.target = c.uid WHERE c.digest = ?1 AND c.project = ?2
+		) AND e.seq > ?3 AND +e.project = ?2 AND e.kind != 'erasure' AND e.digest IS NOT ?1 ORDER BY e.seq`, Digest(e.Thought), e.Project, e.Seq)
+}
+
 // Seqs returns the numbers of the entries that f selects, in order.
 func (r *Reader) Seqs(f Filter) ([]int64, error) {
 	where, args := f.clause().finish("e.seq", f.Limit)

@@ -92,3 +92,31 @@ func TestWhereTheProjectComesFrom(t *testing.T) {
 		contains(t, c.call("think", args{"thought": "x", "project": nowhere}), "Project: unfiled", "pass project")
 	}
 }
+
+func TestAFolderThatIsGoneIsNotItsNamesake(t *testing.T) {
+	h := newHome(t)
+	for _, dir := range []string{"a/app", "b/app"} {
+		h.repository(dir, "")
+		h.in(dir).run("think", "written in", dir)
+	}
+	h.run("think", "--project", "web", "known only by name")
+	check(t, os.RemoveAll(filepath.Join(h.User, "b")))
+	for _, unknown := range []string{"c/app", "c/web"} {
+		contains(t, h.fail("erase", "--yes", "--project", filepath.Join(h.User, unknown)), "no project")
+	}
+	h.run("erase", "--yes", "--project", filepath.Join(h.User, "b/app"))
+	hits(t, h.run("recall", "written"), 1)
+}
+
+func TestExportCarriesProjectsToTheirClones(t *testing.T) {
+	here, there := newHome(t), newHome(t)
+	for _, team := range []string{"a", "b"} {
+		here.repository(team+"/app", "git@code.example:"+team+"/app.git")
+		there.repository(team+"/app", "https://code.example/"+team+"/app")
+		here.in(team+"/app").run("think", "written by team", team)
+	}
+	there.in("b/app").run("think", "already there")
+	there.run("import", here.file("export.jsonl", here.run("export", "--format", "jsonl")))
+	hits(t, there.in("a/app").run("recall", "--scope", "project", "written"), 2)
+	hits(t, there.in("b/app").run("recall", "--scope", "project", "written"), 3)
+}

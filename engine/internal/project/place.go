@@ -90,8 +90,8 @@ func Locate(value string) Place {
 	if isContainer(dir, userHome) || dir == filepath.Clean(os.TempDir()) {
 		return Place{Name: Unfiled}
 	}
-	if _, err := os.Stat(dir); err == nil && place.Name != Unfiled {
-		place.Root = dir // a folder that is gone, or on another machine, is only a name
+	if place.Name != Unfiled {
+		place.Root = dir // even if it is gone: its name alone could be that of another project
 	}
 	return place
 }

@@ -14,6 +14,7 @@ type Entry struct {
 	Time      time.Time `json:"time"`
 	Project   string    `json:"project"`
 	ProjectID string    `json:"project_id,omitempty"`
+	Remote    string    `json:"project_remote,omitempty"` // only in an export
 	Session   string    `json:"session"`
 	SessionID string    `json:"session_id,omitempty"`
 	Thought   string    `json:"thought"`

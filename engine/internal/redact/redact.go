@@ -45,7 +45,13 @@ var rules = sync.OnceValue(func() []rule {
 		token("thinklog token", `thinklog_[A-Z2-7]{26,}`, "thinklog_"),
 		token("JWT", `eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`, "eyj"),
 		{"webhook", []string{"hooks.slack.com/"}, regexp.MustCompile(`^hooks\.slack\.com/services/([\w/]{20,})`), false, nil},
-		{"password", []string{"://"}, regexp.MustCompile(`^://[^\s/:@]*:([^\s/]+)@[\w\[]`), false, isLiteral},
+		{"password", []string{"://"}, regexp.MustCompile(`^://[^\s/:@]*:([^\s/]+|[^\s/@]+(?:/[^\s/@:]+){1,3})@[\w\[]`), false,
+			func(password string) bool { return isLiteral(password) && !portFirst.MatchString(password) }},
+		{"password", []string{" -u ", " --user "}, regexp.MustCompile(`^ (?:-u|--user) ["']?[\w.@-]*[a-zA-Z][\w.@-]*:([^\s"']{3,})`), false,
+			func(password string) bool {
+				return isLiteral(password) && strings.ToLower(password) != password || looksMixed(password)
+			}},
+		{"password", []string{"--password "}, regexp.MustCompile(`^--password ["']?([^\s"']{4,})`), false, looksMixed},
 		{"token", []string{"bearer "}, regexp.MustCompile(`^(?i:bearer) +([\w.~+/=-]{12,})`), true, looksRandom},
 		{"password", []string{"authorization"}, regexp.MustCompile(`^(?i:authorization["']?: *["']?(?:basic|token)) +([\w+/=-]{8,})`), true, looksRandom},
 		// A key that was pasted without its last line ends where the base64 does.
@@ -55,6 +61,9 @@ var rules = sync.OnceValue(func() []rule {
 			func(key string) bool { return strings.Count(key, "-----") > 2 || !strings.HasSuffix(key, "-----") }},
 	}
 })
+
+// portFirst matches what follows the colon in a URL without a password, such as http://host:3000?to=a@b.
+var portFirst = regexp.MustCompile(`^\d{1,5}[/?#]`)
 
 // finding is a secret: bytes start to end of a text.
 type finding struct {
@@ -100,7 +109,7 @@ func once(text string) (string, []string) {
 			})
 		}
 	}
-	found = append(found, assignments(text, folded)...)
+	found = slices.Concat(found, assignments(text, folded), dataSources(text))
 	if found == nil {
 		return text, nil
 	}

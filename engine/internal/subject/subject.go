@@ -3,7 +3,7 @@
 // Shared words are not enough. "Cache invoices in Redis" shares as many with "Cache
 // sessions in Redis" as with "Cache invoices in process", but only the second can
 // replace it. So a decision's words are divided into its topic (cache invoices), its
-// means (Redis) and its reasons, and topics are compared. The division knows English only;
+// means (Redis), what it drops and its reasons, and topics are compared. The division knows English only;
 // in other languages every word counts as topic.
 package subject
 
@@ -23,9 +23,10 @@ type Subject struct {
 	// Text holds the words to look for other decisions by.
 	Text string
 
-	topic, means []string // of the decision's first sentence
-	problem      []string
-	all          []string // of the decision and the problem
+	topic, means, dropped []string // of the decision's first sentence
+	moves                 bool     // that sentence puts something somewhere
+	problem               []string
+	all                   []string // of the decision and the problem
 }
 
 // maxStatement bounds how much of a section is read. A decision says what it is about at its start.
@@ -36,6 +37,7 @@ type role int
 const (
 	topic role = iota
 	means
+	dropped
 	reason
 )
 
@@ -43,9 +45,10 @@ const (
 var cues = func() map[string]role {
 	roles := map[string]role{}
 	for r, words := range [...]string{
-		topic:  "for of and",
-		means:  "use using adopt choose chose pick prefer drop replace in into as with to via through on by at from over instead than behind not",
-		reason: "because since so but although which given",
+		topic:   "for and",
+		means:   "use using adopt choose chose pick prefer in into as with to via through on by at behind",
+		dropped: "drop replace abandon from over instead than not",
+		reason:  "because since so but although which given then",
 	} {
 		for word := range strings.FieldsSeq(words) {
 			roles[word] = role(r)
@@ -58,7 +61,8 @@ var cues = func() map[string]role {
 var filler = sync.OnceValue(func() []string {
 	return search.Terms(`use store keep set make move switch change put add adopt choose pick go take stay stop drop remove replace
 		revert back raise lower increase reduce decide decision option approach need must want now not no longer dont never always
-		all every each any only also just new one instead rather again after before more less get have run let way simplest simple`)
+		all every each any only also just new one instead rather again after before more less get have run let way simplest simple
+		minimal fix helper function extract times once twice two three four five ten`)
 })
 
 var (
@@ -84,25 +88,36 @@ func Of(text string) Subject {
 
 func (s *Subject) divide(sentence string) {
 	var words [reason + 1]strings.Builder
-	current, previous := topic, ""
+	current, previous, adds := topic, "", false
 	for _, w := range word.FindAllString(sentence, -1) {
 		lower := strings.ToLower(w)
 		r, isCue := cues[lower]
+		adds = adds || lower == "add"
 		switch {
 		case current == reason:
-		case isCue && (lower == "of" && previous == "instead" || lower == "and" && current == means):
+		case isCue && lower == "and" && current != topic:
+		case isCue && adds && slices.Contains(places, lower):
+			current = topic // "add a timeout to X" is about X
 		case isCue:
 			current = r
-		case strings.Contains(",;:，；：", w):
-			current = topic
+		case lower == "the" && slices.Contains(places, previous) && !s.moves, strings.Contains(",;:，；：", w):
+			current = topic // and so is "validate input in the X"
 		default:
+			s.moves = s.moves || slices.Contains(moving, lower)
 			words[current].WriteString(w + " ")
 		}
 		previous = lower
 	}
 	s.topic = append(s.topic, terms(words[topic].String())...)
 	s.means = append(s.means, terms(words[means].String())...)
+	s.dropped = append(s.dropped, terms(words[dropped].String())...)
 }
+
+var (
+	places = []string{"to", "in", "on", "into", "at"}
+	// After these verbs a place is where something is put, and so the means.
+	moving = strings.Fields("move store keep cache run put switch compute save")
+)
 
 func terms(text string) []string {
 	return slices.DeleteFunc(search.Terms(text), func(term string) bool {
@@ -123,30 +138,45 @@ func share(some, others []string) (int, float64) {
 
 // Same reports whether one of the decisions could replace the other.
 func Same(a, b Subject) bool {
-	if len(a.problem) > 1 && len(b.problem) > 1 {
-		_, ab := share(a.problem, b.problem)
+	if len(a.problem) > 0 && len(b.problem) > 0 {
+		n, ab := share(a.problem, b.problem)
 		_, ba := share(b.problem, a.problem)
 		// Problems are often stated in a set form, so the decisions must not be plainly about different things.
 		_, at := share(a.topic, b.all)
 		_, bt := share(b.topic, a.all)
-		if min(ab, ba) > 0.7 && (len(a.topic) < 2 || len(b.topic) < 2 || max(at, bt) >= 0.5) {
+		if n > 1 && min(ab, ba) > 0.7 && (len(a.topic) < 2 || len(b.topic) < 2 || max(at, bt) >= 0.5) {
 			return true
 		}
+		// Like answers to problems that have nothing to do with each other are two decisions.
+		if !overlap(a.problem, b.all) && !overlap(b.problem, a.all) {
+			return false
+		}
 	}
-	return covers(a, b) || covers(b, a)
+	return covers(a, b) || covers(b, a) || reverses(a, b) || reverses(b, a)
 }
 
-// covers reports whether the topic of a is, nearly whole, a good part of what b is about.
+func overlap(a, b []string) bool {
+	n, _ := share(a, b)
+	return n > 0
+}
+
+// reverses reports whether a gives up what b chose, and not for some other purpose.
+func reverses(a, b Subject) bool {
+	_, related := share(a.topic, b.all)
+	return overlap(a.dropped, b.means) && (len(a.topic) == 0 || related > 0.5)
+}
+
+// covers reports whether the topic of a is, nearly whole, most of what b is about.
 func covers(a, b Subject) bool {
-	if len(a.topic) == 0 {
-		return false
-	}
 	n, forward := share(a.topic, slices.Concat(b.topic, b.means, b.problem))
 	_, backward := share(b.topic, a.all)
-	if n == 1 {
-		// One word is a subject only if it is all that both are about, as in "Set retries to 5".
-		return forward == 1 && backward == 1 && len(b.topic) == 1
+	switch {
+	case forward <= 0.75:
+		return false
+	case n == 1: // one word is a subject only if both are about little else, as in "Set retries to 5"
+		return overlap(a.topic, b.topic) && (len(b.topic) == 1 || len(b.topic) == 2 && len(a.means) > 0 && len(b.means) > 0)
+	case len(a.means)+len(b.means) == 0 || overlap(a.means, b.all): // the roles are not known, or b speaks of a's choice
+		return backward >= 0.4 || len(b.topic) == 0
 	}
-	direct, _ := share(a.topic, b.topic)
-	return forward > 0.7 && (direct > 0 && backward >= 0.4 || len(b.topic) == 0)
+	return backward > 0.7 || len(b.topic) == 0
 }

@@ -22,6 +22,11 @@ var (
 	inlineOr   = regexp.MustCompile(`(?i)[,;、，；]\s*(?:or\s+)?|\s(?:or|vs\.?|versus)\s|或者?`)
 	// contrast shows that a piece of prose speaks of more than one option.
 	contrast = regexp.MustCompile(`(?i)\b(?:or|vs|versus|either|alternativel?y?s?|instead|another|other|second|whereas|while|than|rather|options|approaches)\b|\(?\b[b2]\)|[;；或]`)
+	// another shows that what looks like one item goes on to a second, or introduces a list.
+	another  = regexp.MustCompile(`(?i)\s\(?[b2][.)]\s|\b(?:option|approach|alternative)\s+[b2]\b|^[^\n]*:\s*\n\s+[-*+\d]`)
+	proOrCon = regexp.MustCompile(`(?i)^[*_]*(?:pros?|cons?|upsides?|downsides?|trade-?offs?)[*_]*\s*[:：]`)
+	// verb is a word such as "survives" within a phrase, which then says something.
+	verb     = regexp.MustCompile(` [a-z]{2,}[a-rt-z]s `)
 	judgment = regexp.MustCompile(`(?i)\b(?:but|because|is|are|needs?|adds?|costs?|requires?|lacks?|fast|slow|cheap|simple|risky)(?:er|r|est|st)?\b`)
 )
 
@@ -46,7 +51,9 @@ func listOptions(text string) (options []Option, discussed bool) {
 		case *ast.List:
 			for item := n.FirstChild(); item != nil; item = item.NextSibling() {
 				if first := item.FirstChild(); first != nil && first.Lines().Len() > 0 {
-					items = append(items, lineStart(text, first.Lines().At(0).Start))
+					if at := first.Lines().At(0); !proOrCon.MatchString(text[at.Start:at.Stop]) {
+						items = append(items, lineStart(text, at.Start))
+					}
 				}
 			}
 		case *ast.Paragraph:
@@ -55,6 +62,7 @@ func listOptions(text string) (options []Option, discussed bool) {
 				switch line := text[at.Start:at.Stop]; {
 				case line[0] == '|':
 					rows = append(rows, at.Start)
+				case proOrCon.MatchString(line):
 				case enumerator.MatchString(line) || label.MatchString(line):
 					labelled = append(labelled, at.Start)
 				default:
@@ -95,7 +103,7 @@ func newOption(text string) Option {
 func (o Option) bare() bool {
 	words := strings.Fields(o.Name)
 	unspaced := len(words) == 1 && utf8.RuneCountInString(o.Name) > 10 && len(o.Name) > 2*utf8.RuneCountInString(o.Name)
-	return o.Detail == "" && len(words) <= 4 && !unspaced && !judgment.MatchString(o.Name)
+	return o.Detail == "" && len(words) <= 4 && !unspaced && !judgment.MatchString(o.Name) && !verb.MatchString(o.Name)
 }
 
 // weighing is how well a text compares alternatives.
@@ -110,6 +118,9 @@ const (
 // weigh errs toward weighed: a false warning teaches the reader to ignore them all.
 func weigh(text string) weighing {
 	options, discussed := listOptions(text)
+	if len(options) < 2 && another.MatchString(text) && !strings.Contains(strings.ToLower(text), "pros") {
+		return weighed
+	}
 	if len(options) == 0 {
 		for _, name := range inlineOr.Split(strings.TrimRight(text, ".。"), -1) {
 			for line := range strings.Lines(name) {
@@ -125,7 +136,7 @@ func weigh(text string) weighing {
 		return bareNames
 	}
 	switch {
-	case len(options) == 1 && !(discussed && contrast.MatchString(text)):
+	case len(options) == 1 && (!discussed || !contrast.MatchString(text)):
 		return single
 	case allBare(options) && !discussed:
 		return bareNames

@@ -20,12 +20,17 @@ const (
 
 // templateNames maps what people call a section to its name in the template.
 var templateNames = map[string]string{
-	"problem": Problem, "the problem": Problem, "problem statement": Problem, "context and problem statement": Problem,
+	"problem": Problem, "context and problem statement": Problem,
 	"constraints": Constraints, "constraint": Constraints, "decision drivers": Constraints,
-	"options": Options, "option": Options, "options considered": Options, "considered options": Options,
-	"decision": Decision, "decisions": Decision, "final decision": Decision, "decision outcome": Decision,
-	"verification": Verification, "verification plan": Verification, "confirmation": Verification,
+	"options": Options, "option": Options,
+	"decision": Decision, "decisions": Decision,
+	"verification": Verification, "confirmation": Verification,
 }
+
+// templateTitle takes the plain name out of titles such as "key constraints" and "decision and rationale".
+var templateTitle = regexp.MustCompile(`^(?:(?:the|my|our|key|main|hard|known|possible|available|considered|design|proposed|final) )?` +
+	`(problem|constraints?|options|decisions?|verification)` +
+	`(?: (?:(?:and|&|/) \S+(?: \S+)?|statement|summary|considered|made|plan|steps|strategy|approach|outcome))?$`)
 
 // Section is a heading or a bold label, and the text under it.
 type Section struct {
@@ -99,6 +104,7 @@ func Parse(text string) Outline {
 
 var (
 	label       = regexp.MustCompile(`^(?:\*\*|__)([^*\n]{1,80}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?:[:：]|\s*$))`)
+	laterLabel  = regexp.MustCompile(`\s\*\*([A-Za-z ]{1,30})(?::\*\*|\*\*:)`)
 	optionLabel = regexp.MustCompile(`(?i)^[*_]*(?:option|approach|alternative)\s+(?:\d+|[a-z])\b`)
 )
 
@@ -111,6 +117,11 @@ func findMarks(text string) (marks []mark, hasList bool) {
 			}
 			if m := label.FindStringSubmatch(text[line.Start:line.Stop]); m != nil {
 				marks = append(marks, mark{m[1], labelLevel, lineStart(text, line.Start), line.Start + len(m[0]), inList})
+				// Further sections may follow on the same line. Like those in a list, only the template's count.
+				from := line.Start + len(m[0])
+				for _, at := range laterLabel.FindAllStringSubmatchIndex(text[from:line.Stop], -1) {
+					marks = append(marks, mark{text[from+at[2] : from+at[3]], labelLevel, from + at[0], from + at[1], true})
+				}
 			}
 		}
 	}
@@ -156,7 +167,7 @@ func sectionName(title string) (name, rest string, inTemplate bool) {
 		head, rest = before, after
 	}
 	head = strings.TrimFunc(head, func(r rune) bool { return !unicode.IsLetter(r) })
-	if name, ok := templateNames[strings.ToLower(head)]; ok {
+	if name, ok := templateNames[templateTitle.ReplaceAllString(strings.ToLower(head), "$1")]; ok {
 		return name, rest, true
 	}
 	return strings.Trim(title, "*_:： "), "", false

@@ -1,6 +1,9 @@
 package thought
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+)
 
 // rules are the warnings that a thought's own text can earn.
 var rules = []struct {
@@ -55,11 +58,15 @@ func (o Outline) optionsAre(w weighing) bool {
 }
 
 var (
-	checking = regexp.MustCompile(`(?i)\b(?:verif|test|check|confirm|validat|benchmark|measur|reproduc|lint)|\b(?:ran|pass(?:es|ed|ing)?|green|pytest|unittest)\b|验证|测试|検証|テスト`)
-	denial   = regexp.MustCompile(`(?i)\b(?:not|no|never|without|didn.t|haven.t|couldn.t)\s+(?:yet\s+|been\s+|run\s+|any\s+|the\s+)*(?:verif|test|check)\w*`)
+	checking = regexp.MustCompile(`(?i)\b(?:verif|confirm|benchmark|measur|reproduc)|` +
+		`\b(?:test(?:s|ed|ing)?|check(?:s|ed)?|validated|lint(?:s|er)?|ran|pass(?:es|ed|ing)|green|pytest|unittest)\b|验证|测试|検証|テスト`)
+	denial  = regexp.MustCompile(`(?i)(?:\b(?:not|no|never|without)|n.t)\s+(?:\w+\s+){0,2}(?:verif|test|check)|\b(?:not|never|n.t)\s+(?:been\s+|yet\s+)*(?:run|written|added)\b`)
+	clauses = regexp.MustCompile(`[^.;,\n]+`)
 )
 
-// MentionsVerification reports whether text says anything of how work was checked.
+// MentionsVerification reports whether text says anything of how work was checked, other than that it was not.
 func MentionsVerification(text string) bool {
-	return checking.MatchString(denial.ReplaceAllString(text, ""))
+	return slices.ContainsFunc(clauses.FindAllString(text, -1), func(clause string) bool {
+		return checking.MatchString(clause) && !denial.MatchString(clause)
+	})
 }

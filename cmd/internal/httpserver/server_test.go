@@ -1,0 +1,78 @@
+package httpserver
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/thinklog/thinklog/cmd/internal/driver"
+	"github.com/thinklog/thinklog/engine"
+)
+
+// What needs the real binary is tested in cmd/thinklog. These need a clock or a panic.
+
+func newServer(t *testing.T, log *driver.Log) *Server {
+	e := engine.Open(engine.Config{Home: t.TempDir(), Remote: true})
+	t.Cleanup(func() { e.Close() })
+	return &Server{Config: Config{NoAuth: true, SessionTTL: time.Minute, Log: slog.New(slog.NewTextHandler(log, nil))}, engine: e, metrics: newMetrics(e)}
+}
+
+func TestIdleSessionExpires(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newServer(t, new(driver.Log))
+		handler, stop := s.mcp(context.Background())
+		defer stop()
+		post := func(session, method string, params driver.Args) *httptest.ResponseRecorder {
+			r := httptest.NewRequest(http.MethodPost, "/mcp", strings.NewReader(string(driver.Request(1, method, params))))
+			r.Header.Set("Content-Type", "application/json")
+			r.Header.Set("Mcp-Session-Id", session)
+			w := httptest.NewRecorder()
+			s.authenticated(false, handler).ServeHTTP(w, r)
+			return w
+		}
+		session := post("", "initialize", driver.Hello("2025-11-25")).Header().Get("Mcp-Session-Id")
+		for _, tt := range []struct {
+			idle time.Duration
+			want int
+		}{{40 * time.Second, 200}, {40 * time.Second, 200}, {2 * time.Minute, 404}} {
+			time.Sleep(tt.idle)
+			if w := post(session, "ping", driver.Args{}); w.Code != tt.want {
+				t.Errorf("after %s idle: got %d, want %d", tt.idle, w.Code, tt.want)
+			}
+		}
+	})
+}
+
+func TestSignInsExpireAndAreBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var b browsers
+		first, other := b.add("token", time.Hour), b.add("other", time.Hour)
+		for range maxBrowsers {
+			time.Sleep(time.Second)
+			b.add("token", time.Hour)
+		}
+		_, kept := b.find(first)
+		if _, otherKept := b.find(other); kept || !otherKept {
+			t.Errorf("the token's oldest sign-in is kept: %v; another token's: %v", kept, otherKept)
+		}
+		time.Sleep(time.Hour)
+		if _, kept := b.find(other); kept {
+			t.Error("a sign-in outlived its time")
+		}
+	})
+}
+
+func TestPanicIsAnsweredWithoutItsText(t *testing.T) {
+	var log driver.Log
+	w := httptest.NewRecorder()
+	newServer(t, &log).observed(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("stored " + "text") })).
+		ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/", nil))
+	if w.Code != http.StatusInternalServerError || strings.Contains(w.Body.String()+log.String(), "stored text") || !strings.Contains(log.String(), "panicked") {
+		t.Errorf("got %d, %q and the log %q", w.Code, w.Body, log.String())
+	}
+}

@@ -1,0 +1,270 @@
+package engine
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+)
+
+// fixture is an engine on a real journal, with a clock that tests move.
+type fixture struct {
+	*Engine
+	t       *testing.T
+	elapsed atomic.Int64
+}
+
+func newFixture(t *testing.T) *fixture {
+	f := &fixture{t: t}
+	start := time.Now()
+	f.Engine = Open(Config{Home: t.TempDir(), Project: "app", Patience: time.Minute, Now: func() time.Time { return start.Add(time.Duration(f.elapsed.Add(1e3))) }})
+	t.Cleanup(func() { check(t, f.Close()) })
+	return f
+}
+
+func (f *fixture) wait(d time.Duration) { f.elapsed.Add(int64(d)) }
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func in(session string) Caller { return Caller{Author: "laptop", Session: session} }
+
+func (f *fixture) think(c Caller, text string, supersedes ...int64) Recorded {
+	f.t.Helper()
+	r, err := f.Think(f.t.Context(), c, Thought{Text: text, Supersedes: supersedes})
+	check(f.t, err)
+	return r
+}
+
+func (f *fixture) step(c Caller, s Step) Guidance {
+	f.t.Helper()
+	g, err := f.Step(f.t.Context(), c, s)
+	check(f.t, err)
+	return g
+}
+
+func (f *fixture) recall(q Query, want ...int64) Recalled {
+	f.t.Helper()
+	r, err := f.Recall(f.t.Context(), in("reader"), q)
+	check(f.t, err)
+	var got []int64
+	for _, h := range r.Hits {
+		got = append(got, h.ID)
+	}
+	if !slices.Equal(got, want) {
+		f.t.Fatalf("want %v, got:\n%s", want, r.Text())
+	}
+	return r
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Fatalf("want %q in:\n%s", part, text)
+		}
+	}
+}
+
+func TestCallerWithoutASessionStaysInOneForHalfAnHour(t *testing.T) {
+	f := newFixture(t)
+	c := Caller{Author: "laptop", Client: "cli"}
+	first := f.think(c, "a").Session
+	f.wait(29 * time.Minute)
+	same := f.think(c, "b").Session
+	others := []string{
+		f.think(Caller{Author: "ci", Client: "cli"}, "c").Session, f.think(Caller{Author: "laptop"}, "d").Session,
+		f.think(Caller{Author: "laptop", Client: "cli", Project: "web"}, "e").Session,
+	}
+	f.wait(31 * time.Minute)
+	if others = append(others, f.think(c, "f").Session); same != first || slices.Contains(others, first) {
+		t.Errorf("the sessions are %s, %s and %v", first, same, others)
+	}
+}
+
+func TestDuplicateIsWithinAProject(t *testing.T) {
+	f := newFixture(t)
+	f.think(in("a"), "- one\n- two")
+	contains(t, f.think(in("b"), "- one \r\n-  two\n").Text(), "Thought #2 recorded", "⚠ duplicate of Thought #1")
+	if r := f.think(Caller{Project: "web"}, "- one\n- two"); r.Warnings != nil {
+		t.Errorf("got %v", r.Warnings)
+	}
+}
+
+func TestRelatedLines(t *testing.T) {
+	f := newFixture(t)
+	const topic = "webhook deliveries fail with timeouts under exponential backoff"
+	for i := range 3 {
+		f.think(in("notes"), fmt.Sprint(topic, " ", i))
+	}
+	f.think(Caller{Project: "web"}, "## Decision\nQueue them, as "+topic)
+	f.think(in("own"), topic+" here")
+	f.think(in("other"), "## Decision\nStore amounts as integer cents")
+	r := f.think(in("own"), "Why do "+topic+"?")
+	if len(r.Related) != maxRelated || !strings.HasPrefix(r.Related[0], "#4 (web, ") || strings.Contains(r.Text(), "#5") {
+		t.Errorf("got:\n%s", r.Text())
+	}
+	if r := f.think(in("own"), "The store page needs an integer field for the page size"); r.Related != nil {
+		t.Errorf("an unrelated thought drew %v", r.Related)
+	}
+}
+
+func TestExplorationNamesPastDecisionsAndBlockedWorkflows(t *testing.T) {
+	f := newFixture(t)
+	f.think(in("a"), "## Decision\nRender invoice PDFs in a subprocess, because the library leaks")
+	f.think(in("a"), "Invoice PDFs are wanted for export, a mere note")
+	f.step(in("b"), Step{Thought: "Looked around", Stage: "context_analysis", Number: 1, Request: "Export invoices as PDF"})
+	f.step(in("b"), Step{Thought: "Giving up", Stage: "reporting_issue", Number: 2, Final: true, Issue: "The font is not licensed"})
+	f.step(in("c"), Step{Thought: "Read the code", Stage: "context_analysis", Number: 1, Request: "Let customers export an invoice as a PDF"})
+	g := f.step(in("c"), Step{Thought: "One file for each order", Stage: "outcome_definition", Number: 2})
+	contains(t, g.Prompt, "- #1 (app, ", "subprocess", "The font is not licensed [blocked workflow w3]")
+	if len(g.Related) != 2 {
+		t.Errorf("got %v", g.Related)
+	}
+}
+
+func TestReplacementThatAFilterExcludesIsNamed(t *testing.T) {
+	f := newFixture(t)
+	f.think(in("old"), "## Decision\nCache invoices in Redis")
+	f.think(in("new"), "Reverted.", 1)
+	f.recall(Query{Text: "redis"}, 2, 1)
+	for _, q := range []Query{{Text: "redis", Filter: Filter{Session: "old"}}, {Text: "redis", DecisionsOnly: true}} {
+		contains(t, f.recall(q, 1).Text(), "superseded by #2")
+	}
+	_, err := f.Erase(t.Context(), in("x"), Erasure{ID: "2"})
+	check(t, err)
+	contains(t, f.recall(Query{Text: "redis"}, 1).Text(), "superseded by #2")
+}
+
+func TestCopiesShareTheirSupersession(t *testing.T) {
+	f := newFixture(t)
+	for range 45 {
+		f.think(in("a"), "## Decision\nUse Redis for invoices")
+	}
+	f.think(in("a"), "Read straight from Postgres", 1)
+	f.think(in("a"), "Read straight from Postgres")
+	contains(t, f.recall(Query{Text: "redis"}, 46, 45).Text(), "superseded by #46")
+	f.recall(Query{}, 47, 45)
+	f.think(in("a"), "## Decision\nUse Redis for invoices") // decided anew
+	f.recall(Query{Text: "redis"}, 48)
+}
+
+func TestInferredReplacementDoesNotPushOutTheMatch(t *testing.T) {
+	f := newFixture(t)
+	f.think(in("a"), "## Decision\nCache invoices in Redis")
+	f.think(in("a"), "## Decision\nCache invoices in a map of the process")
+	f.recall(Query{Text: "redis", Limit: 2}, 2, 1)
+	f.recall(Query{Text: "invoices", Limit: 1}, 2)
+	contains(t, f.recall(Query{Text: "redis", Limit: 1}, 1).Text(), "may replace it: #2")
+}
+
+func TestRefusalsAreNeverRecalled(t *testing.T) {
+	f := newFixture(t)
+	f.step(in("a"), Step{Thought: "zebra one", Stage: "context_analysis", Number: 1, Request: "r"})
+	f.step(in("a"), Step{Thought: "zebra two", Stage: "implementation", Number: 2})
+	f.recall(Query{Text: "zebra"}, 1)
+	f.recall(Query{}, 1)
+}
+
+func TestBriefKeepsToItsBudget(t *testing.T) {
+	f := newFixture(t)
+	long := strings.Repeat("word\x1b ", 100)
+	for i := range 20 {
+		f.think(in("a"), fmt.Sprint("## Decision\n", i, long))
+		f.step(in("a"), Step{Thought: long, Stage: "reporting_issue", Number: 1, Request: fmt.Sprint(i, long), Final: i%2 == 0})
+	}
+	brief, err := f.Brief(t.Context(), in("b"))
+	check(t, err)
+	if contains(t, brief, "Open workflows", "Older ones", "Current decisions", "#39", "Last blocked"); plain.Len(brief) > 2000 {
+		t.Errorf("the brief has %d characters", plain.Len(brief))
+	}
+}
+
+func file(content string) []File {
+	return []File{{Name: "file", Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil }}}
+}
+
+func (f *fixture) export(q Export) string {
+	var b strings.Builder
+	_, err := f.Export(f.t.Context(), Caller{}, q, &b)
+	check(f.t, err)
+	return b.String()
+}
+
+func TestLongSessionIsExportedWholeAndOnce(t *testing.T) {
+	f := newFixture(t)
+	const n = 2*pageSize + 1
+	_, err := f.Import(t.Context(), Caller{}, Import{Files: file(strings.Repeat(`{"thought": "again", "session": "long"}`+"\n", n))})
+	check(t, err)
+	for _, q := range []Export{{Format: "markdown"}, {Format: "markdown", ID: "s:long"}} {
+		if text := f.export(q); strings.Count(text, "> again") != n || strings.Count(text, "# Session") != 1 {
+			t.Errorf("%+v has %d entries", q, strings.Count(text, "> again"))
+		}
+	}
+}
+
+func TestConcurrentUse(t *testing.T) {
+	f := newFixture(t)
+	var running sync.WaitGroup
+	for worker := range 4 {
+		running.Go(func() {
+			for i := range 70 {
+				word := fmt.Sprintf("w%dn%d", worker, i)
+				recorded, err := f.Think(t.Context(), in(word), Thought{Text: word})
+				if err == nil && i == 66 {
+					_, err = f.Erase(t.Context(), Caller{}, Erasure{ID: fmt.Sprint(recorded.ID - 200)})
+				}
+				found, recallErr := f.Recall(t.Context(), Caller{}, Query{Text: word})
+				if err != nil || recallErr != nil || len(found.Hits) == 0 || found.Hits[0].ID != recorded.ID {
+					t.Errorf("%s: %v, %v:\n%s", word, err, recallErr, found.Text())
+				}
+			}
+		})
+	}
+	running.Wait()
+	_, err := f.Verify(t.Context(), nil)
+	check(t, err)
+}
+
+// Whatever imports must verify, be readable in every way, and survive a round trip.
+func FuzzImport(f *testing.F) {
+	f.Add(`{"thought": "## Decision\nx", "time": "1/13/2026", "tags": "a,b", "uid": "a", "supersedes": ["b"]}` + "\r\n" + `{"thought": "y", "uid": "b", "supersedes": ["a"]}`)
+	f.Add(`[{"kind": "refusal", "thought": "x", "workflow_id": "w", "thinking_stage": "implementation", "due_stage": "context_analysis", "thought_number": 2, "status": "ERROR"},
+		{"kind": "erasure", "erases": ["a"], "project_id": "p"}, {"erased": true, "uid": "a"}]`)
+	f.Fuzz(func(t *testing.T, content string) {
+		first, second := newFixture(t), newFixture(t)
+		counts, err := first.Import(t.Context(), Caller{}, Import{Files: file(content)})
+		if err != nil {
+			contains(t, err.Error(), "nothing was imported")
+			return
+		}
+		_, err = first.Verify(t.Context(), nil)
+		check(t, err)
+		for id := 1; id <= counts.Added; id++ {
+			check(t, first.Show(t.Context(), Caller{}, fmt.Sprint(id), "", io.Discard))
+		}
+		for _, format := range []string{"markdown", "madr", "html", "otlp"} {
+			first.export(Export{Format: format})
+		}
+		_, err = first.Recall(t.Context(), Caller{}, Query{Scope: "all"})
+		check(t, err)
+		export := first.export(Export{Format: "jsonl"})
+		_, err = second.Import(t.Context(), Caller{}, Import{Files: file(export)})
+		check(t, err)
+		if diff := cmp.Diff(export, second.export(Export{Format: "jsonl"})); diff != "" {
+			t.Error(diff)
+		}
+	})
+}

@@ -1,0 +1,40 @@
+package timestamp
+
+import (
+	"testing"
+	"time"
+)
+
+var moment = time.Date(2026, 3, 25, 14, 2, 0, 0, time.UTC)
+
+func TestParse(t *testing.T) {
+	for _, text := range []string{
+		"2026-03-25T14:02:00Z", "2026-03-25t15:02:00.000+0100", "2026-03-25 14:02", "2026-03-25 14:02:00 UTC", "2026-03-25 16:02:00 +0200", "2026/3/25 14:02:00",
+		"20260325T140200Z", "25.03.2026 14:02", "25/03/2026 14:02", "3/25/2026 2:02 pm", "March 25th, 2026 at 2:02 PM", "Wed, 25 Mar 2026 14:02:00 GMT",
+		"Wed Mar 25 14:02:00 UTC 2026", "1774447320", "1774447320000", "1774447320.0",
+	} {
+		if got, err := Parse(text); err != nil || !got.Equal(moment) {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+	// A named zone is refused rather than taken for UTC.
+	for _, text := range []string{"", "soon", "03/04/2026", "2026-13-01", "2026-03-25 14:02 EST", "0001-01-01T00:00:00Z", "46106"} {
+		if got, err := Parse(text); err == nil {
+			t.Errorf("%q was read as %v", text, got)
+		}
+	}
+}
+
+func TestBounds(t *testing.T) {
+	midnight := moment.Truncate(day)
+	for text, want := range map[string][2]time.Time{
+		"7d": {moment.Add(-7 * day), moment.Add(-7 * day)}, "2 Hours ago": {moment.Add(-2 * time.Hour), moment.Add(-2 * time.Hour)},
+		"30s":        {moment.Add(-30 * time.Second), moment.Add(-30 * time.Second)},
+		"2026-03-25": {midnight, midnight.Add(day)}, "yesterday": {midnight.Add(-day), midnight},
+		"2026-03-25T14:02:00Z": {moment, moment.Add(time.Microsecond)},
+	} {
+		if from, to, err := Bounds(text, moment); err != nil || !from.Equal(want[0]) || !to.Equal(want[1]) {
+			t.Errorf("%q: got %v to %v, %v", text, from, to, err)
+		}
+	}
+}

@@ -1,0 +1,293 @@
+package search
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+)
+
+// list is the simplest Snapshot. Package engine tests the index over a real journal.
+type list []Document
+
+func (l list) Size() (int64, error)      { return int64(len(l)), nil }
+func (list) LastErasure() (int64, error) { return 0, nil }
+
+func (l list) Fingerprint(first, last int64) ([32]byte, error) {
+	return sha256.Sum256([]byte(l[first-1].Text + l[last-1].Text)), nil
+}
+
+func (l list) Documents(first, last int64) ([]Document, error) {
+	return slices.DeleteFunc(slices.Clone(l[first-1:last]), func(d Document) bool { return d.Text == "" }), nil
+}
+
+var now = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// texts gives each text a session of its own.
+func texts(all ...string) (l list) {
+	for i, text := range all {
+		l = append(l, Document{Seq: int64(i + 1), Text: text, Project: "p", Session: fmt.Sprint(i), Time: now})
+	}
+	return l
+}
+
+type failer interface {
+	Helper()
+	Fatal(...any)
+	Cleanup(func())
+}
+
+func check(t failer, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t failer, dir string, l list) *Index {
+	ix := Open(dir, func(_ context.Context, read func(Snapshot) error) error { return read(l) }, slog.New(slog.DiscardHandler))
+	t.Cleanup(ix.Close)
+	return ix
+}
+
+// openIdle returns an index that builds no shards.
+func openIdle(t failer, dir string, l list) *Index {
+	ix := open(t, dir, l)
+	ix.deadline.Store(&time.Time{})
+	return ix
+}
+
+func find(t failer, ix *Index, q Query) []Hit {
+	q.Limit, q.Now = 10, now
+	r, err := ix.Search(context.Background(), q)
+	check(t, err)
+	return r.Hits
+}
+
+func order(hits []Hit) (seqs []int64) {
+	for _, h := range hits {
+		seqs = append(seqs, h.Seq)
+	}
+	return seqs
+}
+
+func TestAnalyzer(t *testing.T) {
+	for text, want := range map[string]string{
+		"parseHTTPConfig __max_retries__":  "parsehttpconfig pars http config maxretri max retri",
+		"URLs PDFs s3a Base64Encoder OPS-42":    "url pdf s3a base64encod base64 encod op 42",
+		"Don’t chose the user's Café, ＡＢＣ": "dont choos  the user cafe abc",
+		"连接池x": "连 连接 接 接池 池 x",
+	} {
+		var got []string
+		analyze(text, func(tok *token) { got = append(got, tok.term) })
+		if diff := cmp.Diff(want, strings.Join(got, " ")); diff != "" {
+			t.Errorf("%q:\n%s", text, diff)
+		}
+	}
+}
+
+// In each case the better document is the older one, which a tie would put second.
+func TestRanking(t *testing.T) {
+	for name, tt := range map[string]struct{ query, better, worse string }{
+		"a heading":               {"cache", "## cache\nplain words here", "## plain\ncache words here"},
+		"a heading, not in code":  {"cache", "# cache\n```\nplain\n```", "```\n# cache\n```\nplain"},
+		"adjacent words":          {"connection pool", "connection pool red green", "pool red green connection"},
+		"near words":              {"red pool", "pool x red 1 2 3 4 5 6 7 8 9", "pool x 1 2 3 4 5 6 7 8 9 red"},
+		"the same spelling":       {"retries", "retries red", "retry red"},
+		"a word, not a piece":     {"config", "config" + strings.Repeat(" filler", 70), "parseConfig"},
+		"a word, not a prefix":    {"conf", "conf" + strings.Repeat(" filler", 200), "conference conference"},
+		"a word, not a substring": {"cache", "cache and many more words than that", "memcached"},
+		"a prefix":                {"base", "baseline", "database"},
+		"two typos, not one":      {"conection timeuot", "connection timeout", "connection refused"},
+	} {
+		if got := order(find(t, open(t, t.TempDir(), texts(tt.better, tt.worse, "other")), Query{Text: tt.query})); !slices.Equal(got, []int64{1, 2}) {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestFavourOnlyBreaksNearTies(t *testing.T) {
+	l := texts("cache invoices in Redis", "cache red", "cache blue", "cache pink", "cache grey")
+	l[0].Time, l[4].Time, l[1].Project, l[2].Project = now.AddDate(-5, 0, 0), now.AddDate(-1, 0, 0), "here", "here"
+	got := order(find(t, open(t, t.TempDir(), l), Query{Text: "cache invoices", Project: "here", Session: l[1].Session}))
+	if !slices.Equal(got, []int64{1, 2, 3, 4, 5}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestNeighboursCountOnlyWhereMatchesComeInRuns(t *testing.T) {
+	context := func(filler string, gap time.Duration) float64 {
+		l := texts("which timeout for webhooks?", "timeout is thirty seconds")
+		for i := range 60 {
+			l = append(l, Document{Seq: int64(i + 3), Text: fmt.Sprint(filler, " ", i), Project: "p", Time: now})
+		}
+		for i := range l {
+			l[i].Session = "one"
+		}
+		l[1].Time = now.Add(gap)
+		hits := find(t, open(t, t.TempDir(), l), Query{Text: "webhooks timeout seconds"})
+		return hits[0].Score.Context / hits[0].Score.Words
+	}
+	if run, scattered, late := context("other", 0), context("webhooks timeout seconds", 0), context("other", time.Hour); run == 0 || scattered > run/10 || late != 0 {
+		t.Errorf("the credit is %v in a run, %v among scattered matches and %v an hour later", run, scattered, late)
+	}
+}
+
+func TestCopiesAppearOnceAsTheNewest(t *testing.T) {
+	l := texts(append(slices.Repeat([]string{"cache  it"}, 300), "cache\nit", "cache something else")...)
+	l[7].Time = now.Add(time.Hour)
+	if got := order(find(t, open(t, t.TempDir(), l), Query{Text: "cache"})); !slices.Equal(got, []int64{8, 302}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestScoresTellNothingOfOtherProjects(t *testing.T) {
+	l := texts("cache invoices", "invoice totals", "cache cache invoise", "caches everywhere")
+	l[2].Project, l[3].Project = "other", "other"
+	q := Query{Text: "cache invoise", Filter: Filter{Projects: []string{"p"}}}
+	if diff := cmp.Diff(find(t, open(t, t.TempDir(), l[:2]), q), find(t, open(t, t.TempDir(), l), q), sameHit); diff != "" {
+		t.Error(diff)
+	}
+}
+
+var sameHit = cmp.Comparer(func(a, b Hit) bool {
+	return a.Seq == b.Seq && a.Weak == b.Weak && math.Abs(a.Score.Total-b.Score.Total) < 1e-9 && slices.Equal(a.Score.Matched, b.Score.Matched)
+})
+
+var words = strings.Fields("cache caching memcached invoice retry retries maxRetries pool the 连接池 queue\n## shard ledger x1 x2")
+
+func TestResultsDoNotDependOnTheSplit(t *testing.T) {
+	text := rapid.Custom(func(t *rapid.T) string {
+		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 0, 6).Draw(t, "words"), " ")
+	})
+	rapid.Check(t, func(rt *rapid.T) {
+		pool := rapid.SliceOfN(text, 1, 40).Draw(rt, "texts")
+		size := rapid.SampledFrom([]int{5, 255, 256, 300, 520, 800, 2100}).Draw(rt, "size")
+		var l list
+		for i := range size {
+			d := Document{Seq: int64(i + 1), Project: fmt.Sprint(i / 7 % 2), Session: fmt.Sprint(i / 50), Time: now.Add(time.Duration(i%97) * time.Minute), Decision: i%3 == 0}
+			if d.Text = pool[i*i%len(pool)]; d.Text != "" && i%2 == 0 {
+				d.Text += fmt.Sprint(" unique", i)
+			}
+			l = append(l, d)
+		}
+		// Shards are built for a prefix of the journal, and then some are lost.
+		dir := t.TempDir()
+		builder := open(rt, dir, l[:rapid.IntRange(0, size).Draw(rt, "built")])
+		check(rt, builder.Complete(t.Context()))
+		builder.Close()
+		for _, name := range slices.Sorted(maps.Keys(listShards(builder.dir))) {
+			if rapid.IntRange(0, 3).Draw(rt, "lose") == 0 {
+				check(rt, os.RemoveAll(filepath.Join(builder.dir, name)))
+			}
+		}
+		split, tail := openIdle(rt, dir, l), openIdle(rt, t.TempDir(), l)
+		for _, ix := range []*Index{split, tail} {
+			check(rt, ix.read(t.Context(), time.Minute, func(*view, *scratch) error { return nil }))
+		}
+		for _, filter := range []Filter{{}, {Projects: []string{"1"}}, {Decisions: true, Since: now.Add(time.Hour)}, {Sessions: []string{"5"}}} {
+			q := Query{Text: text.Draw(rt, "query") + " uniqeu25 ledg", Filter: filter, Project: "0"}
+			if diff := cmp.Diff(find(rt, tail, q), find(rt, split, q), sameHit); diff != "" {
+				rt.Fatal(diff)
+			}
+		}
+	})
+}
+
+func numbered(n int) list {
+	var all []string
+	for i := range n {
+		all = append(all, fmt.Sprint("common note", i+1))
+	}
+	return texts(all...)
+}
+
+func TestLargerShardReplacesSmallerOnesUnderReaders(t *testing.T) {
+	dir, l := t.TempDir(), numbered(2048+256)
+	check(t, open(t, dir, l[:1000]).Complete(t.Context()))
+	var running sync.WaitGroup
+	for range 2 {
+		ix := open(t, dir, l)
+		for range 2 {
+			running.Go(func() {
+				for n := 1; n < len(l); n += 97 {
+					r, err := ix.Search(t.Context(), Query{Text: fmt.Sprint("note", n), Limit: 1, Patience: time.Minute})
+					if err != nil || !slices.Equal(order(r.Hits), []int64{int64(n)}) {
+						t.Errorf("note%d: got %v, %v", n, order(r.Hits), err)
+					}
+				}
+			})
+		}
+		running.Go(func() {
+			if err := ix.Complete(t.Context()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	running.Wait()
+	if shards := listShards(filepath.Join(dir, format)); len(shards) != 2 {
+		t.Errorf("the shards are %v", shards)
+	}
+}
+
+func TestShardCutShortDuringASearch(t *testing.T) {
+	ix := open(t, t.TempDir(), numbered(256))
+	check(t, ix.Complete(t.Context()))
+	attempts := 0
+	check(t, ix.read(t.Context(), 0, func(v *view, _ *scratch) error {
+		if attempts++; attempts == 1 && os.Truncate(filepath.Join(ix.dir, v.parts[0].name, postingsFile), 0) != nil {
+			t.Skip("this system does not cut a mapped file")
+		}
+		c, err := newCorpus(v, &Filter{})
+		check(t, err)
+		n, err := c.frequency("common")
+		if n != 256 {
+			t.Errorf("%d documents hold the word", n)
+		}
+		return err
+	}))
+	if attempts != 2 {
+		t.Errorf("it took %d attempts", attempts)
+	}
+}
+
+func TestTailIsCapped(t *testing.T) {
+	r, err := openIdle(t, t.TempDir(), numbered(maxTail+512)).Search(t.Context(), Query{Text: "note4600 note2", Limit: 1})
+	if err != nil || r.Missing < 512 || !slices.Equal(order(r.Hits), []int64{4600}) {
+		t.Errorf("got %v with %d missing, %v", order(r.Hits), r.Missing, err)
+	}
+}
+
+func FuzzSearch(f *testing.F) {
+	f.Add("don't retry OPS-42 in cmd/api", `a="b* (`, uint8(10))
+	f.Add("## 因为超时parseConfig的连接池\n```\n_a_B", "连接 parse_confg", uint8(3))
+	f.Fuzz(func(t *testing.T, text, query string, limit uint8) {
+		if !utf8.ValidString(text) || !utf8.ValidString(query) {
+			t.Skip("the engine lets no such text through")
+		}
+		ix := open(t, filepath.Join(os.TempDir(), "never-created"), texts(text, "other"))
+		hits, own := find(t, ix, Query{Text: query}), find(t, ix, Query{Text: text})
+		if len(Terms(text)) > 0 && !slices.Contains(order(own), 1) && digest(text) != digest("other") {
+			t.Error("a text does not find itself")
+		}
+		for _, h := range append(hits, own...) {
+			start, end := h.Passage(int(limit) + 1)
+			if passage := h.Text[start:end]; !utf8.ValidString(passage) || utf8.RuneCountInString(passage) > int(limit)+1 {
+				t.Errorf("the passage is %q", passage)
+			}
+		}
+	})
+}

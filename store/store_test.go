@@ -1,0 +1,262 @@
+package store
+
+import (
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/thinklog/thinklog/migrations"
+)
+
+var (
+	project, session = IDOf("project"), IDOf("session")
+	moment           = time.Date(2026, 1, 2, 3, 4, 5, 6000, time.UTC)
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t testing.TB, home string) *Journal {
+	j := Open(home)
+	t.Cleanup(func() { check(t, j.Close()) })
+	return j
+}
+
+func thought(text string) *Entry {
+	return &Entry{Envelope: Envelope{Kind: Thought, Appended: moment, Project: project, Session: session}, Body: Body{Thought: text, SessionName: "s"}}
+}
+
+// sample has a workflow in the odd entries 1 to 7, thoughts in the even ones, and entry 3 erased by entry 9.
+func sample(t testing.TB) *Journal {
+	j := open(t, t.TempDir())
+	check(t, j.Update(t.Context(), func(tx *Tx) error {
+		var workflow, last ID
+		for i := range 4 {
+			step, other := thought(fmt.Sprint("step ", i)), thought(fmt.Sprint("thought ", i))
+			step.Kind, step.Workflow, step.Transition = Step, workflow, Transition{Stage: "a", Number: i + 1, Status: "CONTINUE", Due: "b"}
+			if other.Tags = []string{"Tag"}; i > 0 {
+				other.Targets = []ID{last}
+			}
+			check(t, tx.Append(step))
+			check(t, tx.Append(other))
+			workflow, last = step.Workflow, other.UID
+		}
+		return tx.Erase([]int64{3}, "author", moment)
+	}))
+	return j
+}
+
+func verify(t testing.TB, j *Journal) error {
+	return j.View(t.Context(), func(r *Reader) error {
+		_, err := r.Verify(nil)
+		return err
+	})
+}
+
+// The encoding of format 1 is in every hash, so it can never change.
+func TestEnvelopeEncoding(t *testing.T) {
+	e := Envelope{
+		Seq: 258, UID: ID{1}, Kind: Step, Appended: moment, Imported: true, Project: ID{2}, Session: ID{3}, Workflow: ID{4},
+		Transition: Transition{Stage: "a", Number: 7, Override: "b", Answers: true, Status: "C", Due: "d"},
+		Targets:    []ID{{5}}, prev: [32]byte{6}, commitment: [32]byte{7},
+	}
+	padded := func(first string, size int) string { return first + strings.Repeat("00", size-1) }
+	want := "0111" + "0000000000000102" + fmt.Sprintf("%016x", moment.UnixMicro()) + padded("01", 16) + padded("02", 16) + padded("03", 16) + padded("04", 16) +
+		padded("06", 32) + padded("07", 32) + "00000007" + hex.EncodeToString([]byte("\x04step\x01a\x01b\x01C\x01d")) + padded("05", 16)
+	encoded, err := e.encode()
+	check(t, err)
+	decoded, err := decodeEnvelope(encoded)
+	check(t, err)
+	if diff := cmp.Diff(want, hex.EncodeToString(encoded)) + cmp.Diff(e, decoded, cmp.AllowUnexported(Envelope{})); diff != "" {
+		t.Error(diff)
+	}
+	e.Stage = "free text"
+	if _, err := e.encode(); err == nil {
+		t.Error("an envelope took free text")
+	}
+}
+
+func TestLatestSchemaIsTheLastMigration(t *testing.T) {
+	if files, err := fs.Glob(migrations.FS, "*.sql"); err != nil || len(files) != latestSchema {
+		t.Errorf("the migrations are %v, %v", files, err)
+	}
+}
+
+func TestConcurrentJournalsOnANewHome(t *testing.T) {
+	home := t.TempDir()
+	var running sync.WaitGroup
+	for range 6 {
+		j := open(t, home)
+		for range 2 {
+			running.Go(func() {
+				for range 10 {
+					if err := j.Update(t.Context(), func(tx *Tx) error { return tx.Append(thought("x")) }); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+	}
+	running.Wait()
+	check(t, open(t, home).View(t.Context(), func(r *Reader) error {
+		c, err := r.Verify(nil)
+		if c.Size != 120 {
+			t.Errorf("the log has %d entries", c.Size)
+		}
+		return err
+	}))
+}
+
+func TestFailedUpdateWritesNothing(t *testing.T) {
+	j, failure := sample(t), errors.New("failure")
+	if err := j.Update(t.Context(), func(tx *Tx) error { return errors.Join(tx.Append(thought("x")), failure) }); !errors.Is(err, failure) {
+		t.Fatal(err)
+	}
+	next := thought("y")
+	check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Append(next) }))
+	if check(t, verify(t, j)); next.Seq != 10 {
+		t.Errorf("the next entry is %d", next.Seq)
+	}
+}
+
+func TestVerifyChecksWhatIsDerived(t *testing.T) {
+	for script, want := range map[string]string{
+		"UPDATE entries SET envelope = x'00' WHERE seq = 2":                          "append-only",
+		"DELETE FROM entries WHERE seq = 9":                                          "append-only",
+		"UPDATE entries SET time = 1 WHERE seq = 4":                                  "entry 4 has a derived column",
+		"UPDATE entries SET digest = 1 WHERE seq = 3":                                "entry 3 has a derived column",
+		"UPDATE bodies SET salt = zeroblob(32) WHERE seq = 2":                        "entry 2 has lost the salt",
+		"UPDATE bodies SET body = CAST('back' AS BLOB) WHERE seq = 3":                "entry 3 has lost the salt",
+		"INSERT INTO bodies VALUES (10, x'01', x'01')":                               "entry 10 is missing",
+		"DELETE FROM tags WHERE seq = 6":                                             "entry 6 does not agree with the table tags",
+		"INSERT INTO tags VALUES ('more', 1)":                                        "table tags has 5 rows",
+		"DELETE FROM targets WHERE seq = 4":                                          "entry 4 does not agree with the table targets",
+		"DELETE FROM targets WHERE seq = 9":                                          "entry 3 has lost its body",
+		"UPDATE sessions SET author = 'other'":                                       "entry 1 starts a session",
+		"DELETE FROM sessions":                                                       "entry 1 does not agree with the table sessions",
+		"UPDATE workflows SET due = 'other'":                                         "entry 1 starts a workflow",
+		"DELETE FROM workflows":                                                      "entry 1 does not agree with the table workflows",
+		"INSERT INTO sessions SELECT project, id, '', '', '', 1, 1, 1 FROM sessions": "has no entries",
+	} {
+		j := sample(t)
+		check(t, verify(t, j))
+		err := j.Update(t.Context(), func(tx *Tx) error { return tx.exec(script) })
+		if err == nil {
+			err = verify(t, j)
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", script, err, want)
+		}
+	}
+}
+
+// An entry whose hashes are right can still skip one in its trace.
+func TestVerifyChecksTraceLinks(t *testing.T) {
+	j := sample(t)
+	check(t, j.Update(t.Context(), func(tx *Tx) error {
+		return errors.Join(tx.exec("UPDATE entries SET session = NULL WHERE seq = 8"), tx.Append(thought("x")), tx.exec("UPDATE entries SET session = ? WHERE seq = 8", session))
+	}))
+	if err := verify(t, j); err == nil || !strings.Contains(err.Error(), "entry 10 does not link") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// Erasing one row must not scatter copies of its neighbours, or a later erasure would miss them.
+func TestRepeatedErasuresLeaveNoText(t *testing.T) {
+	const n = 1500
+	j, random := open(t, t.TempDir()), rand.New(rand.NewPCG(1, 1))
+	mark := func(i int) string { return fmt.Sprintf("<%04d>", i) }
+	check(t, j.Update(t.Context(), func(tx *Tx) error {
+		for i := range n {
+			e := thought(strings.Repeat(mark(i), 1+random.IntN(1+random.IntN(900))))
+			e.Session, e.SessionName = NewID(), fmt.Sprint(random.Int(), mark(i))
+			e.Tags = []string{e.SessionName}
+			check(t, tx.Append(e))
+		}
+		return nil
+	}))
+	for some := range slices.Chunk(random.Perm(n), 150) {
+		var seqs []int64
+		for _, i := range some {
+			seqs = append(seqs, int64(i+1))
+		}
+		check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Erase(seqs, "", moment) }))
+		check(t, j.Scrub(t.Context()))
+		file, err := os.ReadFile(j.path)
+		check(t, err)
+		for _, i := range some {
+			if bytes.Contains(file, []byte(mark(i))) {
+				t.Fatalf("the text of entry %d is still in the file", i+1)
+			}
+		}
+	}
+	check(t, verify(t, j))
+}
+
+func sampleBundle(t testing.TB) (data []byte) {
+	check(t, sample(t).View(t.Context(), func(r *Reader) error {
+		c, err := r.Checkpoint()
+		check(t, err)
+		data, err = r.Bundle([]int64{1, 3, 5, 7}, c)
+		return err
+	}))
+	return data
+}
+
+func TestBundleFailsForAnyChange(t *testing.T) {
+	data := sampleBundle(t)
+	if _, entries, err := VerifyBundle(data); err != nil || len(entries) != 4 || !entries[1].Erased || entries[3].Thought != "step 3" {
+		t.Fatalf("got %+v, %v", entries, err)
+	}
+	for want, change := range map[string]func(*bundle){
+		"entry 5 has a body that":      func(b *bundle) { b.Entries[2].Body = strings.Replace(b.Entries[2].Body, "2", "9", 1) },
+		"entry 3 has a body that":      func(b *bundle) { b.Entries[1].Body = `{"thought":"made up"}` },
+		"entry 7 is not in the log":    func(b *bundle) { b.Entries[3].Envelope[20] ^= 1 },
+		"entry 1 is not in the log":    func(b *bundle) { b.Entries[0].Proof[0][0] ^= 1 },
+		"entry 9 is not in the log":    func(b *bundle) { b.Checkpoint = strings.Replace(b.Checkpoint, "\n9\n", "\n8\n", 1) },
+		"entry 3 does not follow":      func(b *bundle) { b.Entries = b.Entries[1:] },
+		"entry 7 does not follow":      func(b *bundle) { b.Entries = slices.Delete(b.Entries, 2, 3) },
+		"entry 5 does not follow":      func(b *bundle) { b.Entries[1], b.Entries[2] = b.Entries[2], b.Entries[1] },
+		"entry 5 has lost its body":    func(b *bundle) { b.Entries[2].Salt, b.Entries[2].Body = nil, "" },
+		"entry 3 has lost its body":    func(b *bundle) { b.Tombstones = nil },
+		"entry 9 is not of this trace": func(b *bundle) { b.Entries = append(b.Entries, b.Tombstones...) },
+		"upgrade":                      func(b *bundle) { b.Format++ },
+	} {
+		var b bundle
+		check(t, json.Unmarshal(data, &b))
+		change(&b)
+		changed, err := json.Marshal(b)
+		check(t, err)
+		if _, _, err := VerifyBundle(changed); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func FuzzVerifyBundle(f *testing.F) {
+	f.Add(sampleBundle(f))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		_, entries, _ := VerifyBundle(data)
+		for i, e := range entries {
+			if e.Seq != int64(2*i+1) || e.Thought != fmt.Sprint("step ", i) && i != 1 {
+				t.Errorf("a changed bundle passed, with entry %d: %q", e.Seq, e.Thought)
+			}
+		}
+	})
+}
