@@ -138,7 +138,10 @@ func (x *exporter) writeTraces(ctx context.Context) error {
 	case "otlp-proto":
 		document = formats.NewOTLPProto(x.out, version)
 	default:
-		return x.eachTrace(ctx, x.writeRecords)
+		records := &recordWriter{w: x.out, eachFile: x.EachFile}
+		err := x.eachTrace(ctx, records.write)
+		x.count = records.count
+		return err
 	}
 	err := x.eachTrace(ctx, func(t *Trace) error {
 		x.count += len(t.Entries)
@@ -150,15 +153,22 @@ func (x *exporter) writeTraces(ctx context.Context) error {
 	return document.Close()
 }
 
-func (x *exporter) writeRecords(t *Trace) (err error) {
+// recordWriter writes decision records one after another, or hands each to eachFile.
+type recordWriter struct {
+	w        io.Writer
+	eachFile func(name, text string) error
+	count    int
+}
+
+func (rw *recordWriter) write(t *Trace) (err error) {
 	for _, r := range formats.DecisionRecords(t) {
-		switch x.count++; {
-		case x.EachFile != nil:
-			err = x.EachFile(r.Name, r.Text)
-		case x.count > 1:
-			_, err = x.out.WriteString("\n" + r.Text)
+		switch rw.count++; {
+		case rw.eachFile != nil:
+			err = rw.eachFile(r.Name, r.Text)
+		case rw.count > 1:
+			_, err = io.WriteString(rw.w, "\n"+r.Text)
 		default:
-			_, err = x.out.WriteString(r.Text)
+			_, err = io.WriteString(rw.w, r.Text)
 		}
 		if err != nil {
 			return err

@@ -1,14 +1,12 @@
 package engine
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/formats"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 )
 
@@ -27,21 +25,15 @@ func (e *Engine) Show(ctx context.Context, c Caller, id, format string, w io.Wri
 	if err != nil {
 		return err
 	}
-	out, records := bufio.NewWriter(w), 0
+	records := &recordWriter{w: w}
 	err = v.eachPart(ctx, t, func(part *Trace) error {
-		if format != "madr" {
-			writeTrace(out, part)
-			return out.Flush()
+		if format == "madr" {
+			return records.write(part)
 		}
-		for _, r := range formats.DecisionRecords(part) {
-			if records++; records > 1 {
-				out.WriteString("\n")
-			}
-			out.WriteString(r.Text)
-		}
-		return out.Flush()
+		_, err := io.WriteString(w, traceText(part))
+		return err
 	})
-	if err == nil && format == "madr" && records == 0 {
+	if err == nil && format == "madr" && records.count == 0 {
 		return refuse(ErrNotFound, "%s holds no decision, so it has no decision record: use the format markdown", plain.Line(id, 40))
 	}
 	return err

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"strings"
@@ -11,17 +10,19 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 )
 
-// writeTrace writes a trace for a model or a terminal. Every line of stored text is quoted.
-func writeTrace(w *bufio.Writer, t *Trace) {
+// traceText renders a trace for a model or a terminal. Every line of stored text is quoted.
+func traceText(t *Trace) string {
+	w := new(strings.Builder)
 	if !t.Continued {
 		writeTraceHeader(w, t)
 	}
 	for i := range t.Entries {
 		writeEntry(w, &t.Entries[i], t)
 	}
+	return w.String()
 }
 
-func writeTraceHeader(w *bufio.Writer, t *Trace) {
+func writeTraceHeader(w *strings.Builder, t *Trace) {
 	project := plain.Line(t.Project, maxName)
 	switch t.Kind {
 	case record.OfWorkflow:
@@ -50,7 +51,7 @@ func writeTraceHeader(w *bufio.Writer, t *Trace) {
 	}
 }
 
-func writeEntry(w *bufio.Writer, e *Entry, t *Trace) {
+func writeEntry(w *strings.Builder, e *Entry, t *Trace) {
 	noun := map[string]string{"refusal": "Refusal", "erasure": "Erasure"}[e.Kind]
 	parts := []string{fmt.Sprintf("### %s #%d", cmp.Or(noun, "Thought"), e.ID), plain.Minute(e.Time)}
 	add := func(applies bool, text string) {
@@ -86,7 +87,7 @@ func writeEntry(w *bufio.Writer, e *Entry, t *Trace) {
 	writeQuoted(w, "Refused:\n", e.Reason)
 }
 
-func writeQuoted(w *bufio.Writer, label, text string) {
+func writeQuoted(w *strings.Builder, label, text string) {
 	if text != "" {
 		w.WriteString(label + plain.Quote(text) + "\n")
 	}

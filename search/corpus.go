@@ -158,7 +158,7 @@ func (c *corpus) idf(frequency int64) float64 {
 type saturation struct{ top, base, perWord float32 }
 
 func (c *corpus) saturation() saturation {
-	mean := float64(max(c.volume.words, 1)) / float64(max(c.docs, 1))
+	mean := float64(max(c.words, 1)) / float64(max(c.docs, 1))
 	return saturation{float32(k1 + 1), float32(k1 * (1 - b)), float32(k1 * b / mean)}
 }
 

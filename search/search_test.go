@@ -86,9 +86,9 @@ func order(hits []Hit) (seqs []int64) {
 
 func TestAnalyzer(t *testing.T) {
 	for text, want := range map[string]string{
-		"parseHTTPConfig __max_retries__":  "parsehttpconfig pars http config maxretri max retri",
-		"URLs PDFs s3a Base64Encoder OPS-42":    "url pdf s3a base64encod base64 encod op 42",
-		"Don’t chose the user's Café, ＡＢＣ": "dont choos  the user cafe abc",
+		"parseHTTPConfig __max_retries__":    "parsehttpconfig pars http config maxretri max retri",
+		"URLs PDFs s3a Base64Encoder OPS-42": "url pdf s3a base64encod base64 encod op 42",
+		"Don’t chose the user's Café, ＡＢＣ":   "dont choos  the user cafe abc",
 		"连接池x": "连 连接 接 接池 池 x",
 	} {
 		var got []string
@@ -111,7 +111,7 @@ func TestRanking(t *testing.T) {
 		"a word, not a prefix":    {"conf", "conf" + strings.Repeat(" filler", 200), "conference conference"},
 		"a word, not a substring": {"cache", "cache and many more words than that", "memcached"},
 		"a prefix":                {"base", "baseline", "database"},
-		"two typos, not one":      {"conection timeuot", "connection timeout", "connection refused"},
+		"two typos, not one":      {"connecion timeuot", "connection timeout", "connection refused"},
 	} {
 		if got := order(find(t, open(t, t.TempDir(), texts(tt.better, tt.worse, "other")), Query{Text: tt.query})); !slices.Equal(got, []int64{1, 2}) {
 			t.Errorf("%s: got %v", name, got)

@@ -132,7 +132,7 @@ func (b *bench) timeBareWrites(h driver.Home, _ int) error {
 }
 
 // watchBuilding writes until the server has had to build a shard of the largest size.
-func (b *bench) watchBuilding(h driver.Home, size int) error {
+func (b *bench) watchBuilding(h driver.Home, _ int) error {
 	const largestShard = 16384
 	l, err := b.newLoad(5)
 	if err != nil {
@@ -144,7 +144,8 @@ func (b *bench) watchBuilding(h driver.Home, size int) error {
 	}
 	defer server.Close()
 	peak := watchMemory(server.Cmd.Process.Pid)
-	for i := 0; ; i++ {
+	size := 0
+	for i := 0; size == 0; i++ {
 		tool, args := "think", driver.Args{"thought": l.thought()}
 		if i%50 == 0 {
 			tool, args = "recall", driver.Args{"query": l.query()}
@@ -155,7 +156,6 @@ func (b *bench) watchBuilding(h driver.Home, size int) error {
 		}
 		if tool == "think" && driver.Numbers(reply)[0]%largestShard == 0 {
 			size = driver.Numbers(reply)[0]
-			break
 		}
 	}
 	pattern := filepath.Join(h.Dir, "index", "v*", fmt.Sprintf("%010d-%010d-*", size-largestShard+1, size))

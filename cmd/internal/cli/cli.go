@@ -47,7 +47,7 @@ func Run(version string) int {
 	if err = cmp.Or(err, a.out.flush()); err == nil {
 		return 0
 	}
-	defer a.err.flush() //nolint:errcheck // there is nowhere left to report it
+	defer a.err.flush()
 	fmt.Fprintf(a.err, "thinklog: %v\n", err)
 	usage := slices.ContainsFunc([]error{errUsage, engine.ErrInvalid, clients.ErrUsage, httpserver.ErrConfig},
 		func(target error) bool { return errors.Is(err, target) })

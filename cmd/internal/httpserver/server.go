@@ -137,7 +137,9 @@ func (s *Server) Serve(ctx context.Context) error {
 		s.Log.Warn("closing connections that did not finish in time")
 		server.Close()
 	}
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
 

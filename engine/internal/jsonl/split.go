@@ -59,9 +59,10 @@ type splitter struct {
 
 func (s *splitter) readByte() (byte, error) {
 	c, err := s.r.ReadByte()
-	if c == '\n' {
+	switch c {
+	case '\n':
 		s.line++
-	} else if c == '\r' {
+	case '\r':
 		if next, _ := s.r.Peek(1); len(next) == 0 || next[0] != '\n' {
 			s.line++
 		}

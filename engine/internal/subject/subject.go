@@ -100,7 +100,7 @@ func (s *Subject) divide(sentence string) {
 			current = topic // "add a timeout to X" is about X
 		case isCue:
 			current = r
-		case lower == "the" && slices.Contains(places, previous) && !s.moves, strings.Contains(",;:，；：", w):
+		case lower == "the" && slices.Contains(places, previous) && !s.moves, strings.ContainsAny(w, ",;:，；："):
 			current = topic // and so is "validate input in the X"
 		default:
 			s.moves = s.moves || slices.Contains(moving, lower)
