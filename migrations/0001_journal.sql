@@ -7,7 +7,7 @@ PRAGMA user_version = 1;
 CREATE TABLE log (origin TEXT NOT NULL) STRICT;
 INSERT INTO log VALUES ('thinklog/' || lower(hex(randomblob(16))));
 
--- envelope is a leaf of the Merkle log, in the encoding of docs/journal.md.
+-- envelope is a leaf of the Merkle log, in the encoding of docs/formats.md.
 -- hashes is the leaf's hash, then that of each subtree which the leaf completes.
 -- The columns after those are derived from the envelope and the body.
 CREATE TABLE entries (

@@ -128,21 +128,30 @@ func (ix *Index) Search(ctx context.Context, q Query) (Result, error) {
 	return result, err
 }
 
-// load reads candidates from the journal, so that no index, however stale, can show erased text.
+// load reads candidates from the journal, so that no index, however stale, can show
+// erased text. use works on each while the next are read.
 func (ix *Index) load(ctx context.Context, found []candidate, use func(*candidate, *Document)) error {
-	docs := make([][]Document, len(found))
-	err := ix.source(ctx, func(snap Snapshot) (err error) {
-		for i, c := range found {
-			if docs[i], err = snap.Documents(c.seq, c.seq); err != nil {
-				return err
+	docs := make(chan []Document, len(found))
+	var err error
+	go func() {
+		defer close(docs)
+		err = ix.source(ctx, func(snap Snapshot) error {
+			for _, c := range found {
+				d, err := snap.Documents(c.seq, c.seq)
+				if err != nil {
+					return err
+				}
+				docs <- d
 			}
-		}
-		return nil
-	})
-	for i, d := range docs {
-		if err == nil && len(d) == 1 {
+			return nil
+		})
+	}()
+	i := 0
+	for d := range docs {
+		if len(d) == 1 {
 			use(&found[i], &d[0])
 		}
+		i++
 	}
 	return err
 }

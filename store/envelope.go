@@ -15,7 +15,7 @@ import (
 const envelopeFormat = 1
 
 // Envelope is the permanent part of an entry, and holds no free text.
-// Its encoding is a leaf of the Merkle log; docs/journal.md specifies it.
+// Its encoding is a leaf of the Merkle log; docs/formats.md specifies it.
 type Envelope struct {
 	Seq      int64
 	UID      ID

@@ -41,6 +41,9 @@ func code(err error) int {
 
 // explain adds the journal's path and what to do to a storage error. Other errors pass through.
 func (j *Journal) explain(err error) error {
+	if err == nil || errors.As(err, new(explained)) {
+		return err
+	}
 	switch code(err) {
 	case lib.SQLITE_CORRUPT:
 		err = fmt.Errorf("%w: %w", errDamaged, err)
@@ -71,5 +74,10 @@ func (j *Journal) explain(err error) error {
 	default:
 		advice = "run `thinklog verify`"
 	}
-	return fmt.Errorf("journal %s: %w; %s", j.path, err, advice)
+	return explained{fmt.Errorf("journal %s: %w; %s", j.path, err, advice)}
 }
+
+// explained is an error that has its advice.
+type explained struct{ error }
+
+func (e explained) Unwrap() error { return e.error }

@@ -20,9 +20,6 @@ const (
 	// patience bounds every wait for another process.
 	patience   = 10 * time.Second
 	maxReaders = 6
-	// maxWAL is the size past which a writer makes room for a checkpoint. Readers
-	// that always overlap would otherwise let the write-ahead log grow without end.
-	maxWAL = 64 << 20
 )
 
 // Journal is the file journal.db in a home folder. It is safe for concurrent use.
@@ -34,6 +31,7 @@ type Journal struct {
 	writer  chan *Reader
 	readers chan *Reader
 	commits int // guarded by writer
+	queue   queue
 
 	mu   sync.Mutex
 	db   *sql.DB     // nil until the file has been checked
@@ -85,87 +83,36 @@ func (j *Journal) View(ctx context.Context, read func(*Reader) error) error {
 	})
 }
 
-// Update calls write in a transaction that excludes every other writer. A nil
-// error means that what it wrote is on disk; it costs one fsync, whatever the
-// journal's size. If write fails, nothing is written. write must not call View or Update.
-func (j *Journal) Update(ctx context.Context, write func(*Tx) error) error {
-	deadline := time.Now().Add(patience)
-	return j.with(ctx, j.writer, func(r *Reader) error {
-		if err := retry(ctx, deadline, func() error { return r.exec("BEGIN IMMEDIATE") }); err != nil {
-			return err
-		}
-		committed := false
-		defer func() {
-			if !committed {
-				r.rollback()
-			}
-		}()
-		if err := j.checkWritable(r); err != nil {
-			return err
-		}
-		if err := write(&Tx{Reader: r}); err != nil {
-			return err
-		}
-		if err := r.exec("COMMIT"); err != nil {
-			return err
-		}
-		committed = true
-		j.limitWAL(ctx, r)
-		return nil
-	})
-}
-
-// checkWritable refuses a write that would be lost or misread.
-func (j *Journal) checkWritable(r *Reader) error {
-	j.mu.Lock()
-	opened := j.file
-	j.mu.Unlock()
-	now, err := os.Stat(j.path)
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	if err != nil || !os.SameFile(opened, now) {
-		return errReplaced
-	}
-	_, err = r.schemaVersion()
-	return err
-}
-
-func (j *Journal) limitWAL(ctx context.Context, r *Reader) {
-	if j.commits++; j.commits%128 != 0 {
-		return
-	}
-	if info, err := os.Stat(j.path + "-wal"); err == nil && info.Size() > maxWAL {
-		_ = r.truncateWAL(ctx, time.Now().Add(50*time.Millisecond)) // a later commit tries again
-	}
-}
-
 // with lends use a connection from pool.
-func (j *Journal) with(ctx context.Context, pool chan *Reader, use func(*Reader) error) (err error) {
-	var r *Reader
+func (j *Journal) with(ctx context.Context, pool chan *Reader, use func(*Reader) error) error {
 	select {
-	case r = <-pool:
+	case r := <-pool:
+		defer func() { pool <- r }()
+		return j.use(ctx, &r, pool == j.writer, use)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// use calls do with the connection *r, which it opens if it is nil, and closes if it has gone bad.
+func (j *Journal) use(ctx context.Context, r **Reader, writer bool, do func(*Reader) error) (err error) {
 	defer func() {
 		switch code(err) {
 		case lib.SQLITE_READONLY, lib.SQLITE_CANTOPEN, lib.SQLITE_IOERR, lib.SQLITE_FULL:
 			// A connection can remember the fault after it is mended.
-			r.close()
-			r = nil
+			(*r).close()
+			*r = nil
 			j.closeIdleReaders()
 		}
-		pool <- r
 		err = j.explain(err)
 	}()
-	if r == nil {
-		if r, err = j.connect(ctx, pool == j.writer); err != nil {
+	if *r == nil {
+		if *r, err = j.connect(ctx, writer); err != nil {
 			return err
 		}
 	}
-	r.ctx = ctx
-	return use(r)
+	(*r).ctx = ctx
+	return do(*r)
 }
 
 func (j *Journal) closeIdleReaders() {

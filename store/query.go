@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"slices"
 	"time"
 )
 
@@ -81,9 +83,12 @@ func (r *Reader) Replacements(e *Entry) ([]Entry, error) {
 
 // ReplacementsOfCopies returns the entries after e that supersede, with other text, one in its project that has the same text as e.
 func (r *Reader) ReplacementsOfCopies(e *Entry) ([]Entry, error) {
-	return collect(r, scanEntry, selectEntries+joinBodies+` WHERE e.seq IN (
-		SELECT t.seq FROM entries c INDEXED BY entries_by_digest JOIN targets t ON t.target = c.uid WHERE c.digest = ?1 AND c.project = ?2
-		) AND e.seq > ?3 AND +e.project = ?2 AND e.kind != 'erasure' AND e.digest IS NOT ?1 ORDER BY e.seq`, Digest(e.Thought), e.Project, e.Seq)
+	found, err := collect(r, scanEntry, selectEntries+"JOIN targets t USING (seq)"+joinBodies+
+		` JOIN entries c INDEXED BY entries_by_digest ON c.uid = t.target
+		WHERE c.digest = ?1 AND c.project = ?2 AND +e.seq > ?3 AND +e.project = ?2 AND e.kind != 'erasure' AND e.digest IS NOT ?1`,
+		Digest(e.Thought), e.Project, e.Seq)
+	slices.SortFunc(found, func(a, b Entry) int { return cmp.Compare(a.Seq, b.Seq) })
+	return slices.CompactFunc(found, func(a, b Entry) bool { return a.Seq == b.Seq }), err
 }
 
 // Seqs returns the numbers of the entries that f selects, in order.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -133,6 +134,36 @@ func TestFailedUpdateWritesNothing(t *testing.T) {
 	if check(t, verify(t, j)); next.Seq != 10 {
 		t.Errorf("the next entry is %d", next.Seq)
 	}
+}
+
+func TestUpdatesThatShareACommitFailAlone(t *testing.T) {
+	j, failure := sample(t), errors.New("failure")
+	var running sync.WaitGroup
+	check(t, j.Update(t.Context(), func(*Tx) error {
+		for i := range 40 {
+			running.Go(func() {
+				want := []error{nil, failure}[i%2]
+				if err := j.Update(t.Context(), func(tx *Tx) error { return errors.Join(tx.Append(thought(fmt.Sprint(want))), want) }); !errors.Is(err, want) {
+					t.Errorf("got %v, want %v", err, want)
+				}
+			})
+		}
+		for queued := 0; queued < 40; runtime.Gosched() { // hold the writer until all are waiting
+			j.queue.mu.Lock()
+			queued = len(j.queue.waiting)
+			j.queue.mu.Unlock()
+		}
+		return nil
+	}))
+	running.Wait()
+	check(t, verify(t, j))
+	check(t, j.View(t.Context(), func(r *Reader) error {
+		added, err := r.Entries(Filter{After: 9})
+		if len(added) != 20 || slices.ContainsFunc(added, func(e Entry) bool { return e.Thought != "<nil>" }) {
+			t.Errorf("got %d entries", len(added))
+		}
+		return err
+	}))
 }
 
 func TestVerifyChecksWhatIsDerived(t *testing.T) {

@@ -118,7 +118,7 @@ func (b *bench) soakServer(h driver.Home, token, name string, length time.Durati
 	}
 	var samples []string
 	for range 5 {
-		time.Sleep(length / 5 * 99 / 100)
+		time.Sleep(length / 5 * 9 / 10)
 		samples = append(samples, sample(server, token))
 	}
 	running.Wait()
@@ -126,7 +126,7 @@ func (b *bench) soakServer(h driver.Home, token, name string, length time.Durati
 	missing, err := s.missing(h)
 	report(fmt.Sprintf("%d clients for %s, %s", clients, length, name), "%.0f calls/s, %s; %d errors; %d of %d acknowledged writes missing",
 		float64(len(s.timings))/took.Seconds(), s.timings, len(s.errs), missing, len(s.written))
-	report("  MB/goroutines/files/unsharded, at each fifth", "%s", strings.Join(samples, "  "))
+	report("  MB/goroutines/files/unsharded, five samples", "%s", strings.Join(samples, "  "))
 	return errors.Join(err, errors.Join(s.errs[:min(len(s.errs), 3)]...))
 }
 
