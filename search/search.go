@@ -66,7 +66,7 @@ const (
 )
 
 // The postings choose the candidates; the best of those are then read and ranked by their text.
-const minRead = 30
+const minRead = 25
 
 func (q *Query) favour() func(row) float64 {
 	project, session, now := shortID(q.Project), shortID(q.Session), q.Now.UnixMicro()

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sort"
 	"unicode/utf8"
 )
 
@@ -102,8 +103,16 @@ func (c *corpus) addVariants(t *term, tier *tier, taken map[string]bool) error {
 	return nil
 }
 
+// findPrefix makes use of the words' order.
 func findPrefix(words []byte, word string, found func([]byte)) {
-	findSubstring(words, "\n"+word, found)
+	prefix := []byte(word)
+	after := func(i int) []byte { return words[i+bytes.IndexByte(words[i:], '\n')+1:] } // the words after the one at i
+	first := sort.Search(len(words)-1, func(i int) bool { return len(after(i)) == 0 || bytes.Compare(after(i), prefix) >= 0 })
+	for rest := after(first); bytes.HasPrefix(rest, prefix); {
+		end := bytes.IndexByte(rest, '\n')
+		found(rest[:end])
+		rest = rest[end+1:]
+	}
 }
 
 func findSubstring(words []byte, word string, found func([]byte)) {
@@ -113,7 +122,7 @@ func findSubstring(words []byte, word string, found func([]byte)) {
 		if i < 0 {
 			return
 		}
-		start := bytes.LastIndexByte(words[:i+1], '\n') + 1
+		start := bytes.LastIndexByte(words[:i], '\n') + 1
 		end := start + bytes.IndexByte(words[start:], '\n')
 		found(words[start:end])
 		words = words[end:]

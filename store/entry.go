@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Kind says what an entry records. Later formats may add kinds.
@@ -69,12 +70,15 @@ func Digest(thought string) int64 {
 	if thought == "" {
 		return 0
 	}
-	sum := sha256.Sum256([]byte(strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) {
-			return -1
+	packed := make([]byte, 0, len(thought))
+	for i, r := range thought {
+		if r > ' ' && r < utf8.RuneSelf {
+			packed = append(packed, thought[i])
+		} else if !unicode.IsSpace(r) {
+			packed = utf8.AppendRune(packed, r)
 		}
-		return r
-	}, thought)))
+	}
+	sum := sha256.Sum256(packed)
 	return int64(binary.BigEndian.Uint64(sum[:]) | 1)
 }
 

@@ -26,12 +26,9 @@ const (
 type Journal struct {
 	path string
 
-	// Holding a value from one of these channels is the right to use a
-	// connection. nil stands for one that is not open yet.
-	writer  chan *Reader
-	readers chan *Reader
-	commits int // guarded by writer
-	queue   queue
+	writer, readers *pool
+	commits         int // guarded by writer
+	queue           queue
 
 	mu   sync.Mutex
 	db   *sql.DB     // nil until the file has been checked
@@ -42,25 +39,17 @@ type Journal struct {
 // that needs the file creates, checks or migrates it; if that fails, so does the
 // call, and the next one tries again.
 func Open(home string) *Journal {
-	j := &Journal{
-		path:    filepath.Join(home, "journal.db"),
-		writer:  make(chan *Reader, 1),
-		readers: make(chan *Reader, maxReaders),
-	}
-	j.writer <- nil
-	for range maxReaders {
-		j.readers <- nil
-	}
-	return j
+	return &Journal{path: filepath.Join(home, "journal.db"), writer: newPool(1, true), readers: newPool(maxReaders, false)}
 }
 
 // Close waits for transactions in progress and releases the file.
 func (j *Journal) Close() error {
-	for _, pool := range []chan *Reader{j.readers, j.writer} {
-		for range cap(pool) {
-			(<-pool).close()
-			defer func() { pool <- nil }()
+	for _, p := range []*pool{j.readers, j.writer} {
+		for range cap(p.places) {
+			<-p.places
+			defer p.leave()
 		}
+		p.closeIdle()
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -83,47 +72,34 @@ func (j *Journal) View(ctx context.Context, read func(*Reader) error) error {
 	})
 }
 
-// with lends use a connection from pool.
-func (j *Journal) with(ctx context.Context, pool chan *Reader, use func(*Reader) error) error {
-	select {
-	case r := <-pool:
-		defer func() { pool <- r }()
-		return j.use(ctx, &r, pool == j.writer, use)
-	case <-ctx.Done():
-		return ctx.Err()
+// with waits for a place in p, and lends do a connection.
+func (j *Journal) with(ctx context.Context, p *pool, do func(*Reader) error) error {
+	if err := p.enter(ctx); err != nil {
+		return err
 	}
+	defer p.leave()
+	return j.use(ctx, p, do)
 }
 
-// use calls do with the connection *r, which it opens if it is nil, and closes if it has gone bad.
-func (j *Journal) use(ctx context.Context, r **Reader, writer bool, do func(*Reader) error) (err error) {
+// use lends do a connection from p, in which the caller has a place.
+func (j *Journal) use(ctx context.Context, p *pool, do func(*Reader) error) (err error) {
+	r := p.take()
+	if r == nil {
+		if r, err = j.connect(ctx, p.writes); err != nil {
+			return j.explain(err)
+		}
+	}
 	defer func() {
+		p.put(r)
 		switch code(err) {
 		case lib.SQLITE_READONLY, lib.SQLITE_CANTOPEN, lib.SQLITE_IOERR, lib.SQLITE_FULL:
 			// A connection can remember the fault after it is mended.
-			(*r).close()
-			*r = nil
-			j.closeIdleReaders()
+			j.writer.closeIdle()
+			j.readers.closeIdle()
 		}
-		err = j.explain(err)
 	}()
-	if *r == nil {
-		if *r, err = j.connect(ctx, writer); err != nil {
-			return err
-		}
-	}
-	(*r).ctx = ctx
-	return do(*r)
-}
-
-func (j *Journal) closeIdleReaders() {
-	for range maxReaders {
-		select {
-		case r := <-j.readers:
-			r.close()
-			j.readers <- nil
-		default:
-		}
-	}
+	r.ctx = ctx
+	return j.explain(do(r))
 }
 
 func (j *Journal) connect(ctx context.Context, writer bool) (*Reader, error) {

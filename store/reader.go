@@ -29,10 +29,8 @@ func newReader(ctx context.Context, db *sql.DB) (*Reader, error) {
 }
 
 func (r *Reader) close() {
-	if r != nil {
-		r.forgetStatements()
-		r.conn.Close()
-	}
+	r.forgetStatements()
+	r.conn.Close()
 }
 
 func (r *Reader) forgetStatements() {

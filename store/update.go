@@ -62,20 +62,20 @@ func (j *Journal) Update(ctx context.Context, write func(*Tx) error) error {
 		select {
 		case err := <-u.done:
 			return j.explain(err)
-		case r := <-j.writer:
-			j.lead(u, r, deadline)
+		case <-j.writer.places:
+			j.lead(u, deadline)
 		}
 	}
 }
 
-// lead works off the queue on behalf of u, with the writer's connection.
-func (j *Journal) lead(u *update, r *Reader, deadline time.Time) {
-	defer func() { j.writer <- r }()
+// lead works off the queue on behalf of u, which has the writer's place.
+func (j *Journal) lead(u *update, deadline time.Time) {
+	defer j.writer.leave()
 	if len(u.done) > 0 {
 		return
 	}
 	begun := false
-	err := j.use(u.ctx, &r, true, func(r *Reader) error {
+	err := j.use(u.ctx, j.writer, func(r *Reader) error {
 		if err := retry(u.ctx, deadline, func() error { return r.exec("BEGIN IMMEDIATE") }); err != nil {
 			return err
 		}

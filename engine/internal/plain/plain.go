@@ -14,12 +14,11 @@ var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "
 // Clean makes every line break a newline, and spells out the other control
 // characters and those that reverse the direction of text. Tabs stay.
 func Clean(text string) string {
-	text = lineBreaks.Replace(text)
-	if !strings.ContainsFunc(text, hidden) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return hidden(r) || r == '\u2028' || r == '\u2029' }) {
 		return text
 	}
 	var b strings.Builder
-	for _, r := range text {
+	for _, r := range lineBreaks.Replace(text) {
 		switch {
 		case !hidden(r):
 			b.WriteRune(r)
