@@ -89,6 +89,12 @@ func (v *visit) briefDecisions(here store.Filter, budget int) (string, error) {
 	if decisions, err = v.unreplaced(decisions); len(decisions) == 0 {
 		return "", err
 	}
+	seen := map[int64]bool{}
+	decisions = slices.DeleteFunc(decisions, func(d store.Entry) (isCopy bool) {
+		digest := store.Digest(d.Thought)
+		isCopy, seen[digest] = seen[digest], true
+		return isCopy
+	})
 	text := "\nCurrent decisions, latest first:"
 	var subjects []subject.Subject
 	for _, d := range decisions {

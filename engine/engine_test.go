@@ -170,6 +170,22 @@ func TestInferredReplacementDoesNotPushOutTheMatch(t *testing.T) {
 	contains(t, f.recall(Query{Text: "redis", Limit: 1}, 1).Text(), "may replace it: #2")
 }
 
+func TestChoiceThatAWorkflowLoopedBackFromIsNotCurrent(t *testing.T) {
+	f := newFixture(t)
+	for n := 1; n <= 3; n++ {
+		f.step(in("a"), nth(n, "task "))
+	}
+	f.step(in("a"), Step{Thought: "Use CSS variables", Stage: "simplicity_evaluation", Number: 4})
+	f.step(in("a"), Step{Thought: "They fail in the webview", Stage: "implementation", Number: 5, Override: "simplicity_evaluation"})
+	f.recall(Query{Text: "variables"}, 5, 4)
+	f.step(in("a"), Step{Thought: "Ship two stylesheets", Stage: "simplicity_evaluation", Number: 6})
+	contains(t, f.recall(Query{Text: "variables"}, 6, 4).Text(), "superseded by #6")
+	contains(t, f.recall(Query{Text: "webview"}, 5).Text(), "w1 implementation (decided in #6)")
+	if brief, err := f.Brief(t.Context(), in("b")); err != nil || strings.Contains(brief, "variables") {
+		t.Errorf("got %v:\n%s", err, brief)
+	}
+}
+
 func TestRefusalsAreNeverRecalled(t *testing.T) {
 	f := newFixture(t)
 	f.step(in("a"), Step{Thought: "zebra one", Stage: "context_analysis", Number: 1, Request: "r"})

@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
@@ -73,6 +76,9 @@ func VerifyBundle(bundle, checkpoint []byte) (Verified, error) {
 	if err != nil {
 		return Verified{}, err
 	}
+	if bytes.HasPrefix(bundle, []byte("SQLite format 3")) {
+		return Verified{}, errors.New("that is a journal, not a bundle: copy it into an empty folder as journal.db, and verify that with --home")
+	}
 	own, entries, err := store.VerifyBundle(jsonl.UTF8(bundle))
 	if err != nil {
 		return Verified{}, err
@@ -121,6 +127,13 @@ func (v *visit) writeBundle(t target, checkpoint []byte, w io.Writer) (n int, er
 
 // Backup writes a consistent copy of the journal to path while writes go on.
 func (e *Engine) Backup(ctx context.Context, path string) error {
+	// A timer that names the wrong home must not back up an empty journal for months.
+	if !e.journal.Exists() {
+		return refuse(ErrNotFound, "there is no journal in %s: name its folder with --home", e.config.Home)
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return refuse(ErrNotFound, "there is no folder %s: create it first", filepath.Dir(path))
+	}
 	if err := e.Ready(ctx); err != nil {
 		return err
 	}

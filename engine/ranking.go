@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
@@ -82,6 +84,15 @@ func (l *ranking) successors(ctx context.Context, e *store.Entry, hit *Hit) (new
 	err = l.again(ctx, func() (err error) {
 		if hit.Entry, err = l.describe(e); err != nil {
 			return err
+		}
+		outcome, err := l.outcomeOf(*e)
+		if err != nil {
+			return err
+		}
+		if outcome.Seq != e.Seq && outcome.Status == workflow.Blocked {
+			hit.outcome = fmt.Sprintf(" (blocked at #%d)", outcome.Seq)
+		} else if outcome.Seq != e.Seq {
+			hit.outcome = fmt.Sprintf(" (decided in #%d)", outcome.Seq)
 		}
 		if newer, err = l.replacements(e); len(newer) == 0 && err == nil && e.Decision {
 			latest, err = l.r.Entries(store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Newest: true, Limit: 1})

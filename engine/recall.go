@@ -37,6 +37,8 @@ type Recalled struct {
 	Missing int64      // entries that were not searched, because the index is catching up
 	Project string     // the one that the answer is confined to, if any
 	Open    []Workflow // without a query
+
+	unknown bool // the journal has no such project
 }
 
 // Hit is a thought that was recalled.
@@ -48,7 +50,8 @@ type Hit struct {
 	// Score is nil for a thought that is here without matching: as the latest, or for what it replaces.
 	Score *search.Score `json:"score,omitempty"`
 
-	match search.Hit
+	match   search.Hit
+	outcome string // for a step, what came of its workflow
 }
 
 // Recall returns the thoughts that best match q, with a current decision above what it replaced.
@@ -126,6 +129,7 @@ func (v *visit) scoped(q *Query, sessions []store.ID, r *Recalled) (store.Filter
 		return f, err
 	case q.Scope == "project", v.engine.config.Confined, q.Scope == "" && q.Text == "" && q.Session == "":
 		f.Projects, r.Project = []store.ID{v.here.ID}, cmp.Or(v.here.Name, v.place.Name)
+		r.unknown = v.here.ID.IsZero()
 	}
 	return f, nil
 }

@@ -87,7 +87,7 @@ func (h *Hit) header(limit int) string {
 	add(h.Weak, "weak match")
 	add(len(h.Replaces) > 0, "supersedes "+few(h.Replaces))
 	add(h.Status == workflow.Blocked, "blocked")
-	add(h.Workflow != "", h.Workflow+" "+h.Stage)
+	add(h.Workflow != "", h.Workflow+" "+h.Stage+h.outcome)
 	add(h.Kind == "summary", "summary")
 	add(h.Imported, "imported")
 	return plain.Clip(strings.Join(parts, " · "), limit)
@@ -147,6 +147,8 @@ func (r Recalled) intro() string {
 		return "## Recall: no thoughts"
 	case r.Query == "":
 		return "## Recall: the latest " + count + where + "\n" + recordNotice
+	case r.unknown:
+		return "## Recall: no match for " + query + where + "\nNo thoughts are recorded under that project. scope=all looks in every project."
 	case len(r.Hits) == 0:
 		return "## Recall: no match for " + query + where + "\nNo thoughts match. Try other words or fewer filters, or go on without."
 	}

@@ -91,7 +91,7 @@ func (v *visit) relateThought(ctx context.Context, e *store.Entry, r *Recorded) 
 		current = slices.DeleteFunc(current, func(old store.Entry) bool { return store.Digest(old.Thought) == store.Digest(e.Thought) })
 		if len(current) > 0 {
 			old := slices.MaxFunc(current, func(a, b store.Entry) int { return a.Time().Compare(b.Time()) })
-			r.Notes = append(r.Notes, fmt.Sprintf("Decision #%d (%s) seems to be on the same subject. If this replaces it, think again, saying why, with supersedes=[%d].",
+			r.Notes = append(r.Notes, fmt.Sprintf("Decision #%d (%s) seems to be on the same subject. If yours replaces it, send yours again with supersedes=[%d].",
 				old.Seq, gist(&old, 60), old.Seq))
 		}
 		r.Related, err = v.relatedLines(slices.DeleteFunc(append(earlier, found...), func(old store.Entry) bool {
@@ -99,29 +99,6 @@ func (v *visit) relateThought(ctx context.Context, e *store.Entry, r *Recorded) 
 		}))
 		return err
 	})
-}
-
-// replacements returns what supersedes e or, since identical thoughts count as one, a copy of it.
-func (v *visit) replacements(e *store.Entry) ([]store.Entry, error) {
-	if newer, err := v.r.Replacements(e); len(newer) > 0 || err != nil {
-		return newer, err
-	}
-	return v.r.ReplacementsOfCopies(e)
-}
-
-// unreplaced returns those of the entries that nothing supersedes.
-func (v *visit) unreplaced(entries []store.Entry) ([]store.Entry, error) {
-	var kept []store.Entry
-	for _, e := range entries {
-		newer, err := v.replacements(&e)
-		if err != nil {
-			return nil, err
-		}
-		if len(newer) == 0 {
-			kept = append(kept, e)
-		}
-	}
-	return kept, nil
 }
 
 // relateWorkflow returns lines on the decisions and blocked workflows that bear on a workflow, given its entries.
@@ -158,24 +135,6 @@ func (v *visit) relateWorkflow(ctx context.Context, steps []store.Entry) (lines 
 	return lines, err
 }
 
-// outcomeOf returns, for a step, the entry that says what came of its workflow: what
-// blocked it, or else its last decision. Any other entry stands for itself.
-func (v *visit) outcomeOf(e store.Entry) (store.Entry, error) {
-	if e.Workflow.IsZero() {
-		return e, nil
-	}
-	w, err := v.r.Workflow(e.Workflow)
-	if err != nil {
-		return e, err
-	}
-	f := store.Filter{Workflow: e.Workflow, Recallable: true, Decisions: w.Status != workflow.Blocked, Newest: true, Limit: 1}
-	outcomes, err := v.r.Entries(f)
-	if len(outcomes) == 0 {
-		return e, err
-	}
-	return outcomes[0], nil
-}
-
 // relatedLines names the first few of the entries, one for each workflow: decisions
 // and blocked workflows before other thoughts, and what is superseded last.
 func (v *visit) relatedLines(entries []store.Entry) ([]string, error) {
@@ -191,15 +150,15 @@ func (v *visit) relatedLines(entries []store.Entry) ([]string, error) {
 			continue
 		}
 		seen[key] = true
-		described, err := v.describe(&e)
+		newer, err := v.replacements(&e)
 		if err != nil {
 			return nil, err
 		}
 		line := fmt.Sprintf("#%d (%s, %s) %s", e.Seq, plain.Line(e.ProjectName, 40), e.Time().Format(time.DateOnly), gist(&e, relatedGist))
 		rank := 0
 		switch {
-		case len(described.SupersededBy) > 0:
-			line, rank = fmt.Sprintf("%s [superseded by #%d]", line, slices.Max(described.SupersededBy)), 2
+		case len(newer) > 0:
+			line, rank = fmt.Sprintf("%s [superseded by #%d]", line, newer[len(newer)-1].Seq), 2
 		case e.Status == workflow.Blocked:
 			line += " [blocked workflow " + record.Handle(e.WorkflowSeq) + "]"
 		case !e.Decision:

@@ -105,13 +105,16 @@ func (w *writer) think(entry *store.Entry, supersedes []int64, r *Recorded) erro
 	}
 	entry.Project = w.here.ID
 	for _, seq := range slices.Compact(slices.Sorted(slices.Values(supersedes))) {
-		old, err := w.r.Entry(seq)
+		old, err := w.entry(seq)
 		if err != nil {
 			return err
 		}
 		if old.Project != w.here.ID || old.Kind == store.Refusal || old.Kind == store.Erasure {
-			return refuse(ErrNotFound, "supersedes: project %s has no thought #%d, so nothing was recorded: find the number with recall, and send it as in supersedes=[12]",
-				plain.Line(w.here.Name, maxName), seq)
+			fix := "find its number with recall"
+			if old.Seq != 0 && old.Project != w.here.ID {
+				fix = "to replace it where it is, set project to " + plain.Line(old.ProjectName, maxName)
+			}
+			return refuse(ErrNotFound, "supersedes: project %s has no thought #%d, so nothing was recorded: %s", plain.Line(w.here.Name, maxName), seq, fix)
 		}
 		entry.Targets = append(entry.Targets, old.UID)
 		r.Replaced = append(r.Replaced, fmt.Sprintf("#%d %s", seq, gist(&old, 80)))

@@ -42,6 +42,12 @@ func Open(home string) *Journal {
 	return &Journal{path: filepath.Join(home, "journal.db"), writer: newPool(1, true), readers: newPool(maxReaders, false)}
 }
 
+// Exists reports whether there is a file, without creating one.
+func (j *Journal) Exists() bool {
+	_, err := os.Stat(j.path)
+	return err == nil
+}
+
 // Close waits for transactions in progress and releases the file.
 func (j *Journal) Close() error {
 	for _, p := range []*pool{j.readers, j.writer} {

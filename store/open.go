@@ -123,6 +123,9 @@ func (r *Reader) schemaVersion() (int, error) {
 	if version := max(migrated, marked); version > latestSchema {
 		return 0, fmt.Errorf("%w (schema %d; this release knows %d)", errNewer, version, latestSchema)
 	}
+	if migrated == 0 { // to the caller, that would mean that there is no journal to keep
+		return 0, fmt.Errorf("%w: its list of migrations is empty", errDamaged)
+	}
 	return migrated, nil
 }
 

@@ -166,9 +166,10 @@ func TestUnusableJournalIsRefusedUntouched(t *testing.T) {
 			copy(b[len(b)-8192:], strings.Repeat("junk", 2048))
 			return b
 		}), []string{"damaged", "restore a backup"}},
-		"a text file":  {damage(func([]byte) []byte { return []byte("my notes, and no database at all") }), []string{"not a thinklog journal", "--home"}},
-		"another app":  {func(h home) { h.sql("PRAGMA application_id = 0; PRAGMA journal_mode = DELETE") }, []string{"not a thinklog journal"}},
-		"newer schema": {func(h home) { h.sql("INSERT INTO goose_db_version (version_id, is_applied) VALUES (99, 1)") }, []string{"newer", "upgrade"}},
+		"a text file":   {damage(func([]byte) []byte { return []byte("my notes, and no database at all") }), []string{"not a thinklog journal", "--home"}},
+		"another app":   {func(h home) { h.sql("PRAGMA application_id = 0; PRAGMA journal_mode = DELETE") }, []string{"not a thinklog journal"}},
+		"no migrations": {func(h home) { h.sql("DELETE FROM goose_db_version") }, []string{"damaged"}},
+		"newer schema":  {func(h home) { h.sql("INSERT INTO goose_db_version (version_id, is_applied) VALUES (99, 1)") }, []string{"newer", "upgrade"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)

@@ -43,7 +43,9 @@ func Run(version string) int {
 	}
 	a := &app{out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
 	a.config = engine.Config{Version: cmp.Or(version, "dev"), Log: slog.New(slog.NewTextHandler(a.err, nil)), Patience: 10 * time.Minute}
-	cmd, err := a.root().ExecuteC()
+	root := a.root()
+	root.SetArgs(listsAsText(os.Args[1:]))
+	cmd, err := root.ExecuteC()
 	if err = cmp.Or(err, a.out.flush()); err == nil {
 		return 0
 	}
@@ -61,6 +63,15 @@ func Run(version string) int {
 		return 2
 	}
 	return 1
+}
+
+// listsAsText keeps a thought that starts with a Markdown bullet from being taken for a flag.
+func listsAsText(args []string) []string {
+	i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "- ") })
+	if i < 0 || slices.Contains(args, "--") {
+		return args
+	}
+	return slices.Concat(args[:i], args[i+1:], []string{"--", args[i]})
 }
 
 func (a *app) root() *cobra.Command {

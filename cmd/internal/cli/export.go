@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,11 +43,14 @@ func (a *app) exportCommand() *cobra.Command {
 		if q.Checkpoint, err = readOptional(checkpoint); err != nil {
 			return err
 		}
+		if named := strings.TrimPrefix(filepath.Ext(path), "."); !cmd.Flags().Changed("format") && slices.Contains(engine.Formats(), named) {
+			q.Format = named
+		}
 		q.ID = optional(args)
 		return a.export(ctx, e, q, path)
 	})
 	cmd.Flags().StringVarP(&q.Format, "format", "f", "markdown", strings.Join(engine.Formats(), ", "))
-	cmd.Flags().StringVarP(&path, "output", "o", "", "write to this `path`, not to stdout")
+	cmd.Flags().StringVarP(&path, "output", "o", "", "write to this `path`, not to stdout; an ending such as .html sets the format")
 	cmd.Flags().StringVar(&checkpoint, "checkpoint", "", "prove a bundle to the checkpoint in this `file`")
 	return cmd
 }

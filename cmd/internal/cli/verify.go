@@ -98,6 +98,8 @@ func (a *app) printVerified(v engine.Verified) error {
 		fmt.Fprintf(a.out, "ok  the journal is intact: %s verified\n", entries)
 	}
 	switch {
+	case v.Entries == 0:
+		fmt.Fprintf(a.out, "It is empty. If you expected entries, check that %s is the right home.\n", a.config.Home)
 	case !v.Anchored:
 		fmt.Fprintln(a.out, "Without --checkpoint, this cannot rule out that the log was rewritten or its end cut off.")
 	case v.Trace != "":

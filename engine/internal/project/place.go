@@ -60,7 +60,12 @@ func isContainer(dir, userHome string) bool {
 func Named(value string) Place {
 	value = strings.TrimSpace(value)
 	switch {
-	case value == "" || value == "~" || value == "." || unexpanded.MatchString(value):
+	case value == "" || value == "~" || value == "." || value == ".." || unexpanded.MatchString(value):
+		return Place{Name: Unfiled}
+	case strings.HasPrefix(value, "./"), strings.HasPrefix(value, "../"): // relative to we know not what
+		if name := path.Base(value); name != "." && name != ".." {
+			return Place{Name: name}
+		}
 		return Place{Name: Unfiled}
 	case !IsPath(value):
 		return Place{Name: value}

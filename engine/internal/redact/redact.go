@@ -47,11 +47,11 @@ var rules = sync.OnceValue(func() []rule {
 		{"webhook", []string{"hooks.slack.com/"}, regexp.MustCompile(`^hooks\.slack\.com/services/([\w/]{20,})`), false, nil},
 		{"password", []string{"://"}, regexp.MustCompile(`^://[^\s/:@]*:([^\s/]+|[^\s/@]+(?:/[^\s/@:]+){1,3})@[\w\[]`), false,
 			func(password string) bool { return isLiteral(password) && !portFirst.MatchString(password) }},
-		{"password", []string{" -u ", " --user "}, regexp.MustCompile(`^ (?:-u|--user) ["']?[\w.@-]*[a-zA-Z][\w.@-]*:([^\s"']{3,})`), false,
+		{"password", []string{" -u ", " --user "}, regexp.MustCompile(`^ (?:-u|--user) ["']?[\w.@-]*[a-zA-Z][\w.@-]*:` + shellWord), false,
 			func(password string) bool {
 				return isLiteral(password) && strings.ToLower(password) != password || looksMixed(password)
 			}},
-		{"password", []string{"--password "}, regexp.MustCompile(`^--password ["']?([^\s"']{4,})`), false, looksMixed},
+		{"password", []string{"--password "}, regexp.MustCompile(`^--password ["']?` + shellWord), false, looksMixed},
 		{"token", []string{"bearer "}, regexp.MustCompile(`^(?i:bearer) +([\w.~+/=-]{12,})`), true, looksRandom},
 		{"password", []string{"authorization"}, regexp.MustCompile(`^(?i:authorization["']?: *["']?(?:basic|token)) +([\w+/=-]{8,})`), true, looksRandom},
 		// A key that was pasted without its last line ends where the base64 does.
@@ -61,6 +61,9 @@ var rules = sync.OnceValue(func() []rule {
 			func(key string) bool { return strings.Count(key, "-----") > 2 || !strings.HasSuffix(key, "-----") }},
 	}
 })
+
+// shellWord captures an argument without the quotes and punctuation around it.
+const shellWord = "([^\\s\"'`]{2,}[^\\s\"'`.,;:)])"
 
 // portFirst matches what follows the colon in a URL without a password, such as http://host:3000?to=a@b.
 var portFirst = regexp.MustCompile(`^\d{1,5}[/?#]`)

@@ -27,6 +27,7 @@ var cases = []string{
 	"Uid=sa;Pwd=«S3cr3tPw9»;Encrypt=yes and /login?password=«hunter2»&next=home",
 	`password: str = "«S3cr3tPw9»" and const apiKey: string = "«a8f7d6c5b4a3»"`,
 	"**Password:** «S3cr3tPw9», mysql --password «S3cr3tPw9» and curl -u admin:«S3cr3tPw9» x",
+	"run `mysql --password «hunter22»` or mysql --password «hunter22»; ls",
 	"postgres://app:«ab/cd9Xk2»@db.example/x and app:«S3cr3tPw9»@tcp(db:3306)/x",
 	"DB_PASSWORD=«" + strings.Repeat("long9", 200) + "»",
 
