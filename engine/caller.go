@@ -120,12 +120,13 @@ func (e *Engine) newVisit(r *store.Reader, c Caller, place project.Place) (*visi
 }
 
 // sessions returns the caller's sessions of the given name, latest first, and that name.
+// Without a name, it is the one last used in these projects.
 // A name is shared with imported sessions that have no author.
-func (v *visit) sessions(in store.ID) (ids []store.ID, name string, err error) {
+func (v *visit) sessions(in []store.ID) (ids []store.ID, name string, err error) {
 	f := store.SessionFilter{Name: v.Session}
 	if v.Session == "" {
 		f = store.SessionFilter{
-			Author: &v.Author, Client: &v.Client, Projects: []store.ID{in},
+			Author: &v.Author, Client: &v.Client, Projects: in,
 			Since: v.now.Add(-sessionIdle), Until: v.now.Add(time.Minute), Limit: 1,
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
@@ -27,7 +28,11 @@ type placement struct {
 }
 
 func (w *writer) placeStep(s *Step) (placement, error) {
-	sessions, _, err := w.sessions(w.here.ID)
+	in := []store.ID{w.here.ID}
+	if w.Project == "" && w.place.Name == project.Unfiled {
+		in = w.Access.projects // a model names its project when it starts, and may not say it again
+	}
+	sessions, _, err := w.sessions(in)
 	if err != nil {
 		return placement{}, err
 	}

@@ -63,7 +63,7 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 	var list *ranking
 	ask := search.Query{Text: q.Text, Limit: max(q.Limit, defaultLimit), Patience: e.config.Patience}
 	err := e.view(ctx, c, func(v *visit) error {
-		sessions, _, err := v.sessions(v.here.ID)
+		sessions, _, err := v.sessions([]store.ID{v.here.ID})
 		if err != nil {
 			return err
 		}

@@ -98,7 +98,7 @@ func (w *writer) earlier() (store.Entry, error) {
 
 // append fills in who wrote e, when and from where, and adds it to the journal.
 func (w *writer) append(e *store.Entry) error {
-	sessions, name, err := w.sessions(e.Project)
+	sessions, name, err := w.sessions([]store.ID{e.Project})
 	if err != nil {
 		return err
 	}
