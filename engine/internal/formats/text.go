@@ -10,6 +10,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/thinklog/thinklog/engine/internal/thought"
 )
 
 // Looking for bare addresses costs a call at every space, so text without one gets a parser that does not look.
@@ -21,17 +23,7 @@ var (
 // newParser reads GitHub's Markdown without raw HTML and link definitions, which so remain visible text.
 func newParser(more ...util.PrioritizedValue) parser.Parser {
 	return parser.NewParser(
-		parser.WithBlockParsers(
-			util.Prioritized(parser.NewSetextHeadingParser(), 1),
-			util.Prioritized(parser.NewThematicBreakParser(), 2),
-			util.Prioritized(parser.NewListParser(), 3),
-			util.Prioritized(parser.NewListItemParser(), 4),
-			util.Prioritized(parser.NewCodeBlockParser(), 5),
-			util.Prioritized(parser.NewATXHeadingParser(), 6),
-			util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-			util.Prioritized(parser.NewBlockquoteParser(), 8),
-			util.Prioritized(parser.NewParagraphParser(), 9),
-		),
+		parser.WithBlockParsers(thought.BlockParsers()...),
 		parser.WithInlineParsers(append(more,
 			util.Prioritized(extension.NewTaskCheckBoxParser(), 1),
 			util.Prioritized(parser.NewCodeSpanParser(), 2),

@@ -9,19 +9,24 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// blockParser finds blocks only: sections need no more, and inline parsing has inputs
-// that take quadratic time. It knows no HTML, so a stray tag cannot hide the headings after it.
-var blockParser = parser.NewParser(parser.WithBlockParsers(
-	util.Prioritized(parser.NewSetextHeadingParser(), 1),
-	util.Prioritized(parser.NewThematicBreakParser(), 2),
-	util.Prioritized(parser.NewListParser(), 3),
-	util.Prioritized(parser.NewListItemParser(), 4),
-	util.Prioritized(parser.NewCodeBlockParser(), 5),
-	util.Prioritized(parser.NewATXHeadingParser(), 6),
-	util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-	util.Prioritized(parser.NewBlockquoteParser(), 8),
-	util.Prioritized(parser.NewParagraphParser(), 9),
-))
+// BlockParsers returns the kinds of block that a thought has, for reading it and for rendering it.
+// HTML is not among them, so a stray tag cannot hide the headings after it.
+func BlockParsers() []util.PrioritizedValue {
+	return []util.PrioritizedValue{
+		util.Prioritized(parser.NewSetextHeadingParser(), 1),
+		util.Prioritized(parser.NewThematicBreakParser(), 2),
+		util.Prioritized(parser.NewListParser(), 3),
+		util.Prioritized(parser.NewListItemParser(), 4),
+		util.Prioritized(parser.NewCodeBlockParser(), 5),
+		util.Prioritized(parser.NewATXHeadingParser(), 6),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
+		util.Prioritized(parser.NewBlockquoteParser(), 8),
+		util.Prioritized(parser.NewParagraphParser(), 9),
+	}
+}
+
+// blockParser finds blocks only: sections need no more, and inline parsing has inputs that take quadratic time.
+var blockParser = parser.NewParser(parser.WithBlockParsers(BlockParsers()...))
 
 // maxPrefix bounds the quote marks, bullets and indentation that start a line, and so how deep blocks nest.
 const maxPrefix = 40
