@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
@@ -23,14 +24,35 @@ func TestMain(m *testing.M) {
 	if err == nil {
 		binary, err = driver.Build(dir)
 	}
+	// A race is reported in a file, so that it also counts in a process that is killed or is expected to fail.
+	if err == nil {
+		err = os.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+filepath.Join(dir, "race"))
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	code := m.Run()
+	races, _ := filepath.Glob(filepath.Join(dir, "race.*"))
+	for _, path := range races {
+		report, _ := os.ReadFile(path)
+		fmt.Fprintf(os.Stderr, "FAIL: thinklog has a data race:\n%s", report)
+		code = 1
+	}
 	os.RemoveAll(dir)
 	os.Exit(code)
 }
+
+// dependOnSources lists every folder of the module. go test reuses a result until a file that
+// a running test looked at changes, and it does not see what the build in TestMain reads.
+var dependOnSources = sync.OnceValue(func() error {
+	return filepath.WalkDir(filepath.Join("..", ".."), func(_ string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() && d.Name() == ".git" {
+			return fs.SkipDir
+		}
+		return err
+	})
+})
 
 type args = driver.Args
 
@@ -41,6 +63,7 @@ type home struct {
 }
 
 func newHome(t *testing.T) home {
+	check(t, dependOnSources())
 	user := t.TempDir()
 	return home{driver.Home{Binary: binary, User: user, Dir: filepath.Join(user, "journal")}, t}
 }

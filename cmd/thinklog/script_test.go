@@ -13,6 +13,7 @@ import (
 
 // TestCommands runs testdata/script. Beside exec, a script has "exits CODE ARGS...", which runs thinklog.
 func TestCommands(t *testing.T) {
+	check(t, dependOnSources())
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "script"),
 		Setup: func(env *testscript.Env) error {
@@ -20,6 +21,7 @@ func TestCommands(t *testing.T) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "user"))
 			env.Setenv("USERPROFILE", filepath.Join(env.WorkDir, "user"))
 			env.Setenv("THINKLOG_PROJECT", "billing")
+			env.Setenv("GORACE", os.Getenv("GORACE"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -8,17 +8,24 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"sync"
 )
 
 // Build compiles thinklog into dir, as a release would be, and returns its path.
+// If the calling program has the race detector, thinklog gets it too.
 func Build(dir string) (string, error) {
 	path := filepath.Join(dir, "thinklog")
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	build := exec.Command("go", "build", "-o", path, "github.com/thinklog/thinklog/cmd/thinklog")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	info, ok := debug.ReadBuildInfo()
+	race := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	build := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", path, "github.com/thinklog/thinklog/cmd/thinklog")
+	if !race { // the detector needs cgo
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build thinklog: %w\n%s", err, out)
 	}
@@ -37,7 +44,9 @@ type Home struct {
 // Command returns thinklog with these arguments, in a clean environment.
 func (h Home) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(h.Binary, args...)
-	cmd.Env = append([]string{"THINKLOG_HOME=" + h.Dir, "HOME=" + h.User, "USERPROFILE=" + h.User, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}, h.Env...)
+	cmd.Env = append([]string{
+		"THINKLOG_HOME=" + h.Dir, "HOME=" + h.User, "USERPROFILE=" + h.User, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "GORACE=" + os.Getenv("GORACE"),
+	}, h.Env...)
 	if cmd.Dir = h.Work; h.Work == "" {
 		cmd.Dir = h.User
 	}
