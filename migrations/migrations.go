@@ -4,7 +4,8 @@ package migrations
 
 import "embed"
 
-// FS holds the migrations in goose's format. File N leaves the journal at schema version N.
+// FS holds the migrations in goose's format. File N leaves the journal at format N.
+// Package store applies them, and fills in the derived values that SQL cannot work out.
 //
 //go:embed *.sql
 var FS embed.FS

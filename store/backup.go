@@ -3,45 +3,31 @@ package store
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
 // Backup writes a consistent copy of the journal to path while writes go on.
 // The copy appears whole or not at all.
 func (j *Journal) Backup(ctx context.Context, path string) error {
-	return j.with(ctx, j.readers, func(*Reader) error {
-		if err := copyDB(ctx, j.path, path); err != nil {
+	return j.withConn(ctx, j.readers, func(file *sqlite.File, _ *conn.Conn) error {
+		if err := file.CopyTo(ctx, path); err != nil {
 			return fmt.Errorf("back up to %s: %w", path, err)
 		}
 		return nil
 	})
 }
 
-func copyDB(ctx context.Context, from, to string) error {
-	draft, err := os.CreateTemp(filepath.Dir(to), filepath.Base(to)+".*.part")
-	if err != nil {
+// Restore verifies a backup and puts it in place of the journal, which may be damaged or in use by other
+// processes. It returns the path at which it kept that journal, or "" if there was none. Scrub deletes that copy.
+func (j *Journal) Restore(ctx context.Context, backup string) (kept string, err error) {
+	kept, err = sqlite.Restore(ctx, j.path, backup, deriveFormat2, func(c *conn.Conn) error {
+		_, err := (&Reader{c}).Verify(nil)
 		return err
-	}
-	defer os.Remove(draft.Name())
-	defer draft.Close()
-	db, err := openDB(from, "ro")
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	target, err := filepath.Abs(draft.Name()) // an absolute path cannot be read as a URI
-	if err != nil {
-		return err
-	}
-	if _, err := db.ExecContext(ctx, "VACUUM INTO ?", target); err != nil {
-		return err
-	}
-	if err := draft.Sync(); err != nil {
-		return err
-	}
-	if err := draft.Close(); err != nil {
-		return err
-	}
-	return publish(target, to)
+	})
+	return kept, j.explain(err)
 }
+
+// KeptCopies returns the paths of the copies that migrations and restores have left in the home.
+func (j *Journal) KeptCopies() ([]string, error) { return sqlite.KeptCopies(j.path) }

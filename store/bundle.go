@@ -1,95 +1,99 @@
 package store
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
-	"fmt"
+	"io"
+	"maps"
 	"slices"
 
 	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/thinklog/thinklog/store/internal/ledger"
 )
 
-const bundleFormat = 1
+// bundlePage is how many entries of a bundle are read in one snapshot.
+const bundlePage = 64
 
-// bundle is one trace with the proof that it is in a log. It repeats nothing
-// outside what the proofs cover, so there is nothing to change unnoticed.
-type bundle struct {
-	Format     int           `json:"thinklog_bundle"`
-	Checkpoint string        `json:"checkpoint"`
-	Entries    []provenEntry `json:"entries"`
-	Tombstones []provenEntry `json:"tombstones,omitempty"` // of the erased entries, without bodies
+// WriteBundle writes the entries with these numbers, which must be whole traces in order, each with
+// the proof that the checkpoint to covers it. It holds no snapshot while it waits for w.
+func (j *Journal) WriteBundle(ctx context.Context, w io.Writer, seqs []int64, to Checkpoint) error {
+	return writeBundle(w, seqs, to, func(read func(*Reader) error) error { return j.View(ctx, read) })
 }
 
-type provenEntry struct {
-	Envelope []byte           `json:"envelope"`
-	Salt     []byte           `json:"salt,omitempty"`
-	Body     string           `json:"body,omitempty"`
-	Proof    tlog.RecordProof `json:"proof"`
-}
-
-// Bundle returns the entries with these numbers, which must be whole traces in
-// order, each with the proof that the checkpoint to covers it.
-func (r *Reader) Bundle(seqs []int64, to Checkpoint) ([]byte, error) {
-	if err := r.extends(to); err != nil {
-		return nil, err
-	}
-	b := bundle{Format: bundleFormat, Checkpoint: to.String()}
-	var tombstones []int64
-	for _, seq := range seqs {
-		p, err := r.prove(seq, to.Size)
-		if err != nil {
-			return nil, err
-		}
-		if wiped(p.Salt) {
-			p.Salt, p.Body = nil, ""
-			e, err := decodeEnvelope(p.Envelope)
+func writeBundle(w io.Writer, seqs []int64, to Checkpoint, view func(func(*Reader) error) error) error {
+	out, tombstones := ledger.NewBundleWriter(w, to.String()), map[int64]bool{}
+	write := func(seqs []int64, withBodies bool) error {
+		for page := range slices.Chunk(seqs, bundlePage) {
+			proven := make([]ledger.Proven, len(page))
+			err := view(func(r *Reader) error {
+				err := r.extends(to)
+				for i := 0; i < len(page) && err == nil; i++ {
+					if proven[i], err = r.prove(page[i], to.Size); err != nil {
+						break
+					}
+					erased := ledger.Wiped(proven[i].Salt)
+					if erased || !withBodies {
+						proven[i].Salt, proven[i].Body = nil, ""
+					}
+					if erased && withBodies {
+						var tombstone int64
+						tombstone, err = r.coveredTombstone(proven[i].Envelope, to)
+						tombstones[tombstone] = true
+					}
+				}
+				return err
+			})
+			for i := 0; i < len(proven) && err == nil; i++ {
+				err = out.Add(proven[i])
+			}
 			if err != nil {
-				return nil, err
+				return err
 			}
-			tombstone, err := r.tombstone(&e)
-			if err != nil {
-				return nil, err
-			}
-			if tombstone == 0 || tombstone > to.Size {
-				return nil, badEntry(seq, "has no text, and the checkpoint covers no tombstone for it: use a later checkpoint")
-			}
-			tombstones = append(tombstones, tombstone)
 		}
-		b.Entries = append(b.Entries, p)
+		return nil
 	}
-	slices.Sort(tombstones)
-	for _, seq := range slices.Compact(tombstones) {
-		p, err := r.prove(seq, to.Size)
-		if err != nil {
-			return nil, err
-		}
-		b.Tombstones = append(b.Tombstones, provenEntry{Envelope: p.Envelope, Proof: p.Proof})
+	if err := write(seqs, true); err != nil {
+		return err
 	}
-	data, err := json.MarshalIndent(b, "", " ")
-	return append(data, '\n'), err
+	out.StartTombstones()
+	if err := write(slices.Sorted(maps.Keys(tombstones)), false); err != nil {
+		return err
+	}
+	return out.Close()
 }
 
-func (r *Reader) prove(seq, size int64) (p provenEntry, err error) {
+func (r *Reader) prove(seq, size int64) (p ledger.Proven, err error) {
 	var body []byte
-	err = r.row("SELECT envelope, salt, body FROM entries LEFT JOIN bodies USING (seq) WHERE seq = ?", seq).
+	err = r.c.Row("SELECT envelope, salt, body FROM entries LEFT JOIN bodies USING (seq) WHERE seq = ?", seq).
 		Scan(&p.Envelope, &p.Salt, &body)
 	if err != nil {
 		return p, err
 	}
 	p.Body = string(body)
-	p.Proof, err = tlog.ProveRecord(size, seq-1, r.hashReader())
+	p.Proof, err = tlog.ProveRecord(size, seq-1, ledger.Subtrees(r.subtree))
 	return p, err
+}
+
+// coveredTombstone returns the tombstone of an erased entry, which must be within the checkpoint.
+func (r *Reader) coveredTombstone(envelope []byte, to Checkpoint) (int64, error) {
+	e, err := decodeEnvelope(envelope)
+	if err != nil {
+		return 0, err
+	}
+	tombstone, err := r.tombstone(&e)
+	if err == nil && (tombstone == 0 || tombstone > to.Size) {
+		err = badEntry(e.Seq, "has no text, and the checkpoint covers no tombstone for it: use a later checkpoint")
+	}
+	return tombstone, err
 }
 
 // VerifyBundle checks a bundle without any journal, and returns its checkpoint and
 // entries. Each entry is in that log, unchanged, and none is missing before the last.
 func VerifyBundle(data []byte) (Checkpoint, []Entry, error) {
-	var b bundle
-	if err := json.Unmarshal(data, &b); err != nil || b.Format < 1 || len(b.Entries) == 0 {
-		return Checkpoint{}, nil, errors.New("not a bundle, or cut short: make one with `thinklog export ID --format bundle`")
-	}
-	if b.Format > bundleFormat {
-		return Checkpoint{}, nil, fmt.Errorf("the bundle has format %d and this release reads %d: upgrade thinklog", b.Format, bundleFormat)
+	b, err := ledger.ParseBundle(data)
+	if err != nil {
+		return Checkpoint{}, nil, err
 	}
 	c, err := ParseCheckpoint(b.Checkpoint)
 	if err != nil {
@@ -97,7 +101,7 @@ func VerifyBundle(data []byte) (Checkpoint, []Entry, error) {
 	}
 	var tombstones []Envelope
 	for _, p := range b.Tombstones {
-		t, err := p.check(c)
+		t, err := checkProven(p, c)
 		if err != nil {
 			return c, nil, err
 		}
@@ -106,7 +110,7 @@ func VerifyBundle(data []byte) (Checkpoint, []Entry, error) {
 	var entries []Entry
 	last := map[ID]tlog.Hash{} // several authors' sessions can share a name
 	for _, p := range b.Entries {
-		e, err := p.check(c)
+		e, err := checkProven(p, c)
 		switch {
 		case err != nil:
 			return c, nil, err
@@ -114,7 +118,7 @@ func VerifyBundle(data []byte) (Checkpoint, []Entry, error) {
 			return c, nil, badEntry(e.Seq, "is not of this trace")
 		case e.prev != last[e.trace()]:
 			return c, nil, badEntry(e.Seq, "does not follow the entry before it: one is missing or out of order")
-		case wiped(p.Salt) && !slices.ContainsFunc(tombstones, func(t Envelope) bool { return t.erases(&e.Envelope) }):
+		case ledger.Wiped(p.Salt) && !slices.ContainsFunc(tombstones, func(t Envelope) bool { return t.erases(&e.Envelope) }):
 			return c, nil, badEntry(e.Seq, "has lost its body, and no tombstone accounts for that")
 		}
 		last[e.trace()] = tlog.RecordHash(p.Envelope)
@@ -123,7 +127,7 @@ func VerifyBundle(data []byte) (Checkpoint, []Entry, error) {
 	return c, entries, nil
 }
 
-func (p *provenEntry) check(c Checkpoint) (Entry, error) {
+func checkProven(p ledger.Proven, c Checkpoint) (Entry, error) {
 	e, err := decodeEnvelope(p.Envelope)
 	if err != nil {
 		return Entry{}, errors.New("an envelope of the bundle does not decode")
@@ -131,7 +135,7 @@ func (p *provenEntry) check(c Checkpoint) (Entry, error) {
 	if e.Seq < 1 || tlog.CheckRecord(p.Proof, c.Size, c.Root, e.Seq-1, tlog.RecordHash(p.Envelope)) != nil {
 		return Entry{}, badEntry(e.Seq, "is not in the log of the bundle's checkpoint")
 	}
-	if (p.Body != "" || !wiped(p.Salt)) && commit(p.Salt, []byte(p.Body)) != e.commitment {
+	if (p.Body != "" || !ledger.Wiped(p.Salt)) && ledger.Commit(p.Salt, []byte(p.Body)) != e.commitment {
 		return Entry{}, badEntry(e.Seq, "has a body that does not match its envelope")
 	}
 	return decodeEntry(p.Envelope, p.Salt, []byte(p.Body))

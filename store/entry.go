@@ -2,16 +2,15 @@ package store
 
 import (
 	"bytes"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/store/internal/ledger"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
 // Kind says what an entry records. Later formats may add kinds.
@@ -32,6 +31,7 @@ type Body struct {
 	Thought     string    `json:"thought,omitempty"`
 	Decision    bool      `json:"decision,omitempty"`
 	Tags        []string  `json:"tags,omitempty"`
+	Files       []string  `json:"files,omitempty"` // each is PATH, PATH:LINE or PATH:FROM-TO
 	Request     string    `json:"request,omitempty"`
 	Questions   []string  `json:"questions,omitempty"`
 	Answer      string    `json:"answer,omitempty"`
@@ -44,6 +44,9 @@ type Body struct {
 	Commit      string    `json:"commit,omitempty"`
 	Traceparent string    `json:"traceparent,omitempty"`
 	Claimed     time.Time `json:"time,omitzero"` // when an imported entry says that it was written
+
+	// Unknown holds the fields that a later release wrote, by name, so that they are not lost.
+	Unknown map[string]json.RawMessage `json:"-"`
 }
 
 // Entry is one record of the journal.
@@ -65,45 +68,52 @@ func (e *Entry) Time() time.Time {
 	return e.Appended
 }
 
-// Digest identifies a thought's text, white space aside. It is 0 for no text.
-func Digest(thought string) int64 {
-	if thought == "" {
-		return 0
+func (b *Body) encode() ([]byte, error) {
+	encoded, err := encodeJSON(b)
+	if err != nil {
+		return nil, fmt.Errorf("encode a body: %w", err)
 	}
-	packed := make([]byte, 0, len(thought))
-	for i, r := range thought {
-		if r > ' ' && r < utf8.RuneSelf {
-			packed = append(packed, thought[i])
-		} else if !unicode.IsSpace(r) {
-			packed = utf8.AppendRune(packed, r)
-		}
+	unknown := maps.Clone(b.Unknown)
+	if maps.DeleteFunc(unknown, isBodyField); len(unknown) == 0 {
+		return encoded, nil
 	}
-	sum := sha256.Sum256(packed)
-	return int64(binary.BigEndian.Uint64(sum[:]) | 1)
+	more, err := encodeJSON(unknown)
+	if err != nil {
+		return nil, errors.New("encode a body: an unknown field is not valid JSON")
+	}
+	if string(encoded) == "{}" {
+		return more, nil
+	}
+	return slices.Concat(encoded[:len(encoded)-1], []byte(","), more[1:]), nil
 }
 
-const saltSize = 32
-
-func (b *Body) encode() ([]byte, error) {
+func encodeJSON(v any) ([]byte, error) {
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
-	if err := enc.Encode(b); err != nil {
-		return nil, fmt.Errorf("encode a body: %w", err)
+	err := enc.Encode(v)
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
+}
+
+// decodeKnown fails if data has a field that Body lacks.
+func (b *Body) decodeKnown(data []byte) error {
+	dec := json.NewDecoder(bytes.NewReader(data))
+	dec.DisallowUnknownFields()
+	return dec.Decode(b)
+}
+
+func isBodyField(name string, _ json.RawMessage) bool {
+	probe, _ := json.Marshal(map[string]*bool{name: nil}) // this always encodes
+	return new(Body).decodeKnown(probe) == nil
+}
+
+func (b *Body) decode(data []byte) error {
+	if b.decodeKnown(data) == nil {
+		return nil
 	}
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), nil
-}
-
-// commit binds an envelope to a body. Without the salt, a guess at the body cannot be tested.
-func commit(salt, body []byte) [32]byte {
-	mac := hmac.New(sha256.New, salt)
-	mac.Write(body)
-	return [32]byte(mac.Sum(nil))
-}
-
-// wiped reports whether b holds nothing but zeros.
-func wiped(b []byte) bool {
-	return !slices.ContainsFunc(b, func(c byte) bool { return c != 0 })
+	err := errors.Join(json.Unmarshal(data, b), json.Unmarshal(data, &b.Unknown))
+	maps.DeleteFunc(b.Unknown, isBodyField)
+	return err
 }
 
 // decodeEntry joins the stored parts of an entry. Its errors hold none of the text.
@@ -112,22 +122,9 @@ func decodeEntry(envelope, salt, body []byte) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	e := Entry{Envelope: env, Erased: env.Blank || wiped(salt)}
-	if !wiped(salt) && json.Unmarshal(body, &e.Body) != nil {
-		return Entry{}, fmt.Errorf("%w: the body of entry %d does not decode", errDamaged, env.Seq)
+	e := Entry{Envelope: env, Erased: env.Blank || ledger.Wiped(salt)}
+	if !ledger.Wiped(salt) && e.Body.decode(body) != nil {
+		return Entry{}, fmt.Errorf("%w: the body of entry %d does not decode", sqlite.ErrDamaged, env.Seq)
 	}
 	return e, nil
 }
-
-// foldedTags returns the rows that the tags table holds for b.
-func (b *Body) foldedTags() []string {
-	var tags []string
-	for _, tag := range b.Tags {
-		tags = append(tags, fold(tag))
-	}
-	slices.Sort(tags)
-	return slices.Compact(tags)
-}
-
-// fold is the form in which tags and project names are compared.
-func fold(name string) string { return strings.ToLower(name) }

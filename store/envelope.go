@@ -5,14 +5,19 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
-// envelopeFormat is the first byte of every envelope that this release writes.
-const envelopeFormat = 1
+// The first byte of an envelope is its format. An entry gets the oldest one that can hold it.
+const (
+	untypedFormat = 1 // links have no type, and there is no outcome
+	typedFormat   = 2
+)
 
 // Envelope is the permanent part of an entry, and holds no free text.
 // Its encoding is a leaf of the Merkle log; docs/formats.md specifies it.
@@ -27,7 +32,13 @@ type Envelope struct {
 	Session  ID
 	Workflow ID
 	Transition
-	Targets []ID // the uids that the entry supersedes or, in a tombstone, erases
+	Links   []Link
+	Outcome string // what came of the entry that this one is About
+
+	// Targets is the uids that the entry supersedes or, in a tombstone, erases.
+	//
+	// Deprecated: use Links.
+	Targets []ID
 
 	prev       tlog.Hash // the leaf before this one in its trace
 	commitment [32]byte
@@ -54,8 +65,19 @@ func (e *Envelope) flags() []*bool {
 }
 
 // words lists the envelope's strings in the order of their encoding.
-func (e *Envelope) words() []*string {
-	return []*string{(*string)(&e.Kind), &e.Stage, &e.Override, &e.Status, &e.Due}
+func (e *Envelope) words(format uint8) []*string {
+	words := []*string{(*string)(&e.Kind), &e.Stage, &e.Override, &e.Status, &e.Due, &e.Outcome}
+	if format == untypedFormat {
+		return words[:5]
+	}
+	return words
+}
+
+func (e *Envelope) format() uint8 {
+	if e.Outcome != "" || len(e.Linked(e.untypedLink())) < len(e.Links) {
+		return typedFormat
+	}
+	return untypedFormat
 }
 
 // header is the fixed-size start of an encoded envelope. Integers are big-endian.
@@ -74,7 +96,7 @@ func (e *Envelope) encode() ([]byte, error) {
 		return nil, fmt.Errorf("encode an envelope: thought number %d is out of range", e.Number)
 	}
 	h := header{
-		Format: envelopeFormat, Seq: e.Seq, Appended: e.Appended.UnixMicro(),
+		Format: e.format(), Seq: e.Seq, Appended: e.Appended.UnixMicro(),
 		UID: e.UID, Project: e.Project, Session: e.Session, Workflow: e.Workflow,
 		Prev: e.prev, Commitment: e.commitment, Number: uint32(e.Number),
 	}
@@ -84,14 +106,22 @@ func (e *Envelope) encode() ([]byte, error) {
 		}
 	}
 	b := h.append(make([]byte, 0, headerSize+64))
-	for _, word := range e.words() {
-		if !wordPattern.MatchString(*word) {
-			return nil, fmt.Errorf("encode an envelope: a kind, stage or status does not match %s", wordPattern)
-		}
-		b = append(append(b, byte(len(*word))), *word...)
+	valid := true
+	addWord := func(word string) {
+		valid = valid && wordPattern.MatchString(word)
+		b = append(append(b, byte(len(word))), word...)
 	}
-	for _, target := range e.Targets {
-		b = append(b, target[:]...)
+	for _, word := range e.words(h.Format) {
+		addWord(*word)
+	}
+	for _, link := range e.Links {
+		if h.Format == typedFormat {
+			addWord(string(link.Type))
+		}
+		b = append(b, link.Target[:]...)
+	}
+	if !valid {
+		return nil, fmt.Errorf("encode an envelope: a kind, stage, status, outcome or type of link does not match %s", wordPattern)
 	}
 	return b, nil
 }
@@ -124,9 +154,9 @@ func (h *header) decode(b []byte) {
 
 func decodeEnvelope(b []byte) (Envelope, error) {
 	malformed := func() (Envelope, error) {
-		return Envelope{}, fmt.Errorf("%w: an envelope does not decode", errDamaged)
+		return Envelope{}, fmt.Errorf("%w: an envelope does not decode", sqlite.ErrDamaged)
 	}
-	if len(b) < headerSize || b[0] != envelopeFormat {
+	if len(b) < headerSize || b[0] != untypedFormat && b[0] != typedFormat {
 		return malformed()
 	}
 	var h header
@@ -140,27 +170,37 @@ func decodeEnvelope(b []byte) (Envelope, error) {
 		*set = h.Flags&(1<<bit) != 0
 	}
 	b = b[headerSize:]
-	for _, word := range e.words() {
+	readWord := func(word *string) bool {
 		if len(b) == 0 || len(b) <= int(b[0]) {
-			return malformed()
+			return false
 		}
 		end := 1 + int(b[0])
 		*word, b = string(b[1:end]), b[end:]
+		return true
 	}
-	if len(b)%len(ID{}) != 0 {
-		return malformed()
+	for _, word := range e.words(h.Format) {
+		if !readWord(word) {
+			return malformed()
+		}
 	}
-	e.Targets = splitIDs(b)
+	for len(b) > 0 {
+		link := Link{Type: e.untypedLink()}
+		if h.Format == typedFormat && !readWord((*string)(&link.Type)) || len(b) < len(link.Target) {
+			return malformed()
+		}
+		b = b[copy(link.Target[:], b):]
+		e.Links = append(e.Links, link)
+	}
+	e.Targets = e.Linked(e.untypedLink())
 	return e, nil
 }
 
-// splitIDs reads ids that stand end to end.
-func splitIDs(b []byte) []ID {
-	var ids []ID
-	for ; len(b) >= len(ID{}); b = b[len(ID{}):] {
-		ids = append(ids, ID(b))
+func scanEnvelope(row conn.Row) (Envelope, error) {
+	encoded, err := conn.Value[[]byte](row)
+	if err != nil {
+		return Envelope{}, err
 	}
-	return ids
+	return decodeEnvelope(encoded)
 }
 
 // trace returns the id of the trace that the entry is linked in. Tombstones have none.
@@ -169,9 +209,4 @@ func (e *Envelope) trace() ID {
 		return e.Workflow
 	}
 	return e.Session
-}
-
-// erases reports whether e is the tombstone that took the body of target.
-func (e *Envelope) erases(target *Envelope) bool {
-	return e.Kind == Erasure && !e.Imported && e.Seq > target.Seq && slices.Contains(e.Targets, target.UID)
 }

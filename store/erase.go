@@ -2,26 +2,24 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
-// maxTargets bounds the uids in one tombstone, and so its size.
-const maxTargets = 1000
+// maxErased bounds the links of one tombstone, and so its size.
+const maxErased = 1000
 
-// Erase removes the bodies of the entries with these numbers and all that was
-// derived from them, and appends tombstones. Entries that are erased already are
-// passed over. Copies of the text stay in the write-ahead log until Scrub.
+// Erase removes the bodies of the entries with these numbers and all that was derived
+// from them, and appends tombstones. Entries that are erased already are passed over.
+// Its cost follows the entries that it erases. Copies of their text stay on disk until Scrub.
 func (tx *Tx) Erase(seqs []int64, author string, now time.Time) error {
 	var projects []ID
-	targets := map[ID][]ID{}
-	sessions, workflows := map[[2]ID]bool{}, map[ID]bool{}
-	tagged := false
+	links := map[ID][]Link{}
+	sessions, redated := map[sessionKey][]Entry{}, map[ID]bool{}
 	for _, seq := range seqs {
 		e, err := tx.Entry(seq)
 		if err != nil {
@@ -33,30 +31,35 @@ func (tx *Tx) Erase(seqs []int64, author string, now time.Time) error {
 		if err := tx.wipe(&e); err != nil {
 			return err
 		}
-		if targets[e.Project] == nil {
+		if links[e.Project] == nil {
 			projects = append(projects, e.Project)
 		}
-		targets[e.Project] = append(targets[e.Project], e.UID)
-		sessions[[2]ID{e.Session, e.Project}], workflows[e.Workflow] = true, true
-		tagged = tagged || len(e.Tags) > 0
+		links[e.Project] = append(links[e.Project], Link{Erases, e.UID})
+		if key := (sessionKey{e.Session, e.Project}); !e.Session.IsZero() {
+			e.Thought = "" // there may be many, and the session needs only their names and times
+			sessions[key] = append(sessions[key], e)
+		}
+		if !e.Workflow.IsZero() && !e.Claimed.IsZero() {
+			redated[e.Workflow] = true
+		}
 	}
-	if len(projects) == 0 {
-		return nil
+	for key, erased := range sessions {
+		if err := tx.eraseFromSession(key, erased); err != nil {
+			return err
+		}
 	}
-	if err := tx.rederive(sessions, workflows); err != nil {
-		return err
-	}
-	if tagged {
-		if err := tx.rewrite("tags"); err != nil {
+	for id := range redated {
+		w, err := tx.replayWorkflow(id)
+		if err != nil {
+			return err
+		}
+		if err := tx.saveWorkflow(w); err != nil {
 			return err
 		}
 	}
 	for _, project := range projects {
-		for uids := range slices.Chunk(targets[project], maxTargets) {
-			tombstone := Entry{
-				Envelope: Envelope{Kind: Erasure, Appended: now, Project: project, Targets: uids},
-				Body:     Body{Author: author},
-			}
+		for some := range slices.Chunk(links[project], maxErased) {
+			tombstone := Entry{Envelope: Envelope{Kind: Erasure, Appended: now, Project: project, Links: some}, Body: Body{Author: author}}
 			if err := tx.Append(&tombstone); err != nil {
 				return err
 			}
@@ -66,102 +69,90 @@ func (tx *Tx) Erase(seqs []int64, author string, now time.Time) error {
 }
 
 func (tx *Tx) wipe(e *Entry) error {
-	for _, tag := range e.foldedTags() {
-		if err := tx.exec("DELETE FROM tags WHERE tag = ? AND seq = ?", tag, e.Seq); err != nil {
-			return err
-		}
-	}
-	err := tx.exec("UPDATE bodies SET salt = zeroblob(length(salt)), body = zeroblob(length(body)) WHERE seq = ?", e.Seq)
-	if err != nil {
-		return err
-	}
-	return tx.exec("UPDATE entries SET time = ?, digest = NULL, decision = 0, erased = 1 WHERE seq = ?", e.Appended.UnixMicro(), e.Seq)
-}
-
-// rederive works out again the sessions and workflows that have lost names or claimed times.
-func (tx *Tx) rederive(sessions map[[2]ID]bool, workflows map[ID]bool) error {
-	for key := range sessions {
-		if key[0].IsZero() {
-			continue
-		}
-		s, err := tx.replaySession(key[0], key[1])
-		if err != nil {
-			return err
-		}
-		if err := tx.saveSession(s); err != nil {
-			return err
-		}
-	}
-	delete(workflows, ID{})
-	for id := range workflows {
-		w, err := tx.replayWorkflow(id)
-		if err != nil {
-			return err
-		}
-		if err := tx.saveWorkflow(w); err != nil {
-			return err
-		}
-	}
-	return tx.rewrite("sessions")
-}
-
-// RemoveProject forgets a project's name, paths and remotes.
-func (tx *Tx) RemoveProject(id ID) error {
-	for table, column := range map[string]string{"projects": "id", "project_keys": "project"} {
-		if err := tx.exec("DELETE FROM "+table+" WHERE "+column+" = ?", id); err != nil {
-			return err
-		}
-		if err := tx.rewrite(table); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rewrite moves a table's rows to clean pages. secure_delete zeroes a deleted
-// row, but not the copies of it that earlier page splits left in unused space.
-func (tx *Tx) rewrite(table string) error {
-	script := strings.ReplaceAll(`CREATE TEMP TABLE kept AS SELECT * FROM TABLE_NAME;
-		DELETE FROM TABLE_NAME; INSERT INTO TABLE_NAME SELECT * FROM kept; DROP TABLE kept`, "TABLE_NAME", table)
-	_, err := tx.conn.ExecContext(tx.ctx, script)
-	return err
-}
-
-// Scrub removes what is left of erased text outside the journal's live pages:
-// the write-ahead log and any copy made before a migration. A nil error means that it is gone.
-func (j *Journal) Scrub(ctx context.Context) error {
-	return j.with(ctx, j.writer, func(r *Reader) error {
-		files, err := os.ReadDir(filepath.Dir(j.path))
-		if err != nil {
-			return err
-		}
-		for _, f := range files {
-			if strings.HasPrefix(f.Name(), filepath.Base(j.path)+migrationCopy) {
-				if err := os.Remove(filepath.Join(filepath.Dir(j.path), f.Name())); err != nil {
-					return err
-				}
+	for _, l := range lookups {
+		for _, key := range l.keys(&e.Body) {
+			if err := tx.deleteForGood(l.table, l.column+" = ? AND seq = ?", key, e.Seq); err != nil {
+				return err
 			}
 		}
-		err = r.truncateWAL(ctx, time.Now().Add(patience))
-		if errors.Is(err, errBusy) {
-			return fmt.Errorf("a long read, such as a backup or a verify, is keeping the write-ahead log: %w", err)
-		}
-		return err
-	})
-}
-
-func (r *Reader) truncateWAL(ctx context.Context, deadline time.Time) error {
-	// Only while SQLite itself waits does it keep writers out, so that readers can drain.
-	if err := r.exec("PRAGMA busy_timeout = 50"); err != nil {
+	}
+	if err := tx.c.Exec("UPDATE bodies SET salt = zeroblob(length(salt)), body = zeroblob(length(body)) WHERE seq = ?", e.Seq); err != nil {
 		return err
 	}
-	err := retry(ctx, deadline, func() error {
-		// A reader in the way is reported in the row, not as an error.
-		var busy, frames, moved int
-		if err := r.row("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil || busy == 0 {
+	if !e.Imported {
+		if err := tx.c.Exec("INSERT INTO erased_sizes VALUES (?,?)", e.Seq, len(e.Thought)); err != nil {
 			return err
 		}
-		return errBusy
-	})
-	return errors.Join(err, r.exec("PRAGMA busy_timeout = 0"))
+	}
+	return tx.c.Exec("UPDATE entries SET time = ?, decision = 0, erased = 1 WHERE seq = ?", e.Appended.UnixMicro(), e.Seq)
+}
+
+// RemoveProject forgets a project's name, paths and remotes. Copies of them stay on disk until Scrub.
+func (tx *Tx) RemoveProject(id ID) error {
+	if err := tx.deleteForGood("project_names", "id = ?", id); err != nil {
+		return err
+	}
+	return tx.deleteForGood("project_keys", "project = ?", id)
+}
+
+// deleteForGood deletes rows, and leaves it to Scrub to remove any copies of them.
+func (tx *Tx) deleteForGood(table, where string, args ...any) error {
+	if err := tx.c.Exec("DELETE FROM "+table+" WHERE "+where, args...); err != nil {
+		return err
+	}
+	return tx.rewriteLater(table)
+}
+
+func (tx *Tx) rewriteLater(table string) error {
+	return tx.c.Exec("INSERT OR IGNORE INTO tables_to_rewrite VALUES (?)", table)
+}
+
+// rewrite moves a table's rows to clean pages, if it has lost some to an erasure. secure_delete
+// zeroes a deleted row, but not the copies of it that earlier page splits left in unused space.
+func (tx *Tx) rewrite(table string) error {
+	due, err := conn.Collect(tx.c, conn.Value[string], "DELETE FROM tables_to_rewrite WHERE name = ? RETURNING name", table)
+	if len(due) == 0 {
+		return err
+	}
+	return tx.c.Exec(strings.ReplaceAll(`CREATE TEMP TABLE kept AS SELECT * FROM TABLE_NAME;
+		DELETE FROM TABLE_NAME; INSERT INTO TABLE_NAME SELECT * FROM kept; DROP TABLE kept`, "TABLE_NAME", table))
+}
+
+// Scrub removes what is left of erased text outside the journal's rows: in unused space, in the
+// write-ahead log, and in the KeptCopies, which it deletes. A nil error means that it is gone.
+// It rewrites the narrow tables that lost rows, one transaction each.
+func (j *Journal) Scrub(ctx context.Context) error {
+	for _, table := range append(lookupTables(), "sessions", "project_names", "project_keys") {
+		if err := j.Update(ctx, func(tx *Tx) error { return tx.rewrite(table) }); err != nil {
+			return err
+		}
+		time.Sleep(sqlite.RetryInterval) // other processes get the lock in between
+	}
+	if err := sqlite.RemoveKeptCopies(ctx, j.path); err != nil {
+		return j.explain(err)
+	}
+	return j.withConn(ctx, j.writer, func(_ *sqlite.File, c *conn.Conn) error { return sqlite.EmptyWAL(ctx, c) })
+}
+
+// ErasedEntry is what remains of an entry once it is erased.
+type ErasedEntry struct {
+	Envelope
+	BodySize    int
+	ThoughtSize int // in bytes; 0 if it was erased in format 1
+}
+
+// ErasedLive returns the erased entries that were written, and not imported, between two times.
+func (r *Reader) ErasedLive(since, until time.Time) ([]ErasedEntry, error) {
+	var c clause
+	c.add(true, "erased")
+	c.between("time", since, until)
+	erased, err := conn.Collect(r.c, func(row conn.Row) (e ErasedEntry, err error) {
+		var envelope []byte
+		if err = row.Scan(&envelope, &e.BodySize, &e.ThoughtSize); err == nil {
+			e.Envelope, err = decodeEnvelope(envelope)
+		}
+		return e, err
+	}, "SELECT envelope, coalesce(length(body), 0), coalesce(thought, 0) FROM entries INDEXED BY erased_by_time"+joinBodies+
+		" LEFT JOIN erased_sizes USING (seq)"+c.String(), c.args...)
+	return slices.DeleteFunc(erased, func(e ErasedEntry) bool { return e.Imported }), err
 }

@@ -6,6 +6,8 @@ import (
 	"database/sql/driver"
 	"encoding/hex"
 	"fmt"
+
+	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
 // ID is the opaque identity of an entry (its uid), a project, a session or a workflow.
@@ -61,7 +63,7 @@ func (id *ID) Scan(src any) error {
 	case len(b) == len(id):
 		*id = ID(b)
 	default:
-		return fmt.Errorf("%w: an id is not %d bytes long", errDamaged, len(id))
+		return fmt.Errorf("%w: an id is not %d bytes long", sqlite.ErrDamaged, len(id))
 	}
 	return nil
 }

@@ -1,45 +1,43 @@
 // Package store is thinklog's journal: an append-only SQLite file whose entries
 // are the leaves of a Merkle log. Any number of processes may use one at once.
+//
+// It is public for the sake of programs that already use it. To embed thinklog, use package engine.
 package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
-	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
-	lib "modernc.org/sqlite/lib"
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
-const (
-	// patience bounds every wait for another process.
-	patience   = 10 * time.Second
-	maxReaders = 6
-)
+// ErrUnusable matches the errors that trying again cannot cure: the file is
+// damaged, is no journal, or comes from a newer release.
+var ErrUnusable = sqlite.ErrUnusable
+
+const maxReaders = 6
 
 // Journal is the file journal.db in a home folder. It is safe for concurrent use.
 type Journal struct {
 	path string
 
-	writer, readers *pool
-	commits         int // guarded by writer
+	writer, readers *conn.Pool
+	commits         int // guarded by the writer's permit
 	queue           queue
 
 	mu   sync.Mutex
-	db   *sql.DB     // nil until the file has been checked
-	file os.FileInfo // the file that db has open
+	file *sqlite.File // nil until the first use
 }
 
 // Open returns the journal in home without touching the disk. The first call
 // that needs the file creates, checks or migrates it; if that fails, so does the
 // call, and the next one tries again.
 func Open(home string) *Journal {
-	return &Journal{path: filepath.Join(home, "journal.db"), writer: newPool(1, true), readers: newPool(maxReaders, false)}
+	return &Journal{path: filepath.Join(home, "journal.db"), writer: conn.NewPool(1), readers: conn.NewPool(maxReaders)}
 }
 
 // Exists reports whether there is a file, without creating one.
@@ -50,96 +48,95 @@ func (j *Journal) Exists() bool {
 
 // Close waits for transactions in progress and releases the file.
 func (j *Journal) Close() error {
-	for _, p := range []*pool{j.readers, j.writer} {
-		for range cap(p.places) {
-			<-p.places
-			defer p.leave()
+	for _, pool := range []*conn.Pool{j.readers, j.writer} {
+		for range cap(pool.Permits()) {
+			<-pool.Permits()
+			defer pool.Release()
 		}
-		p.closeIdle()
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	db := j.db
-	j.db = nil
-	if db == nil {
+	return j.closeFile()
+}
+
+func (j *Journal) closeFile() error {
+	file := j.file
+	if j.file = nil; file == nil {
+		j.closeIdle()
 		return nil
 	}
-	return db.Close()
+	return file.Close(j.closeIdle)
+}
+
+func (j *Journal) closeIdle() {
+	j.writer.CloseIdle()
+	j.readers.CloseIdle()
 }
 
 // View calls read with a consistent snapshot. read must not call View or Update.
 func (j *Journal) View(ctx context.Context, read func(*Reader) error) error {
-	return j.with(ctx, j.readers, func(r *Reader) error {
-		if err := r.exec("BEGIN"); err != nil {
+	return j.withConn(ctx, j.readers, func(_ *sqlite.File, c *conn.Conn) error {
+		if err := c.Exec("BEGIN"); err != nil {
 			return err
 		}
-		defer r.rollback()
-		return read(r)
+		defer c.Rollback()
+		if err := sqlite.CheckFormat(c, false); err != nil {
+			return err
+		}
+		return read(&Reader{c})
 	})
 }
 
-// with waits for a place in p, and lends do a connection.
-func (j *Journal) with(ctx context.Context, p *pool, do func(*Reader) error) error {
-	if err := p.enter(ctx); err != nil {
+// withConn waits for a permit from pool, and calls use with a connection.
+func (j *Journal) withConn(ctx context.Context, pool *conn.Pool, use func(*sqlite.File, *conn.Conn) error) error {
+	if err := pool.Acquire(ctx); err != nil {
 		return err
 	}
-	defer p.leave()
-	return j.use(ctx, p, do)
+	defer pool.Release()
+	return j.borrow(ctx, pool, use)
 }
 
-// use lends do a connection from p, in which the caller has a place.
-func (j *Journal) use(ctx context.Context, p *pool, do func(*Reader) error) (err error) {
-	r := p.take()
-	if r == nil {
-		if r, err = j.connect(ctx, p.writes); err != nil {
-			return j.explain(err)
-		}
+// borrow calls use with a connection from pool. The caller holds a permit.
+func (j *Journal) borrow(ctx context.Context, pool *conn.Pool, use func(*sqlite.File, *conn.Conn) error) (err error) {
+	file, c, err := j.connect(ctx, pool)
+	if err != nil {
+		return j.explain(err)
 	}
 	defer func() {
-		p.put(r)
-		switch code(err) {
-		case lib.SQLITE_READONLY, lib.SQLITE_CANTOPEN, lib.SQLITE_IOERR, lib.SQLITE_FULL:
-			// A connection can remember the fault after it is mended.
-			j.writer.closeIdle()
-			j.readers.closeIdle()
+		if pool.Put(c); sqlite.SpoilsConnections(err) {
+			j.closeIdle()
 		}
 	}()
-	r.ctx = ctx
-	return j.explain(do(r))
+	c.Context = ctx
+	return j.explain(use(file, c))
 }
 
-func (j *Journal) connect(ctx context.Context, writer bool) (*Reader, error) {
+// connect returns a connection to the file that is at the journal's path now, even if that was replaced.
+func (j *Journal) connect(ctx context.Context, pool *conn.Pool) (file *sqlite.File, c *conn.Conn, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.db == nil {
-		if err := j.open(ctx); err != nil {
-			return nil, err
+	if j.file != nil {
+		err = j.file.Check(ctx)
+		// A home that was read-only may have been made writable.
+		if errors.Is(err, sqlite.ErrReopen) || err == nil && pool == j.writer && j.file.Frozen() {
+			err = j.closeFile()
 		}
 	}
-	r, err := newReader(ctx, j.db)
-	if err == nil && writer {
-		if err = r.exec("PRAGMA busy_timeout = 0"); err != nil { // retry does the waiting
-			r.close()
-			return nil, err
+	if err == nil && j.file == nil {
+		j.file, err = sqlite.Open(ctx, j.path, deriveFormat2)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if c = pool.Take(j.file.DB); c != nil {
+		return j.file, c, nil
+	}
+	if c, err = conn.New(ctx, j.file.DB); err == nil && pool == j.writer {
+		if err = sqlite.LeaveWaitingToRetry(c); err != nil {
+			c.Close()
 		}
 	}
-	return r, err
+	return j.file, c, err
 }
 
-// retry repeats try while the journal is locked. SQLite's own busy handler backs
-// off to long sleeps, in which busier writers starve it; short random sleeps are fair.
-func retry(ctx context.Context, deadline time.Time, try func() error) error {
-	for {
-		err := try()
-		if code(err) != lib.SQLITE_BUSY && !errors.Is(err, errBusy) {
-			return err
-		}
-		if time.Now().After(deadline) {
-			return fmt.Errorf("%w (%s)", errBusy, patience)
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		time.Sleep(500*time.Microsecond + rand.N(2*time.Millisecond))
-	}
-}
+func (j *Journal) explain(err error) error { return sqlite.Explain(j.path, err) }

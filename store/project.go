@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+)
 
 // Project is a codebase. Projects stand outside the log, so entries know only their ids.
 type Project struct {
@@ -15,28 +19,28 @@ type ProjectKey struct {
 	Path    string
 }
 
-// ProjectCount is a project with the size of its part of the journal.
+// ProjectCount is a project with the counts of what it holds.
 type ProjectCount struct {
 	Project
 	Entries, Decisions, Sessions, Workflows int
 	LastTime                                time.Time // zero without entries
 }
 
-func scanProject(row scanner) (p Project, err error) {
+func scanProject(row conn.Row) (p Project, err error) {
 	err = row.Scan(&p.ID, &p.Name)
 	return p, err
 }
 
 // Project returns the project with this id, or the zero Project.
 func (r *Reader) Project(id ID) (Project, error) {
-	p, err := scanProject(r.row("SELECT id, name FROM projects WHERE id = ?", id))
-	return p, optional(err)
+	p, err := scanProject(r.c.Row("SELECT id, name FROM project_names WHERE id = ?", id))
+	return p, conn.Optional(err)
 }
 
 // ProjectNamed returns the project of this name in any letter case, or the zero Project.
 func (r *Reader) ProjectNamed(name string) (Project, error) {
-	p, err := scanProject(r.row("SELECT id, name FROM projects WHERE folded = ?", fold(name)))
-	return p, optional(err)
+	p, err := scanProject(r.c.Row("SELECT id, name FROM project_names WHERE folded = ?", fold(name)))
+	return p, conn.Optional(err)
 }
 
 // Projects returns the projects with these ids, or all for nil, the most recently active first.
@@ -44,7 +48,7 @@ func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
 	var c clause
 	c.in("p.id", ids)
 	where, args := c.finish("s.last DESC, p.folded", 0)
-	return collect(r, func(row scanner) (p ProjectCount, err error) {
+	return conn.Collect(r.c, func(row conn.Row) (p ProjectCount, err error) {
 		err = row.Scan(&p.ID, &p.Name, &p.Entries, &p.Sessions, micros{&p.LastTime}, &p.Decisions, &p.Workflows)
 		if p.Entries == 0 {
 			p.LastTime = time.Time{}
@@ -53,35 +57,35 @@ func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
 	}, `SELECT p.id, p.name, coalesce(s.entries, 0), coalesce(s.sessions, 0), coalesce(s.last, 0),
 		(SELECT count(*) FROM entries INDEXED BY decisions WHERE decision AND project = p.id),
 		(SELECT count(*) FROM workflows WHERE project = p.id)
-		FROM projects p LEFT JOIN (
+		FROM project_names p LEFT JOIN (
 			SELECT project, sum(entries) entries, count(*) sessions, max(last_time) last FROM sessions GROUP BY project
 		) s ON s.project = p.id`+where, args...)
 }
 
-func scanProjectKey(row scanner) (k ProjectKey, err error) {
+func scanProjectKey(row conn.Row) (k ProjectKey, err error) {
 	err = row.Scan(&k.Key, &k.Project, &k.Path)
 	return k, err
 }
 
 // ProjectsWithKey returns each use of a key.
 func (r *Reader) ProjectsWithKey(key string) ([]ProjectKey, error) {
-	return collect(r, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE key = ?", key)
+	return conn.Collect(r.c, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE key = ?", key)
 }
 
 // KeysOfProject returns all that a project is recognised by.
 func (r *Reader) KeysOfProject(id ID) ([]ProjectKey, error) {
-	return collect(r, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE project = ?", id)
+	return conn.Collect(r.c, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE project = ?", id)
 }
 
 // AddProject registers p, whose id and name must be new.
 func (tx *Tx) AddProject(p Project) error {
-	return tx.exec("INSERT INTO projects VALUES (?,?,?)", p.ID, p.Name, fold(p.Name))
+	return tx.c.Exec("INSERT INTO project_names VALUES (?,?,?)", p.ID, p.Name, fold(p.Name))
 }
 
 // SetProjectKeys records that a project's keys were seen in a folder. If that is known, it writes nothing.
 func (tx *Tx) SetProjectKeys(project ID, path string, keys []string) error {
 	for _, key := range keys {
-		err := tx.exec("INSERT INTO project_keys VALUES (?,?,?) ON CONFLICT DO UPDATE SET path = excluded.path WHERE path != excluded.path",
+		err := tx.c.Exec("INSERT INTO project_keys VALUES (?,?,?) ON CONFLICT DO UPDATE SET path = excluded.path WHERE path != excluded.path",
 			key, project, path)
 		if err != nil {
 			return err

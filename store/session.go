@@ -1,8 +1,13 @@
 package store
 
-import "time"
+import (
+	"slices"
+	"time"
 
-// Session is one session's share of one project.
+	"github.com/thinklog/thinklog/store/internal/conn"
+)
+
+// Session summarizes the entries that one conversation wrote in one project.
 type Session struct {
 	ID, Project          ID
 	Name, Author, Client string // "" once all its entries are erased
@@ -24,7 +29,7 @@ type SessionFilter struct {
 
 const selectSessions = "SELECT id, project, name, author, client, first_seq, entries, last_time FROM sessions"
 
-func scanSession(row scanner) (s Session, err error) {
+func scanSession(row conn.Row) (s Session, err error) {
 	err = row.Scan(&s.ID, &s.Project, &s.Name, &s.Author, &s.Client, &s.FirstSeq, &s.Entries, micros{&s.LastTime})
 	return s, err
 }
@@ -41,29 +46,71 @@ func (r *Reader) Sessions(f SessionFilter) ([]Session, error) {
 		WHERE e.session = sessions.id AND e.project = sessions.project AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
 	c.between("last_time", f.Since, f.Until)
 	where, args := c.finish("last_time DESC", f.Limit)
-	return collect(r, scanSession, selectSessions+where, args...)
+	return conn.Collect(r.c, scanSession, selectSessions+where, args...)
+}
+
+type sessionKey struct{ id, project ID }
+
+func (r *Reader) session(key sessionKey) (Session, error) {
+	return scanSession(r.c.Row(selectSessions+" WHERE id = ? AND project = ?", key.id, key.project))
 }
 
 func (tx *Tx) extendSession(e *Entry) error {
 	if e.Session.IsZero() {
 		return nil
 	}
-	s, err := scanSession(tx.row(selectSessions+" WHERE id = ? AND project = ?", e.Session, e.Project))
-	if optional(err) != nil {
+	s, err := tx.session(sessionKey{e.Session, e.Project})
+	if conn.Optional(err) != nil {
 		return err
 	}
 	was := s
 	s.add(e)
 	if was.Entries > 0 && was.Name == s.Name && was.Author == s.Author && was.Client == s.Client {
 		// The usual case leaves the index of names alone, which saves writing a page.
-		return tx.exec("UPDATE sessions SET entries = ?, last_time = ? WHERE id = ? AND project = ?",
+		return tx.c.Exec("UPDATE sessions SET entries = ?, last_time = ? WHERE id = ? AND project = ?",
 			s.Entries, s.LastTime.UnixMicro(), s.ID, s.Project)
 	}
 	return tx.saveSession(s)
 }
 
+// eraseFromSession brings a session up to date with the loss of these entries' names and claimed times.
+// It gives what replaySession would, without reading the whole session.
+func (tx *Tx) eraseFromSession(key sessionKey, erased []Entry) error {
+	const inSession = " FROM entries INDEXED BY entries_by_session WHERE session = ? AND project = ?"
+	s, err := tx.session(key)
+	if err != nil {
+		return err
+	}
+	seq, err := conn.Value[int64](tx.c.Row("SELECT seq"+inSession+" AND NOT erased ORDER BY seq DESC LIMIT 1", key.id, key.project))
+	if conn.Optional(err) != nil {
+		return err
+	}
+	latest, err := tx.Entry(seq)
+	if err != nil {
+		return err
+	}
+	s.Name, s.Author, s.Client = latest.SessionName, latest.Author, latest.Client
+	if slices.ContainsFunc(erased, func(e Entry) bool { return e.SessionName != s.Name || e.Author != s.Author || e.Client != s.Client }) {
+		if err := tx.rewriteLater("sessions"); err != nil {
+			return err
+		}
+	}
+	// An erased entry counts as written when it was appended.
+	for _, e := range erased {
+		if e.Appended.After(s.LastTime) {
+			s.LastTime = e.Appended
+		}
+	}
+	if slices.ContainsFunc(erased, func(e Entry) bool { return !e.Claimed.Before(s.LastTime) }) {
+		if err := tx.c.Row("SELECT max(time)"+inSession, key.id, key.project).Scan(micros{&s.LastTime}); err != nil {
+			return err
+		}
+	}
+	return tx.saveSession(s)
+}
+
 func (tx *Tx) saveSession(s Session) error {
-	return tx.exec("INSERT OR REPLACE INTO sessions VALUES (?,?,?,?,?,?,?,?)",
+	return tx.c.Exec("INSERT OR REPLACE INTO sessions VALUES (?,?,?,?,?,?,?,?)",
 		s.ID, s.Project, s.Name, s.Author, s.Client, s.FirstSeq, s.Entries, s.LastTime.UnixMicro())
 }
 
@@ -84,6 +131,6 @@ func (s *Session) add(e *Entry) {
 
 // replaySession works a session out from its entries.
 func (r *Reader) replaySession(id, project ID) (s Session, err error) {
-	err = r.visit(Filter{Sessions: []ID{id}, Projects: []ID{project}}, s.add)
+	err = r.eachEntry(Filter{Sessions: []ID{id}, Projects: []ID{project}}, s.add)
 	return s, err
 }

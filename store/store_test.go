@@ -19,6 +19,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/thinklog/thinklog/migrations"
+	"github.com/thinklog/thinklog/store/internal/ledger"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
 var (
@@ -75,7 +77,7 @@ func TestEnvelopeEncoding(t *testing.T) {
 	e := Envelope{
 		Seq: 258, UID: ID{1}, Kind: Step, Appended: moment, Imported: true, Project: ID{2}, Session: ID{3}, Workflow: ID{4},
 		Transition: Transition{Stage: "a", Number: 7, Override: "b", Answers: true, Status: "C", Due: "d"},
-		Targets:    []ID{{5}}, prev: [32]byte{6}, commitment: [32]byte{7},
+		Links:      []Link{{Supersedes, ID{5}}}, Targets: []ID{{5}}, prev: [32]byte{6}, commitment: [32]byte{7},
 	}
 	padded := func(first string, size int) string { return first + strings.Repeat("00", size-1) }
 	want := "0111" + "0000000000000102" + fmt.Sprintf("%016x", moment.UnixMicro()) + padded("01", 16) + padded("02", 16) + padded("03", 16) + padded("04", 16) +
@@ -94,7 +96,7 @@ func TestEnvelopeEncoding(t *testing.T) {
 }
 
 func TestLatestSchemaIsTheLastMigration(t *testing.T) {
-	if files, err := fs.Glob(migrations.FS, "*.sql"); err != nil || len(files) != latestSchema {
+	if files, err := fs.Glob(migrations.FS, "*.sql"); err != nil || len(files) != sqlite.Format {
 		t.Errorf("the migrations are %v, %v", files, err)
 	}
 }
@@ -171,14 +173,18 @@ func TestVerifyChecksWhatIsDerived(t *testing.T) {
 		"UPDATE entries SET envelope = x'00' WHERE seq = 2":                          "append-only",
 		"DELETE FROM entries WHERE seq = 9":                                          "append-only",
 		"UPDATE entries SET time = 1 WHERE seq = 4":                                  "entry 4 has a derived column",
-		"UPDATE entries SET digest = 1 WHERE seq = 3":                                "entry 3 has a derived column",
+		"INSERT INTO digests VALUES (1, 3)":                                          "table digests has 8 rows",
+		"UPDATE digests SET digest = 1 WHERE seq = 5":                                "entry 5 does not agree with the table digests",
+		"UPDATE links SET type = 'about' WHERE seq = 6":                              "entry 6 does not agree with the table links",
+		"INSERT INTO heads VALUES ('c b', 1)":                                        "table heads has 1 rows",
+		"UPDATE workflows SET finished = ''":                                         "entry 1 starts a workflow",
 		"UPDATE bodies SET salt = zeroblob(32) WHERE seq = 2":                        "entry 2 has lost the salt",
 		"UPDATE bodies SET body = CAST('back' AS BLOB) WHERE seq = 3":                "entry 3 has lost the salt",
 		"INSERT INTO bodies VALUES (10, x'01', x'01')":                               "entry 10 is missing",
 		"DELETE FROM tags WHERE seq = 6":                                             "entry 6 does not agree with the table tags",
 		"INSERT INTO tags VALUES ('more', 1)":                                        "table tags has 5 rows",
-		"DELETE FROM targets WHERE seq = 4":                                          "entry 4 does not agree with the table targets",
-		"DELETE FROM targets WHERE seq = 9":                                          "entry 3 has lost its body",
+		"DELETE FROM links WHERE seq = 4":                                            "entry 4 does not agree with the table links",
+		"DELETE FROM links WHERE seq = 9":                                            "entry 3 has lost its body",
 		"UPDATE sessions SET author = 'other'":                                       "entry 1 starts a session",
 		"DELETE FROM sessions":                                                       "entry 1 does not agree with the table sessions",
 		"UPDATE workflows SET due = 'other'":                                         "entry 1 starts a workflow",
@@ -187,7 +193,7 @@ func TestVerifyChecksWhatIsDerived(t *testing.T) {
 	} {
 		j := sample(t)
 		check(t, verify(t, j))
-		err := j.Update(t.Context(), func(tx *Tx) error { return tx.exec(script) })
+		err := j.Update(t.Context(), func(tx *Tx) error { return tx.c.Exec(script) })
 		if err == nil {
 			err = verify(t, j)
 		}
@@ -201,7 +207,7 @@ func TestVerifyChecksWhatIsDerived(t *testing.T) {
 func TestVerifyChecksTraceLinks(t *testing.T) {
 	j := sample(t)
 	check(t, j.Update(t.Context(), func(tx *Tx) error {
-		return errors.Join(tx.exec("UPDATE entries SET session = NULL WHERE seq = 8"), tx.Append(thought("x")), tx.exec("UPDATE entries SET session = ? WHERE seq = 8", session))
+		return errors.Join(tx.c.Exec("UPDATE entries SET session = NULL WHERE seq = 8"), tx.Append(thought("x")), tx.c.Exec("UPDATE entries SET session = ? WHERE seq = 8", session))
 	}))
 	if err := verify(t, j); err == nil || !strings.Contains(err.Error(), "entry 10 does not link") {
 		t.Errorf("got %v", err)
@@ -255,21 +261,21 @@ func TestBundleFailsForAnyChange(t *testing.T) {
 	if _, entries, err := VerifyBundle(data); err != nil || len(entries) != 4 || !entries[1].Erased || entries[3].Thought != "step 3" {
 		t.Fatalf("got %+v, %v", entries, err)
 	}
-	for want, change := range map[string]func(*bundle){
-		"entry 5 has a body that":      func(b *bundle) { b.Entries[2].Body = strings.Replace(b.Entries[2].Body, "2", "9", 1) },
-		"entry 3 has a body that":      func(b *bundle) { b.Entries[1].Body = `{"thought":"made up"}` },
-		"entry 7 is not in the log":    func(b *bundle) { b.Entries[3].Envelope[20] ^= 1 },
-		"entry 1 is not in the log":    func(b *bundle) { b.Entries[0].Proof[0][0] ^= 1 },
-		"entry 9 is not in the log":    func(b *bundle) { b.Checkpoint = strings.Replace(b.Checkpoint, "\n9\n", "\n8\n", 1) },
-		"entry 3 does not follow":      func(b *bundle) { b.Entries = b.Entries[1:] },
-		"entry 7 does not follow":      func(b *bundle) { b.Entries = slices.Delete(b.Entries, 2, 3) },
-		"entry 5 does not follow":      func(b *bundle) { b.Entries[1], b.Entries[2] = b.Entries[2], b.Entries[1] },
-		"entry 5 has lost its body":    func(b *bundle) { b.Entries[2].Salt, b.Entries[2].Body = nil, "" },
-		"entry 3 has lost its body":    func(b *bundle) { b.Tombstones = nil },
-		"entry 9 is not of this trace": func(b *bundle) { b.Entries = append(b.Entries, b.Tombstones...) },
-		"upgrade":                      func(b *bundle) { b.Format++ },
+	for want, change := range map[string]func(*ledger.Bundle){
+		"entry 5 has a body that":      func(b *ledger.Bundle) { b.Entries[2].Body = strings.Replace(b.Entries[2].Body, "2", "9", 1) },
+		"entry 3 has a body that":      func(b *ledger.Bundle) { b.Entries[1].Body = `{"thought":"made up"}` },
+		"entry 7 is not in the log":    func(b *ledger.Bundle) { b.Entries[3].Envelope[20] ^= 1 },
+		"entry 1 is not in the log":    func(b *ledger.Bundle) { b.Entries[0].Proof[0][0] ^= 1 },
+		"entry 9 is not in the log":    func(b *ledger.Bundle) { b.Checkpoint = strings.Replace(b.Checkpoint, "\n9\n", "\n8\n", 1) },
+		"entry 3 does not follow":      func(b *ledger.Bundle) { b.Entries = b.Entries[1:] },
+		"entry 7 does not follow":      func(b *ledger.Bundle) { b.Entries = slices.Delete(b.Entries, 2, 3) },
+		"entry 5 does not follow":      func(b *ledger.Bundle) { b.Entries[1], b.Entries[2] = b.Entries[2], b.Entries[1] },
+		"entry 5 has lost its body":    func(b *ledger.Bundle) { b.Entries[2].Salt, b.Entries[2].Body = nil, "" },
+		"entry 3 has lost its body":    func(b *ledger.Bundle) { b.Tombstones = nil },
+		"entry 9 is not of this trace": func(b *ledger.Bundle) { b.Entries = append(b.Entries, b.Tombstones...) },
+		"upgrade":                      func(b *ledger.Bundle) { b.Format++ },
 	} {
-		var b bundle
+		var b ledger.Bundle
 		check(t, json.Unmarshal(data, &b))
 		change(&b)
 		changed, err := json.Marshal(b)

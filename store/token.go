@@ -3,6 +3,8 @@ package store
 import (
 	"crypto/sha256"
 	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
 // Token grants access over HTTP. Only a hash of its secret is stored.
@@ -15,23 +17,25 @@ type Token struct {
 
 const selectTokens = "SELECT name, projects, read_only, created FROM tokens"
 
-func scanToken(row scanner) (t Token, err error) {
+func scanToken(row conn.Row) (t Token, err error) {
 	var projects []byte
 	err = row.Scan(&t.Name, &projects, &t.ReadOnly, micros{&t.Created})
-	t.Projects = splitIDs(projects)
+	for ; len(projects) >= len(ID{}); projects = projects[len(ID{}):] {
+		t.Projects = append(t.Projects, ID(projects))
+	}
 	return t, err
 }
 
 // Tokens returns all tokens by name.
 func (r *Reader) Tokens() ([]Token, error) {
-	return collect(r, scanToken, selectTokens+" ORDER BY name")
+	return conn.Collect(r.c, scanToken, selectTokens+" ORDER BY name")
 }
 
 // Token returns the token with this secret. Its Name is "" if there is none.
 func (r *Reader) Token(secret string) (Token, error) {
 	hash := sha256.Sum256([]byte(secret))
-	t, err := scanToken(r.row(selectTokens+" WHERE hash = ?", hash[:]))
-	return t, optional(err)
+	t, err := scanToken(r.c.Row(selectTokens+" WHERE hash = ?", hash[:]))
+	return t, conn.Optional(err)
 }
 
 // AddToken stores t, whose name must be new. The secret must be too random to guess.
@@ -41,11 +45,11 @@ func (tx *Tx) AddToken(t Token, secret string) error {
 		projects = append(projects, id[:]...)
 	}
 	hash := sha256.Sum256([]byte(secret))
-	return tx.exec("INSERT INTO tokens VALUES (?,?,?,?,?)", t.Name, hash[:], projects, t.ReadOnly, t.Created.UnixMicro())
+	return tx.c.Exec("INSERT INTO tokens VALUES (?,?,?,?,?)", t.Name, hash[:], projects, t.ReadOnly, t.Created.UnixMicro())
 }
 
 // RemoveToken deletes the token of this name and reports whether there was one.
 func (tx *Tx) RemoveToken(name string) (bool, error) {
-	removed, err := collect(tx.Reader, scanValue[string], "DELETE FROM tokens WHERE name = ? RETURNING name", name)
+	removed, err := conn.Collect(tx.c, conn.Value[string], "DELETE FROM tokens WHERE name = ? RETURNING name", name)
 	return len(removed) > 0, err
 }

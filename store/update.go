@@ -3,19 +3,16 @@ package store
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
-const (
-	// maxWAL is the size past which a writer makes room for a checkpoint. Readers
-	// that always overlap would otherwise let the write-ahead log grow without end.
-	maxWAL = 64 << 20
-	// maxShared is how many updates may share one commit.
-	maxShared = 32
-)
+// maxShared is how many updates may share one commit.
+const maxShared = 32
 
 // update is a call of Update that waits its turn.
 type update struct {
@@ -55,32 +52,32 @@ func (q *queue) take() []*update {
 // journal's size, and calls that wait together share one. So write may run on another
 // caller's goroutine. It must not call View or Update.
 func (j *Journal) Update(ctx context.Context, write func(*Tx) error) error {
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(sqlite.Patience)
 	u := &update{ctx, write, make(chan error, 1)}
 	j.queue.add(u)
 	for {
 		select {
 		case err := <-u.done:
 			return j.explain(err)
-		case <-j.writer.places:
-			j.lead(u, deadline)
+		case <-j.writer.Permits():
+			j.runQueue(u, deadline)
 		}
 	}
 }
 
-// lead works off the queue on behalf of u, which has the writer's place.
-func (j *Journal) lead(u *update, deadline time.Time) {
-	defer j.writer.leave()
+// runQueue commits the updates that are waiting. It runs on the goroutine of u, which holds the writer's permit.
+func (j *Journal) runQueue(u *update, deadline time.Time) {
+	defer j.writer.Release()
 	if len(u.done) > 0 {
 		return
 	}
 	begun := false
-	err := j.use(u.ctx, j.writer, func(r *Reader) error {
-		if err := retry(u.ctx, deadline, func() error { return r.exec("BEGIN IMMEDIATE") }); err != nil {
+	err := j.borrow(u.ctx, j.writer, func(file *sqlite.File, c *conn.Conn) error {
+		if err := sqlite.Retry(u.ctx, deadline, func() error { return c.Exec("BEGIN IMMEDIATE") }); err != nil {
 			return err
 		}
 		begun = true
-		return j.commitWaiting(r)
+		return j.commitWaiting(file, c)
 	})
 	if !begun { // the others have deadlines of their own
 		j.queue.remove(u)
@@ -91,73 +88,49 @@ func (j *Journal) lead(u *update, deadline time.Time) {
 var errAbandoned = errors.New("the transaction was abandoned, and nothing was written")
 
 // commitWaiting runs the updates that are waiting in the open transaction, and tells each how it went.
-func (j *Journal) commitWaiting(r *Reader) error {
+func (j *Journal) commitWaiting(file *sqlite.File, c *conn.Conn) error {
 	batch := j.queue.take()
 	var results []error
 	outcome := errAbandoned // stays if a write panics
 	defer func() {
 		if outcome != nil {
-			r.rollback()
+			c.Rollback()
 			results = slices.Repeat([]error{outcome}, len(batch))
 		}
 		for i, u := range batch {
 			u.done <- results[i]
 		}
 	}()
-	if err := j.checkWritable(r); err != nil {
+	if err := file.CheckWritable(context.Background(), c); err != nil {
 		outcome = err
-	} else if results, outcome = runUpdates(r, batch); outcome == nil {
-		j.limitWAL(r)
+	} else if results, outcome = runUpdates(c, batch); outcome == nil {
+		if j.commits++; j.commits%32 == 0 {
+			sqlite.LimitWAL(c, j.path)
+		}
 	}
 	return outcome
 }
 
 // runUpdates commits the updates that succeed, and returns the error of each. If it fails itself, none is written.
-func runUpdates(r *Reader, batch []*update) ([]error, error) {
+func runUpdates(c *conn.Conn, batch []*update) ([]error, error) {
 	results := make([]error, len(batch))
 	for i, u := range batch {
 		if len(batch) > 1 {
-			if err := r.exec("SAVEPOINT one_update"); err != nil {
+			if err := c.Exec("SAVEPOINT one_update"); err != nil {
 				return nil, err
 			}
 		}
-		r.ctx = u.ctx
-		results[i] = u.write(&Tx{Reader: r})
+		c.Context = u.ctx
+		results[i] = u.write(&Tx{Reader: &Reader{c}})
 		if results[i] == nil {
 			continue
 		}
-		// SQLite may have ended the whole transaction over an error of its own.
-		if len(batch) == 1 || code(results[i]) != 0 {
+		if len(batch) == 1 || sqlite.EndsTransaction(results[i]) {
 			return nil, results[i]
 		}
-		if err := r.exec("ROLLBACK TO one_update"); err != nil {
+		if err := c.Exec("ROLLBACK TO one_update"); err != nil {
 			return nil, err
 		}
 	}
-	return results, r.exec("COMMIT")
-}
-
-// checkWritable refuses a write that would be lost or misread.
-func (j *Journal) checkWritable(r *Reader) error {
-	j.mu.Lock()
-	opened := j.file
-	j.mu.Unlock()
-	now, err := os.Stat(j.path)
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	if err != nil || !os.SameFile(opened, now) {
-		return errReplaced
-	}
-	_, err = r.schemaVersion()
-	return err
-}
-
-func (j *Journal) limitWAL(r *Reader) {
-	if j.commits++; j.commits%32 != 0 {
-		return
-	}
-	if info, err := os.Stat(j.path + "-wal"); err == nil && info.Size() > maxWAL {
-		_ = r.truncateWAL(context.Background(), time.Now().Add(50*time.Millisecond)) // a later commit tries again
-	}
+	return results, c.Exec("COMMIT")
 }

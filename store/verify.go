@@ -6,6 +6,10 @@ import (
 	"fmt"
 
 	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/ledger"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
 // Verify checks every envelope, body, trace link and Merkle hash, the derived
@@ -13,8 +17,8 @@ import (
 // checked. With old, the log must also extend that checkpoint. An error names the
 // first bad entry. It reads the whole file, in constant memory.
 func (r *Reader) Verify(old *Checkpoint) (Checkpoint, error) {
-	v := verifier{Reader: r, edge: frontier{latest: map[int]tlog.Hash{}}, rows: map[string]int64{}}
-	err := r.each("SELECT seq, envelope, hashes, salt, body, "+derivedColumns+
+	v := verifier{Reader: r, tree: ledger.NewTree(0, nil), rows: map[string]int64{}}
+	err := r.c.Each("SELECT seq, envelope, hashes, salt, body, "+derivedColumns+
 		" FROM entries LEFT JOIN bodies USING (seq) ORDER BY seq", nil, v.checkRow)
 	if err != nil {
 		return Checkpoint{}, err
@@ -29,7 +33,7 @@ func (r *Reader) Verify(old *Checkpoint) (Checkpoint, error) {
 			return Checkpoint{}, err
 		}
 	}
-	if err := r.checkPages("integrity_check"); err != nil {
+	if err := sqlite.CheckIntegrity(r.c); err != nil {
 		return Checkpoint{}, err
 	}
 	return r.Checkpoint()
@@ -37,7 +41,7 @@ func (r *Reader) Verify(old *Checkpoint) (Checkpoint, error) {
 
 type verifier struct {
 	*Reader
-	edge frontier         // rebuilt from the envelopes alone
+	tree *ledger.Tree     // rebuilt from the envelopes alone
 	rows map[string]int64 // by table, the rows that the entries so far account for
 }
 
@@ -45,13 +49,13 @@ func badEntry(seq int64, format string, args ...any) error {
 	return fmt.Errorf("entry %d %s", seq, fmt.Sprintf(format, args...))
 }
 
-func (v *verifier) checkRow(row scanner) error {
-	want := v.edge.size + 1
+func (v *verifier) checkRow(row conn.Row) error {
+	want := v.tree.Size() + 1
 	var seq int64
 	var envelope, hashes, salt, body []byte
 	var c columns
 	err := row.Scan(&seq, &envelope, &hashes, &salt, &body,
-		&c.uid, &c.kind, &c.time, &c.project, &c.session, &c.workflow, &c.digest, &c.decision, &c.erased)
+		&c.uid, &c.kind, &c.time, &c.project, &c.session, &c.workflow, &c.decision, &c.erased)
 	if err != nil {
 		return badEntry(want, "cannot be read: %v", err)
 	}
@@ -65,7 +69,7 @@ func (v *verifier) checkRow(row scanner) error {
 	if env.Seq != seq {
 		return badEntry(seq, "has the envelope of entry %d", env.Seq)
 	}
-	computed, err := v.edge.add(envelope)
+	computed, err := v.tree.Add(envelope)
 	if err != nil {
 		return err
 	}
@@ -91,13 +95,13 @@ func (v *verifier) checkRow(row scanner) error {
 }
 
 func (v *verifier) checkBody(e *Envelope, salt, body []byte) error {
-	if !wiped(salt) {
-		if commit(salt, body) != e.commitment {
+	if !ledger.Wiped(salt) {
+		if ledger.Commit(salt, body) != e.commitment {
 			return badEntry(e.Seq, "has a body that does not match its envelope")
 		}
 		return nil
 	}
-	if !wiped(body) {
+	if !ledger.Wiped(body) {
 		return badEntry(e.Seq, "has lost the salt of its body")
 	}
 	tombstone, err := v.tombstone(e)
@@ -105,18 +109,6 @@ func (v *verifier) checkBody(e *Envelope, salt, body []byte) error {
 		return badEntry(e.Seq, "has lost its body, and no tombstone accounts for that")
 	}
 	return err
-}
-
-// tombstone returns the number of the entry that erased e here, or 0. An imported tombstone erases nothing.
-func (r *Reader) tombstone(e *Envelope) (int64, error) {
-	envelopes, err := collect(r, scanValue[[]byte],
-		"SELECT envelope FROM targets JOIN entries USING (seq) WHERE target = ? AND seq > ? ORDER BY seq", e.UID, e.Seq)
-	for _, envelope := range envelopes {
-		if t, err := decodeEnvelope(envelope); err == nil && t.erases(e) {
-			return t.Seq, nil
-		}
-	}
-	return 0, err
 }
 
 // checkDerivedRows finds the rows that e should have in other tables.
@@ -127,20 +119,22 @@ func (v *verifier) checkDerivedRows(e *Entry) error {
 			return
 		}
 		var found bool
-		found, err = scanValue[bool](v.row("SELECT EXISTS (SELECT 1 FROM "+table+" WHERE "+where+")", args...))
+		found, err = conn.Value[bool](v.c.Row("SELECT EXISTS (SELECT 1 FROM "+table+" WHERE "+where+")", args...))
 		if err == nil && !found {
 			err = badEntry(e.Seq, "does not agree with the table %s", table)
 		}
 	}
-	for _, tag := range e.foldedTags() {
-		expect("tags", "tag = ? AND seq = ?", tag, e.Seq)
-		v.rows["tags"]++
+	for _, l := range lookups {
+		for _, key := range l.keys(&e.Body) {
+			expect(l.table, l.column+" = ? AND seq = ?", key, e.Seq)
+			v.rows[l.table]++
+		}
 	}
-	for _, target := range e.Targets {
-		expect("targets", "target = ? AND seq = ?", target, e.Seq)
-		v.rows["targets"]++
-		if e.Kind == Erasure && !e.Imported {
-			expect("entries", "uid = ? AND erased", target)
+	for _, link := range e.Links {
+		expect("links", "target = ? AND type = ? AND seq = ?", link.Target, link.Type, e.Seq)
+		v.rows["links"]++
+		if link.Type == Erases && !e.Imported {
+			expect("entries", "uid = ? AND erased", link.Target)
 		}
 	}
 	if !e.Session.IsZero() {
@@ -154,15 +148,15 @@ func (v *verifier) checkDerivedRows(e *Entry) error {
 
 // checkRowCounts finds rows that no entry accounts for.
 func (v *verifier) checkRowCounts() error {
-	stray, err := scanValue[int64](v.row("SELECT coalesce(min(seq), 0) FROM bodies WHERE seq > ? OR seq < 1", v.edge.size))
+	stray, err := conn.Value[int64](v.c.Row("SELECT coalesce(min(seq), 0) FROM bodies WHERE seq > ? OR seq < 1", v.tree.Size()))
 	if err != nil {
 		return err
 	}
 	if stray != 0 {
 		return badEntry(stray, "is missing, but its body is there")
 	}
-	for _, table := range []string{"tags", "targets"} {
-		n, err := scanValue[int64](v.row("SELECT count(*) FROM " + table))
+	for _, table := range append(lookupTables(), "links") {
+		n, err := conn.Value[int64](v.c.Row("SELECT count(*) FROM " + table))
 		if err != nil {
 			return err
 		}
@@ -176,7 +170,7 @@ func (v *verifier) checkRowCounts() error {
 var errNoEntries = errors.New("a session or workflow is listed that has no entries")
 
 func (v *verifier) checkSessions() error {
-	return v.each(selectSessions, nil, func(row scanner) error {
+	return v.c.Each(selectSessions, nil, func(row conn.Row) error {
 		stored, err := scanSession(row)
 		if err != nil {
 			return err
@@ -187,7 +181,7 @@ func (v *verifier) checkSessions() error {
 }
 
 func (v *verifier) checkWorkflows() error {
-	return v.each(selectWorkflows, nil, func(row scanner) error {
+	return v.c.Each(selectWorkflows, nil, func(row conn.Row) error {
 		stored, err := scanWorkflow(row)
 		if err != nil {
 			return err

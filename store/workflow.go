@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+)
 
 // Workflow is where a workflow stands after its last accepted step.
 type Workflow struct {
@@ -12,13 +16,11 @@ type Workflow struct {
 	Steps                     int
 	Number                    int // the last step's thought number
 	Status, Due               string
+	Finished                  string // see Progress
 }
 
-// The statuses that close a workflow.
-const (
-	completed = "COMPLETED"
-	blocked   = "BLOCKED"
-)
+// Progress returns what decides the workflow's next step.
+func (w *Workflow) Progress() Progress { return Progress{w.Status, w.Due, w.Number, w.Finished} }
 
 // WorkflowFilter selects workflows. Zero fields select all.
 type WorkflowFilter struct {
@@ -34,18 +36,18 @@ type WorkflowFilter struct {
 }
 
 const selectWorkflows = `SELECT first_seq, id, project, first_session, last_session,
-	last_step, last_time, steps, number, status, due FROM workflows w`
+	last_step, last_time, steps, number, status, due, finished FROM workflows w`
 
-func scanWorkflow(row scanner) (w Workflow, err error) {
+func scanWorkflow(row conn.Row) (w Workflow, err error) {
 	err = row.Scan(&w.Seq, &w.ID, &w.Project, &w.FirstSession, &w.LastSession,
-		&w.LastStep, micros{&w.LastTime}, &w.Steps, &w.Number, &w.Status, &w.Due)
+		&w.LastStep, micros{&w.LastTime}, &w.Steps, &w.Number, &w.Status, &w.Due, &w.Finished)
 	return w, err
 }
 
 // Workflow returns the workflow with this id. Its Seq is 0 if there is none.
 func (r *Reader) Workflow(id ID) (Workflow, error) {
-	w, err := scanWorkflow(r.row(selectWorkflows+" WHERE id = ?", id))
-	return w, optional(err)
+	w, err := scanWorkflow(r.c.Row(selectWorkflows+" WHERE id = ?", id))
+	return w, conn.Optional(err)
 }
 
 // Workflows returns the workflows that f selects.
@@ -68,12 +70,12 @@ func (r *Reader) Workflows(f WorkflowFilter) ([]Workflow, error) {
 		order = "first_seq"
 	}
 	where, args := c.finish(order, f.Limit)
-	return collect(r, scanWorkflow, selectWorkflows+where, args...)
+	return conn.Collect(r.c, scanWorkflow, selectWorkflows+where, args...)
 }
 
 // OpenWorkflows counts the workflows that have no closing step.
 func (r *Reader) OpenWorkflows() (int, error) {
-	return scanValue[int](r.row("SELECT count(*) FROM workflows WHERE status NOT IN (?, ?)", completed, blocked))
+	return conn.Value[int](r.c.Row("SELECT count(*) FROM workflows WHERE status NOT IN (?, ?)", completed, blocked))
 }
 
 func (tx *Tx) extendWorkflow(e *Entry) error {
@@ -90,26 +92,26 @@ func (tx *Tx) extendWorkflow(e *Entry) error {
 }
 
 func (tx *Tx) saveWorkflow(w Workflow) error {
-	return tx.exec("INSERT OR REPLACE INTO workflows VALUES (?,?,?,?,?,?,?,?,?,?,?)",
-		w.Seq, w.ID, w.Project, w.FirstSession, w.LastSession, w.LastStep, w.LastTime.UnixMicro(), w.Steps, w.Number, w.Status, w.Due)
+	return tx.c.Exec("INSERT OR REPLACE INTO workflows VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
+		w.Seq, w.ID, w.Project, w.FirstSession, w.LastSession, w.LastStep, w.LastTime.UnixMicro(), w.Steps, w.Number, w.Status, w.Due, w.Finished)
 }
 
-// add accounts for the workflow's next entry. A refusal changes nothing. Nor does
-// a step after completion, which only a merge of two journals can bring.
+// add accounts for the workflow's next entry.
 func (w *Workflow) add(e *Entry) {
 	at := e.Time().Truncate(time.Microsecond)
 	if w.Seq == 0 {
 		*w = Workflow{Seq: e.Seq, ID: e.Workflow, Project: e.Project, FirstSession: e.Session, LastTime: at, Due: e.Due}
 	}
-	if e.Kind == Step && w.Status != completed {
+	if before := w.Progress(); e.Kind == Step && before.accepts(e.Transition) {
 		w.LastSession, w.LastStep, w.LastTime = e.Session, e.Seq, at
 		w.Steps++
-		w.Number, w.Status, w.Due = e.Number, e.Status, e.Due
+		after := before.After(e.Transition)
+		w.Status, w.Due, w.Number, w.Finished = after.Status, after.Due, after.Number, after.Finished
 	}
 }
 
 // replayWorkflow works a workflow out from its entries.
 func (r *Reader) replayWorkflow(id ID) (w Workflow, err error) {
-	err = r.visit(Filter{Workflow: id}, w.add)
+	err = r.eachEntry(Filter{Workflow: id}, w.add)
 	return w, err
 }

@@ -1,0 +1,99 @@
+-- +goose Up
+
+-- Package store runs this file, and then fills in what SQL cannot work out:
+-- the digests of a step's other texts, and workflows.finished.
+
+PRAGMA user_version = 2;
+
+-- A release knows the formats up to some number. It may use a journal of a later
+-- format if that number is at least the one given here. Without a row, it may not.
+CREATE TABLE formats (
+    format        INTEGER PRIMARY KEY,
+    oldest_reader INTEGER NOT NULL,
+    oldest_writer INTEGER NOT NULL
+) STRICT;
+INSERT INTO formats VALUES (2, 2, 2);
+
+-- Derived: entry seq has a link of this type to the entry whose uid is target.
+CREATE TABLE links (
+    target BLOB NOT NULL,
+    type   TEXT NOT NULL,
+    seq    INTEGER NOT NULL,
+    PRIMARY KEY (target, type, seq)
+) STRICT, WITHOUT ROWID;
+INSERT INTO links
+SELECT target, iif(kind = 'erasure', 'erases', 'supersedes'), seq FROM targets JOIN entries USING (seq);
+DROP TABLE targets;
+
+-- The next three tables, like tags, find entries by something in their bodies. SQLite leaves
+-- copies of rows in unused space when it splits a page, so an erasure rewrites them. That is
+-- why they are narrow tables, and not indexes on entries.
+
+-- Derived: a hash of each text of an entry. The lowest bit is set for its thought, and clear for the others.
+CREATE TABLE digests (
+    digest INTEGER NOT NULL,
+    seq    INTEGER NOT NULL,
+    PRIMARY KEY (digest, seq)
+) STRICT, WITHOUT ROWID;
+INSERT INTO digests SELECT digest, seq FROM entries WHERE digest IS NOT NULL ORDER BY digest, seq;
+DROP INDEX entries_by_digest;
+ALTER TABLE entries DROP COLUMN digest;
+
+-- Derived: the files that an entry is about, without line numbers.
+CREATE TABLE files (
+    path TEXT NOT NULL,
+    seq  INTEGER NOT NULL,
+    PRIMARY KEY (path, seq)
+) STRICT, WITHOUT ROWID;
+
+-- Derived: the commit that was checked out when an entry was written, a space, and the branch.
+CREATE TABLE heads (
+    head TEXT NOT NULL,
+    seq  INTEGER NOT NULL,
+    PRIMARY KEY (head, seq)
+) STRICT, WITHOUT ROWID;
+INSERT INTO heads
+SELECT coalesce(json ->> 'commit', '') || ' ' || coalesce(json ->> 'branch', '') AS head, seq
+FROM (SELECT CAST(body AS TEXT) AS json, seq FROM bodies)
+WHERE iif(json_valid(json), head != ' ', 0) ORDER BY head, seq;
+
+-- The stage that the workflow did last, unless a loopback undid it.
+ALTER TABLE workflows ADD COLUMN finished TEXT NOT NULL DEFAULT '';
+
+-- The tables below are outside the log.
+
+-- The tables that have lost rows to an erasure, and are still to be rewritten.
+CREATE TABLE tables_to_rewrite (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+-- How many bytes of an erased body were its thought. By that, an import knows the call in a transcript.
+CREATE TABLE erased_sizes (
+    seq     INTEGER PRIMARY KEY,
+    thought INTEGER NOT NULL
+) STRICT;
+
+-- Envelopes never change, so a project that is merged into another keeps its id in them.
+CREATE TABLE project_merges (
+    merged  BLOB PRIMARY KEY,
+    project BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The folders and servers to sync with, and how far each of their logs was read.
+CREATE TABLE sync_targets (
+    target       TEXT PRIMARY KEY,
+    options      TEXT NOT NULL, -- JSON
+    sent         INTEGER NOT NULL, -- the number of the last entry that was offered
+    last_success INTEGER,
+    last_error   TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE sync_cursors (
+    target TEXT NOT NULL,
+    source TEXT NOT NULL, -- a file in the folder, or the origin of the server's log
+    cursor TEXT NOT NULL,
+    PRIMARY KEY (target, source)
+) STRICT, WITHOUT ROWID;
+
+-- A server of format 1 checks the format only before it writes, and would misread this one.
+-- All of its reads ask for the table projects, so that name now gives it an error with advice.
+ALTER TABLE projects RENAME TO project_names;
+CREATE VIEW projects (id, name, folded) AS
+SELECT NULL, NULL, NULL WHERE json_extract('{}', 'a newer thinklog has written the file: upgrade thinklog and restart this process');

@@ -1,0 +1,45 @@
+package store
+
+import (
+	"bytes"
+	"time"
+)
+
+// Replacements returns the entries of e's project that supersede it, oldest first.
+//
+// Deprecated: use LinksTo.
+func (r *Reader) Replacements(e *Entry) ([]Entry, error) { return r.LinksTo(e, Supersedes) }
+
+// ReplacementsOfCopies returns the entries after e that supersede, with other text, one in its project that has the same text as e.
+//
+// Deprecated: use LinksToText.
+func (r *Reader) ReplacementsOfCopies(e *Entry) (found []Entry, err error) {
+	seqs, err := r.LinksToText(e.Project, Digest(e.Thought), Supersedes)
+	for i := 0; i < len(seqs) && err == nil; i++ {
+		var newer Entry
+		if newer, err = r.Entry(seqs[i]); newer.Seq > e.Seq && Digest(newer.Thought) != Digest(e.Thought) {
+			found = append(found, newer)
+		}
+	}
+	return found, err
+}
+
+// ErasedBetween reports whether an entry that is now erased was written live between two times.
+//
+// Deprecated: use ErasedLive.
+func (r *Reader) ErasedBetween(since, until time.Time) (bool, error) {
+	erased, err := r.ErasedLive(since, until)
+	return len(erased) > 0, err
+}
+
+// Bundle returns the entries with these numbers, which must be whole traces in
+// order, each with the proof that the checkpoint to covers it.
+//
+// Deprecated: use Journal.WriteBundle, which does not hold the bundle in memory.
+func (r *Reader) Bundle(seqs []int64, to Checkpoint) ([]byte, error) {
+	var b bytes.Buffer
+	if err := writeBundle(&b, seqs, to, func(read func(*Reader) error) error { return read(r) }); err != nil {
+		return nil, err
+	}
+	return b.Bytes(), nil
+}

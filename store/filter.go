@@ -1,0 +1,93 @@
+package store
+
+import (
+	"slices"
+	"time"
+)
+
+// Filter selects entries. Zero fields select all; an empty, non-nil list selects none.
+type Filter struct {
+	After, Before int64 // entry numbers, both excluded
+	Projects      []ID
+	Sessions      []ID
+	Workflow      ID
+	Tag           string
+	Since, Until  time.Time // Until is excluded
+	Digest        int64     // of the thought
+	Kinds         []Kind
+	Decisions     bool // only decisions
+	NoSteps       bool // nothing that belongs to a workflow
+	WithText      bool // no tombstones or erased entries
+	Newest        bool // latest time first; otherwise in the order of the log
+	Offset, Limit int
+
+	// Recallable selects the thoughts, steps and summaries that have their text.
+	//
+	// Deprecated: use Kinds and WithText.
+	Recallable bool
+}
+
+// longSession is the size from which sorting a session costs more than reading back from its end.
+const longSession = 500
+
+// plan returns the tables to read, with entries as e, and the clauses that select and order what f asks for.
+// It names the index, because the journal keeps no statistics for SQLite to choose one by.
+func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
+	c, order, bySession := f.clause(), "e.seq", len(f.Sessions) > 0
+	if f.Newest {
+		order = "e.time DESC, e.seq DESC"
+	}
+	if bySession && f.Newest {
+		sessions, err := r.Sessions(SessionFilter{IDs: f.Sessions, Projects: f.Projects})
+		if err != nil {
+			return "", "", nil, err
+		}
+		if slices.ContainsFunc(sessions, func(s Session) bool { return s.Entries >= longSession }) {
+			bySession = false
+			c.add(true, "e.time <= ?", sessions[0].LastTime.UnixMicro())
+		}
+	}
+	source = "entries e "
+	switch {
+	case f.Digest != 0:
+		if source = "digests d CROSS JOIN entries e ON e.seq = d.seq"; !f.Newest {
+			order = "d.seq"
+		}
+	case !f.Workflow.IsZero():
+		source += "INDEXED BY entries_by_workflow"
+	case bySession:
+		source += "INDEXED BY entries_by_session"
+	case f.Newest && f.Decisions:
+		source += "INDEXED BY decisions"
+	case f.Newest && f.Tag != "":
+		source += "NOT INDEXED" // by way of the tag's own rows
+	case f.Newest && len(f.Projects) > 0:
+		source += "INDEXED BY entries_by_project"
+	case f.Newest:
+		source += "INDEXED BY entries_by_time"
+	default:
+		source += "NOT INDEXED"
+	}
+	where, args = c.finish(order, f.Limit)
+	return source, where, args, nil
+}
+
+func (f *Filter) clause() *clause {
+	var c clause
+	c.add(f.After != 0, "e.seq > ?", f.After)
+	c.add(f.Before != 0, "e.seq < ?", f.Before)
+	c.in("e.project", f.Projects)
+	c.in("e.session", f.Sessions)
+	c.add(!f.Workflow.IsZero(), "e.workflow = ?", f.Workflow)
+	// A page in the order of the log must not gather all of a tag's entries first.
+	c.add(f.Tag != "" && f.Newest, "e.seq IN (SELECT seq FROM tags WHERE tag = ?)", fold(f.Tag))
+	c.add(f.Tag != "" && !f.Newest, "EXISTS (SELECT 1 FROM tags t WHERE t.tag = ? AND t.seq = e.seq)", fold(f.Tag))
+	c.between("e.time", f.Since, f.Until)
+	c.add(f.Digest != 0, "d.digest = ?", f.Digest)
+	c.add(f.Decisions, "e.decision")
+	c.add(f.NoSteps, "e.workflow IS NULL")
+	c.add(f.WithText, "e.kind != 'erasure' AND NOT e.erased")
+	c.add(f.Recallable, "e.kind IN ('thought', 'step', 'summary') AND NOT e.erased")
+	addIn(&c, "+e.kind", f.Kinds)
+	return &c
+}

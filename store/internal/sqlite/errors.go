@@ -1,0 +1,115 @@
+package sqlite
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"syscall"
+
+	"modernc.org/sqlite"
+	lib "modernc.org/sqlite/lib"
+)
+
+// ErrUnusable matches the errors that trying again cannot cure.
+var ErrUnusable = errors.New("the journal is unusable")
+
+type unusable string
+
+func (u unusable) Error() string      { return string(u) }
+func (unusable) Is(target error) bool { return target == ErrUnusable }
+
+// ErrDamaged is wrapped by whoever finds stored data that cannot be right.
+const ErrDamaged = unusable("the file is damaged")
+
+const (
+	errForeign     = unusable("the file is not a thinklog journal")
+	errNewer       = unusable("a newer thinklog has written the file")
+	errOverwritten = unusable("another file was put in its place while it was in use, and does not fit journal.db-wal")
+)
+
+var (
+	// ErrReopen means that a File is out of date, and that opening the path again will do.
+	ErrReopen = errors.New("the file was replaced during this call")
+
+	errBusy     = errors.New("another process has kept the journal locked for too long")
+	errRemoved  = errors.New("the file was replaced or removed while this process had it open")
+	errReadOnly = fmt.Errorf("the home folder is read-only: %w", fs.ErrPermission)
+)
+
+// code returns the primary SQLite result code in err, or 0.
+func code(err error) int {
+	var e *sqlite.Error
+	if errors.As(err, &e) {
+		return e.Code() & 0xff
+	}
+	return 0
+}
+
+// EndsTransaction reports whether SQLite may have rolled back the whole transaction because of err.
+func EndsTransaction(err error) bool { return code(err) != 0 }
+
+// SpoilsConnections reports whether open connections may go on failing after the cause of err is mended.
+func SpoilsConnections(err error) bool {
+	c := code(err)
+	return c == lib.SQLITE_READONLY || c == lib.SQLITE_CANTOPEN || c == lib.SQLITE_IOERR || c == lib.SQLITE_FULL
+}
+
+// isDenied reports whether err comes from a file or folder that may not be written.
+func isDenied(err error) bool {
+	c := code(err)
+	return c == lib.SQLITE_READONLY || c == lib.SQLITE_CANTOPEN || c == lib.SQLITE_PERM ||
+		errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+// classify makes SQLite's own reports of damage match ErrUnusable.
+func classify(err error) error {
+	switch c := code(err); {
+	case errors.Is(err, ErrUnusable):
+	case c == lib.SQLITE_CORRUPT:
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	case c == lib.SQLITE_NOTADB:
+		return fmt.Errorf("%w, or its header is damaged", errForeign)
+	}
+	return err
+}
+
+// Explain adds the journal's path and what to do to a storage error. Other errors pass through.
+func Explain(path string, err error) error {
+	if err == nil || errors.As(err, new(explained)) {
+		return err
+	}
+	const restore = "restore a backup with `thinklog restore BACKUP`"
+	var advice string
+	switch err = classify(err); {
+	case errors.Is(err, ErrDamaged):
+		advice = restore + ", which keeps a copy of this file, or move it aside to start a new journal"
+	case errors.Is(err, errOverwritten):
+		advice = "nothing was written; " + restore + ", which is safe while servers run"
+	case errors.Is(err, errForeign):
+		advice = "it was left as it is; " + restore + ", move it aside, or choose another folder with --home"
+	case errors.Is(err, errNewer):
+		advice = "it was left as it is; upgrade thinklog and restart this process"
+	case errors.Is(err, errRemoved):
+		advice = "put it back, or restart this process"
+	case errors.Is(err, ErrReopen):
+		advice = "nothing was written; try again"
+	case errors.Is(err, errBusy), code(err) == lib.SQLITE_BUSY, code(err) == lib.SQLITE_PROTOCOL:
+		advice = "try again, and if this goes on, resume or end the thinklog process that is stopped"
+	case code(err) == lib.SQLITE_FULL, errors.Is(err, syscall.ENOSPC):
+		advice = "the disk is full; free some space and try again"
+	case isDenied(err):
+		advice = "make the folder and its files writable and try again, or choose another folder with --home"
+	case code(err) == lib.SQLITE_IOERR:
+		advice = "check the disk, its free space and any quota, and try again"
+	case code(err) == 0:
+		return err
+	default:
+		advice = "run `thinklog verify`"
+	}
+	return explained{fmt.Errorf("journal %s: %w; %s", path, err, advice)}
+}
+
+// explained is an error that has its advice.
+type explained struct{ error }
+
+func (e explained) Unwrap() error { return e.error }

@@ -1,0 +1,54 @@
+package sqlite
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// withHomeLock calls do while no other process creates, migrates, restores or scrubs the journal.
+// That can take long, so the holder keeps touching the lock file, and others wait as long as it does.
+func withHomeLock(ctx context.Context, journal string, do func() error) error {
+	if err := os.MkdirAll(filepath.Dir(journal), 0o700); err != nil {
+		return fmt.Errorf("create the home folder: %w", err)
+	}
+	lock := flock.New(filepath.Join(filepath.Dir(journal), "journal.lock"))
+	defer lock.Close()
+	for start := time.Now(); ; {
+		locked, err := lock.TryLock()
+		if err != nil {
+			return err
+		}
+		if locked {
+			break
+		}
+		if info, err := os.Stat(lock.Path()); time.Since(start) > Patience && (err != nil || time.Since(info.ModTime()).Abs() > Patience) {
+			return fmt.Errorf("%w (%s)", errBusy, Patience)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(2 * time.Millisecond):
+		}
+	}
+	done := make(chan struct{})
+	var touching sync.WaitGroup
+	defer touching.Wait()
+	defer close(done)
+	touching.Go(func() {
+		for {
+			_ = os.Chtimes(lock.Path(), time.Time{}, time.Now()) // if this fails, others give up sooner
+			select {
+			case <-done:
+				return
+			case <-time.After(time.Second):
+			}
+		}
+	})
+	return do()
+}

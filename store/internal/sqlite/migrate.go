@@ -1,0 +1,112 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/pressly/goose/v3"
+	lib "modernc.org/sqlite/lib"
+
+	"github.com/thinklog/thinklog/migrations"
+	"github.com/thinklog/thinklog/store/internal/conn"
+)
+
+// Derive finishes the migration to format 2, in the same transaction as its SQL file.
+type Derive func(context.Context, *sql.Tx) error
+
+const format2File = "0002_links.sql"
+
+// prepare creates or migrates the journal. The caller holds the home's lock.
+func prepare(ctx context.Context, path string, derive Derive) error {
+	state, err := inspect(ctx, path, readOnly) // another process may have done it meanwhile
+	switch {
+	case err != nil || state.ready():
+		return err
+	case state.format == 0:
+		return create(ctx, path, derive)
+	}
+	if !state.wal {
+		if err := enableWAL(ctx, path); err != nil {
+			return err
+		}
+	}
+	if state.format >= Format {
+		return nil
+	}
+	kept := fmt.Sprint(path, keptCopy, "migration-", state.format)
+	if err := removeFiles(kept); err != nil { // an attempt that was killed leaves some
+		return err
+	}
+	if err := copyDB(ctx, uri(path, readOnly), kept); err != nil {
+		return fmt.Errorf("copy the journal before migrating it: %w", err)
+	}
+	return migrate(ctx, uri(path, readWrite), derive)
+}
+
+// create builds a journal under another name first, so that a crash leaves none or a whole one.
+func create(ctx context.Context, path string, derive Derive) error {
+	draft := path + ".new"
+	if err := removeFiles(draft); err != nil {
+		return err
+	}
+	if err := os.WriteFile(draft, nil, 0o600); err != nil {
+		return err
+	}
+	if err := migrate(ctx, uri(draft, readWrite), derive); err != nil {
+		return err
+	}
+	if err := enableWAL(ctx, draft); err != nil {
+		return err
+	}
+	return renameDurably(draft, path)
+}
+
+// migrate applies each missing migration in a transaction of its own.
+func migrate(ctx context.Context, uri string, derive Derive) error {
+	db, err := openDB(uri)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	format2 := goose.NewGoMigration(2, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+		script, err := fs.ReadFile(migrations.FS, format2File)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, string(script)); err != nil {
+			return err
+		}
+		return derive(ctx, tx)
+	}}, nil)
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.FS,
+		goose.WithExcludeNames([]string{format2File}), goose.WithGoMigrations(format2), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("migrate: %w", err)
+	}
+	return nil
+}
+
+// enableWAL needs the file to itself. A process that keeps a file open which is not in WAL mode opened it before it was overwritten.
+func enableWAL(ctx context.Context, path string) error {
+	return withConn(ctx, uri(path, readWrite), func(c *conn.Conn) error {
+		err := LeaveWaitingToRetry(c)
+		if err != nil {
+			return err
+		}
+		_ = Retry(ctx, time.Now().Add(Patience/2), func() error { // err keeps the cause
+			err = c.Exec("PRAGMA journal_mode = WAL")
+			return err
+		})
+		if _, statErr := os.Stat(path + "-shm"); code(err) == lib.SQLITE_BUSY && statErr == nil {
+			return errOverwritten
+		}
+		return err
+	})
+}

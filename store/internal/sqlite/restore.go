@@ -1,0 +1,124 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"modernc.org/sqlite"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+)
+
+// Restore replaces the journal at path with the content of backup, once verify has accepted that.
+// It returns where it kept the journal that it replaced, or "" if there was none.
+func Restore(ctx context.Context, path, backup string, derive Derive, verify func(*conn.Conn) error) (kept string, err error) {
+	err = withHomeLock(ctx, path, func() error {
+		// The draft is named like a kept copy, so that an erasure removes it if this process is killed.
+		draft := path + keptCopy + "restoring"
+		if err := removeFiles(draft); err != nil {
+			return err
+		}
+		defer removeFiles(draft) //nolint:errcheck // the next restore or erasure tries again
+		if err := prepareDraft(ctx, backup, draft, derive, verify); errors.Is(err, ErrUnusable) {
+			return explained{fmt.Errorf("%s cannot be restored, and the journal is unchanged: %w; choose a file that `thinklog backup` of this or an earlier release wrote", backup, err)}
+		} else if err != nil {
+			return fmt.Errorf("check %s: %w", backup, err)
+		}
+		kept, err = replace(ctx, path, draft)
+		return err
+	})
+	return kept, err
+}
+
+// prepareDraft makes a migrated and verified copy of backup, and leaves that file as it is.
+func prepareDraft(ctx context.Context, backup, draft string, derive Derive, verify func(*conn.Conn) error) error {
+	state, err := inspect(ctx, backup, withoutWriting(backup))
+	switch {
+	case err != nil:
+		return err
+	case state.format == 0:
+		return errForeign
+	case state.format > Format:
+		return errNewer
+	}
+	if err := copyDB(ctx, uri(backup, withoutWriting(backup)), draft); err != nil {
+		return classify(err)
+	}
+	if err := migrate(ctx, uri(draft, readWrite), derive); err != nil {
+		return classify(err)
+	}
+	if err := withConn(ctx, uri(draft, readOnly), verify); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return ctx.Err()
+}
+
+func replace(ctx context.Context, path, draft string) (kept string, err error) {
+	kept = path + keptCopy + time.Now().UTC().Format("restore-20060102-150405.000")
+	state, err := inspect(ctx, path, readOnly)
+	if err == nil && state.wal {
+		if err = classify(replacePages(ctx, path, draft, kept)); err == nil {
+			return kept, nil
+		}
+	}
+	if err != nil && (!errors.Is(err, ErrUnusable) || errors.Is(err, errNewer)) {
+		return "", err
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && !hasWAL(path) {
+		return "", replaceFiles(ctx, path, draft, kept)
+	}
+	return kept, replaceFiles(ctx, path, draft, kept)
+}
+
+// replacePages overwrites a working journal in one transaction, so every process that has it open sees all
+// of the change or none. The copy is made under the same lock, so it has every write that was acknowledged.
+func replacePages(ctx context.Context, path, draft, kept string) error {
+	return withConn(ctx, uri(path, readWrite), func(c *conn.Conn) error {
+		if err := LeaveWaitingToRetry(c); err != nil {
+			return err
+		}
+		err := c.WithDriver(func(driverConn any) error {
+			restore, err := driverConn.(interface {
+				NewRestore(string) (*sqlite.Backup, error)
+			}).NewRestore(uri(draft, readOnly))
+			if err != nil {
+				return err
+			}
+			err = Retry(ctx, time.Now().Add(Patience), func() error {
+				_, err := restore.Step(0) // takes the write lock, and copies nothing
+				return err
+			})
+			if err == nil {
+				err = copyDB(ctx, uri(path, readOnly), kept)
+			}
+			if err == nil {
+				_, err = restore.Step(-1)
+			}
+			if finishErr := restore.Finish(); err == nil {
+				return finishErr
+			}
+			return err
+		})
+		if err == nil {
+			LimitWAL(c, path)
+		}
+		return err
+	})
+}
+
+// replaceFiles moves aside a journal that SQLite cannot use, as it is. Processes that have it open notice, and open the new one.
+func replaceFiles(ctx context.Context, path, draft, kept string) error {
+	if err := enableWAL(ctx, draft); err != nil {
+		return err
+	}
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
+		if err := os.Rename(path+suffix, kept+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return renameDurably(draft, path)
+}

@@ -1,0 +1,108 @@
+package sqlite
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+)
+
+// maxWAL is the size past which a writer makes room for a checkpoint. Readers
+// that always overlap would otherwise let the write-ahead log grow without end.
+const maxWAL = 64 << 20
+
+func walSize(path string) int64 {
+	info, err := os.Stat(path + "-wal")
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func hasWAL(path string) bool { return walSize(path) > 0 }
+
+// LimitWAL empties the write-ahead log if it has grown large and no reader is in the way.
+func LimitWAL(c *conn.Conn, path string) {
+	if walSize(path) > maxWAL {
+		_ = truncateWAL(context.Background(), c, time.Now().Add(50*time.Millisecond)) // a later commit tries again
+	}
+}
+
+// EmptyWAL moves the write-ahead log into the journal, and cuts it to nothing.
+func EmptyWAL(ctx context.Context, c *conn.Conn) error {
+	// This does most of the copying without keeping writers out.
+	if err := c.Exec("PRAGMA wal_checkpoint(PASSIVE)"); err != nil {
+		return err
+	}
+	err := truncateWAL(ctx, c, time.Now().Add(Patience))
+	if errors.Is(err, errBusy) {
+		return fmt.Errorf("a long read, such as a backup or a verify, is keeping the write-ahead log: %w", err)
+	}
+	return err
+}
+
+func truncateWAL(ctx context.Context, c *conn.Conn, deadline time.Time) error {
+	// SQLite keeps writers out only while it waits itself, and that is what lets the readers finish.
+	if err := c.Exec("PRAGMA busy_timeout = 50"); err != nil {
+		return err
+	}
+	err := Retry(ctx, deadline, func() error {
+		// A reader in the way is reported in the row, not as an error.
+		var busy, frames, moved int
+		if err := c.Row("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil || busy == 0 {
+			return err
+		}
+		time.Sleep(RetryInterval) // writers get their turn
+		return errBusy
+	})
+	return errors.Join(err, LeaveWaitingToRetry(c))
+}
+
+// SQLite applies a write-ahead log to whatever file it finds beside it. The next two
+// functions notice a file that was copied over the one which the log belongs to.
+
+// isMarkedWithoutWAL reports whether the file's header says that it has no write-ahead log, as that of a backup does.
+// SQLite reads it for us, because closing a descriptor of our own would drop this process's locks on the file.
+func isMarkedWithoutWAL(ctx context.Context, path string) (marked bool) {
+	// A checkpoint can make this read fail. A file that is really damaged fails the other checks.
+	_ = withConn(ctx, uri(path, mainFileOnly), func(c *conn.Conn) error {
+		return c.Row("SELECT substr(data, 19, 2) = x'0101' FROM sqlite_dbpage WHERE pgno = 1").Scan(&marked)
+	})
+	return marked
+}
+
+// checkNoPageIsMissing fails if a page is neither in the file nor in its log, as when the
+// file is an older copy. c must be in a transaction, which keeps the log from being reused.
+func checkNoPageIsMissing(c *conn.Conn, path string) error {
+	var pages, pageSize int64
+	if err := errors.Join(c.Row("PRAGMA page_count").Scan(&pages), c.Row("PRAGMA page_size").Scan(&pageSize)); err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil || info.Size() >= pages*pageSize {
+		return err
+	}
+	wal, err := os.Open(path + "-wal")
+	if err != nil {
+		return err
+	}
+	defer wal.Close()
+	missing := map[int64]bool{}
+	for page := info.Size()/pageSize + 1; page <= pages; page++ {
+		missing[page] = true
+	}
+	delete(missing, 1<<30/pageSize+1) // SQLite never writes the page that holds its lock bytes
+	// The log has a header of 32 bytes. Each page then has one of 24, which starts with its number.
+	var number [4]byte
+	for at := int64(32); len(missing) > 0; at += 24 + pageSize {
+		if _, err := wal.ReadAt(number[:], at); err != nil {
+			return errOverwritten
+		}
+		delete(missing, int64(binary.BigEndian.Uint32(number[:])))
+	}
+	return nil
+}

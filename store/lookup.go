@@ -1,0 +1,84 @@
+package store
+
+import (
+	"crypto/sha256"
+	"database/sql/driver"
+	"encoding/binary"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// lookup is a table that finds entries by something in their bodies. Its rows are a key and an entry's number.
+type lookup struct {
+	table, column string
+	keys          func(*Body) []driver.Value
+}
+
+// lookups drives appending, erasing and verifying, so a table that is listed here needs no code in those.
+var lookups = []lookup{
+	{"tags", "tag", func(b *Body) []driver.Value { return distinctKeys(b.Tags, fold) }},
+	{"digests", "digest", (*Body).digests},
+	{"files", "path", func(b *Body) []driver.Value {
+		return distinctKeys(b.Files, func(file string) string { return lineSuffix.ReplaceAllString(file, "") })
+	}},
+	{"heads", "head", func(b *Body) []driver.Value {
+		if b.Commit+b.Branch == "" {
+			return nil
+		}
+		return []driver.Value{b.Commit + " " + b.Branch}
+	}},
+}
+
+func lookupTables() (tables []string) {
+	for _, l := range lookups {
+		tables = append(tables, l.table)
+	}
+	return tables
+}
+
+var lineSuffix = regexp.MustCompile(`:\d+(-\d+)?$`)
+
+func distinctKeys[K comparable](values []string, key func(string) K) (keys []driver.Value) {
+	for _, value := range values {
+		if k := driver.Value(key(value)); value != "" && !slices.Contains(keys, k) {
+			keys = append(keys, k)
+		}
+	}
+	return keys
+}
+
+// fold is the form in which tags and project names are compared.
+func fold(name string) string { return strings.ToLower(name) }
+
+// Digest identifies a thought's text, white space aside. It is 0 for no text, and otherwise odd.
+func Digest(thought string) int64 {
+	if thought == "" {
+		return 0
+	}
+	packed := make([]byte, 0, len(thought))
+	for i, r := range thought {
+		if r > ' ' && r < utf8.RuneSelf {
+			packed = append(packed, thought[i])
+		} else if !unicode.IsSpace(r) {
+			packed = utf8.AppendRune(packed, r)
+		}
+	}
+	sum := sha256.Sum256(packed)
+	return int64(binary.BigEndian.Uint64(sum[:]) | 1)
+}
+
+// inOtherField turns a Digest into the key of the same text in a field other than the thought.
+func inOtherField(digest int64) int64 { return digest &^ 1 }
+
+// Texts returns the thought, and then the other fields that hold a caller's prose. Some may be empty.
+func (b *Body) Texts() []string {
+	return append([]string{b.Thought, b.Request, b.Answer, b.Issue}, b.Questions...)
+}
+
+func (b *Body) digests() []driver.Value {
+	texts := b.Texts()
+	return append(distinctKeys(texts[:1], Digest), distinctKeys(texts[1:], func(text string) int64 { return inOtherField(Digest(text)) })...)
+}
