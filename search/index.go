@@ -112,9 +112,13 @@ func (ix *Index) open(name string, s span) *part {
 	return p
 }
 
-// read calls use with a view of the whole journal. If the index is too far behind
-// for that, it waits up to patience for shards, and then makes do.
-func (ix *Index) read(ctx context.Context, patience time.Duration, use func(*view, *scratch) error) error {
+// Read calls use with a Searcher of everything that the journal holds now. If the index
+// is too far behind for that, it waits up to patience for shards, and then searches what it has.
+// It holds no snapshot or lock while it waits or while use runs, so use may open a snapshot.
+//
+// If a shard's file changes during a search, the search fails. When use returns that
+// error, wrapped or not, Read opens the shards again and calls use again.
+func (ix *Index) Read(ctx context.Context, patience time.Duration, use func(*Searcher) error) error {
 	deadline := time.Now().Add(patience)
 	for faults := 0; ; {
 		v, err := ix.refresh(ctx)
@@ -128,10 +132,10 @@ func (ix *Index) read(ctx context.Context, patience time.Duration, use func(*vie
 			}
 			continue
 		}
-		s := <-ix.scratches
-		err = guard(func() error { return use(v, s) })
-		ix.scratches <- s
-		v.release()
+		err = func() error {
+			defer v.release()
+			return use(&Searcher{v, ix.scratches})
+		}()
 		if faults++; !errors.Is(err, errFault) || faults == 3 {
 			return err
 		}
@@ -142,7 +146,8 @@ func (ix *Index) read(ctx context.Context, patience time.Duration, use func(*vie
 // Check opens every shard and has broken ones rebuilt. It returns how many entries
 // are in no shard, and how many of those a search would miss now.
 func (ix *Index) Check(ctx context.Context) (unsharded, missing int64, err error) {
-	err = ix.read(ctx, 0, func(v *view, _ *scratch) error {
+	err = ix.Read(ctx, 0, func(s *Searcher) error {
+		v := s.view
 		unsharded, missing = v.size, v.missing
 		for _, p := range v.parts {
 			if p.file != nil {

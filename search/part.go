@@ -1,8 +1,6 @@
 package search
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -12,6 +10,8 @@ import (
 	index "github.com/blevesearch/bleve_index_api"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 	zap "github.com/blevesearch/zapx/v17"
+
+	"github.com/thinklog/thinklog/store"
 )
 
 func init() {
@@ -122,7 +122,7 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, row) {
 		count(decisionKey, 1)
 	}
 	return terms, row{
-		time: d.Time.UnixMicro(), digest: digest(d.Text), length: max(length, 1),
+		time: d.Time.UnixMicro(), digest: store.Digest(d.Text), length: max(length, 1),
 		project: shortID(d.Project), session: shortID(d.Session),
 	}
 }
@@ -133,16 +133,6 @@ func (d *Document) searchable() string {
 		return d.Text
 	}
 	return d.Text + "\n" + strings.Join(d.Tags, "\n")
-}
-
-// digest is the same for texts that differ only in white space. They count as copies.
-func digest(text string) int64 {
-	packed := make([]byte, 0, len(text))
-	for word := range strings.FieldsSeq(text) {
-		packed = append(packed, word...)
-	}
-	sum := sha256.Sum256(packed)
-	return int64(binary.BigEndian.Uint64(sum[:]))
 }
 
 // shortID stands for a project or session in ranking, where a collision would cost little. Filters use keys.

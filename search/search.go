@@ -84,11 +84,20 @@ func (q *Query) favour() func(row) float64 {
 
 // Search finds what any process has written up to the moment of the call. Its cost
 // grows with the number of documents that hold the query's words.
-func (ix *Index) Search(ctx context.Context, q Query) (Result, error) {
+func (ix *Index) Search(ctx context.Context, q Query) (result Result, err error) {
+	err = ix.readWithLoader(ctx, q.Patience, func(s *Searcher, load Loader) (err error) {
+		result, err = s.Search(load, q)
+		return err
+	})
+	return result, err
+}
+
+// Search is like Index.Search, but reads the hits through load and ignores q.Patience.
+func (sr *Searcher) Search(load Loader, q Query) (Result, error) {
 	var result Result
 	var found []candidate
 	var m *matcher
-	err := ix.read(ctx, q.Patience, func(v *view, s *scratch) error {
+	err := sr.withScratch(func(v *view, s *scratch) error {
 		c, err := newCorpus(v, &q.Filter)
 		if err != nil {
 			return err
@@ -112,7 +121,7 @@ func (ix *Index) Search(ctx context.Context, q Query) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	err = ix.load(ctx, found, func(c *candidate, d *Document) { result.Hits = append(result.Hits, m.rank(c, d)) })
+	err = loadEach(load, found, func(c *candidate, d *Document) { result.Hits = append(result.Hits, m.rank(c, d)) })
 	slices.SortStableFunc(result.Hits, func(a, b Hit) int {
 		switch {
 		case a.partial == b.partial:
@@ -126,32 +135,4 @@ func (ix *Index) Search(ctx context.Context, q Query) (Result, error) {
 		result.Hits = result.Hits[:q.Limit]
 	}
 	return result, err
-}
-
-// load reads candidates from the journal, so that no index, however stale, can show
-// erased text. use works on each while the next are read.
-func (ix *Index) load(ctx context.Context, found []candidate, use func(*candidate, *Document)) error {
-	docs := make(chan []Document, len(found))
-	var err error
-	go func() {
-		defer close(docs)
-		err = ix.source(ctx, func(snap Snapshot) error {
-			for _, c := range found {
-				d, err := snap.Documents(c.seq, c.seq)
-				if err != nil {
-					return err
-				}
-				docs <- d
-			}
-			return nil
-		})
-	}()
-	i := 0
-	for d := range docs {
-		if len(d) == 1 {
-			use(&found[i], &d[0])
-		}
-		i++
-	}
-	return err
 }

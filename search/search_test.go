@@ -18,6 +18,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/thinklog/thinklog/store"
 )
 
 // list is the simplest Snapshot. Package engine tests the index over a real journal.
@@ -196,7 +198,7 @@ func TestResultsDoNotDependOnTheSplit(t *testing.T) {
 		}
 		split, tail := openIdle(rt, dir, l), openIdle(rt, t.TempDir(), l)
 		for _, ix := range []*Index{split, tail} {
-			check(rt, ix.read(t.Context(), time.Minute, func(*view, *scratch) error { return nil }))
+			check(rt, ix.Read(t.Context(), time.Minute, func(*Searcher) error { return nil }))
 		}
 		for _, filter := range []Filter{{}, {Projects: []string{"1"}}, {Decisions: true, Since: now.Add(time.Hour)}, {Sessions: []string{"5"}}} {
 			q := Query{Text: text.Draw(rt, "query") + " uniqeu25 ledg", Filter: filter, Project: "0"}
@@ -247,17 +249,18 @@ func TestShardCutShortDuringASearch(t *testing.T) {
 	ix := open(t, t.TempDir(), numbered(256))
 	check(t, ix.Complete(t.Context()))
 	attempts := 0
-	check(t, ix.read(t.Context(), 0, func(v *view, _ *scratch) error {
-		if attempts++; attempts == 1 && os.Truncate(filepath.Join(ix.dir, v.parts[0].name, postingsFile), 0) != nil {
+	check(t, ix.Read(t.Context(), 0, func(s *Searcher) error {
+		if attempts++; attempts == 1 && os.Truncate(filepath.Join(ix.dir, s.view.parts[0].name, postingsFile), 0) != nil {
 			t.Skip("this system does not cut a mapped file")
 		}
-		c, err := newCorpus(v, &Filter{})
-		check(t, err)
-		n, err := c.frequency("common")
-		if n != 256 {
-			t.Errorf("%d documents hold the word", n)
+		r, err := s.Search(loaderOf(numbered(256)), Query{Text: "common", Limit: 256})
+		if err != nil {
+			return fmt.Errorf("wrapped: %w", err)
 		}
-		return err
+		if len(r.Hits) != 256 {
+			t.Errorf("%d documents hold the word", len(r.Hits))
+		}
+		return nil
 	}))
 	if attempts != 2 {
 		t.Errorf("it took %d attempts", attempts)
@@ -280,7 +283,7 @@ func FuzzSearch(f *testing.F) {
 		}
 		ix := open(t, filepath.Join(os.TempDir(), "never-created"), texts(text, "other"))
 		hits, own := find(t, ix, Query{Text: query}), find(t, ix, Query{Text: text})
-		if len(Terms(text)) > 0 && !slices.Contains(order(own), 1) && digest(text) != digest("other") {
+		if len(Terms(text)) > 0 && !slices.Contains(order(own), 1) && store.Digest(text) != store.Digest("other") {
 			t.Error("a text does not find itself")
 		}
 		for _, h := range append(hits, own...) {

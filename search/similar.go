@@ -34,10 +34,19 @@ const (
 
 // Similar returns up to limit documents that are like one which the journal holds,
 // the most alike first. It never waits for an index that is catching up.
-func (ix *Index) Similar(ctx context.Context, to Document, f Filter, limit int) ([]Likeness, error) {
+func (ix *Index) Similar(ctx context.Context, to Document, f Filter, limit int) (alike []Likeness, err error) {
+	err = ix.readWithLoader(ctx, 0, func(s *Searcher, load Loader) (err error) {
+		alike, err = s.Similar(load, to, f, limit)
+		return err
+	})
+	return alike, err
+}
+
+// Similar is like Index.Similar, but reads the documents through load.
+func (sr *Searcher) Similar(load Loader, to Document, f Filter, limit int) ([]Likeness, error) {
 	var terms []*term
 	var found []candidate
-	err := ix.read(ctx, 0, func(v *view, s *scratch) error {
+	err := sr.withScratch(func(v *view, s *scratch) error {
 		c, err := newCorpus(v, &f)
 		if err != nil {
 			return err
@@ -66,7 +75,7 @@ func (ix *Index) Similar(ctx context.Context, to Document, f Filter, limit int) 
 		return nil, err
 	}
 	var alike []Likeness
-	err = ix.load(ctx, found, func(_ *candidate, d *Document) { alike = append(alike, compare(terms, d)) })
+	err = loadEach(load, found, func(_ *candidate, d *Document) { alike = append(alike, compare(terms, d)) })
 	slices.SortStableFunc(alike, func(a, b Likeness) int { return cmp.Compare(b.cosine, a.cosine) })
 	return alike, err
 }

@@ -97,6 +97,9 @@ func decodeTable(b []byte, rows int, seed uint32) (table, error) {
 			time: int64(le.Uint64(r)), digest: int64(le.Uint64(r[8:])),
 			length: le.Uint32(r[16:]), project: le.Uint32(r[20:]), session: le.Uint32(r[24:]),
 		}
+		if t.rows[i].digest != 0 {
+			t.rows[i].digest |= 1 // store.Digest sets this bit, but the first release's shards do not
+		}
 	}
 	t.sum()
 	return t, nil
