@@ -3,6 +3,8 @@ package search
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/search/internal/lexical"
 )
 
 // Passage returns the bytes of the hit's text, at most limit characters, that show the most of the query.
@@ -12,7 +14,7 @@ func (h *Hit) Passage(limit int) (start, end int) {
 		return 0, len(text)
 	}
 	from, to := h.densest(max(limit*3/4, 1))
-	// What the matches leave of the limit goes a third before them and the rest after.
+	// A third of the room that the matches leave goes before them, and the rest after.
 	spare := max(limit-utf8.RuneCountInString(text[from:to]), 0)
 	start = back(text, from, spare/3)
 	if forward(text, 0, limit) >= to+(forward(text, to, spare/3)-to) {
@@ -49,16 +51,16 @@ func (h *Hit) densest(width int) (from, to int) {
 		}
 		offsets[i] = chars
 	}
-	inside := map[*term]int{}
+	inside := map[*lexical.Term]int{}
 	weight, best, first := 0.0, 0.0, 0
 	for i, m := range h.Marks {
 		if inside[m.term]++; inside[m.term] == 1 {
-			weight += m.term.weight
+			weight += m.term.Weight
 		}
 		for ; offsets[i]-offsets[first] > width; first++ {
 			gone := h.Marks[first].term
 			if inside[gone]--; inside[gone] == 0 {
-				weight -= gone.weight
+				weight -= gone.Weight
 			}
 		}
 		if weight > best+1e-9 {

@@ -1,11 +1,12 @@
 package search
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 	"time"
+
+	"github.com/thinklog/thinklog/search/internal/analyze"
+	"github.com/thinklog/thinklog/search/internal/lexical"
 )
 
 // Query asks for the documents that best match some words. Any text is valid.
@@ -18,6 +19,17 @@ type Query struct {
 	Now              time.Time
 	// Patience is how long to wait if the index is far behind the journal.
 	Patience time.Duration
+}
+
+// Filter confines a search. Zero fields admit all; an empty, non-nil list admits none.
+type Filter struct {
+	// Projects also confines the statistics, so that scores reveal nothing about other projects.
+	Projects     []string
+	Sessions     []string
+	NotSession   string
+	Tag          string
+	Since, Until time.Time // Until is excluded
+	Decisions    bool
 }
 
 // Result is the answer to a Query.
@@ -33,15 +45,12 @@ type Hit struct {
 	Score Score
 	Weak  bool    // it matches only a small part of the query
 	Marks []Match // in the order of Text
-
-	// partial says that the query is one word, which the document has only within longer ones. Such hits come last.
-	partial bool
 }
 
 // Match is a matching word: bytes Start to End of a document's text.
 type Match struct {
 	Start, End int
-	term       *term
+	term       *lexical.Term
 }
 
 // Score explains a hit's rank. Total is (Words + Proximity + Spelling + Context) × Favour.
@@ -55,33 +64,6 @@ type Score struct {
 	Matched   []string `json:"matched"`   // the query's words, each with how it matched if not whole
 }
 
-// Favour multiplies a score, by so little that it only decides between near-equals.
-const (
-	projectFavour = 0.08
-	sessionFavour = 0.03
-	recencyFavour = 0.02 // halves every recencyHalfLife
-	maxFavour     = 1 + projectFavour + sessionFavour + recencyFavour
-
-	recencyHalfLife = 90 * 24 * time.Hour
-)
-
-// The postings choose the candidates; the best of those are then read and ranked by their text.
-const minRead = 25
-
-func (q *Query) favour() func(row) float64 {
-	project, session, now := shortID(q.Project), shortID(q.Session), q.Now.UnixMicro()
-	return func(r row) float64 {
-		f := 1 + recencyFavour*math.Exp2(-float64(max(now-r.time, 0))/float64(recencyHalfLife.Microseconds()))
-		if q.Project != "" && r.project == project {
-			f += projectFavour
-		}
-		if q.Session != "" && r.session == session {
-			f += sessionFavour
-		}
-		return f
-	}
-}
-
 // Search finds what any process has written up to the moment of the call. Its cost
 // grows with the number of documents that hold the query's words.
 func (ix *Index) Search(ctx context.Context, q Query) (result Result, err error) {
@@ -93,46 +75,34 @@ func (ix *Index) Search(ctx context.Context, q Query) (result Result, err error)
 }
 
 // Search is like Index.Search, but reads the hits through load and ignores q.Patience.
-func (sr *Searcher) Search(load Loader, q Query) (Result, error) {
-	var result Result
-	var found []candidate
-	var m *matcher
-	err := sr.withScratch(func(v *view, s *scratch) error {
-		c, err := newCorpus(v, &q.Filter)
-		if err != nil {
-			return err
-		}
-		all, sequence := queryTerms(q.Text)
-		if err := c.weigh(all); err != nil {
-			return err
-		}
-		if err := c.approximate(all); err != nil {
-			return err
-		}
-		terms := heaviest(all, maxTerms, func(t *term) bool { return t.frequency > 0 || len(t.variants) > 0 })
-		if err := c.score(terms, s); err != nil {
-			return err
-		}
-		read, favour := max(minRead, q.Limit+10), q.favour()
-		found = c.addContext(c.best(2*read, s, favour), read, terms, s, favour)
-		m, result.Missing = newMatcher(all, terms, sequence, c.saturation()), v.missing
-		return nil
+func (s *Searcher) Search(load Loader, q Query) (Result, error) {
+	hits, more, err := s.ranker.Search(s.view, load.internal, lexical.Query{
+		Text: q.Text, Filter: lexical.Filter(q.Filter), Limit: q.Limit, Project: q.Project, Session: q.Session, Now: q.Now,
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	err = loadEach(load, found, func(c *candidate, d *Document) { result.Hits = append(result.Hits, m.rank(c, d)) })
-	slices.SortStableFunc(result.Hits, func(a, b Hit) int {
-		switch {
-		case a.partial == b.partial:
-			return cmp.Compare(b.Score.Total, a.Score.Total)
-		case a.partial:
-			return 1
+	result := Result{More: more, Missing: s.view.Missing}
+	for _, h := range hits {
+		marks := slices.Grow([]Match(nil), len(h.Marks))
+		for _, m := range h.Marks {
+			marks = append(marks, Match{m.Start, m.End, m.Term})
 		}
-		return -1
-	})
-	if result.More = len(result.Hits) > q.Limit; result.More {
-		result.Hits = result.Hits[:q.Limit]
+		result.Hits = append(result.Hits, Hit{Document(h.Document), Score(h.Score), h.Weak, marks})
 	}
-	return result, err
+	return result, nil
+}
+
+// Terms returns the distinct terms that text is indexed by, without stop words,
+// whole identifiers and single characters of scripts that have no spaces.
+func Terms(text string) []string {
+	var terms []string
+	seen := map[string]bool{}
+	analyze.Tokens(text, func(t *analyze.Token) {
+		if !t.Stop && t.Form != analyze.Compound && t.Form != analyze.Unigram && !seen[t.Term] {
+			seen[t.Term] = true
+			terms = append(terms, t.Term)
+		}
+	})
+	return terms
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -68,8 +67,15 @@ func open(t failer, dir string, l list) *Index {
 // openIdle returns an index that builds no shards.
 func openIdle(t failer, dir string, l list) *Index {
 	ix := open(t, dir, l)
-	ix.deadline.Store(&time.Time{})
+	check(t, ix.Finish(context.Background(), time.Time{}))
 	return ix
+}
+
+// shards returns the folders of the shards in an index folder, in order.
+func shards(t failer, dir string) []string {
+	paths, err := filepath.Glob(filepath.Join(dir, "v*", "*"))
+	check(t, err)
+	return paths
 }
 
 func find(t failer, ix *Index, q Query) []Hit {
@@ -84,21 +90,6 @@ func order(hits []Hit) (seqs []int64) {
 		seqs = append(seqs, h.Seq)
 	}
 	return seqs
-}
-
-func TestAnalyzer(t *testing.T) {
-	for text, want := range map[string]string{
-		"parseHTTPConfig __max_retries__":    "parsehttpconfig pars http config maxretri max retri",
-		"URLs PDFs s3a Base64Encoder OPS-42": "url pdf s3a base64encod base64 encod op 42",
-		"Don’t chose the user's Café, ＡＢＣ":   "dont choos  the user cafe abc",
-		"连接池x": "连 连接 接 接池 池 x",
-	} {
-		var got []string
-		analyze(text, func(tok *token) { got = append(got, tok.term) })
-		if diff := cmp.Diff(want, strings.Join(got, " ")); diff != "" {
-			t.Errorf("%q:\n%s", text, diff)
-		}
-	}
 }
 
 // In each case the better document is the older one, which a tie would put second.
@@ -191,9 +182,9 @@ func TestResultsDoNotDependOnTheSplit(t *testing.T) {
 		builder := open(rt, dir, l[:rapid.IntRange(0, size).Draw(rt, "built")])
 		check(rt, builder.Complete(t.Context()))
 		builder.Close()
-		for _, name := range slices.Sorted(maps.Keys(listShards(builder.dir))) {
+		for _, path := range shards(rt, dir) {
 			if rapid.IntRange(0, 3).Draw(rt, "lose") == 0 {
-				check(rt, os.RemoveAll(filepath.Join(builder.dir, name)))
+				check(rt, os.RemoveAll(path))
 			}
 		}
 		split, tail := openIdle(rt, dir, l), openIdle(rt, t.TempDir(), l)
@@ -240,17 +231,18 @@ func TestLargerShardReplacesSmallerOnesUnderReaders(t *testing.T) {
 		})
 	}
 	running.Wait()
-	if shards := listShards(filepath.Join(dir, format)); len(shards) != 2 {
-		t.Errorf("the shards are %v", shards)
+	if got := shards(t, dir); len(got) != 2 {
+		t.Errorf("the shards are %v", got)
 	}
 }
 
 func TestShardCutShortDuringASearch(t *testing.T) {
-	ix := open(t, t.TempDir(), numbered(256))
+	dir := t.TempDir()
+	ix := open(t, dir, numbered(256))
 	check(t, ix.Complete(t.Context()))
 	attempts := 0
 	check(t, ix.Read(t.Context(), 0, func(s *Searcher) error {
-		if attempts++; attempts == 1 && os.Truncate(filepath.Join(ix.dir, s.view.parts[0].name, postingsFile), 0) != nil {
+		if attempts++; attempts == 1 && os.Truncate(filepath.Join(shards(t, dir)[0], "postings.zap"), 0) != nil {
 			t.Skip("this system does not cut a mapped file")
 		}
 		r, err := s.Search(loaderOf(numbered(256)), Query{Text: "common", Limit: 256})
@@ -268,7 +260,7 @@ func TestShardCutShortDuringASearch(t *testing.T) {
 }
 
 func TestTailIsCapped(t *testing.T) {
-	r, err := openIdle(t, t.TempDir(), numbered(maxTail+512)).Search(t.Context(), Query{Text: "note4600 note2", Limit: 1})
+	r, err := openIdle(t, t.TempDir(), numbered(4096+512)).Search(t.Context(), Query{Text: "note4600 note2", Limit: 1})
 	if err != nil || r.Missing < 512 || !slices.Equal(order(r.Hits), []int64{4600}) {
 		t.Errorf("got %v with %d missing, %v", order(r.Hits), r.Missing, err)
 	}

@@ -9,6 +9,8 @@ package search
 import (
 	"context"
 	"time"
+
+	"github.com/thinklog/thinklog/search/internal/shard"
 )
 
 // Document is what the index knows of an entry.
@@ -35,4 +37,20 @@ type Snapshot interface {
 	Fingerprint(first, last int64) ([32]byte, error)
 	// Documents returns those of the entries first to last that can be found, in order.
 	Documents(first, last int64) ([]Document, error)
+}
+
+// internal adapts the source to package shard, which has its own Document type.
+func (source Source) internal(ctx context.Context, read func(shard.Snapshot) error) error {
+	return source(ctx, func(snap Snapshot) error { return read(shardSnapshot{snap}) })
+}
+
+type shardSnapshot struct{ Snapshot }
+
+func (s shardSnapshot) Documents(first, last int64) ([]shard.Document, error) {
+	docs, err := s.Snapshot.Documents(first, last)
+	converted := make([]shard.Document, len(docs))
+	for i, d := range docs {
+		converted[i] = shard.Document(d)
+	}
+	return converted, err
 }

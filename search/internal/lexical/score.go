@@ -1,17 +1,19 @@
-package search
+package lexical
 
 import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/thinklog/thinklog/search/internal/shard"
 )
 
-// scratch is the memory that a search works in.
-type scratch struct {
+// workspace is the memory that one search works in. It is reused by later searches.
+type workspace struct {
 	cells []cell // running scores, by entry number
 	// One term's postings in one part.
-	docs   []uint32
-	worths []float32
+	docs    []uint32
+	factors []float32
 }
 
 type cell struct {
@@ -19,7 +21,7 @@ type cell struct {
 	terms uint32 // bit i is set if the entry matches the i-th heaviest term
 }
 
-func (s *scratch) reset(size int64) {
+func (s *workspace) reset(size int64) {
 	if int64(cap(s.cells)) <= size {
 		s.cells = make([]cell, size+1, size+size/8+1024)
 		return
@@ -29,30 +31,31 @@ func (s *scratch) reset(size int64) {
 }
 
 // score adds up BM25 for terms in every document.
-func (c *corpus) score(terms []*term, s *scratch) error {
-	s.reset(c.size)
+func (c *corpus) score(terms []*Term, s *workspace) error {
+	s.reset(c.Size())
 	for i, t := range terms {
-		bit, weight := uint32(1)<<i, float32(t.weight) // the bit is 0 from the 33rd term on
+		bit, weight := uint32(1)<<i, float32(t.Weight) // the bit is 0 from the 33rd term on
 		least := float32(math.MaxFloat32)
-		err := c.postings(t.term, s, func(p *part, docs []uint32, worths []float32) {
-			cells := s.cells[p.first:]
+		err := c.postings(t.Term, s, func(p *shard.Part, docs []uint32, factors []float32) {
+			cells := s.cells[p.First:]
 			for j, doc := range docs {
-				cells[doc].score += weight * worths[j]
+				cells[doc].score += weight * factors[j]
 				cells[doc].terms |= bit
 			}
 			if len(t.variants) > 0 {
-				least = min(least, weight*slices.Min(worths))
+				least = min(least, weight*slices.Min(factors))
 			}
 		})
 		if err != nil {
 			return err
 		}
-		// A variant counts only where nothing better did, and for less than the word itself does anywhere.
+		// A variant scores only in documents that have neither the word nor an earlier variant,
+		// and always less than the lowest score of the word itself.
 		for _, v := range t.variants {
-			err := c.postings(v.term, s, func(p *part, docs []uint32, worths []float32) {
+			err := c.postings(v.Term, s, func(p *shard.Part, docs []uint32, factors []float32) {
 				for j, doc := range docs {
-					if cell := &s.cells[p.first+int64(doc)]; cell.terms&bit == 0 {
-						cell.score += min(float32(v.weight)*worths[j], float32(v.tier.worth)*least)
+					if cell := &s.cells[p.First+int64(doc)]; cell.terms&bit == 0 {
+						cell.score += min(float32(v.weight)*factors[j], float32(v.method.weight)*least)
 						cell.terms |= bit
 					}
 				}
@@ -67,7 +70,7 @@ func (c *corpus) score(terms []*term, s *scratch) error {
 
 // candidate is a document that may become a hit.
 type candidate struct {
-	row
+	shard.Row
 	seq     int64
 	words   float64 // BM25
 	context float64
@@ -87,18 +90,18 @@ func byTotal(a, b candidate) int {
 }
 
 // best returns the n documents that pass the filter and score highest, in order.
-// Copies count once, as the newest and with the best favour among them.
-func (c *corpus) best(n int, s *scratch, favour func(row) float64) []candidate {
+// Documents with the same text count as one: the newest, with the highest favour among them.
+func (c *corpus) best(n int, s *workspace, favour func(shard.Row) float64) []candidate {
 	var found []candidate
 	floor := float32(0) // a score below this cannot reach the best n, even with full favour
 	for i := len(c.readers) - 1; i >= 0; i-- {
 		r := &c.readers[i]
-		for doc, cell := range s.cells[r.first : r.last+1] {
+		for doc, cell := range s.cells[r.First : r.Last+1] {
 			if cell.score <= floor || !c.admits(r, uint32(doc)) {
 				continue
 			}
-			row := r.rows[doc]
-			found = append(found, candidate{row: row, seq: r.first + int64(doc), words: float64(cell.score), favour: favour(row)})
+			row := r.Rows[doc]
+			found = append(found, candidate{Row: row, seq: r.First + int64(doc), words: float64(cell.score), favour: favour(row)})
 			if len(found) >= 2*n {
 				if found = distinct(found, n); len(found) == n {
 					floor = float32(found[n-1].total() / maxFavour * 0.999)
@@ -114,14 +117,14 @@ func distinct(found []candidate, n int) []candidate {
 	places := make(map[int64]int, len(found))
 	merged := found[:0]
 	for _, c := range found {
-		i, seen := places[c.digest]
+		i, seen := places[c.Digest]
 		if !seen {
-			places[c.digest], merged = len(merged), append(merged, c)
+			places[c.Digest], merged = len(merged), append(merged, c)
 			continue
 		}
 		m := &merged[i]
-		if cmp.Or(cmp.Compare(c.time, m.time), cmp.Compare(c.seq, m.seq)) > 0 {
-			m.row, m.seq = c.row, c.seq
+		if cmp.Or(cmp.Compare(c.Time, m.Time), cmp.Compare(c.seq, m.seq)) > 0 {
+			m.Row, m.seq = c.Row, c.seq
 		}
 		m.words, m.context, m.favour = max(m.words, c.words), max(m.context, c.context), max(m.favour, c.favour)
 	}

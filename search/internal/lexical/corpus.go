@@ -1,4 +1,4 @@
-package search
+package lexical
 
 import (
 	"math"
@@ -8,17 +8,16 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
+
+	"github.com/thinklog/thinklog/search/internal/shard"
 )
 
-// Filter confines a search. Zero fields admit all; an empty, non-nil list admits none.
+// Filter has the fields of search.Filter, which documents them.
 type Filter struct {
-	// Projects also confines the statistics, so that scores tell nothing of other projects.
-	Projects     []string
-	Sessions     []string
-	NotSession   string
-	Tag          string
-	Since, Until time.Time // Until is excluded
-	Decisions    bool
+	Projects, Sessions []string
+	NotSession, Tag    string
+	Since, Until       time.Time
+	Decisions          bool
 }
 
 // BM25's saturation and length normalisation.
@@ -27,11 +26,11 @@ const (
 	b  = 0.7
 )
 
-// corpus is a view as one search sees it.
+// corpus reads a view for one search, through that search's filter.
 type corpus struct {
-	*view
-	readers []partReader // one for each part
-	volume
+	*shard.View
+	readers      []partReader // one for each part
+	total        shard.Volume // of the projects searched
 	since, until int64
 
 	list     segment.PostingsList // reused
@@ -39,41 +38,42 @@ type corpus struct {
 }
 
 type partReader struct {
-	*part
+	*shard.Part
 	dictionary segment.TermDictionary
-	// nil stands for every document, except in excluded.
-	inProjects, admitted, excluded *roaring.Bitmap
+	inProjects *roaring.Bitmap // the documents of the projects searched; nil means all
+	admitted   *roaring.Bitmap // those that also pass the session, tag and decision filters; nil means all
+	excluded   *roaring.Bitmap // those of Filter.NotSession; nil means none
 }
 
 // skipped reports whether the part has nothing of the projects searched.
 func (r *partReader) skipped() bool { return r.inProjects != nil && r.inProjects.IsEmpty() }
 
-func newCorpus(v *view, f *Filter) (*corpus, error) {
-	c := &corpus{view: v, readers: make([]partReader, len(v.parts)), since: math.MinInt64, until: math.MaxInt64}
+func newCorpus(v *shard.View, f *Filter) (*corpus, error) {
+	c := &corpus{View: v, readers: make([]partReader, len(v.Parts)), since: math.MinInt64, until: math.MaxInt64}
 	if !f.Since.IsZero() {
 		c.since = f.Since.UnixMicro()
 	}
 	if !f.Until.IsZero() {
 		c.until = f.Until.UnixMicro()
 	}
-	for i, p := range v.parts {
+	for i, p := range v.Parts {
 		r := &c.readers[i]
-		r.part = p
+		r.Part = p
 		if err := c.prepare(r, f); err != nil {
 			return nil, err
 		}
 		if f.Projects == nil {
-			c.add(p.total)
+			c.total.Add(p.Total)
 		}
 		for _, project := range f.Projects {
-			c.add(p.byProject[shortID(project)])
+			c.total.Add(p.ByProject[shard.ShortID(project)])
 		}
 	}
 	return c, nil
 }
 
 func (c *corpus) prepare(r *partReader, f *Filter) (err error) {
-	if r.dictionary, err = r.segment.Dictionary(field); err != nil {
+	if r.dictionary, err = r.Segment.Dictionary(shard.Field); err != nil {
 		return err
 	}
 	having := func(key string, values ...string) *roaring.Bitmap {
@@ -94,20 +94,20 @@ func (c *corpus) prepare(r *partReader, f *Filter) (err error) {
 		r.admitted = docs
 	}
 	if f.Projects != nil {
-		r.inProjects = having(projectKey, f.Projects...)
+		r.inProjects = having(shard.ProjectKey, f.Projects...)
 		r.admitted = r.inProjects
 	}
 	if f.Sessions != nil {
-		admit(having(sessionKey, f.Sessions...))
+		admit(having(shard.SessionKey, f.Sessions...))
 	}
 	if f.Tag != "" {
-		admit(having(tagKey, strings.ToLower(f.Tag)))
+		admit(having(shard.TagKey, strings.ToLower(f.Tag)))
 	}
 	if f.Decisions {
-		admit(having(decisionKey, ""))
+		admit(having(shard.DecisionKey, ""))
 	}
 	if f.NotSession != "" {
-		r.excluded = having(sessionKey, f.NotSession)
+		r.excluded = having(shard.SessionKey, f.NotSession)
 	}
 	return err
 }
@@ -120,7 +120,7 @@ func (c *corpus) seek(r *partReader, term string) (err error) {
 
 // admits reports whether document n of a part passes the filter.
 func (c *corpus) admits(r *partReader, n uint32) bool {
-	at := r.rows[n].time
+	at := r.Rows[n].Time
 	return c.since <= at && at < c.until &&
 		(r.admitted == nil || r.admitted.Contains(n)) && (r.excluded == nil || !r.excluded.Contains(n))
 }
@@ -151,14 +151,15 @@ func (c *corpus) frequency(term string) (int64, error) {
 
 // idf is the weight of a term that this many documents hold.
 func (c *corpus) idf(frequency int64) float64 {
-	return math.Log(1 + (float64(max(c.docs-frequency, 0))+0.5)/(float64(frequency)+0.5))
+	return math.Log(1 + (float64(max(c.total.Docs-frequency, 0))+0.5)/(float64(frequency)+0.5))
 }
 
-// saturation is BM25's worth of a term that a document of this length holds count times.
+// saturation holds the constants of BM25's term frequency factor, which grows ever more
+// slowly with a term's count and falls with the document's length.
 type saturation struct{ top, base, perWord float32 }
 
 func (c *corpus) saturation() saturation {
-	mean := float64(max(c.words, 1)) / float64(max(c.docs, 1))
+	mean := float64(max(c.total.Words, 1)) / float64(max(c.total.Docs, 1))
 	return saturation{float32(k1 + 1), float32(k1 * (1 - b)), float32(k1 * b / mean)}
 }
 
@@ -167,8 +168,8 @@ func (s saturation) of(count float32, length uint32) float32 {
 }
 
 // postings calls visit for each part of the projects searched with the documents that
-// hold term, and for each of those, its saturated count. The slices are reused.
-func (c *corpus) postings(term string, s *scratch, visit func(p *part, docs []uint32, worths []float32)) error {
+// hold term and the term frequency factor of each. The slices are reused.
+func (c *corpus) postings(term string, s *workspace, visit func(p *shard.Part, docs []uint32, factors []float32)) error {
 	saturation := c.saturation()
 	for i := range c.readers {
 		r := &c.readers[i]
@@ -183,12 +184,12 @@ func (c *corpus) postings(term string, s *scratch, visit func(p *part, docs []ui
 		if n == 0 {
 			continue
 		}
-		s.docs, s.worths = slices.Grow(s.docs[:0], n)[:n], slices.Grow(s.worths[:0], n)[:n]
+		s.docs, s.factors = slices.Grow(s.docs[:0], n)[:n], slices.Grow(s.factors[:0], n)[:n]
 		docs.ManyIterator().NextMany(s.docs)
 		for j, doc := range s.docs {
-			s.worths[j] = saturation.of(1, r.lengths[doc])
+			s.factors[j] = saturation.of(1, r.Lengths[doc])
 		}
-		if err := c.seek(r, repeatedKey+term); err != nil {
+		if err := c.seek(r, shard.RepeatedKey+term); err != nil {
 			return err
 		}
 		for j, repeats := 0, c.iterate(true); ; {
@@ -204,10 +205,10 @@ func (c *corpus) postings(term string, s *scratch, visit func(p *part, docs []ui
 				j++
 			}
 			if s.docs[j] == doc {
-				s.worths[j] = saturation.of(float32(posting.Frequency()), r.lengths[doc])
+				s.factors[j] = saturation.of(float32(posting.Frequency()), r.Lengths[doc])
 			}
 		}
-		visit(r.part, s.docs, s.worths)
+		visit(r.Part, s.docs, s.factors)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package search
+package lexical
 
 import (
 	"bytes"
@@ -7,20 +7,22 @@ import (
 	"slices"
 	"sort"
 	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/search/internal/analyze"
 )
 
-// tier is a way in which a word can match.
-type tier struct {
-	name  string
-	worth float64 // against a whole word
+// method is a way in which a word can match inexactly.
+type method struct {
+	name   string
+	weight float64 // as a share of what an exact match scores
 	// A query word is matched in this way only if it has minLength bytes and fewer
-	// than maxFrequency documents hold it whole. A common word needs no help.
+	// than maxFrequency documents hold it whole. A common word has enough exact matches.
 	minLength    int
 	maxFrequency int64
 	find         func(words []byte, word string, found func([]byte))
 }
 
-var tiers = []tier{
+var methods = []method{
 	{"prefix", 0.5, 3, 20, findPrefix},
 	{"substring", 0.3, 4, 5, findSubstring},
 	{"typo", 0.5, 4, 1, findTypo},
@@ -29,35 +31,29 @@ var tiers = []tier{
 // These bound the cost of inexact matching.
 const (
 	maxApproximated = 6 // words of one query
-	maxVariants     = 8 // for one word in one tier
+	maxVariants     = 8 // for one word in one method
 )
 
-// variant is a term that stands in for a query's term.
+// variant is a term that matches a query's term inexactly.
 type variant struct {
-	lexeme
-	tier   *tier
+	analyze.Lexeme
+	method *method
 	weight float64
 }
 
-// approximable reports whether a token can match, or be matched, inexactly.
-func (t *token) approximable() bool {
-	return !t.stop && t.form != unigram && t.form != bigram && len(t.word) >= 3 &&
-		slices.ContainsFunc([]byte(t.word), func(c byte) bool { return c > '9' })
-}
-
 // approximate finds variants for the rarest of the terms.
-func (c *corpus) approximate(terms []*term) error {
+func (c *corpus) approximate(terms []*Term) error {
 	taken := map[string]bool{}
 	for _, t := range terms {
-		taken[t.term] = true
+		taken[t.Term] = true
 	}
-	for _, t := range heaviest(terms, maxApproximated, (*term).approximable) {
-		for i := range tiers {
-			tier := &tiers[i]
-			if len(t.word) < tier.minLength || t.frequency >= tier.maxFrequency {
+	for _, t := range heaviest(terms, maxApproximated, (*Term).Approximable) {
+		for i := range methods {
+			how := &methods[i]
+			if len(t.Word) < how.minLength || t.frequency >= how.maxFrequency {
 				continue
 			}
-			if err := c.addVariants(t, tier, taken); err != nil {
+			if err := c.addVariants(t, how, taken); err != nil {
 				return err
 			}
 		}
@@ -65,37 +61,37 @@ func (c *corpus) approximate(terms []*term) error {
 	return nil
 }
 
-func (c *corpus) addVariants(t *term, tier *tier, taken map[string]bool) error {
+func (c *corpus) addVariants(t *Term, how *method, taken map[string]bool) error {
 	found := map[string]bool{}
 	for i := range c.readers {
 		if r := &c.readers[i]; !r.skipped() {
-			tier.find(r.words, t.word, func(word []byte) {
+			how.find(r.Words, t.Word, func(word []byte) {
 				if !found[string(word)] {
 					found[string(word)] = true
 				}
 			})
 		}
 	}
-	// The closest in length come first. Words of other projects must not use up the places.
-	distance := func(word string) int { return max(len(word)-len(t.word), len(t.word)-len(word)) }
+	// The words closest in length come first. A word that only other projects hold does not count toward maxVariants.
+	distance := func(word string) int { return max(len(word)-len(t.Word), len(t.Word)-len(word)) }
 	words := slices.SortedFunc(maps.Keys(found), func(a, b string) int {
 		return cmp.Or(distance(a)-distance(b), cmp.Compare(a, b))
 	})
 	added := 0
 	for _, word := range words[:min(len(words), 32*maxVariants)] {
-		l := newLexeme(word)
-		if taken[l.term] {
+		l := analyze.NewLexeme(word)
+		if taken[l.Term] {
 			continue
 		}
-		frequency, err := c.frequency(l.term)
+		frequency, err := c.frequency(l.Term)
 		if err != nil {
 			return err
 		}
 		if frequency == 0 {
 			continue
 		}
-		taken[l.term] = true
-		t.variants = append(t.variants, variant{l, tier, tier.worth * min(t.weight, c.idf(frequency))})
+		taken[l.Term] = true
+		t.variants = append(t.variants, variant{l, how, how.weight * min(t.Weight, c.idf(frequency))})
 		if added++; added == maxVariants {
 			break
 		}
@@ -103,7 +99,7 @@ func (c *corpus) addVariants(t *term, tier *tier, taken map[string]bool) error {
 	return nil
 }
 
-// findPrefix makes use of the words' order.
+// findPrefix uses a binary search, since the words are sorted.
 func findPrefix(words []byte, word string, found func([]byte)) {
 	prefix := []byte(word)
 	after := func(i int) []byte { return words[i+bytes.IndexByte(words[i:], '\n')+1:] } // the words after the one at i
@@ -129,33 +125,33 @@ func findSubstring(words []byte, word string, found func([]byte)) {
 	}
 }
 
-// findTypo allows one slip, or two in a long word that starts right.
+// findTypo allows one edit, or two in a long word whose first letter is right.
 // Words with digits are names, such as v12 and v13, which must match exactly.
 func findTypo(words []byte, word string, found func([]byte)) {
 	typed := []byte(word)
 	if bytes.ContainsAny(typed, "0123456789") {
 		return
 	}
-	slips := 1
+	edits := 1
 	if utf8.RuneCount(typed) >= 9 {
-		slips = 2
+		edits = 2
 	}
 	for words = words[1:]; len(words) > 0; {
 		end := bytes.IndexByte(words, '\n')
 		candidate := words[:end]
 		words = words[end+1:]
-		if end < 3 || end < len(typed)-slips*utf8.UTFMax/2 || end > len(typed)+slips*utf8.UTFMax/2 {
+		if end < 3 || end < len(typed)-edits*utf8.UTFMax/2 || end > len(typed)+edits*utf8.UTFMax/2 {
 			continue
 		}
-		if candidate[0] == typed[0] && withinSlips(typed, candidate, slips) || len(typed) > 4 && withinSlips(typed, candidate, 1) {
+		if candidate[0] == typed[0] && withinEdits(typed, candidate, edits) || len(typed) > 4 && withinEdits(typed, candidate, 1) {
 			found(candidate)
 		}
 	}
 }
 
-// withinSlips reports whether a becomes b by at most n insertions, deletions,
+// withinEdits reports whether a becomes b by at most n insertions, deletions,
 // replacements or swaps of neighbouring characters.
-func withinSlips(a, b []byte, n int) bool {
+func withinEdits(a, b []byte, n int) bool {
 	var x, y int // the sizes of the first characters that differ
 	for {
 		_, x = utf8.DecodeRune(a)
@@ -172,6 +168,6 @@ func withinSlips(a, b []byte, n int) bool {
 		return false
 	}
 	swapped := bytes.HasPrefix(a[x:], b[:y]) && bytes.HasPrefix(b[y:], a[:x])
-	return withinSlips(a[x:], b[y:], n-1) || withinSlips(a[x:], b, n-1) || withinSlips(a, b[y:], n-1) ||
-		swapped && withinSlips(a[x+y:], b[x+y:], n-1)
+	return withinEdits(a[x:], b[y:], n-1) || withinEdits(a[x:], b, n-1) || withinEdits(a, b[y:], n-1) ||
+		swapped && withinEdits(a[x+y:], b[x+y:], n-1)
 }

@@ -1,4 +1,4 @@
-package search
+package analyze
 
 import "strings"
 
@@ -47,8 +47,8 @@ func baseForm(word string) string {
 	return word
 }
 
-// commonTerms are the stems of words that any reasoning about code may hold. A query
-// may ask for them, but two thoughts are not alike for sharing them.
+// commonTerms are the stems of words that any reasoning about code may contain. A query
+// can search for them, but sharing them does not make two thoughts alike.
 var commonTerms = func() map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(`problem constraint option decision verification approach analysis context
@@ -59,7 +59,7 @@ var commonTerms = func() map[string]bool {
 		work run add check test pass confirm verify ensure choose decide pick change fix issue case way thing like well
 		good better best simple easy instead however therefore otherwise whether either rather able possible
 		code file function method line call current exist follow provide base`) {
-		set[newLexeme(word).term] = true
+		set[NewLexeme(word).Term] = true
 	}
 	return set
 }()

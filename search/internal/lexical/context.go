@@ -1,8 +1,12 @@
-package search
+package lexical
 
-import "time"
+import (
+	"time"
 
-// A thought often leans on those around it: "then use the second one" says little alone.
+	"github.com/thinklog/thinklog/search/internal/shard"
+)
+
+// A thought often depends on those around it: "then use the second one" says little alone.
 // So a candidate is credited with part of what its neighbours in the session match.
 const (
 	neighboursEachSide = 2
@@ -10,23 +14,23 @@ const (
 	neighbourGap       = 30 * time.Minute
 	// The credit is this share of the best neighbour's score, and of the weight of the terms that only neighbours have.
 	contextShare = 0.4
-	// A document of more words than this stands on its own, and gets less.
-	leaningLength = 100
+	// A document of more words than this needs less context, and gets less credit.
+	shortLength = 100
 	// Whether neighbours mean anything is judged around this many of the best
 	// candidates, against the entries from farFrom to farTo places away.
 	clusterSample  = 20
 	farFrom, farTo = 11, 40
 )
 
-// neighbours calls visit for the entries on either side of a candidate in its session, copies of it aside.
+// neighbours calls visit for the entries on either side of a candidate in its session, except copies of it.
 func (c *corpus) neighbours(of *candidate, visit func(seq int64)) {
 	for _, step := range []int64{-1, 1} {
 		for i, found := int64(1), 0; i <= neighbourReach && found < neighboursEachSide; i++ {
-			r := c.row(of.seq + i*step)
-			if r.length == 0 || r.session != of.session || r.project != of.project {
+			r := c.Row(of.seq + i*step)
+			if r.Length == 0 || r.Session != of.Session || r.Project != of.Project {
 				continue
 			}
-			if found++; r.digest != of.digest && max(r.time-of.time, of.time-r.time) < neighbourGap.Microseconds() {
+			if found++; r.Digest != of.Digest && max(r.Time-of.Time, of.Time-r.Time) < neighbourGap.Microseconds() {
 				visit(of.seq + i*step)
 			}
 		}
@@ -37,7 +41,7 @@ func (c *corpus) neighbours(of *candidate, visit func(seq int64)) {
 // entries further away do: from 0 for no better, to 1 for twice as well. In a line of
 // thought, matches come in runs. In a list of unrelated notes they do not, and there
 // context would only lift whatever happens to stand beside a good hit.
-func (c *corpus) clustering(best []candidate, s *scratch) float64 {
+func (c *corpus) clustering(best []candidate, s *workspace) float64 {
 	type mean struct{ sum, n float64 }
 	var near, far mean
 	add := func(m *mean, seq int64) {
@@ -48,7 +52,7 @@ func (c *corpus) clustering(best []candidate, s *scratch) float64 {
 		c.neighbours(&best[i], func(seq int64) { add(&near, seq) })
 		for distance := int64(farFrom); distance <= farTo; distance++ {
 			for _, seq := range []int64{best[i].seq - distance, best[i].seq + distance} {
-				if r := c.row(seq); r.length > 0 && r.project == best[i].project {
+				if r := c.Row(seq); r.Length > 0 && r.Project == best[i].Project {
 					add(&far, seq)
 				}
 			}
@@ -65,16 +69,16 @@ func (c *corpus) clustering(best []candidate, s *scratch) float64 {
 
 // addContext credits the candidates, and keeps the best n. The neighbours of
 // the best become candidates themselves, if they match anything.
-func (c *corpus) addContext(found []candidate, n int, terms []*term, s *scratch, favour func(row) float64) []candidate {
+func (c *corpus) addContext(found []candidate, n int, terms []*Term, s *workspace, favour func(shard.Row) float64) []candidate {
 	share := contextShare * c.clustering(found[:min(clusterSample, len(found))], s)
 	if share == 0 {
 		return found[:min(n, len(found))]
 	}
 	for _, best := range found[:min(n/2, len(found))] {
 		c.neighbours(&best, func(seq int64) {
-			r := &c.readers[c.partOf(seq)]
-			if doc := seq - r.first; s.cells[seq].score > 0 && c.admits(r, uint32(doc)) {
-				found = append(found, candidate{row: r.rows[doc], seq: seq, words: float64(s.cells[seq].score), favour: favour(r.rows[doc])})
+			r := &c.readers[c.PartOf(seq)]
+			if doc := seq - r.First; s.cells[seq].score > 0 && c.admits(r, uint32(doc)) {
+				found = append(found, candidate{Row: r.Rows[doc], seq: seq, words: float64(s.cells[seq].score), favour: favour(r.Rows[doc])})
 			}
 		})
 	}
@@ -87,10 +91,10 @@ func (c *corpus) addContext(found []candidate, n int, terms []*term, s *scratch,
 		credit := float64(around.score)
 		for bit, t := range terms {
 			if (around.terms&^s.cells[f.seq].terms)&(1<<bit) != 0 {
-				credit += t.weight
+				credit += t.Weight
 			}
 		}
-		f.context = share * credit * min(1, leaningLength/float64(f.length))
+		f.context = share * credit * min(1, shortLength/float64(f.Length))
 	}
 	return distinct(found, n)
 }

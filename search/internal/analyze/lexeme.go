@@ -1,4 +1,4 @@
-package search
+package analyze
 
 import (
 	"strings"
@@ -9,11 +9,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// lexeme is a word in its two normal forms.
-type lexeme struct {
-	word string // in lower case, without accents
-	term string // its stem, which is what the index holds
-	stop bool
+// Lexeme is a word in its two normal forms.
+type Lexeme struct {
+	Word string // in lower case, without accents
+	Term string // its stem, which is what the index holds
+	Stop bool   // it is a stop word, such as "the"
 }
 
 const (
@@ -21,24 +21,25 @@ const (
 	maxLexemes   = 40_000
 )
 
-func (a *analyzer) lexeme(spelling string) lexeme {
-	spelling = truncate(spelling, 2*maxWordBytes)
+func (a *analyzer) lexeme(spelling string) Lexeme {
+	spelling = Truncate(spelling, 2*maxWordBytes)
 	l, ok := a.lexemes[spelling]
 	if !ok {
 		if len(a.lexemes) >= maxLexemes {
 			clear(a.lexemes)
 		}
 		spelling = strings.Clone(spelling) // the cache must not keep the whole text
-		l = newLexeme(spelling)
+		l = NewLexeme(spelling)
 		a.lexemes[spelling] = l
 	}
 	return l
 }
 
-func newLexeme(spelling string) lexeme {
+// NewLexeme normalizes and stems one word.
+func NewLexeme(spelling string) Lexeme {
 	word := strings.ToLower(norm.NFKD.String(spelling))
 	word = strings.TrimSuffix(strings.ReplaceAll(word, "’", "'"), "'s")
-	word = truncate(strings.Map(func(r rune) rune {
+	word = Truncate(strings.Map(func(r rune) rune {
 		if r == '_' || r == '\'' || 0x0300 <= r && r <= 0x036F { // the last are accents
 			return -1
 		}
@@ -48,16 +49,16 @@ func newLexeme(spelling string) lexeme {
 		word = spelling
 	}
 	if stopWords[word] {
-		// A stop word has a term of its own, or "one" would find every "on".
-		return lexeme{word: word, term: " " + word, stop: true}
+		// The space keeps stop words apart from stems. Without it, "one" would find every "on".
+		return Lexeme{Word: word, Term: " " + word, Stop: true}
 	}
 	env := snowballstem.NewEnv(baseForm(word))
 	english.Stem(env)
-	return lexeme{word: word, term: env.Current()}
+	return Lexeme{Word: word, Term: env.Current()}
 }
 
-// truncate cuts s to at most n bytes, between characters.
-func truncate(s string, n int) string {
+// Truncate cuts s to at most n bytes, between characters.
+func Truncate(s string, n int) string {
 	if len(s) <= n {
 		return s
 	}

@@ -1,4 +1,4 @@
-package search
+package shard
 
 import (
 	"context"
@@ -25,42 +25,6 @@ const (
 	tableFile    = "table"
 )
 
-// Parts come in these sizes, and start at a multiple of their size. So every process
-// divides the journal in the same way, and a part is a subtree of the Merkle log.
-var (
-	shardSizes = []int64{16384, 2048, 256}
-	tailSizes  = []int64{256, 64, 16, 4, 1}
-)
-
-// spansAt returns the spans of the given sizes that start at first and end by last, largest first.
-func spansAt(first, last int64, sizes []int64) []span {
-	var spans []span
-	for _, size := range sizes {
-		if (first-1)%size == 0 && first+size-1 <= last {
-			spans = append(spans, span{first, first + size - 1})
-		}
-	}
-	return spans
-}
-
-// tile covers as much as it can of s with the fewest spans of the given sizes.
-func tile(s span, sizes []int64) []span {
-	var spans []span
-	for {
-		next := spansAt(s.first, s.last, sizes)
-		if len(next) == 0 {
-			return spans
-		}
-		spans, s.first = append(spans, next[0]), next[0].last+1
-	}
-}
-
-// partName returns the name that a part over s has if it is up to date.
-func partName(snap Snapshot, s span) (string, error) {
-	fingerprint, err := snap.Fingerprint(s.first, s.last)
-	return fmt.Sprintf("%010d-%010d-%x", s.first, s.last, fingerprint[:12]), err
-}
-
 // listShards returns the names in dir. A folder that cannot be read has none.
 func listShards(dir string) map[string]bool {
 	files, _ := os.ReadDir(dir)
@@ -73,8 +37,8 @@ func listShards(dir string) map[string]bool {
 
 // openShard checks a shard's files and maps them. Bleve trusts what it reads, so
 // a flipped bit that is not caught here changes results or panics.
-func openShard(dir, name string, s span) (*part, error) {
-	p := &part{span: s, name: name}
+func openShard(dir, name string, s span) (*Part, error) {
+	p := &Part{span: s, name: name}
 	postings := filepath.Join(dir, name, postingsFile)
 	seed, info, err := checksum(name, postings)
 	if err != nil {
@@ -84,11 +48,11 @@ func openShard(dir, name string, s span) (*part, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.table, err = decodeTable(encoded, int(s.len()), seed); err != nil {
+	if p.table, err = decodeTable(encoded, int(s.count()), seed); err != nil {
 		return nil, err
 	}
-	err = guard(func() (err error) {
-		p.segment, err = new(zap.ZapPlugin).Open(postings)
+	err = Guard(func() (err error) {
+		p.Segment, err = new(zap.ZapPlugin).Open(postings)
 		return err
 	})
 	if err != nil {
@@ -98,7 +62,7 @@ func openShard(dir, name string, s span) (*part, error) {
 	return p, nil
 }
 
-// checksum covers a shard's name too, so that another shard's files do not pass for its own.
+// checksum covers the shard's name as well as the file, so that files copied from another shard are rejected.
 func checksum(name, path string) (uint32, os.FileInfo, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -116,15 +80,16 @@ func checksum(name, path string) (uint32, os.FileInfo, error) {
 }
 
 // intact reports whether the file that a shard has mapped is still in place and unchanged.
-func (p *part) intact(dir string) bool {
+func (p *Part) intact(dir string) bool {
 	now, err := os.Stat(filepath.Join(dir, p.name, postingsFile))
 	return err == nil && os.SameFile(p.file, now) && now.Size() == p.file.Size() && now.ModTime().Equal(p.file.ModTime())
 }
 
 var errFault = errors.New("a shard changed while it was read")
 
-// guard turns a crash on a mapped file, which someone may cut short at any time, into errFault.
-func guard(read func() error) (err error) {
+// Guard runs read and turns a crash in it into an error that makes Set.Read try again.
+// Reading a mapped file crashes if someone has cut the file short.
+func Guard(read func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -135,12 +100,12 @@ func guard(read func() error) (err error) {
 }
 
 // writeShard joins consecutive parts into a new, synced shard in the folder path.
-func writeShard(ctx context.Context, path, name string, parts []*part) error {
+func writeShard(ctx context.Context, path, name string, parts []*Part) error {
 	if err := os.Mkdir(path, 0o700); err != nil {
 		return err
 	}
 	postings := filepath.Join(path, postingsFile)
-	if err := guard(func() error { return writePostings(ctx, postings, parts) }); err != nil {
+	if err := Guard(func() error { return writePostings(ctx, postings, parts) }); err != nil {
 		return err
 	}
 	seed, _, err := checksum(name, postings)
@@ -158,13 +123,13 @@ func writeShard(ctx context.Context, path, name string, parts []*part) error {
 	return syncFile(path, os.O_RDONLY)
 }
 
-func writePostings(ctx context.Context, path string, parts []*part) error {
+func writePostings(ctx context.Context, path string, parts []*Part) error {
 	if len(parts) == 1 && parts[0].file == nil {
-		return parts[0].segment.(segment.UnpersistedSegment).Persist(path)
+		return parts[0].Segment.(segment.UnpersistedSegment).Persist(path)
 	}
 	segments := make([]segment.Segment, len(parts))
 	for i, p := range parts {
-		segments[i] = p.segment
+		segments[i] = p.Segment
 	}
 	cancel := make(chan struct{})
 	defer context.AfterFunc(ctx, func() { close(cancel) })()

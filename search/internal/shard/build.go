@@ -1,4 +1,4 @@
-package search
+package shard
 
 import (
 	"context"
@@ -16,28 +16,28 @@ const (
 	readEntries  = 64
 )
 
-// builder makes the shards on disk match the journal. It exists while its process holds a seat.
+// builder makes the shards on disk match the journal. It exists only while its process holds a build lock.
 type builder struct {
-	*Index
-	seat *seat
+	*Set
+	lock *lock
 }
 
-// wanted is a shard that the journal calls for.
+// wanted is a shard that should exist.
 type wanted struct {
 	span
 	name string
 }
 
-// survey compares the shards on disk with the journal.
-func (ix *Index) survey(ctx context.Context) (missing []wanted, surplus map[string]bool, err error) {
-	// Listing comes first: a shard that is newer than the snapshot must not look surplus.
-	surplus = listShards(ix.dir)
-	err = ix.source(ctx, func(snap Snapshot) error {
+// compare returns the shards that the journal needs but the disk lacks, and the names on disk that it does not need.
+func (set *Set) compare(ctx context.Context) (missing []wanted, surplus map[string]bool, err error) {
+	// List before taking the snapshot, or a shard that is newer than the snapshot would look surplus.
+	surplus = listShards(set.dir)
+	err = set.source(ctx, func(snap Snapshot) error {
 		size, err := snap.Size()
 		if err != nil {
 			return err
 		}
-		for _, s := range tile(span{1, size}, shardSizes) {
+		for _, s := range divide(span{1, size}, shardSizes) {
 			name, err := partName(snap, s)
 			if err != nil {
 				return err
@@ -52,42 +52,41 @@ func (ix *Index) survey(ctx context.Context) (missing []wanted, surplus map[stri
 	return missing, surplus, err
 }
 
-// Finish does the share of building that falls to a process which is about to exit.
-// From the deadline on, this Index starts no new shard.
-func (ix *Index) Finish(ctx context.Context, deadline time.Time) error {
-	ix.deadline.Store(&deadline)
-	_, err := ix.tryBuild(ctx)
+// Finish builds missing shards unless another process is doing so. From the deadline on, the Set starts no new shard.
+func (set *Set) Finish(ctx context.Context, deadline time.Time) error {
+	set.deadline.Store(&deadline)
+	_, err := set.tryBuild(ctx)
 	return err
 }
 
-// tryBuild reports whether the shards are complete. It does nothing while another process builds.
-func (ix *Index) tryBuild(ctx context.Context) (complete bool, err error) {
+// tryBuild builds the missing shards and reports whether all now exist. It does nothing while another process builds.
+func (set *Set) tryBuild(ctx context.Context) (complete bool, err error) {
 	select {
-	case ix.building <- struct{}{}:
-		defer func() { <-ix.building }()
+	case set.building <- struct{}{}:
+		defer func() { <-set.building }()
 	case <-ctx.Done():
 		return false, ctx.Err()
 	}
-	missing, surplus, err := ix.survey(ctx)
+	missing, surplus, err := set.compare(ctx)
 	if err != nil || len(missing)+len(surplus) == 0 {
 		return err == nil, err
 	}
-	seat, err := takeSeat(filepath.Dir(ix.dir))
-	if seat == nil {
+	l, err := lockForBuild(set.root)
+	if l == nil {
 		return false, err
 	}
-	defer seat.leave()
-	return builder{ix, seat}.run(ctx)
+	defer l.unlock()
+	return builder{set, l}.run(ctx)
 }
 
 // Complete returns once every entry that fits a shard is in one, whichever process builds it.
-func (ix *Index) Complete(ctx context.Context) error {
+func (set *Set) Complete(ctx context.Context) error {
 	for {
-		if complete, err := ix.tryBuild(ctx); complete || err != nil {
+		if complete, err := set.tryBuild(ctx); complete || err != nil {
 			return err
 		}
-		if takenByStopped(filepath.Dir(ix.dir)) {
-			return errSeatsTaken
+		if allBuildersStalled(set.root) {
+			return errStalled
 		}
 		if err := pause(ctx); err != nil {
 			return err
@@ -98,34 +97,33 @@ func (ix *Index) Complete(ctx context.Context) error {
 // Purge deletes every file that holds text which the journal no longer has, or
 // with all, every shard. It waits for builders, which may have read that text.
 // Complete builds what is then missing.
-func (ix *Index) Purge(ctx context.Context, all bool) error {
-	root := filepath.Dir(ix.dir)
-	seats, err := takeAllSeats(ctx, root)
-	for _, seat := range seats {
-		defer seat.leave()
+func (set *Set) Purge(ctx context.Context, all bool) error {
+	locks, err := lockForPurge(ctx, set.root)
+	for _, l := range locks {
+		defer l.unlock()
 	}
 	if err != nil {
 		return err
 	}
-	ix.dropView() // Windows does not delete a file that is mapped
-	for name := range listShards(root) {
+	set.dropView() // Windows does not delete a file that is mapped
+	for name := range listShards(set.root) {
 		if filepath.Ext(name) != lockSuffix && (all || name != format) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(root, name)))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(set.root, name)))
 		}
 	}
 	if err != nil {
 		return fmt.Errorf("clear the index: %w", err)
 	}
-	_, surplus, err := ix.survey(ctx)
+	_, surplus, err := set.compare(ctx)
 	if err != nil {
 		return err
 	}
-	return ix.remove(surplus)
+	return set.remove(surplus)
 }
 
-func (ix *Index) remove(names map[string]bool) error {
+func (set *Set) remove(names map[string]bool) error {
 	for name := range names {
-		if err := os.RemoveAll(filepath.Join(ix.dir, name)); err != nil {
+		if err := os.RemoveAll(filepath.Join(set.dir, name)); err != nil {
 			return fmt.Errorf("remove an outdated shard: %w", err)
 		}
 	}
@@ -134,7 +132,7 @@ func (ix *Index) remove(names map[string]bool) error {
 
 func (b builder) run(ctx context.Context) (complete bool, err error) {
 	for {
-		missing, surplus, err := b.survey(ctx)
+		missing, surplus, err := b.compare(ctx)
 		if err != nil {
 			return false, err
 		}
@@ -143,7 +141,7 @@ func (b builder) run(ctx context.Context) (complete bool, err error) {
 			_ = b.remove(surplus)
 			return true, nil
 		}
-		if deadline := b.deadline.Load(); b.seat.wanted() || deadline != nil && time.Now().After(*deadline) {
+		if deadline := b.deadline.Load(); purgeIsWaiting(b.root) || deadline != nil && time.Now().After(*deadline) {
 			return false, nil
 		}
 		if err := b.build(ctx, missing[0]); err != nil {
@@ -154,30 +152,30 @@ func (b builder) run(ctx context.Context) (complete bool, err error) {
 
 // build publishes one shard. It merges the smaller shards that exist, and reads the rest from the journal.
 func (b builder) build(ctx context.Context, w wanted) error {
-	scratch, err := b.seat.scratch()
+	work, err := b.lock.workFolder()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	var parts []*part
+	defer os.RemoveAll(work)
+	var parts []*Part
 	defer func() {
 		for _, p := range parts {
 			p.release()
 		}
 	}()
 	onDisk := listShards(b.dir)
-	for first := w.first; first <= w.last; first = parts[len(parts)-1].last + 1 {
-		b.seat.touch()
-		p, err := b.nextPart(ctx, span{first, w.last}, onDisk)
+	for first := w.First; first <= w.Last; first = parts[len(parts)-1].Last + 1 {
+		b.lock.touch()
+		p, err := b.nextPart(ctx, span{first, w.Last}, onDisk)
 		if err == nil && p.file == nil && p.span != w.span {
-			p, err = spill(ctx, scratch, p)
+			p, err = moveToDisk(ctx, work, p)
 		}
 		if err != nil {
 			return err
 		}
 		parts = append(parts, p)
 	}
-	draft := filepath.Join(scratch, w.name)
+	draft := filepath.Join(work, w.name)
 	if err := writeShard(ctx, draft, w.name, parts); err != nil {
 		return err
 	}
@@ -198,11 +196,11 @@ func (b builder) build(ctx context.Context, w wanted) error {
 }
 
 // nextPart returns a shard that starts where s does, or else a batch of entries from there.
-func (b builder) nextPart(ctx context.Context, s span, onDisk map[string]bool) (p *part, err error) {
+func (b builder) nextPart(ctx context.Context, s span, onDisk map[string]bool) (p *Part, err error) {
 	var docs []Document
-	batch := span{s.first, s.first - 1}
+	batch := span{s.First, s.First - 1}
 	err = b.source(ctx, func(snap Snapshot) error {
-		for _, candidate := range spansAt(s.first, s.last, shardSizes) {
+		for _, candidate := range spansAt(s.First, s.Last, shardSizes) {
 			name, err := partName(snap, candidate)
 			if err != nil {
 				return err
@@ -213,16 +211,16 @@ func (b builder) nextPart(ctx context.Context, s span, onDisk map[string]bool) (
 				}
 			}
 		}
-		for size := 0; batch.last < s.last && size < batchBytes; {
-			read, err := snap.Documents(batch.last+1, batch.last+readEntries)
+		for size := 0; batch.Last < s.Last && size < batchBytes; {
+			read, err := snap.Documents(batch.Last+1, batch.Last+readEntries)
 			if err != nil {
 				return err
 			}
 			for _, d := range read {
 				size += len(d.Text)
 			}
-			docs, batch.last = append(docs, read...), batch.last+readEntries
-			if batch.last%batchEntries == 0 {
+			docs, batch.Last = append(docs, read...), batch.Last+readEntries
+			if batch.Last%batchEntries == 0 {
 				break
 			}
 		}
@@ -234,11 +232,11 @@ func (b builder) nextPart(ctx context.Context, s span, onDisk map[string]bool) (
 	return newPart(batch, docs)
 }
 
-// spill moves a part from memory to a temporary shard.
-func spill(ctx context.Context, scratch string, p *part) (*part, error) {
-	name := fmt.Sprint(p.first)
-	if err := writeShard(ctx, filepath.Join(scratch, name), name, []*part{p}); err != nil {
+// moveToDisk turns a part in memory into a temporary shard, to limit the memory that a build takes.
+func moveToDisk(ctx context.Context, work string, p *Part) (*Part, error) {
+	name := fmt.Sprint(p.First)
+	if err := writeShard(ctx, filepath.Join(work, name), name, []*Part{p}); err != nil {
 		return nil, err
 	}
-	return openShard(scratch, name, p.span)
+	return openShard(work, name, p.span)
 }

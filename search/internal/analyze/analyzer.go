@@ -1,52 +1,67 @@
-package search
+// Package analyze splits text into the terms that the index holds and that queries look up.
+// A change to its output needs a new format in package shard.
+package analyze
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 )
 
-// form says how a token stands in its text.
-type form uint8
+// Form says whether a token is a whole word, or how it was cut from a longer run of text.
+type Form uint8
 
+// The forms of a token.
 const (
-	plain    form = iota // a word by itself
-	compound             // an identifier of several words, joined: maxRetries and max_retries give the same
-	piece                // one word of an identifier
-	unigram              // one character of a script that is written without spaces
-	bigram               // two of them
+	Plain    Form = iota // a word by itself
+	Compound             // a whole identifier of several words: maxRetries and max_retries give the same term
+	Piece                // one word of an identifier
+	Unigram              // one character of a script that is written without spaces
+	Bigram               // two adjacent characters of such a script
 )
 
-// token is one occurrence of a term.
-type token struct {
-	lexeme
-	form       form
-	start, end int // bytes
-	// position counts the words before this one, stop words aside. Compounds and
-	// bigrams have that of their first part.
-	position int
-	heading  bool
+// Token is one occurrence of a term.
+type Token struct {
+	Lexeme
+	Form       Form
+	Start, End int // byte offsets in the text
+	// Position counts the words before this one, leaving out stop words.
+	// A compound or bigram has the position of its first part.
+	Position int
+	Heading  bool // it is in a Markdown heading
+}
+
+// Approximable reports whether the token takes part in matching by prefix, substring or typo.
+func (t *Token) Approximable() bool {
+	return !t.Stop && t.Form != Unigram && t.Form != Bigram && len(t.Word) >= 3 &&
+		slices.ContainsFunc([]byte(t.Word), func(c byte) bool { return c > '9' })
+}
+
+// Distinctive reports whether two texts are more alike for sharing the token.
+func (t *Token) Distinctive() bool {
+	return !t.Stop && t.Form != Unigram && len(t.Word) > 1 && !commonTerms[t.Term]
 }
 
 // analyzer splits text into tokens. It remembers the words that it has stemmed.
 type analyzer struct {
-	lexemes map[string]lexeme // by spelling
+	lexemes map[string]Lexeme // by spelling
 	cuts    []int
-	emit    func(*token)
-	token   token
+	emit    func(*Token)
+	token   Token
 }
 
-var analyzers = sync.Pool{New: func() any { return &analyzer{lexemes: map[string]lexeme{}} }}
+var analyzers = sync.Pool{New: func() any { return &analyzer{lexemes: map[string]Lexeme{}} }}
 
-// analyze calls emit for each token of text, in order. The token is valid only during the call.
-func analyze(text string, emit func(*token)) {
+// Tokens calls emit for each token of text, in order. The token is valid only during the call.
+func Tokens(text string, emit func(*Token)) {
 	a := analyzers.Get().(*analyzer)
 	defer analyzers.Put(a)
-	a.emit, a.token = emit, token{}
+	a.emit, a.token = emit, Token{}
 	fence, offset := "", 0
 	for line := range strings.Lines(text) {
-		a.token.heading, fence = classifyLine(line, fence)
+		a.token.Heading, fence = classifyLine(line, fence)
 		a.scan(text[:offset+len(line)], offset)
 		offset += len(line)
 	}
@@ -121,11 +136,11 @@ func (a *analyzer) scan(text string, i int) {
 			previous = -1
 		case unspaced:
 			if previous >= 0 {
-				a.token.position--
-				a.put(text, previous, i+size, bigram)
-				a.token.position++
+				a.token.Position--
+				a.put(text, previous, i+size, Bigram)
+				a.token.Position++
 			}
-			a.put(text, i, i+size, unigram)
+			a.put(text, i, i+size, Unigram)
 			previous = i
 		default:
 			previous, size = -1, a.scanWord(text, i)-i
@@ -163,13 +178,13 @@ func (a *analyzer) scanWord(text string, start int) int {
 		}
 	}
 	if len(a.cuts) == 1 {
-		a.put(text, start, end, plain)
+		a.put(text, start, end, Plain)
 		return end
 	}
-	a.put(text, start, end, compound)
+	a.put(text, start, end, Compound)
 	a.cuts = append(a.cuts, end)
 	for i := 0; i < len(a.cuts); i += 2 {
-		a.put(text, a.cuts[i], a.cuts[i+1], piece)
+		a.put(text, a.cuts[i], a.cuts[i+1], Piece)
 	}
 	return end
 }
@@ -195,30 +210,16 @@ func contraction(text string) int {
 	return 0
 }
 
-func (a *analyzer) put(text string, start, end int, f form) {
+func (a *analyzer) put(text string, start, end int, f Form) {
 	t, spelling := &a.token, text[start:end]
-	if f == unigram || f == bigram {
-		t.lexeme = lexeme{word: spelling, term: spelling}
+	if f == Unigram || f == Bigram {
+		t.Lexeme = Lexeme{Word: spelling, Term: spelling}
 	} else {
-		t.lexeme = a.lexeme(spelling)
+		t.Lexeme = a.lexeme(spelling)
 	}
-	t.form, t.start, t.end = f, start, end
+	t.Form, t.Start, t.End = f, start, end
 	a.emit(t)
-	if f != compound && f != bigram && !t.stop {
-		t.position++
+	if f != Compound && f != Bigram && !t.Stop {
+		t.Position++
 	}
-}
-
-// Terms returns the distinct terms that text is indexed by, without stop words,
-// whole identifiers and single characters of scripts that have no spaces.
-func Terms(text string) []string {
-	var terms []string
-	seen := map[string]bool{}
-	analyze(text, func(t *token) {
-		if !t.stop && t.form != compound && t.form != unigram && !seen[t.term] {
-			seen[t.term] = true
-			terms = append(terms, t.term)
-		}
-	})
-	return terms
 }

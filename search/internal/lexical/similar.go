@@ -1,0 +1,108 @@
+package lexical
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/thinklog/thinklog/search/internal/analyze"
+	"github.com/thinklog/thinklog/search/internal/shard"
+)
+
+// Likeness is a document that shares words with a text.
+type Likeness struct {
+	shard.Document
+	Strong, Plausible bool // see search.Likeness
+	cosine            float64
+}
+
+const (
+	maxCompared      = 300 // distinct terms of the text, from its start
+	maxComparedBytes = 16 << 10
+	probeTerms       = 10 // the heaviest of those choose the candidates
+	priorDocs        = 50
+
+	// Long texts share words by chance and by habit of style, so a strong likeness
+	// takes a cosine that rises with the number of terms, from shortText to longText.
+	shortText, shortCosine = 8, 0.3
+	longText, longCosine   = 20, 0.45
+	strongShared           = 3
+	plausibleCosine        = 0.2
+	plausibleShared        = 2
+)
+
+// Similar returns up to limit documents that are like to, which the journal holds. The most alike come first.
+func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter, limit int) ([]Likeness, error) {
+	var terms []*Term
+	var found []candidate
+	err := r.withWorkspace(func(s *workspace) error {
+		c, err := newCorpus(v, &f)
+		if err != nil {
+			return err
+		}
+		terms, _ = queryTerms(analyze.Truncate(to.Text, maxComparedBytes))
+		terms = slices.DeleteFunc(terms, func(t *Term) bool { return !t.Distinctive() })
+		terms = terms[:min(len(terms), maxCompared)]
+		if err := c.weigh(terms); err != nil {
+			return err
+		}
+		for _, t := range terms {
+			// A small journal cannot tell rare words from common ones. Adding priorDocs treats them all as rare at first.
+			t.Weight = math.Log((float64(c.total.Docs)+priorDocs)/float64(t.frequency+1)) * (1 + math.Log(float64(t.count)))
+		}
+		// A term that only the document itself holds can find nothing.
+		if err := c.score(heaviest(terms, probeTerms, func(t *Term) bool { return t.frequency > 1 }), s); err != nil {
+			return err
+		}
+		if to.Seq <= v.Size() {
+			s.cells[to.Seq] = cell{}
+		}
+		found = c.best(limit, s, func(shard.Row) float64 { return maxFavour })
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	var alike []Likeness
+	err = loadEach(load, found, func(_ *candidate, d *shard.Document) { alike = append(alike, compare(terms, d)) })
+	slices.SortStableFunc(alike, func(a, b Likeness) int { return cmp.Compare(b.cosine, a.cosine) })
+	return alike, err
+}
+
+// compare takes the cosine of two texts. Terms that only d holds are given the
+// mean weight of the others, which saves looking them up.
+func compare(terms []*Term, d *shard.Document) Likeness {
+	counts := map[string]int{}
+	analyze.Tokens(analyze.Truncate(d.Text, maxComparedBytes), func(t *analyze.Token) {
+		if t.Distinctive() && (len(counts) < maxCompared || counts[t.Term] > 0) {
+			counts[t.Term]++
+		}
+	})
+	var dot, left, right, mean float64
+	shared := 0
+	for _, t := range terms {
+		rarity := t.Weight / (1 + math.Log(float64(t.count)))
+		left += t.Weight * t.Weight
+		mean += rarity / float64(len(terms))
+		if n := counts[t.Term]; n > 0 {
+			weight := rarity * (1 + math.Log(float64(n)))
+			dot, right = dot+t.Weight*weight, right+weight*weight
+			if t.Form != analyze.Compound {
+				shared++
+			}
+			delete(counts, t.Term)
+		}
+	}
+	for _, n := range counts {
+		weight := mean * (1 + math.Log(float64(n)))
+		right += weight * weight
+	}
+	l := Likeness{Document: *d}
+	if dot > 0 {
+		l.cosine = dot / math.Sqrt(left*right)
+	}
+	length := min(max(float64(len(terms)-shortText)/(longText-shortText), 0), 1)
+	l.Strong = shared >= strongShared && l.cosine >= shortCosine+length*(longCosine-shortCosine)
+	l.Plausible = shared >= plausibleShared && l.cosine >= plausibleCosine
+	return l
+}

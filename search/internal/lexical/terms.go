@@ -1,0 +1,69 @@
+package lexical
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/thinklog/thinklog/search/internal/analyze"
+)
+
+// maxTerms bounds the terms that a search scores; it keeps the rarest.
+const maxTerms = 64
+
+// Term is a distinct term of a query.
+type Term struct {
+	analyze.Token         // its first occurrence
+	count         int     // in the query
+	frequency     int64   // in the corpus
+	Weight        float64 // higher for rarer terms
+	variants      []variant
+}
+
+// queryTerms returns the terms of text in order, and every occurrence of them.
+// It leaves stop words out, unless there is nothing else.
+func queryTerms(text string) (terms []*Term, sequence []occurrence) {
+	for _, withStops := range []bool{false, true} {
+		byTerm := map[string]*Term{}
+		analyze.Tokens(text, func(t *analyze.Token) {
+			if t.Stop && !withStops {
+				return
+			}
+			q := byTerm[t.Term]
+			if q == nil {
+				q = &Term{Token: *t}
+				byTerm[t.Term], terms = q, append(terms, q)
+			}
+			q.count++
+			sequence = append(sequence, occurrence{q, t.Position, t.Form})
+		})
+		if len(terms) > 0 {
+			break
+		}
+	}
+	return terms, sequence
+}
+
+// occurrence is a query term at one place in a text.
+type occurrence struct {
+	term     *Term
+	position int
+	form     analyze.Form
+}
+
+// weigh sets each term's frequency and weight.
+func (c *corpus) weigh(terms []*Term) (err error) {
+	for _, t := range terms {
+		if t.frequency, err = c.frequency(t.Term); err != nil {
+			return err
+		}
+		t.Weight = c.idf(t.frequency)
+	}
+	return nil
+}
+
+// heaviest returns up to n of the terms that keep accepts, the highest weight first.
+func heaviest(terms []*Term, n int, keep func(*Term) bool) []*Term {
+	kept := slices.DeleteFunc(slices.Clone(terms), func(t *Term) bool { return !keep(t) })
+	slices.SortStableFunc(kept, func(a, b *Term) int { return cmp.Compare(b.Weight, a.Weight) })
+	return kept[:min(n, len(kept))]
+}

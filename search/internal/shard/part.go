@@ -1,0 +1,170 @@
+package shard
+
+import (
+	"fmt"
+	"hash/crc32"
+	"os"
+	"strings"
+
+	"github.com/blevesearch/bleve/v2/document"
+	index "github.com/blevesearch/bleve_index_api"
+	segment "github.com/blevesearch/scorch_segment_api/v2"
+	zap "github.com/blevesearch/zapx/v17"
+
+	"github.com/thinklog/thinklog/search/internal/analyze"
+	"github.com/thinklog/thinklog/store"
+)
+
+func init() {
+	// zapx sizes a new segment's buffer from the last one, plus room for a hundred
+	// more documents, and the segment keeps that buffer. The tail has many tiny ones.
+	zap.NewSegmentBufferNumResultsFactor = 0
+}
+
+// Part is a shard or a piece of the tail. It has one document for each entry of
+// its span, in order, so document n is entry First+n.
+type Part struct {
+	span
+	table
+	name    string // see partName
+	Segment segment.Segment
+	file    os.FileInfo // a shard's postings file when it was opened; nil for a part in memory
+}
+
+// Field is the name of the only field in a segment.
+const Field = "t"
+
+// Filters look up these keys, followed by a value, as if they were terms. No word starts with one.
+const (
+	ProjectKey  = "\x01"
+	SessionKey  = "\x02"
+	TagKey      = "\x03"
+	DecisionKey = "\x04"
+)
+
+// RepeatedKey followed by a term lists the documents that hold the term more than once.
+// Searches read counts only from that list, because most counts are 1 and decoding
+// a count costs ten times as much as listing a document.
+const RepeatedKey = "\x05"
+
+// headingWeight is how many times a word in a heading counts.
+const headingWeight = 3
+
+// newPart indexes docs, which lie within s, in memory.
+func newPart(s span, docs []Document) (*Part, error) {
+	p := &Part{span: s, table: table{Rows: make([]Row, s.count())}}
+	analyzed := make([]index.Document, s.count())
+	words := map[string]bool{}
+	for i := range analyzed {
+		d := document.NewDocument("")
+		d.AddIDField() // Bleve requires an ID field; nothing reads it
+		if len(docs) > 0 && docs[0].Seq == s.First+int64(i) {
+			var terms termField
+			terms, p.Rows[i] = analyzeDocument(&docs[0], words)
+			d.AddField(terms)
+			docs = docs[1:]
+		}
+		analyzed[i] = d
+	}
+	p.Words = joinWords(words)
+	p.computeTotals()
+	var err error
+	if p.Segment, _, err = new(zap.ZapPlugin).New(analyzed); err != nil {
+		return nil, fmt.Errorf("index entries %d to %d: %w", s.First, s.Last, err)
+	}
+	return p, nil
+}
+
+// analyzeDocument returns the terms and the table row of d. It also adds to words
+// the spellings that inexact matching may look for.
+func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
+	expected := min(len(d.Text)/8, 1000) + 4
+	terms := make(termField, expected)
+	var spare []index.TokenFreq // allocated in blocks
+	count := func(term string, n int) {
+		f := terms[term]
+		if f == nil {
+			if len(spare) == 0 {
+				spare = make([]index.TokenFreq, expected/2)
+			}
+			f, spare = &spare[0], spare[1:]
+			terms[term] = f
+		}
+		f.SetFrequency(f.Frequency() + n)
+	}
+	length := uint32(0)
+	analyze.Tokens(d.Searchable(), func(t *analyze.Token) {
+		if t.Heading {
+			count(t.Term, headingWeight)
+		} else {
+			count(t.Term, 1)
+		}
+		if !t.Stop {
+			length++
+		}
+		if t.Approximable() {
+			words[t.Word] = true
+		}
+	})
+	var repeated []string
+	for term, f := range terms {
+		if f.Frequency() > 1 {
+			repeated = append(repeated, term)
+		}
+	}
+	for _, term := range repeated {
+		count(RepeatedKey+term, terms[term].Frequency())
+	}
+	count(ProjectKey+d.Project, 1)
+	count(SessionKey+d.Session, 1)
+	for _, tag := range d.Tags {
+		count(TagKey+strings.ToLower(tag), 1)
+	}
+	if d.Decision {
+		count(DecisionKey, 1)
+	}
+	return terms, Row{
+		Time: d.Time.UnixMicro(), Digest: store.Digest(d.Text), Length: max(length, 1),
+		Project: ShortID(d.Project), Session: ShortID(d.Session),
+	}
+}
+
+// Searchable returns the text, followed by the tags.
+func (d *Document) Searchable() string {
+	if len(d.Tags) == 0 {
+		return d.Text
+	}
+	return d.Text + "\n" + strings.Join(d.Tags, "\n")
+}
+
+// ShortID hashes the name of a project or session for ranking, where a collision does little harm.
+// Filters must be exact, so they use the keys instead.
+func ShortID(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) }
+
+// termField hands Bleve a field that is analyzed already.
+type termField index.TokenFrequencies
+
+func (termField) Name() string                        { return Field }
+func (termField) Value() []byte                       { return nil }
+func (termField) ArrayPositions() []uint64            { return nil }
+func (termField) EncodedFieldType() byte              { return 't' }
+func (termField) Analyze()                            {}
+func (termField) Options() index.FieldIndexingOptions { return index.IndexField }
+func (termField) NumPlainTextBytes() uint64           { return 0 }
+func (termField) Size() int                           { return 0 }
+
+// AnalyzedLength would be stored in every posting. The table holds the real one.
+func (termField) AnalyzedLength() int { return 1 }
+
+func (f termField) AnalyzedTokenFrequencies() index.TokenFrequencies {
+	return index.TokenFrequencies(f)
+}
+
+func (p *Part) retain() { p.Segment.AddRef() }
+
+// release unmaps a shard once its last user is done.
+func (p *Part) release() {
+	if p.file != nil {
+		_ = p.Segment.DecRef() // nothing can be done about a failed unmap
+	}
+}

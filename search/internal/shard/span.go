@@ -1,0 +1,44 @@
+package shard
+
+import "fmt"
+
+// span is a range of entry numbers, both ends included.
+type span struct{ First, Last int64 }
+
+func (s span) count() int64 { return s.Last - s.First + 1 }
+
+// Parts come in these sizes, and each starts after a multiple of its size. So every process
+// divides the journal in the same way, and a part is a subtree of the Merkle log.
+var (
+	shardSizes = []int64{16384, 2048, 256}
+	tailSizes  = []int64{256, 64, 16, 4, 1}
+)
+
+// spansAt returns the spans of the given sizes that start at first and end by last, largest first.
+func spansAt(first, last int64, sizes []int64) []span {
+	var spans []span
+	for _, size := range sizes {
+		if (first-1)%size == 0 && first+size-1 <= last {
+			spans = append(spans, span{first, first + size - 1})
+		}
+	}
+	return spans
+}
+
+// divide covers as much as it can of s with the fewest spans of the given sizes.
+func divide(s span, sizes []int64) []span {
+	var spans []span
+	for {
+		next := spansAt(s.First, s.Last, sizes)
+		if len(next) == 0 {
+			return spans
+		}
+		spans, s.First = append(spans, next[0]), next[0].Last+1
+	}
+}
+
+// partName returns the name that a part over s has if it is up to date: its span and its fingerprint.
+func partName(snap Snapshot, s span) (string, error) {
+	fingerprint, err := snap.Fingerprint(s.First, s.Last)
+	return fmt.Sprintf("%010d-%010d-%x", s.First, s.Last, fingerprint[:12]), err
+}

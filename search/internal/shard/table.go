@@ -1,0 +1,107 @@
+package shard
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// table is what a part holds beside its postings.
+type table struct {
+	Rows []Row
+	// Words lists the part's words as they are spelled, in order, each between two newlines.
+	// The postings have only stems, against which prefixes and typos cannot be matched.
+	Words []byte
+
+	// These are computed from the rows.
+	Lengths   []uint32 // a compact copy, since scoring reads nothing else of a row
+	Total     Volume
+	ByProject map[uint32]Volume
+}
+
+// Row describes one document. It is zero for an entry that cannot be found.
+type Row struct {
+	Time, Digest     int64  // Time is in Unix microseconds
+	Length           uint32 // in words
+	Project, Session uint32 // see ShortID
+}
+
+const rowSize = 2*8 + 3*4
+
+// Volume counts documents and their words.
+type Volume struct{ Docs, Words int64 }
+
+// Add adds o to v.
+func (v *Volume) Add(o Volume) { v.Docs, v.Words = v.Docs+o.Docs, v.Words+o.Words }
+
+func (t *table) computeTotals() {
+	t.Total, t.ByProject = Volume{}, map[uint32]Volume{}
+	t.Lengths = make([]uint32, len(t.Rows))
+	for i, r := range t.Rows {
+		if t.Lengths[i] = r.Length; r.Length > 0 {
+			v := t.ByProject[r.Project]
+			v.Add(Volume{1, int64(r.Length)})
+			t.ByProject[r.Project] = v
+			t.Total.Add(Volume{1, int64(r.Length)})
+		}
+	}
+}
+
+func joinWords(words map[string]bool) []byte {
+	return []byte("\n" + strings.Join(slices.Sorted(maps.Keys(words)), "\n") + "\n")
+}
+
+// joinTables returns the table of consecutive parts.
+func joinTables(parts []*Part) table {
+	var t table
+	words := map[string]bool{}
+	for _, p := range parts {
+		t.Rows = append(t.Rows, p.Rows...)
+		for word := range strings.FieldsFuncSeq(string(p.Words), func(r rune) bool { return r == '\n' }) {
+			words[word] = true
+		}
+	}
+	t.Words = joinWords(words)
+	return t
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// encode returns the rows, the words, and a checksum that continues from seed.
+func (t *table) encode(seed uint32) []byte {
+	le := binary.LittleEndian
+	b := make([]byte, 0, len(t.Rows)*rowSize+len(t.Words)+crc32.Size)
+	for _, r := range t.Rows {
+		b = le.AppendUint64(le.AppendUint64(b, uint64(r.Time)), uint64(r.Digest))
+		b = le.AppendUint32(le.AppendUint32(le.AppendUint32(b, r.Length), r.Project), r.Session)
+	}
+	b = append(b, t.Words...)
+	return le.AppendUint32(b, crc32.Update(seed, castagnoli, b))
+}
+
+var errChecksum = errors.New("its checksum does not match")
+
+func decodeTable(b []byte, rows int, seed uint32) (table, error) {
+	le := binary.LittleEndian
+	end := len(b) - crc32.Size
+	if end < rows*rowSize || crc32.Update(seed, castagnoli, b[:end]) != le.Uint32(b[end:]) {
+		return table{}, errChecksum
+	}
+	t := table{Rows: make([]Row, rows), Words: bytes.Clone(b[rows*rowSize : end])}
+	for i := range t.Rows {
+		r := b[i*rowSize:][:rowSize]
+		t.Rows[i] = Row{
+			Time: int64(le.Uint64(r)), Digest: int64(le.Uint64(r[8:])),
+			Length: le.Uint32(r[16:]), Project: le.Uint32(r[20:]), Session: le.Uint32(r[24:]),
+		}
+		if t.Rows[i].Digest != 0 {
+			t.Rows[i].Digest |= 1 // store.Digest sets this bit, but the first release's shards do not
+		}
+	}
+	t.computeTotals()
+	return t, nil
+}
