@@ -30,7 +30,8 @@ func (ix *Index) Close() { ix.parts.Close() }
 func (ix *Index) Appended(before, size int64) { ix.parts.Appended(before, size) }
 
 // Finish builds missing shards, unless another process is doing so. A process calls it
-// before it exits. From the deadline on, this Index starts no new shard.
+// before it exits. From the deadline on, this Index starts a new shard only while
+// Complete or a search is waiting for one.
 func (ix *Index) Finish(ctx context.Context, deadline time.Time) error {
 	return ix.parts.Finish(ctx, deadline)
 }

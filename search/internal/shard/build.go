@@ -52,11 +52,17 @@ func (set *Set) compare(ctx context.Context) (missing []wanted, surplus map[stri
 	return missing, surplus, err
 }
 
-// Finish builds missing shards unless another process is doing so. From the deadline on, the Set starts no new shard.
+// Finish builds missing shards unless another process is doing so. From the deadline
+// on, the Set starts a new shard only while Complete or Read is waiting for one.
 func (set *Set) Finish(ctx context.Context, deadline time.Time) error {
 	set.deadline.Store(&deadline)
 	_, err := set.tryBuild(ctx)
 	return err
+}
+
+func (set *Set) pastDeadline() bool {
+	deadline := set.deadline.Load()
+	return deadline != nil && time.Now().After(*deadline) && set.waiting.Load() == 0
 }
 
 // tryBuild builds the missing shards and reports whether all now exist. It does nothing while another process builds.
@@ -81,6 +87,8 @@ func (set *Set) tryBuild(ctx context.Context) (complete bool, err error) {
 
 // Complete returns once every entry that fits a shard is in one, whichever process builds it.
 func (set *Set) Complete(ctx context.Context) error {
+	set.waiting.Add(1)
+	defer set.waiting.Add(-1)
 	for {
 		if complete, err := set.tryBuild(ctx); complete || err != nil {
 			return err
@@ -141,7 +149,7 @@ func (b builder) run(ctx context.Context) (complete bool, err error) {
 			_ = b.remove(surplus)
 			return true, nil
 		}
-		if deadline := b.deadline.Load(); purgeIsWaiting(b.root) || deadline != nil && time.Now().After(*deadline) {
+		if purgeIsWaiting(b.root) || b.pastDeadline() {
 			return false, nil
 		}
 		if err := b.build(ctx, missing[0]); err != nil {

@@ -32,6 +32,7 @@ type Set struct {
 	work     chan struct{}             // wakes the background builder
 	building chan struct{}             // full while a goroutine of this process builds
 	deadline atomic.Pointer[time.Time] // set by Finish
+	waiting  atomic.Int32              // calls of Complete and Read that need shards; the deadline does not apply while there are any
 	stop     context.CancelFunc
 	stopped  chan struct{}
 }
@@ -118,13 +119,18 @@ func (set *Set) open(name string, s span) *Part {
 // If use returns an error from Guard, Read opens the shards again and calls use again.
 func (set *Set) Read(ctx context.Context, patience time.Duration, use func(*View) error) error {
 	deadline := time.Now().Add(patience)
-	for faults := 0; ; {
+	for faults, counted := 0, false; ; {
 		v, err := set.refresh(ctx)
 		if err != nil {
 			return err
 		}
 		if v.Missing > 0 && time.Now().Before(deadline) {
 			v.release()
+			if !counted {
+				counted = true
+				set.waiting.Add(1)
+				defer set.waiting.Add(-1)
+			}
 			if err := pause(ctx); err != nil {
 				return err
 			}
