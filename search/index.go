@@ -18,6 +18,8 @@ type Index struct {
 
 // Open returns the index of source, whose shards live under dir. It touches
 // neither until it is used. Close must be called.
+//
+// If dir cannot be written, searches use the shards that it has and index all other entries in memory.
 func Open(dir string, source Source, log *slog.Logger) *Index {
 	return &Index{source: source, parts: shard.Open(dir, source.internal, log), ranker: lexical.NewRanker()}
 }

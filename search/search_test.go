@@ -58,8 +58,12 @@ func check(t failer, err error) {
 	}
 }
 
-func open(t failer, dir string, l list) *Index {
-	ix := Open(dir, func(_ context.Context, read func(Snapshot) error) error { return read(l) }, slog.New(slog.DiscardHandler))
+func sourceOf(snap Snapshot) Source {
+	return func(_ context.Context, read func(Snapshot) error) error { return read(snap) }
+}
+
+func open(t failer, dir string, l Snapshot) *Index {
+	ix := Open(dir, sourceOf(l), slog.New(slog.DiscardHandler))
 	t.Cleanup(ix.Close)
 	return ix
 }

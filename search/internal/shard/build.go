@@ -56,8 +56,15 @@ func (set *Set) compare(ctx context.Context) (missing []wanted, surplus map[stri
 // on, the Set starts a new shard only while Complete or Read is waiting for one.
 func (set *Set) Finish(ctx context.Context, deadline time.Time) error {
 	set.deadline.Store(&deadline)
-	_, err := set.tryBuild(ctx)
-	return err
+	return set.buildIfWritable(ctx)
+}
+
+// buildIfWritable is for building that nobody asked for, so a read-only index folder is not an error.
+func (set *Set) buildIfWritable(ctx context.Context) error {
+	if _, err := set.tryBuild(ctx); !errors.Is(err, errReadOnly) {
+		return err
+	}
+	return nil
 }
 
 func (set *Set) pastDeadline() bool {
@@ -76,6 +83,9 @@ func (set *Set) tryBuild(ctx context.Context) (complete bool, err error) {
 	missing, surplus, err := set.compare(ctx)
 	if err != nil || len(missing)+len(surplus) == 0 {
 		return err == nil, err
+	}
+	if set.readOnly() {
+		return false, fmt.Errorf("build the index in %s: %w", set.root, errReadOnly)
 	}
 	l, err := lockForBuild(set.root)
 	if l == nil {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -30,6 +32,28 @@ const (
 )
 
 var errStalled = errors.New("another thinklog process holds the index and seems to be stopped: resume or end it, then try again")
+
+var errReadOnly = fmt.Errorf("the folder is not writable: %w", fs.ErrPermission)
+
+// readOnly reports whether permissions or a read-only file system keep this process from building shards.
+func (set *Set) readOnly() bool {
+	denied := func(err error) bool { return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) }
+	for _, dir := range []string{set.root, set.dir} {
+		err := checkWritable(dir)
+		for errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) { // a builder would create it
+			dir = filepath.Dir(dir)
+			err = checkWritable(dir)
+		}
+		if denied(err) {
+			return true
+		}
+	}
+	f, err := os.Open(filepath.Join(set.root, buildLocks[0]+lockSuffix))
+	if err == nil {
+		f.Close()
+	}
+	return denied(err)
+}
 
 // tryLock returns nil if someone else holds the lock.
 func tryLock(root, name string) (*lock, error) {

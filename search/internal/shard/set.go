@@ -85,7 +85,7 @@ func (set *Set) maintain(ctx context.Context) {
 			set.dropViewIfOutdated()
 		case <-set.work:
 		}
-		_, err := set.tryBuild(ctx)
+		err := set.buildIfWritable(ctx)
 		if err == nil || ctx.Err() != nil {
 			reported = ""
 			continue
@@ -105,7 +105,7 @@ func (set *Set) maintain(ctx context.Context) {
 func (set *Set) open(name string, s span) *Part {
 	p, err := openShard(set.dir, name, s)
 	if err != nil {
-		if !errors.Is(err, fs.ErrNotExist) {
+		if !errors.Is(err, fs.ErrNotExist) && !set.readOnly() {
 			set.log.Warn("rebuilding a broken shard", "shard", name, "cause", err)
 		}
 		_ = os.RemoveAll(filepath.Join(set.dir, name)) // if it stays, it is refused again

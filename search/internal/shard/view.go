@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sort"
+	"sync"
 	"time"
 )
 
@@ -104,6 +105,7 @@ func (set *Set) refresh(ctx context.Context) (*View, error) {
 			return err
 		}
 		pl := planner{set: set, snap: snap, view: &View{state: now}, names: map[span]string{}, open: map[string]*Part{}}
+		pl.readOnly = sync.OnceValue(set.readOnly)
 		if continues {
 			pl.known = set.names
 		}
@@ -149,6 +151,7 @@ type planner struct {
 	view         *View
 	known, names map[span]string  // part names that the last plan computed, and those that this one did
 	open         map[string]*Part // the last view's parts, by name
+	readOnly     func() bool      // Set.readOnly, called at most once
 }
 
 func (pl *planner) plan() error {
@@ -168,6 +171,7 @@ func (pl *planner) plan() error {
 	if err := pl.addTail(gaps); err != nil {
 		return err
 	}
+	pl.view.complete = pl.view.complete || pl.readOnly()
 	slices.SortFunc(pl.view.Parts, func(a, b *Part) int { return int(a.First - b.First) })
 	return nil
 }
@@ -215,7 +219,8 @@ func (pl *planner) addShards() (gaps []span, err error) {
 	return gaps, nil
 }
 
-// addTail indexes the newest of the gaps in memory.
+// addTail indexes the gaps in memory, newest first, as far as maxTail and tailTime allow.
+// Those limits do not apply if the index folder is read-only, since no shard will come.
 func (pl *planner) addTail(gaps []span) error {
 	held, deadline := int64(0), time.Now().Add(tailTime)
 	for _, s := range slices.Backward(gaps) {
@@ -224,7 +229,7 @@ func (pl *planner) addTail(gaps []span) error {
 			return err
 		}
 		p := pl.open[name]
-		if held += s.count(); held > maxTail || p == nil && time.Now().After(deadline) {
+		if held += s.count(); (held > maxTail || p == nil && time.Now().After(deadline)) && !pl.readOnly() {
 			pl.view.Missing, pl.view.complete = pl.view.Missing+s.count(), false
 			continue
 		}

@@ -1,0 +1,17 @@
+//go:build !unix
+
+package shard
+
+import (
+	"errors"
+	"os"
+)
+
+// checkWritable returns the error that creating a file in dir gives.
+func checkWritable(dir string) error {
+	f, err := os.CreateTemp(dir, "*"+lockSuffix) // Purge passes over lock files
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Close(), os.Remove(f.Name()))
+}
