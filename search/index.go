@@ -28,7 +28,7 @@ func Open(dir string, source Source, log *slog.Logger) *Index {
 func (ix *Index) Close() { ix.parts.Close() }
 
 // Appended tells the index that the journal has grown from before to size entries.
-// If a shard is due, it is built in the background.
+// If a shard is due, it is built in the background. Shards for a few very long entries follow within seconds.
 func (ix *Index) Appended(before, size int64) { ix.parts.Appended(before, size) }
 
 // Finish builds missing shards, unless another process is doing so. A process calls it

@@ -1,10 +1,21 @@
 package search
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 // limited returns a context that turns an endless wait into a failure.
@@ -30,5 +41,102 @@ func TestPatientSearchBuildsAfterFinish(t *testing.T) {
 	r, err := openIdle(t, t.TempDir(), numbered(4096+512)).Search(limited(t), Query{Text: "note2", Limit: 1, Patience: time.Hour})
 	if err != nil || r.Missing != 0 || !slices.Equal(order(r.Hits), []int64{2}) {
 		t.Errorf("got %v with %d missing, %v", order(r.Hits), r.Missing, err)
+	}
+}
+
+// journal is a Snapshot whose fingerprints cover all that its entries hold. It counts the entries that are read.
+type journal struct {
+	list
+	read *atomic.Int64
+}
+
+func newJournal(l list) journal { return journal{slices.Clone(l), new(atomic.Int64)} }
+
+func (j journal) Fingerprint(first, last int64) (sum [32]byte, err error) {
+	h := sha256.New()
+	for _, d := range j.list[first-1 : last] {
+		fmt.Fprintf(h, "%d %s %q %v\n", len(d.Text), d.Text, d.Tags, d.Decision)
+	}
+	return [32]byte(h.Sum(nil)), nil
+}
+
+func (j journal) Documents(first, last int64) ([]Document, error) {
+	j.read.Add(last - first + 1)
+	return j.list.Documents(first, last)
+}
+
+// erased returns the journal as it is after an erasure.
+func (j journal) erased(seqs ...int64) journal {
+	after := newJournal(j.list)
+	for _, seq := range seqs {
+		after.list[seq-1] = Document{Seq: seq}
+	}
+	return after
+}
+
+// padded returns numbered notes of about this many bytes each.
+func padded(n, size int) list {
+	l := numbered(n)
+	for i := range l {
+		l[i].Text += strings.Repeat(" padding", size/8)
+	}
+	return l
+}
+
+func TestHeavyTailIsIndexedOnce(t *testing.T) {
+	dir, l := t.TempDir(), padded(64+16+4+1, 70_000)
+	for _, size := range []int{3, 4, 21, 60, len(l)} {
+		writer := open(t, dir, newJournal(l[:size]))
+		check(t, writer.Finish(t.Context(), time.Now().Add(time.Hour)))
+		writer.Close()
+	}
+	if got := shards(t, dir); len(got) != 3 {
+		t.Errorf("the shards are %v", got)
+	}
+	j := newJournal(l)
+	unsharded, missing, err := open(t, dir, j).Check(t.Context())
+	if err != nil || unsharded != 1 || missing != 0 || j.read.Load() != 1 {
+		t.Errorf("a new process read %d entries, with %d unsharded and %d missing, %v", j.read.Load(), unsharded, missing, err)
+	}
+	q := Query{Text: "note7 note70 note83 note85", Patience: time.Hour}
+	if diff := cmp.Diff(find(t, open(t, t.TempDir(), l), q), find(t, open(t, dir, j), q), sameHit); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestPurgeReachesSmallShards(t *testing.T) {
+	dir, j := t.TempDir(), newJournal(padded(20, 70_000))
+	check(t, open(t, dir, j).Complete(t.Context()))
+	if !onDisk(t, dir, "note18") {
+		t.Fatal("the word was never in a shard")
+	}
+	check(t, open(t, dir, j.erased(18)).Purge(t.Context(), false))
+	if onDisk(t, dir, "note18") || !onDisk(t, dir, "note16") {
+		t.Errorf("the shards are %v", shards(t, dir))
+	}
+}
+
+// onDisk reports whether any file under dir contains text.
+func onDisk(t *testing.T, dir, text string) (found bool) {
+	check(t, filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		found = found || bytes.Contains(content, []byte(text))
+		return err
+	}))
+	return found
+}
+
+func TestLightTailCostsNoFilesAndIsReadOnce(t *testing.T) {
+	dir, j := filepath.Join(t.TempDir(), "index"), newJournal(padded(255, 2000))
+	ix := open(t, dir, j)
+	_, _, err := ix.Check(t.Context())
+	check(t, err)
+	check(t, ix.Complete(t.Context()))
+	check(t, ix.Finish(t.Context(), time.Now().Add(time.Hour)))
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || j.read.Load() != 255 {
+		t.Errorf("it read %d entries, and looking for the index folder gave %v", j.read.Load(), err)
 	}
 }

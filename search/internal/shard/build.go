@@ -25,31 +25,56 @@ type builder struct {
 // wanted is a shard that should exist.
 type wanted struct {
 	span
-	name string
+	path string
 }
 
-// compare returns the shards that the journal needs but the disk lacks, and the names on disk that it does not need.
+// compare returns the shards that the journal needs but the disk lacks, and the paths on disk that it does not need.
 func (set *Set) compare(ctx context.Context) (missing []wanted, surplus map[string]bool, err error) {
 	// List before taking the snapshot, or a shard that is newer than the snapshot would look surplus.
-	surplus = listShards(set.dir)
+	surplus = list(set.dir, set.smallDir)
+	weights := map[string]int{}
+	defer set.weights.Store(&weights)
 	err = set.source(ctx, func(snap Snapshot) error {
 		size, err := snap.Size()
 		if err != nil {
 			return err
 		}
-		for _, s := range divide(span{1, size}, shardSizes) {
+		for _, s := range divide(span{1, size}, allSizes) {
 			name, err := partName(snap, s)
 			if err != nil {
 				return err
 			}
-			if !surplus[name] {
-				missing = append(missing, wanted{s, name})
+			path := set.pathOf(s, name)
+			if surplus[path] {
+				delete(surplus, path)
+				continue
 			}
-			delete(surplus, name)
+			if s.small() {
+				weight, err := set.weigh(snap, s, name)
+				if err != nil {
+					return err
+				}
+				weights[name] = weight
+			}
+			if !s.small() || weights[name] >= heavyBytes {
+				missing = append(missing, wanted{s, path})
+			}
 		}
 		return nil
 	})
 	return missing, surplus, err
+}
+
+// weigh returns the bytes of text in a small span. It reads the entries only if this process has not yet done so.
+func (set *Set) weigh(snap Snapshot, s span, name string) (int, error) {
+	if p := (*set.tail.Load())[name]; p != nil {
+		return p.textBytes, nil
+	}
+	if weight, ok := (*set.weights.Load())[name]; ok {
+		return weight, nil
+	}
+	docs, err := snap.Documents(s.First, s.Last)
+	return textBytes(docs), err
 }
 
 // Finish builds missing shards unless another process is doing so. From the deadline
@@ -124,9 +149,9 @@ func (set *Set) Purge(ctx context.Context, all bool) error {
 		return err
 	}
 	set.dropView() // Windows does not delete a file that is mapped
-	for name := range listShards(set.root) {
-		if filepath.Ext(name) != lockSuffix && (all || name != format) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(set.root, name)))
+	for path := range list(set.root) {
+		if filepath.Ext(path) != lockSuffix && (all || path != set.dir && path != set.smallDir) {
+			err = errors.Join(err, os.RemoveAll(path))
 		}
 	}
 	if err != nil {
@@ -136,12 +161,12 @@ func (set *Set) Purge(ctx context.Context, all bool) error {
 	if err != nil {
 		return err
 	}
-	return set.remove(surplus)
+	return remove(surplus)
 }
 
-func (set *Set) remove(names map[string]bool) error {
-	for name := range names {
-		if err := os.RemoveAll(filepath.Join(set.dir, name)); err != nil {
+func remove(paths map[string]bool) error {
+	for path := range paths {
+		if err := os.RemoveAll(path); err != nil {
 			return fmt.Errorf("remove an outdated shard: %w", err)
 		}
 	}
@@ -156,7 +181,7 @@ func (b builder) run(ctx context.Context) (complete bool, err error) {
 		}
 		if len(missing) == 0 {
 			// On Windows a shard cannot go while a process has it open; a later run tries again.
-			_ = b.remove(surplus)
+			_ = remove(surplus)
 			return true, nil
 		}
 		if purgeIsWaiting(b.root) || b.pastDeadline() {
@@ -181,7 +206,7 @@ func (b builder) build(ctx context.Context, w wanted) error {
 			p.release()
 		}
 	}()
-	onDisk := listShards(b.dir)
+	onDisk := list(b.dir, b.smallDir)
 	for first := w.First; first <= w.Last; first = parts[len(parts)-1].Last + 1 {
 		b.lock.touch()
 		p, err := b.nextPart(ctx, span{first, w.Last}, onDisk)
@@ -193,51 +218,54 @@ func (b builder) build(ctx context.Context, w wanted) error {
 		}
 		parts = append(parts, p)
 	}
-	draft := filepath.Join(work, w.name)
-	if err := writeShard(ctx, draft, w.name, parts); err != nil {
+	draft := filepath.Join(work, filepath.Base(w.path))
+	if err := writeShard(ctx, draft, parts); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(b.dir, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(w.path), 0o700); err != nil {
 		return err
 	}
-	if err := os.Rename(draft, filepath.Join(b.dir, w.name)); err != nil && !listShards(b.dir)[w.name] {
+	if err := os.Rename(draft, w.path); err != nil && !list(filepath.Dir(w.path))[w.path] {
 		return err
 	}
 	merged := map[string]bool{}
 	for _, p := range parts {
-		if onDisk[p.name] {
-			merged[p.name] = true
+		if onDisk[p.path] {
+			merged[p.path] = true
 		}
 	}
-	_ = b.remove(merged) // what stays is surplus for the next run
+	_ = remove(merged) // what stays is surplus for the next run
 	return nil
 }
 
-// nextPart returns a shard that starts where s does, or else a batch of entries from there.
+// nextPart returns a shard or a heavy part of the tail that starts where s does.
+// If there is none, it indexes a batch of entries from there.
 func (b builder) nextPart(ctx context.Context, s span, onDisk map[string]bool) (p *Part, err error) {
 	var docs []Document
 	batch := span{s.First, s.First - 1}
 	err = b.source(ctx, func(snap Snapshot) error {
-		for _, candidate := range spansAt(s.First, s.Last, shardSizes) {
+		for _, candidate := range spansAt(s.First, s.Last, allSizes) {
 			name, err := partName(snap, candidate)
 			if err != nil {
 				return err
 			}
-			if onDisk[name] {
-				if p = b.open(name, candidate); p != nil {
+			if path := b.pathOf(candidate, name); onDisk[path] {
+				if p = b.open(path, candidate); p != nil {
 					return nil
 				}
 			}
+			if inMemory := (*b.tail.Load())[name]; inMemory != nil && inMemory.textBytes >= heavyBytes {
+				p = inMemory
+				return nil
+			}
 		}
 		for size := 0; batch.Last < s.Last && size < batchBytes; {
-			read, err := snap.Documents(batch.Last+1, batch.Last+readEntries)
+			last := min((batch.Last/readEntries+1)*readEntries, s.Last)
+			read, err := snap.Documents(batch.Last+1, last)
 			if err != nil {
 				return err
 			}
-			for _, d := range read {
-				size += len(d.Text)
-			}
-			docs, batch.Last = append(docs, read...), batch.Last+readEntries
+			docs, size, batch.Last = append(docs, read...), size+textBytes(read), last
 			if batch.Last%batchEntries == 0 {
 				break
 			}
@@ -252,9 +280,9 @@ func (b builder) nextPart(ctx context.Context, s span, onDisk map[string]bool) (
 
 // moveToDisk turns a part in memory into a temporary shard, to limit the memory that a build takes.
 func moveToDisk(ctx context.Context, work string, p *Part) (*Part, error) {
-	name := fmt.Sprint(p.First)
-	if err := writeShard(ctx, filepath.Join(work, name), name, []*Part{p}); err != nil {
+	path := filepath.Join(work, fmt.Sprint(p.First))
+	if err := writeShard(ctx, path, []*Part{p}); err != nil {
 		return nil, err
 	}
-	return openShard(work, name, p.span)
+	return openShard(path, p.span)
 }

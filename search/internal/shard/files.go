@@ -19,32 +19,46 @@ import (
 // format names the folder of shards. It must change with the analyzer, the keys or the table.
 const format = "v1"
 
+// smallFormat names the folder of small shards. They cannot go with the others, because
+// the first release deletes what it does not expect there. Its Purge deletes this whole folder.
+const smallFormat = format + "-small"
+
 // A shard is a folder of two files. It is published by renaming and never changed.
 const (
 	postingsFile = "postings.zap"
 	tableFile    = "table"
 )
 
-// listShards returns the names in dir. A folder that cannot be read has none.
-func listShards(dir string) map[string]bool {
-	files, _ := os.ReadDir(dir)
-	names := make(map[string]bool, len(files))
-	for _, f := range files {
-		names[f.Name()] = true
+// pathOf returns where the shard with this span and name belongs.
+func (set *Set) pathOf(s span, name string) string {
+	if s.small() {
+		return filepath.Join(set.smallDir, name)
 	}
-	return names
+	return filepath.Join(set.dir, name)
+}
+
+// list returns the paths of everything in the folders. A folder that cannot be read counts as empty.
+func list(dirs ...string) map[string]bool {
+	paths := map[string]bool{}
+	for _, dir := range dirs {
+		files, _ := os.ReadDir(dir)
+		for _, f := range files {
+			paths[filepath.Join(dir, f.Name())] = true
+		}
+	}
+	return paths
 }
 
 // openShard checks a shard's files and maps them. Bleve trusts what it reads, so
 // a flipped bit that is not caught here changes results or panics.
-func openShard(dir, name string, s span) (*Part, error) {
-	p := &Part{span: s, name: name}
-	postings := filepath.Join(dir, name, postingsFile)
-	seed, info, err := checksum(name, postings)
+func openShard(path string, s span) (*Part, error) {
+	p := &Part{span: s, name: filepath.Base(path), path: path}
+	postings := filepath.Join(path, postingsFile)
+	seed, info, err := checksum(p.name, postings)
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := os.ReadFile(filepath.Join(dir, name, tableFile))
+	encoded, err := os.ReadFile(filepath.Join(path, tableFile))
 	if err != nil {
 		return nil, err
 	}
@@ -80,8 +94,8 @@ func checksum(name, path string) (uint32, os.FileInfo, error) {
 }
 
 // intact reports whether the file that a shard has mapped is still in place and unchanged.
-func (p *Part) intact(dir string) bool {
-	now, err := os.Stat(filepath.Join(dir, p.name, postingsFile))
+func (p *Part) intact() bool {
+	now, err := os.Stat(filepath.Join(p.path, postingsFile))
 	return err == nil && os.SameFile(p.file, now) && now.Size() == p.file.Size() && now.ModTime().Equal(p.file.ModTime())
 }
 
@@ -100,7 +114,7 @@ func Guard(read func() error) (err error) {
 }
 
 // writeShard joins consecutive parts into a new, synced shard in the folder path.
-func writeShard(ctx context.Context, path, name string, parts []*Part) error {
+func writeShard(ctx context.Context, path string, parts []*Part) error {
 	if err := os.Mkdir(path, 0o700); err != nil {
 		return err
 	}
@@ -108,7 +122,7 @@ func writeShard(ctx context.Context, path, name string, parts []*Part) error {
 	if err := Guard(func() error { return writePostings(ctx, postings, parts) }); err != nil {
 		return err
 	}
-	seed, _, err := checksum(name, postings)
+	seed, _, err := checksum(filepath.Base(path), postings)
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ var errReadOnly = fmt.Errorf("the folder is not writable: %w", fs.ErrPermission)
 // readOnly reports whether permissions or a read-only file system keep this process from building shards.
 func (set *Set) readOnly() bool {
 	denied := func(err error) bool { return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) }
-	for _, dir := range []string{set.root, set.dir} {
+	for _, dir := range []string{set.root, set.dir, set.smallDir} {
 		err := checkWritable(dir)
 		for errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) { // a builder would create it
 			dir = filepath.Dir(dir)

@@ -26,9 +26,11 @@ func init() {
 type Part struct {
 	span
 	table
-	name    string // see partName
-	Segment segment.Segment
-	file    os.FileInfo // a shard's postings file when it was opened; nil for a part in memory
+	name      string // see partName
+	Segment   segment.Segment
+	file      os.FileInfo // a shard's postings file when it was opened; nil for a part in memory
+	path      string      // of a shard's folder
+	textBytes int         // how much text a part in memory was made from
 }
 
 // Field is the name of the only field in a segment.
@@ -52,7 +54,7 @@ const headingWeight = 3
 
 // newPart indexes docs, which lie within s, in memory.
 func newPart(s span, docs []Document) (*Part, error) {
-	p := &Part{span: s, table: table{Rows: make([]Row, s.count())}}
+	p := &Part{span: s, textBytes: textBytes(docs), table: table{Rows: make([]Row, s.count())}}
 	analyzed := make([]index.Document, s.count())
 	words := map[string]bool{}
 	for i := range analyzed {
@@ -127,6 +129,13 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 		Time: d.Time.UnixMicro(), Digest: store.Digest(d.Text), Length: max(length, 1),
 		Project: ShortID(d.Project), Session: ShortID(d.Session),
 	}
+}
+
+func textBytes(docs []Document) (n int) {
+	for i := range docs {
+		n += len(docs[i].Text)
+	}
+	return n
 }
 
 // Searchable returns the text, followed by the tags.

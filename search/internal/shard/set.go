@@ -20,14 +20,19 @@ import (
 // Set is the current set of parts of one journal. It keeps them up to date and
 // builds shards in the background. It is safe for concurrent use.
 type Set struct {
-	root   string // holds the locks, the builders' work folders and dir
-	dir    string // holds the shards
-	source Source
-	log    *slog.Logger
+	root     string // holds the locks, the builders' work folders, dir and smallDir
+	dir      string // holds the shards
+	smallDir string // holds the small shards
+	source   Source
+	log      *slog.Logger
 
 	mu    sync.Mutex
 	view  *View
 	names map[span]string // the names of the parts that view was planned from
+
+	// The builder reads these maps, by part name, without waiting for mu. They are replaced, never changed.
+	tail    atomic.Pointer[map[string]*Part] // the parts of view that are in memory
+	weights atomic.Pointer[map[string]int]   // the bytes of text in the small spans that the last compare looked at
 
 	work     chan struct{}             // wakes the background builder
 	building chan struct{}             // full while a goroutine of this process builds
@@ -42,9 +47,12 @@ type Set struct {
 func Open(root string, source Source, log *slog.Logger) *Set {
 	ctx, stop := context.WithCancel(context.Background())
 	set := &Set{
-		root: root, dir: filepath.Join(root, format), source: source, log: log,
+		root: root, dir: filepath.Join(root, format), smallDir: filepath.Join(root, smallFormat),
+		source: source, log: log,
 		work: make(chan struct{}, 1), building: make(chan struct{}, 1), stop: stop, stopped: make(chan struct{}),
 	}
+	set.tail.Store(new(map[string]*Part))
+	set.weights.Store(new(map[string]int))
 	go set.maintain(ctx)
 	return set
 }
@@ -102,13 +110,13 @@ func (set *Set) maintain(ctx context.Context) {
 }
 
 // open returns nil for a shard that is gone or broken. It deletes a broken one, so that it is built again.
-func (set *Set) open(name string, s span) *Part {
-	p, err := openShard(set.dir, name, s)
+func (set *Set) open(path string, s span) *Part {
+	p, err := openShard(path, s)
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) && !set.readOnly() {
-			set.log.Warn("rebuilding a broken shard", "shard", name, "cause", err)
+			set.log.Warn("rebuilding a broken shard", "shard", filepath.Base(path), "cause", err)
 		}
-		_ = os.RemoveAll(filepath.Join(set.dir, name)) // if it stays, it is refused again
+		_ = os.RemoveAll(path) // if it stays, it is refused again
 	}
 	return p
 }

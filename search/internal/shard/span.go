@@ -1,6 +1,9 @@
 package shard
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // span is a range of entry numbers, both ends included.
 type span struct{ First, Last int64 }
@@ -10,9 +13,17 @@ func (s span) count() int64 { return s.Last - s.First + 1 }
 // Parts come in these sizes, and each starts after a multiple of its size. So every process
 // divides the journal in the same way, and a part is a subtree of the Merkle log.
 var (
-	shardSizes = []int64{16384, 2048, 256}
-	tailSizes  = []int64{256, 64, 16, 4, 1}
+	shardSizes = []int64{16384, 2048, 256} // always written to disk
+	smallSizes = []int64{64, 16, 4, 1}     // written to disk only if they are heavy
+	tailSizes  = append([]int64{256}, smallSizes...)
+	allSizes   = slices.Concat(shardSizes, smallSizes)
 )
+
+// heavyBytes is the amount of text from which a small span gets a shard. Less than
+// this is indexed so quickly that each process can do it for itself.
+const heavyBytes = 256 << 10
+
+func (s span) small() bool { return s.count() <= smallSizes[0] }
 
 // spansAt returns the spans of the given sizes that start at first and end by last, largest first.
 func spansAt(first, last int64, sizes []int64) []span {

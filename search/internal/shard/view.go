@@ -74,21 +74,35 @@ func (v *View) PartOf(seq int64) int {
 	return i
 }
 
-func (v *View) intact(dir string) bool {
-	return !slices.ContainsFunc(v.Parts, func(p *Part) bool { return p.file != nil && !p.intact(dir) })
+func (v *View) intact() bool {
+	return !slices.ContainsFunc(v.Parts, func(p *Part) bool { return p.file != nil && !p.intact() })
 }
 
 func (set *Set) dropView() {
 	set.mu.Lock()
 	defer set.mu.Unlock()
+	set.replaceView(nil)
+}
+
+// replaceView needs mu to be held.
+func (set *Set) replaceView(v *View) {
 	set.view.release()
-	set.view = nil
+	set.view = v
+	tail := map[string]*Part{}
+	if v != nil {
+		for _, p := range v.Parts {
+			if p.file == nil {
+				tail[p.name] = p
+			}
+		}
+	}
+	set.tail.Store(&tail)
 }
 
 // dropViewIfOutdated keeps an idle process from holding deleted shards open.
 func (set *Set) dropViewIfOutdated() {
 	set.mu.Lock()
-	outdated := set.view != nil && !set.view.intact(set.dir)
+	outdated := set.view != nil && !set.view.intact()
 	set.mu.Unlock()
 	if outdated {
 		set.dropView()
@@ -101,7 +115,7 @@ func (set *Set) refresh(ctx context.Context) (*View, error) {
 	defer set.mu.Unlock()
 	err := set.source(ctx, func(snap Snapshot) error {
 		now, continues, err := readState(snap, set.view)
-		if err != nil || continues && now == set.view.state && set.view.complete && set.view.intact(set.dir) {
+		if err != nil || continues && now == set.view.state && set.view.complete && set.view.intact() {
 			return err
 		}
 		pl := planner{set: set, snap: snap, view: &View{state: now}, names: map[span]string{}, open: map[string]*Part{}}
@@ -113,8 +127,8 @@ func (set *Set) refresh(ctx context.Context) (*View, error) {
 			pl.view.release()
 			return err
 		}
-		set.view.release()
-		set.view, set.names = pl.view, pl.names
+		set.replaceView(pl.view)
+		set.names = pl.names
 		return nil
 	})
 	if err != nil {
@@ -157,7 +171,7 @@ type planner struct {
 func (pl *planner) plan() error {
 	if old := pl.set.view; old != nil {
 		for _, p := range old.Parts {
-			if p.file == nil || p.intact(pl.set.dir) {
+			if p.file == nil || p.intact() {
 				pl.open[p.name] = p
 			}
 		}
@@ -166,14 +180,19 @@ func (pl *planner) plan() error {
 	if err != nil {
 		return err
 	}
-	pl.view.complete = len(pl.view.Parts) == len(divide(span{1, pl.view.Size()}, shardSizes)) &&
-		(len(gaps) == 0 || gaps[0].count() < shardSizes[len(shardSizes)-1])
 	if err := pl.addTail(gaps); err != nil {
 		return err
 	}
-	pl.view.complete = pl.view.complete || pl.readOnly()
 	slices.SortFunc(pl.view.Parts, func(a, b *Part) int { return int(a.First - b.First) })
+	pl.view.complete = pl.view.hasAllShards() || pl.readOnly()
 	return nil
+}
+
+// hasAllShards reports whether the view uses every shard that a builder would make.
+func (v *View) hasAllShards() bool {
+	return slices.EqualFunc(v.Parts, divide(span{1, v.Size()}, allSizes), func(p *Part, s span) bool {
+		return p.span == s && (p.file != nil || s.small() && p.textBytes < heavyBytes)
+	})
 }
 
 func (pl *planner) name(s span) (name string, err error) {
@@ -187,10 +206,14 @@ func (pl *planner) name(s span) (name string, err error) {
 // addShards adds the largest shards that exist. It returns the entries that they
 // do not cover, divided into spans for the tail.
 func (pl *planner) addShards() (gaps []span, err error) {
-	var onDisk map[string]bool // listed only when a shard is needed that is not open
+	sizes, small := shardSizes, list(pl.set.smallDir)
+	if len(small) > 0 {
+		sizes = allSizes
+	}
+	large := sync.OnceValue(func() map[string]bool { return list(pl.set.dir) }) // not needed while all are open
 	for first := int64(1); first <= pl.view.Size(); {
 		var found *Part
-		for _, s := range spansAt(first, pl.view.Size(), shardSizes) {
+		for _, s := range spansAt(first, pl.view.Size(), sizes) {
 			name, err := pl.name(s)
 			if err != nil {
 				return nil, err
@@ -200,11 +223,8 @@ func (pl *planner) addShards() (gaps []span, err error) {
 				found = p
 				break
 			}
-			if onDisk == nil {
-				onDisk = listShards(pl.set.dir)
-			}
-			if onDisk[name] {
-				if found = pl.set.open(name, s); found != nil {
+			if path := pl.set.pathOf(s, name); small[path] || !s.small() && large()[path] {
+				if found = pl.set.open(path, s); found != nil {
 					break
 				}
 			}
@@ -230,7 +250,7 @@ func (pl *planner) addTail(gaps []span) error {
 		}
 		p := pl.open[name]
 		if held += s.count(); (held > maxTail || p == nil && time.Now().After(deadline)) && !pl.readOnly() {
-			pl.view.Missing, pl.view.complete = pl.view.Missing+s.count(), false
+			pl.view.Missing += s.count()
 			continue
 		}
 		if p == nil {
