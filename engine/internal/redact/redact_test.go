@@ -1,11 +1,14 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
-// In these cases, « and » enclose what must go. The secrets are made up, and split so that scanners pass over this file.
+// In these cases, « and » enclose what must go. The secrets are made up, and split with + or ¦
+// so that scanners pass over these files.
 var cases = []string{
 	"key «AKIA" + "IOSFODNN7EXAMPLE», then",
 	"aws_secret_access_key = «wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY»",
@@ -46,12 +49,12 @@ var cases = []string{
 	"A Bearer authentication header; a file that starts with -----BEGIN PRIVATE KEY----- is a key",
 }
 
-var marks = strings.NewReplacer("«", "", "»", "")
+var marks = strings.NewReplacer("«", "", "»", "", "¦", "")
 
 func TestText(t *testing.T) {
-	for _, marked := range cases {
+	for _, marked := range slices.Concat(cases, secrets, lookAlikes) {
 		got, kinds := Text(marks.Replace(marked))
-		want := marked
+		want := strings.ReplaceAll(marked, "¦", "")
 		for _, kind := range kinds {
 			if start, end := strings.Index(want, "«"), strings.Index(want, "»"); start >= 0 {
 				want = want[:start] + "[redacted: " + kind + "]" + want[end+len("»"):]
@@ -64,7 +67,7 @@ func TestText(t *testing.T) {
 }
 
 func FuzzText(f *testing.F) {
-	for _, marked := range cases {
+	for _, marked := range slices.Concat(cases, secrets, lookAlikes) {
 		f.Add(marks.Replace(marked))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -77,4 +80,33 @@ func FuzzText(f *testing.F) {
 			t.Errorf("%q became %q", once, twice)
 		}
 	})
+}
+
+// An export is redacted again when it is imported, so a marker must not be taken for a secret or a name.
+func TestMarkersOfFormat1Stay(t *testing.T) {
+	for _, marked := range cases {
+		old := Format1(marks.Replace(marked))
+		if got, _ := Text(old); got != old {
+			t.Errorf("%q became %q", old, got)
+		}
+	}
+}
+
+func TestFormat1KeepsItsMistakes(t *testing.T) {
+	if got, want := Format1("--token a8f7d6c5b4a39281 password: bcrypt"), "--token a8f7d6c5b4a39281 password: [redacted: password]"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// The limit is far above what linear time needs, and far below what quadratic time would.
+func TestRepetitiveTextTakesLinearTime(t *testing.T) {
+	for _, unit := range []string{"pwd=a&", "key=", "<password>", "password='", "mysql ", "cookie:a=b;", "hvs."} {
+		text := strings.Repeat(unit, 100_000/len(unit))
+		start := time.Now()
+		Text(text)
+		Format1(text)
+		if took := time.Since(start); took > 20*time.Second {
+			t.Errorf("repeating %q took %v", unit, took)
+		}
+	}
 }

@@ -1,0 +1,162 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+// link is one way to write that a value belongs to a name.
+type link struct {
+	first   string                // the bytes that between can start with, which saves trying it
+	between func() *regexp.Regexp // matches from the end of the name to the start of the value
+	before  func() *regexp.Regexp // matches the end of the text before the name; nil matches always
+	// The certainty for a quoted value, for a bare one that ends its line or command, and for any other.
+	quoted, last, other certainty
+}
+
+// Parts of patterns.
+const (
+	closeName = `^(?:\\?["'\x60]|\*\*)?\]?[ \t]*`
+	closers   = "\\\"'`*] \t"
+	typeName  = `(?:: ?&?(?:str|string|String|SecretStr)|string)`
+)
+
+// links are tried in order, and the first whose patterns match decides.
+var links = []link{
+	// name: DB_PASSWORD over value: X, in YAML, JSON, HCL and XML.
+	// One other attribute or field may stand between them.
+	{closers + ",;<\r\n", lazy(`^(?:\\?["'])?(?:</\w+>|(?: \w+="\w*")?>| \w+="\w*"|\s+(?:type|sync|description|sensitive) *[:=][^\n]*\n)?(?:[\s,;{]|\\n)*` +
+		`(?:<(?:value|string)>|\\?["']?(?:[\w:]*[vV]alue|default)\\?["']?[ \t]*[:=][ \t]*)`), nil, literal, literal, assigned},
+	// A default in the shell, and a comparison.
+	{":", lazy(`^:[-=]`), lazy(`\$\{$`), literal, literal, literal},
+	{closers + "=!", lazy(closeName + `[=!]==?[ \t]*`), nil, possible, none, none},
+	// Assignments. In an environment, a URL or a flag there is no space around the sign.
+	{closers + ":=?", lazy(closeName + `(?:` + typeName + ` ?=|:=|\?=|=>)[ \t]*`), nil, literal, possible, possible},
+	{"=", lazy(`^=`), nil, literal, assigned, assigned},
+	{" \t", lazy(`^[ \t]+=[ \t]*`), lazy(`(?:^|\n)$`), literal, setting, possible}, // code is mostly indented, and an INI file is not
+	{closers + "=", lazy(closeName + `=[ \t]*`), nil, literal, possible, possible},
+	{closers + ":\xef", lazy(closeName + `(?::[ \t]+[|>]-?\r?\n|:\*\*|:|：)[ \t]*`), nil, literal, setting, possible},
+	// Calls and lists: setPassword("X"), put("password", "X"), ["--token", "X"].
+	{"(\\\"'", lazy(`^(?:\(|\\?["'], ?(?:default=)?|["']\) (?:or|\|\||\?\?) )`), nil, possible, none, none},
+	// A space, in a Dockerfile, a command that sets an option, .netrc and SQL.
+	{" \t", lazy(`^[ \t]+`), lazy(`(?:\b(?:ENV|define|setenv|setx|set -\w+|(?i:config(?:ure)?(?: set| --global)?)) +(?:\S+[:/])?|\bmachine \S+\s+(?:login \S+\s+)?|\bdefault\s+login \S+\s+)$`),
+		literal, literal, possible},
+	{" ", lazy(`^ +`), lazy(`(?i:\b(?:with|encrypted|login|superuser|(?:user|role) \S+) +)$`), literal, possible, possible},
+	// "Password for the staging database: X".
+	{" ", lazy(`^ (?:for|of|\()[^:\n]{1,40}: +`), nil, possible, possible, possible},
+	// A sentence, a row of a table, or a name and a value with only a space between them.
+	{closers, lazy(closeName + ` (?:(?:(?:for|of) (?:\S+ ){1,3})?(?:is|was|to)(?: now| still| set to)?:? +|(?:\|\|?|\?\?) +)?`), nil, possible, possible, possible},
+}
+
+// flagLink is tried first after a name that starts with a dash.
+var flagLink = link{" \t\r\n", lazy(`^(?:\r?\n +- |[ \t]+(?:\\\r?\n[ \t]*)?)`), nil, literal, assigned, possible}
+
+// element leads to the content of <password> and of <entry key="password">.
+var element = link{first: "\"> ", between: lazy(`^"?(?: [\w:]+="[^"]*")*>\s*(?:<!\[CDATA\[)?`), before: lazy(`(?:<|<\w+:|\b(?:name|key)=")$`)}
+
+// valueFirst matches the start of an item of a YAML list whose value stands above its name.
+var valueFirst = lazy(`- value: +(\S+)\s+(?:name|key): +["']?$`)
+
+const (
+	longestName = 80
+	longestLink = 160
+)
+
+// namedValue finds the value of the name that holds a trigger, if that name is a secret's.
+func (s *search) namedValue(start, end int) int {
+	for start > 0 && end-start <= longestName && isNameByte(s.text[start-1]) && !strings.HasSuffix(s.text[:start], `\n`) {
+		start--
+	}
+	for end < len(s.text) && end-start <= longestName && isNameByte(s.text[end]) {
+		end++
+	}
+	before := s.text[max(start-longestName, 0):start]
+	if end-start > longestName || s.text[end-1] == '.' || isNotName(before) {
+		return end - 1
+	}
+	label := s.text[start:end]
+	n := readName(label)
+	if label == "key" || label == "Key" {
+		// Maps have keys too, so a plain "key" counts only in a URL or after a word such as "API".
+		if owner := readName(before[strings.LastIndexAny(strings.TrimSuffix(before, " "), " \n")+1:] + label); !owner.doubtful {
+			n = owner
+		} else if !strings.HasSuffix(before, "?") && !strings.HasSuffix(before, "&") {
+			n = name{}
+		}
+	}
+	if n.kind == "" {
+		return end - 1
+	}
+	after := s.text[end:min(end+longestLink, len(s.text))]
+	if strings.Contains(before, "value") {
+		if m := valueFirst().FindStringSubmatchIndex(before); m != nil {
+			if v := unquote(s.text, start-len(before)+m[2], start-len(before)+m[3]); isSecret(n, v, literal) {
+				s.add(v.start, v.end(), n.kind)
+			}
+		}
+	}
+	if length := element.match(before, after); length > 0 {
+		if v := readElement(s.text, end+length); isSecret(n, v, literal) {
+			s.add(v.start, v.end(), n.kind)
+		}
+	}
+	l, length := findLink(before, label, after)
+	if length == 0 || n.doubtful && label[0] != '-' && after[:length] == " " && !n.capitals { // "we pass *Options" is a sentence
+		return end - 1
+	}
+	v, sure := readValue(s.text, end+length), l.other
+	done := end - 1
+	if v.quoted {
+		sure = l.quoted
+	} else {
+		done = max(done, v.end()-longestLink) // a long value need not be read again for each name within it
+		if endsLine(s.text[v.end():]) {
+			sure = l.last
+		}
+	}
+	if isSecret(n, v, sure) {
+		s.add(v.start, v.end(), n.kind)
+		return v.end() - 1
+	}
+	return done
+}
+
+// findLink returns the link that after starts with, and its length, which is 0 if there is none.
+func findLink(before, label, after string) (link, int) {
+	if label[0] == '-' {
+		if length := flagLink.match(before, after); length > 0 {
+			return flagLink, length
+		}
+	}
+	for _, l := range links {
+		if length := l.match(before, after); length > 0 {
+			return l, length
+		}
+	}
+	return link{}, 0
+}
+
+func (l link) match(before, after string) int {
+	if after == "" || strings.IndexByte(l.first, after[0]) < 0 {
+		return 0
+	}
+	m := l.between().FindStringIndex(after)
+	if m == nil || l.before != nil && !l.before().MatchString(before) {
+		return 0
+	}
+	return m[1]
+}
+
+func isNameByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' || c == '.' }
+
+// isNotName reports whether a name after before is part of a marker, "[redacted: KIND]", or of an Amazon resource name.
+func isNotName(before string) bool {
+	return strings.Contains(before[strings.LastIndexByte(before, ']')+1:], "[redacted: ") ||
+		strings.HasSuffix(before, ":") && strings.Contains(before, "arn:aws")
+}
+
+// endsLine reports whether rest starts with the end of a line or of inline code, a comment, or the next flag of a command.
+func endsLine(rest string) bool {
+	rest = strings.TrimLeft(rest[:min(40, len(rest))], " \t")
+	return rest == "" || strings.IndexByte("\r\n#\\`", rest[0]) >= 0 || len(rest) > 1 && rest[0] == '-' && rest[1] != ' ' && rest[1] != '>'
+}

@@ -1,0 +1,118 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// nameTriggers has a part of every word in secretWords.
+var nameTriggers = []string{"pass", "pwd", "_pw", "psk", "secret", "token", "_pat", "key", "auth", "cred", "sess", ".sid", "salt", "pepper"}
+
+// name is what the name of a variable, a field or a flag says about its value.
+type name struct {
+	kind     string // of the secret; "" if the name holds none
+	doubtful bool   // it may well hold something else, so its value must look like a secret
+	capitals bool   // it is written like an environment variable
+}
+
+// secretWords are the words that make a name secret.
+var secretWords = map[string]name{
+	"password": {kind: password}, "passwd": {kind: password}, "passphrase": {kind: password}, "passcode": {kind: password}, "psk": {kind: password},
+	"pass": {kind: password, doubtful: true}, "pwd": {kind: password, doubtful: true}, "pw": {kind: password, doubtful: true},
+	"masterauth": {kind: password}, "secret": {kind: secret}, "token": {kind: token}, "pat": {kind: token, doubtful: true},
+	"key": {kind: apiKey, doubtful: true}, "auth": {kind: secret, doubtful: true},
+	"credential": {kind: secret, doubtful: true}, "credentials": {kind: secret, doubtful: true}, "creds": {kind: secret, doubtful: true},
+	"salt": {kind: secret, doubtful: true}, "pepper": {kind: secret, doubtful: true},
+	"sessionid": {kind: "cookie", doubtful: true}, "jsessionid": {kind: "cookie"}, "phpsessid": {kind: "cookie"}, "sid": {kind: "cookie", doubtful: true},
+}
+
+var (
+	// passwordOwners remove the doubt when they stand before "pass", "pwd" or "pw", and keyOwners before "key".
+	passwordOwners = setOf("db database mysql pg postgres redis mongo rabbitmq smtp mail ftp ssh ldap bind admin root user default require store keystore key proxy auth")
+	keyOwners      = setOf("api access secret private account auth signing encryption master license subscription client app application hmac shared preshared")
+	// harmlessOwners stand before a "key" or a "token" that grants nothing.
+	harmlessOwners = setOf("cache sort partition primary foreign unique idempotency public pub publishable site host object s3 row shard routing index hash " +
+		"lookup lock dedup storage translation i18n message map group range project issue gpg kms next page continuation cursor sync cancellation")
+	// otherPasses stand before a "PASS" that is not short for "password".
+	otherPasses = setOf("first second last next single multi render shadow compiler opt test tests must should all")
+	// storedSecrets stand before a "secret" whose value is the name of one that a cluster keeps.
+	storedSecrets = setOf("existing tls pull")
+	// switches start the name of an option about a secret, as in ALLOW_EMPTY_PASSWORD.
+	switches = setOf("allow require requires use enable disable has is show hide skip ask prompt force no min max num invalid missing forgot")
+	// variants may follow a secret word without changing what the name holds, as in DB_PASSWORD_PROD.
+	variants = setOf("prod production dev staging test local old new value data base b64 base64 hex plain raw str string")
+	// properties follow a secret word in the name of something else, as in PASSWORD_FILE.
+	properties = setOf("id ids name ref arn file path dir url uri endpoint hash digest sha sha256 checksum fingerprint thumbprint version " +
+		"type kind algorithm alg method mode format prefix suffix header field label pattern regex policy length size count ttl address alias")
+)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// readName judges a name by the last secret word in it and by the words around that.
+func readName(text string) name {
+	words := splitName(text)
+	for i, word := range slices.Backward(words) {
+		owner, word := splitOwner(word)
+		n, ok := secretWords[word]
+		if !ok {
+			continue
+		}
+		if owner == "" && i > 0 {
+			owner = words[i-1]
+		}
+		n.capitals = text == strings.ToUpper(text)
+		switch {
+		case properties[words[len(words)-1]], (word == "key" || word == "token") && harmlessOwners[owner], word == "secret" && storedSecrets[owner]:
+			return name{}
+		case word == "key" && keyOwners[owner], n.kind == password && passwordOwners[owner], text == "pwd",
+			word == "pass" && n.capitals && owner != "" && !otherPasses[owner]:
+			n.doubtful = false
+		}
+		isVariant := !slices.ContainsFunc(words[i+1:], func(w string) bool { return !variants[w] && !isDigit(w[0]) })
+		n.doubtful = n.doubtful || !isVariant || i > 0 && switches[words[0]]
+		return n
+	}
+	return name{}
+}
+
+// splitOwner splits a word that is two words run together, such as "pgpassword" or "apikey".
+func splitOwner(word string) (owner, rest string) {
+	for _, end := range []string{"password", "passwd", "secret", "token", "key", "pass", "pwd"} {
+		if owner, ok := strings.CutSuffix(word, end); ok && (len(end) > 4 || keyOwners[owner] || passwordOwners[owner]) {
+			return owner, end
+		}
+	}
+	return "", word
+}
+
+// splitName returns the words of a name in lower case. Digits stay with their word, except after a secret word.
+func splitName(text string) []string {
+	var words []string
+	for start, i := 0, 0; i <= len(text); i++ {
+		separator := i == len(text) || !isAlphanumeric(text[i])
+		if !separator && !startsCamelWord(text, i) {
+			continue
+		}
+		if word := strings.ToLower(text[start:i]); word != "" {
+			if bare := strings.TrimRight(word, "0123456789"); secretWords[bare].kind != "" {
+				word = bare
+			}
+			words = append(words, word)
+		}
+		if start = i; separator {
+			start++
+		}
+	}
+	return words
+}
+
+// startsCamelWord reports whether offset i is the "K" of "apiKey" or "APIKey".
+func startsCamelWord(text string, i int) bool {
+	return i > 0 && isUpper(text[i]) && (!isUpper(text[i-1]) || i+1 < len(text) && isLower(text[i+1]))
+}
