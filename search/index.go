@@ -43,7 +43,7 @@ func (ix *Index) Complete(ctx context.Context) error { return ix.parts.Complete(
 
 // Purge deletes every file that holds text which the journal no longer has. With all,
 // it deletes every shard. It first waits for builders, which may have read that text.
-// Complete builds what is then missing.
+// It replaces a large shard in which little has changed. Complete builds what is then missing.
 func (ix *Index) Purge(ctx context.Context, all bool) error { return ix.parts.Purge(ctx, all) }
 
 // Read calls use with a Searcher of everything that the journal holds now. If the index

@@ -46,10 +46,11 @@ func (t *Token) Distinctive() bool {
 
 // analyzer splits text into tokens. It remembers the words that it has stemmed.
 type analyzer struct {
-	lexemes map[string]Lexeme // by spelling
-	cuts    []int
-	emit    func(*Token)
-	token   Token
+	lexemes   map[string]Lexeme   // by spelling
+	spellings map[string]struct{} // if not nil, words are only collected here, and tokens have no Lexeme
+	cuts      []int
+	emit      func(*Token)
+	token     Token
 }
 
 var analyzers = sync.Pool{New: func() any { return &analyzer{lexemes: map[string]Lexeme{}} }}
@@ -58,6 +59,10 @@ var analyzers = sync.Pool{New: func() any { return &analyzer{lexemes: map[string
 func Tokens(text string, emit func(*Token)) {
 	a := analyzers.Get().(*analyzer)
 	defer analyzers.Put(a)
+	a.run(text, emit)
+}
+
+func (a *analyzer) run(text string, emit func(*Token)) {
 	a.emit, a.token = emit, Token{}
 	fence, offset := "", 0
 	for line := range strings.Lines(text) {

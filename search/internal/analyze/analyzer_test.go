@@ -21,3 +21,19 @@ func TestAnalyzer(t *testing.T) {
 		}
 	}
 }
+
+func FuzzVocabularyAgreesWithTokens(f *testing.F) {
+	f.Add("## Don’t parseHTTPConfig the user's Café 12345 x1\n连接池 __max_retries__ which ＡＢＣ " + strings.Repeat("long", 50))
+	f.Fuzz(func(t *testing.T, text string) {
+		want, v := map[string]bool{}, NewVocabulary()
+		Tokens(text, func(tok *Token) {
+			if tok.Approximable() {
+				want[tok.Word] = true
+			}
+		})
+		v.Add(text)
+		if diff := cmp.Diff(want, v.Words()); diff != "" {
+			t.Error(diff)
+		}
+	})
+}

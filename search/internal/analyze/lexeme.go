@@ -23,6 +23,12 @@ const (
 
 func (a *analyzer) lexeme(spelling string) Lexeme {
 	spelling = Truncate(spelling, 2*maxWordBytes)
+	if a.spellings != nil {
+		if _, ok := a.spellings[spelling]; !ok {
+			a.spellings[strings.Clone(spelling)] = struct{}{}
+		}
+		return Lexeme{}
+	}
 	l, ok := a.lexemes[spelling]
 	if !ok {
 		if len(a.lexemes) >= maxLexemes {
@@ -37,6 +43,17 @@ func (a *analyzer) lexeme(spelling string) Lexeme {
 
 // NewLexeme normalizes and stems one word.
 func NewLexeme(spelling string) Lexeme {
+	word := normalize(spelling)
+	if stopWords[word] {
+		// The space keeps stop words apart from stems. Without it, "one" would find every "on".
+		return Lexeme{Word: word, Term: " " + word, Stop: true}
+	}
+	env := snowballstem.NewEnv(baseForm(word))
+	english.Stem(env)
+	return Lexeme{Word: word, Term: env.Current()}
+}
+
+func normalize(spelling string) string {
 	word := strings.ToLower(norm.NFKD.String(spelling))
 	word = strings.TrimSuffix(strings.ReplaceAll(word, "’", "'"), "'s")
 	word = Truncate(strings.Map(func(r rune) rune {
@@ -48,13 +65,7 @@ func NewLexeme(spelling string) Lexeme {
 	if word == "" {
 		word = spelling
 	}
-	if stopWords[word] {
-		// The space keeps stop words apart from stems. Without it, "one" would find every "on".
-		return Lexeme{Word: word, Term: " " + word, Stop: true}
-	}
-	env := snowballstem.NewEnv(baseForm(word))
-	english.Stem(env)
-	return Lexeme{Word: word, Term: env.Current()}
+	return word
 }
 
 // Truncate cuts s to at most n bytes, between characters.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 )
 
 // A builder holds at most this much in memory before it writes it out.
@@ -19,7 +18,13 @@ const (
 // builder makes the shards on disk match the journal. It exists only while its process holds a build lock.
 type builder struct {
 	*Set
-	lock *lock
+	locks []*lock // the last is a build lock
+}
+
+func (b builder) touch() {
+	for _, l := range b.locks {
+		l.touch()
+	}
 }
 
 // wanted is a shard that should exist.
@@ -28,151 +33,7 @@ type wanted struct {
 	path string
 }
 
-// compare returns the shards that the journal needs but the disk lacks, and the paths on disk that it does not need.
-func (set *Set) compare(ctx context.Context) (missing []wanted, surplus map[string]bool, err error) {
-	// List before taking the snapshot, or a shard that is newer than the snapshot would look surplus.
-	surplus = list(set.dir, set.smallDir)
-	weights := map[string]int{}
-	defer set.weights.Store(&weights)
-	err = set.source(ctx, func(snap Snapshot) error {
-		size, err := snap.Size()
-		if err != nil {
-			return err
-		}
-		for _, s := range divide(span{1, size}, allSizes) {
-			name, err := partName(snap, s)
-			if err != nil {
-				return err
-			}
-			path := set.pathOf(s, name)
-			if surplus[path] {
-				delete(surplus, path)
-				continue
-			}
-			if s.small() {
-				weight, err := set.weigh(snap, s, name)
-				if err != nil {
-					return err
-				}
-				weights[name] = weight
-			}
-			if !s.small() || weights[name] >= heavyBytes {
-				missing = append(missing, wanted{s, path})
-			}
-		}
-		return nil
-	})
-	return missing, surplus, err
-}
-
-// weigh returns the bytes of text in a small span. It reads the entries only if this process has not yet done so.
-func (set *Set) weigh(snap Snapshot, s span, name string) (int, error) {
-	if p := (*set.tail.Load())[name]; p != nil {
-		return p.textBytes, nil
-	}
-	if weight, ok := (*set.weights.Load())[name]; ok {
-		return weight, nil
-	}
-	docs, err := snap.Documents(s.First, s.Last)
-	return textBytes(docs), err
-}
-
-// Finish builds missing shards unless another process is doing so. From the deadline
-// on, the Set starts a new shard only while Complete or Read is waiting for one.
-func (set *Set) Finish(ctx context.Context, deadline time.Time) error {
-	set.deadline.Store(&deadline)
-	return set.buildIfWritable(ctx)
-}
-
-// buildIfWritable is for building that nobody asked for, so a read-only index folder is not an error.
-func (set *Set) buildIfWritable(ctx context.Context) error {
-	if _, err := set.tryBuild(ctx); !errors.Is(err, errReadOnly) {
-		return err
-	}
-	return nil
-}
-
-func (set *Set) pastDeadline() bool {
-	deadline := set.deadline.Load()
-	return deadline != nil && time.Now().After(*deadline) && set.waiting.Load() == 0
-}
-
-// tryBuild builds the missing shards and reports whether all now exist. It does nothing while another process builds.
-func (set *Set) tryBuild(ctx context.Context) (complete bool, err error) {
-	select {
-	case set.building <- struct{}{}:
-		defer func() { <-set.building }()
-	case <-ctx.Done():
-		return false, ctx.Err()
-	}
-	missing, surplus, err := set.compare(ctx)
-	if err != nil || len(missing)+len(surplus) == 0 {
-		return err == nil, err
-	}
-	if set.readOnly() {
-		return false, fmt.Errorf("build the index in %s: %w", set.root, errReadOnly)
-	}
-	l, err := lockForBuild(set.root)
-	if l == nil {
-		return false, err
-	}
-	defer l.unlock()
-	return builder{set, l}.run(ctx)
-}
-
-// Complete returns once every entry that fits a shard is in one, whichever process builds it.
-func (set *Set) Complete(ctx context.Context) error {
-	set.waiting.Add(1)
-	defer set.waiting.Add(-1)
-	for {
-		if complete, err := set.tryBuild(ctx); complete || err != nil {
-			return err
-		}
-		if allBuildersStalled(set.root) {
-			return errStalled
-		}
-		if err := pause(ctx); err != nil {
-			return err
-		}
-	}
-}
-
-// Purge deletes every file that holds text which the journal no longer has, or
-// with all, every shard. It waits for builders, which may have read that text.
-// Complete builds what is then missing.
-func (set *Set) Purge(ctx context.Context, all bool) error {
-	locks, err := lockForPurge(ctx, set.root)
-	for _, l := range locks {
-		defer l.unlock()
-	}
-	if err != nil {
-		return err
-	}
-	set.dropView() // Windows does not delete a file that is mapped
-	for path := range list(set.root) {
-		if filepath.Ext(path) != lockSuffix && (all || path != set.dir && path != set.smallDir) {
-			err = errors.Join(err, os.RemoveAll(path))
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("clear the index: %w", err)
-	}
-	_, surplus, err := set.compare(ctx)
-	if err != nil {
-		return err
-	}
-	return remove(surplus)
-}
-
-func remove(paths map[string]bool) error {
-	for path := range paths {
-		if err := os.RemoveAll(path); err != nil {
-			return fmt.Errorf("remove an outdated shard: %w", err)
-		}
-	}
-	return nil
-}
-
+// run builds shards until none is missing, a purge is waiting or the deadline has passed.
 func (b builder) run(ctx context.Context) (complete bool, err error) {
 	for {
 		missing, surplus, err := b.compare(ctx)
@@ -187,39 +48,62 @@ func (b builder) run(ctx context.Context) (complete bool, err error) {
 		if purgeIsWaiting(b.root) || b.pastDeadline() {
 			return false, nil
 		}
-		if err := b.build(ctx, missing[0]); err != nil {
+		if err := b.build(ctx, missing[0]); err != nil && !errors.Is(err, errOutdated) {
 			return false, fmt.Errorf("build the index in %s: %w", b.dir, err)
 		}
 	}
 }
 
-// build publishes one shard. It merges the smaller shards that exist, and reads the rest from the journal.
+var errOutdated = errors.New("the entries changed while their shard was built")
+
+// read calls use with a snapshot in which w's name is still current. A build takes
+// many snapshots, and this check keeps a shard's contents true to its name.
+func (b builder) read(ctx context.Context, w wanted, use func(Snapshot) error) error {
+	return b.source(ctx, func(snap Snapshot) error {
+		name, err := partName(snap, w.span)
+		if err != nil {
+			return err
+		}
+		if name != filepath.Base(w.path) {
+			return errOutdated
+		}
+		return use(snap)
+	})
+}
+
+// build publishes one shard, and deletes the shards that it was made from.
 func (b builder) build(ctx context.Context, w wanted) error {
-	work, err := b.lock.workFolder()
+	work, err := b.locks[len(b.locks)-1].workFolder()
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(work)
-	var parts []*Part
-	defer func() {
-		for _, p := range parts {
-			p.release()
-		}
-	}()
+	names, err := b.blockNames(ctx, w)
+	if err != nil {
+		return err
+	}
 	onDisk := list(b.dir, b.smallDir)
-	for first := w.First; first <= w.Last; first = parts[len(parts)-1].Last + 1 {
-		b.lock.touch()
-		p, err := b.nextPart(ctx, span{first, w.Last}, onDisk)
-		if err == nil && p.file == nil && p.span != w.span {
-			p, err = moveToDisk(ctx, work, p)
+	var old *Part
+	oldPath, runs := findReusable(w, names, onDisk)
+	if len(runs) > 0 {
+		if old = b.open(oldPath, w.span); old == nil {
+			runs = nil
+		} else {
+			defer old.release()
 		}
-		if err != nil {
-			return err
-		}
-		parts = append(parts, p)
+	}
+	parts, err := b.gather(ctx, w, work, onDisk, old, runs)
+	for _, p := range parts {
+		defer p.release()
+	}
+	if err != nil {
+		return err
 	}
 	draft := filepath.Join(work, filepath.Base(w.path))
-	if err := writeShard(ctx, draft, parts); err != nil {
+	if err := writeShard(ctx, draft, parts, func() (map[string]bool, error) { return b.wordsOf(ctx, w, runs) }); err != nil {
+		return err
+	}
+	if err := writeBlocks(draft, names, parts); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(w.path), 0o700); err != nil {
@@ -230,7 +114,7 @@ func (b builder) build(ctx context.Context, w wanted) error {
 	}
 	merged := map[string]bool{}
 	for _, p := range parts {
-		if onDisk[p.path] {
+		if onDisk[p.path] && p.path != w.path {
 			merged[p.path] = true
 		}
 	}
@@ -238,12 +122,37 @@ func (b builder) build(ctx context.Context, w wanted) error {
 	return nil
 }
 
+// gather returns consecutive parts that cover w: the given runs of the outdated shard old,
+// and whatever nextPart finds for the rest. The caller releases them, even after an error.
+func (b builder) gather(ctx context.Context, w wanted, work string, onDisk map[string]bool, old *Part, runs []span) (parts []*Part, err error) {
+	for first := w.First; first <= w.Last; first = parts[len(parts)-1].Last + 1 {
+		b.touch()
+		rest := span{first, w.Last}
+		if len(runs) > 0 {
+			if runs[0].First == first {
+				parts, runs = append(parts, old.excerpt(runs[0])), runs[1:]
+				continue
+			}
+			rest.Last = runs[0].First - 1
+		}
+		p, err := b.nextPart(ctx, w, rest, onDisk)
+		if err == nil && p.file == nil && p.span != w.span {
+			p, err = moveToDisk(ctx, work, p)
+		}
+		if err != nil {
+			return parts, err
+		}
+		parts = append(parts, p)
+	}
+	return parts, nil
+}
+
 // nextPart returns a shard or a heavy part of the tail that starts where s does.
 // If there is none, it indexes a batch of entries from there.
-func (b builder) nextPart(ctx context.Context, s span, onDisk map[string]bool) (p *Part, err error) {
+func (b builder) nextPart(ctx context.Context, w wanted, s span, onDisk map[string]bool) (p *Part, err error) {
 	var docs []Document
-	batch := span{s.First, s.First - 1}
-	err = b.source(ctx, func(snap Snapshot) error {
+	var batch span
+	err = b.read(ctx, w, func(snap Snapshot) (err error) {
 		for _, candidate := range spansAt(s.First, s.Last, allSizes) {
 			name, err := partName(snap, candidate)
 			if err != nil {
@@ -259,18 +168,8 @@ func (b builder) nextPart(ctx context.Context, s span, onDisk map[string]bool) (
 				return nil
 			}
 		}
-		for size := 0; batch.Last < s.Last && size < batchBytes; {
-			last := min((batch.Last/readEntries+1)*readEntries, s.Last)
-			read, err := snap.Documents(batch.Last+1, last)
-			if err != nil {
-				return err
-			}
-			docs, size, batch.Last = append(docs, read...), size+textBytes(read), last
-			if batch.Last%batchEntries == 0 {
-				break
-			}
-		}
-		return nil
+		batch, docs, err = readBatch(snap, s)
+		return err
 	})
 	if p != nil || err != nil {
 		return p, err
@@ -278,10 +177,28 @@ func (b builder) nextPart(ctx context.Context, s span, onDisk map[string]bool) (
 	return newPart(batch, docs)
 }
 
+// readBatch reads from the start of s, as far as batchEntries and batchBytes allow.
+func readBatch(snap Snapshot, s span) (batch span, docs []Document, err error) {
+	batch = span{s.First, s.First - 1}
+	for size := 0; batch.Last < s.Last && size < batchBytes; {
+		last := min((batch.Last/readEntries+1)*readEntries, s.Last)
+		read, err := snap.Documents(batch.Last+1, last)
+		if err != nil {
+			return batch, nil, err
+		}
+		docs, size, batch.Last = append(docs, read...), size+textBytes(read), last
+		if batch.Last%batchEntries == 0 {
+			break
+		}
+	}
+	return batch, docs, nil
+}
+
 // moveToDisk turns a part in memory into a temporary shard, to limit the memory that a build takes.
 func moveToDisk(ctx context.Context, work string, p *Part) (*Part, error) {
+	noWords := func() (map[string]bool, error) { return map[string]bool{}, nil }
 	path := filepath.Join(work, fmt.Sprint(p.First))
-	if err := writeShard(ctx, path, []*Part{p}); err != nil {
+	if err := writeShard(ctx, path, []*Part{p}, noWords); err != nil {
 		return nil, err
 	}
 	return openShard(path, p.span)

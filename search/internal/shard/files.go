@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ const format = "v1"
 // the first release deletes what it does not expect there. Its Purge deletes this whole folder.
 const smallFormat = format + "-small"
 
-// A shard is a folder of two files. It is published by renaming and never changed.
+// A shard is a folder with these files, and perhaps a blocksFile. It is published by renaming and never changed.
 const (
 	postingsFile = "postings.zap"
 	tableFile    = "table"
@@ -114,19 +115,23 @@ func Guard(read func() error) (err error) {
 }
 
 // writeShard joins consecutive parts into a new, synced shard in the folder path.
-func writeShard(ctx context.Context, path string, parts []*Part) error {
+// moreWords returns words to list besides those of the parts. It runs while the postings are written.
+func writeShard(ctx context.Context, path string, parts []*Part, moreWords func() (map[string]bool, error)) error {
 	if err := os.Mkdir(path, 0o700); err != nil {
 		return err
 	}
 	postings := filepath.Join(path, postingsFile)
-	if err := Guard(func() error { return writePostings(ctx, postings, parts) }); err != nil {
+	written := make(chan error, 1)
+	go func() { written <- Guard(func() error { return writePostings(ctx, postings, parts) }) }()
+	words, err := moreWords()
+	if err := cmp.Or(<-written, err); err != nil {
 		return err
 	}
 	seed, _, err := checksum(filepath.Base(path), postings)
 	if err != nil {
 		return err
 	}
-	t := joinTables(parts)
+	t := joinTables(parts, words)
 	if err := os.WriteFile(filepath.Join(path, tableFile), t.encode(seed), 0o600); err != nil {
 		return err
 	}
@@ -141,13 +146,13 @@ func writePostings(ctx context.Context, path string, parts []*Part) error {
 	if len(parts) == 1 && parts[0].file == nil {
 		return parts[0].Segment.(segment.UnpersistedSegment).Persist(path)
 	}
-	segments := make([]segment.Segment, len(parts))
+	segments, leftOut := make([]segment.Segment, len(parts)), make([]*roaring.Bitmap, len(parts))
 	for i, p := range parts {
-		segments[i] = p.Segment
+		segments[i], leftOut[i] = p.Segment, p.leftOut
 	}
 	cancel := make(chan struct{})
 	defer context.AfterFunc(ctx, func() { close(cancel) })()
-	_, _, err := new(zap.ZapPlugin).Merge(segments, make([]*roaring.Bitmap, len(parts)), path, cancel, nil)
+	_, _, err := new(zap.ZapPlugin).Merge(segments, leftOut, path, cancel, nil)
 	return err
 }
 

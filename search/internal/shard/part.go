@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/blevesearch/bleve/v2/document"
 	index "github.com/blevesearch/bleve_index_api"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
@@ -28,9 +29,10 @@ type Part struct {
 	table
 	name      string // see partName
 	Segment   segment.Segment
-	file      os.FileInfo // a shard's postings file when it was opened; nil for a part in memory
-	path      string      // of a shard's folder
-	textBytes int         // how much text a part in memory was made from
+	file      os.FileInfo     // a shard's postings file when it was opened; nil for a part in memory
+	path      string          // of a shard's folder
+	textBytes int             // how much text a part in memory was made from
+	leftOut   *roaring.Bitmap // the segment's documents that are outside span; nil except in an excerpt
 }
 
 // Field is the name of the only field in a segment.

@@ -51,5 +51,7 @@ func divide(s span, sizes []int64) []span {
 // partName returns the name that a part over s has if it is up to date: its span and its fingerprint.
 func partName(snap Snapshot, s span) (string, error) {
 	fingerprint, err := snap.Fingerprint(s.First, s.Last)
-	return fmt.Sprintf("%010d-%010d-%x", s.First, s.Last, fingerprint[:12]), err
+	return fmt.Sprintf("%s%x", s.namePrefix(), fingerprint[:12]), err
 }
+
+func (s span) namePrefix() string { return fmt.Sprintf("%010d-%010d-", s.First, s.Last) }

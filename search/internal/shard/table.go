@@ -55,10 +55,9 @@ func joinWords(words map[string]bool) []byte {
 	return []byte("\n" + strings.Join(slices.Sorted(maps.Keys(words)), "\n") + "\n")
 }
 
-// joinTables returns the table of consecutive parts.
-func joinTables(parts []*Part) table {
+// joinTables returns the table of consecutive parts. Its word list also has words, which it adds to.
+func joinTables(parts []*Part, words map[string]bool) table {
 	var t table
-	words := map[string]bool{}
 	for _, p := range parts {
 		t.Rows = append(t.Rows, p.Rows...)
 		for word := range strings.FieldsFuncSeq(string(p.Words), func(r rune) bool { return r == '\n' }) {
