@@ -4,7 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -28,46 +29,8 @@ type AuditQuery struct {
 
 // Audit reviews workflows. It covers only the reasoning that the model stated.
 func (e *Engine) Audit(ctx context.Context, c Caller, q AuditQuery) ([]Audit, error) {
-	audits := []Audit{}
-	err := e.view(ctx, c, func(v *visit) error {
-		workflows, err := v.audited(q)
-		if err != nil {
-			return err
-		}
-		for _, w := range workflows {
-			_, audit, err := v.workflowTrace(w.ID)
-			if err != nil {
-				return err
-			}
-			first, err := v.r.Entry(w.Seq)
-			if err != nil {
-				return err
-			}
-			audits = append(audits, Audit{workflowOf(w, &first), audit.Findings, audit.Loopbacks, audit.Spent})
-		}
-		return nil
+	audits, err := readSelected(ctx, e, c, q.Filter, func(s *entry.Snapshot, selected store.Filter) ([]trace.Audited, error) {
+		return trace.Audit(s, selected, q.ID, q.Latest)
 	})
-	return audits, err
-}
-
-func (v *visit) audited(q AuditQuery) ([]store.Workflow, error) {
-	s, err := v.selection(q.Filter)
-	if err != nil {
-		return nil, err
-	}
-	if q.ID != "" {
-		t, err := v.find(q.ID)
-		switch {
-		case err != nil:
-			return nil, err
-		case t.kind == record.OfSession:
-			s.Sessions = t.entries.Sessions
-		case t.first.Workflow.IsZero():
-			return nil, refuse(ErrNotFound, "thought #%d is not part of a workflow: `thinklog log` lists workflows", t.seq)
-		default:
-			w, err := v.r.Workflow(t.first.Workflow)
-			return []store.Workflow{w}, err
-		}
-	}
-	return v.r.Workflows(within(s, store.WorkflowFilter{InOrder: q.Latest == 0, Limit: q.Latest}))
+	return convert(audits, func(a trace.Audited) Audit { return Audit{Workflow(a.Workflow), a.Findings, a.Loopbacks, a.Spent} }), err
 }

@@ -1,17 +1,19 @@
 // Package engine holds thinklog's use cases: think, step, recall, trace, audit, erase,
 // import and export. The MCP server, the commands and the viewer all call it.
+// It has the public types and the transactions; the rules are in its internal packages.
 //
 // Its structs gain fields over time, so write them with field names.
 package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/export"
+	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
@@ -46,31 +48,21 @@ type Config struct {
 
 // Engine works on the journal in one home. It is safe for concurrent use, also by many processes.
 type Engine struct {
-	config  Config
-	journal *store.Journal
-	index   *search.Index
+	config   Config
+	journal  *store.Journal
+	index    *search.Index
+	pager    export.Pager
+	finished atomic.Bool // Finish was called
 }
 
 // Errors that a caller can mend match one of these.
 var (
-	ErrInvalid  = errors.New("invalid input")
-	ErrNotFound = errors.New("not found") // also for what the caller may not see
-	ErrDenied   = errors.New("not allowed")
+	ErrInvalid  = problem.ErrInvalid
+	ErrNotFound = problem.ErrNotFound // also for what the caller may not see
+	ErrDenied   = problem.ErrDenied
 	// ErrUnusable means that the journal is damaged, is not one, or is from a newer release.
 	ErrUnusable = store.ErrUnusable
 )
-
-type callerError struct {
-	kind    error
-	message string
-}
-
-func (e callerError) Error() string { return e.message }
-func (e callerError) Unwrap() error { return e.kind }
-
-func refuse(kind error, format string, args ...any) error {
-	return callerError{kind, fmt.Sprintf(format, args...)}
-}
 
 // Open touches nothing: the first call that needs the home creates it. Close must be called.
 func Open(c Config) *Engine {
@@ -97,18 +89,4 @@ func (e *Engine) Ready(ctx context.Context) error {
 func (e *Engine) Close() error {
 	e.index.Close()
 	return e.journal.Close()
-}
-
-// update runs write in a transaction, and lets the index know of what it appended.
-func (e *Engine) update(ctx context.Context, write func(*store.Tx) error) error {
-	var before, after int64
-	err := e.journal.Update(ctx, func(tx *store.Tx) error {
-		err := write(tx)
-		before, after = tx.Appended()
-		return err
-	})
-	if err == nil {
-		e.index.Appended(before, after)
-	}
-	return err
 }

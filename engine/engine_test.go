@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 )
 
@@ -113,7 +114,7 @@ func TestRelatedLines(t *testing.T) {
 	f.think(in("own"), topic+" here")
 	f.think(in("other"), "## Decision\nStore amounts as integer cents")
 	r := f.think(in("own"), "Why do "+topic+"?")
-	if len(r.Related) != maxRelated || !strings.HasPrefix(r.Related[0], "#4 (web, ") || strings.Contains(r.Text(), "#5") {
+	if len(r.Related) != 3 || !strings.HasPrefix(r.Related[0], "#4 (web, ") || strings.Contains(r.Text(), "#5") {
 		t.Errorf("got:\n%s", r.Text())
 	}
 	if r := f.think(in("own"), "The store page needs an integer field for the page size"); r.Related != nil {
@@ -221,7 +222,7 @@ func (f *fixture) export(q Export) string {
 
 func TestLongSessionIsExportedWholeAndOnce(t *testing.T) {
 	f := newFixture(t)
-	const n = 2*pageSize + 1
+	const n = 2*entry.PageSize + 1
 	_, err := f.Import(t.Context(), Caller{}, Import{Files: file(strings.Repeat(`{"thought": "again", "session": "long"}`+"\n", n))})
 	check(t, err)
 	for _, q := range []Export{{Format: "markdown"}, {Format: "markdown", ID: "s:long"}} {

@@ -2,20 +2,13 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"io"
+	"time"
 
-	"github.com/thinklog/thinklog/engine/internal/jsonl"
-	"github.com/thinklog/thinklog/store"
-)
-
-// One transaction of an import holds at most this much, so that other writers get their turn.
-const (
-	importEntries = 1000
-	importBytes   = 4 << 20
-	maxBadLines   = 10
+	"github.com/thinklog/thinklog/engine/internal/ingest"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/engine/internal/write"
 )
 
 // Import asks for JSONL files to be added to the journal.
@@ -39,152 +32,49 @@ type Imported struct {
 	Redacted int `json:"redacted"`
 }
 
+func (e *Engine) importer(dryRun bool) *ingest.Importer {
+	return &ingest.Importer{Host: e.host(), Redact: e.redactor(), Now: e.config.Now, View: e.journal.View, Update: e.update, DryRun: dryRun}
+}
+
 // Import checks every line of every file, and only then writes. It passes over the
 // entries that the journal knows, so an import that was cut short can be run again.
-// It returns when everything is searchable.
+// It returns when everything is searchable. A caller whose Access is limited in any way is refused.
 func (e *Engine) Import(ctx context.Context, c Caller, q Import) (Imported, error) {
-	digests, total := make([][]byte, len(q.Files)), 0
-	var problems []error
-	for i, f := range q.Files {
-		digest, n, err := e.checkFile(ctx, f)
-		digests[i], total, problems = digest, total+n, append(problems, err)
+	if e.finished.Load() && !q.DryRun {
+		return Imported{}, problem.Invalid("nothing was imported, because Finish has ended this engine's work on the index: import first, or open another engine")
 	}
-	if err := errors.Join(problems...); err != nil {
-		return Imported{}, fmt.Errorf("nothing was imported:\n%w", err)
+	im := e.importer(q.DryRun)
+	err := im.Files(ctx, c.internal(), convert(q.Files, func(f File) ingest.File { return ingest.File(f) }), q.Progress)
+	if err == nil && !q.DryRun {
+		err = e.index.Complete(ctx)
 	}
-	im := &importer{engine: e, caller: c, Import: q, total: total, pending: map[store.ID]bool{}}
-	for i, f := range q.Files {
-		if err := im.importFile(ctx, f, digests[i]); err != nil {
-			return im.Imported, fmt.Errorf("import %s: stopped after adding %d entries; running it again goes on from there: %w", f.Name, im.Added, err)
-		}
-	}
-	if q.DryRun {
-		return im.Imported, nil
-	}
-	return im.Imported, e.index.Complete(ctx)
+	return Imported(im.Counts), err
 }
 
-// readFile calls use with each line, checked and redacted, or with what is wrong with it.
-func (e *Engine) readFile(ctx context.Context, f File, use func(number int, l *line, err error) error) error {
-	r, err := f.Open()
+// PastCall is a call from a client's transcript. It has a Thought or a Step, and a CallID.
+type PastCall struct {
+	Caller
+	Time           time.Time
+	Branch, Commit string
+	Thought        *Thought
+	Step           *Step
+}
+
+// ImportCalls journals past calls in one transaction, except those that the journal has from an earlier import or from
+// when they were made. It also returns how many were not valid. A call whose Access is limited in any way fails them all.
+func (e *Engine) ImportCalls(ctx context.Context, calls []PastCall, dryRun bool) (counts Imported, invalid int, err error) {
+	im := e.importer(dryRun)
+	invalid, err = im.Calls(ctx, convert(calls, func(c PastCall) ingest.Call {
+		call := ingest.Call{Caller: c.internal(), Time: c.Time, Branch: c.Branch, Commit: c.Commit}
+		if c.Step != nil {
+			call.Step = new(workflow.Call(*c.Step))
+		} else if c.Thought != nil {
+			call.Thought = new(write.Thought(*c.Thought))
+		}
+		return call
+	}))
 	if err != nil {
-		return err
+		return Imported{}, 0, err
 	}
-	defer r.Close()
-	return jsonl.Read(r, func(number int, entry *Entry, err error) error {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err != nil {
-			return use(number, nil, err)
-		}
-		in := e.newInput()
-		l := newLine(entry, in)
-		return use(number, l, in.err)
-	})
-}
-
-// checkFile returns a digest of what a file says, however it was saved, and its number of entries.
-func (e *Engine) checkFile(ctx context.Context, f File) (digest []byte, entries int, err error) {
-	hash := sha256.New()
-	var problems []error
-	errEnough := errors.New("there may be more")
-	err = e.readFile(ctx, f, func(number int, l *line, err error) error {
-		if err != nil {
-			if problems = append(problems, fmt.Errorf("%s: line %d: %w", f.Name, number, err)); len(problems) == maxBadLines {
-				return errEnough
-			}
-			return nil
-		}
-		entries++
-		l.hash(hash)
-		return nil
-	})
-	if err != nil {
-		problems = append(problems, fmt.Errorf("%s: %w", f.Name, err))
-	}
-	if len(problems) > 0 {
-		// A fault in a file is a failed check, not a wrong call.
-		return nil, 0, errors.New(errors.Join(problems...).Error())
-	}
-	return hash.Sum(nil), entries, nil
-}
-
-type importer struct {
-	Import
-	Imported
-	engine  *Engine
-	caller  Caller
-	total   int
-	pending map[store.ID]bool // what a dry run would have added
-}
-
-func (im *importer) importFile(ctx context.Context, f File, digest []byte) error {
-	var batch []*line
-	ordinal, size := 0, 0
-	err := im.engine.readFile(ctx, f, func(number int, l *line, err error) error {
-		if err != nil {
-			return fmt.Errorf("line %d has changed since it was checked: %w", number, err)
-		}
-		if ordinal++; l.UID.IsZero() {
-			l.UID = store.IDOf(fmt.Sprintf("line:%x:%d", digest, ordinal))
-		}
-		l.findDecision()
-		if batch, size = append(batch, l), size+len(l.Thought); len(batch) < importEntries && size < importBytes {
-			return nil
-		}
-		err = im.add(ctx, batch)
-		batch, size = nil, 0
-		return err
-	})
-	if err != nil || len(batch) == 0 {
-		return err
-	}
-	return im.add(ctx, batch)
-}
-
-// add writes a batch in one transaction.
-func (im *importer) add(ctx context.Context, batch []*line) (err error) {
-	var counts Imported
-	each := func(r *store.Reader, add func(*line) error) error {
-		for _, l := range batch {
-			seq, err := r.Seq(l.UID)
-			if err != nil {
-				return err
-			}
-			if seq != 0 || im.pending[l.UID] {
-				counts.Known++
-				continue
-			}
-			counts.Added, counts.Redacted = counts.Added+1, counts.Redacted+l.redacted
-			if err := add(l); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if im.DryRun {
-		err = im.engine.view(ctx, im.caller, func(v *visit) error {
-			return each(v.r, func(l *line) error {
-				im.pending[l.UID] = true
-				return nil
-			})
-		})
-	} else {
-		_, err = im.engine.write(ctx, im.caller, im.engine.newInput(), func(w *writer) error {
-			return each(w.r, newMerger(w).add)
-		})
-	}
-	if err != nil {
-		return err
-	}
-	im.Imported.add(counts)
-	if im.Progress != nil {
-		im.Progress(im.Added+im.Known, im.total)
-	}
-	return nil
-}
-
-func (n *Imported) add(more Imported) {
-	n.Added, n.Known, n.Redacted = n.Added+more.Added, n.Known+more.Known, n.Redacted+more.Redacted
+	return Imported(im.Counts), invalid, nil
 }

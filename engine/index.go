@@ -2,59 +2,43 @@ package engine
 
 import (
 	"context"
-	"os"
-	"strings"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/erase"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
 
-// snapshot shows the journal to the index.
-type snapshot struct{ *store.Reader }
+// indexSource shows the journal to the index.
+type indexSource struct{ *store.Reader }
 
 func (e *Engine) readDocuments(ctx context.Context, read func(search.Snapshot) error) error {
-	return e.journal.View(ctx, func(r *store.Reader) error { return read(snapshot{r}) })
+	return e.journal.View(ctx, func(r *store.Reader) error { return read(indexSource{r}) })
 }
 
-func (s snapshot) Documents(first, last int64) ([]search.Document, error) {
+func (s indexSource) Documents(first, last int64) ([]search.Document, error) {
 	entries, err := s.Texts(first, last)
 	docs := make([]search.Document, 0, len(entries))
 	for i := range entries {
-		if recallable(&entries[i]) {
-			docs = append(docs, documentOf(&entries[i]))
+		if entry.Recallable(&entries[i]) {
+			docs = append(docs, entry.Document(&entries[i]))
 		}
 	}
 	return docs, err
 }
 
-func recallable(e *store.Entry) bool {
-	return e.Seq != 0 && !e.Erased && e.Kind != store.Refusal && e.Kind != store.Erasure
-}
-
-// documentOf decides what the index holds. A change here needs a new index format in package search.
-func documentOf(e *store.Entry) search.Document {
-	text := e.Thought
-	add := func(label, value string) {
-		if value != "" {
-			text += "\n\n" + label + ": " + value
-		}
-	}
-	if e.UID == e.Workflow { // callers may repeat the request in every step
-		add("Request", e.Request)
-	}
-	add("Questions", strings.Join(e.Questions, " "))
-	add("Answer", e.Answer)
-	add("Issue", e.Issue)
-	return search.Document{
-		Seq: e.Seq, Text: text, Tags: e.Tags, Time: e.Time(),
-		Project: e.Project.String(), Session: e.Session.String(), Decision: e.Decision,
+// completeIndex rebuilds what an erasure or a restore has outdated. Those have succeeded, whatever comes of it.
+func (e *Engine) completeIndex(ctx context.Context) {
+	if err := e.index.Complete(ctx); err != nil {
+		e.config.Log.Warn("the index is not rebuilt yet", "error", err)
 	}
 }
 
-// Finish does a share of the upkeep of the index, and starts nothing new after budget.
-// A short-lived process calls it before Close; one that stays does its share by itself.
+// Finish builds missing parts of the index, and starts no new one after budget. A short-lived
+// process calls it last, before Close. One that keeps running builds them in the background.
 func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
+	e.finished.Store(true)
 	return e.index.Finish(ctx, time.Now().Add(budget))
 }
 
@@ -82,8 +66,9 @@ func (e *Engine) Status(ctx context.Context) (s Status, err error) {
 	if s.Unsharded, s.Unsearchable, err = e.index.Check(ctx); err != nil {
 		return s, err
 	}
-	_, err = os.Stat(e.eraseMarker())
-	s.ErasePending = err == nil
+	if s.ErasePending, err = erase.Pending(e.config.Home); err != nil {
+		return s, err
+	}
 	err = e.journal.View(ctx, func(r *store.Reader) (err error) {
 		s.Entries, err = r.Size()
 		return err

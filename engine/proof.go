@@ -2,16 +2,11 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
-	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
@@ -77,7 +72,7 @@ func VerifyBundle(bundle, checkpoint []byte) (Verified, error) {
 		return Verified{}, err
 	}
 	if bytes.HasPrefix(bundle, []byte("SQLite format 3")) {
-		return Verified{}, errors.New("that is a journal, not a bundle: copy it into an empty folder as journal.db, and verify that with --home")
+		return Verified{}, errors.New("that is a journal, not a bundle: to check it, restore it into an empty folder with `thinklog restore FILE --home FOLDER`")
 	}
 	own, entries, err := store.VerifyBundle(jsonl.UTF8(bundle))
 	if err != nil {
@@ -89,61 +84,7 @@ func VerifyBundle(bundle, checkpoint []byte) (Verified, error) {
 	}
 	v := Verified{Checkpoint: own.String(), Entries: int64(len(entries)), Anchored: trusted != nil}
 	if v.Trace = "s:" + entries[0].SessionName; !entries[0].Workflow.IsZero() {
-		v.Trace, v.Closed = record.Handle(entries[0].Seq), replay(entries).Status == workflow.Completed
+		v.Trace, v.Closed = record.Handle(entries[0].Seq), workflow.Replay(entries).Status == workflow.Completed
 	}
 	return v, nil
-}
-
-func (v *visit) writeBundle(t target, checkpoint []byte, w io.Writer) (n int, err error) {
-	if t.kind == record.OfThought {
-		trace := cmp.Or(record.Handle(t.first.WorkflowSeq), "s:"+plain.Line(t.first.SessionName, maxName))
-		return 0, refuse(ErrInvalid, "a bundle holds a whole trace, and thought #%d is part of %s: export that", t.seq, trace)
-	}
-	to, err := readCheckpoint(checkpoint)
-	if err != nil {
-		return 0, err
-	}
-	if to == nil {
-		now, err := v.r.Checkpoint()
-		if err != nil {
-			return 0, err
-		}
-		to = &now
-	}
-	t.entries.Before, t.entries.NoSteps = to.Size+1, t.kind == record.OfSession
-	seqs, err := v.r.Seqs(t.entries)
-	if err != nil {
-		return 0, err
-	}
-	if len(seqs) == 0 {
-		return 0, refuse(ErrInvalid, "there is nothing to bundle: a session's steps belong to their workflows' bundles, and a checkpoint covers only what came before it")
-	}
-	data, err := v.r.Bundle(seqs, *to)
-	if err == nil {
-		_, err = w.Write(data)
-	}
-	return len(seqs), err
-}
-
-// Backup writes a consistent copy of the journal to path while writes go on.
-func (e *Engine) Backup(ctx context.Context, path string) error {
-	// A timer that names the wrong home must not back up an empty journal for months.
-	if !e.journal.Exists() {
-		return refuse(ErrNotFound, "there is no journal in %s: name its folder with --home", e.config.Home)
-	}
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return refuse(ErrNotFound, "there is no folder %s: create it first", filepath.Dir(path))
-	}
-	if err := e.Ready(ctx); err != nil {
-		return err
-	}
-	resolve := func(dir string) string {
-		dir, _ = filepath.Abs(dir)
-		resolved, _ := filepath.EvalSymlinks(dir)
-		return cmp.Or(resolved, dir)
-	}
-	if within, err := filepath.Rel(resolve(e.config.Home), resolve(filepath.Dir(path))); err == nil && filepath.IsLocal(within) {
-		return refuse(ErrInvalid, "%s is inside the home, where it would be lost with the journal and would keep erased text: choose another folder", path)
-	}
-	return e.journal.Backup(ctx, path)
 }

@@ -1,20 +1,16 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
+	"errors"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/recall"
+	"github.com/thinklog/thinklog/engine/internal/reply"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/search"
-	"github.com/thinklog/thinklog/store"
-)
-
-const (
-	defaultLimit = 10
-	maxLimit     = 50
-	// maxCopiesPassed bounds how far back a recall without a query looks for distinct thoughts.
-	maxCopiesPassed = 5000
 )
 
 // Query asks for past reasoning.
@@ -38,7 +34,7 @@ type Recalled struct {
 	Project string     // the one that the answer is confined to, if any
 	Open    []Workflow // without a query
 
-	unknown bool // the journal has no such project
+	unknownProject bool // the journal has no such project
 }
 
 // Hit is a thought that was recalled.
@@ -50,112 +46,69 @@ type Hit struct {
 	// Score is nil for a thought that is here without matching: as the latest, or for what it replaces.
 	Score *search.Score `json:"score,omitempty"`
 
-	match   search.Hit
-	outcome string // for a step, what came of its workflow
+	detail recall.Detail
+}
+
+// Fragment is a piece of an excerpt.
+type Fragment struct {
+	Text  string
+	Match bool // it is a word that the query asked for
+}
+
+// Excerpt returns at most limit characters around the match, and "…" where text was cut.
+func (h *Hit) Excerpt(limit int) []Fragment {
+	return convert(reply.Excerpt(&h.detail.Match, limit), func(f reply.Fragment) Fragment { return Fragment(f) })
+}
+
+// Text returns the reply that a model reads. It has at most 10,000 characters, and a header for every hit.
+func (r Recalled) Text() string {
+	return reply.Recall(recall.Result{
+		Query: r.Query, More: r.More, Missing: r.Missing, Project: r.Project, UnknownProject: r.unknownProject,
+		Open: convert(r.Open, func(w Workflow) trace.Workflow { return trace.Workflow(w) }),
+		Hits: convert(r.Hits, func(h Hit) recall.Hit {
+			return recall.Hit{Entry: h.Entry, Weak: h.Weak, Later: h.Later, Score: h.Score, Detail: h.detail}
+		}),
+	})
 }
 
 // Recall returns the thoughts that best match q, with a current decision above what it replaced.
 func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error) {
-	if err := e.checkQuery(&c, &q); err != nil {
-		return Recalled{}, err
+	in, caller := input.New(e.redactor()), c.internal()
+	query := recall.Query{Text: q.Text, Limit: q.Limit, Scope: q.Scope, Filter: scope.Filter(q.Filter), DecisionsOnly: q.DecisionsOnly}
+	caller.Check(in)
+	if query.Check(in); in.Err() != nil {
+		return Recalled{}, in.Err()
 	}
-	r := Recalled{Query: q.Text}
-	var list *ranking
-	ask := search.Query{Text: q.Text, Limit: max(q.Limit, defaultLimit), Patience: e.config.Patience}
-	err := e.view(ctx, c, func(v *visit) error {
-		sessions, _, err := v.sessions([]store.ID{v.here.ID})
-		if err != nil {
+	var r recall.Result
+	view := e.viewAs(caller)
+	answer := func(index *search.Searcher) error {
+		return view(ctx, func(s *entry.Snapshot) (err error) {
+			r, err = recall.NewReader(s, index).Recall(query)
 			return err
-		}
-		f, err := v.scoped(&q, sessions, &r)
-		if err != nil {
-			return err
-		}
-		list = &ranking{visit: v, filter: f, limit: q.Limit}
-		ask.Project, ask.Now = v.here.ID.String(), v.now
-		if len(sessions) > 0 {
-			ask.Session = sessions[0].String()
-		}
-		ask.Filter = search.Filter{
-			Projects: idStrings(f.Projects), Sessions: idStrings(f.Sessions),
-			Tag: f.Tag, Since: f.Since, Until: f.Until, Decisions: f.Decisions,
-		}
-		if q.Text == "" {
-			r.Open, err = v.workflows(f, store.WorkflowFilter{Open: true, Limit: maxListed})
-		}
-		return err
-	})
-	if err != nil {
-		return r, err
+		})
 	}
-	found, err := list.find(ctx, ask)
-	if err != nil {
-		return r, err
+	var err error
+	if query.Text != "" {
+		err = e.index.Read(ctx, e.config.Patience, answer)
+	} else if err = answer(nil); errors.Is(err, recall.ErrNeedsIndex) {
+		err = e.index.Read(ctx, 0, answer)
 	}
-	r.Hits, err = list.arrange(ctx, found.Hits)
-	r.More, r.Missing = found.More || list.cut, found.Missing
-	return r, err
+	recalled := Recalled{
+		Query: r.Query, More: r.More, Missing: r.Missing, Project: r.Project, unknownProject: r.UnknownProject,
+		Hits: convert(r.Hits, func(h recall.Hit) Hit { return Hit{h.Entry, h.Weak, h.Later, h.Score, h.Detail} }),
+	}
+	if r.Open != nil {
+		recalled.Open = publicWorkflows(r.Open)
+	}
+	return recalled, err
 }
 
-func (e *Engine) checkQuery(c *Caller, q *Query) error {
-	in := e.newInput()
-	in.caller(c)
-	q.Text = strings.TrimSpace(strings.ToValidUTF8(q.Text, " "))
-	in.checkLength("query", q.Text, maxQuery)
-	in.checkLength("tag", q.Tag, maxName)
-	if q.Limit < 0 || q.Limit > maxLimit {
-		in.fail("limit is %d: send a number from 1 to %d", q.Limit, maxLimit)
-	}
-	q.Limit = cmp.Or(q.Limit, defaultLimit)
-	if !slices.Contains([]string{"", "all", "project", "session"}, q.Scope) {
-		in.fail("scope must be one of: all, project, session")
-	}
-	return in.err
-}
-
-// scoped returns the entries that q may find, and notes in r which project that is.
-func (v *visit) scoped(q *Query, sessions []store.ID, r *Recalled) (store.Filter, error) {
-	f, err := v.selection(q.Filter)
+// Brief returns, in at most 2,000 characters, where the caller's project stands: its open
+// workflows, its current decisions and what was last blocked. It is "" if there are none.
+func (e *Engine) Brief(ctx context.Context, c Caller) (brief string, err error) {
+	b, err := read(ctx, e, c, func(s *entry.Snapshot) (recall.Brief, error) { return recall.NewReader(s, nil).Brief() })
 	if err != nil {
-		return f, err
+		return "", err
 	}
-	f.Decisions, f.Recallable = q.DecisionsOnly, true
-	switch {
-	case q.Scope == "session" && q.Session == "":
-		f.Sessions = sessions
-	case q.Project != "":
-		p, err := v.r.Project(f.Projects[0])
-		r.Project = p.Name
-		return f, err
-	case q.Scope == "project", v.engine.config.Confined, q.Scope == "" && q.Text == "" && q.Session == "":
-		f.Projects, r.Project = []store.ID{v.here.ID}, cmp.Or(v.here.Name, v.place.Name)
-		r.unknown = v.here.ID.IsZero()
-	}
-	return f, nil
-}
-
-// find returns the matches or, without a query, the latest thoughts.
-func (l *ranking) find(ctx context.Context, q search.Query) (found search.Result, err error) {
-	if q.Text != "" {
-		return l.engine.index.Search(ctx, q)
-	}
-	err = l.again(ctx, func() error {
-		f, seen := l.filter, map[int64]bool{}
-		f.Newest, f.Limit = true, 2*l.limit
-		// Copies count once, so one page may not be enough.
-		for ; len(found.Hits) <= l.limit && f.Offset < maxCopiesPassed; f.Offset, f.Limit = f.Offset+f.Limit, pageSize {
-			latest, err := l.r.Entries(f)
-			for i := range latest {
-				d := documentOf(&latest[i])
-				if digest := store.Digest(d.Text); !seen[digest] && len(found.Hits) <= l.limit {
-					seen[digest], found.Hits = true, append(found.Hits, search.Hit{Document: d})
-				}
-			}
-			if len(latest) < f.Limit {
-				return err
-			}
-		}
-		return nil
-	})
-	return found, err
+	return reply.Brief(b), nil
 }

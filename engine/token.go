@@ -7,7 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -21,17 +24,17 @@ type Token struct {
 
 // AddToken returns the secret of a new token. Projects that do not exist yet are created.
 func (e *Engine) AddToken(ctx context.Context, t Token) (secret string, err error) {
-	in := e.newInput()
-	if in.name("the token's name", &t.Name); t.Name == "" {
-		in.fail("a token needs a name, such as ci")
+	in := input.New(e.redactor())
+	if in.Name("the token's name", &t.Name); t.Name == "" {
+		in.Fail("a token needs a name, such as ci")
 	}
 	for i := range t.Projects {
-		if in.project(&t.Projects[i]); t.Projects[i] == "" {
-			in.fail("a token's project cannot be blank: name one, or give none for all projects")
+		if in.Project(&t.Projects[i]); t.Projects[i] == "" {
+			in.Fail("a token's project cannot be blank: name one, or give none for all projects")
 		}
 	}
-	if in.err != nil {
-		return "", in.err
+	if in.Err() != nil {
+		return "", in.Err()
 	}
 	secret = "thinklog_" + rand.Text()
 	return secret, e.update(ctx, func(tx *store.Tx) error {
@@ -40,16 +43,16 @@ func (e *Engine) AddToken(ctx context.Context, t Token) (secret string, err erro
 			return err
 		}
 		if slices.ContainsFunc(tokens, func(old store.Token) bool { return old.Name == t.Name }) {
-			return refuse(ErrDenied, "there is a token named %q already: revoke it first, or choose another name", plain.Line(t.Name, maxName))
+			return problem.Denied("there is a token named %q already: revoke it first, or choose another name", plain.Line(t.Name, input.MaxName))
 		}
 		stored := store.Token{Name: t.Name, ReadOnly: t.ReadOnly, Created: e.config.Now()}
 		for _, value := range t.Projects {
-			place := e.locate(value)
-			p, err := findProject(tx.Reader, place)
+			place := e.host().Locate(value)
+			p, err := project.Find(tx.Reader, place)
 			if err != nil {
 				return err
 			}
-			if p, err = registerProject(tx, place, p); err != nil {
+			if p, err = project.Register(tx, place, p); err != nil {
 				return err
 			}
 			if !slices.Contains(stored.Projects, p.ID) {
@@ -86,7 +89,7 @@ func (e *Engine) RevokeToken(ctx context.Context, name string) error {
 	return e.update(ctx, func(tx *store.Tx) error {
 		removed, err := tx.RemoveToken(name)
 		if err == nil && !removed {
-			err = refuse(ErrNotFound, "there is no token named %q: `thinklog token list` shows them", plain.Line(name, maxName))
+			err = problem.NotFound("there is no token named %q: `thinklog token list` shows them", plain.Line(name, input.MaxName))
 		}
 		return err
 	})
@@ -97,7 +100,7 @@ func (e *Engine) Authenticate(ctx context.Context, secret string) (c Caller, err
 	err = e.journal.View(ctx, func(r *store.Reader) error {
 		t, err := r.Token(secret)
 		if err == nil && t.Name == "" {
-			return refuse(ErrDenied, "the token is not known, or was revoked")
+			return problem.Denied("the token is not known, or was revoked")
 		}
 		c = Caller{Author: t.Name, Access: Access{projects: t.Projects, readOnly: t.ReadOnly}}
 		return err

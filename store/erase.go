@@ -156,3 +156,8 @@ func (r *Reader) ErasedLive(since, until time.Time) ([]ErasedEntry, error) {
 		" LEFT JOIN erased_sizes USING (seq)"+c.String(), c.args...)
 	return slices.DeleteFunc(erased, func(e ErasedEntry) bool { return e.Imported }), err
 }
+
+// ErasedUIDs returns the uids of the entries that have no text, in the order of the log.
+func (r *Reader) ErasedUIDs() ([]ID, error) {
+	return conn.Collect(r.c, conn.Value[ID], "SELECT uid FROM entries INDEXED BY erased_entries WHERE erased ORDER BY seq")
+}

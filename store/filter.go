@@ -17,6 +17,7 @@ type Filter struct {
 	Kinds         []Kind
 	Decisions     bool // only decisions
 	NoSteps       bool // nothing that belongs to a workflow
+	LastSteps     bool // only the last accepted step of each workflow
 	WithText      bool // no tombstones or erased entries
 	Newest        bool // latest time first; otherwise in the order of the log
 	Offset, Limit int
@@ -86,6 +87,7 @@ func (f *Filter) clause() *clause {
 	c.add(f.Digest != 0, "d.digest = ?", f.Digest)
 	c.add(f.Decisions, "e.decision")
 	c.add(f.NoSteps, "e.workflow IS NULL")
+	c.add(f.LastSteps, "e.seq = (SELECT last_step FROM workflows WHERE id = e.workflow)")
 	c.add(f.WithText, "e.kind != 'erasure' AND NOT e.erased")
 	c.add(f.Recallable, "e.kind IN ('thought', 'step', 'summary') AND NOT e.erased")
 	addIn(&c, "+e.kind", f.Kinds)

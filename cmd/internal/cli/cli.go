@@ -100,7 +100,7 @@ func (a *app) root() *cobra.Command {
 		{"Start:", []*cobra.Command{a.setupCommand(), a.serveCommand(), a.uiCommand(), a.doctorCommand()}},
 		{"Write and read:", []*cobra.Command{a.thinkCommand(), a.recallCommand(), a.showCommand(), a.logCommand(), a.projectsCommand()}},
 		{"Audit and share:", []*cobra.Command{a.auditCommand(), a.exportCommand(), a.importCommand(), a.checkpointCommand(), a.verifyCommand()}},
-		{"Look after:", []*cobra.Command{a.eraseCommand(), a.backupCommand(), a.reindexCommand(), a.tokenCommand(), a.hookCommand()}},
+		{"Look after:", []*cobra.Command{a.eraseCommand(), a.backupCommand(), a.restoreCommand(), a.reindexCommand(), a.tokenCommand(), a.hookCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
@@ -194,7 +194,7 @@ func (a *app) withEngine(run func(ctx context.Context, e *engine.Engine, args []
 	}
 }
 
-// finish does this process's share of index upkeep. The command has succeeded, whatever comes of it.
+// finish builds what it can of the index in a second. The command has succeeded, whatever comes of it.
 func (a *app) finish(ctx context.Context, e *engine.Engine) {
 	if err := e.Finish(ctx, time.Second); err != nil {
 		fmt.Fprintf(a.err, "thinklog: the index is behind: %v\n", err)

@@ -104,7 +104,7 @@ func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 	}
 	status, err := e.Status(ctx)
 	checks := []check{
-		{Name: "journal", OK: true, Detail: count(status.Entries, "entry", "entries") + ", and the schema is current"},
+		{Name: "journal", OK: true, Detail: count(status.Entries, "entry", "entries") + ", in a format that this release knows"},
 		{Name: "index", OK: true, Detail: "every entry can be found"},
 	}
 	if err == nil {

@@ -33,6 +33,7 @@ func (a *app) eraseCommand() *cobra.Command {
 				}
 			}
 			erased, err := e.Erase(ctx, caller(), q)
+			defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // a second try could not tell any more
 			if err != nil {
 				return err
 			}
@@ -41,8 +42,8 @@ func (a *app) eraseCommand() *cobra.Command {
 			} else {
 				fmt.Fprintf(a.out, "Erased %s.\n", count(erased.Entries, "entry", "entries"))
 			}
-			for _, id := range erased.Copies {
-				fmt.Fprintf(a.err, "⚠ #%d has the same text, and stays: `thinklog erase %d` removes it.\n", id, id)
+			for _, path := range erased.KeptCopies {
+				fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal.\n", path)
 			}
 			return nil
 		}),
@@ -54,18 +55,43 @@ func (a *app) eraseCommand() *cobra.Command {
 
 func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.Erasure) error {
 	q.DryRun = true
-	doomed, err := e.Erase(ctx, caller(), q)
+	planned, err := e.Erase(ctx, caller(), q)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(a.err, "This removes the text of %s for good:\n", count(doomed.Entries, "entry", "entries"))
-	for _, line := range doomed.Preview {
+	fmt.Fprintf(a.err, "This removes the text of %s for good:\n", count(planned.Entries, "entry", "entries"))
+	for _, line := range planned.Preview {
 		fmt.Fprintln(a.err, " ", line)
 	}
-	if more := doomed.Entries - len(doomed.Preview); more > 0 {
+	if more := planned.Entries - len(planned.Preview); more > 0 {
 		fmt.Fprintf(a.err, "  and %d more\n", more)
 	}
-	fmt.Fprint(a.err, "Erase? [y/N] ")
+	for _, path := range planned.KeptCopies {
+		fmt.Fprintf(a.err, "It also deletes %s, an earlier copy of the journal.\n", path)
+	}
+	return a.confirm("Erase?", "nothing was erased")
+}
+
+// maxWarned bounds the entries that get a line of their own.
+const maxWarned = 20
+
+// warnOfEntries names entries that have text which the user may want gone.
+func (a *app) warnOfEntries(ids []int64, what string) {
+	for _, id := range ids[:min(len(ids), maxWarned)] {
+		fmt.Fprintf(a.err, "⚠ #%d %s: `thinklog erase %d` removes it.\n", id, what, id)
+	}
+	if len(ids) > maxWarned {
+		fmt.Fprintf(a.err, "⚠ The same goes for %d more:", len(ids)-maxWarned)
+		for _, id := range ids[maxWarned:] {
+			fmt.Fprint(a.err, " ", id)
+		}
+		fmt.Fprintln(a.err)
+	}
+}
+
+// confirm fails with the refusal unless the user answers yes.
+func (a *app) confirm(question, refusal string) error {
+	fmt.Fprint(a.err, question, " [y/N] ")
 	if err := a.err.flush(); err != nil {
 		return err
 	}
@@ -74,7 +100,7 @@ func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.Era
 		fmt.Fprintln(a.err)
 	}
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-		return errors.New("nothing was erased: answer y, or give --yes")
+		return errors.New(refusal + ": answer y, or give --yes")
 	}
 	return nil
 }

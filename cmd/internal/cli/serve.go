@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"sync"
 	"syscall"
 	"time"
 
@@ -22,6 +23,8 @@ import (
 const (
 	// servePatience is how long a model is kept waiting for an index that is being rebuilt.
 	servePatience = 3 * time.Second
+	// startPatience is how long a server waits for its journal before it answers the handshake.
+	startPatience = 2 * time.Second
 	sessionTTL    = 24 * time.Hour
 )
 
@@ -80,27 +83,43 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 // openServed refuses a journal that will never work. A fault that may pass, such as a full disk, is left to each call to report.
-func (a *app) openServed(ctx context.Context) (*engine.Engine, error) {
-	e, err := a.open()
-	if err != nil {
-		return nil, err
+// It does not wait for a long migration, since clients give up on a server that is slow to start; their first call waits instead.
+func (a *app) openServed(ctx context.Context) (e *engine.Engine, closeEngine func(), err error) {
+	if e, err = a.open(); err != nil {
+		return nil, nil, err
 	}
-	if err := e.Ready(ctx); errors.Is(err, engine.ErrUnusable) {
-		return nil, errors.Join(err, e.Close())
-	} else if err != nil {
-		a.config.Log.Warn("cannot open the journal; each call will try again", "error", err)
+	ready := make(chan error, 1)
+	var opening sync.WaitGroup
+	opening.Go(func() {
+		err := e.Ready(ctx)
+		if ready <- err; err != nil && !errors.Is(err, engine.ErrUnusable) {
+			a.config.Log.Warn("cannot open the journal; each call will try again", "error", err)
+		}
+	})
+	closeEngine = func() {
+		opening.Wait()
+		e.Close()
 	}
-	return e, nil
+	select {
+	case err := <-ready:
+		if errors.Is(err, engine.ErrUnusable) {
+			closeEngine()
+			return nil, nil, err
+		}
+	case <-time.After(startPatience):
+		a.config.Log.Info("the journal is being migrated or restored; calls wait until that is done")
+	}
+	return e, closeEngine, nil
 }
 
 func (a *app) serveStdio() error {
 	ctx, stop := interruptible()
 	defer stop()
-	e, err := a.openServed(ctx)
+	e, closeEngine, err := a.openServed(ctx)
 	if err != nil {
 		return err
 	}
-	defer e.Close()
+	defer closeEngine()
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintln(a.err, "Waiting for an MCP client on stdin. `thinklog setup` registers this server with your editor; Ctrl-C ends it.")
 	}
@@ -113,11 +132,11 @@ func (a *app) serveHTTP(h httpserver.Config, listening func(*httpserver.Server))
 	ctx, stop := interruptible()
 	defer stop()
 	a.config.Remote = true
-	e, err := a.openServed(ctx)
+	e, closeEngine, err := a.openServed(ctx)
 	if err != nil {
 		return err
 	}
-	defer e.Close()
+	defer closeEngine()
 	h.Local, h.Version, h.Log, h.SessionTTL = engine.Caller{Author: caller().Author}, a.config.Version, a.config.Log, sessionTTL
 	s, err := httpserver.Listen(e, h)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
@@ -32,7 +33,7 @@ func decisions(t *record.Trace) (list []*decision) {
 	}
 	for i := range t.Entries {
 		e := &t.Entries[i]
-		if !e.Decision || e.Erased || e.Kind == kindRefusal || t.Kind == record.OfThought && t.ID != number(e.ID) {
+		if !e.Decision || e.Erased || !entry.KindOf(e.Kind).MayDecide || t.Kind == record.OfThought && t.ID != number(e.ID) {
 			continue
 		}
 		if e.Kind != kindStep {

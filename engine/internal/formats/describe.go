@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
@@ -77,14 +78,10 @@ func entryTitle(e *record.Entry) string {
 		return "Refused: " + stageOf(e.Stage).inSentence()
 	case e.Kind == kindStep:
 		return stageOf(e.Stage).String()
-	case e.Kind == kindSummary:
-		return "Summary"
-	case e.Kind == kindErasure:
-		return "Erasure"
 	case e.Decision:
 		return "Decision"
 	}
-	return "Thought"
+	return entry.KindOf(e.Kind).Title
 }
 
 // entryFacts leaves out what the heading of the trace already says.

@@ -82,7 +82,7 @@ func sampleSession() *record.Trace {
 	second.Traceparent = "00-11111111111111111111111111111111-2222222222222222-01"
 	return &record.Trace{
 		ID: "s:invoices", Kind: record.OfSession, UID: uid(99), Project: "billing-api", Start: minute(20), End: minute(22),
-		Entries: []record.Entry{first, second, sampleEntry(22, kindSummary, "Rates are cached.")},
+		Entries: []record.Entry{first, second, sampleEntry(22, "summary", "Rates are cached.")},
 	}
 }
 

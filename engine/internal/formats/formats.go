@@ -12,6 +12,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Writer writes one document. It keeps nothing of a trace once Write has returned.
@@ -23,12 +24,10 @@ type Writer interface {
 	Close() error
 }
 
-// The kinds of entry that are set apart from thoughts.
+// The kinds of entry that are drawn as part of a workflow.
 const (
-	kindStep    = "step"
-	kindRefusal = "refusal"
-	kindSummary = "summary"
-	kindErasure = "erasure"
+	kindStep    = string(store.Step)
+	kindRefusal = string(store.Refusal)
 )
 
 const noTraces = "There are no traces in this export."

@@ -3,6 +3,7 @@ package formats
 import (
 	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 )
@@ -66,7 +67,7 @@ type move struct {
 
 // moveOf reports false for an entry that is neither a step nor a refusal.
 func moveOf(e *record.Entry) (move, bool) {
-	if e.Kind != kindStep && e.Kind != kindRefusal {
+	if !entry.KindOf(e.Kind).InWorkflow {
 		return move{}, false
 	}
 	m := move{id: e.ID, turn: advanced, stage: stageOf(e.Stage), due: stageOf(e.Due), decides: e.Decision}

@@ -2,7 +2,6 @@ package jsonl
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,14 +16,24 @@ import (
 
 // Write writes e as one line.
 func Write(w io.Writer, e record.Entry) error {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(e); err != nil {
+	line, err := Encode(e)
+	if err == nil && len(e.Unknown) > 0 {
+		line, err = withUnknown(line, e.Unknown)
+	}
+	if err != nil {
 		return fmt.Errorf("encode entry %d: %w", e.ID, err)
 	}
-	_, err := io.WriteString(w, plain.EscapeJSON(b.String()))
+	_, err = io.WriteString(w, plain.EscapeJSON(line+"\n"))
 	return err
+}
+
+// Encode returns v as JSON on one line, with HTML's characters left as they are.
+func Encode(v any) (string, error) {
+	var b strings.Builder
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(v)
+	return strings.TrimSuffix(b.String(), "\n"), err
 }
 
 // Read calls use with each entry of r, or with what is wrong with it. It returns a
@@ -54,6 +63,11 @@ type loose struct {
 	Project scalar          `json:"project"`
 	Session scalar          `json:"session"`
 	Tags    json.RawMessage `json:"tags"`
+
+	// Only an export is read for these, since other files may use the same names for something else.
+	Files   json.RawMessage `json:"files"`
+	About   json.RawMessage `json:"about"`
+	Outcome json.RawMessage `json:"outcome"`
 }
 
 // scalar is a string, or a number as it was written.
@@ -86,8 +100,21 @@ func decode(object []byte) (*record.Entry, error) {
 			return nil, fmt.Errorf("time: %w", err)
 		}
 	}
-	e.Tags, err = decodeTags(l.Tags)
+	if e.Tags, err = decodeTags(l.Tags); err != nil || e.UID == "" {
+		return e, err
+	}
+	if e.Kind != "" && errors.Join(decodeIfPresent(l.Files, &e.Files), decodeIfPresent(l.About, &e.About), decodeIfPresent(l.Outcome, &e.Outcome)) != nil {
+		return nil, errors.New("files and about must be lists of strings, and outcome a string")
+	}
+	e.Unknown, err = unknownFields(object)
 	return e, err
+}
+
+func decodeIfPresent[T any](data json.RawMessage, into *T) error {
+	if data == nil {
+		return nil
+	}
+	return json.Unmarshal(data, into)
 }
 
 func describe(mismatch *json.UnmarshalTypeError) string {

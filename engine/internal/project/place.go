@@ -1,5 +1,5 @@
-// Package project works out which codebase a folder belongs to. It reads git's
-// files itself, because git may not be installed, and running it would cost more than a write.
+// Package project works out which codebase a folder belongs to, and which of the journal's projects
+// that is. It reads git's files itself, because git may not be installed, and running it would cost more than a write.
 package project
 
 import (

@@ -2,6 +2,7 @@
 package record
 
 import (
+	"encoding/json"
 	"strconv"
 	"time"
 )
@@ -20,8 +21,11 @@ type Entry struct {
 	Thought   string    `json:"thought"`
 
 	Tags       []string `json:"tags,omitempty"`
+	Files      []string `json:"files,omitempty"`
 	Decision   bool     `json:"decision,omitempty"`
 	Supersedes []string `json:"supersedes,omitempty"` // uids
+	About      []string `json:"about,omitempty"`      // uids
+	Outcome    string   `json:"outcome,omitempty"`    // of what it is about
 	Erases     []string `json:"erases,omitempty"`     // uids
 	Erased     bool     `json:"erased,omitempty"`
 
@@ -46,6 +50,9 @@ type Entry struct {
 	Branch      string `json:"branch,omitempty"`
 	Commit      string `json:"commit,omitempty"`
 	Traceparent string `json:"traceparent,omitempty"`
+
+	// Unknown holds the fields that a later release wrote, by name. Only JSONL has them.
+	Unknown map[string]json.RawMessage `json:"-"`
 
 	// These describe the entry's place in this journal, and are not exported.
 	Imported     bool    `json:"imported,omitempty"`

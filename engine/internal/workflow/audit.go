@@ -2,11 +2,13 @@ package workflow
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/store"
 )
 
 // abandonedAfter is how long an open workflow may be idle.
@@ -21,39 +23,40 @@ type Audit struct {
 	Spent map[string]time.Duration
 }
 
-// moment is an entry with what came before and after it.
-type moment struct {
+// stepInContext is an entry with what came before and after it.
+type stepInContext struct {
 	*record.Entry
 	State      // before the entry
-	transition Transition
+	transition store.Transition
 	first      bool
 	next       *record.Entry // the next accepted step
 	now        time.Time
+	own        map[int64]bool // the numbers of the workflow's entries
 }
 
-func (m *moment) accepted() bool { return m.transition.Status != Error }
+func (m *stepInContext) accepted() bool { return m.transition.Status != Error }
 
 // checks has one row for each code. A check returns the finding's message, or "".
 // One that reads text passes over erased entries.
 var checks = []struct {
 	code  string
-	check func(*moment) string
+	check func(*stepInContext) string
 }{
-	{"joined_midway", func(m *moment) string {
+	{"joined_midway", func(m *stepInContext) string {
 		return when(m.first && m.Entry.Number != 1, "The record starts at step %d, %s; what came before is not in the journal.", m.Entry.Number, m.Stage)
 	}},
-	{"skipped_stage", func(m *moment) string {
+	{"skipped_stage", func(m *stepInContext) string {
 		return when(!m.accepted() && !m.Asks && m.State.Status != Completed && m.Skips(m.Stage),
 			"Tried %s while %s was due, and was refused.", m.Stage, m.State.Due)
 	}},
-	{"unrequested_loopback", func(m *moment) string {
+	{"unrequested_loopback", func(m *stepInContext) string {
 		moved := m.Finishes(m.transition) || m.transition.Status == ClarificationNeeded
 		return when(moved && m.GoesBack(m.Stage), "Went back to %s without asking, while %s was due.", m.Stage, m.State.Due)
 	}},
-	{"loopback_denied", func(m *moment) string {
+	{"loopback_denied", func(m *stepInContext) string {
 		return when(m.Override != "" && m.transition.Status != LoopbackAccepted, "Asked at %s to go to %s, which was not granted.", m.Stage, m.Override)
 	}},
-	{"unanswered_clarification", func(m *moment) string {
+	{"unanswered_clarification", func(m *stepInContext) string {
 		if m.transition.Status != ClarificationNeeded {
 			return ""
 		}
@@ -62,25 +65,27 @@ var checks = []struct {
 		}
 		return when(!m.next.Answers, "Asked for clarification, but #%d went on without an answer.", m.next.ID)
 	}},
-	{"single_option", func(m *moment) string {
+	{"single_option", func(m *stepInContext) string {
 		explores := func(e *record.Entry) bool { return e != nil && e.Stage == SolutionExploration && e.Status == Continue }
 		// Approaches may come one to a step.
-		alone := m.finished != SolutionExploration && !explores(m.next)
+		alone := m.Finished != SolutionExploration && !explores(m.next)
 		return when(explores(m.Entry) && m.Finishes(m.transition) && alone && !m.Erased && thought.SingleOption(m.Thought),
 			"Only one approach was explored.")
 	}},
-	{"blocked", func(m *moment) string {
+	{"blocked", func(m *stepInContext) string {
 		if m.transition.Status == Blocked && m.next != nil {
 			return fmt.Sprintf("Was blocked with %s due, and reopened at #%d.", m.Entry.Due, m.next.ID)
 		}
 		return when(m.transition.Status == Blocked, "Ended blocked, with %s due.", m.Entry.Due)
 	}},
-	{"abandoned", func(m *moment) string {
+	{"abandoned", func(m *stepInContext) string {
 		idle := m.accepted() && m.next == nil && m.now.Sub(m.Time) >= abandonedAfter
 		return when(idle && m.Apply(m.transition).Open(), "Open with %s due, and idle since %s.", m.Entry.Due, plain.Minute(m.Time))
 	}},
-	{"superseded", func(m *moment) string {
-		return when(len(m.SupersededBy) > 0, "Superseded by %s.", plain.Numbers(m.SupersededBy))
+	{"superseded", func(m *stepInContext) string {
+		// A loopback replaces the workflow's own choice. That is part of the process, and has its own findings.
+		outside := slices.DeleteFunc(slices.Clone(m.SupersededBy), func(id int64) bool { return m.own[id] })
+		return when(len(outside) > 0, "Superseded by %s.", plain.Numbers(outside))
 	}},
 }
 
@@ -95,7 +100,9 @@ func when(applies bool, format string, args ...any) string {
 func Review(entries []record.Entry, now time.Time) Audit {
 	a := Audit{Spent: map[string]time.Duration{}, Findings: []record.Finding{}}
 	next := make([]*record.Entry, len(entries)+1) // the first accepted step from each index on
+	own := map[int64]bool{}
 	for i := len(entries) - 1; i >= 0; i-- {
+		own[entries[i].ID] = true
 		if next[i] = &entries[i]; entries[i].Status == Error {
 			next[i] = next[i+1]
 		}
@@ -107,7 +114,8 @@ func Review(entries []record.Entry, now time.Time) Audit {
 		if i == 0 {
 			a.State, last = Start(e.Stage, e.Number), e.Time
 		}
-		m := moment{e, a.State, Transition{e.Stage, e.Number, e.Answers, e.Status, e.Due}, i == 0, next[i+1], now}
+		transition := store.Transition{Stage: e.Stage, Number: e.Number, Answers: e.Answers, Status: e.Status, Due: e.Due}
+		m := stepInContext{e, a.State, transition, i == 0, next[i+1], now, own}
 		for _, c := range checks {
 			if message := c.check(&m); message != "" {
 				a.Findings = append(a.Findings, record.Finding{Code: c.code, ID: e.ID, Message: message})

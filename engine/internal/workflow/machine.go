@@ -4,40 +4,15 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/store"
 )
 
 // minReason is the length of the shortest thought that can explain a loopback.
 const minReason = 10
 
-// Call is one use of the workflow tool.
-type Call struct {
-	Thought   string
-	Stage     string
-	Number    int
-	Final     bool // no further thought is needed
-	Asks      bool // for clarification
-	Questions []string
-	Answer    string
-	Override  string
-	Issue     string
-}
-
-// Transition is what the journal keeps for good of a call and its outcome.
-type Transition struct {
-	Stage   string
-	Number  int
-	Answers bool
-	Status  string
-	Due     string
-}
-
-// State is where a workflow stands. It follows from its transitions alone.
-type State struct {
-	Status   string // of the last accepted step; "" before the first
-	Due      string
-	Number   int    // of the last accepted step
-	finished string // the stage that was done last, unless a loopback undid it
-}
+// State is where a workflow stands. Package store has the rule by which a transition changes it.
+type State store.Progress
 
 // Start returns the state that a workflow's first call meets. One that joins midway has its own stage due.
 func Start(stage string, number int) State {
@@ -50,36 +25,21 @@ func Start(stage string, number int) State {
 // Open reports whether the workflow expects another step.
 func (s State) Open() bool { return s.Status != Completed && s.Status != Blocked }
 
-// Apply returns the state after t. A refusal changes nothing, and nothing follows completion.
-func (s State) Apply(t Transition) State {
-	if t.Status == Error || s.Status == Completed {
-		return s
-	}
-	switch {
-	case s.Finishes(t):
-		s.finished = t.Stage
-	case t.Status == LoopbackAccepted:
-		s.finished = ""
-	}
-	s.Status, s.Due, s.Number = t.Status, t.Due, t.Number
-	return s
-}
+// Apply returns the state after t.
+func (s State) Apply(t store.Transition) State { return State(store.Progress(s).After(t)) }
 
-// Finishes reports whether t does the work of its stage, as against asking, answering or giving up.
-func (s State) Finishes(t Transition) bool {
-	answering := t.Answers && s.Status == ClarificationNeeded
-	return t.Status == Completed || t.Status == Continue && t.Stage != ReportingIssue && !answering
-}
+// Finishes reports whether t does the work of its stage, rather than ask, answer or give up.
+func (s State) Finishes(t store.Transition) bool { return store.Progress(s).Finishes(t) }
 
 // GoesBack reports whether a call at this stage returns further than to the stage just finished.
-func (s State) GoesBack(stage string) bool { return before(stage, s.Due) && stage != s.finished }
+func (s State) GoesBack(stage string) bool { return before(stage, s.Due) && stage != s.Finished }
 
 // Skips reports whether a call at this stage would pass over the due one.
 func (s State) Skips(stage string) bool { return stage != ReportingIssue && before(s.Due, stage) }
 
-// Outcome is the answer to a call.
-type Outcome struct {
-	Transition
+// Result is the answer to a call.
+type Result struct {
+	store.Transition
 	Reason   string // why the call was refused
 	Warnings []string
 	Next     string // the stage that the next call should have; "" once the workflow is closed
@@ -87,8 +47,8 @@ type Outcome struct {
 }
 
 // Decide applies the first rule that fits the call.
-func (s State) Decide(c Call) Outcome {
-	o := Outcome{Transition: Transition{Stage: c.Stage, Number: c.Number, Answers: c.Answer != "", Status: Continue, Due: s.Due}}
+func (s State) Decide(c Call) Result {
+	o := Result{Transition: c.transition(Continue, s.Due)}
 	refuse := func(format string, args ...any) {
 		o.Status, o.Reason, o.prompt = Error, fmt.Sprintf(format, args...), "refused"
 	}
@@ -132,7 +92,7 @@ func (s State) Decide(c Call) Outcome {
 	return o
 }
 
-func (s State) warnings(c Call, o Outcome) []string {
+func (s State) warnings(c Call, o Result) []string {
 	var warnings []string
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 	if s.Status == Blocked && o.Status != Blocked {

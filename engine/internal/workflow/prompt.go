@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/store"
 )
 
 //go:embed prompts.tmpl
@@ -31,7 +32,7 @@ type Situation struct {
 }
 
 // Prompt tells the model what to do next. While the workflow is open, it ends with the next call to make.
-func (o Outcome) Prompt(s Situation) string {
+func (o Result) Prompt(s Situation) string {
 	var b strings.Builder
 	data := struct {
 		Situation
@@ -48,17 +49,17 @@ func (o Outcome) Prompt(s Situation) string {
 }
 
 // Explores reports whether the prompt asks for approaches, and so should name related past decisions.
-func (o Outcome) Explores() bool {
+func (o Result) Explores() bool {
 	return o.Next == SolutionExploration && o.Status != ClarificationNeeded
 }
 
-// Unplaced is the outcome of a call that belongs to no workflow.
-func Unplaced(reason string) Outcome {
-	return Outcome{Transition: Transition{Status: Error}, Reason: reason, prompt: "start"}
+// Unplaced is the result of a call that belongs to no workflow.
+func Unplaced(reason string) Result {
+	return Result{Transition: store.Transition{Status: Error}, Reason: reason, prompt: "start"}
 }
 
 // Unstarted turns the refusal of a first step into one that says how to start.
-func (o Outcome) Unstarted() Outcome {
+func (o Result) Unstarted() Result {
 	o.prompt = "unstarted"
 	return o
 }

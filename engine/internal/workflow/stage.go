@@ -1,5 +1,5 @@
-// Package workflow holds the rules of the staged process: which stage is due, what
-// a call does to it, what the model is told next, and what an audit finds.
+// Package workflow holds the rules of the staged process: which workflow a call belongs to,
+// which stage is due, what the call does to it, what the model is told next, and what an audit finds.
 package workflow
 
 import "slices"

@@ -1,9 +1,10 @@
-package engine
+package ingest
 
 import (
-	"cmp"
-
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/engine/internal/write"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -12,12 +13,12 @@ const importedSession = "imported"
 
 // merger gives lines their projects and sessions in this journal, within one transaction.
 type merger struct {
-	*writer
+	*write.Writer
 	projects map[store.Project]store.ID // by what the file says
 	sessions map[[2]string]store.ID     // by name and author
 }
 
-func newMerger(w *writer) *merger {
+func newMerger(w *write.Writer) *merger {
 	return &merger{w, map[store.Project]store.ID{}, map[[2]string]store.ID{}}
 }
 
@@ -25,7 +26,7 @@ func (m *merger) add(l *line) (err error) {
 	e := l.Entry
 	var known store.Workflow
 	if !e.Workflow.IsZero() {
-		if known, err = m.r.Workflow(e.Workflow); err != nil {
+		if known, err = m.Tx.Workflow(e.Workflow); err != nil {
 			return err
 		}
 	}
@@ -34,16 +35,26 @@ func (m *merger) add(l *line) (err error) {
 			return err
 		}
 	}
-	if e.Kind != store.Erasure && !e.Blank && e.SessionName == "" {
-		e.SessionName = importedSession
-	}
-	if e.Kind != store.Erasure && e.Session.IsZero() {
-		if e.Session, err = m.sessionOf(e.SessionName, e.Author); err != nil {
+	if m.Scope.Host.Confined {
+		if err := m.ensureOwnProject(); err != nil {
 			return err
 		}
 	}
-	e.Appended = m.now
-	return m.tx.Append(&e)
+	if !m.Scope.Sees(e.Project) {
+		return problem.Denied("this engine is confined to one project, and the file has entries of another")
+	}
+	if entry.KindOf(e.Kind).HasText {
+		if !e.Blank && e.SessionName == "" {
+			e.SessionName = importedSession
+		}
+		if e.Session.IsZero() {
+			if e.Session, err = m.sessionOf(e.SessionName, e.Author); err != nil {
+				return err
+			}
+		}
+	}
+	e.Appended = m.Appended
+	return m.Tx.Append(&e)
 }
 
 // projectOf finds a project by its id, or else by its remote, or else by its name. A new one keeps all three.
@@ -53,51 +64,38 @@ func (m *merger) projectOf(said store.Project, remote string) (id store.ID, err 
 	}
 	defer func() { m.projects[said] = id }()
 	if !said.ID.IsZero() {
-		if p, err := m.r.Project(said.ID); err != nil || !p.ID.IsZero() || said.Name == "" { // erased with its name
+		// An id without a name is that of a project which was erased.
+		if p, err := m.Tx.Project(said.ID); err != nil || !p.ID.IsZero() || said.Name == "" {
 			return said.ID, err
 		}
 	}
 	if said.Name == "" {
-		// An earlier line may have named the caller's project, and so created it.
-		if m.here, err = findProject(m.r, m.place); err == nil {
-			err = m.settle()
-		}
-		return m.here.ID, err
+		err := m.ensureOwnProject()
+		return m.Scope.Here.ID, err
 	}
 	if remote != "" && !project.IsPath(remote) {
-		return m.projectAt(remote, said)
+		return project.AtRemote(m.Tx, remote, said)
 	}
-	place := m.engine.locate(said.Name)
-	p, err := findProject(m.r, place)
+	place := m.Scope.Host.Locate(said.Name)
+	p, err := project.Find(m.Tx.Reader, place)
 	if err != nil {
 		return id, err
 	}
 	if p.ID.IsZero() && !said.ID.IsZero() && place.Root == "" {
-		return said.ID, m.tx.AddProject(store.Project{ID: said.ID, Name: place.Name})
+		return said.ID, m.Tx.AddProject(store.Project{ID: said.ID, Name: place.Name})
 	}
-	p, err = registerProject(m.tx, place, p)
+	p, err = project.Register(m.Tx, place, p)
 	return p.ID, err
 }
 
-func (m *merger) projectAt(remote string, said store.Project) (store.ID, error) {
-	if keys, err := m.r.ProjectsWithKey(remoteKey + remote); err != nil {
-		return store.ID{}, err
-	} else if len(keys) > 0 {
-		return keys[0].Project, nil
-	}
-	p, err := m.r.ProjectNamed(said.Name)
+// ensureOwnProject looks for the caller's project again, since an earlier line may have named it, and so created it.
+func (m *merger) ensureOwnProject() error {
+	here, err := project.Find(m.Tx.Reader, m.Scope.Location.Place)
 	if err != nil {
-		return p.ID, err
+		return err
 	}
-	// A project of that name with another remote is another codebase.
-	other, err := remoteOf(m.r, p.ID)
-	if err == nil && (p.ID.IsZero() || other != "") {
-		p, err = addProject(m.tx, cmp.Or(said.ID, store.NewID()), []string{said.Name})
-	}
-	if err != nil {
-		return p.ID, err
-	}
-	return p.ID, m.tx.SetProjectKeys(p.ID, "", []string{remoteKey + remote})
+	m.Scope = m.Scope.In(here)
+	return m.EnsureProject()
 }
 
 func (m *merger) sessionOf(name, author string) (store.ID, error) {
@@ -109,7 +107,7 @@ func (m *merger) sessionOf(name, author string) (store.ID, error) {
 	if name == "" {
 		return m.sessions[key], nil
 	}
-	found, err := m.r.Sessions(store.SessionFilter{Name: name, Author: &author, Limit: 1})
+	found, err := m.Tx.Sessions(store.SessionFilter{Name: name, Author: &author, Limit: 1})
 	if len(found) > 0 {
 		m.sessions[key] = found[0].ID
 	}

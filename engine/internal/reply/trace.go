@@ -1,17 +1,18 @@
-package engine
+package reply
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 )
 
-// traceText renders a trace for a model or a terminal. Every line of stored text is quoted.
-func traceText(t *Trace) string {
+// Trace renders a trace for a model or a terminal. Every line of stored text is quoted.
+func Trace(t *record.Trace) string {
 	w := new(strings.Builder)
 	if !t.Continued {
 		writeTraceHeader(w, t)
@@ -22,8 +23,8 @@ func traceText(t *Trace) string {
 	return w.String()
 }
 
-func writeTraceHeader(w *strings.Builder, t *Trace) {
-	project := plain.Line(t.Project, maxName)
+func writeTraceHeader(w *strings.Builder, t *record.Trace) {
+	project := plain.Line(t.Project, input.MaxName)
 	switch t.Kind {
 	case record.OfWorkflow:
 		fmt.Fprintf(w, "## Workflow %s · %s · %s", t.ID, project, t.Status)
@@ -31,7 +32,7 @@ func writeTraceHeader(w *strings.Builder, t *Trace) {
 			fmt.Fprintf(w, " · %s is due", t.Due)
 		}
 	case record.OfSession:
-		fmt.Fprintf(w, "## Session %s · %s", plain.Line(t.ID, maxName+2), project)
+		fmt.Fprintf(w, "## Session %s · %s", plain.Line(t.ID, input.MaxName+2), project)
 	default:
 		fmt.Fprintf(w, "## Trace of #%s · %s", t.ID, project)
 		if len(t.Entries) > 1 {
@@ -51,12 +52,15 @@ func writeTraceHeader(w *strings.Builder, t *Trace) {
 	}
 }
 
-func writeEntry(w *strings.Builder, e *Entry, t *Trace) {
-	noun := map[string]string{"refusal": "Refusal", "erasure": "Erasure"}[e.Kind]
-	parts := []string{fmt.Sprintf("### %s #%d", cmp.Or(noun, "Thought"), e.ID), plain.Minute(e.Time)}
+func writeEntry(w *strings.Builder, e *record.Entry, t *record.Trace) {
+	noun := "Thought"
+	if kind := entry.KindOf(e.Kind); !kind.Reasoning {
+		noun = kind.Title
+	}
+	parts := []string{fmt.Sprintf("### %s #%d", noun, e.ID), plain.Minute(e.Time)}
 	add := func(applies bool, text string) {
 		if applies {
-			parts = append(parts, plain.Line(text, 4*maxName))
+			parts = append(parts, plain.Line(text, 4*input.MaxName))
 		}
 	}
 	add(e.Project != t.Project, e.Project)
@@ -66,8 +70,8 @@ func writeEntry(w *strings.Builder, e *Entry, t *Trace) {
 	add(e.Decision, "decision")
 	add(len(e.Replaces) > 0, "supersedes "+plain.Numbers(e.Replaces))
 	add(len(e.SupersededBy) > 0, "superseded by "+plain.Numbers(e.SupersededBy))
-	add(e.Kind == "summary", "summary")
-	add(e.Kind == "erasure", "erased "+plain.Count(len(e.Erases), "entry"))
+	add(needsKindLabel(e), e.Kind)
+	add(len(e.Erases) > 0, "erased "+plain.Count(len(e.Erases), "entry"))
 	add(e.Imported, "imported")
 	add(e.Erased, "erased")
 	add(len(e.Tags) > 0, "tags: "+strings.Join(e.Tags, ", "))

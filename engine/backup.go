@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Backup writes a consistent copy of the journal to path while writes go on.
+func (e *Engine) Backup(ctx context.Context, path string) error {
+	// A timer that names the wrong home must not back up an empty journal for months.
+	if !e.journal.Exists() {
+		return problem.NotFound("there is no journal in %s: name its folder with --home", e.config.Home)
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return problem.NotFound("there is no folder %s: create it first", filepath.Dir(path))
+	}
+	if err := e.Ready(ctx); err != nil {
+		return err
+	}
+	resolve := func(dir string) string {
+		dir, _ = filepath.Abs(dir)
+		resolved, _ := filepath.EvalSymlinks(dir)
+		return cmp.Or(resolved, dir)
+	}
+	if within, err := filepath.Rel(resolve(e.config.Home), resolve(filepath.Dir(path))); err == nil && filepath.IsLocal(within) {
+		return problem.Invalid("%s is inside the home, where it would be lost with the journal and would keep erased text: choose another folder", path)
+	}
+	return e.journal.Backup(ctx, path)
+}
+
+// Restored is what Restore did.
+type Restored struct {
+	Entries int64
+	// Kept is the path of the journal that was replaced, or "" if there was none. The next erasure deletes it.
+	Kept string
+	// What the backup has brought back, as far as the replaced journal could be read:
+	// entries that were erased since, and the names of tokens that were revoked.
+	Unerased  []int64
+	Unrevoked []string
+}
+
+// Restore verifies a backup, and makes the journal what that holds. The journal may be damaged, or in use by other processes.
+func (e *Engine) Restore(ctx context.Context, backup string) (r Restored, err error) {
+	info, err := os.Stat(backup)
+	if err != nil || !info.Mode().IsRegular() {
+		return r, problem.NotFound("there is no file %s: name one that `thinklog backup` wrote", backup)
+	}
+	if own, err := os.Stat(filepath.Join(e.config.Home, "journal.db")); err == nil && os.SameFile(info, own) {
+		return r, problem.Invalid("%s is the journal itself: name a backup", backup)
+	}
+	before, readable := e.readRemovals(ctx)
+	if r.Kept, err = e.journal.Restore(ctx, backup); err != nil {
+		return r, err
+	}
+	err = e.journal.View(ctx, func(now *store.Reader) (err error) {
+		if r.Entries, err = now.Size(); err == nil && readable {
+			r.Unerased, r.Unrevoked, err = before.undoneIn(now)
+		}
+		return err
+	})
+	if err == nil {
+		e.completeIndex(ctx)
+	}
+	return r, err
+}
+
+// removals is what a journal had erased, and the tokens that it had not revoked.
+type removals struct {
+	erased []store.ID
+	tokens []store.Token
+}
+
+func (e *Engine) readRemovals(ctx context.Context) (m removals, ok bool) {
+	ok = e.journal.Exists() && e.journal.View(ctx, func(r *store.Reader) (err error) {
+		if m.erased, err = r.ErasedUIDs(); err == nil {
+			m.tokens, err = r.Tokens()
+		}
+		return err
+	}) == nil
+	return m, ok
+}
+
+func (m removals) undoneIn(r *store.Reader) (unerased []int64, unrevoked []string, err error) {
+	for _, uid := range m.erased {
+		seq, err := r.Seq(uid)
+		if err != nil {
+			return nil, nil, err
+		}
+		withText, err := r.Seqs(store.Filter{After: seq - 1, Before: seq + 1, WithText: true})
+		if err != nil {
+			return nil, nil, err
+		}
+		unerased = append(unerased, withText...)
+	}
+	tokens, err := r.Tokens()
+	for _, t := range tokens {
+		if !slices.ContainsFunc(m.tokens, func(old store.Token) bool { return old.Name == t.Name && old.Created.Equal(t.Created) }) {
+			unrevoked = append(unrevoked, t.Name)
+		}
+	}
+	return unerased, unrevoked, err
+}

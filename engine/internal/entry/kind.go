@@ -1,0 +1,70 @@
+// Package entry holds the rules about single entries: what each kind may do, whether
+// an entry still stands, and how it appears to the index and to readers.
+package entry
+
+import (
+	"slices"
+
+	"github.com/thinklog/thinklog/store"
+)
+
+// Kind says what the entries of one kind may do. The zero Kind may do nothing.
+type Kind struct {
+	Name store.Kind
+	// Title names such an entry in a document.
+	Title string
+	// Reasoning is indexed and recalled, and a thought may supersede it.
+	Reasoning bool
+	// MayDecide lets it be a decision.
+	MayDecide bool
+	// HasText means that it has a thought, and belongs to a session.
+	HasText bool
+	// InWorkflow means that it has a workflow and a transition.
+	InWorkflow bool
+	// Links is the types of link that it may have.
+	Links []store.LinkType
+}
+
+// kinds is the one list of the kinds of entry. Other code asks what a kind may do, and never lists those that may not.
+var kinds = []Kind{
+	{Name: store.Thought, Title: "Thought", Reasoning: true, MayDecide: true, HasText: true, Links: reasoningLinks},
+	{Name: store.Step, Title: "Step", Reasoning: true, MayDecide: true, HasText: true, InWorkflow: true, Links: reasoningLinks},
+	{Name: store.Refusal, Title: "Refusal", HasText: true, InWorkflow: true, Links: []store.LinkType{store.Supersedes}},
+	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, Links: reasoningLinks},
+	{Name: store.Erasure, Title: "Erasure", Links: []store.LinkType{store.Erases}},
+}
+
+var reasoningLinks = []store.LinkType{store.Supersedes, store.About}
+
+// Outcomes returns what a thought may say of the one that it is about.
+func Outcomes() []string { return []string{"worked", "failed", "retracted"} }
+
+// KindOf looks a kind up. One that a later release added has only a title, so it is shown and has no other effect.
+func KindOf[Name ~string](name Name) Kind {
+	if i := slices.IndexFunc(kinds, func(k Kind) bool { return k.Name == store.Kind(name) }); i >= 0 {
+		return kinds[i]
+	}
+	return Kind{Title: "Entry"}
+}
+
+// KindNames returns the name of every kind.
+func KindNames() (names []string) {
+	for _, k := range kinds {
+		names = append(names, string(k.Name))
+	}
+	return names
+}
+
+// Recallable reports whether e is reasoning that still has its text.
+func Recallable(e *store.Entry) bool { return KindOf(e.Kind).Reasoning && !e.Erased }
+
+// OnlyRecallable narrows f to the entries that are Recallable.
+func OnlyRecallable(f store.Filter) store.Filter {
+	f.WithText, f.Kinds = true, nil
+	for _, k := range kinds {
+		if k.Reasoning {
+			f.Kinds = append(f.Kinds, k.Name)
+		}
+	}
+	return f
+}

@@ -1,0 +1,72 @@
+package entry
+
+import (
+	"context"
+
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/store"
+)
+
+// PageSize is how many entries are read at once where there may be millions.
+const PageSize = 200
+
+// Snapshot is the journal at one moment, as one caller sees it. It remembers what it has
+// read, so it must not outlive its transaction. One goroutine at a time may use it.
+type Snapshot struct {
+	Journal *store.Reader
+	Scope   *scope.Scope
+
+	entries     map[int64]*store.Entry
+	textLinks   map[text][]int64
+	choices     map[store.ID]map[int64]int64 // by workflow
+	latestSteps []store.Entry
+}
+
+// View calls read with a new snapshot for the same caller. Long reads take one for each page, so that a slow reader holds none.
+type View func(ctx context.Context, read func(*Snapshot) error) error
+
+// NewSnapshot returns what s sees of r.
+func NewSnapshot(r *store.Reader, s *scope.Scope) *Snapshot {
+	return &Snapshot{
+		Journal: r, Scope: s,
+		entries: map[int64]*store.Entry{}, textLinks: map[text][]int64{}, choices: map[store.ID]map[int64]int64{},
+	}
+}
+
+// Entry returns the entry with this number, and reads it only once. Its Seq is 0 if there is none that the caller may see.
+func (s *Snapshot) Entry(seq int64) (*store.Entry, error) {
+	if e := s.entries[seq]; e != nil {
+		return e, nil
+	}
+	e, err := s.Scope.Entry(s.Journal, seq)
+	if err == nil {
+		s.entries[seq] = &e
+	}
+	return &e, err
+}
+
+// Remember saves Entry from reading e again.
+func (s *Snapshot) Remember(e *store.Entry) { s.entries[e.Seq] = e }
+
+// Steps returns the entries of a workflow, in order.
+func (s *Snapshot) Steps(workflow store.ID) (steps []store.Entry, err error) {
+	if len(s.latestSteps) == 0 || s.latestSteps[0].Workflow != workflow {
+		s.latestSteps, err = s.Journal.Entries(store.Filter{Workflow: workflow})
+	}
+	return s.latestSteps, err
+}
+
+// Find resolves an id such as 12, w12 or s:NAME.
+func (s *Snapshot) Find(id string) (scope.Target, error) { return s.Scope.Find(s.Journal, id) }
+
+// Select returns the entries that f admits.
+func (s *Snapshot) Select(f scope.Filter) (store.Filter, error) { return s.Scope.Select(s.Journal, f) }
+
+// UpToNow keeps f from selecting entries that are written after this snapshot.
+func (s *Snapshot) UpToNow(f store.Filter) (store.Filter, error) {
+	size, err := s.Journal.Size()
+	if f.Before == 0 {
+		f.Before = size + 1
+	}
+	return f, err
+}

@@ -1,0 +1,51 @@
+package entry
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Gist returns the main point of an entry, on one line of at most limit characters.
+func Gist(e *store.Entry, limit int) string {
+	switch {
+	case e.Erased:
+		return "(erased)"
+	case e.Status == workflow.Blocked:
+		return plain.Line(cmp.Or(e.Issue, thought.Gist(e.Thought)), limit)
+	}
+	return plain.Line(thought.Gist(e.Thought), limit)
+}
+
+// Title returns what a workflow or session is for, given its first entry, on one line of at most limit characters.
+func Title(first *store.Entry, limit int) string {
+	if first.Request != "" {
+		return plain.Line(first.Request, limit)
+	}
+	return Gist(first, limit)
+}
+
+// Document returns what the index holds of an entry. A change here needs a new index format in package search.
+func Document(e *store.Entry) search.Document {
+	text := e.Thought
+	add := func(label, value string) {
+		if value != "" {
+			text += "\n\n" + label + ": " + value
+		}
+	}
+	if e.UID == e.Workflow { // callers may repeat the request in every step
+		add("Request", e.Request)
+	}
+	add("Questions", strings.Join(e.Questions, " "))
+	add("Answer", e.Answer)
+	add("Issue", e.Issue)
+	return search.Document{
+		Seq: e.Seq, Text: text, Tags: e.Tags, Time: e.Time(),
+		Project: e.Project.String(), Session: e.Session.String(), Decision: e.Decision,
+	}
+}

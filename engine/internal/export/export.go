@@ -1,0 +1,173 @@
+// Package export streams traces and filtered sets out of the journal. It reads a page at a time and
+// holds no snapshot while it writes, so a slow reader holds up neither an erasure nor the write-ahead log.
+package export
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/formats"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/jsonl"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/trace"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Exporter writes one export.
+type Exporter struct {
+	View entry.View
+	Out  io.Writer
+	// Count is how many entries were written, or for decision records, how many of those.
+	Count int
+
+	// target is a trace. Without a Kind, it is all that its Entries select.
+	target scope.Target
+}
+
+// Select chooses what to write: the trace that id names or, if that is "", the entries that exist now and that f admits.
+func (x *Exporter) Select(ctx context.Context, id string, f scope.Filter) error {
+	return x.View(ctx, func(s *entry.Snapshot) (err error) {
+		if id != "" {
+			x.target, err = s.Find(id)
+		} else {
+			x.target.Entries, err = s.Select(f)
+		}
+		if err == nil {
+			x.target.Entries, err = s.UpToNow(x.target.Entries)
+		}
+		return err
+	})
+}
+
+// eachEntry calls use with the selected entries, in order.
+func (x *Exporter) eachEntry(ctx context.Context, use func(*store.Entry) error) error {
+	f := x.target.Entries
+	for f.Limit = entry.PageSize; ; {
+		var page []store.Entry
+		err := x.View(ctx, func(s *entry.Snapshot) (err error) {
+			page, err = s.Journal.Entries(f)
+			return err
+		})
+		for i := 0; i < len(page) && err == nil; i++ {
+			f.After, err = page[i].Seq, use(&page[i])
+		}
+		if err != nil || len(page) < entry.PageSize {
+			return err
+		}
+	}
+}
+
+// eachTrace goes through a filtered set by trace, in the order that they start. A
+// workflow comes whole if any of its entries is selected; a session comes without its steps.
+func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error) error {
+	if x.target.Kind != "" {
+		return trace.EachPart(ctx, x.View, x.target, use)
+	}
+	done := map[store.ID]struct{}{}
+	return x.eachEntry(ctx, func(e *store.Entry) error {
+		t, id := scope.Target{ID: scope.ID{Kind: record.OfWorkflow}, First: *e}, e.Workflow
+		if id.IsZero() {
+			t.Kind, t.Entries, id = record.OfSession, x.target.Entries, e.Session
+			t.Entries.Sessions, t.Entries.NoSteps = []store.ID{id}, true
+		}
+		if _, seen := done[id]; seen || id.IsZero() {
+			return nil
+		}
+		done[id] = struct{}{}
+		return trace.EachPart(ctx, x.View, t, use)
+	})
+}
+
+// Lines writes JSONL.
+func (x *Exporter) Lines(ctx context.Context) error {
+	remotes := map[store.ID]string{}
+	return x.eachEntry(ctx, func(e *store.Entry) (err error) {
+		if _, known := remotes[e.Project]; !known {
+			err = x.View(ctx, func(s *entry.Snapshot) (err error) {
+				remotes[e.Project], err = project.Remote(s.Journal, e.Project)
+				return err
+			})
+		}
+		line := entry.Record(e)
+		line.Remote, x.Count = remotes[e.Project], x.Count+1
+		return cmp.Or(err, jsonl.Write(x.Out, line))
+	})
+}
+
+// Document gives every trace to a document, which writes to Out.
+func (x *Exporter) Document(ctx context.Context, document formats.Writer) error {
+	err := x.eachTrace(ctx, func(t *record.Trace) error {
+		x.Count += len(t.Entries)
+		return document.Write(t)
+	})
+	if err != nil {
+		return err
+	}
+	return document.Close()
+}
+
+// Records writes decision records one after another, or if eachFile is set, gives each to that.
+func (x *Exporter) Records(ctx context.Context, eachFile func(name, text string) error) error {
+	records := &recordWriter{w: x.Out, eachFile: eachFile}
+	err := x.eachTrace(ctx, records.write)
+	x.Count = records.count
+	return err
+}
+
+// Bundle writes a trace with its proof. If to is nil, it is proven in the log as that is now.
+func (x *Exporter) Bundle(ctx context.Context, journal *store.Journal, to *store.Checkpoint) error {
+	t := x.target
+	if t.Kind == record.OfThought {
+		whole := cmp.Or(record.Handle(t.First.WorkflowSeq), "s:"+plain.Line(t.First.SessionName, input.MaxName))
+		return problem.Invalid("a bundle holds a whole trace, and thought #%d is part of %s: export that", t.Seq, whole)
+	}
+	var seqs []int64
+	err := x.View(ctx, func(s *entry.Snapshot) (err error) {
+		if to == nil {
+			to = new(store.Checkpoint)
+			if *to, err = s.Journal.Checkpoint(); err != nil {
+				return err
+			}
+		}
+		t.Entries.Before, t.Entries.NoSteps = to.Size+1, t.Kind == record.OfSession
+		seqs, err = s.Journal.Seqs(t.Entries)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if x.Count = len(seqs); x.Count == 0 {
+		return problem.Invalid("there is nothing to bundle: a session's steps belong to their workflows' bundles, and a checkpoint covers only what came before it")
+	}
+	return journal.WriteBundle(ctx, x.Out, seqs, *to)
+}
+
+type recordWriter struct {
+	w        io.Writer
+	eachFile func(name, text string) error
+	count    int
+}
+
+func (rw *recordWriter) write(t *record.Trace) (err error) {
+	for _, r := range formats.DecisionRecords(t) {
+		switch rw.count++; {
+		case rw.eachFile != nil:
+			err = rw.eachFile(r.Name, r.Text)
+		case rw.count > 1:
+			_, err = io.WriteString(rw.w, "\n"+r.Text)
+		default:
+			_, err = io.WriteString(rw.w, r.Text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

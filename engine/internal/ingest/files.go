@@ -1,0 +1,149 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/jsonl"
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/store"
+)
+
+// One transaction holds at most this much, so that other writers get their turn.
+const (
+	batchEntries = 1000
+	batchBytes   = 4 << 20
+)
+
+const maxBadLines = 10
+
+// File is engine.File.
+type File struct {
+	Name string
+	Open func() (io.ReadCloser, error)
+}
+
+// Files imports JSONL. It checks every line of every file, and only then writes. It tells progress how many entries of how many are done.
+func (im *Importer) Files(ctx context.Context, c scope.Caller, files []File, progress func(done, total int)) error {
+	in := input.New(im.Redact)
+	c.Check(in)
+	if err := cmp.Or(mayImport(&c), in.Err()); err != nil {
+		return err
+	}
+	identities, problems, total := make([]fileIdentity, len(files)), make([]error, len(files)), 0
+	for i, f := range files {
+		var entries int
+		identities[i], entries, problems[i] = im.checkFile(ctx, f)
+		total += entries
+	}
+	if err := errors.Join(problems...); err != nil {
+		return fmt.Errorf("nothing was imported:\n%w", err)
+	}
+	at := im.Host.LocationOf(c)
+	for i, f := range files {
+		err := im.eachBatch(ctx, f, identities[i], func(lines []*line) error {
+			err := im.inBatch(ctx, func(b *batch) error { return b.addLines(c, at, lines) })
+			if err == nil && progress != nil {
+				progress(im.Added+im.Known, total)
+			}
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("import %s: stopped after adding %d entries; running it again goes on from there: %w", f.Name, im.Added, err)
+		}
+	}
+	return nil
+}
+
+// readFile calls use with each entry as the file has it and as a checked line, or with what is wrong with it.
+func (im *Importer) readFile(ctx context.Context, f File, use func(number int, e *record.Entry, l *line, err error) error) error {
+	r, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return jsonl.Read(r, func(number int, e *record.Entry, err error) error {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			return use(number, nil, nil, err)
+		}
+		in := input.New(im.Redact)
+		l := newLine(e, in)
+		return use(number, e, l, in.Err())
+	})
+}
+
+func (im *Importer) checkFile(ctx context.Context, f File) (id fileIdentity, entries int, err error) {
+	var problems []error
+	id = newFileIdentity()
+	err = im.readFile(ctx, f, func(number int, e *record.Entry, _ *line, err error) error {
+		if err == nil {
+			entries++
+			id.add(e)
+		} else if problems = append(problems, fmt.Errorf("%s: line %d: %w", f.Name, number, err)); len(problems) == maxBadLines {
+			return errors.New("there may be more")
+		}
+		return nil
+	})
+	if err != nil {
+		problems = append(problems, fmt.Errorf("%s: %w", f.Name, err))
+	}
+	if len(problems) > 0 {
+		// Only the words are kept, so that a fault in a file does not count as a wrong call.
+		return id, 0, errors.New(errors.Join(problems...).Error())
+	}
+	return id, entries, nil
+}
+
+// eachBatch reads a file that was checked, and calls use with as many lines as fit one transaction.
+func (im *Importer) eachBatch(ctx context.Context, f File, id fileIdentity, use func([]*line) error) error {
+	var lines []*line
+	ordinal, size := 0, 0
+	err := im.readFile(ctx, f, func(number int, _ *record.Entry, l *line, err error) error {
+		if err != nil {
+			return fmt.Errorf("line %d has changed since it was checked: %w", number, err)
+		}
+		if ordinal, l.uids = ordinal+1, []store.ID{l.UID}; l.UID.IsZero() {
+			l.uids = id.uids(ordinal)
+			l.UID = l.uids[0]
+		}
+		l.Decision = entry.KindOf(l.Kind).MayDecide && (l.Decision || thought.Parse(l.Thought).IsDecision())
+		if lines, size = append(lines, l), size+l.size(); len(lines) < batchEntries && size < batchBytes {
+			return nil
+		}
+		err = use(lines)
+		lines, size = nil, 0
+		return err
+	})
+	if err != nil || len(lines) == 0 {
+		return err
+	}
+	return use(lines)
+}
+
+func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line) error {
+	w, err := b.writer(c, at, b.Now())
+	if err != nil {
+		return err
+	}
+	m := newMerger(w)
+	for _, l := range lines {
+		known, err := b.has(l.uids...)
+		if err == nil {
+			err = b.offer(l.UID, known, l.redacted, func() error { return m.add(l) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+// Package ingest is the one way in for entries that were made somewhere else. Each source has a file
+// of its own, and hands its entries to a batch, which checks access and passes over what the journal has.
+package ingest
+
+import (
+	"context"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/write"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Counts is engine.Imported, which describes the fields.
+type Counts struct{ Added, Known, Redacted int }
+
+// Importer runs one import.
+type Importer struct {
+	Counts
+
+	Host   scope.Host
+	Redact input.Redactor // nil to keep credentials
+	Now    func() time.Time
+	View   func(context.Context, func(*store.Reader) error) error
+	Update func(context.Context, func(*store.Tx) error) error
+	// DryRun only counts.
+	DryRun bool
+
+	counted map[store.ID]bool // what a dry run would have added
+}
+
+// mayImport refuses a token that is limited in any way. An import states its entries' uids,
+// projects, workflows and authors itself, so it could reach beyond any project.
+func mayImport(c *scope.Caller) error {
+	if c.Projects != nil && !c.ReadOnly {
+		return problem.Denied("this token is limited to some projects, and nothing was imported: use one that is not")
+	}
+	return c.MayWrite()
+}
+
+// batch is one transaction of an import.
+type batch struct {
+	*Importer
+	r      *store.Reader
+	tx     *store.Tx // nil in a dry run
+	counts Counts
+}
+
+// inBatch calls fill in one transaction, and adds its counts once that has succeeded.
+func (im *Importer) inBatch(ctx context.Context, fill func(*batch) error) (err error) {
+	b := &batch{Importer: im}
+	if im.DryRun {
+		err = im.View(ctx, func(r *store.Reader) error {
+			b.r = r
+			return fill(b)
+		})
+	} else {
+		err = im.Update(ctx, func(tx *store.Tx) error {
+			b.r, b.tx = tx.Reader, tx
+			return fill(b)
+		})
+	}
+	if err == nil {
+		im.Counts = Counts{im.Added + b.counts.Added, im.Known + b.counts.Known, im.Redacted + b.counts.Redacted}
+	}
+	return err
+}
+
+// writer is the only way for a source to write, and is given only to a caller who may import.
+func (b *batch) writer(c scope.Caller, at scope.Location, now time.Time) (*write.Writer, error) {
+	if err := mayImport(&c); err != nil {
+		return nil, err
+	}
+	s, err := scope.New(b.r, b.Host, c, at, now)
+	return &write.Writer{Tx: b.tx, Scope: s, Appended: b.Now()}, err
+}
+
+// has reports whether the journal has an entry with one of these uids, even an erased one.
+func (b *batch) has(uids ...store.ID) (bool, error) {
+	for _, uid := range uids {
+		if seq, err := b.r.Seq(uid); seq != 0 || b.counted[uid] || err != nil {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// offer counts an entry, and calls add if it is new and this is no dry run.
+func (b *batch) offer(uid store.ID, known bool, redacted int, add func() error) error {
+	if known {
+		b.counts.Known++
+		return nil
+	}
+	b.counts.Added, b.counts.Redacted = b.counts.Added+1, b.counts.Redacted+redacted
+	if !b.DryRun {
+		return add()
+	}
+	if b.counted == nil {
+		b.counted = map[store.ID]bool{}
+	}
+	b.counted[uid] = true
+	return nil
+}

@@ -1,0 +1,151 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/jsonl"
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/store"
+)
+
+// line is an entry from a file. Its project and session are only what the file calls them.
+type line struct {
+	store.Entry
+	uids     []store.ID // all that the journal may know it by
+	remote   string
+	redacted int
+}
+
+// newLine checks and redacts a copy of e, and leaves what is wrong with it in in.
+func newLine(e *record.Entry, in *input.Checker) *line {
+	l := &line{Entry: store.Entry{
+		Envelope: store.Envelope{
+			UID: store.IDOf(e.UID), Kind: store.Kind(cmp.Or(e.Kind, string(store.Thought))), Imported: true, Blank: e.Erased,
+			Project: store.IDOf(e.ProjectID), Session: store.IDOf(e.SessionID),
+		},
+		Body: store.Body{
+			Thought: e.Thought, Decision: e.Decision, Tags: e.Tags, Files: e.Files,
+			Request: e.Request, Questions: e.Questions, Answer: e.Answer, Issue: e.Issue, Reason: e.Reason,
+			SessionName: e.Session, Author: e.Author, Client: e.Client, Branch: e.Branch, Commit: e.Commit, Traceparent: e.Traceparent,
+			Claimed: e.Time, Unknown: e.Unknown,
+		},
+		ProjectName: e.Project,
+	}, remote: e.Remote}
+	kind := entry.KindOf(l.Kind)
+	if kind.Name == "" {
+		in.Fail("kind must be one of %s; if a newer thinklog wrote the file, upgrade", strings.Join(entry.KindNames(), ", "))
+	}
+	if kind.InWorkflow {
+		l.readTransition(e, in)
+	}
+	if !kind.HasText { // such an entry can never be erased, so it keeps nothing else
+		l.Session, l.Body = store.ID{}, store.Body{Author: e.Author, Claimed: e.Time}
+	}
+	l.readLinks(e, kind, in)
+	if l.Blank {
+		l.Body = store.Body{Claimed: e.Time}
+	} else if kind.HasText {
+		in.Thought(&l.Thought)
+	}
+	l.checkText(in)
+	l.redacted = in.Redacted()
+	return l
+}
+
+func (l *line) readLinks(e *record.Entry, kind entry.Kind, in *input.Checker) {
+	seen := map[store.Link]bool{}
+	for _, t := range kind.Links {
+		for _, target := range *entry.LinkField(e, t) {
+			if link := (store.Link{Type: t, Target: store.IDOf(target)}); !seen[link] && !link.Target.IsZero() && link.Target != l.UID {
+				seen[link], l.Links = true, append(l.Links, link)
+			}
+		}
+	}
+	if l.Outcome = e.Outcome; l.Outcome != "" && (!slices.Contains(entry.Outcomes(), l.Outcome) || l.Linked(store.About) == nil) {
+		in.Fail("outcome must be one of %s, and needs about", strings.Join(entry.Outcomes(), ", "))
+	}
+}
+
+func (l *line) readTransition(e *record.Entry, in *input.Checker) {
+	l.Workflow = store.IDOf(e.WorkflowID)
+	l.Transition = store.Transition{
+		Stage: e.Stage, Number: e.Number, Override: e.Override, Final: e.Final, Asks: e.Asks, Answers: e.Answers, Status: e.Status, Due: e.Due,
+	}
+	workflow.CheckStage(in, "thinking_stage", e.Stage)
+	workflow.CheckStage(in, "due_stage", e.Due)
+	if e.Override != "" {
+		workflow.CheckStage(in, "requested_stage_override", e.Override)
+	}
+	switch {
+	case l.Workflow.IsZero():
+		in.Fail("a %s needs a workflow_id", l.Kind)
+	case e.Due == workflow.ReportingIssue:
+		in.Fail("due_stage cannot be %s", e.Due)
+	case e.Number < 1 || e.Number >= math.MaxInt32:
+		in.Fail("a %s needs a thought_number from 1", l.Kind)
+	case !slices.Contains(workflow.Statuses(), e.Status) || (e.Status == workflow.Error) != (l.Kind == store.Refusal):
+		in.Fail("status must be one of %s, and ERROR only for a refusal", strings.Join(workflow.Statuses(), ", "))
+	}
+}
+
+func (l *line) checkText(in *input.Checker) {
+	in.Project(&l.ProjectName)
+	in.Text("project_remote", &l.remote, input.MaxPath)
+	in.List("tags", &l.Tags, input.MaxName)
+	in.List("files", &l.Files, input.MaxPath)
+	l.Unknown = redactUnknown(l.Unknown, in)
+	in.List("clarification_questions", &l.Questions, input.MaxThought)
+	in.Text("user_request", &l.Request, input.MaxThought)
+	in.Text("user_clarification", &l.Answer, input.MaxThought)
+	in.Text("issue_description", &l.Issue, input.MaxThought)
+	in.Text("refusal_reason", &l.Reason, input.MaxThought)
+	in.Name("session", &l.SessionName)
+	in.Name("author", &l.Author)
+	in.Name("client", &l.Client)
+	in.Name("branch", &l.Branch)
+	in.Name("commit", &l.Commit)
+	in.Name("traceparent", &l.Traceparent)
+}
+
+// redactUnknown returns a copy of fields whose values are checked as text. Each is redacted together with its name.
+func redactUnknown(fields map[string]json.RawMessage, in *input.Checker) map[string]json.RawMessage {
+	fields = maps.Clone(fields)
+	for name, value := range fields {
+		// Encoding it anew spells out the characters that the file wrote as escapes.
+		var decoded any
+		dec := json.NewDecoder(bytes.NewReader(value))
+		dec.UseNumber()
+		_ = dec.Decode(&decoded) // it was read as JSON already
+		text, _ := jsonl.Encode(map[string]any{name: decoded})
+		before := in.Redacted()
+		if in.Text("an unknown field", &text, math.MaxInt); in.Redacted() == before {
+			continue
+		}
+		delete(fields, name)
+		if json.Unmarshal([]byte(text), &fields) != nil { // a marker stands where a number did
+			encoded, _ := jsonl.Encode(text)
+			fields["redacted_field"] = json.RawMessage(encoded)
+		}
+	}
+	return fields
+}
+
+// size returns roughly how many bytes the line holds.
+func (l *line) size() (n int) {
+	for _, text := range l.Texts() {
+		n += len(text)
+	}
+	for _, value := range l.Unknown {
+		n += len(value)
+	}
+	return n
+}

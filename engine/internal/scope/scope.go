@@ -1,0 +1,167 @@
+// Package scope says who is calling, which project and session they are in, and what they may see.
+package scope
+
+import (
+	"crypto/rand"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Caller is engine.Caller, which describes the fields, with its access spelled out.
+type Caller struct {
+	Author, Client, Project, Session, CallID, Traceparent string
+
+	Projects []store.ID // that its token is limited to; nil for all
+	ReadOnly bool
+}
+
+// Check cleans and redacts what the caller says of itself.
+func (c *Caller) Check(in *input.Checker) {
+	in.Project(&c.Project)
+	c.Session = strings.TrimPrefix(c.Session, "s:")
+	in.Name("session", &c.Session)
+	in.Label(&c.Author)
+	in.Label(&c.Client)
+	in.Label(&c.Traceparent)
+}
+
+// MayWrite fails for a read-only token.
+func (c *Caller) MayWrite() error {
+	if c.ReadOnly {
+		return problem.Denied("this token is read-only: it can use recall and trace, and nothing was recorded")
+	}
+	return nil
+}
+
+// CallUID returns the uid of the entry that this call makes, or zero if the client gave the call no id.
+func (c *Caller) CallUID() store.ID {
+	if c.CallID == "" {
+		return store.ID{}
+	}
+	return store.IDOf("call:" + c.CallID)
+}
+
+// Host holds the settings of engine.Config that apply to every caller.
+type Host struct {
+	Project          string
+	Remote, Confined bool
+}
+
+// Locate reads a project's name or path.
+func (h Host) Locate(value string) project.Place {
+	if h.Remote {
+		return project.Named(value)
+	}
+	return project.Locate(value)
+}
+
+// Location is where a caller works.
+type Location struct {
+	project.Place
+	Overruled bool // the caller named another project than the one that the host is confined to
+}
+
+// LocationOf reads the disk, so call it before a transaction begins.
+func (h Host) LocationOf(c Caller) Location {
+	if c.Project == "" {
+		return Location{Place: h.Locate(h.Project)}
+	}
+	named := h.Locate(c.Project)
+	if h.Confined {
+		if own := h.Locate(h.Project); own.Name != project.Unfiled {
+			return Location{own, !strings.EqualFold(own.Name, named.Name)}
+		}
+	}
+	return Location{Place: named}
+}
+
+// Scope is a caller as the journal knows it. It is never changed, so it can be used in later transactions too.
+type Scope struct {
+	Caller   Caller
+	Host     Host
+	Location Location
+	Now      time.Time
+	// Here is the caller's project. Its ID is zero if the journal does not know it, or the caller may not see it.
+	Here store.Project
+}
+
+// New looks up the caller's project.
+func New(r *store.Reader, h Host, c Caller, at Location, now time.Time) (*Scope, error) {
+	s := &Scope{Caller: c, Host: h, Location: at, Now: now}
+	var err error
+	if at.Name == project.Unfiled && len(c.Projects) == 1 {
+		s.Here, err = r.Project(c.Projects[0])
+		s.Location.Name = s.Here.Name
+	} else {
+		s.Here, err = project.Find(r, at.Place)
+	}
+	if c.Projects != nil && !slices.Contains(c.Projects, s.Here.ID) {
+		s.Here = store.Project{}
+	}
+	return s, err
+}
+
+// In returns the scope of the same caller once its project is p.
+func (s *Scope) In(p store.Project) *Scope {
+	moved := *s
+	moved.Here = p
+	return &moved
+}
+
+// Visible returns the projects that the caller may see, or nil for all.
+func (s *Scope) Visible() []store.ID {
+	if s.Host.Confined {
+		return []store.ID{s.Here.ID}
+	}
+	return s.Caller.Projects
+}
+
+// Sees reports whether the caller may see a project.
+func (s *Scope) Sees(project store.ID) bool {
+	visible := s.Visible()
+	return visible == nil || slices.Contains(visible, project)
+}
+
+// Entry returns the entry with this number. Its Seq is 0 if there is none that the caller may see.
+func (s *Scope) Entry(r *store.Reader, seq int64) (store.Entry, error) {
+	e, err := r.Entry(seq)
+	if err != nil || !s.Sees(e.Project) {
+		return store.Entry{}, err
+	}
+	return e, nil
+}
+
+// sessionIdle is how long a caller without a session of its own stays in the same one.
+const sessionIdle = 30 * time.Minute
+
+// Sessions returns the ids of the caller's session, latest first, and its name. A caller that names none
+// is in the one that it last used in these projects. An imported session without an author counts as the caller's.
+func (s *Scope) Sessions(r *store.Reader, in []store.ID) (ids []store.ID, name string, err error) {
+	c := &s.Caller
+	f := store.SessionFilter{Name: c.Session}
+	if c.Session == "" {
+		f = store.SessionFilter{
+			Author: &c.Author, Client: &c.Client, Projects: in,
+			Since: s.Now.Add(-sessionIdle), Until: s.Now.Add(time.Minute), Limit: 1,
+		}
+	}
+	found, err := r.Sessions(f)
+	ids, name = []store.ID{}, c.Session
+	for _, session := range found {
+		if session.Name != "" && (session.Author == c.Author || session.Author == "") && !slices.Contains(ids, session.ID) {
+			ids, name = append(ids, session.ID), session.Name
+		}
+	}
+	return ids, name, err
+}
+
+// NewSessionName returns a name that no session has.
+func NewSessionName() string {
+	return time.Now().UTC().Format("20060102-") + strings.ToLower(rand.Text()[:8])
+}

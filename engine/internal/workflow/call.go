@@ -1,0 +1,67 @@
+package workflow
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Call is one use of the workflow tool. It is engine.Step, which describes the fields.
+type Call struct {
+	Thought   string
+	Stage     string
+	Number    int
+	Final     bool
+	Workflow  string
+	Request   string
+	Asks      bool
+	Questions []string
+	Answer    string
+	Override  string
+	Issue     string
+}
+
+// Check cleans and redacts the call.
+func (c *Call) Check(in *input.Checker) {
+	in.Thought(&c.Thought)
+	CheckStage(in, "thinking_stage", c.Stage)
+	if c.Override != "" {
+		CheckStage(in, "requested_stage_override", c.Override)
+	}
+	if c.Number < 1 || c.Number >= math.MaxInt32 {
+		in.Fail("thought_number is %d, but it counts a workflow's steps from 1: send a number such as 1", c.Number)
+	}
+	in.Name("workflow", &c.Workflow)
+	in.Text("user_request", &c.Request, input.MaxThought)
+	in.List("clarification_questions", &c.Questions, input.MaxThought)
+	in.Text("user_clarification", &c.Answer, input.MaxThought)
+	in.Text("issue_description", &c.Issue, input.MaxThought)
+}
+
+// CheckStage fails unless a field names a stage.
+func CheckStage(in *input.Checker, field, stage string) {
+	if !slices.Contains(stages, stage) {
+		in.Fail("%s must be one of: %s", field, strings.Join(stages, ", "))
+	}
+}
+
+// transition returns what the journal keeps for good of the call, with this result.
+func (c *Call) transition(status, due string) store.Transition {
+	return store.Transition{
+		Stage: c.Stage, Number: c.Number, Override: c.Override, Final: c.Final, Asks: c.Asks, Answers: c.Answer != "", Status: status, Due: due,
+	}
+}
+
+// Body returns the call's texts as the journal holds them.
+func (c *Call) Body() store.Body {
+	return store.Body{Thought: c.Thought, Request: c.Request, Questions: c.Questions, Answer: c.Answer, Issue: c.Issue}
+}
+
+// made reports whether a call just like this one made the step e.
+func (c *Call) made(e *store.Entry) bool {
+	body := c.Body()
+	return c.transition(e.Status, e.Due) == e.Transition && slices.Equal(body.Texts(), e.Texts())
+}

@@ -1,0 +1,97 @@
+package write
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Thought is engine.Thought, which describes the fields.
+type Thought struct {
+	Text       string
+	Tags       []string
+	Supersedes []int64
+}
+
+// Check cleans and redacts the thought.
+func (t *Thought) Check(in *input.Checker) {
+	in.Thought(&t.Text)
+	in.List("tags", &t.Tags, input.MaxName)
+	if len(t.Supersedes) > input.MaxItems {
+		in.Fail("supersedes has %d items and the limit is %d: send fewer", len(t.Supersedes), input.MaxItems)
+	}
+}
+
+// Written is a thought that is in the journal.
+type Written struct {
+	store.Entry
+	Replaced    []store.Entry
+	DuplicateOf int64 // the first thought of its project with the same text, or 0
+}
+
+// Think records t. If the same call has done so already, it returns that entry.
+func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
+	if err := w.EnsureProject(); err != nil {
+		return out, err
+	}
+	out.Entry = store.Entry{
+		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID},
+		Body:     store.Body{Thought: t.Text, Tags: t.Tags, Decision: decision},
+	}
+	for _, seq := range slices.Compact(slices.Sorted(slices.Values(t.Supersedes))) {
+		old, err := w.linkTarget("supersedes", seq)
+		if err != nil {
+			return out, err
+		}
+		out.Links, out.Replaced = append(out.Links, store.Link{Type: store.Supersedes, Target: old.UID}), append(out.Replaced, old)
+	}
+	earlier, err := w.entryOfCall()
+	if err != nil {
+		return out, err
+	}
+	if earlier.Kind == out.Kind && earlier.Project == out.Project && earlier.Thought == out.Thought &&
+		slices.Equal(earlier.Tags, out.Tags) && slices.Equal(earlier.Links, out.Links) {
+		out.Entry = earlier
+		return out, nil
+	}
+	copies, err := w.Tx.Seqs(entry.OnlyRecallable(store.Filter{Digest: store.Digest(t.Text), Projects: []store.ID{out.Project}, Limit: 1}))
+	if err != nil {
+		return out, err
+	}
+	if len(copies) > 0 {
+		out.DuplicateOf = copies[0]
+	}
+	err = w.Append(&out.Entry)
+	return out, err
+}
+
+// linkTarget returns the entry that an argument names, which must be reasoning in the caller's project.
+func (w *Writer) linkTarget(argument string, seq int64) (store.Entry, error) {
+	here := w.Scope.Here
+	old, err := w.Scope.Entry(w.Tx.Reader, seq)
+	if err != nil || old.Project == here.ID && entry.KindOf(old.Kind).Reasoning {
+		return old, err
+	}
+	fix := "find its number with recall"
+	if old.Seq != 0 && old.Project != here.ID {
+		fix = "to replace it where it is, set project to " + plain.Line(old.ProjectName, input.MaxName)
+	}
+	return old, problem.NotFound("%s: project %s has no thought #%d, so nothing was recorded: %s", argument, plain.Line(here.Name, input.MaxName), seq, fix)
+}
+
+// Summarize records a summary. One that is too long for an entry takes several.
+func (w *Writer) Summarize(summary string) error {
+	err := w.EnsureProject()
+	for summary != "" && err == nil {
+		e := store.Entry{Envelope: store.Envelope{Kind: store.Summary, Project: w.Scope.Here.ID}}
+		if e.Thought, summary = plain.Split(summary, input.MaxThought); strings.TrimSpace(e.Thought) != "" {
+			err = w.Append(&e)
+		}
+	}
+	return err
+}

@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/recall"
+	"github.com/thinklog/thinklog/engine/internal/redact"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/write"
+	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store"
+)
+
+func (e *Engine) host() scope.Host {
+	return scope.Host{Project: e.config.Project, Remote: e.config.Remote, Confined: e.config.Confined}
+}
+
+func (e *Engine) redactor() input.Redactor {
+	if e.config.NoRedact {
+		return nil
+	}
+	return redact.Text
+}
+
+// viewAs returns the View of a caller. Its first snapshot works out the caller's scope, and later ones keep that.
+func (e *Engine) viewAs(c scope.Caller) entry.View {
+	at := e.host().LocationOf(c)
+	var s *scope.Scope
+	return func(ctx context.Context, read func(*entry.Snapshot) error) error {
+		return e.journal.View(ctx, func(r *store.Reader) error {
+			if s == nil {
+				found, err := scope.New(r, e.host(), c, at, e.config.Now())
+				if err != nil {
+					return err
+				}
+				s = found
+			}
+			return read(entry.NewSnapshot(r, s))
+		})
+	}
+}
+
+// read returns what get finds in one snapshot of the journal, as c may see it.
+func read[T any](ctx context.Context, e *Engine, c Caller, get func(*entry.Snapshot) (T, error)) (result T, err error) {
+	err = e.viewAs(c.internal())(ctx, func(s *entry.Snapshot) (err error) {
+		result, err = get(s)
+		return err
+	})
+	return result, err
+}
+
+// readSelected is read for the entries that f admits.
+func readSelected[T any](ctx context.Context, e *Engine, c Caller, f Filter, get func(*entry.Snapshot, store.Filter) (T, error)) (T, error) {
+	return read(ctx, e, c, func(s *entry.Snapshot) (result T, err error) {
+		selected, err := s.Select(scope.Filter(f))
+		if err != nil {
+			return result, err
+		}
+		return get(s, selected)
+	})
+}
+
+// find resolves an id, and returns it with the View that reads on.
+func (e *Engine) find(ctx context.Context, c Caller, id string) (view entry.View, t scope.Target, err error) {
+	view = e.viewAs(c.internal())
+	err = view(ctx, func(s *entry.Snapshot) (err error) {
+		t, err = s.Find(id)
+		return err
+	})
+	return view, t, err
+}
+
+// update runs do in a transaction, and lets the index know of what it appended.
+func (e *Engine) update(ctx context.Context, do func(*store.Tx) error) error {
+	var before, after int64
+	err := e.journal.Update(ctx, func(tx *store.Tx) error {
+		err := do(tx)
+		before, after = tx.Appended()
+		return err
+	})
+	if err == nil {
+		e.index.Appended(before, after)
+	}
+	return err
+}
+
+// write calls do in a transaction, if c may write and in has found nothing wrong. The Writer that it returns has the caller's scope and notes.
+func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func(*write.Writer) error) (*write.Writer, error) {
+	caller := c.internal()
+	caller.Check(in)
+	if err := cmp.Or(caller.MayWrite(), in.Err()); err != nil {
+		return nil, err
+	}
+	at, w := e.host().LocationOf(caller), new(write.Writer)
+	in.Label(&at.Branch)
+	if note := in.Note(); note != "" {
+		w.Notes = append(w.Notes, note)
+	}
+	if at.Overruled {
+		w.Notes = append(w.Notes, "This server is confined to one project, so project was ignored.")
+	}
+	return w, e.update(ctx, func(tx *store.Tx) (err error) {
+		w.Tx, w.Appended = tx, e.config.Now()
+		if w.Scope, err = scope.New(tx.Reader, e.host(), caller, at, w.Appended); err != nil {
+			return err
+		}
+		return do(w)
+	})
+}
+
+// relate looks for what bears on an entry that is on disk already, so a failure is only logged.
+func (e *Engine) relate(ctx context.Context, s *scope.Scope, look func(*recall.Reader) error) {
+	if e.config.NoRelated {
+		return
+	}
+	err := e.index.Read(ctx, 0, func(index *search.Searcher) error {
+		return e.journal.View(ctx, func(r *store.Reader) error { return look(recall.NewReader(entry.NewSnapshot(r, s), index)) })
+	})
+	if err != nil && ctx.Err() == nil {
+		e.config.Log.Warn("cannot look for related thoughts", "error", err)
+	}
+}
+
+// convert returns f of each item. The result is never nil, so that it is a list in JSON.
+func convert[A, B any](items []A, f func(A) B) []B {
+	out := make([]B, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}
