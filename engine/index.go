@@ -39,6 +39,9 @@ func (e *Engine) completeIndex(ctx context.Context) {
 // process calls it last, before Close. One that keeps running builds them in the background.
 func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
 	e.finished.Store(true)
+	if erasing, err := erase.Pending(e.config.Home); erasing || err != nil {
+		return err // what it built would be outdated at once, and the erasure rebuilds the index when it ends
+	}
 	return e.index.Finish(ctx, time.Now().Add(budget))
 }
 

@@ -116,7 +116,8 @@ func (e *Engine) relate(ctx context.Context, s *scope.Scope, look func(*recall.R
 	if e.config.NoRelated {
 		return
 	}
-	err := e.index.Read(ctx, 0, func(index *search.Searcher) error {
+	const noWaiting = -1 // a writer must not pay for an index that is being rebuilt
+	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) error {
 		return e.journal.View(ctx, func(r *store.Reader) error { return look(recall.NewReader(entry.NewSnapshot(r, s), index)) })
 	})
 	if err != nil && ctx.Err() == nil {

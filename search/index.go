@@ -48,6 +48,7 @@ func (ix *Index) Purge(ctx context.Context, all bool) error { return ix.parts.Pu
 
 // Read calls use with a Searcher of everything that the journal holds now. If the index
 // is too far behind for that, it waits up to patience for shards, and then searches what it has.
+// With a negative patience, it also spends next to no time on entries whose shards are missing.
 // It holds no snapshot or lock while it waits or while use runs, so use may open a snapshot.
 //
 // If a shard's file changes during a search, the search fails. When use returns that

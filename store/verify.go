@@ -41,8 +41,10 @@ func (r *Reader) Verify(old *Checkpoint) (Checkpoint, error) {
 
 type verifier struct {
 	*Reader
-	tree *ledger.Tree     // rebuilt from the envelopes alone
-	rows map[string]int64 // by table, the rows that the entries so far account for
+	tree     *ledger.Tree // rebuilt from the envelopes alone
+	last     Envelope     // of the entry before
+	lastLeaf tlog.Hash
+	rows     map[string]int64 // by table, the rows that the entries so far account for
 }
 
 func badEntry(seq int64, format string, args ...any) error {
@@ -86,12 +88,18 @@ func (v *verifier) checkRow(row conn.Row) error {
 	if c != columnsOf(&e) {
 		return badEntry(seq, "has a derived column that does not match its envelope and body")
 	}
-	if prev, err := v.previousInTrace(&env); err != nil {
-		return err
-	} else if prev != env.prev {
+	prev := v.lastLeaf
+	if env.trace().IsZero() || env.Workflow != v.last.Workflow || env.trace() != v.last.trace() {
+		if prev, err = v.previousInTrace(&env); err != nil {
+			return err
+		}
+	}
+	if prev != env.prev {
 		return badEntry(seq, "does not link to the entry before it in its trace")
 	}
-	return v.checkDerivedRows(&e)
+	err = v.checkDerivedRows(&e)
+	v.last, v.lastLeaf = env, tlog.Hash(hashes)
+	return err
 }
 
 func (v *verifier) checkBody(e *Envelope, salt, body []byte) error {
@@ -137,7 +145,7 @@ func (v *verifier) checkDerivedRows(e *Entry) error {
 			expect("entries", "uid = ? AND erased", link.Target)
 		}
 	}
-	if !e.Session.IsZero() {
+	if !e.Session.IsZero() && (e.Session != v.last.Session || e.Project != v.last.Project) {
 		expect("sessions", "id = ? AND project = ?", e.Session, e.Project)
 	}
 	if !e.Workflow.IsZero() && e.prev == (tlog.Hash{}) {

@@ -82,10 +82,17 @@ func (p *placer) readSession() (err error) {
 
 // findRetry looks for a workflow whose last accepted call was this one.
 func (p *placer) findRetry(named store.ID) (Placement, error) {
-	copies, err := p.r.Entries(store.Filter{
-		Digest: store.Digest(p.call.Thought), Projects: p.s.Visible(), Since: p.s.Now.Add(-retryWindow),
-		Kinds: []store.Kind{store.Step}, LastSteps: true, Newest: true,
-	})
+	f := store.Filter{Projects: p.s.Visible(), Since: p.s.Now.Add(-retryWindow), LastSteps: true}
+	if named.IsZero() {
+		f.Digest, f.Newest = store.Digest(p.call.Thought), true
+	} else {
+		w, err := p.r.Workflow(named)
+		if err != nil {
+			return Placement{}, err
+		}
+		f = scope.Only(f, w.LastStep)
+	}
+	copies, err := p.r.Entries(f)
 	// Where several conversations have sent the same step, the caller's own comes first.
 	own := func(e store.Entry) bool { return slices.Contains(p.sessions, e.Session) }
 	if i := slices.IndexFunc(copies, own); i > 0 {

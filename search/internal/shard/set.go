@@ -123,12 +123,13 @@ func (set *Set) open(path string, s span) *Part {
 
 // Read calls use with a view of the whole journal. If too many entries are in no shard,
 // it waits up to patience for shards, and then uses a view with entries missing.
+// A negative patience also cuts short the indexing of those entries in memory.
 // It holds no lock or snapshot while it waits or while use runs.
 // If use returns an error from Guard, Read opens the shards again and calls use again.
 func (set *Set) Read(ctx context.Context, patience time.Duration, use func(*View) error) error {
 	deadline := time.Now().Add(patience)
 	for faults, counted := 0, false; ; {
-		v, err := set.refresh(ctx)
+		v, err := set.refresh(ctx, patience < 0)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,8 @@ import (
 const (
 	maxTail  = 4096        // entries
 	tailTime = time.Second // after this long, one refresh starts no further part of the tail
+	// hurriedTime is tailTime for a caller in a hurry. It applies only to spans whose shards are missing.
+	hurriedTime = 50 * time.Millisecond
 )
 
 // View is the index for one state of the journal. It never changes.
@@ -110,7 +112,7 @@ func (set *Set) dropViewIfOutdated() {
 }
 
 // refresh catches up with the journal. The caller releases the view.
-func (set *Set) refresh(ctx context.Context) (*View, error) {
+func (set *Set) refresh(ctx context.Context, hurried bool) (*View, error) {
 	set.mu.Lock()
 	defer set.mu.Unlock()
 	err := set.source(ctx, func(snap Snapshot) error {
@@ -118,7 +120,7 @@ func (set *Set) refresh(ctx context.Context) (*View, error) {
 		if err != nil || continues && now == set.view.state && set.view.complete && set.view.intact() {
 			return err
 		}
-		pl := planner{set: set, snap: snap, view: &View{state: now}, names: map[span]string{}, open: map[string]*Part{}}
+		pl := planner{set: set, snap: snap, hurried: hurried, view: &View{state: now}, names: map[span]string{}, open: map[string]*Part{}}
 		pl.readOnly = sync.OnceValue(set.readOnly)
 		if continues {
 			pl.known = set.names
@@ -162,6 +164,7 @@ func readState(snap Snapshot, old *View) (now journalState, continues bool, err 
 type planner struct {
 	set          *Set
 	snap         Snapshot
+	hurried      bool
 	view         *View
 	known, names map[span]string  // part names that the last plan computed, and those that this one did
 	open         map[string]*Part // the last view's parts, by name
@@ -242,14 +245,17 @@ func (pl *planner) addShards() (gaps []span, err error) {
 // addTail indexes the gaps in memory, newest first, as far as maxTail and tailTime allow.
 // Those limits do not apply if the index folder is read-only, since no shard will come.
 func (pl *planner) addTail(gaps []span) error {
-	held, deadline := int64(0), time.Now().Add(tailTime)
+	held, start := int64(0), time.Now()
 	for _, s := range slices.Backward(gaps) {
 		name, err := pl.name(s)
 		if err != nil {
 			return err
 		}
-		p := pl.open[name]
-		if held += s.count(); (held > maxTail || p == nil && time.Now().After(deadline)) && !pl.readOnly() {
+		p, allowed := pl.open[name], tailTime
+		if pl.hurried && !s.small() {
+			allowed = hurriedTime
+		}
+		if held += s.count(); (held > maxTail || p == nil && time.Since(start) > allowed) && !pl.readOnly() {
 			pl.view.Missing += s.count()
 			continue
 		}
