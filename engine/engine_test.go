@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -230,6 +232,34 @@ func TestLongSessionIsExportedWholeAndOnce(t *testing.T) {
 			t.Errorf("%+v has %d entries", q, strings.Count(text, "> again"))
 		}
 	}
+}
+
+func TestPagesOfALongSessionDoNotDependOnWhatWasReadBefore(t *testing.T) {
+	f := newFixture(t)
+	var lines strings.Builder
+	for i := range 3 * entry.PageSize {
+		fmt.Fprintf(&lines, `{"thought": "## Decision\nnumber %d 连接", "session": "long", "time": %d}`, i, 1774447320+i)
+	}
+	_, err := f.Import(t.Context(), Caller{}, Import{Files: file(lines.String())})
+	check(t, err)
+	for _, format := range []string{"markdown", "madr"} {
+		pages := 0
+		for offset := 0; offset > 0 || pages == 0; pages++ {
+			fresh := Open(f.config)
+			want, err := fresh.Page(t.Context(), Caller{}, "s:long", format, offset)
+			check(t, errors.Join(err, fresh.Close()))
+			if got, err := f.Page(t.Context(), Caller{}, "s:long", format, offset); err != nil || got != want {
+				t.Fatalf("%s at %d: %v\n%s", format, offset, err, cmp.Diff(want, got))
+			}
+			_, next, _ := strings.Cut(want, "offset=")
+			offset, _ = strconv.Atoi(strings.TrimSuffix(next, "."))
+		}
+		if pages < 4 {
+			t.Errorf("%s has only %d pages", format, pages)
+		}
+	}
+	f.think(in("later"), "not in that session")
+	f.recall(Query{Filter: Filter{Session: "long"}, Limit: 2}, 600, 599)
 }
 
 func TestConcurrentUse(t *testing.T) {

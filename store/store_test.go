@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"github.com/thinklog/thinklog/migrations"
 	"github.com/thinklog/thinklog/store/internal/ledger"
@@ -93,6 +94,76 @@ func TestEnvelopeEncoding(t *testing.T) {
 	if _, err := e.encode(); err == nil {
 		t.Error("an envelope took free text")
 	}
+}
+
+func TestEnvelopeWithTypedLinks(t *testing.T) {
+	e := Envelope{Kind: Thought, Appended: moment, Outcome: "failed", Links: []Link{{About, ID{5}}, {Supersedes, ID{6}}}, Targets: []ID{{6}}}
+	encoded, err := e.encode()
+	check(t, err)
+	zeros := strings.Repeat("\x00", 15)
+	if tail := string(encoded[headerSize:]); encoded[0] != 2 || tail != "\x07thought\x00\x00\x00\x00\x06failed\x05about\x05"+zeros+"\x0asupersedes\x06"+zeros {
+		t.Errorf("got format %d, ending in %q", encoded[0], tail)
+	}
+	decoded, err := decodeEnvelope(encoded)
+	if diff := cmp.Diff(e, decoded, cmp.AllowUnexported(Envelope{})); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+	if _, err := decodeEnvelope(encoded[:len(encoded)-1]); err == nil {
+		t.Error("an envelope that is cut short decodes")
+	}
+}
+
+// Erase updates a session without reading all of it. Verify reads all of it, and must agree.
+func TestSessionsAgreeWithTheirEntriesAfterAnyErasure(t *testing.T) {
+	j := open(t, t.TempDir())
+	rapid.Check(t, func(rt *rapid.T) {
+		id, seqs := NewID(), []int64{}
+		hours := rapid.Custom(func(t *rapid.T) time.Time {
+			return moment.Add(time.Duration(rapid.IntRange(-2, 2).Draw(t, "hours")) * time.Hour)
+		})
+		entries := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) *Entry {
+			e := thought("x")
+			e.Session, e.Appended, e.Author = id, hours.Draw(t, "appended"), rapid.SampledFrom([]string{"a", "b"}).Draw(t, "author")
+			if e.Imported = rapid.Bool().Draw(t, "imported"); e.Imported {
+				e.Claimed = hours.Draw(t, "claimed").Add(time.Nanosecond)
+			}
+			return e
+		}), 1, 5).Draw(rt, "entries")
+		for _, e := range entries {
+			check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Append(e) }))
+			seqs = append(seqs, e.Seq)
+		}
+		for some := range slices.Chunk(rapid.Permutation(seqs).Draw(rt, "order"), 2) {
+			err := j.Update(t.Context(), func(tx *Tx) error {
+				check(t, tx.Erase(some, "", moment))
+				stored, storedErr := tx.session(sessionKey{id, project})
+				replayed, err := tx.replaySession(id, project)
+				return compareReplay(stored, replayed, replayed.FirstSeq, "session", errors.Join(storedErr, err))
+			})
+			if err != nil {
+				rt.Fatal(err)
+			}
+		}
+	})
+}
+
+func TestDeprecatedReadsStillAnswer(t *testing.T) {
+	j := sample(t)
+	check(t, j.Update(t.Context(), func(tx *Tx) error {
+		fourth, err := tx.Entry(4)
+		check(t, err)
+		copied, newer := thought(fourth.Thought), thought("newer")
+		newer.Targets = []ID{fourth.UID}
+		check(t, errors.Join(tx.Append(copied), tx.Append(newer)))
+		direct, directErr := tx.Replacements(&fourth)
+		ofCopy, copyErr := tx.ReplacementsOfCopies(copied)
+		erased, erasedErr := tx.ErasedBetween(moment, moment.Add(time.Second))
+		recallable, err := tx.Seqs(Filter{Recallable: true})
+		if len(direct) != 2 || len(ofCopy) != 1 || ofCopy[0].Seq != 11 || ofCopy[0].Targets[0] != fourth.UID || !erased || len(recallable) != 9 {
+			t.Errorf("got %v, %v, %v, %v", direct, ofCopy, erased, recallable)
+		}
+		return errors.Join(directErr, copyErr, erasedErr, err)
+	}))
 }
 
 func TestLatestSchemaIsTheLastMigration(t *testing.T) {

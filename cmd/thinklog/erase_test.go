@@ -1,11 +1,18 @@
 package main_test
 
 import (
+	"bytes"
 	"database/sql"
+	bin "encoding/binary"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/thinklog/thinklog/store"
 )
 
 const marker = "swordfish"
@@ -53,17 +60,12 @@ func TestEraseFailsWhileAReaderKeepsTheText(t *testing.T) {
 	h := newHome(t)
 	c := h.serve()
 	c.call("think", args{"thought": marker, "session": "doomed"})
-	db, err := sql.Open("sqlite", h.journal())
-	check(t, err)
-	defer db.Close()
-	reading, err := db.Begin()
-	check(t, err)
-	check(t, reading.QueryRow("SELECT count(*) FROM entries").Scan(new(int)))
+	release := h.holdSnapshot()
 
 	contains(t, h.fail("erase", "s:doomed", "--yes"), "may still be on disk", "again")
 	hits(t, c.recall(marker))
 	contains(t, h.fail("doctor"), "1 problem")
-	check(t, reading.Rollback())
+	release()
 	h.run("erase", "s:doomed", "--yes")
 	h.erased()
 	h.run("doctor")
@@ -107,5 +109,175 @@ func TestBundle(t *testing.T) {
 	contains(t, outsider.fail("verify", h.file("newer", h.run("export", "w1", "--format", "bundle")), "--checkpoint", checkpoint), "another checkpoint")
 	if _, err := os.Stat(outsider.Dir); err == nil {
 		t.Error("verifying a bundle made a journal")
+	}
+}
+
+func TestEraseNamesCopiesInAnyField(t *testing.T) {
+	h := newHome(t)
+	c := h.serve()
+	for i, stage := range []string{"context_analysis", "outcome_definition", "solution_exploration"} {
+		c.call(occam, step(i+1, stage, fmt.Sprint("step ", i+1), "user_request", "Use "+marker))
+	}
+	c.think("Use\n" + marker)
+	c.call(occam, step(4, "simplicity_evaluation", "unsure", "needs_clarification", true, "clarification_questions", []string{"Which?", "Use " + marker}))
+	c.think("unrelated")
+	warnings := h.stderr("erase", "1", "--yes")
+	contains(t, warnings, "#2 has the same text", "#3 has", "#4 has", "#5 has")
+	lacks(t, warnings, "#1 ", "#6 ")
+	contains(t, h.stderr("erase", "4", "--yes"), "#2 has", "#3 has", "#5 has")
+	lacks(t, h.stderr("erase", "w1", "--yes"), "same text")
+	h.erased()
+}
+
+// holdSnapshot keeps a read transaction open on the journal until release is called.
+func (h home) holdSnapshot() (release func()) {
+	db, err := sql.Open("sqlite", h.journal())
+	check(h.t, err)
+	reading, err := db.Begin()
+	check(h.t, err)
+	check(h.t, reading.QueryRow("SELECT count(*) FROM entries").Scan(new(int)))
+	return func() { check(h.t, errors.Join(reading.Rollback(), db.Close())) }
+}
+
+func TestUnknownTargetFailsAfterFinishingAnEarlierErase(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.serve().call("think", args{"thought": marker, "session": "secret"})
+	release := h.holdSnapshot()
+	h.fail("erase", "s:secret", "--yes")
+	release()
+	contains(t, h.fail("erase", "s:mistyped"), "no session named")
+	if h.filesWith(marker) == nil {
+		t.Fatal("the text went without a confirmation")
+	}
+	contains(t, h.fail("erase", "s:mistyped", "--yes"), "is now finished", `no session named "mistyped"`)
+	h.erased()
+	h.run("doctor")
+}
+
+func TestEraseKilledHalfwayIsFinishedByAnyOther(t *testing.T) {
+	h := newHome(t)
+	h.run("import", h.file("lines", strings.Repeat(`{"thought": "`+marker+`", "project": "`+marker+`"}`+"\n", 6000)))
+	h.run("think", "to be erased later")
+	erasing := h.Command("erase", "--project", marker, "--yes")
+	check(t, erasing.Start())
+	db, err := sql.Open("sqlite", h.journal()+"?_pragma=busy_timeout(10000)")
+	check(t, err)
+	for erased := false; !erased; {
+		check(t, db.QueryRow("SELECT erased FROM entries WHERE seq = 1").Scan(&erased))
+	}
+	check(t, errors.Join(erasing.Process.Kill(), db.Close()))
+	_ = erasing.Wait() // it was killed
+	// The erasure is still under way, so its first transaction did not hold all of it.
+	contains(t, h.run("show", "6000"), "> "+marker)
+	h.run("erase", "6001", "--yes")
+	h.erased()
+	h.intact()
+}
+
+// digestsLeft counts the texts whose digests are in the journal's file.
+func (h home) digestsLeft(texts []string) (n int) {
+	content, err := os.ReadFile(h.journal())
+	check(h.t, err)
+	for _, text := range texts {
+		// The last byte differs by field, and SQLite leaves out the first if the number is small.
+		digest := bin.BigEndian.AppendUint64(nil, uint64(store.Digest(text)))
+		if bytes.Contains(content, digest[1:7]) {
+			n++
+		}
+	}
+	return n
+}
+
+// shortThoughts imports 3,000 thoughts, and returns the third of them that is in the session named marker.
+func (h home) shortThoughts() (secret []string) {
+	var lines strings.Builder
+	for i := range 3000 {
+		text, session := fmt.Sprint("note ", i), "kept"
+		if i%3 == 0 {
+			secret, session = append(secret, text), marker
+		}
+		fmt.Fprintf(&lines, `{"thought": %q, "session": %q, "branch": "%s-branch-%d"}`+"\n", text, session, session, i*7919%3000)
+	}
+	h.run("import", h.file("short.jsonl", lines.String()))
+	if h.digestsLeft(secret) != len(secret) {
+		h.t.Fatal("the test does not see the digests")
+	}
+	return secret
+}
+
+func TestEraseLeavesNothingDerivedFromTheText(t *testing.T) {
+	h := newHome(t)
+	secret := h.shortThoughts()
+	h.run("erase", "s:"+marker, "--yes")
+	if n := h.digestsLeft(secret); n > 0 {
+		t.Errorf("%d digests are left", n)
+	}
+	h.erased()
+	h.intact("note 1")
+}
+
+func TestUIDsDoNotDependOnTheRedactor(t *testing.T) {
+	const plain = `{"thought": "the door code is ` + marker + `"}` + "\n" + `{"thought": "password: bcrypt\nand --token hvs9Xk2` + `LmQ7pRt4Zw8"}`
+	for _, flags := range [][2]string{{"--no-redact=false", "--no-redact"}, {"--no-redact", "--no-redact=false"}} {
+		h := newHome(t)
+		path := h.file("plain.jsonl", plain)
+		h.run("import", path, flags[0])
+		h.run("erase", "1", "--yes")
+		contains(t, h.run("import", path, flags[1]), "Imported 0 entries; 2 were")
+		h.erased()
+
+		// These are the uids that format 1 gave those lines, after redacting them in its own way.
+		old := newHome(t)
+		old.run("import", old.file("old.jsonl", `{"uid": "5c87e2ed6eafaea39afe7423b3b8f052", "erased": true}{"uid": "35e32df6d147e78ca6f4e90645d085ab", "thought": "kept"}`))
+		contains(t, old.run("import", path, flags[1]), "Imported 0 entries; 2 were")
+	}
+}
+
+func TestErasureHoldsBackOnlyItsOwnCallFromAnImport(t *testing.T) {
+	long := marker + strings.Repeat(" and more", 20)
+	for name, tt := range map[string]struct {
+		project, erased string
+		calls           []string // in the project billing
+	}{
+		"another project":           {"web", "call 0", nil},
+		"the same project":          {"billing", marker, []string{marker}},
+		"no project":                {"unfiled", marker, []string{marker}},
+		"filed under another name":  {"web", long, []string{long}},
+		"redacted when it was live": {"billing", marker + " DB_PASSWORD=hunter22", []string{marker + " DB_PASSWORD=hunter22"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHome(t)
+			h.serve("--project", tt.project).think(tt.erased)
+			h.run("erase", "1", "--yes")
+			at, transcript := h.entries()[0].Time.Add(-5*time.Minute).Format(time.RFC3339), ""
+			for i, text := range append(tt.calls, "call 1", "call 2", "call 3", "call 4", "call 5") {
+				transcript += claudeCall(fmt.Sprint(i), "think", at, args{"thought": text})
+			}
+			h.file(".claude/projects/billing/chat-1.jsonl", transcript)
+			contains(t, h.run("import", "--from", "claude-code", "--no-redact"), "Imported 5 entries")
+			h.erased()
+		})
+	}
+}
+
+func TestExportThatNobodyReadsHoldsNothingUp(t *testing.T) {
+	h := newHome(t)
+	h.run("import", h.file("long", strings.Repeat(`{"thought": "`+prose(1)+`", "session": "long"}`+"\n", 2000)))
+	h.run("think", marker)
+	for _, format := range []string{"bundle", "jsonl", "markdown"} {
+		export := h.Command("export", "s:long", "--format", format)
+		out, err := export.StdoutPipe()
+		check(t, errors.Join(err, export.Start()))
+		first := make([]byte, 1)
+		_, err = out.Read(first)
+		check(t, err)
+		h.run("think", "--session", "secret", marker)
+		h.run("erase", "s:secret", "--yes")
+		rest, err := io.ReadAll(out)
+		check(t, errors.Join(err, export.Wait()))
+		if format == "bundle" {
+			contains(t, h.run("verify", h.file("bundle", string(first)+string(rest))), "2000 entries")
+		}
 	}
 }

@@ -3,6 +3,7 @@ package main_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sys/unix"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
@@ -61,6 +63,31 @@ func TestIOError(t *testing.T) {
 	h.intact(append(acked, "written afterwards")...)
 }
 
+const nobody = 65534
+
+// setModes sets the modes of all in the home. Modes do not bind root, so it gives root's files to nobody.
+func (h home) setModes(folders, files os.FileMode) {
+	check(h.t, filepath.Walk(h.Dir, func(path string, info os.FileInfo, err error) error {
+		if err == nil && os.Geteuid() == 0 {
+			err = os.Chown(path, nobody, nobody)
+		}
+		if err != nil {
+			return err
+		}
+		return os.Chmod(path, map[bool]os.FileMode{true: folders, false: files}[info.IsDir()])
+	}))
+}
+
+// asOwner returns a command that runs as the user whom setModes binds.
+func (h home) asOwner(arguments ...string) *exec.Cmd {
+	cmd := h.Command(arguments...)
+	if os.Geteuid() == 0 {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		check(h.t, os.Chmod(filepath.Dir(h.User), 0o755))
+	}
+	return cmd
+}
+
 func TestReadOnlyHome(t *testing.T) {
 	for _, existing := range []bool{false, true} {
 		h, acked := newHome(t), []string{"written afterwards"}
@@ -69,29 +96,12 @@ func TestReadOnlyHome(t *testing.T) {
 			h.run("think", "written before")
 			acked = append(acked, "written before")
 		}
-		cmd := h.Command("serve")
-		const nobody = 65534
-		if os.Geteuid() == 0 { // modes do not bind root
-			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-			check(t, os.Chmod(filepath.Dir(h.User), 0o755))
-		}
-		setModes := func(folders, files os.FileMode) {
-			check(t, filepath.Walk(h.Dir, func(path string, info os.FileInfo, err error) error {
-				if err == nil && os.Geteuid() == 0 {
-					err = os.Chown(path, nobody, nobody)
-				}
-				if err != nil {
-					return err
-				}
-				return os.Chmod(path, map[bool]os.FileMode{true: folders, false: files}[info.IsDir()])
-			}))
-		}
-		setModes(0o500, 0o400)
-		s, err := driver.Start(cmd)
+		h.setModes(0o500, 0o400)
+		s, err := driver.Start(h.asOwner("serve"))
 		check(t, err)
 		c := client{s, t}
 		contains(t, c.refused("think", args{"thought": "lost?"}), "writable")
-		setModes(0o700, 0o600)
+		h.setModes(0o700, 0o600)
 		c.think("written afterwards")
 		check(t, c.Close())
 		h.intact(acked...)
@@ -163,4 +173,62 @@ func TestStoppedBuilder(t *testing.T) {
 	check(t, builder.Wait())
 	h.run("erase", "3", "--yes")
 	h.intact("written meanwhile", prose(9000))
+}
+
+func TestReadingWorksInAReadOnlyHome(t *testing.T) {
+	for name, prepare := range map[string]func(home){
+		"format 1": func(home) {},
+		"format 2": func(h home) { h.fill(600) },
+		"a backup": func(h home) { h.restore(h.backup()) },
+		"a server was killed": func(h home) {
+			c := h.serve()
+			c.think("only in the write-ahead log")
+			check(h.t, c.Cmd.Process.Kill())
+			_ = c.Cmd.Wait() // it was killed
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h, writable := format1Home(t), newHome(t)
+			prepare(h)
+			check(t, os.CopyFS(writable.Dir, os.DirFS(h.Dir)))
+			h.setModes(0o500, 0o400)
+			defer h.setModes(0o700, 0o600)
+			for _, command := range [][]string{{"recall", "Redis invoices log"}, {"verify"}, {"export", "--format", "jsonl"}, {"show", "w3"}, {"checkpoint"}} {
+				out, err := h.asOwner(command...).CombinedOutput()
+				if diff := cmp.Diff(writable.run(command...), string(out)); err != nil || diff != "" {
+					t.Errorf("%v: %v\n%s", command, err, diff)
+				}
+			}
+			for _, command := range [][]string{{"think", "lost?"}, {"erase", "1", "--yes"}} {
+				out, _ := h.asOwner(command...).CombinedOutput()
+				contains(t, string(out), "writable")
+			}
+		})
+	}
+}
+
+func TestDiskFillsAtEachPointOfAMigration(t *testing.T) {
+	failures := 0
+	for free := 0; ; free += 12 << 10 {
+		h := newHome(t)
+		check(t, os.Mkdir(h.Dir, 0o700))
+		if err := unix.Mount("tmpfs", h.Dir, "tmpfs", 0, "mode=0700"); err != nil {
+			t.Skipf("a small file system cannot be mounted, which takes root: %v", err)
+		}
+		t.Cleanup(func() { check(t, unix.Unmount(h.Dir, unix.MNT_DETACH)) })
+		h.restore(fixture(t, "journal.db"))
+		info, err := os.Stat(h.journal())
+		check(t, err)
+		check(t, unix.Mount("tmpfs", h.Dir, "tmpfs", unix.MS_REMOUNT, fmt.Sprint("size=", int(info.Size())+free)))
+		_, err = h.Run("checkpoint")
+		check(t, unix.Mount("tmpfs", h.Dir, "tmpfs", unix.MS_REMOUNT, "size=64m"))
+		if h.wholeAfterMigration(); err == nil {
+			break
+		}
+		contains(t, err.Error(), "free", "space")
+		failures++
+	}
+	if failures < 10 {
+		t.Errorf("the migration failed only %d times", failures)
+	}
 }

@@ -113,6 +113,16 @@ func (h home) fail(arguments ...string) string {
 	return err.Error()
 }
 
+// stderr returns the stderr of a command that must succeed.
+func (h home) stderr(arguments ...string) string {
+	h.t.Helper()
+	cmd, log := h.Command(arguments...), new(driver.Log)
+	if cmd.Stderr = log; cmd.Run() != nil {
+		h.t.Fatalf("thinklog %v failed: %s", arguments, log)
+	}
+	return log.String()
+}
+
 // token adds a token and returns its secret.
 func (h home) token(arguments ...string) string {
 	h.t.Helper()

@@ -52,7 +52,7 @@ func (h home) sql(script string) {
 	check(h.t, err)
 }
 
-// restore puts a file in place of the journal, as the manual says to.
+// restore puts a file in place of the journal by hand.
 func (h home) restore(backup string) {
 	h.t.Helper()
 	content, err := os.ReadFile(backup)
@@ -221,32 +221,4 @@ func TestBackupWhileWritesGoOn(t *testing.T) {
 	h.run("verify", "--checkpoint", h.file("checkpoint", restored.run("checkpoint")))
 	restored.run("think", "after the restore")
 	restored.intact(prose(2000), "after the restore")
-}
-
-// The files in testdata/format1 were written by the first release. They are never to be written again.
-func TestFormat1StaysReadable(t *testing.T) {
-	fixture := func(name string) string {
-		path, err := filepath.Abs(filepath.Join("testdata", "format1", name))
-		check(t, err)
-		return path
-	}
-	export, err := os.ReadFile(fixture("export.jsonl"))
-	check(t, err)
-	contains(t, string(export), `"kind":"thought"`, `"kind":"step"`, `"kind":"refusal"`, `"kind":"summary"`, `"kind":"erasure"`, `"erased":true`)
-	opened, imported := newHome(t), newHome(t)
-	opened.restore(fixture("journal.db"))
-	contains(t, opened.run("verify", "--checkpoint", fixture("checkpoint.txt")), "extends")
-	contains(t, imported.run("verify", fixture("workflow.bundle"), "--checkpoint", fixture("checkpoint.txt")), "is intact")
-	imported.run("import", fixture("export.jsonl"))
-	for _, h := range []home{opened, imported} {
-		if diff := cmp.Diff(string(export), h.run("export", "--format", "jsonl")); diff != "" {
-			t.Errorf("the export has changed:\n%s", diff)
-		}
-		contains(t, h.run("import", fixture("plain.jsonl"), fixture("export.jsonl")), "Imported 0 entries")
-		hits(t, h.run("recall", "--limit", "2", "Redis invoices"), 2, 1)
-		contains(t, h.run("audit"), "skipped_stage", "blocked")
-		h.run("think", "written by a later release")
-		h.intact("written by a later release")
-	}
-	contains(t, opened.run("token", "list"), "ci")
 }

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	kills = flag.Int("kills", 25, "processes to kill in TestKill, shared equally among its five cases")
+	kills = flag.Int("kills", 35, "processes to kill in TestKill, shared equally among its seven cases")
 	seed  = flag.Uint64("seed", 1, "seed of the moments at which TestKill kills")
 )
 
@@ -32,7 +32,7 @@ type killer struct {
 func (k *killer) done() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.killed >= *kills/5
+	return k.killed >= *kills/7
 }
 
 // killWithin kills a process that has started, at a random moment before limit.
@@ -100,6 +100,7 @@ func TestKill(t *testing.T) {
 	}
 	for name, scenario := range map[string]func(*killer){
 		"writers": killWriters, "first start": killFirstStarts, "shard building": killBuilders, "import": killImports, "erase": killErasures,
+		"migration": killMigrations, "restore": killRestores,
 	} {
 		t.Run(name, func(t *testing.T) {
 			k := &killer{home: newHome(t), random: rand.New(rand.NewPCG(*seed, uint64(len(name))))}
@@ -186,5 +187,30 @@ func killErasures(k *killer) {
 		if _, err := os.Stat(filepath.Join(k.Dir, "erase.pending")); err == nil {
 			k.t.Fatal("the erasure is still pending")
 		}
+	}
+}
+
+func killMigrations(k *killer) {
+	k.home = format1Home(k.t)
+	limit := k.duration("checkpoint")
+	for !k.done() {
+		k.home = format1Home(k.t)
+		k.command(limit, "checkpoint")
+		k.wholeAfterMigration()
+	}
+}
+
+func killRestores(k *killer) {
+	k.fill(1000)
+	backup, restored := k.backup(), k.run("checkpoint")
+	limit := k.duration("restore", backup, "--yes")
+	for k.acked = []string{prose(1000)}; !k.done(); {
+		k.run("think", "written before the restore")
+		before := k.run("checkpoint")
+		k.command(limit, "restore", backup, "--yes")
+		if after := k.run("checkpoint"); after != before && after != restored {
+			k.t.Fatalf("the journal is neither the old one nor the backup:\n%s", after)
+		}
+		k.run("verify")
 	}
 }

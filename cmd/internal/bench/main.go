@@ -23,6 +23,7 @@ type bench struct {
 	soak                  time.Duration
 	journals              map[int]driver.Home // of the load corpus, by size
 	homes                 int
+	earlier               *bench // measures the release given with -beside; nil in that one itself
 }
 
 type part struct {
@@ -33,6 +34,7 @@ type part struct {
 var parts = []part{
 	{"quality", (*bench).quality}, {"related", (*bench).related}, {"speed", (*bench).speed},
 	{"stream", (*bench).stream}, {"http", (*bench).http}, {"transcript", (*bench).transcript},
+	{"growth", (*bench).growth}, {"upkeep", (*bench).upkeep},
 }
 
 func main() {
@@ -52,6 +54,7 @@ func run() (err error) {
 	sizes := flag.String("sizes", "100000,1000000", "thoughts in the load corpus; the HTTP part uses the first")
 	flag.DurationVar(&b.soak, "soak", 5*time.Minute, "how long the mixed HTTP load runs")
 	flag.StringVar(&b.binary, "binary", "", "the thinklog to measure (default: build this checkout)")
+	beside := flag.String("beside", "", "the binary of an earlier release, to measure before each part")
 	flag.Parse()
 	if b.data = flag.Arg(0); flag.NArg() != 1 {
 		return errors.New("usage: bench [flags] DATA_FOLDER; see docs/benchmarks.md")
@@ -72,10 +75,22 @@ func run() (err error) {
 			return err
 		}
 	}
+	if *beside != "" {
+		b.earlier = &bench{data: b.data, binary: *beside, sizes: b.sizes, soak: b.soak, journals: map[int]driver.Home{}}
+		if b.earlier.scratch, err = os.MkdirTemp(b.scratch, "earlier-"); err != nil {
+			return err
+		}
+	}
 	for name := range strings.SplitSeq(*only, ",") {
 		i := slices.Index(names, name)
 		if i < 0 {
 			return fmt.Errorf("-only: %q is not one of %s", name, strings.Join(names, ", "))
+		}
+		if b.earlier != nil {
+			fmt.Printf("\n## %s, by %s\n", name, *beside)
+			if err := parts[i].run(b.earlier); err != nil {
+				fmt.Println("failed:", err)
+			}
 		}
 		fmt.Printf("\n## %s\n", name)
 		if err := parts[i].run(b); err != nil {
