@@ -123,7 +123,7 @@ func decodeEntry(envelope, salt, body []byte) (Entry, error) {
 		return Entry{}, err
 	}
 	e := Entry{Envelope: env, Erased: env.Blank || ledger.Wiped(salt)}
-	if !ledger.Wiped(salt) && e.Body.decode(body) != nil {
+	if !ledger.Wiped(salt) && e.decode(body) != nil {
 		return Entry{}, fmt.Errorf("%w: the body of entry %d does not decode", sqlite.ErrDamaged, env.Seq)
 	}
 	return e, nil

@@ -47,7 +47,10 @@ func (b *bench) timeLongWorkflow(l *load) error {
 // sameSession yields n thoughts of one project and session.
 func sameSession(n int, text func() string) iter.Seq[item] {
 	return func(yield func(item) bool) {
-		for i := 0; i < n && yield(item{Text: text(), Project: "long", Session: "long"}); i++ {
+		for range n {
+			if !yield(item{Text: text(), Project: "long", Session: "long"}) {
+				return
+			}
 		}
 	}
 }

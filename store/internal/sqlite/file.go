@@ -117,7 +117,7 @@ func (f *File) Check(ctx context.Context) error {
 	sameWAL := wal != nil && f.wal != nil && os.SameFile(wal, f.wal)
 	switch {
 	case f.frozen:
-		if !unchanged || wal != nil && !(sameWAL && wal.ModTime().Equal(f.wal.ModTime())) {
+		if !unchanged || wal != nil && (!sameWAL || !wal.ModTime().Equal(f.wal.ModTime())) {
 			return ErrReopen
 		}
 	case unchanged:
