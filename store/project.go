@@ -6,7 +6,7 @@ import (
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
-// Project is a codebase. Projects stand outside the log, so entries know only their ids.
+// Project is a codebase. Projects are kept outside the log, and entries hold only their ids.
 type Project struct {
 	ID   ID
 	Name string

@@ -14,7 +14,7 @@ import (
 // maxShared is how many updates may share one commit.
 const maxShared = 32
 
-// update is a call of Update that waits its turn.
+// update is a call of Update that is waiting to run.
 type update struct {
 	ctx   context.Context
 	write func(*Tx) error

@@ -46,7 +46,7 @@ func decode(raw json.RawMessage) *values {
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
 		v.err = invalid(`the arguments must be a JSON object, such as {"thought": "..."}`)
 	}
-	// Sorted, the schema's own spelling comes after camelCase, and so wins.
+	// If a field is sent in two spellings, the schema's own sorts last, and so it wins.
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if value := given[key]; string(value) != "null" && string(value) != `""` {
 			v.byKey[squash(key)] = value

@@ -51,7 +51,7 @@ func (a *app) serveCommand() *cobra.Command {
 				a.config.Log = slog.New(slog.NewTextHandler(a.err, &slog.HandlerOptions{Level: slog.LevelDebug}))
 			}
 			a.config.Confined, a.config.Patience = scope == "project", servePatience
-			// A server's live heap is small, so the collector would run every few calls. This is never touched, and so never resident.
+			// A server's live heap is small, so the collector would run every few calls. The ballast is never touched, so it takes no real memory.
 			ballast := make([]byte, 16<<20)
 			defer runtime.KeepAlive(ballast)
 			signal.Ignore(syscall.SIGPIPE) // a client that stops reading must not end the writes that it has sent

@@ -11,7 +11,7 @@ import (
 )
 
 // candidates returns the clients that were named, or else the ones found.
-// Only a removal can have none.
+// The list can be empty only for --remove.
 func (o Options) candidates() ([]client, error) {
 	all := allClients()
 	var chosen []client

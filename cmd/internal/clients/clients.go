@@ -127,7 +127,7 @@ func (c client) installed(e Env) bool {
 	if slices.ContainsFunc(files, exists) || c.marker != nil && exists(c.marker(e)) {
 		return true
 	}
-	// Claude Code's file lies in the home folder, which proves nothing.
+	// Claude Code's file lies in the user's home, so the existence of its folder proves nothing.
 	return c.name != claudeCode && slices.ContainsFunc(files, folderExists)
 }
 

@@ -27,7 +27,7 @@ func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
 		server.WithDisableStreaming(true),           // the server never speaks first
 		server.WithDisableLocalhostProtection(true), // guarded checks Host, for every route
 		server.WithMaxRequestBodyBytes(mcpserver.MaxMessage),
-		// The library's messages can quote requests.
+		// The library's log messages can quote requests, so they are dropped.
 		server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)))
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !readBody(w, r) {

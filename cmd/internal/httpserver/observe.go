@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// response remembers what the log needs, and gives a slow download time as long as it moves.
+// response remembers what the log needs, and extends the write deadline whenever a download makes progress.
 type response struct {
 	http.ResponseWriter
 	status int

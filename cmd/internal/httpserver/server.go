@@ -151,7 +151,7 @@ func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintln(w, "ok")
 }
 
-// unavailable keeps the cause, which names paths, from a client that has shown no token.
+// unavailable logs the cause and does not send it, because it names paths and the client may have no token.
 func (s *Server) unavailable(w http.ResponseWriter, err error) {
 	s.Log.Error("cannot read the journal", "error", err)
 	http.Error(w, "The journal cannot be read. The server's log says why.", http.StatusServiceUnavailable)

@@ -15,7 +15,7 @@ import (
 
 type callerKey struct{}
 
-// WithCaller returns a context whose tool calls are made by c. Its Session is the last resort for them.
+// WithCaller returns a context whose tool calls are made by c. Its Session is used for calls that name none.
 func WithCaller(ctx context.Context, c engine.Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, c)
 }

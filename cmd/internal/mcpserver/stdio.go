@@ -80,7 +80,7 @@ type stdioSession struct {
 
 func (s *stdioSession) NotificationChannel() chan<- mcp.JSONRPCNotification { return s.notifications }
 
-// drain returns with handling held, so that nothing more is started.
+// drain waits for the messages that have arrived. It returns with the handling lock held, so that no other is started.
 func (c *connection) drain() {
 	deadline := time.Now().Add(drainTime)
 	for {

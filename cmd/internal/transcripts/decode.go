@@ -108,7 +108,7 @@ func (t *timestamp) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// A place is where and when the conversation stands, as far as it was read.
+// A place is the latest session, folder and time that the transcript has named.
 type place struct {
 	time                         time.Time
 	session, dir, branch, commit string

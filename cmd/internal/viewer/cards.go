@@ -50,7 +50,7 @@ func cards(entries []engine.Entry, project, session string) []card {
 }
 
 func cardOf(e *engine.Entry, whole bool) card {
-	c := card{Entry: *e, Heading: heading(e), Badge: turn(e), AwayProject: true, AwaySession: true}
+	c := card{Entry: *e, Heading: heading(e), Badge: effectBadge(e), AwayProject: true, AwaySession: true}
 	c.Commit = strings.TrimSuffix(clip(e.Commit, 10), "…")
 	if !whole {
 		c.Preview = clip(e.Thought, previewLength)
@@ -83,8 +83,8 @@ func heading(e *engine.Entry) string {
 	return words(cmp.Or(e.Stage, e.Kind))
 }
 
-// turn uses the colours that engine.StagePath gives the same entries.
-func turn(e *engine.Entry) badge {
+// effectBadge says what an entry did. It uses the colours that engine.StagePath gives the same entries.
+func effectBadge(e *engine.Entry) badge {
 	switch {
 	case e.Kind == "refusal":
 		return badge{"red", "Refused"}
@@ -93,7 +93,7 @@ func turn(e *engine.Entry) badge {
 	case e.Status == statusAsked:
 		return badge{"blue", "Asked for clarification"}
 	case e.Status == statusCompleted, e.Status == statusBlocked:
-		return standing(e.Status)
+		return statusBadge(e.Status)
 	case e.Answers:
 		return badge{"blue", "Answered"}
 	case e.Decision && e.Stage != "":

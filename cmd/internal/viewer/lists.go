@@ -6,7 +6,7 @@ import (
 	"github.com/thinklog/thinklog/engine"
 )
 
-// A page of a list costs as much as all the pages up to it, so the list ends, and filters lead further back.
+// Reading a page costs as much as reading all before it, so a list has a last page. Filters reach older rows.
 const (
 	rowsPerPage = 40
 	listPages   = 15

@@ -25,8 +25,8 @@ const (
 // A badge is a short label. Its tone is a class of the style sheet, and never says more than the text.
 type badge struct{ Tone, Text string }
 
-// standing says how a workflow stands whose last accepted step has this status.
-func standing(status string) badge {
+// statusBadge labels a workflow whose last accepted step has this status.
+func statusBadge(status string) badge {
 	switch status {
 	case statusCompleted:
 		return badge{"green", "Completed"}
@@ -38,7 +38,7 @@ func standing(status string) badge {
 	return badge{"amber", "Open"}
 }
 
-// progress reports for each mandatory stage whether w has it behind it.
+// progress reports for each mandatory stage whether w has finished it.
 func progress(w engine.Workflow) []bool {
 	stages := engine.Stages()
 	done := make([]bool, len(stages)-1) // the last is the way out

@@ -92,15 +92,15 @@ func workflowDecision(request string, steps []*record.Entry, choice *record.Entr
 		request = cmp.Or(request, e.Request)
 		m, _ := moveOf(e)
 		switch {
-		case e.ID < choice.ID && (m.turn == advanced || m.turn == answered && latest[m.stage] == ""):
+		case e.ID < choice.ID && (m.effect == advanced || m.effect == answered && latest[m.stage] == ""):
 			latest[m.stage] = e.Thought
-		case m.turn == loopback && e.ID < choice.ID:
+		case m.effect == loopback && e.ID < choice.ID:
 			d.notes = append(d.notes, "Before this choice, the workflow looped back to "+m.due.inSentence()+" at "+entryNumbers(e.ID)+".")
-		case m.turn == loopback:
+		case m.effect == loopback:
 			d.notes = append(d.notes, "After this choice, the workflow looped back to "+m.due.inSentence()+" at "+entryNumbers(e.ID)+".")
-		case m.turn == blocked:
+		case m.effect == blocked:
 			d.notes = append(d.notes, "The workflow was blocked at "+entryNumbers(e.ID)+".")
-		case m.turn == completed:
+		case m.effect == completed:
 			d.unfinished = false
 			d.notes = append(d.notes, "The workflow completed at "+entryNumbers(e.ID)+".")
 			d.confirmation = cmp.Or(verification(e.Thought), d.confirmation)

@@ -44,7 +44,7 @@ func traceTitle(t *record.Trace) string {
 }
 
 func traceFacts(t *record.Trace) []field {
-	facts := given(field{"Project", t.Project}, field{"Status", outcome(t)})
+	facts := given(field{"Project", t.Project}, field{"Status", statusInWords(t)})
 	if !t.Start.IsZero() {
 		facts = append(facts, field{"Started", plain.Minute(t.Start)})
 	}
@@ -54,8 +54,8 @@ func traceFacts(t *record.Trace) []field {
 	return facts
 }
 
-// outcome says how a workflow stands, and nothing of any other trace.
-func outcome(t *record.Trace) string {
+// statusInWords describes a workflow's status. For any other trace it returns "".
+func statusInWords(t *record.Trace) string {
 	switch {
 	case t.Kind != record.OfWorkflow:
 		return ""

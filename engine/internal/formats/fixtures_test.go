@@ -19,7 +19,7 @@ func sampleEntry(id int64, kind, text string) record.Entry {
 	return record.Entry{ID: id, UID: uid(id), Kind: kind, Time: minute(id), Project: "billing-api", Session: "invoices", Thought: text}
 }
 
-// sampleWorkflow takes every kind of turn and completes.
+// sampleWorkflow takes every kind of effect and completes.
 func sampleWorkflow() *record.Trace {
 	t := &record.Trace{
 		ID: "w1", Kind: record.OfWorkflow, UID: uid(1), Project: "billing-api", Start: minute(1), End: minute(11),

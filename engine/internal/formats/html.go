@@ -100,8 +100,8 @@ func (w *htmlWriter) findings(findings []record.Finding) {
 func (w *htmlWriter) entry(t *record.Trace, e *record.Entry) {
 	m, _ := moveOf(e)
 	class := "card"
-	if m.turn != "" {
-		class += " " + string(m.turn)
+	if m.effect != "" {
+		class += " " + string(m.effect)
 	}
 	if e.Decision {
 		class += " decision"

@@ -100,8 +100,8 @@ func TestStagePathLinksEveryMoveInOrder(t *testing.T) {
 	for _, m := range regexp.MustCompile(`<a class="path-(\w+)" href="#entry-(\d+)"`).FindAllStringSubmatch(svg, -1) {
 		got = append(got, m[2]+" "+m[1])
 	}
-	for i, turn := range strings.Fields("step clarification answer refusal step step loopback step step step completed") {
-		want = append(want, fmt.Sprint(i+1, " ", turn))
+	for i, effect := range strings.Fields("step clarification answer refusal step step loopback step step step completed") {
+		want = append(want, fmt.Sprint(i+1, " ", effect))
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

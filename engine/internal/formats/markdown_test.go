@@ -85,8 +85,8 @@ func TestDiagramOfALongWorkflowStaysSmall(t *testing.T) {
 
 func TestDiagramShowsGoingBackWithoutALoopback(t *testing.T) {
 	diagram := mermaid([]move{
-		{id: 1, turn: advanced, stage: solutionExploration, due: simplicityEvaluation},
-		{id: 2, turn: advanced, stage: contextAnalysis, due: outcomeDefinition},
+		{id: 1, effect: advanced, stage: solutionExploration, due: simplicityEvaluation},
+		{id: 2, effect: advanced, stage: contextAnalysis, due: outcomeDefinition},
 	})
 	if !strings.Contains(diagram, `s4 -.->|"entry 2: jump"| s1`) {
 		t.Errorf("the diagram is\n%s", diagram)

@@ -10,7 +10,7 @@ import (
 const maxEdgeNumbers = 5
 
 // jumped marks the arrow to a step that was accepted at another stage than the due one.
-const jumped turn = "jump"
+const jumped effect = "jump"
 
 // node is a box as Mermaid declares it.
 type node struct{ id, shape string }
@@ -20,13 +20,13 @@ func stageNode(s stage) node { return node{fmt.Sprint("s", int(s)+1), `["` + s.S
 // edge stands for all the moves of one kind between two boxes.
 type edge struct {
 	from, to node
-	turn     turn
+	effect   effect
 }
 
 func edgeOf(m move) edge {
 	user := node{"user", `{{"Clarification"}}`}
-	e := edge{stageNode(m.stage), stageNode(m.due), m.turn}
-	switch m.turn {
+	e := edge{stageNode(m.stage), stageNode(m.due), m.effect}
+	switch m.effect {
 	case refused:
 		e.from, e.to = e.to, e.from
 	case asked:
@@ -60,7 +60,7 @@ func mermaid(path []move) string {
 	}
 	due := unknownStage
 	for _, m := range path {
-		if m.turn != refused && m.turn != answered && due != unknownStage && m.stage != due {
+		if m.effect != refused && m.effect != answered && due != unknownStage && m.stage != due {
 			add(edge{stageNode(due), stageNode(m.stage), jumped}, m.id)
 		}
 		add(edgeOf(m), m.id)
@@ -76,7 +76,7 @@ func mermaid(path []move) string {
 		if more := len(ids[i]) - maxEdgeNumbers; more > 0 {
 			label += fmt.Sprintf(" and %d more", more)
 		}
-		switch e.turn {
+		switch e.effect {
 		case loopback:
 			arrow, label = "==>", label+": loopback"
 		case asked:

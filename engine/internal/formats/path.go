@@ -44,23 +44,23 @@ func stageOf(name string) stage {
 func (s stage) String() string     { return stageNames[s].label }
 func (s stage) inSentence() string { return strings.ToLower(s.String()) }
 
-// turn is what an entry did to its workflow. The values double as class names.
-type turn string
+// effect is what an entry did to its workflow. The values double as class names.
+type effect string
 
 const (
-	advanced  turn = "step"
-	loopback  turn = "loopback"
-	asked     turn = "clarification"
-	answered  turn = "answer"
-	refused   turn = "refusal"
-	completed turn = "completed"
-	blocked   turn = "blocked"
+	advanced  effect = "step"
+	loopback  effect = "loopback"
+	asked     effect = "clarification"
+	answered  effect = "answer"
+	refused   effect = "refusal"
+	completed effect = "completed"
+	blocked   effect = "blocked"
 )
 
 // move is one entry of a workflow without its text.
 type move struct {
 	id         int64
-	turn       turn
+	effect     effect
 	stage, due stage
 	decides    bool
 }
@@ -70,20 +70,20 @@ func moveOf(e *record.Entry) (move, bool) {
 	if !entry.KindOf(e.Kind).InWorkflow {
 		return move{}, false
 	}
-	m := move{id: e.ID, turn: advanced, stage: stageOf(e.Stage), due: stageOf(e.Due), decides: e.Decision}
+	m := move{id: e.ID, effect: advanced, stage: stageOf(e.Stage), due: stageOf(e.Due), decides: e.Decision}
 	switch {
 	case e.Kind == kindRefusal:
-		m.turn = refused
+		m.effect = refused
 	case e.Status == workflow.LoopbackAccepted:
-		m.turn = loopback
+		m.effect = loopback
 	case e.Status == workflow.ClarificationNeeded:
-		m.turn = asked
+		m.effect = asked
 	case e.Status == workflow.Completed:
-		m.turn = completed
+		m.effect = completed
 	case e.Status == workflow.Blocked:
-		m.turn = blocked
+		m.effect = blocked
 	case e.Answers:
-		m.turn = answered
+		m.effect = answered
 	}
 	return m, true
 }
@@ -99,7 +99,7 @@ func moves(t *record.Trace) (list []move) {
 
 // note says what is remarkable about a move, or nothing.
 func (m move) note() string {
-	switch m.turn {
+	switch m.effect {
 	case loopback:
 		return "loopback to " + m.due.inSentence()
 	case asked:
@@ -109,7 +109,7 @@ func (m move) note() string {
 	case refused:
 		return "refused, " + m.due.inSentence() + " is due"
 	case completed, blocked:
-		return string(m.turn)
+		return string(m.effect)
 	}
 	if m.decides {
 		return "decision"

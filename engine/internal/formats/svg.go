@@ -31,11 +31,11 @@ func StagePath(t *record.Trace) template.HTML {
 	y, fromX, fromY := headHeight+rowHeight/2, 0, 0
 	lineTurn := advanced
 	for _, m := range path {
-		if x := lane(m.stage); m.turn != refused { // the path goes past a refusal, which changed nothing
+		if x := lane(m.stage); m.effect != refused { // the path goes past a refusal, which changed nothing
 			if fromY != 0 {
 				drawLine(&lines, lineTurn, fromX, fromY, x, y)
 			}
-			fromX, fromY, lineTurn = x, y, m.turn
+			fromX, fromY, lineTurn = x, y, m.effect
 		}
 		drawRow(&rows, m, y)
 		if y += rowHeight; m.note() != "" {
@@ -63,9 +63,9 @@ func StagePath(t *record.Trace) template.HTML {
 func lane(s stage) int { return laneWidth/2 + laneWidth*int(min(s, reportingIssue)) }
 
 func pathTitle(path []move) string {
-	count := func(t turn) (n int) {
+	count := func(t effect) (n int) {
 		for _, m := range path {
-			if m.turn == t {
+			if m.effect == t {
 				n++
 			}
 		}
@@ -76,7 +76,7 @@ func pathTitle(path []move) string {
 }
 
 // colour returns a tone that stands out on white and on near-black. Shapes and notes say the same without it.
-func (t turn) colour() string {
+func (t effect) colour() string {
 	switch t {
 	case loopback:
 		return "#c27803"
@@ -91,7 +91,7 @@ func (t turn) colour() string {
 }
 
 // drawLine joins two rows. It turns just above the lower one, so that it misses any refusal between them.
-func drawLine(b *strings.Builder, after turn, x1, y1, x2, y2 int) {
+func drawLine(b *strings.Builder, after effect, x1, y1, x2, y2 int) {
 	dashes := ""
 	if after == loopback || after == asked || after == blocked {
 		dashes = ` stroke-dasharray="4 3"`
@@ -101,10 +101,10 @@ func drawLine(b *strings.Builder, after turn, x1, y1, x2, y2 int) {
 }
 
 func drawRow(b *strings.Builder, m move, y int) {
-	fmt.Fprintf(b, `<a class="path-%s" href="#entry-%d"><g transform="translate(%d %d)" fill="%s">`, m.turn, m.id, lane(m.stage), y, m.turn.colour())
-	switch m.turn {
+	fmt.Fprintf(b, `<a class="path-%s" href="#entry-%d"><g transform="translate(%d %d)" fill="%s">`, m.effect, m.id, lane(m.stage), y, m.effect.colour())
+	switch m.effect {
 	case refused:
-		fmt.Fprintf(b, `<path d="M-5-5L5 5M5-5L-5 5" stroke="%s" stroke-width="2.5" stroke-linecap="round"/>`, m.turn.colour())
+		fmt.Fprintf(b, `<path d="M-5-5L5 5M5-5L-5 5" stroke="%s" stroke-width="2.5" stroke-linecap="round"/>`, m.effect.colour())
 	case loopback:
 		b.WriteString(`<path d="M-8 0L6-7V7Z"/>`)
 	case asked, answered:

@@ -33,7 +33,7 @@ var (
 	// Nothing under these is a project, unless it is a repository.
 	systemTree = regexp.MustCompile(`^/(?:bin|sbin|dev|proc|sys|etc|usr/(?:local/)?(?:s?bin|lib\w*|share)|system|library|applications|windows|program files[^/]*)(?:/|$)` +
 		`|/appdata/local/programs/`)
-	// These hold projects, but are none.
+	// These folders hold projects, but are not projects themselves.
 	systemFolders = strings.Fields("/ /home /users /tmp /var /var/tmp /private/tmp /private/var /usr /usr/local /opt /mnt /media /srv /volumes")
 )
 
@@ -62,7 +62,7 @@ func Named(value string) Place {
 	switch {
 	case value == "" || value == "~" || value == "." || value == ".." || unexpanded.MatchString(value):
 		return Place{Name: Unfiled}
-	case strings.HasPrefix(value, "./"), strings.HasPrefix(value, "../"): // relative to we know not what
+	case strings.HasPrefix(value, "./"), strings.HasPrefix(value, "../"): // we do not know which folder this is relative to
 		if name := path.Base(value); name != "." && name != ".." {
 			return Place{Name: name}
 		}
@@ -75,7 +75,7 @@ func Named(value string) Place {
 	return Place{Name: path.Base(portable(value))}
 }
 
-// Locate reads a name, or a path on this machine. It never fails: what it cannot read it goes without.
+// Locate reads a name, or a path on this machine. It never fails: it leaves out whatever it cannot read.
 func Locate(value string) Place {
 	value = strings.TrimSpace(value)
 	userHome, _ := os.UserHomeDir()

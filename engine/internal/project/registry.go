@@ -69,7 +69,7 @@ func candidateKeys(r *store.Reader, p Place) []candidateKey {
 	if p.Remote != "" {
 		cloned = append(cloned, candidateKey{remoteKey + p.Remote, always}, candidateKey{pathKey + p.Remote, always})
 	}
-	// The same folder is the same project, unless it now holds another remote's repository or the old one has moved on.
+	// The same folder is the same project, unless it now holds another remote's repository or the old one was moved elsewhere.
 	sameFolder := candidateKey{pathKey + p.Root, func(k store.ProjectKey) (bool, error) {
 		keys, err := r.KeysOfProject(k.Project)
 		has := func(kind string, here bool) bool {

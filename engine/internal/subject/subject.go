@@ -147,7 +147,7 @@ func Same(a, b Subject) bool {
 		if n > 1 && min(ab, ba) > 0.7 && (len(a.topic) < 2 || len(b.topic) < 2 || max(at, bt) >= 0.5) {
 			return true
 		}
-		// Like answers to problems that have nothing to do with each other are two decisions.
+		// Similar decisions are on different subjects if their problems have nothing in common.
 		if !overlap(a.problem, b.all) && !overlap(b.problem, a.all) {
 			return false
 		}
@@ -166,7 +166,7 @@ func reverses(a, b Subject) bool {
 	return overlap(a.dropped, b.means) && (len(a.topic) == 0 || related > 0.5)
 }
 
-// covers reports whether the topic of a is, nearly whole, most of what b is about.
+// covers reports whether b has nearly all the words of a's topic, and is mostly about those.
 func covers(a, b Subject) bool {
 	n, forward := share(a.topic, slices.Concat(b.topic, b.means, b.problem))
 	_, backward := share(b.topic, a.all)

@@ -115,7 +115,7 @@ const (
 	bareNames
 )
 
-// weigh errs toward weighed: a false warning teaches the reader to ignore them all.
+// weigh gives text the benefit of the doubt, because a false warning teaches the reader to ignore them all.
 func weigh(text string) weighing {
 	options, discussed := listOptions(text)
 	if len(options) < 2 && another.MatchString(text) && !strings.Contains(strings.ToLower(text), "pros") {

@@ -173,7 +173,7 @@ func sectionName(title string) (name, rest string, inTemplate bool) {
 	return strings.Trim(title, "*_:： "), "", false
 }
 
-// Gist returns what a thought comes to, without its headings: its decision, or else all of it.
+// Gist returns the main point of a thought, without its headings: its decision, or else all of it.
 func Gist(text string) string {
 	o := Parse(text)
 	if decision, _ := o.Body(Decision); decision != "" {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// rules are the warnings that a thought's own text can earn.
+// rules are the warnings that depend only on a thought's own text.
 var rules = []struct {
 	applies func(Outline) bool
 	warning string
