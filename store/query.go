@@ -74,6 +74,15 @@ func (r *Reader) Seqs(f Filter) ([]int64, error) {
 	return conn.Collect(r.c, conn.Value[int64], "SELECT e.seq FROM "+source+where, args...)
 }
 
+// Envelopes is Entries without the cost of reading bodies.
+func (r *Reader) Envelopes(f Filter) ([]Envelope, error) {
+	source, where, args, err := r.plan(f)
+	if err != nil {
+		return nil, err
+	}
+	return conn.Collect(r.c, scanEnvelope, "SELECT e.envelope FROM "+source+where+" OFFSET ? + 0", append(args, f.Offset)...)
+}
+
 // Copies returns the numbers of the entries that have, as any of their Texts, one with this Digest.
 // If projects is not nil, it looks only in those.
 func (r *Reader) Copies(digest int64, projects []ID) ([]int64, error) {

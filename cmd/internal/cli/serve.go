@@ -88,11 +88,11 @@ func (a *app) openServed(ctx context.Context) (e *engine.Engine, closeEngine fun
 	if e, err = a.open(); err != nil {
 		return nil, nil, err
 	}
-	ready := make(chan error, 1)
+	ready, start := make(chan error, 1), time.Now()
 	var opening sync.WaitGroup
 	opening.Go(func() {
 		err := e.Ready(ctx)
-		if ready <- err; err != nil && !errors.Is(err, engine.ErrUnusable) {
+		if ready <- err; err != nil && (!errors.Is(err, engine.ErrUnusable) || time.Since(start) > startPatience) {
 			a.config.Log.Warn("cannot open the journal; each call will try again", "error", err)
 		}
 	})

@@ -46,17 +46,17 @@ func (x *Exporter) Select(ctx context.Context, id string, f scope.Filter) error 
 	})
 }
 
-// eachEntry calls use with the selected entries, in order.
-func (x *Exporter) eachEntry(ctx context.Context, use func(*store.Entry) error) error {
+// each calls use with the selected entries, in order, in the form that read gives them. use returns the entry's number.
+func each[T any](ctx context.Context, x *Exporter, read func(*store.Reader, store.Filter) ([]T, error), use func(*T) (seq int64, err error)) error {
 	f := x.target.Entries
 	for f.Limit = entry.PageSize; ; {
-		var page []store.Entry
+		var page []T
 		err := x.View(ctx, func(s *entry.Snapshot) (err error) {
-			page, err = s.Journal.Entries(f)
+			page, err = read(s.Journal, f)
 			return err
 		})
 		for i := 0; i < len(page) && err == nil; i++ {
-			f.After, err = page[i].Seq, use(&page[i])
+			f.After, err = use(&page[i])
 		}
 		if err != nil || len(page) < entry.PageSize {
 			return err
@@ -71,24 +71,24 @@ func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error)
 		return trace.EachPart(ctx, x.View, x.target, use)
 	}
 	done := map[store.ID]struct{}{}
-	return x.eachEntry(ctx, func(e *store.Entry) error {
-		t, id := scope.Target{ID: scope.ID{Kind: record.OfWorkflow}, First: *e}, e.Workflow
+	return each(ctx, x, (*store.Reader).Envelopes, func(e *store.Envelope) (int64, error) {
+		t, id := scope.Target{ID: scope.ID{Kind: record.OfWorkflow}, First: store.Entry{Envelope: *e}}, e.Workflow
 		if id.IsZero() {
 			t.Kind, t.Entries, id = record.OfSession, x.target.Entries, e.Session
 			t.Entries.Sessions, t.Entries.NoSteps = []store.ID{id}, true
 		}
 		if _, seen := done[id]; seen || id.IsZero() {
-			return nil
+			return e.Seq, nil
 		}
 		done[id] = struct{}{}
-		return trace.EachPart(ctx, x.View, t, use)
+		return e.Seq, trace.EachPart(ctx, x.View, t, use)
 	})
 }
 
 // Lines writes JSONL.
 func (x *Exporter) Lines(ctx context.Context) error {
 	remotes := map[store.ID]string{}
-	return x.eachEntry(ctx, func(e *store.Entry) (err error) {
+	return each(ctx, x, (*store.Reader).Entries, func(e *store.Entry) (seq int64, err error) {
 		if _, known := remotes[e.Project]; !known {
 			err = x.View(ctx, func(s *entry.Snapshot) (err error) {
 				remotes[e.Project], err = project.Remote(s.Journal, e.Project)
@@ -97,7 +97,7 @@ func (x *Exporter) Lines(ctx context.Context) error {
 		}
 		line := entry.Record(e)
 		line.Remote, x.Count = remotes[e.Project], x.Count+1
-		return cmp.Or(err, jsonl.Write(x.Out, line))
+		return e.Seq, cmp.Or(err, jsonl.Write(x.Out, line))
 	})
 }
 

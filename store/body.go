@@ -1,0 +1,102 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Body is the erasable part of an entry: all of its text.
+// Its JSON encoding is what the envelope commits to.
+type Body struct {
+	Thought     string    `json:"thought,omitempty"`
+	Decision    bool      `json:"decision,omitempty"`
+	Tags        []string  `json:"tags,omitempty"`
+	Files       []string  `json:"files,omitempty"` // each is PATH, PATH:LINE or PATH:FROM-TO
+	Request     string    `json:"request,omitempty"`
+	Questions   []string  `json:"questions,omitempty"`
+	Answer      string    `json:"answer,omitempty"`
+	Issue       string    `json:"issue,omitempty"`
+	Reason      string    `json:"reason,omitempty"` // why a call was refused
+	SessionName string    `json:"session,omitempty"`
+	Author      string    `json:"author,omitempty"`
+	Client      string    `json:"client,omitempty"`
+	Branch      string    `json:"branch,omitempty"`
+	Commit      string    `json:"commit,omitempty"`
+	Traceparent string    `json:"traceparent,omitempty"`
+	Claimed     time.Time `json:"time,omitzero"` // when an imported entry says that it was written
+
+	// Unknown holds the fields that a later release wrote, by name, so that they are not lost.
+	Unknown map[string]json.RawMessage `json:"-"`
+}
+
+func (b *Body) encode() ([]byte, error) {
+	encoded, err := encodeJSON(b)
+	if err != nil {
+		return nil, fmt.Errorf("encode a body: %w", err)
+	}
+	unknown := maps.Clone(b.Unknown)
+	if maps.DeleteFunc(unknown, isBodyField); len(unknown) == 0 {
+		return encoded, nil
+	}
+	more, err := encodeJSON(unknown)
+	if err != nil {
+		return nil, errors.New("encode a body: an unknown field is not valid JSON")
+	}
+	if string(encoded) == "{}" {
+		return more, nil
+	}
+	return slices.Concat(encoded[:len(encoded)-1], []byte(","), more[1:]), nil
+}
+
+func encodeJSON(v any) ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(v)
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
+}
+
+// strictDecoder is kept for reuse, since a new json.Decoder spends much of its time growing its buffer.
+type strictDecoder struct {
+	source bytes.Reader
+	*json.Decoder
+}
+
+var strictDecoders = sync.Pool{New: func() any {
+	d := new(strictDecoder)
+	d.Decoder = json.NewDecoder(&d.source)
+	d.DisallowUnknownFields()
+	return d
+}}
+
+// decodeKnown reports whether data is one object that has only the fields of Body.
+func (b *Body) decodeKnown(data []byte) bool {
+	d := strictDecoders.Get().(*strictDecoder)
+	d.source.Reset(data)
+	start := d.InputOffset()
+	if d.Decode(b) != nil || d.InputOffset()-start != int64(len(data)) {
+		return false // the decoder may hold a part of data, so it is not used again
+	}
+	strictDecoders.Put(d)
+	return true
+}
+
+func isBodyField(name string, _ json.RawMessage) bool {
+	probe, _ := json.Marshal(map[string]*bool{name: nil}) // this always encodes
+	return new(Body).decodeKnown(probe)
+}
+
+func (b *Body) decode(data []byte) error {
+	if b.decodeKnown(data) {
+		return nil
+	}
+	err := errors.Join(json.Unmarshal(data, b), json.Unmarshal(data, &b.Unknown))
+	maps.DeleteFunc(b.Unknown, isBodyField)
+	return err
+}
