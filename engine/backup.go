@@ -5,10 +5,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/problem"
-	"github.com/thinklog/thinklog/store"
 )
 
 // Backup writes a consistent copy of the journal to path while writes go on.
@@ -54,55 +52,11 @@ func (e *Engine) Restore(ctx context.Context, backup string) (r Restored, err er
 	if own, err := os.Stat(filepath.Join(e.config.Home, "journal.db")); err == nil && os.SameFile(info, own) {
 		return r, problem.Invalid("%s is the journal itself: name a backup", backup)
 	}
-	before, readable := e.readRemovals(ctx)
-	if r.Kept, err = e.journal.Restore(ctx, backup); err != nil {
+	done, err := e.journal.Restore(ctx, backup)
+	if err != nil {
 		return r, err
 	}
-	err = e.journal.View(ctx, func(now *store.Reader) (err error) {
-		if r.Entries, err = now.Size(); err == nil && readable {
-			r.Unerased, r.Unrevoked, err = before.undoneIn(now)
-		}
-		return err
-	})
-	if err == nil {
-		e.completeIndex(ctx)
-	}
-	return r, err
-}
-
-// removals is what a journal had erased, and the tokens that it had not revoked.
-type removals struct {
-	erased []store.ID
-	tokens []store.Token
-}
-
-func (e *Engine) readRemovals(ctx context.Context) (m removals, ok bool) {
-	ok = e.journal.Exists() && e.journal.View(ctx, func(r *store.Reader) (err error) {
-		if m.erased, err = r.ErasedUIDs(); err == nil {
-			m.tokens, err = r.Tokens()
-		}
-		return err
-	}) == nil
-	return m, ok
-}
-
-func (m removals) undoneIn(r *store.Reader) (unerased []int64, unrevoked []string, err error) {
-	for _, uid := range m.erased {
-		seq, err := r.Seq(uid)
-		if err != nil {
-			return nil, nil, err
-		}
-		withText, err := r.Seqs(store.Filter{After: seq - 1, Before: seq + 1, WithText: true})
-		if err != nil {
-			return nil, nil, err
-		}
-		unerased = append(unerased, withText...)
-	}
-	tokens, err := r.Tokens()
-	for _, t := range tokens {
-		if !slices.ContainsFunc(m.tokens, func(old store.Token) bool { return old.Name == t.Name && old.Created.Equal(t.Created) }) {
-			unrevoked = append(unrevoked, t.Name)
-		}
-	}
-	return unerased, unrevoked, err
+	e.completeIndex(ctx)
+	status, err := e.Status(ctx)
+	return Restored{status.Entries, done.Kept, done.Unerased, done.Unrevoked}, err
 }

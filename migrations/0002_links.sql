@@ -1,7 +1,7 @@
 -- +goose Up
 
 -- Package store runs this file, and then fills in what SQL cannot work out:
--- the digests of a step's other texts, and workflows.finished.
+-- the digests of texts other than thoughts, and workflows.finished.
 
 PRAGMA user_version = 2;
 
@@ -93,7 +93,9 @@ CREATE TABLE sync_cursors (
 ) STRICT, WITHOUT ROWID;
 
 -- A server of format 1 checks the format only before it writes, and would misread this one.
--- All of its reads ask for the table projects, so that name now gives it an error with advice.
+-- Each of its reads asks for the table projects or log, so those names now give it an error with advice.
 ALTER TABLE projects RENAME TO project_names;
-CREATE VIEW projects (id, name, folded) AS
-SELECT NULL, NULL, NULL WHERE json_extract('{}', 'a newer thinklog has written the file: upgrade thinklog and restart this process');
+ALTER TABLE log RENAME TO log_origin;
+CREATE VIEW log (origin) AS
+SELECT NULL WHERE json_extract('{}', 'a newer thinklog has written the file: upgrade thinklog and restart this process');
+CREATE VIEW projects (id, name, folded) AS SELECT origin, origin, origin FROM log;

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
 	"github.com/thinklog/thinklog/store/internal/sqlite"
@@ -19,14 +20,63 @@ func (j *Journal) Backup(ctx context.Context, path string) error {
 	})
 }
 
-// Restore verifies a backup and puts it in place of the journal, which may be damaged or in use by other
-// processes. It returns the path at which it kept that journal, or "" if there was none. Scrub deletes that copy.
-func (j *Journal) Restore(ctx context.Context, backup string) (kept string, err error) {
-	kept, err = sqlite.Restore(ctx, j.path, backup, deriveFormat2, func(c *conn.Conn) error {
-		_, err := (&Reader{c}).Verify(nil)
+// Restored is what Restore did.
+type Restored struct {
+	// Kept is the path of the journal that was replaced, or "" if there was none. Scrub deletes it.
+	Kept string
+	// What the backup has brought back, as far as the replaced journal can be read:
+	// entries that were erased since, and the names of tokens that were revoked.
+	Unerased  []int64
+	Unrevoked []string
+}
+
+// Restore verifies a backup and puts it in place of the journal, which may be damaged or in use by other processes.
+func (j *Journal) Restore(ctx context.Context, backup string) (done Restored, err error) {
+	err = j.Exclusively(ctx, func() error {
+		done.Kept, err = sqlite.Restore(ctx, j.path, backup, deriveFormat2, func(c *conn.Conn) error {
+			_, err := (&Reader{c}).Verify(nil)
+			return err
+		})
+		if err == nil && done.Kept != "" {
+			// The restore has succeeded, and the journal that it replaced may well be unreadable.
+			_ = sqlite.ReadCopy(ctx, done.Kept, func(replaced *conn.Conn) error {
+				return j.View(ctx, func(restored *Reader) error { return done.compare(&Reader{replaced}, restored) })
+			})
+		}
 		return err
 	})
-	return kept, j.explain(err)
+	return done, err
+}
+
+// compare finds what came back. The replaced journal may have any format, so it reads only columns that all have.
+func (done *Restored) compare(replaced, restored *Reader) error {
+	erased, err := conn.Collect(replaced.c, conn.Value[ID], "SELECT uid FROM entries WHERE erased ORDER BY seq")
+	if err != nil {
+		return err
+	}
+	for _, uid := range erased {
+		seqs, err := conn.Collect(restored.c, conn.Value[int64], "SELECT seq FROM entries WHERE uid = ? AND NOT erased", uid)
+		if done.Unerased = append(done.Unerased, seqs...); err != nil {
+			return err
+		}
+	}
+	valid, err := replaced.Tokens()
+	if err != nil {
+		return err
+	}
+	tokens, err := restored.Tokens()
+	for _, t := range tokens {
+		if !slices.ContainsFunc(valid, func(v Token) bool { return v.Name == t.Name && v.Created.Equal(t.Created) }) {
+			done.Unrevoked = append(done.Unrevoked, t.Name)
+		}
+	}
+	return err
+}
+
+// Exclusively calls do while no Restore, and no other call of Exclusively, runs in any process. An erasure takes
+// many transactions, and a restore between them would bring its text back. Reads and writes go on.
+func (j *Journal) Exclusively(ctx context.Context, do func() error) error {
+	return j.explain(sqlite.WithLock(ctx, j.path, "erase.lock", do))
 }
 
 // KeptCopies returns the paths of the copies that migrations and restores have left in the home.

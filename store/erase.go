@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -107,22 +108,36 @@ func (tx *Tx) rewriteLater(table string) error {
 	return tx.c.Exec("INSERT OR IGNORE INTO tables_to_rewrite VALUES (?)", table)
 }
 
-// rewrite moves a table's rows to clean pages, if it has lost some to an erasure. secure_delete
-// zeroes a deleted row, but not the copies of it that earlier page splits left in unused space.
+// rewrite moves a table's rows to clean pages. secure_delete zeroes a deleted row,
+// but not the copies of it that earlier page splits left in unused space.
 func (tx *Tx) rewrite(table string) error {
-	due, err := conn.Collect(tx.c, conn.Value[string], "DELETE FROM tables_to_rewrite WHERE name = ? RETURNING name", table)
-	if len(due) == 0 {
+	definition, err := conn.Value[string](tx.c.Row("SELECT sql FROM sqlite_schema WHERE type = 'table' AND name = ?", table))
+	if err != nil {
 		return err
 	}
-	return tx.c.Exec(strings.ReplaceAll(`CREATE TEMP TABLE kept AS SELECT * FROM TABLE_NAME;
-		DELETE FROM TABLE_NAME; INSERT INTO TABLE_NAME SELECT * FROM kept; DROP TABLE kept`, "TABLE_NAME", table))
+	// SQLite copies rows several times faster between tables that are defined alike.
+	_, columns, _ := strings.Cut(definition, "(")
+	err = tx.c.Exec(fmt.Sprintf(`CREATE TEMP TABLE kept (%s; INSERT INTO kept SELECT * FROM %[2]q;
+		DELETE FROM %[2]q; INSERT INTO %[2]q SELECT * FROM kept; DROP TABLE kept`, columns, table))
+	if err != nil {
+		return err
+	}
+	return tx.c.Exec("DELETE FROM tables_to_rewrite WHERE name = ?", table)
 }
 
 // Scrub removes what is left of erased text outside the journal's rows: in unused space, in the
 // write-ahead log, and in the KeptCopies, which it deletes. A nil error means that it is gone.
 // It rewrites the narrow tables that lost rows, one transaction each.
 func (j *Journal) Scrub(ctx context.Context) error {
-	for _, table := range append(lookupTables(), "sessions", "project_names", "project_keys") {
+	var tables []string
+	err := j.View(ctx, func(r *Reader) (err error) {
+		tables, err = conn.Collect(r.c, conn.Value[string], "SELECT name FROM tables_to_rewrite")
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
 		if err := j.Update(ctx, func(tx *Tx) error { return tx.rewrite(table) }); err != nil {
 			return err
 		}
@@ -155,9 +170,4 @@ func (r *Reader) ErasedLive(since, until time.Time) ([]ErasedEntry, error) {
 	}, "SELECT envelope, coalesce(length(body), 0), coalesce(thought, 0) FROM entries INDEXED BY erased_by_time"+joinBodies+
 		" LEFT JOIN erased_sizes USING (seq)"+c.String(), c.args...)
 	return slices.DeleteFunc(erased, func(e ErasedEntry) bool { return e.Imported }), err
-}
-
-// ErasedUIDs returns the uids of the entries that have no text, in the order of the log.
-func (r *Reader) ErasedUIDs() ([]ID, error) {
-	return conn.Collect(r.c, conn.Value[ID], "SELECT uid FROM entries INDEXED BY erased_entries WHERE erased ORDER BY seq")
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
 	"github.com/thinklog/thinklog/store/internal/sqlite"
@@ -29,8 +31,9 @@ type Journal struct {
 	commits         int // guarded by the writer's permit
 	queue           queue
 
-	mu   sync.Mutex
-	file *sqlite.File // nil until the first use
+	mu     sync.Mutex
+	file   *sqlite.File              // nil until the first use
+	opened atomic.Pointer[time.Time] // when file was
 }
 
 // Open returns the journal in home without touching the disk. The first call
@@ -65,7 +68,7 @@ func (j *Journal) closeFile() error {
 		j.closeIdle()
 		return nil
 	}
-	return file.Close(j.closeIdle)
+	return file.Close(j.writer, j.readers)
 }
 
 func (j *Journal) closeIdle() {
@@ -117,13 +120,14 @@ func (j *Journal) connect(ctx context.Context, pool *conn.Pool) (file *sqlite.Fi
 	defer j.mu.Unlock()
 	if j.file != nil {
 		err = j.file.Check(ctx)
-		// A home that was read-only may have been made writable.
-		if errors.Is(err, sqlite.ErrReopen) || err == nil && pool == j.writer && j.file.Frozen() {
+		// A home that could not be written may have been mended.
+		if errors.Is(err, sqlite.ErrReopen) || err == nil && pool == j.writer && j.file.NotWritable() != nil {
 			err = j.closeFile()
 		}
 	}
 	if err == nil && j.file == nil {
 		j.file, err = sqlite.Open(ctx, j.path, deriveFormat2)
+		j.opened.Store(new(time.Now()))
 	}
 	if err != nil {
 		return nil, nil, err

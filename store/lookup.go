@@ -32,13 +32,6 @@ var lookups = []lookup{
 	}},
 }
 
-func lookupTables() (tables []string) {
-	for _, l := range lookups {
-		tables = append(tables, l.table)
-	}
-	return tables
-}
-
 var lineSuffix = regexp.MustCompile(`:\d+(-\d+)?$`)
 
 func distinctKeys[K comparable](values []string, key func(string) K) (keys []driver.Value) {

@@ -46,7 +46,7 @@ func (r *Reader) Size() (int64, error) {
 
 // Checkpoint returns the checkpoint of the whole log.
 func (r *Reader) Checkpoint() (c Checkpoint, err error) {
-	if c.Origin, err = conn.Value[string](r.c.Row("SELECT origin FROM log")); err != nil {
+	if c.Origin, err = conn.Value[string](r.c.Row("SELECT origin FROM log_origin")); err != nil {
 		return c, err
 	}
 	if c.Size, err = r.Size(); err != nil {

@@ -5,11 +5,12 @@ import (
 	"database/sql"
 )
 
-// deriveFormat2 works out from each workflow's entries what format 1 did not store about it.
+// deriveFormat2 works out what format 1 did not store: the digests of texts other than thoughts, and the stage that each workflow did last.
 // An entry that does not decode is left for Verify to report, so that it does not lock the user out.
 func deriveFormat2(ctx context.Context, tx *sql.Tx) error {
-	rows, err := tx.QueryContext(ctx, "SELECT envelope, salt, body, '', 0 FROM entries INDEXED BY entries_by_workflow"+joinBodies+
-		" WHERE workflow IS NOT NULL ORDER BY workflow, seq")
+	// An import can give those texts to an entry outside any workflow.
+	rows, err := tx.QueryContext(ctx, `SELECT envelope, salt, body, '', 0 FROM entries`+joinBodies+` WHERE workflow IS NOT NULL
+		OR instr(body, '"request":') OR instr(body, '"questions":') OR instr(body, '"answer":') OR instr(body, '"issue":') ORDER BY seq`)
 	if err != nil {
 		return err
 	}
@@ -30,9 +31,10 @@ func deriveFormat2(ctx context.Context, tx *sql.Tx) error {
 				return err
 			}
 		}
-		w := workflows[e.Workflow]
-		w.add(&e)
-		workflows[e.Workflow] = w
+		if w := workflows[e.Workflow]; !e.Workflow.IsZero() {
+			w.add(&e)
+			workflows[e.Workflow] = w
+		}
 	}
 	if err := rows.Err(); err != nil {
 		return err

@@ -73,6 +73,13 @@ func (j *Journal) runQueue(u *update, deadline time.Time) {
 	}
 	begun := false
 	err := j.borrow(u.ctx, j.writer, func(file *sqlite.File, c *conn.Conn) error {
+		if err := file.NotWritable(); err != nil {
+			return err
+		}
+		// The time that a migration took does not count as waiting for the lock.
+		if sinceOpened := j.opened.Load().Add(sqlite.Patience); sinceOpened.After(deadline) {
+			deadline = sinceOpened
+		}
 		if err := sqlite.Retry(u.ctx, deadline, func() error { return c.Exec("BEGIN IMMEDIATE") }); err != nil {
 			return err
 		}

@@ -163,7 +163,11 @@ func (v *verifier) checkRowCounts() error {
 	if stray != 0 {
 		return badEntry(stray, "is missing, but its body is there")
 	}
-	for _, table := range append(lookupTables(), "links") {
+	tables := []string{"links"}
+	for _, l := range lookups {
+		tables = append(tables, l.table)
+	}
+	for _, table := range tables {
 		n, err := conn.Value[int64](v.c.Row("SELECT count(*) FROM " + table))
 		if err != nil {
 			return err

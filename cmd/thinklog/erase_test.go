@@ -150,7 +150,7 @@ func TestUnknownTargetFailsAfterFinishingAnEarlierErase(t *testing.T) {
 	if h.filesWith(marker) == nil {
 		t.Fatal("the text went without a confirmation")
 	}
-	contains(t, h.fail("erase", "s:mistyped", "--yes"), "is now finished", `no session named "mistyped"`)
+	contains(t, h.fail("erase", "s:mistyped", "--yes"), `no session named "mistyped"`)
 	h.erased()
 	h.run("doctor")
 }
@@ -227,10 +227,17 @@ func TestUIDsDoNotDependOnTheRedactor(t *testing.T) {
 		contains(t, h.run("import", path, flags[1]), "Imported 0 entries; 2 were")
 		h.erased()
 
-		// These are the uids that format 1 gave those lines, after redacting them in its own way.
-		old := newHome(t)
-		old.run("import", old.file("old.jsonl", `{"uid": "5c87e2ed6eafaea39afe7423b3b8f052", "erased": true}{"uid": "35e32df6d147e78ca6f4e90645d085ab", "thought": "kept"}`))
-		contains(t, old.run("import", path, flags[1]), "Imported 0 entries; 2 were")
+		// The first release gave those lines these uids, with and without redaction.
+		for _, uids := range [][]any{
+			{"5c87e2ed6eafaea39afe7423b3b8f052", "35e32df6d147e78ca6f4e90645d085ab"}, {"6a08ebe66f692abc6952dbebcfcbe93b", "3cdd19af09b56c4b1d95ded812d4df8e"},
+		} {
+			old := newHome(t)
+			old.run("import", old.file("old.jsonl", fmt.Sprintf(`{"uid": %q, "erased": true}{"uid": %q, "thought": "kept"}`, uids...)))
+			contains(t, old.run("import", path, flags[1]), "Imported 0 entries; 2 were")
+		}
+		if uid := h.entries()[0].UID; uid != "5c87e2ed6eafaea39afe7423b3b8f052" {
+			t.Errorf("with %s, the uid is %s", flags[0], uid)
+		}
 	}
 }
 

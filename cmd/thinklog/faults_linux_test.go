@@ -175,16 +175,34 @@ func TestStoppedBuilder(t *testing.T) {
 	h.intact("written meanwhile", prose(9000))
 }
 
+func TestEraseFailsIfItCannotReadTheIndex(t *testing.T) {
+	h := newHome(t)
+	h.fill(300)
+	h.setModes(0o700, 0o600)
+	shards := filepath.Dir(filepath.Dir(h.shardFiles()[0]))
+	check(t, os.Chmod(shards, 0))
+	out, err := h.asOwner("erase", "7", "--yes").CombinedOutput()
+	if check(t, os.Chmod(shards, 0o700)); err == nil {
+		t.Fatalf("erase succeeded: %s", out)
+	}
+	contains(t, string(out), "may still be on disk", shards)
+}
+
 func TestReadingWorksInAReadOnlyHome(t *testing.T) {
+	killServer := func(h home) {
+		c := h.serve()
+		c.think("only in the write-ahead log")
+		check(h.t, c.Cmd.Process.Kill())
+		_ = c.Cmd.Wait() // it was killed
+	}
 	for name, prepare := range map[string]func(home){
-		"format 1": func(home) {},
-		"format 2": func(h home) { h.fill(600) },
-		"a backup": func(h home) { h.restore(h.backup()) },
-		"a server was killed": func(h home) {
-			c := h.serve()
-			c.think("only in the write-ahead log")
-			check(h.t, c.Cmd.Process.Kill())
-			_ = c.Cmd.Wait() // it was killed
+		"format 1":            func(home) {},
+		"format 2":            func(h home) { h.fill(600) },
+		"a backup":            func(h home) { h.restore(h.backup()) },
+		"a server was killed": killServer,
+		"a log without its -shm file": func(h home) {
+			killServer(h)
+			check(h.t, os.Remove(h.journal()+"-shm"))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -220,7 +238,8 @@ func TestDiskFillsAtEachPointOfAMigration(t *testing.T) {
 		info, err := os.Stat(h.journal())
 		check(t, err)
 		check(t, unix.Mount("tmpfs", h.Dir, "tmpfs", unix.MS_REMOUNT, fmt.Sprint("size=", int(info.Size())+free)))
-		_, err = h.Run("checkpoint")
+		_, err = h.Run("token", "add", "written")
+		contains(t, h.run("export", "--format", "jsonl"), "Amounts are integer cents")
 		check(t, unix.Mount("tmpfs", h.Dir, "tmpfs", unix.MS_REMOUNT, "size=64m"))
 		if h.wholeAfterMigration(); err == nil {
 			break

@@ -93,7 +93,13 @@ func TestEveryToolWorksOnAMigratedJournal(t *testing.T) {
 }
 
 func TestBackupOfFormat1IsRestored(t *testing.T) {
-	h := newHome(t)
+	h := format1Home(t)
+	before, err := os.ReadFile(h.journal())
+	check(t, err)
+	h.fail("restore", h.file("junk", "no database"), "--yes")
+	if after, _ := os.ReadFile(h.journal()); string(after) != string(before) {
+		t.Error("a restore that failed has migrated the journal")
+	}
 	h.fill(3)
 	h.run("restore", fixture(t, "journal.db"), "--yes")
 	h.wholeAfterMigration()
@@ -134,6 +140,8 @@ func TestMigrationUnderAServerOfFormat1(t *testing.T) {
 		c.call(occam, step(i+1, stage, stage, "user_request", marker))
 	}
 	old.run("erase", "s:"+marker, "--yes")
+	old.run("import", old.file("request", `{"thought": "no step", "user_request": "`+marker+`"}`))
+	s := old.serveHTTP("--no-auth")
 	var acked []string
 	var writing sync.WaitGroup
 	writing.Go(func() {
@@ -152,11 +160,12 @@ func TestMigrationUnderAServerOfFormat1(t *testing.T) {
 	writing.Wait()
 	contains(t, c.refused("recall", args{"query": "note"}), "restart this process")
 	contains(t, c.refused("trace", args{"id": "2"}), "restart this process")
+	send(t, s, 503, "GET", "/healthz", "", nil)
 	h.intact(acked...)
 
 	// What the migration worked out: which stage was done last, and where the request is repeated.
 	contains(t, h.serve().call(occam, step(3, "outcome_definition", "once more", "workflow", "w3001")), "was already done")
-	contains(t, h.stderr("erase", "3001", "--yes"), "#3002 has the same text")
+	contains(t, h.stderr("erase", "3001", "--yes"), "#3002 has the same text", "#3004 has")
 	if n := h.digestsLeft(secret); n > 0 {
 		t.Errorf("%d digests are left of what format 1 erased", n)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // keptCopy returns the path that a restore's output names.
@@ -196,4 +197,57 @@ func TestFileCopiedOverALiveJournalIsRefused(t *testing.T) {
 			h.intact(prose(2500), "written afterwards")
 		})
 	}
+}
+
+func TestEraseWaitsForARestore(t *testing.T) {
+	h := newHome(t)
+	h.run("think", marker)
+	h.fill(5000)
+	restoring := h.Command("restore", h.backup(), "--yes")
+	check(t, restoring.Start())
+	for begun := []string(nil); begun == nil; time.Sleep(time.Millisecond) {
+		begun, _ = filepath.Glob(h.journal() + ".before-*")
+	}
+	h.run("erase", "1", "--yes")
+	check(t, restoring.Wait())
+	h.erased()
+	h.intact(prose(5000))
+}
+
+func TestRestoreThatWasCutShortStartsNoNewJournal(t *testing.T) {
+	h := newHome(t)
+	h.fill(3)
+	backup := h.backup()
+	check(t, os.Rename(h.journal(), h.journal()+".before-restoring"))
+	contains(t, h.fail("think", "first?"), "restore was cut short")
+	h.run("restore", backup, "--yes")
+	h.sql("DROP TABLE goose_db_version")
+	h.run("restore", backup, "--yes")
+	h.intact(prose(3))
+}
+
+func TestJournalAndBackupMayBeSymbolicLinks(t *testing.T) {
+	skipUnlessOpenFilesMove(t)
+	h, target, restored := newHome(t), newHome(t), newHome(t)
+	target.run("think", "first")
+	check(t, errors.Join(os.Mkdir(h.Dir, 0o700), os.Symlink(target.journal(), h.journal())))
+	long := strings.Repeat("pages that only the log has ", 2000)
+	h.serve().think(long)
+	h.run("think", "third")
+	restored.run("restore", h.journal(), "--yes")
+	restored.intact("first", long, "third")
+}
+
+func TestBackupMovedOverAJournalWhoseLogIsEmpty(t *testing.T) {
+	skipUnlessOpenFilesMove(t)
+	h, larger := newHome(t), newHome(t)
+	larger.fill(2000)
+	c := h.serve()
+	c.think("first")
+	h.run("erase", "1", "--yes")
+	check(t, os.Rename(larger.backup(), h.journal()))
+	c.refused("think", args{"thought": "lost"})
+	h.run("think", "written by a command")
+	c.think("written by the server")
+	h.intact(prose(2000), "written by a command", "written by the server")
 }

@@ -33,6 +33,11 @@ func (a *app) eraseCommand() *cobra.Command {
 				}
 			}
 			erased, err := e.Erase(ctx, caller(), q)
+			for _, path := range erased.KeptCopies {
+				if _, err := os.Lstat(path); err != nil {
+					fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal.\n", path)
+				}
+			}
 			defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // a second try could not tell any more
 			if err != nil {
 				return err
@@ -41,9 +46,6 @@ func (a *app) eraseCommand() *cobra.Command {
 				fmt.Fprintln(a.out, "That was erased already, and nothing of it is left in the home.")
 			} else {
 				fmt.Fprintf(a.out, "Erased %s.\n", count(erased.Entries, "entry", "entries"))
-			}
-			for _, path := range erased.KeptCopies {
-				fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal.\n", path)
 			}
 			return nil
 		}),
@@ -81,12 +83,24 @@ func (a *app) warnOfEntries(ids []int64, what string) {
 		fmt.Fprintf(a.err, "⚠ #%d %s: `thinklog erase %d` removes it.\n", id, what, id)
 	}
 	if len(ids) > maxWarned {
-		fmt.Fprintf(a.err, "⚠ The same goes for %d more:", len(ids)-maxWarned)
-		for _, id := range ids[maxWarned:] {
-			fmt.Fprint(a.err, " ", id)
-		}
-		fmt.Fprintln(a.err)
+		fmt.Fprintf(a.err, "⚠ The same goes for %d more: %s.\n", len(ids)-maxWarned, ranges(ids[maxWarned:]))
 	}
+}
+
+// ranges returns "3, 5-9" for numbers in order.
+func ranges(ids []int64) string {
+	var parts []string
+	for len(ids) > 0 {
+		n := 1
+		for n < len(ids) && ids[n] == ids[n-1]+1 {
+			n++
+		}
+		if parts = append(parts, fmt.Sprint(ids[0])); n > 1 {
+			parts[len(parts)-1] += fmt.Sprint("-", ids[n-1])
+		}
+		ids = ids[n:]
+	}
+	return strings.Join(parts, ", ")
 }
 
 // confirm fails with the refusal unless the user answers yes.

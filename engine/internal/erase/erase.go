@@ -35,55 +35,69 @@ type Eraser struct {
 	Now     func() time.Time
 }
 
-var errRestored = errors.New("the journal was restored during this erasure: check what is to be erased, and run it again")
+var errRestored = errors.New("the journal was replaced during this erasure: check what is to be erased, and run it again")
 
-// Erase carries out q, and first finishes any erasure that was cut short. It leaves the index incomplete.
+// Erase carries out q, and also finishes any erasure that was cut short. It leaves the index incomplete.
 func (er *Eraser) Erase(ctx context.Context, q Request) (result Result, err error) {
-	earlier, err := pendingJobs(er.Home)
-	if err != nil {
+	if q.DryRun {
+		_, result, err = er.jobsFor(ctx, q)
 		return result, err
+	}
+	err = er.Journal.Exclusively(ctx, func() error {
+		jobs, planned, err := er.jobsFor(ctx, q)
+		if result = planned; len(jobs) == 0 {
+			return err
+		}
+		return cmp.Or(er.finish(ctx, jobs), err)
+	})
+	return result, err
+}
+
+// jobsFor returns the jobs that were cut short, and then that of q, which it saves unless q is a dry run.
+// If what q names does not exist, it returns the earlier jobs together with that error.
+func (er *Eraser) jobsFor(ctx context.Context, q Request) (jobs []job, result Result, err error) {
+	if jobs, err = pendingJobs(er.Home); err != nil {
+		return nil, result, err
 	}
 	var own job
 	planErr := er.View(ctx, func(s *entry.Snapshot) (err error) {
 		own, result, err = plan(s, q)
 		return err
 	})
-	// The name of a session or project goes with its text, so the same command can fail to find it the second time.
-	unknown := errors.Is(planErr, problem.ErrNotFound)
-	if unknown && slices.ContainsFunc(earlier, func(j job) bool { return j.isFor(q) }) {
-		planErr = nil
+	if result.KeptCopies, err = er.Journal.KeptCopies(); err != nil {
+		return nil, result, err
 	}
-	if planErr != nil && (q.DryRun || !unknown || len(earlier) == 0) {
-		return Result{}, planErr
+	switch unknown := errors.Is(planErr, problem.ErrNotFound); {
+	case unknown && slices.ContainsFunc(jobs, func(j job) bool { return j.isFor(q) }):
+		return jobs, result, nil // the name of a session or project goes with its text, so a second try cannot find it
+	case unknown:
+		return jobs, result, planErr
+	case planErr != nil || q.DryRun:
+		return nil, result, planErr
 	}
-	if result.KeptCopies, err = er.Journal.KeptCopies(); err != nil || q.DryRun {
-		return result, err
+	if err := own.save(er.Home, q); err != nil {
+		return nil, result, err
 	}
-	jobs := earlier
-	if !unknown {
-		if err := own.save(er.Home, q); err != nil {
-			return Result{}, err
-		}
-		jobs = append(jobs, own)
-	}
+	return append(jobs, own), result, nil
+}
+
+// finish runs the jobs, removes what is left of their text on disk, and deletes their files.
+func (er *Eraser) finish(ctx context.Context, jobs []job) error {
 	for _, j := range jobs {
-		// What was being erased from another journal is gone with that, or with its kept copy.
-		if err := er.run(ctx, &j); err != nil && (j.path == own.path || !errors.Is(err, errRestored)) {
-			return result, fmt.Errorf("the erasure is not finished; run the same command again: %w", err)
+		// An earlier job is dropped if a restore came after it. The restore has named what it brought back.
+		if err := er.run(ctx, &j); err != nil && (!j.earlier || !errors.Is(err, errRestored)) {
+			return fmt.Errorf("the erasure is not finished; run the same command again: %w", err)
 		}
 	}
 	if err := errors.Join(er.Index.Purge(ctx, false), er.Journal.Scrub(ctx)); err != nil {
-		return result, fmt.Errorf("the text is no longer shown, but may still be on disk; run the same command again: %w", err)
+		return fmt.Errorf("the text is no longer shown, but may still be on disk; run the same command again: %w", err)
 	}
 	for _, j := range jobs {
 		if err := os.RemoveAll(j.path); err != nil {
-			return result, err
+			return err
 		}
 	}
-	if planErr != nil {
-		return result, fmt.Errorf("an earlier erasure that was cut short is now finished, but %w", planErr)
-	}
-	return result, nil
+	return nil
 }
 
 // run erases the job's entries from the journal's rows.

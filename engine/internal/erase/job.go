@@ -27,7 +27,8 @@ type job struct {
 	Salt    string
 	Request [32]byte
 
-	path string
+	path    string
+	earlier bool // it was found in the home, and not made by this call
 }
 
 func (q Request) hash(salt string) [32]byte {
@@ -72,7 +73,7 @@ func pendingJobs(home string) (jobs []job, err error) {
 		if json.Unmarshal(content, &j) != nil {
 			j = job{}
 		}
-		j.path = path
+		j.path, j.earlier = path, true
 		jobs = append(jobs, j)
 	}
 	return jobs, err

@@ -16,9 +16,11 @@ import (
 // fileIdentity gives uids to the lines of a file that have none, from their position and all that
 // the file says, however it was saved. Journals hold these uids, so what is hashed must never change.
 type fileIdentity struct {
-	asWritten hash.Hash
-	// Format 1 hashed the text after redacting it, unless it was told not to redact.
+	// format1 hashes the text as the frozen redactor of format 1 leaves it, whatever the import itself redacts.
+	// So a uid does not let anyone test guesses at the credentials which that redactor finds.
 	format1 hash.Hash
+	// asWritten gives the uids that format 1 made when it was told not to redact.
+	asWritten hash.Hash
 }
 
 func newFileIdentity() fileIdentity { return fileIdentity{sha256.New(), sha256.New()} }
@@ -39,5 +41,5 @@ func hashLine(w io.Writer, l *line) {
 // uids returns the uid of the nth entry of the file, and then any other that an earlier import may have given it.
 func (id fileIdentity) uids(n int) []store.ID {
 	uid := func(h hash.Hash) store.ID { return store.IDOf(fmt.Sprintf("line:%x:%d", h.Sum(nil), n)) }
-	return slices.Compact([]store.ID{uid(id.asWritten), uid(id.format1)})
+	return slices.Compact([]store.ID{uid(id.format1), uid(id.asWritten)})
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 )
 
@@ -137,6 +139,11 @@ func (set *Set) Purge(ctx context.Context, all bool) error {
 	}
 	if err != nil {
 		return fmt.Errorf("clear the index: %w", err)
+	}
+	for _, dir := range []string{set.root, set.dir, set.smallDir} { // list would pass over one that cannot be read
+		if _, err := os.ReadDir(dir); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			return fmt.Errorf("clear the index: %w; make that folder your own, or delete it", err)
+		}
 	}
 	builder{set, locks}.replaceOutdated(ctx)
 	_, surplus, err := set.compare(ctx)

@@ -80,3 +80,8 @@ func renameDurably(from, to string) error {
 	defer dir.Close()
 	return dir.Sync()
 }
+
+// ReadCopy calls read with a connection to a copy of the journal, in whatever format and state that is.
+func ReadCopy(ctx context.Context, path string, read func(*conn.Conn) error) error {
+	return withConn(ctx, uri(path, withoutWriting(path)), read)
+}

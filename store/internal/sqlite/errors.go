@@ -22,18 +22,18 @@ func (unusable) Is(target error) bool { return target == ErrUnusable }
 const ErrDamaged = unusable("the file is damaged")
 
 const (
-	errForeign     = unusable("the file is not a thinklog journal")
-	errNewer       = unusable("a newer thinklog has written the file")
-	errOverwritten = unusable("another file was put in its place while it was in use, and does not fit journal.db-wal")
+	errForeign         = unusable("the file is not a thinklog journal")
+	errNewer           = unusable("a newer thinklog has written the file")
+	errRestoreCutShort = unusable("a restore was cut short before the file was in place")
+	errOverwritten     = unusable("another file was put in its place while it was in use, and does not fit journal.db-wal")
 )
 
 var (
 	// ErrReopen means that a File is out of date, and that opening the path again will do.
 	ErrReopen = errors.New("the file was replaced during this call")
 
-	errBusy     = errors.New("another process has kept the journal locked for too long")
-	errRemoved  = errors.New("the file was replaced or removed while this process had it open")
-	errReadOnly = fmt.Errorf("the home folder is read-only: %w", fs.ErrPermission)
+	errBusy    = errors.New("another process has kept the journal locked for too long")
+	errRemoved = errors.New("the file was replaced or removed while this process had it open")
 )
 
 // code returns the primary SQLite result code in err, or 0.
@@ -61,6 +61,11 @@ func isDenied(err error) bool {
 		errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }
 
+// cannotWrite reports whether err may come from a home that can still be read.
+func cannotWrite(err error) bool {
+	return isDenied(err) || code(err) == lib.SQLITE_FULL || code(err) == lib.SQLITE_IOERR || errors.Is(err, syscall.ENOSPC)
+}
+
 // classify makes SQLite's own reports of damage match ErrUnusable.
 func classify(err error) error {
 	switch c := code(err); {
@@ -82,7 +87,9 @@ func Explain(path string, err error) error {
 	var advice string
 	switch err = classify(err); {
 	case errors.Is(err, ErrDamaged):
-		advice = restore + ", which keeps a copy of this file, or move it aside to start a new journal"
+		advice = restore + ", which keeps a copy of this file, or move it aside with any -wal and -shm files to start a new journal"
+	case errors.Is(err, errRestoreCutShort):
+		advice = "run `thinklog restore BACKUP` again"
 	case errors.Is(err, errOverwritten):
 		advice = "nothing was written; " + restore + ", which is safe while servers run"
 	case errors.Is(err, errForeign):

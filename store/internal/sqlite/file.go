@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"runtime"
 	"sync"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -17,9 +18,9 @@ type File struct {
 	DB *sql.DB
 
 	path, uri string
-	// frozen says that the home is read-only, and that DB does not follow changes to the file.
-	frozen bool
-	// inMemory keeps alive the migrated copy of a frozen journal that has an older format.
+	// notWritable is why the journal was opened for reading only, or nil. DB then does not follow changes to the file.
+	notWritable error
+	// inMemory keeps alive the migrated copy of such a journal, if it has an older format.
 	inMemory *conn.Conn
 
 	mu        sync.Mutex
@@ -27,72 +28,64 @@ type File struct {
 }
 
 // Open checks the journal at path, and creates or migrates it if need be.
-// In a read-only home it opens the journal for reading.
+// If the home is read-only or its disk is full, it opens the journal for reading.
 func Open(ctx context.Context, path string, derive Derive) (*File, error) {
 	state, err := inspect(ctx, path, readOnly)
 	if err == nil && !state.ready() {
 		err = withHomeLock(ctx, path, func() error { return prepare(ctx, path, derive) })
 	}
-	if isDenied(err) {
-		if f, frozenErr := openFrozen(ctx, path, derive); !isDenied(frozenErr) {
-			return f, frozenErr
-		}
-	}
-	if err != nil {
+	switch {
+	case cannotWrite(err):
+		return openForReading(ctx, path, derive, err)
+	case err != nil:
 		return nil, err
 	}
-	return newFile(path, uri(path, readWrite))
+	return newFile(path, uri(path, readWrite), nil)
 }
 
-func newFile(path, uri string) (f *File, err error) {
-	f = &File{path: path, uri: uri}
+func newFile(path, uri string, notWritable error) (f *File, err error) {
+	f = &File{path: path, uri: uri, notWritable: notWritable}
 	if f.main, err = os.Stat(path); err != nil {
 		return nil, err
 	}
-	f.wal, _ = os.Stat(path + "-wal") // there may be none yet
+	f.wal, _ = os.Stat(beside(path, "-wal")) // there may be none yet
 	f.DB, err = openDB(uri)
 	return f, err
 }
 
 // withoutWriting returns how to open a file so that nothing is created beside it.
 func withoutWriting(path string) string {
-	if hasWAL(path) {
-		return readOnly
+	if !hasWAL(path) {
+		return mainFileOnly
 	}
-	return mainFileOnly
+	if _, err := os.Stat(beside(path, "-shm")); err != nil && runtime.GOOS != "windows" {
+		return withoutSharedMemory
+	}
+	return readOnly
 }
 
-func openFrozen(ctx context.Context, path string, derive Derive) (*File, error) {
-	state, err := inspect(ctx, path, withoutWriting(path))
+// openForReading fails with notWritable unless it succeeds or finds the journal unusable.
+func openForReading(ctx context.Context, path string, derive Derive, notWritable error) (*File, error) {
+	how := withoutWriting(path)
+	state, err := inspect(ctx, path, how)
+	switch {
+	case errors.Is(err, ErrUnusable):
+		return nil, err
+	case err != nil || state.format == 0:
+		return nil, notWritable
+	case state.format >= Format:
+		return newFile(path, uri(path, how), notWritable)
+	}
+	f, err := newFile(path, "file:/"+rand.Text()+"?vfs=memdb", notWritable)
 	if err != nil {
 		return nil, err
 	}
-	if state.format == 0 {
-		return nil, errReadOnly
+	if f.inMemory, err = conn.New(ctx, f.DB); err == nil {
+		err = withConn(ctx, uri(path, how), func(c *conn.Conn) error { return c.Exec("VACUUM INTO ?", f.uri) })
 	}
-	onDisk := uri(path, withoutWriting(path))
-	if state.format >= Format {
-		f, err := newFile(path, onDisk)
-		if err == nil {
-			f.frozen = true
-		}
-		return f, err
-	}
-	f, err := newFile(path, "file:/"+rand.Text()+"?vfs=memdb")
-	if err != nil {
-		return nil, err
-	}
-	f.frozen = true
-	if f.inMemory, err = conn.New(ctx, f.DB); err != nil {
-		return nil, errors.Join(err, f.DB.Close())
-	}
-	err = withConn(ctx, onDisk, func(c *conn.Conn) error { return c.Exec("VACUUM INTO ?", f.uri) })
-	if err == nil {
-		err = migrate(ctx, f.uri, derive)
-	}
-	if err != nil {
-		_ = f.Close(func() {})
-		return nil, errReadOnly // it is probably too large for memory, and a writable home cures that
+	if err != nil || migrate(ctx, f.uri, derive) != nil { // SQLite holds at most 1 GiB in memory
+		_ = f.closeDB()
+		return nil, notWritable
 	}
 	return f, nil
 }
@@ -108,27 +101,22 @@ func (f *File) Check(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	same := os.SameFile(now, f.main)
-	unchanged := same && now.Size() == f.main.Size() && now.ModTime().Equal(f.main.ModTime())
-	if unchanged && f.wal != nil && !f.frozen {
+	if unchanged(f.main, now) && f.wal != nil && f.notWritable == nil {
 		return nil
 	}
-	wal, _ := os.Stat(f.path + "-wal")
-	sameWAL := wal != nil && f.wal != nil && os.SameFile(wal, f.wal)
+	wal, _ := os.Stat(beside(f.path, "-wal"))
 	switch {
-	case f.frozen:
-		if !unchanged || wal != nil && (!sameWAL || !wal.ModTime().Equal(f.wal.ModTime())) {
-			return ErrReopen
+	case f.notWritable != nil:
+		if !unchanged(f.main, now) || wal != nil && !unchanged(f.wal, wal) {
+			return ErrReopen // someone who can write has done so
 		}
-	case unchanged:
-	case !same && sameWAL:
-		return errOverwritten
-	case !same:
+	case !os.SameFile(f.main, now):
+		if os.SameFile(f.wal, wal) {
+			return errOverwritten // the new file would be given the old one's log
+		}
 		return ErrReopen
-	case now.Size() == 0 || isMarkedWithoutWAL(ctx, f.path):
-		return errOverwritten
-	case now.Size() < f.main.Size() || now.Size() <= checkedOnOpen:
-		if _, err := inspect(ctx, f.path, readOnly); err != nil {
+	case !unchanged(f.main, now):
+		if err := f.checkChange(ctx, now); err != nil {
 			return err
 		}
 	}
@@ -136,32 +124,50 @@ func (f *File) Check(ctx context.Context) error {
 	return nil
 }
 
-// Frozen reports whether f was opened for reading only.
-func (f *File) Frozen() bool { return f.frozen }
+func unchanged(then, now os.FileInfo) bool {
+	return os.SameFile(then, now) && then.Size() == now.Size() && then.ModTime().Equal(now.ModTime())
+}
+
+// checkChange tells a checkpoint, which is why the file usually changes, from a copy that was written over it.
+func (f *File) checkChange(ctx context.Context, now os.FileInfo) (err error) {
+	if now.Size() == 0 || isMarkedWithoutWAL(ctx, f.path) {
+		return errOverwritten
+	}
+	if now.Size() < f.main.Size() || now.Size() <= checkedOnOpen { // it is suspect, or cheap to check
+		_, err = inspect(ctx, f.path, readOnly)
+	}
+	return err
+}
+
+// NotWritable returns why f was opened for reading only, or nil.
+func (f *File) NotWritable() error { return f.notWritable }
 
 // CheckWritable refuses a write that would be lost or misread. c must hold the write lock.
 func (f *File) CheckWritable(ctx context.Context, c *conn.Conn) error {
-	if f.frozen {
-		return errReadOnly
-	}
 	if err := f.Check(ctx); err != nil {
 		return err
 	}
 	return CheckFormat(c, true)
 }
 
-// Close calls closeConnections, and releases the file.
-func (f *File) Close(closeConnections func()) error {
-	ctx := context.Background()
-	if errors.Is(f.Check(ctx), ErrUnusable) {
-		// The last connection to close copies the log into the file, which would hide that the two do not
-		// belong together. A read-only connection cannot do that, so one is made the last.
-		_ = withConn(ctx, uri(f.path, readOnly), func(c *conn.Conn) error {
-			defer closeConnections()
-			return c.Exec("PRAGMA schema_version")
-		})
+// Close closes the idle connections of the pools, and releases the file.
+func (f *File) Close(pools ...*conn.Pool) error {
+	// The last connection to close copies the log into the file. If the two do not belong together, that
+	// would hide the fault. A read-only connection cannot copy, so one is kept open until the others are closed.
+	if ctx := context.Background(); errors.Is(f.Check(ctx), ErrUnusable) {
+		if db, err := openDB(uri(f.path, readOnly)); err == nil {
+			defer db.Close()
+			db.SetMaxIdleConns(1)
+			_, _ = db.ExecContext(ctx, "PRAGMA schema_version") // it has its lock even if this fails
+		}
 	}
-	closeConnections()
+	for _, pool := range pools {
+		pool.CloseIdle()
+	}
+	return f.closeDB()
+}
+
+func (f *File) closeDB() error {
 	if f.inMemory != nil {
 		f.inMemory.Close()
 	}

@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 
+	lib "modernc.org/sqlite/lib"
+
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
@@ -71,7 +73,9 @@ func inspect(ctx context.Context, path, how string) (s fileState, err error) {
 // readFormat returns the journal's format. It fails for a later one that this release may not read, or write.
 func readFormat(c *conn.Conn, write bool) (int, error) {
 	migrated, err := conn.Value[int](c.Row("SELECT coalesce(max(version_id), 0) FROM goose_db_version"))
-	if err != nil {
+	if code(err) == lib.SQLITE_ERROR {
+		return 0, fmt.Errorf("%w: its list of migrations cannot be read", ErrDamaged)
+	} else if err != nil {
 		return 0, err
 	}
 	marked, err := conn.Value[int](c.Row("PRAGMA user_version"))

@@ -11,13 +11,18 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// withHomeLock calls do while no other process creates, migrates, restores or scrubs the journal.
-// That can take long, so the holder keeps touching the lock file, and others wait as long as it does.
+// withHomeLock calls do while no other process creates, migrates or restores the journal, or deletes its copies.
 func withHomeLock(ctx context.Context, journal string, do func() error) error {
+	return WithLock(ctx, journal, "journal.lock", do)
+}
+
+// WithLock calls do while it holds a lock file beside the journal. That can take long,
+// so it keeps touching the file, and others wait for as long as it does.
+func WithLock(ctx context.Context, journal, name string, do func() error) error {
 	if err := os.MkdirAll(filepath.Dir(journal), 0o700); err != nil {
 		return fmt.Errorf("create the home folder: %w", err)
 	}
-	lock := flock.New(filepath.Join(filepath.Dir(journal), "journal.lock"))
+	lock := flock.New(filepath.Join(filepath.Dir(journal), name))
 	defer lock.Close()
 	for start := time.Now(); ; {
 		locked, err := lock.TryLock()

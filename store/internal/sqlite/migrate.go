@@ -3,13 +3,13 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"time"
 
 	"github.com/pressly/goose/v3"
-	lib "modernc.org/sqlite/lib"
 
 	"github.com/thinklog/thinklog/migrations"
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -30,7 +30,7 @@ func prepare(ctx context.Context, path string, derive Derive) error {
 		return create(ctx, path, derive)
 	}
 	if !state.wal {
-		if err := enableWAL(ctx, path); err != nil {
+		if err := adoptCopy(ctx, path); err != nil {
 			return err
 		}
 	}
@@ -49,8 +49,11 @@ func prepare(ctx context.Context, path string, derive Derive) error {
 
 // create builds a journal under another name first, so that a crash leaves none or a whole one.
 func create(ctx context.Context, path string, derive Derive) error {
+	if _, err := os.Stat(path + restoreDraft); err == nil {
+		return errRestoreCutShort
+	}
 	draft := path + ".new"
-	if err := removeFiles(draft); err != nil {
+	if err := errors.Join(removeFiles(draft), removeEmptyWAL(path)); err != nil {
 		return err
 	}
 	if err := os.WriteFile(draft, nil, 0o600); err != nil {
@@ -93,20 +96,24 @@ func migrate(ctx context.Context, uri string, derive Derive) error {
 	return nil
 }
 
-// enableWAL needs the file to itself. A process that keeps a file open which is not in WAL mode opened it before it was overwritten.
+// adoptCopy turns a backup that someone has put in the journal's place into the journal.
+func adoptCopy(ctx context.Context, path string) error {
+	if err := removeEmptyWAL(path); err != nil {
+		return err
+	}
+	err := enableWAL(ctx, path)
+	if errors.Is(err, errBusy) { // it was copied over a journal that a server still has open
+		return errOverwritten
+	}
+	return err
+}
+
+// enableWAL waits a little for other connections, since it needs the file to itself.
 func enableWAL(ctx context.Context, path string) error {
 	return withConn(ctx, uri(path, readWrite), func(c *conn.Conn) error {
-		err := LeaveWaitingToRetry(c)
-		if err != nil {
+		if err := LeaveWaitingToRetry(c); err != nil {
 			return err
 		}
-		_ = Retry(ctx, time.Now().Add(Patience/2), func() error { // err keeps the cause
-			err = c.Exec("PRAGMA journal_mode = WAL")
-			return err
-		})
-		if _, statErr := os.Stat(path + "-shm"); code(err) == lib.SQLITE_BUSY && statErr == nil {
-			return errOverwritten
-		}
-		return err
+		return Retry(ctx, time.Now().Add(Patience/2), func() error { return c.Exec("PRAGMA journal_mode = WAL") })
 	})
 }

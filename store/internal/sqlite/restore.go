@@ -13,12 +13,14 @@ import (
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
+// restoreDraft is named like a kept copy, so that an erasure removes one that a killed restore has left.
+const restoreDraft = keptCopy + "restoring"
+
 // Restore replaces the journal at path with the content of backup, once verify has accepted that.
 // It returns where it kept the journal that it replaced, or "" if there was none.
 func Restore(ctx context.Context, path, backup string, derive Derive, verify func(*conn.Conn) error) (kept string, err error) {
 	err = withHomeLock(ctx, path, func() error {
-		// The draft is named like a kept copy, so that an erasure removes it if this process is killed.
-		draft := path + keptCopy + "restoring"
+		draft := path + restoreDraft
 		if err := removeFiles(draft); err != nil {
 			return err
 		}

@@ -30,6 +30,8 @@ const (
 	readOnly  = "mode=ro"
 	// mainFileOnly takes no locks and ignores the write-ahead log, so it works in a read-only folder.
 	mainFileOnly = "mode=ro&immutable=1"
+	// withoutSharedMemory takes no locks, and reads the write-ahead log without a -shm file.
+	withoutSharedMemory = "mode=ro&vfs=unix-none&_pragma=locking_mode(EXCLUSIVE)"
 )
 
 func uri(path, how string) string {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -15,8 +16,24 @@ import (
 // that always overlap would otherwise let the write-ahead log grow without end.
 const maxWAL = 64 << 20
 
+// beside returns the path of the -wal or -shm file of a database. If path is a symbolic link, SQLite keeps those beside its target.
+func beside(path, suffix string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target + suffix
+	}
+	return path + suffix
+}
+
+// removeEmptyWAL deletes the log files that belonged to an earlier file at path. A process may still have that one open.
+func removeEmptyWAL(path string) error {
+	if hasWAL(path) {
+		return errOverwritten
+	}
+	return errors.Join(os.RemoveAll(beside(path, "-wal")), os.RemoveAll(beside(path, "-shm")))
+}
+
 func walSize(path string) int64 {
-	info, err := os.Stat(path + "-wal")
+	info, err := os.Stat(beside(path, "-wal"))
 	if err != nil {
 		return 0
 	}
@@ -86,7 +103,7 @@ func checkNoPageIsMissing(c *conn.Conn, path string) error {
 	if err != nil || info.Size() >= pages*pageSize {
 		return err
 	}
-	wal, err := os.Open(path + "-wal")
+	wal, err := os.Open(beside(path, "-wal"))
 	if err != nil {
 		return err
 	}
