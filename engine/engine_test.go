@@ -262,6 +262,44 @@ func TestPagesOfALongSessionDoNotDependOnWhatWasReadBefore(t *testing.T) {
 	f.recall(Query{Filter: Filter{Session: "long"}, Limit: 2}, 600, 599)
 }
 
+func TestReadingOnInASessionStartsWhereTheLastPageEnded(t *testing.T) {
+	f := newFixture(t)
+	var lines strings.Builder
+	for i := range 4 * entry.PageSize {
+		fmt.Fprintf(&lines, `{"thought": "number %d", "session": "s%d"}`, i, i/(2*entry.PageSize))
+	}
+	_, err := f.Import(t.Context(), Caller{}, Import{Files: file(lines.String())})
+	check(t, err)
+	page := func(id string) string {
+		text, err := f.Page(t.Context(), Caller{}, id, "", 20_000)
+		check(t, err)
+		return text
+	}
+	before := page("s:s0")
+	if other := page("s:s1"); !strings.Contains(other, "number 7") || strings.Contains(other, "number 4") {
+		t.Errorf("the other session's page is:\n%s", other)
+	}
+	f.think(in("later"), "This makes the first entry's header longer.", 1)
+	if diff := cmp.Diff(before, page("s:s0")); diff != "" {
+		t.Errorf("the page was worked out from the start again:\n%s", diff)
+	}
+}
+
+func TestRelatedRecordsStayWithinATokensProjects(t *testing.T) {
+	f := newFixture(t)
+	f.think(Caller{Project: "web"}, "## Decision\nRender invoice PDFs in a subprocess, because the library leaks")
+	secret, err := f.AddToken(t.Context(), Token{Name: "ci", Projects: []string{"app"}})
+	check(t, err)
+	limited, err := f.Authenticate(t.Context(), secret)
+	check(t, err)
+	for c, want := range map[*Caller]int{&limited: 0, {Author: "laptop"}: 1} {
+		f.step(*c, Step{Thought: "Read the code", Stage: "context_analysis", Number: 1, Request: "Render an invoice as a PDF"})
+		if g := f.step(*c, Step{Thought: "One file each", Stage: "outcome_definition", Number: 2}); len(g.Related) != want {
+			t.Errorf("%s got %v", c.Author, g.Related)
+		}
+	}
+}
+
 func TestConcurrentUse(t *testing.T) {
 	f := newFixture(t)
 	var running sync.WaitGroup

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -54,10 +55,11 @@ func TestExportOfALaterReleaseKeepsItsFields(t *testing.T) {
 		`"thought":"It failed","files":["app/db.py:3-9"],"about":["00000000000000000000000000000004"],"outcome":"failed",`
 	f := newFixture(t)
 	_, err := f.Import(t.Context(), Caller{}, Import{Files: file(start +
-		`"mood":{"z": 1e400, "a": ["<b>"]},"env":{"DB_PASSWORD":"hunter\u0032x9"}}` + `{"thought": "plain", "mood": "ignored", "files": 3, "outcome": "good"}`)})
+		`"mood":{"z": 1e400, "a": ["<b>"]},"env":{"DB_PASSWORD":"hunter\u0032x9","log":["a\tAKIA` + `IOSFODNN7EXAMPLE"]}}` + `{"thought": "plain", "mood": "ignored"}` +
+		`{"uid": "u", "kind": "thought", "thought": "another tool's", "files": "a.go", "about": ["cache"], "outcome": "success"}`)})
 	check(t, err)
 	lines := strings.Split(f.export(Export{Format: "jsonl"}), "\n")
-	if diff := cmp.Diff(start+`"env":{"DB_PASSWORD":"[redacted: password]"},"mood":{"z":1e400,"a":["<b>"]}}`, lines[0]); diff != "" || strings.Contains(lines[1], "mood") {
+	if diff := cmp.Diff(start+`"env":{"DB_PASSWORD":"[redacted: secret]","log":["a\t[redacted: AWS access key]"]},"mood":{"z":1e400,"a":["<b>"]}}`, lines[0]); diff != "" || strings.Contains(lines[1], "mood") || strings.Contains(lines[2], "about") {
 		t.Errorf("%s\n%s", diff, lines[1])
 	}
 	_, err = f.Verify(t.Context(), nil)
@@ -69,4 +71,13 @@ func TestExportOfALaterReleaseKeepsItsFields(t *testing.T) {
 	}
 	_, err = f.Verify(t.Context(), nil)
 	check(t, err)
+}
+
+func TestCallIsKnownAsFormat1RedactedIt(t *testing.T) {
+	f := newFixture(t)
+	f.think(in("a"), "password: [redacted: password]")
+	counts, _, err := f.ImportCalls(t.Context(), []PastCall{{Caller: Caller{CallID: "a"}, Time: time.Now(), Thought: &Thought{Text: "password: bcrypt"}}}, false)
+	if err != nil || counts.Known != 1 {
+		t.Errorf("got %+v, %v", counts, err)
+	}
 }

@@ -74,6 +74,9 @@ func TestEveryReaderAgreesOnWhatStands(t *testing.T) {
 			back.Workflow = "w1"
 			f.step(in("a"), back)
 			f.wantStanding(4, 5, "variables")
+			if text := f.recall(Query{Text: "variables"}, 5, 4).Text(); strings.Contains(text, "decided in") {
+				t.Errorf("the workflow has no choice now:\n%s", text)
+			}
 			f.step(in("a"), Step{Thought: "Ship two stylesheets", Stage: "simplicity_evaluation", Number: 6})
 			f.wantStanding(4, 6, "variables")
 			f.wantStanding(6, 0, "stylesheets")
@@ -83,6 +86,15 @@ func TestEveryReaderAgreesOnWhatStands(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAskingAboutAnEarlierStageReopensTheChoice(t *testing.T) {
+	f := newFixture(t)
+	for n := 1; n <= 4; n++ {
+		f.step(in("a"), nth(n, "task"))
+	}
+	f.step(in("a"), Step{Thought: "Unsure", Stage: "solution_exploration", Number: 5, Asks: true, Questions: []string{"Which?"}})
+	f.wantStanding(4, 5, "task4")
 }
 
 func TestOnlyASupersedesLinkSupersedes(t *testing.T) {

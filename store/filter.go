@@ -18,7 +18,7 @@ type Filter struct {
 	Decisions     bool // only decisions
 	NoSteps       bool // nothing that belongs to a workflow
 	LastSteps     bool // only the last accepted step of each workflow
-	WithText      bool // no tombstones or erased entries
+	WithText      bool // only what Erase can still take: no tombstones or erased entries
 	Newest        bool // latest time first; otherwise in the order of the log
 	Offset, Limit int
 

@@ -245,21 +245,33 @@ func TestErasureHoldsBackOnlyItsOwnCallFromAnImport(t *testing.T) {
 	long := marker + strings.Repeat(" and more", 20)
 	for name, tt := range map[string]struct {
 		project, erased string
-		calls           []string // in the project billing
+		made            time.Duration // how long before the entry the transcript has its call; 0 if it has none
+		format1         bool
 	}{
-		"another project":           {"web", "call 0", nil},
-		"the same project":          {"billing", marker, []string{marker}},
-		"no project":                {"unfiled", marker, []string{marker}},
-		"filed under another name":  {"web", long, []string{long}},
-		"redacted when it was live": {"billing", marker + " DB_PASSWORD=hunter22", []string{marker + " DB_PASSWORD=hunter22"}},
+		"another project":                     {project: "web", erased: "call 0"},
+		"another project, erased in format 1": {project: "web", erased: "call 0", format1: true},
+		"the same project":                    {project: "billing", erased: marker, made: time.Minute},
+		"no project":                          {project: "unfiled", erased: marker, made: time.Minute},
+		"another name, and long":              {project: "web", erased: long, made: time.Minute},
+		"another name, and long, in format 1": {project: "web", erased: long, made: time.Minute, format1: true},
+		"another name, at the same moment":    {project: "web", erased: marker, made: time.Second},
+		"redacted when it was live":           {project: "billing", erased: marker + " DB_PASSWORD=hunter22", made: time.Minute},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
 			h.serve("--project", tt.project).think(tt.erased)
-			h.run("erase", "1", "--yes")
-			at, transcript := h.entries()[0].Time.Add(-5*time.Minute).Format(time.RFC3339), ""
-			for i, text := range append(tt.calls, "call 1", "call 2", "call 3", "call 4", "call 5") {
-				transcript += claudeCall(fmt.Sprint(i), "think", at, args{"thought": text})
+			if h.run("erase", "1", "--yes"); tt.format1 {
+				h.sql("DELETE FROM erased_sizes")
+			}
+			written, transcript := h.entries()[0].Time, ""
+			call := func(before time.Duration, text string) {
+				transcript += claudeCall(fmt.Sprint(before), "think", written.Add(-before).Format(time.RFC3339), args{"thought": text})
+			}
+			for i := range 5 {
+				call(time.Duration(9-i)*time.Minute, fmt.Sprint("call ", i+1))
+			}
+			if tt.made != 0 {
+				call(tt.made, tt.erased)
 			}
 			h.file(".claude/projects/billing/chat-1.jsonl", transcript)
 			contains(t, h.run("import", "--from", "claude-code", "--no-redact"), "Imported 5 entries")

@@ -92,7 +92,8 @@ func (s *Snapshot) laterChoice(e *store.Entry) (int64, error) {
 }
 
 // Conclusion returns, for a step, the entry that says what came of its workflow: what
-// blocked it, or else its last decision. For any other entry it returns e.
+// blocked it, or else its last decision, unless it went back on that.
+// Otherwise, and for any other entry, it returns e.
 func (s *Snapshot) Conclusion(e *store.Entry) (*store.Entry, error) {
 	if e.Workflow.IsZero() {
 		return e, nil
@@ -103,6 +104,9 @@ func (s *Snapshot) Conclusion(e *store.Entry) (*store.Entry, error) {
 	}
 	found, err := s.Journal.Entries(OnlyRecallable(store.Filter{Workflow: e.Workflow, Decisions: w.Status != workflow.Blocked, Newest: true, Limit: 1}))
 	if len(found) == 0 {
+		return e, err
+	}
+	if wentBack, err := s.laterChoice(&found[0]); wentBack != 0 || err != nil {
 		return e, err
 	}
 	return &found[0], nil

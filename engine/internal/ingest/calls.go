@@ -28,6 +28,8 @@ const (
 	// liveWindow is how far the journal's time for a call may be from the transcript's.
 	// A client asks its user before it makes a call, which can take a while.
 	liveWindow = 10 * time.Minute
+	// sameMoment is how far they are apart if the client did not ask.
+	sameMoment = 5 * time.Second
 	// distinctSize is the size from which two thoughts seldom have the same one by chance.
 	distinctSize = 100
 )
@@ -122,12 +124,11 @@ func (c *Call) mayHaveMade(e *store.ErasedEntry, texts []string, projectFits boo
 	if c.Step == nil && e.Kind != store.Thought || c.Step != nil && (e.Stage != c.Step.Stage || e.Number != c.Step.Number) {
 		return false
 	}
+	// A server can be told to file its calls under any project, so other evidence may stand in for that.
+	fits := projectFits || e.Appended.Sub(c.Time).Abs() <= sameMoment
 	return slices.ContainsFunc(texts, func(text string) bool {
-		if e.ThoughtSize == 0 {
-			return projectFits && len(text) < e.BodySize
-		}
-		// A server can be told to file its calls under any project.
-		return len(text) == e.ThoughtSize && (projectFits || len(text) >= distinctSize)
+		sizeFits := len(text) == e.ThoughtSize || e.ThoughtSize == 0 && len(text) < e.BodySize
+		return sizeFits && (fits || len(text) >= distinctSize)
 	})
 }
 

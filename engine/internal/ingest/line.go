@@ -1,17 +1,13 @@
 package ingest
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
-	"github.com/thinklog/thinklog/engine/internal/jsonl"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
@@ -70,8 +66,11 @@ func (l *line) readLinks(e *record.Entry, kind entry.Kind, in *input.Checker) {
 			}
 		}
 	}
-	if l.Outcome = e.Outcome; l.Outcome != "" && (!slices.Contains(entry.Outcomes(), l.Outcome) || l.Linked(store.About) == nil) {
-		in.Fail("outcome must be one of %s, and needs about", strings.Join(entry.Outcomes(), ", "))
+	if l.Linked(store.About) != nil {
+		l.Outcome = e.Outcome
+	}
+	if l.Outcome != "" && !slices.Contains(entry.Outcomes(), l.Outcome) {
+		in.Fail("outcome must be one of %s; if a newer thinklog wrote the file, upgrade", strings.Join(entry.Outcomes(), ", "))
 	}
 }
 
@@ -114,29 +113,6 @@ func (l *line) checkText(in *input.Checker) {
 	in.Name("branch", &l.Branch)
 	in.Name("commit", &l.Commit)
 	in.Name("traceparent", &l.Traceparent)
-}
-
-// redactUnknown returns a copy of fields whose values are checked as text. Each is redacted together with its name.
-func redactUnknown(fields map[string]json.RawMessage, in *input.Checker) map[string]json.RawMessage {
-	fields = maps.Clone(fields)
-	for name, value := range fields {
-		// Encoding it anew spells out the characters that the file wrote as escapes.
-		var decoded any
-		dec := json.NewDecoder(bytes.NewReader(value))
-		dec.UseNumber()
-		_ = dec.Decode(&decoded) // it was read as JSON already
-		text, _ := jsonl.Encode(map[string]any{name: decoded})
-		before := in.Redacted()
-		if in.Text("an unknown field", &text, math.MaxInt); in.Redacted() == before {
-			continue
-		}
-		delete(fields, name)
-		if json.Unmarshal([]byte(text), &fields) != nil { // a marker stands where a number did
-			encoded, _ := jsonl.Encode(text)
-			fields["redacted_field"] = json.RawMessage(encoded)
-		}
-	}
-	return fields
 }
 
 // size returns roughly how many bytes the line holds.

@@ -63,12 +63,18 @@ func (in *Checker) Text(field string, text *string, limit int) {
 		*text = ""
 		return
 	}
-	if in.redact != nil {
-		var kinds []string
-		*text, kinds = in.redact(*text)
-		in.redacted = append(in.redacted, kinds...)
-		in.Length(field+", once redacted,", *text, limit)
+	*text = in.Redact(*text)
+	in.Length(field+", once redacted,", *text, limit)
+}
+
+// Redact returns text without its credentials, and counts them.
+func (in *Checker) Redact(text string) string {
+	if in.redact == nil {
+		return text
 	}
+	text, kinds := in.redact(text)
+	in.redacted = append(in.redacted, kinds...)
+	return text
 }
 
 // Thought is Text for the field that every entry of reasoning needs.

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/timestamp"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Write writes e as one line.
@@ -64,7 +67,7 @@ type loose struct {
 	Session scalar          `json:"session"`
 	Tags    json.RawMessage `json:"tags"`
 
-	// Only an export is read for these, since other files may use the same names for something else.
+	// Other files may use these names for something else, so they count only in the shape that an export has.
 	Files   json.RawMessage `json:"files"`
 	About   json.RawMessage `json:"about"`
 	Outcome json.RawMessage `json:"outcome"`
@@ -103,18 +106,17 @@ func decode(object []byte) (*record.Entry, error) {
 	if e.Tags, err = decodeTags(l.Tags); err != nil || e.UID == "" {
 		return e, err
 	}
-	if e.Kind != "" && errors.Join(decodeIfPresent(l.Files, &e.Files), decodeIfPresent(l.About, &e.About), decodeIfPresent(l.Outcome, &e.Outcome)) != nil {
-		return nil, errors.New("files and about must be lists of strings, and outcome a string")
+	if json.Unmarshal(l.Files, &e.Files) != nil || len(e.Files) > input.MaxItems {
+		e.Files = nil
+	}
+	if json.Unmarshal(l.About, &e.About) != nil || slices.ContainsFunc(e.About, func(uid string) bool { return store.IDOf(uid).String() != uid }) {
+		e.About = nil
+	}
+	if len(e.About) > 0 && l.Outcome != nil && json.Unmarshal(l.Outcome, &e.Outcome) != nil {
+		return nil, errors.New("outcome must be a string")
 	}
 	e.Unknown, err = unknownFields(object)
 	return e, err
-}
-
-func decodeIfPresent[T any](data json.RawMessage, into *T) error {
-	if data == nil {
-		return nil
-	}
-	return json.Unmarshal(data, into)
 }
 
 func describe(mismatch *json.UnmarshalTypeError) string {

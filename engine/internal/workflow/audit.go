@@ -50,8 +50,7 @@ var checks = []struct {
 			"Tried %s while %s was due, and was refused.", m.Stage, m.State.Due)
 	}},
 	{"unrequested_loopback", func(m *stepInContext) string {
-		moved := m.Finishes(m.transition) || m.transition.Status == ClarificationNeeded
-		return when(moved && m.GoesBack(m.Stage), "Went back to %s without asking, while %s was due.", m.Stage, m.State.Due)
+		return when(m.WentBackUnasked(m.transition), "Went back to %s without asking, while %s was due.", m.Stage, m.State.Due)
 	}},
 	{"loopback_denied", func(m *stepInContext) string {
 		return when(m.Override != "" && m.transition.Status != LoopbackAccepted, "Asked at %s to go to %s, which was not granted.", m.Stage, m.Override)

@@ -34,6 +34,11 @@ func (s State) Finishes(t store.Transition) bool { return store.Progress(s).Fini
 // GoesBack reports whether a call at this stage returns further than to the stage just finished.
 func (s State) GoesBack(stage string) bool { return before(stage, s.Due) && stage != s.Finished }
 
+// WentBackUnasked reports whether t returned to an earlier stage without an override, to work there or to ask.
+func (s State) WentBackUnasked(t store.Transition) bool {
+	return (s.Finishes(t) || t.Status == ClarificationNeeded) && s.GoesBack(t.Stage)
+}
+
 // Skips reports whether a call at this stage would pass over the due one.
 func (s State) Skips(stage string) bool { return stage != ReportingIssue && before(s.Due, stage) }
 

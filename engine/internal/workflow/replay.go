@@ -23,7 +23,7 @@ func ReplacedChoices(entries []store.Entry) map[int64]int64 {
 	var current, abandoned []int64
 	for i := range entries {
 		e := &entries[i]
-		if e.Status == LoopbackAccepted || state.Finishes(e.Transition) && state.GoesBack(e.Stage) {
+		if e.Status == LoopbackAccepted || state.WentBackUnasked(e.Transition) {
 			for _, seq := range current {
 				replaced[seq] = e.Seq
 			}
