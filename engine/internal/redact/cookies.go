@@ -12,7 +12,7 @@ var (
 )
 
 // cookies finds the secret values in a list of cookies. It leaves their names, attributes and preferences.
-func (s *search) cookies(_, at int) int {
+func (s *scanner) cookies(_, at int) int {
 	if !cookieList().MatchString(s.text[at:min(at+100, len(s.text))]) {
 		return at - 1
 	}
@@ -23,7 +23,7 @@ func (s *search) cookies(_, at int) int {
 		}
 		label, v := s.text[at+m[2]:at+m[3]], unquote(s.text, at+m[4], at+m[5])
 		if isLongAndRandom(v) && !harmlessCookie().MatchString(label) ||
-			sessionCookie().MatchString(label) && looksLikePassword(v.text) && !isPlaceholder(v.text) {
+			sessionCookie().MatchString(label) && looksLikePassword(v.text) && !isPlaceholder(v.text) && !mayBeStandIn(v.text) {
 			s.add(v.start, v.end(), "cookie")
 		}
 		if at += m[1]; !strings.HasPrefix(s.text[at:], ";") {

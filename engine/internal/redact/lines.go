@@ -18,28 +18,34 @@ type lineRule struct {
 const (
 	// argument captures a shell word, with its quotes if it has any.
 	argument = `("[^"\n]+"|'[^'\n]+'|[^\s"'\x60;|&-][^\s"'\x60;|]*)`
-	// arguments passes over the rest of a command's name and over other arguments.
-	arguments = `(?:[^|;&\x60\n]|\\\r?\n)*?\s`
-	quoted    = `("[^"\n]+"|'[^'\n]+')`
+	// arguments passes from a program's name to one of its flags. Prose also names programs, so
+	// only flags, their values and one other word may stand between the two.
+	arguments = `(?:\.exe"?)?` + flags + `(?:` + gap + word + `)?` + flags + gap
+	flags     = `(?:` + gap + `-` + word + `(?:` + gap + word + `)??)*?`
+	word      = `(?:"[^"\n]*"|'[^'\n]*'|[^\s"'\x60;|&])+`
+	gap       = `(?:[ \t]|\\\r?\n)+`
+	// identified matches that word of SQL: in capitals, or after the account that a statement names.
+	identified = `(?:\bIDENTIFIED|(?i:(?:\b(?:create|alter) (?:user|role) (?:if not exists )?|\bon \S+ to |['"\x60]@)\S+ +identified)) +`
+	quoted     = `("[^"\n]+"|'[^'\n]+')`
 )
 
 var lineRules = []lineRule{
-	command(`(?:mysql|mariadb)`, `-p`, "mysql", "mariadb"),
-	command(`(?:7za?|rar|unrar)\b`, `-p`, "7z ", "7za ", "rar "),
+	command(`(?:mysql|mariadb)[a-z_-]*`, `-p`, "mysql", "mariadb"),
+	command(`(?:7za?|rar|unrar)(?: [aeltux])?`, `-p`, "7z ", "7za ", "rar "),
 	command(`(?:mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell)\b`, `-p +`, "mongo", "cqlsh", "cypher-shell"),
 	command(`(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|acr|az|oc|cf) login\b`, `-p[ =]*`, " login "),
 	command(`(?:redis|valkey)-cli\b`, `(?:-a|AUTH(?: +default)?) +`, "redis-cli", "valkey-cli"),
-	command(`(?:sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|zip|unzip)\b`, `-P *`, "sqlcmd", "bcp ", "mosquitto_", "ipmitool", "zip "), //nolint:misspell // the name of a program
+	command(`(?:sqlcmd|bcp \S+ (?:in|out)|mosquitto_[ps]ub|ipmitool|zip|unzip)\b`, `-P *`, "sqlcmd", "bcp ", "mosquitto_", "ipmitool", "zip "), //nolint:misspell // the name of a program
 	command(`ldap(?:search|add|modify|delete|whoami|passwd)\b`, `-w +`, "ldap"),
-	command(`openssl\b`, `(?:-k +|-pass\w* +pass:)`, "openssl "),
+	command(`openssl(?: (?:enc|pkcs8|pkcs12|rsa|genrsa|req))?`, `(?:-k +|-pass\w* +pass:)`, "openssl "),
 	command(`(?:smbclient|rpcclient)\b`, `-U *[\w.\\/]+%`, "smbclient", "rpcclient"),
 	command(`curl\b`, `(?:-[a-zA-Z]*[uU] *|--(?:proxy-)?user[ =])["']?[\w.@${}-]+:`, "curl "),
-	command(`https?\b`, `(?:-a|--auth)[ =][\w.@-]+:`, "http ", "https "),
-	command(`nuget\b`, `(?:-k|-ApiKey) +`, "nuget "),
+	command(`https?(?: (?:GET|POST|PUT|PATCH|DELETE))?`, `(?:-a|--auth)[ =][\w.@-]+:`, "http ", "https "),
+	command(`nuget(?: push)?`, `(?:-k|-ApiKey) +`, "nuget "),
 	command(`lftp\b`, `-u +[\w.@-]+,`, "lftp "),
-	command(`net use\b`, `/user:\S+ +`, "net use "),
-	command(`ACL SETUSER\b`, `>`, "acl setuser"),
-	command(`(?:(?i:secret set)|put-parameter +--name +\S*(?i:pass|secret|token|key))`, `(?:-b|--body|--value)[ =]+`, "secret set", "put-parameter"),
+	command(`net use(?: [A-Z*]:?)?`, `/user:\S+ +`, "net use "),
+	command(`ACL SETUSER \S+(?: (?:on|reset|[~+&]\S+))*`, `>`, "acl setuser"),
+	command(`(?:(?i:secret set)|put-parameter +--name +\S*(?i:pass|secret|token|key)\S*)`, `(?:-b|--body|--value)[ =]+`, "secret set", "put-parameter"),
 	line(password, `\s(?:-u|--user(?:name)?)[ =]\S+ +-[pP] +`+argument, isPasswordLike, " -p "),
 	line(password, `\bsshpass +-p *`+argument, isArgument, "sshpass"),
 	line(password, `\bhtpasswd +-[a-zA-Z]*n[a-zA-Z]* +\S+ +`+argument, isArgument, "htpasswd"),
@@ -55,12 +61,12 @@ var lineRules = []lineRule{
 	line(token, `\bcurl\b`+arguments+`(?:-u|--user) +["']?([\w-]+):["']?(?:\s|$)`, isLongAndRandom, "curl "),
 
 	// SQL, code and files.
-	line(password, `(?i:\bidentified +(?:with +\S+ +)?by +(?:password +)?)`+quoted, isArgument, "identified "),
-	line(password, `(?i:\bidentified +by +)`+argument, isPasswordLike, "identified by"),
+	line(password, identified+`(?i:(?:with +\S+ +)?by +(?:password +)?)`+quoted, isArgument, "identified "),
+	line(password, identified+`(?i:by +)`+argument, isPasswordLike, "identified by"),
 	line(password, `(?i:\bset password for \S+ *= *(?:password\()?)`+quoted, isArgument, "set password for"),
 	line(password, `\bgetConnection\([^,\n]+, *[^,\n]+, *`+quoted, isArgument, "getconnection("),
-	line(password, `(?i:\b(?:in as|in with|login:|creds:?|credentials:?)(?: are)? +)\x60?[\w.@-]+\x60?(?: ?/ ?|:)\x60?`+argument, isPasswordLike,
-		" in as ", " in with ", "login: ", "creds", "credentials: ", "credentials are "),
+	line(password, `(?i:\b(?:in as|login:|creds:?|credentials:?)(?: are)? +)\x60?[\w.@-]+\x60?(?: ?/ ?|:)\x60?`+argument, isPasswordLike,
+		" in as ", "login: ", "creds", "credentials: ", "credentials are "),
 	line(password, `(?:\bauth ?[=:] ?|(?:Basic|Digest)Auth|[bB]asicAuth|Credentials?|PasswordAuthentication|\.login)[(\[]["'][^"'\n]+["'], *`+quoted,
 		isArgument, "auth(", "auth=", "auth =", "auth:", "credential(", "credentials(", "authentication(", ".login("),
 	line(password, `(?m)(?:^|[\s"'\x60])[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[a-zA-Z_*][\w.@-]*:((?:[^\s:"'\x60\\]|\\.)+)(?:$|[\s"'\x60])`, isArgument,
@@ -91,7 +97,7 @@ func line(kind, pattern string, accept func(value) bool, triggers ...string) lin
 
 // command is the rule for a program that takes a password after a flag whose name does not say so.
 func command(program, flag string, triggers ...string) lineRule {
-	return line(password, `\b`+program+arguments+flag+argument, isArgument, triggers...)
+	return line(password, `\b`+program+arguments+flag+argument, isNotPort, triggers...)
 }
 
 // lazy compiles a pattern when it is first needed, so that the program starts fast.
@@ -99,7 +105,7 @@ func lazy(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-func (r lineRule) find(s *search, at, _ int) int {
+func (r lineRule) find(s *scanner, at, _ int) int {
 	start, end := lineAround(s.text, at)
 	for _, m := range r.pattern().FindAllStringSubmatchIndex(s.text[start:end], -1) {
 		if v := unquote(s.text, start+m[2], start+m[3]); r.accept(v) && !isInSentence(v, s.text[v.end():end]) {
@@ -131,10 +137,13 @@ func isPasswordLike(v value) bool { return isSecret(name{kind: password}, v, pos
 // port matches what -p means to many other programs.
 var port = lazy(`^(?:[\d.]+:){0,2}\d{1,5}$`)
 
+func isNotPort(v value) bool { return !port().MatchString(v.text) && isArgument(v) }
+
+// isArgument judges a value where only a password can stand.
 func isArgument(v value) bool {
-	return !port().MatchString(v.text) && isSecret(name{kind: password}, v, literal)
+	return isSecret(name{kind: password}, v, literal) && (v.quoted || !isRemark(v.text))
 }
 
 func isLongAndRandom(v value) bool {
-	return len(v.text) >= 16 && looksRandom(v.text) && !isPlaceholder(v.text)
+	return len(v.text) >= 16 && looksRandom(v.text) && !isPlaceholder(v.text) && !mayBeStandIn(v.text)
 }

@@ -7,7 +7,7 @@ import (
 
 // looksLikePassword tells "hunter2", "S3cret" and "pa$$word" from words, versions and quantities.
 func looksLikePassword(s string) bool {
-	if len(s) < 6 || !strings.ContainsFunc(s, unicode.IsLetter) || hasProseMarks(s) || isVocabulary(s) {
+	if len(s) < 6 || !strings.ContainsFunc(s, unicode.IsLetter) || hasProseMarks(s) || isOption(s) {
 		return false
 	}
 	inner := strings.Trim(s, "*_!?#@$%^+")

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// link is one way to write that a value belongs to a name.
-type link struct {
+// syntax is one way to write that a value belongs to a name.
+type syntax struct {
 	first   string                // the bytes that between can start with, which saves trying it
 	between func() *regexp.Regexp // matches from the end of the name to the start of the value
 	before  func() *regexp.Regexp // matches the end of the text before the name; nil matches always
@@ -21,21 +21,21 @@ const (
 	typeName  = `(?:: ?&?(?:str|string|String|SecretStr)|string)`
 )
 
-// links are tried in order, and the first whose patterns match decides.
-var links = []link{
+// syntaxes are tried in order, and the first whose patterns match decides.
+var syntaxes = []syntax{
 	// name: DB_PASSWORD over value: X, in YAML, JSON, HCL and XML.
 	// One other attribute or field may stand between them.
 	{closers + ",;<\r\n", lazy(`^(?:\\?["'])?(?:</\w+>|(?: \w+="\w*")?>| \w+="\w*"|\s+(?:type|sync|description|sensitive) *[:=][^\n]*\n)?(?:[\s,;{]|\\n)*` +
-		`(?:<(?:value|string)>|\\?["']?(?:[\w:]*[vV]alue|default)\\?["']?[ \t]*[:=][ \t]*)`), nil, literal, literal, assigned},
+		`(?:<(?:value|string)>|\\?["']?(?:[\w:]*[vV]alue|default)\\?["']?[ \t]*[:=][ \t]*)`), nil, literal, literal, likely},
 	// A default in the shell, and a comparison.
 	{":", lazy(`^:[-=]`), lazy(`\$\{$`), literal, literal, literal},
 	{closers + "=!", lazy(closeName + `[=!]==?[ \t]*`), nil, possible, none, none},
 	// Assignments. In an environment, a URL or a flag there is no space around the sign.
 	{closers + ":=?", lazy(closeName + `(?:` + typeName + ` ?=|:=|\?=|=>)[ \t]*`), nil, literal, possible, possible},
-	{"=", lazy(`^=`), nil, literal, assigned, assigned},
-	{" \t", lazy(`^[ \t]+=[ \t]*`), lazy(`(?:^|\n)$`), literal, setting, possible}, // code is mostly indented, and an INI file is not
+	{"=", lazy(`^=`), nil, literal, likely, likely},
+	{" \t", lazy(`^[ \t]+=[ \t]*`), lazy(`(?:^|\n)$`), literal, likely, possible}, // code is mostly indented, and an INI file is not
 	{closers + "=", lazy(closeName + `=[ \t]*`), nil, literal, possible, possible},
-	{closers + ":\xef", lazy(closeName + `(?::[ \t]+[|>]-?\r?\n|:\*\*|:|：)[ \t]*`), nil, literal, setting, possible},
+	{closers + ":\xef", lazy(closeName + `(?::[ \t]+[|>]-?\r?\n|:\*\*|:|：)[ \t]*`), nil, literal, likely, possible},
 	// Calls and lists: setPassword("X"), put("password", "X"), ["--token", "X"].
 	{"(\\\"'", lazy(`^(?:\(|\\?["'], ?(?:default=)?|["']\) (?:or|\|\||\?\?) )`), nil, possible, none, none},
 	// A space, in a Dockerfile, a command that sets an option, .netrc and SQL.
@@ -48,22 +48,22 @@ var links = []link{
 	{closers, lazy(closeName + ` (?:(?:(?:for|of) (?:\S+ ){1,3})?(?:is|was|to)(?: now| still| set to)?:? +|(?:\|\|?|\?\?) +)?`), nil, possible, possible, possible},
 }
 
-// flagLink is tried first after a name that starts with a dash.
-var flagLink = link{" \t\r\n", lazy(`^(?:\r?\n +- |[ \t]+(?:\\\r?\n[ \t]*)?)`), nil, literal, assigned, possible}
+// flagSyntax is tried first after a name that starts with a dash.
+var flagSyntax = syntax{" \t\r\n", lazy(`^(?:\r?\n +- |[ \t]+(?:\\\r?\n[ \t]*)?)`), nil, literal, likely, possible}
 
 // element leads to the content of <password> and of <entry key="password">.
-var element = link{first: "\"> ", between: lazy(`^"?(?: [\w:]+="[^"]*")*>\s*(?:<!\[CDATA\[)?`), before: lazy(`(?:<|<\w+:|\b(?:name|key)=")$`)}
+var element = syntax{first: "\"> ", between: lazy(`^"?(?: [\w:]+="[^"]*")*>\s*(?:<!\[CDATA\[)?`), before: lazy(`(?:<|<\w+:|\b(?:name|key)=")$`)}
 
 // valueFirst matches the start of an item of a YAML list whose value stands above its name.
 var valueFirst = lazy(`- value: +(\S+)\s+(?:name|key): +["']?$`)
 
 const (
-	longestName = 80
-	longestLink = 160
+	longestName   = 80
+	longestSyntax = 160
 )
 
 // namedValue finds the value of the name that holds a trigger, if that name is a secret's.
-func (s *search) namedValue(start, end int) int {
+func (s *scanner) namedValue(start, end int) int {
 	for start > 0 && end-start <= longestName && isNameByte(s.text[start-1]) && !strings.HasSuffix(s.text[:start], `\n`) {
 		start--
 	}
@@ -87,7 +87,7 @@ func (s *search) namedValue(start, end int) int {
 	if n.kind == "" {
 		return end - 1
 	}
-	after := s.text[end:min(end+longestLink, len(s.text))]
+	after := s.text[end:min(end+longestSyntax, len(s.text))]
 	if strings.Contains(before, "value") {
 		if m := valueFirst().FindStringSubmatchIndex(before); m != nil {
 			if v := unquote(s.text, start-len(before)+m[2], start-len(before)+m[3]); isSecret(n, v, literal) {
@@ -100,18 +100,23 @@ func (s *search) namedValue(start, end int) int {
 			s.add(v.start, v.end(), n.kind)
 		}
 	}
-	l, length := findLink(before, label, after)
+	x, length := findSyntax(before, label, after)
 	if length == 0 || n.doubtful && label[0] != '-' && after[:length] == " " && !n.capitals { // "we pass *Options" is a sentence
 		return end - 1
 	}
-	v, sure := readValue(s.text, end+length), l.other
+	v, sure := readValue(s.text, end+length), x.other
 	done := end - 1
 	if v.quoted {
-		sure = l.quoted
+		sure = x.quoted
 	} else {
-		done = max(done, v.end()-longestLink) // a long value need not be read again for each name within it
+		done = max(done, v.end()-longestSyntax) // a long value need not be read again for each name within it
 		if endsLine(s.text[v.end():]) {
-			sure = l.last
+			sure = x.last
+		} else if sure == possible && describesNextWord(v.text, s.text[v.end():]) {
+			sure = none
+		}
+		if sure == likely && n.capitals && after[0] == '=' { // in an environment, a bare value is never code
+			sure = literal
 		}
 	}
 	if isSecret(n, v, sure) {
@@ -121,30 +126,43 @@ func (s *search) namedValue(start, end int) int {
 	return done
 }
 
-// findLink returns the link that after starts with, and its length, which is 0 if there is none.
-func findLink(before, label, after string) (link, int) {
+// findSyntax returns the syntax that after starts with, and its length, which is 0 if there is none.
+func findSyntax(before, label, after string) (syntax, int) {
 	if label[0] == '-' {
-		if length := flagLink.match(before, after); length > 0 {
-			return flagLink, length
+		if length := flagSyntax.match(before, after); length > 0 {
+			return flagSyntax, length
 		}
 	}
-	for _, l := range links {
-		if length := l.match(before, after); length > 0 {
-			return l, length
+	for _, x := range syntaxes {
+		if length := x.match(before, after); length > 0 {
+			return x, length
 		}
 	}
-	return link{}, 0
+	return syntax{}, 0
 }
 
-func (l link) match(before, after string) int {
-	if after == "" || strings.IndexByte(l.first, after[0]) < 0 {
+func (x syntax) match(before, after string) int {
+	if after == "" || strings.IndexByte(x.first, after[0]) < 0 {
 		return 0
 	}
-	m := l.between().FindStringIndex(after)
-	if m == nil || l.before != nil && !l.before().MatchString(before) {
+	m := x.between().FindStringIndex(after)
+	if m == nil || x.before != nil && !x.before().MatchString(before) {
 		return 0
 	}
 	return m[1]
+}
+
+var (
+	nextWord = lazy(`^ [a-z]{2}`)
+	// nextClause matches what may follow a password in a sentence.
+	nextClause = lazy(`^ (?:and|but|or|so|for|on|in|at|now|until|if|when|because|which|then|with|as)\b`)
+)
+
+// describesNextWord reports whether s is a term in the middle of a phrase, as in "the password is UTF16LE encoded".
+func describesNextWord(s, rest string) bool {
+	rest = rest[:min(len(rest), 10)]
+	isGenerated := looksRandom(s) && (len(s) >= 12 || s != strings.ToLower(s) && s != strings.ToUpper(s))
+	return !isGenerated && nextWord().MatchString(rest) && !nextClause().MatchString(rest)
 }
 
 func isNameByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' || c == '.' }

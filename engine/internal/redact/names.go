@@ -11,8 +11,10 @@ var nameTriggers = []string{"pass", "pwd", "_pw", "psk", "secret", "token", "_pa
 // name is what the name of a variable, a field or a flag says about its value.
 type name struct {
 	kind     string // of the secret; "" if the name holds none
-	doubtful bool   // it may well hold something else, so its value must look like a secret
-	capitals bool   // it is written like an environment variable
+	text     string
+	doubtful bool // it may well hold something else, so its value must look like a secret
+	public   bool // its value grants nothing, however random it looks
+	capitals bool // it is written like an environment variable
 }
 
 // secretWords are the words that make a name secret.
@@ -29,16 +31,17 @@ var secretWords = map[string]name{
 var (
 	// passwordOwners remove the doubt when they stand before "pass", "pwd" or "pw", and keyOwners before "key".
 	passwordOwners = setOf("db database mysql pg postgres redis mongo rabbitmq smtp mail ftp ssh ldap bind admin root user default require store keystore key proxy auth")
-	keyOwners      = setOf("api access secret private account auth signing encryption master license subscription client app application hmac shared preshared")
-	// harmlessOwners stand before a "key" or a "token" that grants nothing.
-	harmlessOwners = setOf("cache sort partition primary foreign unique idempotency public pub publishable site host object s3 row shard routing index hash " +
-		"lookup lock dedup storage translation i18n message map group range project issue gpg kms next page continuation cursor sync cancellation")
+	keyOwners      = setOf("api access secret private account auth signing encryption master license subscription client app application hmac jwt shared preshared")
+	// doubtfulOwners, by secret word, start names that often hold something else, such as a cursor or the name of a stored secret.
+	doubtfulOwners = map[string]map[string]bool{
+		token:    setOf("next page cursor sync cancellation lock idempotency"),
+		secret:   setOf("existing tls pull"),
+		password: setOf("allow require requires use has is show hide skip ask prompt no invalid missing forgot"),
+	}
+	// publicName matches the few names whose values look like keys and grant nothing.
+	publicName = lazy(`^(?:cache|sort|partition|row|object) key$|\b(?:public|pub|publishable|idempotency) key$|\bkms key id$|(?:^|\bnext )page token$|\bcontinuation token$`)
 	// otherPasses stand before a "PASS" that is not short for "password".
 	otherPasses = setOf("first second last next single multi render shadow compiler opt test tests must should all")
-	// storedSecrets stand before a "secret" whose value is the name of one that a cluster keeps.
-	storedSecrets = setOf("existing tls pull")
-	// switches start the name of an option about a secret, as in ALLOW_EMPTY_PASSWORD.
-	switches = setOf("allow require requires use enable disable has is show hide skip ask prompt force no min max num invalid missing forgot")
 	// variants may follow a secret word without changing what the name holds, as in DB_PASSWORD_PROD.
 	variants = setOf("prod production dev staging test local old new value data base b64 base64 hex plain raw str string")
 	// properties follow a secret word in the name of something else, as in PASSWORD_FILE.
@@ -66,16 +69,17 @@ func readName(text string) name {
 		if owner == "" && i > 0 {
 			owner = words[i-1]
 		}
-		n.capitals = text == strings.ToUpper(text)
+		n.text, n.capitals = text, text == strings.ToUpper(text)
+		n.public = i > 0 && publicName().MatchString(strings.Join(words, " "))
 		switch {
-		case properties[words[len(words)-1]], (word == "key" || word == "token") && harmlessOwners[owner], word == "secret" && storedSecrets[owner]:
-			return name{}
+		case properties[words[len(words)-1]]:
+			return name{public: n.public}
 		case word == "key" && keyOwners[owner], n.kind == password && passwordOwners[owner], text == "pwd",
 			word == "pass" && n.capitals && owner != "" && !otherPasses[owner]:
 			n.doubtful = false
 		}
 		isVariant := !slices.ContainsFunc(words[i+1:], func(w string) bool { return !variants[w] && !isDigit(w[0]) })
-		n.doubtful = n.doubtful || !isVariant || i > 0 && switches[words[0]]
+		n.doubtful = n.doubtful || !isVariant || doubtfulOwners[word][owner]
 		return n
 	}
 	return name{}

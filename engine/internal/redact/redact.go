@@ -3,7 +3,6 @@
 package redact
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -19,19 +18,20 @@ func Text(text string) (string, []string) { return format1.Replace(text, find) }
 // from the result. It misses secrets that Text finds, so use it only to compute those ids.
 func Format1(text string) string { return format1.Text(text) }
 
-// search is one reading of a text.
-type search struct {
-	text  string
-	found []format1.Finding
+// scanner holds a text and the secrets found in it so far.
+type scanner struct {
+	text      string
+	found     []format1.Finding
+	mayAssign bool // the text may have an assignment for package format1 to find
 }
 
-func (s *search) add(start, end int, kind string) {
+func (s *scanner) add(start, end int, kind string) {
 	s.found = append(s.found, format1.Finding{Start: start, End: end, Kind: kind})
 }
 
 // A finder looks for secrets around a trigger, which is bytes start to end of the text.
 // It returns the last offset that it has dealt with.
-type finder func(s *search, start, end int) int
+type finder func(s *scanner, start, end int) int
 
 var finders = sync.OnceValue(func() *trigger.Set[finder] {
 	var set trigger.Set[finder]
@@ -41,30 +41,77 @@ var finders = sync.OnceValue(func() *trigger.Set[finder] {
 	for _, r := range lineRules {
 		set.Add(r.find, r.triggers...)
 	}
-	set.Add((*search).cookies, "cookie", " -b ")
-	set.Add((*search).namedValue, nameTriggers...)
+	set.Add((*scanner).cookies, "cookie", " -b ")
+	set.Add((*scanner).namedValue, nameTriggers...)
+	set.Add((*scanner).noteAssignment, "password", "passwd", "passphrase", "pwd", "_pass", "secret", "token", "key")
 	return &set
 })
 
-// find takes the shapes that format 1 knows, without their look-alikes, and adds what the finders find.
+// find takes what format 1 finds, without its look-alikes, and adds what the finders find.
 func find(text string) []format1.Finding {
-	known := append(format1.Shapes(text), format1.DataSources(text)...)
-	s := search{text, slices.DeleteFunc(known, func(f format1.Finding) bool { return isLookAlike(f.Kind, text[f.Start:f.End]) })}
+	s := scanner{text: text}
+	for _, f := range append(format1.Shapes(text), format1.DataSources(text)...) {
+		if !isFalseShape(text, f) {
+			s.found = append(s.found, f)
+		}
+	}
 	finders().Each(text, func(f finder, start, end int) int { return f(&s, start, end) })
+	if s.mayAssign {
+		for _, f := range format1.Assignments(text) {
+			s.addAssignment(f)
+		}
+	}
 	return s.found
 }
 
-// isLookAlike reports whether package format1 is wrong to take s for a secret of this kind.
-func isLookAlike(kind, s string) bool {
-	switch kind {
+// isFalseShape reports whether f only has the shape of a credential.
+func isFalseShape(text string, f format1.Finding) bool {
+	s := text[f.Start:f.End]
+	switch f.Kind {
 	case "private key":
 		return false
-	case password: // it reads "-u https://host" as a user and a password
-		return isPlaceholder(s) || isVocabulary(s) || strings.HasPrefix(s, "//")
+	case password: // format 1 reads "-u https://host" as a user and a password
+		return isPlaceholder(s) || strings.HasPrefix(s, "//")
 	case token, apiKey:
-		return isPlaceholder(s) || isWords(s)
+		return isPlaceholder(s) || len(s) >= 16 && isIdentifier(s)
 	}
 	return isPlaceholder(s)
+}
+
+var (
+	// assignedName matches the name and the operator that end the text before a value.
+	assignedName = lazy(`([\w.-]+)([^\w.-]+(?:(?:str|string|String) =\W*)?)$`)
+	// afterValue matches where format 1 reads a bare value too far: the next field, a closing tag or East Asian punctuation.
+	afterValue = lazy(`(?:&amp;[a-z_]+|[&;,][a-z]{2,}(?:[.-][a-zA-Z]{2,})+)=|;User$|;?</[A-Za-z]+>|[，。；、）]`)
+)
+
+// noteAssignment notes whether an operator follows one of format 1's secret words. Most prose has none, which saves a pass.
+func (s *scanner) noteAssignment(start, end int) int {
+	rest := strings.TrimLeft(s.text[end:min(end+longestName, len(s.text))], "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_\\\"'`*] \t")
+	s.mayAssign = s.mayAssign || strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "=")
+	return start
+}
+
+// addAssignment adds a value that format 1 found by its name, unless it is a look-alike.
+func (s *scanner) addAssignment(f format1.Finding) {
+	from := max(f.Start-longestName, 0)
+	v := value{s.text[f.Start:f.End], f.Start, strings.IndexByte("\"'`", s.text[f.Start-1]) >= 0}
+	if v.text[0] == '-' && s.text[f.Start-1] == ':' && strings.Contains(s.text[from:f.Start], "${") { // ${NAME:-default}
+		v.text, v.start = v.text[1:], v.start+1
+	}
+	if m := afterValue().FindStringIndex(v.text); m != nil && m[0] > 0 && !v.quoted {
+		v.text = v.text[:m[0]]
+	}
+	if m := assignedName().FindStringSubmatchIndex(s.text[from:f.Start]); m != nil {
+		n, sure := readName(s.text[from+m[2]:from+m[3]]), likely
+		if n.capitals && s.text[from+m[4]:f.Start] == "=" {
+			sure = literal
+		}
+		if isNotName(s.text[max(from+m[2]-longestName, 0):from+m[2]]) || isLookAlike(n, v, sure) {
+			return
+		}
+	}
+	s.add(v.start, v.end(), f.Kind)
 }
 
 // The kinds of secret that several files name.

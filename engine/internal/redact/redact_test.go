@@ -1,6 +1,9 @@
 package redact
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -66,6 +69,33 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestGeneratedSecretsOfFormat1StayRedacted(t *testing.T) {
+	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
+	alphabets := []string{digits, digits + "abcdef", digits + lower, digits + upper, lower + upper, digits + lower + upper,
+		digits + lower + upper + "-_", digits + lower + upper + "+/", digits + lower + upper + "!@#$%^&*()-_=+[]{}<>."}
+	forms := []string{"DB_PASSWORD=%s", "password: %s", `password = "%s"`, "api_key=%s", "token: %s", "STRIPE_KEY=%s", "SYNC_TOKEN=%s",
+		"VAULT_SECRET_ID=%s", "Bearer %s", "postgres://app:%s@db/x", "app:%s@tcp(db)/x", "--password %s"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, form := range forms {
+		for _, alphabet := range alphabets {
+			for range 300 {
+				generated := make([]byte, 12+random.IntN(6)*4)
+				for i := range generated {
+					generated[i] = alphabet[random.IntN(len(alphabet))]
+				}
+				text := fmt.Sprintf(form, generated)
+				// Text may not keep more of the secret than format 1 does.
+				got, _ := Text(text)
+				if old := Format1(text); len(markers.ReplaceAllString(got, "")) > len(markers.ReplaceAllString(old, "")) {
+					t.Errorf("%q became %q, and %q in format 1", text, got, old)
+				}
+			}
+		}
+	}
+}
+
+var markers = regexp.MustCompile(`\[redacted: [\w ]+\]`)
+
 func FuzzText(f *testing.F) {
 	for _, marked := range slices.Concat(cases, secrets, lookAlikes) {
 		f.Add(marks.Replace(marked))
@@ -100,7 +130,7 @@ func TestFormat1KeepsItsMistakes(t *testing.T) {
 
 // The limit is far above what linear time needs, and far below what quadratic time would.
 func TestRepetitiveTextTakesLinearTime(t *testing.T) {
-	for _, unit := range []string{"pwd=a&", "key=", "<password>", "password='", "mysql ", "cookie:a=b;", "hvs."} {
+	for _, unit := range []string{"pwd=a&", "key=", "<password>", "password='", "mysql ", "mysql -a ", "token=a,", "cookie:a=b;", "hvs."} {
 		text := strings.Repeat(unit, 100_000/len(unit))
 		start := time.Now()
 		Text(text)

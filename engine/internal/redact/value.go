@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // value is a part of the text that may be a secret. It excludes its quotes.
 type value struct {
@@ -46,7 +50,8 @@ func endsBareValue(rest string) bool {
 	case '\\':
 		return strings.HasPrefix(rest, `\n`)
 	}
-	return rest[0] >= 0xe2 && rest[0] <= 0xef // dashes, curly quotes and East Asian scripts, which need no space before them
+	r, _ := utf8.DecodeRuneInString(rest)
+	return r >= 0x2000 && unicode.In(r, unicode.P, unicode.Han, unicode.Hiragana, unicode.Hangul) // these need no space before them
 }
 
 // readElement reads the content of an XML element that starts at offset at. Without a closing tag, the value is empty.

@@ -36,7 +36,7 @@ var vendors = []vendor{
 
 func (v vendor) addTo(set *trigger.Set[finder]) {
 	for prefix := range strings.FieldsSeq(v.prefixes) {
-		set.Add(func(s *search, start, from int) int {
+		set.Add(func(s *scanner, start, from int) int {
 			if s.text[start:from] != prefix || !startsWord(s.text, start) {
 				return start
 			}

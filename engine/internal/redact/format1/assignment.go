@@ -52,8 +52,8 @@ var nameTriggers = sync.OnceValue(func() *trigger.Set[secretName] {
 	return &set
 })
 
-// assignments finds the values given to secret names, as in PASSWORD=x or "api_key": "x".
-func assignments(text string) []Finding {
+// Assignments finds the values given to secret names, as in PASSWORD=x or "api_key": "x".
+func Assignments(text string) []Finding {
 	var found []Finding
 	nameTriggers().Each(text, func(name secretName, at, end int) int {
 		if end == len(text) || !strings.ContainsRune("\\\"'`*]_ \t:=", rune(text[end])) {

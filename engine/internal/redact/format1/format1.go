@@ -80,7 +80,7 @@ type Finding struct {
 // Text returns text with each credential replaced by "[redacted: KIND]".
 func Text(text string) string {
 	text, _ = Replace(text, func(text string) []Finding {
-		return slices.Concat(Shapes(text), assignments(text), DataSources(text))
+		return slices.Concat(Shapes(text), Assignments(text), DataSources(text))
 	})
 	return text
 }
