@@ -40,7 +40,7 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 	err = im.inBatch(ctx, func(b *batch) error {
 		for _, call := range calls {
 			in := input.New(im.Redact)
-			texts := call.check(in)
+			texts := call.check(in, im.Redact != nil)
 			if in.Err() != nil {
 				invalid++
 				continue
@@ -72,7 +72,7 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 }
 
 // check cleans and redacts the call. It returns the forms in which a server may have stored its thought.
-func (c *Call) check(in *input.Checker) (texts []string) {
+func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 	c.Check(in)
 	in.Label(&c.Branch)
 	in.Label(&c.Commit)
@@ -92,7 +92,10 @@ func (c *Call) check(in *input.Checker) (texts []string) {
 	if in.Err() != nil {
 		return nil
 	}
-	redacted, _ := redact.Text(sent)
+	redacted := c.Thought.Text
+	if !redacts {
+		redacted, _ = redact.Text(sent)
+	}
 	return slices.Compact([]string{sent, redacted, redact.Format1(sent)})
 }
 
