@@ -23,44 +23,50 @@ func (j *Journal) WriteBundle(ctx context.Context, w io.Writer, seqs []int64, to
 
 func writeBundle(w io.Writer, seqs []int64, to Checkpoint, view func(func(*Reader) error) error) error {
 	out, tombstones := ledger.NewBundleWriter(w, to.String()), map[int64]bool{}
-	write := func(seqs []int64, withBodies bool) error {
-		for page := range slices.Chunk(seqs, bundlePage) {
-			proven := make([]ledger.Proven, len(page))
-			err := view(func(r *Reader) error {
-				err := r.extends(to)
-				for i := 0; i < len(page) && err == nil; i++ {
-					if proven[i], err = r.prove(page[i], to.Size); err != nil {
-						break
-					}
-					erased := ledger.Wiped(proven[i].Salt)
-					if erased || !withBodies {
-						proven[i].Salt, proven[i].Body = nil, ""
-					}
-					if erased && withBodies {
-						var tombstone int64
-						tombstone, err = r.coveredTombstone(proven[i].Envelope, to)
-						tombstones[tombstone] = true
-					}
-				}
-				return err
-			})
-			for i := 0; i < len(proven) && err == nil; i++ {
-				err = out.Add(proven[i])
-			}
-			if err != nil {
-				return err
-			}
+	err := addProven(out, seqs, to, view, func(r *Reader, p *ledger.Proven) error {
+		if !ledger.Wiped(p.Salt) {
+			return nil
 		}
-		return nil
-	}
-	if err := write(seqs, true); err != nil {
+		p.Salt, p.Body = nil, ""
+		tombstone, err := r.coveredTombstone(p.Envelope, to)
+		tombstones[tombstone] = true
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	out.StartTombstones()
-	if err := write(slices.Sorted(maps.Keys(tombstones)), false); err != nil {
+	err = addProven(out, slices.Sorted(maps.Keys(tombstones)), to, view, func(_ *Reader, p *ledger.Proven) error {
+		p.Salt, p.Body = nil, ""
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	return out.Close()
+}
+
+// addProven adds entries to a bundle, a page at a time. trim removes from each what the bundle must not hold.
+func addProven(out *ledger.BundleWriter, seqs []int64, to Checkpoint, view func(func(*Reader) error) error, trim func(*Reader, *ledger.Proven) error) error {
+	for page := range slices.Chunk(seqs, bundlePage) {
+		proven := make([]ledger.Proven, len(page))
+		err := view(func(r *Reader) error {
+			err := r.extends(to)
+			for i := 0; i < len(page) && err == nil; i++ {
+				if proven[i], err = r.prove(page[i], to.Size); err == nil {
+					err = trim(r, &proven[i])
+				}
+			}
+			return err
+		})
+		for i := 0; i < len(proven) && err == nil; i++ {
+			err = out.Add(proven[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *Reader) prove(seq, size int64) (p ledger.Proven, err error) {
