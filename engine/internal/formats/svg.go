@@ -29,13 +29,13 @@ func StagePath(t *record.Trace) template.HTML {
 	}
 	var lines, rows strings.Builder
 	y, fromX, fromY := headHeight+rowHeight/2, 0, 0
-	lineTurn := advanced
+	lineEffect := advanced
 	for _, m := range path {
 		if x := lane(m.stage); m.effect != refused { // the path goes past a refusal, which changed nothing
 			if fromY != 0 {
-				drawLine(&lines, lineTurn, fromX, fromY, x, y)
+				drawLine(&lines, lineEffect, fromX, fromY, x, y)
 			}
-			fromX, fromY, lineTurn = x, y, m.effect
+			fromX, fromY, lineEffect = x, y, m.effect
 		}
 		drawRow(&rows, m, y)
 		if y += rowHeight; m.note() != "" {

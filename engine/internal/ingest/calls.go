@@ -106,8 +106,8 @@ func (b *batch) hasCall(s *scope.Scope, call *Call, texts []string) (bool, error
 		return true, err
 	}
 	for _, text := range texts {
-		copies, err := b.r.Entries(store.Filter{Digest: store.Digest(text), Since: call.Time.Add(-liveWindow), Until: call.Time.Add(liveWindow)})
-		if err != nil || slices.ContainsFunc(copies, func(e store.Entry) bool { return !e.Imported }) {
+		copies, err := b.r.Envelopes(store.Filter{Digest: store.Digest(text), Since: call.Time.Add(-liveWindow), Until: call.Time.Add(liveWindow)})
+		if err != nil || slices.ContainsFunc(copies, func(e store.Envelope) bool { return !e.Imported }) {
 			return true, err
 		}
 	}

@@ -114,7 +114,7 @@ func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
 func (a *arrangement) laterDecision(e *store.Entry) (int64, error) {
 	latest, known := a.latestDecision[e.Project]
 	if !known {
-		found, err := a.Journal.Entries(store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Newest: true, Limit: 1})
+		found, err := a.Journal.Envelopes(store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Newest: true, Limit: 1})
 		if len(found) == 0 {
 			return 0, err
 		}
