@@ -7,6 +7,7 @@ package lexical
 import (
 	"runtime"
 
+	"github.com/thinklog/thinklog/search/internal/mapped"
 	"github.com/thinklog/thinklog/search/internal/shard"
 )
 
@@ -27,7 +28,7 @@ func NewRanker() *Ranker {
 func (r *Ranker) withWorkspace(use func(*workspace) error) error {
 	s := <-r.workspaces
 	defer func() { r.workspaces <- s }()
-	return shard.Guard(func() error { return use(s) })
+	return mapped.Guard(func() error { return use(s) })
 }
 
 // Loader is search.Loader for this package's documents.

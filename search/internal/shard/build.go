@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/thinklog/thinklog/search/internal/filelock"
 )
 
 // A builder holds at most this much in memory before it writes it out.
@@ -18,12 +20,12 @@ const (
 // builder makes the shards on disk match the journal. It exists only while its process holds a build lock.
 type builder struct {
 	*Set
-	locks []*lock // the last is a build lock
+	locks []*filelock.Lock // the last is a build lock
 }
 
 func (b builder) touch() {
 	for _, l := range b.locks {
-		l.touch()
+		l.Touch()
 	}
 }
 
@@ -45,7 +47,7 @@ func (b builder) run(ctx context.Context) (complete bool, err error) {
 			_ = remove(surplus)
 			return true, nil
 		}
-		if purgeIsWaiting(b.root) || b.pastDeadline() {
+		if filelock.Busy(b.root, purgeLock) || b.pastDeadline() {
 			return false, nil
 		}
 		if err := b.build(ctx, missing[0]); err != nil && !errors.Is(err, errOutdated) {
@@ -73,7 +75,7 @@ func (b builder) read(ctx context.Context, w wanted, use func(Snapshot) error) e
 
 // build publishes one shard, and deletes the shards that it was made from.
 func (b builder) build(ctx context.Context, w wanted) error {
-	work, err := b.locks[len(b.locks)-1].workFolder()
+	work, err := b.workFolder()
 	if err != nil {
 		return err
 	}

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 	zap "github.com/blevesearch/zapx/v17"
+
+	"github.com/thinklog/thinklog/search/internal/mapped"
 )
 
 // format names the folder of shards. It must change with the analyzer, the keys or the table.
@@ -66,7 +66,7 @@ func openShard(path string, s span) (*Part, error) {
 	if p.table, err = decodeTable(encoded, int(s.count()), seed); err != nil {
 		return nil, err
 	}
-	err = Guard(func() (err error) {
+	err = mapped.Guard(func() (err error) {
 		p.Segment, err = new(zap.ZapPlugin).Open(postings)
 		return err
 	})
@@ -100,20 +100,6 @@ func (p *Part) intact() bool {
 	return err == nil && os.SameFile(p.file, now) && now.Size() == p.file.Size() && now.ModTime().Equal(p.file.ModTime())
 }
 
-var errFault = errors.New("a shard changed while it was read")
-
-// Guard runs read and turns a crash in it into an error that makes Set.Read try again.
-// Reading a mapped file crashes if someone has cut the file short.
-func Guard(read func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", errFault, cause)
-		}
-	}()
-	return read()
-}
-
 // writeShard joins consecutive parts into a new, synced shard in the folder path.
 // moreWords returns words to list besides those of the parts. It runs while the postings are written.
 func writeShard(ctx context.Context, path string, parts []*Part, moreWords func() (map[string]bool, error)) error {
@@ -122,7 +108,7 @@ func writeShard(ctx context.Context, path string, parts []*Part, moreWords func(
 	}
 	postings := filepath.Join(path, postingsFile)
 	written := make(chan error, 1)
-	go func() { written <- Guard(func() error { return writePostings(ctx, postings, parts) }) }()
+	go func() { written <- mapped.Guard(func() error { return writePostings(ctx, postings, parts) }) }()
 	words, err := moreWords()
 	if err := cmp.Or(<-written, err); err != nil {
 		return err

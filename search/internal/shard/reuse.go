@@ -12,6 +12,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/thinklog/thinklog/search/internal/analyze"
+	"github.com/thinklog/thinklog/search/internal/filelock"
 )
 
 // An erasure outdates a whole shard, although it changes few of its entries. So a shard with
@@ -139,7 +140,7 @@ func (b builder) wordsOf(ctx context.Context, w wanted, runs []span) (map[string
 // replaceOutdated builds those missing shards that can reuse an outdated one, before Purge
 // deletes it. Purge must not fail or take long for this: Complete builds whatever is left.
 func (b builder) replaceOutdated(ctx context.Context) {
-	deadline := time.Now().Add(stallTime)
+	deadline := time.Now().Add(filelock.StallTime)
 	missing, surplus, _ := b.compare(ctx)
 	for _, w := range missing {
 		names, err := b.blockNames(ctx, w)

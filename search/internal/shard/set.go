@@ -15,6 +15,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/thinklog/thinklog/search/internal/filelock"
+	"github.com/thinklog/thinklog/search/internal/mapped"
 )
 
 // Set is the current set of parts of one journal. It keeps them up to date and
@@ -125,7 +128,7 @@ func (set *Set) open(path string, s span) *Part {
 // it waits up to patience for shards, and then uses a view with entries missing.
 // A negative patience also cuts short the indexing of those entries in memory.
 // It holds no lock or snapshot while it waits or while use runs.
-// If use returns an error from Guard, Read opens the shards again and calls use again.
+// If use returns an error from mapped.Guard, Read opens the shards again and calls use again.
 func (set *Set) Read(ctx context.Context, patience time.Duration, use func(*View) error) error {
 	deadline := time.Now().Add(patience)
 	for faults, counted := 0, false; ; {
@@ -140,7 +143,7 @@ func (set *Set) Read(ctx context.Context, patience time.Duration, use func(*View
 				set.waiting.Add(1)
 				defer set.waiting.Add(-1)
 			}
-			if err := pause(ctx); err != nil {
+			if err := filelock.Pause(ctx); err != nil {
 				return err
 			}
 			continue
@@ -149,7 +152,7 @@ func (set *Set) Read(ctx context.Context, patience time.Duration, use func(*View
 			defer v.release()
 			return use(v)
 		}()
-		if faults++; !errors.Is(err, errFault) || faults == 3 {
+		if faults++; !errors.Is(err, mapped.ErrFault) || faults == 3 {
 			return err
 		}
 		set.dropView() // opening the shards again verifies their checksums

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/thinklog/thinklog/search/internal/filelock"
 )
 
 // compare returns the shards that the journal needs but the disk lacks, and the paths on disk that it does not need.
@@ -95,12 +97,12 @@ func (set *Set) tryBuild(ctx context.Context) (complete bool, err error) {
 	if set.readOnly() {
 		return false, fmt.Errorf("build the index in %s: %w", set.root, errReadOnly)
 	}
-	l, err := lockForBuild(set.root)
+	l, err := filelock.Elect(set.root, buildLocks...)
 	if l == nil {
 		return false, err
 	}
-	defer l.unlock()
-	return builder{set, []*lock{l}}.run(ctx)
+	defer l.Unlock()
+	return builder{set, []*filelock.Lock{l}}.run(ctx)
 }
 
 // Complete returns once every entry that fits a shard is in one, whichever process builds it.
@@ -112,9 +114,9 @@ func (set *Set) Complete(ctx context.Context) error {
 			return err
 		}
 		if allBuildersStalled(set.root) {
-			return errStalled
+			return filelock.ErrStalled
 		}
-		if err := pause(ctx); err != nil {
+		if err := filelock.Pause(ctx); err != nil {
 			return err
 		}
 	}
@@ -126,14 +128,14 @@ func (set *Set) Complete(ctx context.Context) error {
 func (set *Set) Purge(ctx context.Context, all bool) error {
 	locks, err := lockForPurge(ctx, set.root)
 	for _, l := range locks {
-		defer l.unlock()
+		defer l.Unlock()
 	}
 	if err != nil {
 		return err
 	}
 	set.dropView() // Windows does not delete a file that is mapped
 	for path := range list(set.root) {
-		if filepath.Ext(path) != lockSuffix && (all || path != set.dir && path != set.smallDir) {
+		if filepath.Ext(path) != filelock.Suffix && (all || path != set.dir && path != set.smallDir) {
 			err = errors.Join(err, os.RemoveAll(path))
 		}
 	}
