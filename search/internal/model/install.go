@@ -1,0 +1,168 @@
+package model
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/thinklog/thinklog/search/internal/encoder"
+	"github.com/thinklog/thinklog/search/internal/filelock"
+	"github.com/thinklog/thinklog/search/internal/hub"
+	"github.com/thinklog/thinklog/search/internal/tokenizer"
+)
+
+// downloadFolder keeps what was downloaded until the model is installed, so that another try goes on from there.
+const downloadFolder = "download"
+
+// Install makes the named model the current one. The name is as in search.ModelSource.
+// A model that is installed and intact is not downloaded again. After an error, the earlier model stays.
+func (f *Folder) Install(ctx context.Context, name string, client hub.Client) error {
+	repo, isPinned := pinned(name)
+	folder, err := filepath.Abs(name)
+	if err != nil {
+		return err
+	}
+	stat, statErr := os.Stat(folder)
+	return f.exclusively(func() error {
+		switch {
+		case isPinned:
+		case statErr == nil && stat.IsDir():
+			return f.installFolder(ctx, folder, Info{Name: folder})
+		case f.has(folder, ""): // the folder that it came from is no longer needed
+			return nil
+		case statErr == nil:
+			return fmt.Errorf("%s is a file: name the folder that holds the model's config.json", name)
+		case strings.Count(name, "/") != 1 || strings.ContainsAny(name[:1], "./~"):
+			return fmt.Errorf("there is no folder %s: name a model's folder, a model on the Hugging Face hub as OWNER/NAME, or multilingual", name)
+		default:
+			repo = hub.Repo{Name: name}
+		}
+		if f.has(repo.Name, repo.Revision) {
+			return nil
+		}
+		download, err := client.Download(repo, filepath.Join(f.dir, downloadFolder))
+		if err == nil {
+			err = fetch(ctx, download)
+		}
+		if err != nil {
+			return fmt.Errorf("install %s: %w", repo.Name, err)
+		}
+		return f.installFolder(ctx, download.Folder(), Info{Name: repo.Name, Revision: download.Revision()})
+	})
+}
+
+// has reports whether the named model is installed and intact. A revision of "" stands for any.
+func (f *Folder) has(name, revision string) bool {
+	info, err := f.Info()
+	if err != nil || info.Name != name || revision != "" && info.Revision != revision {
+		return false
+	}
+	_, err = f.Current()
+	return err == nil
+}
+
+func (f *Folder) exclusively(change func() error) error {
+	if f.dir == "" {
+		return errors.New("this index was opened without a folder for a model")
+	}
+	lock, err := filelock.Try(f.dir, "install")
+	if err != nil {
+		return err
+	}
+	if lock == nil {
+		return errors.New("another thinklog process is installing a model: let it finish or end it, then try again")
+	}
+	return lock.While(change)
+}
+
+// fetch downloads the small files first, so that a model which is not supported is refused before its weights are fetched.
+func fetch(ctx context.Context, download *hub.Download) error {
+	read := func(name string) ([]byte, error) {
+		path, err := download.Fetch(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		return readText(path)
+	}
+	needed, err := encoder.Files(read)
+	if err != nil {
+		return err
+	}
+	if _, err := readSettings(read); err != nil {
+		return err
+	}
+	if _, err := tokenizer.Files(read); err != nil {
+		return err
+	}
+	for _, name := range needed {
+		if _, err := download.Fetch(ctx, name); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("it has no %s: choose a model whose weights are in that file", name)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Folder) installFolder(ctx context.Context, folder string, info Info) error {
+	c, err := convert(ctx, folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("install %s: %w; a model's folder needs config.json, model.safetensors and tokenizer.json", info.Name, err)
+	} else if err != nil {
+		return fmt.Errorf("install %s: %w", info.Name, err)
+	}
+	info.File = strings.ToLower(rand.Text()) + ".model"
+	if info.Bytes, err = f.write(info.File, c.write); err == nil {
+		if _, err = f.write(currentFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(info) }); err != nil {
+			err = errors.Join(err, os.Remove(filepath.Join(f.dir, info.File)))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("install %s: %w; make sure that %s is writable and has free space", info.Name, err, f.dir)
+	}
+	_ = f.clean(info.File) // the next install or removal deletes what is left
+	return nil
+}
+
+// write replaces a file in one step, and returns its size.
+func (f *Folder) write(name string, content func(io.Writer) error) (size int64, err error) {
+	file, err := os.CreateTemp(f.dir, "*.model")
+	if err != nil {
+		return 0, err
+	}
+	defer os.Remove(file.Name())
+	if err = content(file); err == nil {
+		size, err = file.Seek(0, io.SeekCurrent)
+	}
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return 0, err
+	}
+	return size, os.Rename(file.Name(), filepath.Join(f.dir, name))
+}
+
+// clean deletes the downloads, and every model's file but keep. It leaves what a user has put in the folder.
+func (f *Folder) clean(keep string) error {
+	f.Close()
+	files, err := os.ReadDir(f.dir)
+	for _, file := range files {
+		if name := file.Name(); name == downloadFolder || file.Type().IsRegular() && filepath.Ext(name) == ".model" && name != keep {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(f.dir, name)))
+		}
+	}
+	return err
+}
+
+// Remove deletes the model and any unfinished download.
+func (f *Folder) Remove() error {
+	if _, err := os.Stat(f.dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return f.exclusively(func() error { return errors.Join(os.RemoveAll(filepath.Join(f.dir, currentFile)), f.clean("")) })
+}
