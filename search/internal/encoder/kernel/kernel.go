@@ -1,10 +1,11 @@
 // Package kernel has the inner loops of the encoder and of the vector scan.
 //
 // Each has a portable version, and assembly for AVX2 with FMA and for NEON that is used where the
-// processor allows. The build tag purego leaves the assembly out. Results in floating point may
-// differ between the versions in their last bits.
+// processor allows. Matrix.Multiply also uses AVX-512 VNNI or SDOT. The build tag purego leaves the
+// assembly out. Results in floating point may differ between the versions in their last bits.
 //
 // A function panics if its arguments' sizes break its contract. The assembly never sees them.
+// It touches no memory outside its slices, and a fault inside them is a panic like one in Go code.
 package kernel
 
 const (

@@ -33,9 +33,8 @@ func NewMatrix(data []byte, inputs, outputs int) Matrix {
 
 // panel returns the panel that holds the given column.
 func (m Matrix) panel(column int) (*panelHeader, []int8) {
-	size := MatrixSize(m.inputs, Panel)
-	b := m.data[column/Panel*size:][:size]
-	return (*panelHeader)(unsafe.Pointer(&b[0])), unsafe.Slice((*int8)(unsafe.Pointer(&b[headerSize])), size-headerSize)
+	b := m.panels(column-column%Panel, Panel)
+	return (*panelHeader)(unsafe.Pointer(&b[0])), unsafe.Slice((*int8)(unsafe.Pointer(&b[headerSize])), len(b)-headerSize)
 }
 
 // SetColumn sets the bias and the weights of one output. Inputs beyond len(weights) get a weight of zero.
@@ -84,14 +83,16 @@ func largestSum[T int8 | float32](weights []T) (largest float32) {
 func (m Matrix) Multiply(dst []float32, x *Quantized) {
 	require(x.width == m.inputs && len(dst) == len(x.scales)*m.outputs && len(dst) > 0,
 		"Multiply needs rows that fit the matrix")
-	if !hasByteProducts {
-		m.multiplyPortable(dst, x)
+	if hasVectors {
+		m.multiplyVector(dst, x, hasByteProducts)
 		return
 	}
-	size := MatrixSize(m.inputs, Panel)
-	for i := range m.outputs / Panel {
-		multiplyVector(dst[i*Panel:], m.outputs, x.values, x.scales, m.data[i*size:][:size], m.inputs)
-	}
+	m.multiplyPortable(dst, x)
+}
+
+// panels returns the bytes of n columns from first on. Both numbers are multiples of Panel.
+func (m Matrix) panels(first, n int) []byte {
+	return m.data[MatrixSize(m.inputs, first):][:MatrixSize(m.inputs, n)]
 }
 
 func (m Matrix) multiplyPortable(dst []float32, x *Quantized) {
