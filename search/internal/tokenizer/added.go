@@ -4,14 +4,13 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // addedToken is a string that becomes one id wherever it stands in a text, such as "[SEP]".
 type addedToken struct {
 	ID         int32  `json:"id"`
 	Content    string `json:"content"`
-	SingleWord bool   `json:"single_word"`
+	SingleWord bool   `json:"single_word"` // must be unset
 	LeftStrip  bool   `json:"lstrip"`
 	RightStrip bool   `json:"rstrip"`
 	Normalized bool   `json:"normalized"`
@@ -22,18 +21,14 @@ type addedToken struct {
 type addedEntry int32
 
 const (
-	singleWord addedEntry = 1 << (28 + iota) // it does not count inside a word
-	leftStrip                                // it takes the white space before it
+	leftStrip  addedEntry = 1 << (28 + iota) // it takes the white space before it
 	rightStrip                               // it takes the white space after it
 )
 
-func (a addedEntry) id() int32 { return int32(a & (singleWord - 1)) }
+func (a addedEntry) id() int32 { return int32(a & (leftStrip - 1)) }
 
 func (a addedToken) entry() addedEntry {
 	entry := addedEntry(a.ID)
-	if a.SingleWord {
-		entry |= singleWord
-	}
 	if a.LeftStrip {
 		entry |= leftStrip
 	}
@@ -53,10 +48,6 @@ func cutAdded(tokens trie, text string) (before string, id int32, after string) 
 		}
 		entry := addedEntry(value)
 		before, after = text[:i], text[i+length:]
-		if entry&singleWord != 0 && touchesWord(before, after) {
-			i += length
-			continue
-		}
 		if entry&leftStrip != 0 {
 			before = strings.TrimRightFunc(before, unicode.IsSpace)
 		}
@@ -66,12 +57,6 @@ func cutAdded(tokens trie, text string) (before string, id int32, after string) 
 		return before, entry.id(), after
 	}
 	return text, none, ""
-}
-
-func touchesWord(before, after string) bool {
-	last, _ := utf8.DecodeLastRuneInString(before)
-	first, _ := utf8.DecodeRuneInString(after)
-	return isWordChar(last) || isWordChar(first)
 }
 
 // setAdded stores the added tokens. It needs the vocabulary and the normalizers.
@@ -88,6 +73,9 @@ func (b *builder) setAdded(tokens []addedToken) error {
 		seen[token.Content] = true
 		if len(token.Content) > maxPieceBytes {
 			return fmt.Errorf("the added token that starts with %.20q is longer than %d bytes", token.Content, maxPieceBytes)
+		}
+		if token.SingleWord {
+			return unsupported("the added token %.40q with single_word", token.Content)
 		}
 		var known bool
 		if token.ID, known = b.vocabulary[token.Content]; !known {

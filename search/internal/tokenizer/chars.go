@@ -27,11 +27,6 @@ func classOf(r rune) class {
 	return other
 }
 
-// isWordChar reports whether Unicode's \w matches r.
-func isWordChar(r rune) bool {
-	return unicode.In(r, unicode.L, unicode.Nd, unicode.Nl, unicode.M, unicode.Pc, unicode.Other_Alphabetic, unicode.Join_Control)
-}
-
 // isPunctuation reports whether BERT makes r a word of its own. That includes ASCII's symbols, such as $ and +.
 func isPunctuation(r rune) bool {
 	if r < utf8.RuneSelf {

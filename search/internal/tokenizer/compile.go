@@ -155,7 +155,7 @@ func (b *builder) setSteps(normalizers []normalizer, splitters []splitter) error
 	s.Normalizers, s.Splitters = normalizers, splitters
 	// A replacement can join words or turn a word's last letter into a space.
 	movesSpaces := slices.ContainsFunc(normalizers, func(n normalizer) bool {
-		return n.Kind == replaceSpaceRuns && n.New != " " && (len(splitters) != 1 || n.New != splitters[0].Space) ||
+		return n.Kind == replaceSpaceRuns && n.New != " " && (n.New == "" || len(splitters) != 1 || n.New != splitters[0].Space) ||
 			n.Kind == replace && strings.ContainsFunc(n.Old, func(r rune) bool { return classOf(r) != other })
 	})
 	s.WordsEndAtSpaces = len(splitters) > 0 && !splitters[0].Whole && !movesSpaces

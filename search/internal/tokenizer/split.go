@@ -23,7 +23,6 @@ type splitterKind string
 
 const (
 	bertWords       splitterKind = "BertPreTokenizer"
-	whitespace      splitterKind = "Whitespace"
 	whitespaceSplit splitterKind = "WhitespaceSplit"
 	metaspace       splitterKind = "Metaspace"
 	byteLevel       splitterKind = "ByteLevel"
@@ -81,19 +80,13 @@ func (s *splitter) cut(text string) (word, rest string) {
 
 // spacelessWordEnd returns the length of the first word for the splitters that drop white space.
 func (s *splitter) spacelessWordEnd(text string) int {
-	first, size := utf8.DecodeRuneInString(text)
-	switch s.Kind {
-	case bertWords:
-		if isPunctuation(first) {
-			return size
-		}
-		return runEnd(text, func(r rune) bool { return !unicode.IsSpace(r) && !isPunctuation(r) })
-	case whitespace:
-		inWord := isWordChar(first)
-		return runEnd(text, func(r rune) bool { return !unicode.IsSpace(r) && isWordChar(r) == inWord })
-	default:
+	if s.Kind == whitespaceSplit {
 		return runEnd(text, func(r rune) bool { return !unicode.IsSpace(r) })
 	}
+	if first, size := utf8.DecodeRuneInString(text); isPunctuation(first) {
+		return size
+	}
+	return runEnd(text, func(r rune) bool { return !unicode.IsSpace(r) && !isPunctuation(r) })
 }
 
 // byteLevelWordEnd returns the length of the first word by GPT-2's rule. A word is the ending of an English

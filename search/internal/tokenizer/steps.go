@@ -107,7 +107,7 @@ type byteLevelOptions struct {
 // readSplitter reads one pre_tokenizer of a tokenizer.json.
 func readSplitter(kind string, raw json.RawMessage) ([]splitter, error) {
 	switch kind := splitterKind(kind); kind {
-	case bertWords, whitespace, whitespaceSplit:
+	case bertWords, whitespaceSplit:
 		return []splitter{{Kind: kind}}, decodeStrictly(raw, new(typed))
 	case byteLevel:
 		options := byteLevelOptions{Prefix: true, Split: true}

@@ -4,6 +4,10 @@
 // [Compile] converts a model's tokenizer files into one table, and [Open] uses that table in place.
 // A text passes four stages: added tokens are cut out, the rest is normalized, it is split into
 // words, and each word is encoded as pieces of the vocabulary.
+//
+// That library is called the reference here. Characters are classed by Go's Unicode tables, and the
+// reference uses older or newer ones, so the ids can differ around a rare mark, punctuation sign or
+// letter that only one of them knows.
 package tokenizer
 
 import (
