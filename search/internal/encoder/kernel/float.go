@@ -6,7 +6,7 @@ import "math"
 // The matrix b is a series of panels, each of depth rows and Panel columns. The rows of dst are adjacent.
 func Product(dst, a []float32, stride int, b []float32, depth int) {
 	require(isMultiple(len(dst), Tile*Panel) && depth > 0 && len(b) == len(dst)/Tile*depth &&
-		stride >= 0 && len(a) >= (Tile-1)*stride+depth, "Product needs matrices that fit each other")
+		stride >= 0 && len(a) >= depth && stride <= (len(a)-depth)/(Tile-1), "Product needs matrices that fit each other")
 	if hasVectors {
 		productVector(dst, a, stride, b, depth)
 		return
