@@ -41,6 +41,9 @@ loop:
 	XORQ    query, n;  \
 	POPCNTQ n, n
 
+// AHEAD is how many bytes ahead a scan prefetches. A prefetch is only a hint, so it cannot fault beyond the records.
+#define AHEAD 4096
+
 // func hammingVector(distances []uint16, records []byte, stride int, query []byte)
 TEXT ·hammingVector(SB), NOSPLIT, $0-80
 	MOVQ distances_base+0(FP), DI
@@ -49,9 +52,11 @@ TEXT ·hammingVector(SB), NOSPLIT, $0-80
 	MOVQ stride+48(FP), DX
 	MOVQ query_base+56(FP), R8
 	MOVQ query_len+64(FP), R9
+	CMPQ R9, $48
+	JEQ  sixWords
 
 record:
-	PREFETCHT0 4096(SI)
+	PREFETCHT0 AHEAD(SI)
 	XORL       AX, AX
 	XORL       BX, BX
 
@@ -69,4 +74,28 @@ words:
 	ADDQ DX, SI
 	DECQ CX
 	JNZ  record
+	RET
+
+	// The query of a model with 384 dimensions fits in registers.
+sixWords:
+	MOVQ 40(R8), R13
+	MOVQ 32(R8), R12
+	MOVQ 24(R8), R11
+	MOVQ 16(R8), R10
+	MOVQ 8(R8), R9
+	MOVQ (R8), R8
+
+sixWordRecord:
+	PREFETCHT0 AHEAD(SI)
+	COUNT((SI), R8, AX)
+	COUNT(8(SI), R9, BX); ADDL BX, AX
+	COUNT(16(SI), R10, BX); ADDL BX, AX
+	COUNT(24(SI), R11, BX); ADDL BX, AX
+	COUNT(32(SI), R12, BX); ADDL BX, AX
+	COUNT(40(SI), R13, BX); ADDL BX, AX
+	MOVW AX, (DI)
+	ADDQ $2, DI
+	ADDQ DX, SI
+	DECQ CX
+	JNZ  sixWordRecord
 	RET
