@@ -24,7 +24,7 @@ func Files(read func(name string) ([]byte, error)) ([]string, error) {
 	var names []string
 	_, err := readShape(func(name string) ([]byte, error) {
 		content, err := read(name)
-		if err == nil {
+		if err == nil && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 		return content, err
