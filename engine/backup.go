@@ -56,6 +56,9 @@ func (e *Engine) Restore(ctx context.Context, backup string) (r Restored, err er
 	if err != nil {
 		return r, err
 	}
+	if err := e.index.Purge(ctx, false); err != nil { // the numbers of the entries that are gone will be used again
+		e.config.Log.Warn("the index still has entries that the backup lacks", "error", err)
+	}
 	e.completeIndex(ctx)
 	status, err := e.Status(ctx)
 	return Restored{status.Entries, done.Kept, done.Unerased, done.Unrevoked}, err

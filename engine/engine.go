@@ -73,7 +73,7 @@ func Open(c Config) *Engine {
 		c.Log = slog.New(slog.DiscardHandler)
 	}
 	e := &Engine{config: c, journal: store.Open(c.Home)}
-	e.index = search.Open(filepath.Join(c.Home, "index"), e.readDocuments, c.Log)
+	e.index = search.OpenWithModel(filepath.Join(c.Home, "index"), filepath.Join(c.Home, "model"), e.readDocuments, c.Log)
 	return e
 }
 

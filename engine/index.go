@@ -37,6 +37,7 @@ func (e *Engine) completeIndex(ctx context.Context) {
 
 // Finish builds missing parts of the index, and starts no new one after budget. A short-lived
 // process calls it last, before Close. One that keeps running builds them in the background.
+// With a model, it also spends up to a second on embedding what this engine wrote.
 func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
 	e.finished.Store(true)
 	if erasing, err := erase.Pending(e.config.Home); erasing || err != nil {
@@ -45,7 +46,7 @@ func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
 	return e.index.Finish(ctx, time.Now().Add(budget))
 }
 
-// Reindex deletes the index and builds it anew from the journal.
+// Reindex deletes the index and builds it anew from the journal. Vectors that are intact stay.
 func (e *Engine) Reindex(ctx context.Context) error {
 	if err := e.Ready(ctx); err != nil {
 		return err

@@ -29,10 +29,12 @@ type Query struct {
 type Recalled struct {
 	Query   string
 	Hits    []Hit
-	More    bool       // further thoughts match
-	Missing int64      // entries that were not searched, because the index is catching up
-	Project string     // the one that the answer is confined to, if any
-	Open    []Workflow // without a query
+	More    bool  // further thoughts match
+	Missing int64 // entries that were not searched, because the index is catching up
+	// WordsOnly says that a model is installed but could not be used.
+	WordsOnly bool
+	Project   string     // the one that the answer is confined to, if any
+	Open      []Workflow // without a query
 
 	unknownProject bool // the journal has no such project
 }
@@ -63,7 +65,7 @@ func (h *Hit) Excerpt(limit int) []Fragment {
 // Text returns the reply that a model reads. It has at most 10,000 characters, and a header for every hit.
 func (r Recalled) Text() string {
 	return reply.Recall(recall.Result{
-		Query: r.Query, More: r.More, Missing: r.Missing, Project: r.Project, UnknownProject: r.unknownProject,
+		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, UnknownProject: r.unknownProject,
 		Open: convert(r.Open, func(w Workflow) trace.Workflow { return trace.Workflow(w) }),
 		Hits: convert(r.Hits, func(h Hit) recall.Hit {
 			return recall.Hit{Entry: h.Entry, Weak: h.Weak, Later: h.Later, Score: h.Score, Detail: h.detail}
@@ -94,7 +96,7 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 		err = e.index.Read(ctx, 0, answer)
 	}
 	recalled := Recalled{
-		Query: r.Query, More: r.More, Missing: r.Missing, Project: r.Project, unknownProject: r.UnknownProject,
+		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, unknownProject: r.UnknownProject,
 		Hits: convert(r.Hits, func(h recall.Hit) Hit { return Hit{h.Entry, h.Weak, h.Later, h.Score, h.Detail} }),
 	}
 	if r.Open != nil {

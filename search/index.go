@@ -2,18 +2,22 @@ package search
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"path/filepath"
 	"time"
 
 	"github.com/thinklog/thinklog/search/internal/lexical"
+	"github.com/thinklog/thinklog/search/internal/meaning"
 	"github.com/thinklog/thinklog/search/internal/shard"
 )
 
 // Index searches one journal. It is safe for concurrent use.
 type Index struct {
-	source Source
-	parts  *shard.Set
-	ranker *lexical.Ranker
+	source  Source
+	parts   *shard.Set
+	ranker  *lexical.Ranker
+	meaning *meaning.Index
 }
 
 // Open returns the index of source, whose shards live under dir. It touches
@@ -21,21 +25,40 @@ type Index struct {
 //
 // If dir cannot be written, searches use the shards that it has and index all other entries in memory.
 func Open(dir string, source Source, log *slog.Logger) *Index {
-	return &Index{source: source, parts: shard.Open(dir, source.internal, log), ranker: lexical.NewRanker()}
+	return OpenWithModel(dir, "", source, log)
+}
+
+// OpenWithModel is like Open, and also ranks by meaning whenever a model is installed in modelDir.
+func OpenWithModel(dir, modelDir string, source Source, log *slog.Logger) *Index {
+	return &Index{
+		source: source, parts: shard.Open(dir, source.internal, log), ranker: lexical.NewRanker(),
+		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), modelDir, source.internal, log),
+	}
 }
 
 // Close abandons any shard that is being built, and releases the others.
-func (ix *Index) Close() { ix.parts.Close() }
+func (ix *Index) Close() {
+	ix.meaning.Close()
+	ix.parts.Close()
+}
 
 // Appended tells the index that the journal has grown from before to size entries.
 // If a shard is due, it is built in the background. Shards for a few very long entries follow within seconds.
-func (ix *Index) Appended(before, size int64) { ix.parts.Appended(before, size) }
+// With a model, the new entries are embedded in the background too.
+func (ix *Index) Appended(before, size int64) {
+	ix.parts.Appended(before, size)
+	ix.meaning.Appended(before, size)
+}
 
 // Finish builds missing shards, unless another process is doing so. A process calls it
 // before it exits. From the deadline on, this Index starts a new shard only while
-// Complete or a search is waiting for one.
+// Complete or a search is waiting for one. It also spends up to a second on embedding
+// the entries that this process appended, and from then on embeds nothing in the background.
 func (ix *Index) Finish(ctx context.Context, deadline time.Time) error {
-	return ix.parts.Finish(ctx, deadline)
+	budget := min(time.Until(deadline), time.Second)
+	err := ix.parts.Finish(ctx, deadline)
+	ix.meaning.Finish(ctx, time.Now().Add(budget))
+	return err
 }
 
 // Complete returns once every entry that fits a shard is in one, whichever process builds it.
@@ -44,7 +67,10 @@ func (ix *Index) Complete(ctx context.Context) error { return ix.parts.Complete(
 // Purge deletes every file that holds text which the journal no longer has. With all,
 // it deletes every shard. It first waits for builders, which may have read that text.
 // It replaces a large shard in which little has changed. Complete builds what is then missing.
-func (ix *Index) Purge(ctx context.Context, all bool) error { return ix.parts.Purge(ctx, all) }
+// It removes the vectors of that text too, and keeps the others even with all.
+func (ix *Index) Purge(ctx context.Context, all bool) error {
+	return errors.Join(ix.parts.Purge(ctx, all), ix.meaning.Sweep(ctx))
+}
 
 // Read calls use with a Searcher of everything that the journal holds now. If the index
 // is too far behind for that, it waits up to patience for shards, and then searches what it has.
@@ -54,7 +80,10 @@ func (ix *Index) Purge(ctx context.Context, all bool) error { return ix.parts.Pu
 // If a shard's file changes during a search, the search fails. When use returns that
 // error, wrapped or not, Read opens the shards again and calls use again.
 func (ix *Index) Read(ctx context.Context, patience time.Duration, use func(*Searcher) error) error {
-	return ix.parts.Read(ctx, patience, func(v *shard.View) error { return use(&Searcher{v, ix.ranker}) })
+	ix.meaning.Warm()
+	return ix.parts.Read(ctx, patience, func(v *shard.View) error {
+		return use(&Searcher{ctx: ctx, view: v, ranker: ix.ranker, meaning: ix.meaning})
+	})
 }
 
 // Check opens every shard and has broken ones rebuilt. It returns how many entries

@@ -14,6 +14,10 @@ func (h *Hit) Passage(limit int) (start, end int) {
 		return 0, len(text)
 	}
 	from, to := h.densest(max(limit*3/4, 1))
+	if h.byMeaning {
+		from = back(text, forward(text, min(h.focus, len(text)), 1), 1) // the start of a character
+		to = forward(text, from, limit*3/4)
+	}
 	// A third of the room that the matches leave goes before them, and the rest after.
 	spare := max(limit-utf8.RuneCountInString(text[from:to]), 0)
 	start = back(text, from, spare/3)

@@ -9,7 +9,7 @@ import (
 	"github.com/thinklog/thinklog/search/internal/lexical"
 )
 
-// Query asks for the documents that best match some words. Any text is valid.
+// Query asks for the documents that best match a text. Any text is valid.
 type Query struct {
 	Text string
 	Filter
@@ -37,14 +37,19 @@ type Result struct {
 	Hits    []Hit
 	More    bool  // more documents match than Limit
 	Missing int64 // entries that were not searched, because the index is catching up
+	// WordsOnly says that a model is installed but could not be used.
+	WordsOnly bool
 }
 
 // Hit is a document that matches.
 type Hit struct {
 	Document
 	Score Score
-	Weak  bool    // it matches only a small part of the query
+	Weak  bool    // it matches only a small part of the query, and is not close to it in meaning
 	Marks []Match // in the order of Text
+
+	byMeaning bool // a passage should start at focus, since Marks say little
+	focus     int  // in bytes of Text
 }
 
 // Match is a matching word: bytes Start to End of a document's text.
@@ -53,19 +58,20 @@ type Match struct {
 	term       *lexical.Term
 }
 
-// Score explains a hit's rank. Total is (Words + Proximity + Spelling + Context) × Favour.
+// Score explains a hit's rank. Total is (Words + Proximity + Spelling + Context + Meaning) × Favour.
 type Score struct {
 	Total     float64  `json:"total"`
-	Words     float64  `json:"words"`     // BM25
-	Proximity float64  `json:"proximity"` // query words that stand close together
-	Spelling  float64  `json:"spelling"`  // query words that stand exactly as they were typed
-	Context   float64  `json:"context"`   // matches in the neighbouring entries of the session
-	Favour    float64  `json:"favour"`    // the caller's project and session, and recency
-	Matched   []string `json:"matched"`   // the query's words, each with how it matched if not whole
+	Words     float64  `json:"words"`             // BM25
+	Proximity float64  `json:"proximity"`         // query words that stand close together
+	Spelling  float64  `json:"spelling"`          // query words that stand exactly as they were typed
+	Context   float64  `json:"context"`           // matches in the neighbouring entries of the session
+	Meaning   float64  `json:"meaning,omitempty"` // how much closer in meaning it is than most entries; 0 without a model
+	Favour    float64  `json:"favour"`            // the caller's project and session, and recency
+	Matched   []string `json:"matched"`           // the query's words, each with how it matched if not whole
 }
 
 // Search finds what any process has written up to the moment of the call. Its cost
-// grows with the number of documents that hold the query's words.
+// grows with the number of documents that hold the query's words and, with a model, with the journal.
 func (ix *Index) Search(ctx context.Context, q Query) (result Result, err error) {
 	err = ix.readWithLoader(ctx, q.Patience, func(s *Searcher, load Loader) (err error) {
 		result, err = s.Search(load, q)
@@ -76,19 +82,21 @@ func (ix *Index) Search(ctx context.Context, q Query) (result Result, err error)
 
 // Search is like Index.Search, but reads the hits through load and ignores q.Patience.
 func (s *Searcher) Search(load Loader, q Query) (Result, error) {
+	question, broken := s.meaning.Question(s.ctx, q.Text)
 	hits, more, err := s.ranker.Search(s.view, load.internal, lexical.Query{
 		Text: q.Text, Filter: lexical.Filter(q.Filter), Limit: q.Limit, Project: q.Project, Session: q.Session, Now: q.Now,
+		Meaning: compareWith(question),
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{More: more, Missing: s.view.Missing}
+	result := Result{More: more, Missing: s.view.Missing, WordsOnly: broken}
 	for _, h := range hits {
 		marks := slices.Grow([]Match(nil), len(h.Marks))
 		for _, m := range h.Marks {
 			marks = append(marks, Match{m.Start, m.End, m.Term})
 		}
-		result.Hits = append(result.Hits, Hit{Document(h.Document), Score(h.Score), h.Weak, marks})
+		result.Hits = append(result.Hits, Hit{Document(h.Document), Score(h.Score), h.Weak, marks, h.Focus >= 0, int(h.Focus * float64(len(h.Text)))})
 	}
 	return result, nil
 }

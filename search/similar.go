@@ -2,12 +2,13 @@ package search
 
 import (
 	"context"
+	"time"
 
 	"github.com/thinklog/thinklog/search/internal/lexical"
 	"github.com/thinklog/thinklog/search/internal/shard"
 )
 
-// Likeness is a document that shares words with a text.
+// Likeness is a document that shares words or meaning with a text.
 type Likeness struct {
 	Document
 	// Strong says that the two share so much of what is distinctive in them that they are likely about the same thing.
@@ -28,7 +29,22 @@ func (ix *Index) Similar(ctx context.Context, to Document, f Filter, limit int) 
 
 // Similar is like Index.Similar, but reads the documents through load.
 func (s *Searcher) Similar(load Loader, to Document, f Filter, limit int) ([]Likeness, error) {
-	found, err := s.ranker.Similar(s.view, load.internal, shard.Document(to), lexical.Filter(f), limit)
+	return s.similar(load, to, f, limit, nil)
+}
+
+// relatedPatience is how long all calls of Related on one Searcher wait for the model together. A writer is waiting.
+const relatedPatience = 40 * time.Millisecond
+
+// Related is like Similar, but goes by meaning as well as by words, if the model answers in time.
+func (s *Searcher) Related(load Loader, to Document, f Filter, limit int) ([]Likeness, error) {
+	start := time.Now()
+	q := s.meaning.Document(s.ctx, to.Text, start.Add(relatedPatience-time.Duration(s.waited.Load())))
+	s.waited.Add(int64(time.Since(start)))
+	return s.similar(load, to, f, limit, compareWith(q))
+}
+
+func (s *Searcher) similar(load Loader, to Document, f Filter, limit int, meaning lexical.Meaning) ([]Likeness, error) {
+	found, err := s.ranker.Similar(s.view, load.internal, shard.Document(to), lexical.Filter(f), limit, meaning)
 	var alike []Likeness
 	for _, l := range found {
 		alike = append(alike, Likeness{Document(l.Document), l.Strong, l.Plausible})

@@ -4,6 +4,8 @@
 // which any number of processes share, and a tail in each process's memory for the
 // entries that no shard covers yet. Scores use the statistics of all of them
 // together, so results do not depend on where an entry is held.
+//
+// With a sentence model installed, entries also get vectors, and are ranked by words and meaning together.
 package search
 
 import (

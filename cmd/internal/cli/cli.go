@@ -97,7 +97,7 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Start:", []*cobra.Command{a.setupCommand(), a.serveCommand(), a.uiCommand(), a.doctorCommand()}},
+		{"Start:", []*cobra.Command{a.setupCommand(), a.modelCommand(), a.serveCommand(), a.uiCommand(), a.doctorCommand()}},
 		{"Write and read:", []*cobra.Command{a.thinkCommand(), a.recallCommand(), a.showCommand(), a.logCommand(), a.projectsCommand()}},
 		{"Audit and share:", []*cobra.Command{a.auditCommand(), a.exportCommand(), a.importCommand(), a.checkpointCommand(), a.verifyCommand()}},
 		{"Look after:", []*cobra.Command{a.eraseCommand(), a.backupCommand(), a.restoreCommand(), a.reindexCommand(), a.tokenCommand(), a.hookCommand()}},

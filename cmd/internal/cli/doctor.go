@@ -31,7 +31,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation",
-		Long: "Check the home, the journal, the index, this folder's project, and each client's entry,\n" +
+		Long: "Check the home, the journal, the index, the model, this folder's project, and each client's entry,\n" +
 			"with a real handshake with the program that it names. Each problem comes with its fix.",
 		Example: "  thinklog doctor",
 		Args:    cobra.NoArgs,
@@ -115,6 +115,7 @@ func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 	} else if status.Unsearchable > 0 {
 		checks[1] = check{"index", false, fmt.Sprintf("%d entries were not indexed", status.Unsearchable), "thinklog reindex, or leave a server running"}
 	}
+	checks = append(checks, checkModel(ctx, e))
 	if status.ErasePending {
 		checks = append(checks, check{"erasure", false, "an erase was cut short, and its text may still be on disk", "run the same thinklog erase again"})
 	}
@@ -126,6 +127,21 @@ func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 		project += " (this folder is no project; run from a codebase, or set THINKLOG_PROJECT)"
 	}
 	return append(checks, check{Name: "project", OK: true, Detail: project})
+}
+
+func checkModel(ctx context.Context, e *engine.Engine) check {
+	s, err := e.ModelStatus(ctx)
+	switch {
+	case err != nil:
+		return check{"model", false, err.Error(), "thinklog reindex"}
+	case !s.Installed:
+		return check{Name: "model", OK: true, Detail: noModel}
+	case s.Problem != "":
+		return check{"model", false, s.Problem + "; recall goes by words only", installCommand(s) + ", or thinklog model remove"}
+	case s.Damaged:
+		return check{"model", false, "some vectors are damaged or out of date; " + embedded(s), installCommand(s)}
+	}
+	return check{Name: "model", OK: true, Detail: s.Name + "; " + embedded(s)}
 }
 
 func (a *app) checkClients(ctx context.Context) []check {

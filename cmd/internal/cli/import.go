@@ -73,6 +73,10 @@ func (a *app) importLines(ctx context.Context, e *engine.Engine, paths []string,
 	if err != nil {
 		return err
 	}
+	if counts.Added > 0 && !dryRun {
+		defer a.noteBacklog(ctx, e)
+		a.finish(ctx, e)
+	}
 	return a.printImported(imported{Imported: counts}, dryRun)
 }
 

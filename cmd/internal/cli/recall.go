@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -17,7 +18,8 @@ func (a *app) recallCommand() *cobra.Command {
 		Use:   "recall [QUERY]",
 		Short: "Search past reasoning",
 		Long: "Search all sessions and projects, best match first. Any text is a valid query.\n" +
-			"Without one, show this project's latest thoughts and open workflows.",
+			"It is matched by its words, and also by its meaning after `thinklog model install`.\n" +
+			"Without a query, show this project's latest thoughts and open workflows.",
 		Example: `  thinklog recall why are amounts in cents
   thinklog recall --project billing-api --decisions-only --since 30d cache
   thinklog recall --explain max_retries`,
@@ -62,15 +64,15 @@ func (a *app) printRecalled(r engine.Recalled, explain bool) error {
 	if !explain || len(r.Hits) == 0 {
 		return nil
 	}
-	fmt.Fprintln(a.out, "\n## Scores: (words + proximity + spelling + context) × favour")
-	rows := [][]string{{"THOUGHT", "SCORE", "WORDS", "PROXIMITY", "SPELLING", "CONTEXT", "FAVOUR", "MATCHED"}}
+	fmt.Fprintln(a.out, "\n## Scores: (words + proximity + spelling + context + meaning) × favour")
+	rows := [][]string{{"THOUGHT", "SCORE", "WORDS", "PROXIMITY", "SPELLING", "CONTEXT", "MEANING", "FAVOUR", "MATCHED"}}
 	for _, h := range r.Hits {
-		row := []string{fmt.Sprint("#", h.ID), "-", "-", "-", "-", "-", "-", "nothing: it is recent, or replaces a match"}
+		row := []string{fmt.Sprint("#", h.ID), "-", "-", "-", "-", "-", "-", "-", "nothing: it is recent, or replaces a match"}
 		if s := h.Score; s != nil {
-			for i, part := range []float64{s.Total, s.Words, s.Proximity, s.Spelling, s.Context, s.Favour} {
+			for i, part := range []float64{s.Total, s.Words, s.Proximity, s.Spelling, s.Context, s.Meaning, s.Favour} {
 				row[1+i] = fmt.Sprintf("%.2f", part)
 			}
-			row[7] = strings.Join(s.Matched, ", ")
+			row[8] = cmp.Or(strings.Join(s.Matched, ", "), "no word: it is close in meaning")
 		}
 		rows = append(rows, row)
 	}

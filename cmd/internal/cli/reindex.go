@@ -13,7 +13,7 @@ func (a *app) reindexCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "reindex",
 		Short:   "Rebuild the search index",
-		Long:    "Delete the index and build it anew from the journal. A missing or broken index is rebuilt without this.",
+		Long:    "Delete the index and build it anew from the journal. A missing or broken index is rebuilt without this.\nThe vectors of a model stay, unless they are damaged.",
 		Example: "  thinklog reindex",
 		Args:    cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,12 +10,15 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/thinklog/thinklog/cmd/internal/clients"
+	"github.com/thinklog/thinklog/search"
 )
 
 func (a *app) setupCommand() *cobra.Command {
 	var o clients.Options
+	var model bool
 	cmd := &cobra.Command{
 		Use:   "setup [CLIENT...]",
 		Short: "Register thinklog with your editors and agents",
@@ -22,10 +26,14 @@ func (a *app) setupCommand() *cobra.Command {
 			"\nEverything else in a file stays as it is, and a backup is left beside it.",
 		Example: `  thinklog setup
   thinklog setup claude-code --hooks
+  thinklog setup --yes --model
   thinklog setup cursor --print
   thinklog setup vscode --remove`,
 		ValidArgs: clients.Names(),
-		RunE: func(_ *cobra.Command, names []string) (err error) {
+		RunE: func(cmd *cobra.Command, names []string) (err error) {
+			if model && (o.Print || o.Remove) {
+				return fmt.Errorf("%w: --model cannot go with --print or --remove; `thinklog model remove` deletes a model", errUsage)
+			}
 			if o.Env, err = clientEnv(); err != nil {
 				return err
 			}
@@ -36,14 +44,44 @@ func (a *app) setupCommand() *cobra.Command {
 				return fmt.Errorf("find this program's path: %w", err)
 			}
 			o.Clients, o.In, o.Out, o.Err = names, os.Stdin, a.out, os.Stderr // a question has no newline to flush it
-			return clients.Setup(o)
+			if err := clients.Setup(o); err != nil {
+				return err
+			}
+			mayAsk := !o.Print && !o.Remove && !o.Yes && !cmd.Flags().Changed("model") && a.err.terminal && term.IsTerminal(int(os.Stdin.Fd()))
+			if model || mayAsk {
+				a.offerModel(cmd.Context(), !model)
+			}
+			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&o.Print, "print", false, "print what to add, and write nothing")
 	cmd.Flags().BoolVar(&o.Remove, "remove", false, "take thinklog out again")
 	cmd.Flags().BoolVar(&o.Hooks, "hooks", false, "for claude-code, also add the hooks that brief each new session")
+	cmd.Flags().BoolVar(&model, "model", false, "also download the model for recall by meaning, unless one is installed")
 	cmd.Flags().BoolVarP(&o.Yes, "yes", "y", false, "set up every installed client without asking")
 	return cmd
+}
+
+// offerModel installs the default model if there is none. The clients are set up, whatever comes of it.
+func (a *app) offerModel(ctx context.Context, ask bool) {
+	e, err := a.open()
+	if err == nil {
+		defer e.Close()
+		var s search.ModelStatus
+		if s, err = e.ModelStatus(ctx); err == nil && s.Installed {
+			return
+		}
+	}
+	if err == nil && ask && a.confirm("Download a 63 MB model, so that recall also finds thoughts in other words? It runs on this machine.", "") != nil {
+		fmt.Fprintln(a.err, "Recall goes by words. `thinklog model install` adds the model at any time.")
+		return
+	}
+	if err == nil {
+		err = a.installModel(ctx, e, "", true)
+	}
+	if err != nil {
+		fmt.Fprintf(a.err, "⚠ Recall by meaning is not ready: %v\nEverything works by words. `thinklog model install` tries again.\n", err)
+	}
 }
 
 func clientEnv() (clients.Env, error) {

@@ -73,6 +73,7 @@ func (a *app) importTranscripts(ctx context.Context, e *engine.Engine, from stri
 		if err := e.Finish(ctx, time.Hour); err != nil {
 			return err
 		}
+		defer a.noteBacklog(ctx, e)
 	}
 	return cmp.Or(a.printImported(im.imported, dryRun), errors.Join(unread...))
 }

@@ -20,7 +20,8 @@ type searchPage struct {
 	Form      form
 	Results   []result
 	More      bool
-	Missing   int // entries that the index has yet to take in
+	Missing   int  // entries that the index has yet to take in
+	WordsOnly bool // the installed model cannot be used
 }
 
 func (p searchPage) Title() string { return cmp.Or(clip(p.Query, 60), "Latest thoughts") }
@@ -47,7 +48,7 @@ func (v *viewer) search(r request) (page, error) {
 	for _, hit := range found.Hits {
 		p.Results = append(p.Results, result{hit, heading(&hit.Entry), asProse(hit.Excerpt(excerptLength))})
 	}
-	p.More, p.Missing = found.More, int(found.Missing)
+	p.More, p.Missing, p.WordsOnly = found.More, int(found.Missing), found.WordsOnly
 	p.Form, err = v.form(r)
 	return p, err
 }

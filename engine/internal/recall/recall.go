@@ -55,6 +55,7 @@ type Result struct {
 	Hits           []Hit
 	More           bool
 	Missing        int64
+	WordsOnly      bool
 	Project        string
 	UnknownProject bool // the journal has no project of that name
 	Open           []trace.Workflow
@@ -127,6 +128,6 @@ func (r *Reader) Recall(q Query) (Result, error) {
 	}
 	var cut bool
 	out.Hits, cut, err = r.arrange(found.Hits, f, q.Limit)
-	out.More, out.Missing = found.More || cut, found.Missing
+	out.More, out.Missing, out.WordsOnly = found.More || cut, found.Missing, found.WordsOnly
 	return out, err
 }

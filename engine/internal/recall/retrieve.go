@@ -20,7 +20,7 @@ func (r *Reader) document(seq int64) (search.Document, bool, error) {
 	return entry.Document(e), entry.Recallable(e), err
 }
 
-// matches returns the entries within f that best match the query's words. sessions is the caller's.
+// matches returns the entries within f that best match the query's text. sessions is the caller's.
 func (r *Reader) matches(q Query, f store.Filter, sessions []store.ID) (search.Result, error) {
 	ask := search.Query{
 		Text: q.Text, Filter: scope.ForIndex(f), Limit: max(q.Limit, defaultLimit), Project: r.Scope.Here.ID.String(), Now: r.Scope.Now,
@@ -54,12 +54,15 @@ func (r *Reader) latest(f store.Filter, limit int) (found search.Result, err err
 // candidates is how many similar entries are read to find the few that are named.
 const candidates = 8
 
+// finder is search.Searcher's Similar, which goes by words, or its Related, which also goes by meaning.
+type finder func(*search.Searcher, search.Loader, search.Document, search.Filter, int) ([]search.Likeness, error)
+
 // similar returns the entries that are like to and that keep accepts, the most alike first.
-func (r *Reader) similar(to search.Document, f search.Filter, keep func(*store.Entry, search.Likeness) bool) (entries []*store.Entry, err error) {
+func (r *Reader) similar(find finder, to search.Document, f search.Filter, keep func(*store.Entry, search.Likeness) bool) (entries []*store.Entry, err error) {
 	if r.index == nil {
 		return nil, ErrNeedsIndex
 	}
-	alike, err := r.index.Similar(r.document, to, f, candidates)
+	alike, err := find(r.index, r.document, to, f, candidates)
 	for _, l := range alike {
 		e, err := r.Entry(l.Seq)
 		if err != nil {
@@ -85,7 +88,7 @@ func (r *Reader) subjectOf(decision *store.Entry) subject.Subject {
 func (r *Reader) sameSubject(d *store.Entry, since time.Time) ([]*store.Entry, error) {
 	about := r.subjectOf(d)
 	f := scope.ForIndex(store.Filter{Projects: []store.ID{d.Project}, Decisions: true, Since: since})
-	return r.similar(search.Document{Seq: d.Seq, Text: about.Text}, f, func(other *store.Entry, _ search.Likeness) bool {
+	return r.similar((*search.Searcher).Similar, search.Document{Seq: d.Seq, Text: about.Text}, f, func(other *store.Entry, _ search.Likeness) bool {
 		r.compared += len(other.Thought)
 		return subject.Same(about, r.subjectOf(other))
 	})

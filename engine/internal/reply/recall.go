@@ -138,6 +138,9 @@ func recallOutro(r recall.Result) string {
 	if r.Missing > 0 {
 		fmt.Fprintf(&b, "\n\nThe index is still catching up: %d entries were not searched. Try again shortly.", r.Missing)
 	}
+	if r.WordsOnly {
+		b.WriteString("\n\nThis search went by words only, because the installed model cannot be used. Tell the user to run `thinklog doctor`.")
+	}
 	if len(r.Open) > 0 {
 		b.WriteString("\n\n## Open workflows")
 	}

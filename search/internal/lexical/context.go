@@ -1,10 +1,6 @@
 package lexical
 
-import (
-	"time"
-
-	"github.com/thinklog/thinklog/search/internal/shard"
-)
+import "time"
 
 // A thought often depends on those around it: "then use the second one" says little alone.
 // So a candidate is credited with part of what its neighbours in the session match.
@@ -67,21 +63,20 @@ func (c *corpus) clustering(best []candidate, s *workspace) float64 {
 	return min(max(near.sum/near.n/(far.sum/far.n)-1, 0), 1)
 }
 
-// addContext credits the candidates, and keeps the best n. The neighbours of
-// the best become candidates themselves, if they match anything.
-func (c *corpus) addContext(found []candidate, n int, terms []*Term, s *workspace, favour func(shard.Row) float64) []candidate {
-	share := contextShare * c.clustering(found[:min(clusterSample, len(found))], s)
-	if share == 0 {
-		return found[:min(n, len(found))]
-	}
-	for _, best := range found[:min(n/2, len(found))] {
+// addNeighbours makes candidates of the neighbours of the best n, if they match anything.
+func (c *corpus) addNeighbours(found []candidate, n int, s *workspace, nominate func(seq int64) candidate) []candidate {
+	for _, best := range found[:min(n, len(found))] {
 		c.neighbours(&best, func(seq int64) {
-			r := &c.readers[c.PartOf(seq)]
-			if doc := seq - r.First; s.cells[seq].score > 0 && c.admits(r, uint32(doc)) {
-				found = append(found, candidate{Row: r.Rows[doc], seq: seq, words: float64(s.cells[seq].score), favour: favour(r.Rows[doc])})
+			if r := &c.readers[c.PartOf(seq)]; s.cells[seq].score > 0 && c.admits(r, uint32(seq-r.First)) {
+				found = append(found, nominate(seq))
 			}
 		})
 	}
+	return found
+}
+
+// addContext credits the candidates with this share of what their neighbours match.
+func (c *corpus) addContext(found []candidate, share float64, terms []*Term, s *workspace) {
 	for i := range found {
 		f := &found[i]
 		var around cell
@@ -96,5 +91,4 @@ func (c *corpus) addContext(found []candidate, n int, terms []*Term, s *workspac
 		}
 		f.context = share * credit * min(1, shortLength/float64(f.Length))
 	}
-	return distinct(found, n)
 }

@@ -67,7 +67,7 @@ type termMatch struct {
 }
 
 func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
-	hit := Hit{Document: *d, Score: Score{Words: c.words, Context: c.context, Favour: c.favour}}
+	hit := Hit{Document: *d, Score: Score{Words: c.words, Context: c.context, Meaning: c.meaning, Favour: c.favour}, Focus: -1}
 	seen := map[*Term]*termMatch{}
 	adjacent, near := make([]float32, len(m.pairs)), make([]float32, len(m.pairs))
 	analyze.Tokens(d.Searchable(), func(tok *analyze.Token) {
@@ -107,14 +107,19 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 		hit.Score.Proximity += share * (p.first.Weight + p.second.Weight)
 	}
 	m.scoreTerms(&hit, seen)
+	if c.closeness.Seq != 0 && (hit.Weak || len(hit.Marks) == 0) {
+		hit.Focus = c.closeness.Offset
+	}
+	hit.Weak = hit.Weak && c.closeness.Cosine < strongCosine
 	s := &hit.Score
-	s.Total = (s.Words + s.Proximity + s.Spelling + s.Context) * s.Favour
+	s.Total = (s.Words + s.Proximity + s.Spelling + s.Context + s.Meaning) * s.Favour
 	return hit
 }
 
 // scoreTerms sets the hit's spelling score and matched words, and whether it is weak or partial.
 func (m *matcher) scoreTerms(hit *Hit, seen map[*Term]*termMatch) {
 	var weight, matchedWeight float64
+	hit.partial = len(m.all) == 1
 	for _, t := range m.all {
 		weight += t.Weight
 		s := seen[t]
@@ -122,7 +127,7 @@ func (m *matcher) scoreTerms(hit *Hit, seen map[*Term]*termMatch) {
 			continue
 		}
 		matchedWeight += t.Weight
-		hit.partial = len(m.all) == 1 && !s.alone
+		hit.partial = hit.partial && !s.alone
 		if s.exact {
 			hit.Score.Spelling += spellingWeight * t.Weight
 		}

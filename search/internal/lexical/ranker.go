@@ -1,4 +1,5 @@
-// Package lexical ranks documents by the words that they share with a query or with another text.
+// Package lexical ranks documents by the words that they share with a query or with another text,
+// and adds how close they are in meaning where there is a model.
 //
 // A search has two stages. The first scores every document from the postings and picks
 // candidates. The second reads those from the journal and ranks them by their text.

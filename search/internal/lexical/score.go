@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/search/internal/vector"
 )
 
 // workspace is the memory that one search works in. It is reused by later searches.
@@ -74,10 +75,13 @@ type candidate struct {
 	seq     int64
 	words   float64 // BM25
 	context float64
+	meaning float64
 	favour  float64
+
+	closeness vector.Closeness // zero without a vector
 }
 
-func (c *candidate) total() float64 { return (c.words + c.context) * c.favour }
+func (c *candidate) total() float64 { return (c.words + c.context + c.meaning) * c.favour }
 
 func byTotal(a, b candidate) int {
 	switch x, y := a.total(), b.total(); {
@@ -127,6 +131,9 @@ func distinct(found []candidate, n int) []candidate {
 			m.Row, m.seq = c.Row, c.seq
 		}
 		m.words, m.context, m.favour = max(m.words, c.words), max(m.context, c.context), max(m.favour, c.favour)
+		if m.meaning = max(m.meaning, c.meaning); m.closeness.Seq == 0 {
+			m.closeness = c.closeness
+		}
 	}
 	slices.SortFunc(merged, byTotal)
 	return merged[:min(n, len(merged))]

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/search/internal/vector"
 )
 
 // Query asks for the documents that best match some words. Any text is valid.
@@ -17,6 +18,7 @@ type Query struct {
 	// Project, Session and Now say where and when the caller is, to break near-ties.
 	Project, Session string
 	Now              time.Time
+	Meaning          Meaning // nil to search by words alone
 }
 
 // Hit is a document that matches.
@@ -26,7 +28,10 @@ type Hit struct {
 	Weak  bool    // it matches only a small part of the query
 	Marks []Match // in the order of Text
 
-	// partial says that the query is one word, which the document has only within longer ones. Such hits come last.
+	// Focus is where the part of Text starts that is closest in meaning, from 0 to 1. It is negative if Marks are the better guide.
+	Focus float64
+
+	// partial says that the query is one word, which the document has only within longer ones or not at all. Such hits come last.
 	partial bool
 }
 
@@ -38,8 +43,8 @@ type Match struct {
 
 // Score has the fields of search.Score, which documents them.
 type Score struct {
-	Total, Words, Proximity, Spelling, Context, Favour float64
-	Matched                                            []string
+	Total, Words, Proximity, Spelling, Context, Meaning, Favour float64
+	Matched                                                     []string
 }
 
 // Favour multiplies a score. It is so small that it only reorders hits whose scores are nearly equal.
@@ -69,6 +74,23 @@ func (q *Query) favour() func(shard.Row) float64 {
 	}
 }
 
+// candidates returns the n documents that are best by words, context and meaning, in order.
+func (c *corpus) candidates(n int, terms []*Term, s *workspace, favour func(shard.Row) float64, comparison func() *vector.Comparison) []candidate {
+	nominate := func(seq int64) candidate {
+		row := c.Row(seq)
+		return candidate{Row: row, seq: seq, words: float64(s.cells[seq].score), favour: favour(row)}
+	}
+	found := c.best(2*n, s, favour)
+	share := contextShare * c.clustering(found[:min(clusterSample, len(found))], s)
+	if share > 0 {
+		found = c.addNeighbours(found, n/2, s, nominate)
+	}
+	if found = addMeaning(found, 4*n, comparison(), nominate); share > 0 {
+		c.addContext(found, share, terms, s)
+	}
+	return distinct(found, n)
+}
+
 // Search returns the best hits in order, and whether more than q.Limit documents match.
 func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more bool, err error) {
 	var found []candidate
@@ -79,6 +101,11 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more b
 			return err
 		}
 		all, sequence := queryTerms(q.Text)
+		if len(all) == 0 {
+			q.Meaning = nil // a model finds something close to anything, even to punctuation
+		}
+		comparison := c.compareMeanwhile(q.Meaning, 0)
+		defer comparison()
 		if err := c.weigh(all); err != nil {
 			return err
 		}
@@ -89,8 +116,7 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more b
 		if err := c.score(terms, s); err != nil {
 			return err
 		}
-		read, favour := max(minRead, q.Limit+10), q.favour()
-		found = c.addContext(c.best(2*read, s, favour), read, terms, s, favour)
+		found = c.candidates(max(minRead, q.Limit+10), terms, s, q.favour(), comparison)
 		m = newMatcher(all, terms, sequence, c.saturation())
 		return nil
 	})

@@ -7,13 +7,15 @@ import (
 
 	"github.com/thinklog/thinklog/search/internal/analyze"
 	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/search/internal/vector"
 )
 
 // Likeness is a document that shares words with a text.
 type Likeness struct {
 	shard.Document
-	Strong, Plausible bool // see search.Likeness
-	cosine            float64
+	Strong, Plausible bool    // see search.Likeness
+	cosine            float64 // by words
+	closeness         float64 // the cosine by meaning, or 0
 }
 
 const (
@@ -29,10 +31,13 @@ const (
 	strongShared           = 3
 	plausibleCosine        = 0.2
 	plausibleShared        = 2
+
+	// Closeness in meaning can reach either bar without any shared word.
+	strongCloseness, plausibleCloseness = 0.6, 0.45
 )
 
 // Similar returns up to limit documents that are like to, which the journal holds. The most alike come first.
-func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter, limit int) ([]Likeness, error) {
+func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter, limit int, meaning Meaning) ([]Likeness, error) {
 	var terms []*Term
 	var found []candidate
 	err := r.withWorkspace(func(s *workspace) error {
@@ -40,6 +45,8 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter
 		if err != nil {
 			return err
 		}
+		comparison := c.compareMeanwhile(meaning, to.Seq)
+		defer comparison()
 		terms, _ = queryTerms(analyze.Truncate(to.Text, maxComparedBytes))
 		terms = slices.DeleteFunc(terms, func(t *Term) bool { return !t.Distinctive() })
 		terms = terms[:min(len(terms), maxCompared)]
@@ -58,20 +65,37 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter
 			s.cells[to.Seq] = cell{}
 		}
 		found = c.best(limit, s, func(shard.Row) float64 { return maxFavour })
+		found = c.addClose(found, limit, comparison())
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	var alike []Likeness
-	err = loadEach(load, found, func(_ *candidate, d *shard.Document) { alike = append(alike, compare(terms, d)) })
-	slices.SortStableFunc(alike, func(a, b Likeness) int { return cmp.Compare(b.cosine, a.cosine) })
-	return alike, err
+	err = loadEach(load, found, func(c *candidate, d *shard.Document) { alike = append(alike, compare(terms, d, c.closeness.Cosine)) })
+	slices.SortStableFunc(alike, func(a, b Likeness) int { return cmp.Compare(b.cosine+b.closeness, a.cosine+a.closeness) })
+	return alike[:min(limit, len(alike))], err
+}
+
+// addClose sets the candidates' closeness, and adds up to n documents that are plausible by their meaning.
+func (c *corpus) addClose(found []candidate, n int, comparison *vector.Comparison) []candidate {
+	if comparison == nil {
+		return found
+	}
+	for i := range found {
+		found[i].closeness, _ = comparison.Of(found[i].seq)
+	}
+	for _, closeness := range comparison.Nearest[:min(n, len(comparison.Nearest))] {
+		if closeness.Cosine >= plausibleCloseness {
+			found = append(found, candidate{Row: c.Row(closeness.Seq), seq: closeness.Seq, closeness: closeness})
+		}
+	}
+	return distinct(found, len(found))
 }
 
 // compare takes the cosine of two texts. Terms that only d holds are given the
 // mean weight of the others, which saves looking them up.
-func compare(terms []*Term, d *shard.Document) Likeness {
+func compare(terms []*Term, d *shard.Document, closeness float64) Likeness {
 	counts := map[string]int{}
 	analyze.Tokens(analyze.Truncate(d.Text, maxComparedBytes), func(t *analyze.Token) {
 		if t.Distinctive() && (len(counts) < maxCompared || counts[t.Term] > 0) {
@@ -97,12 +121,12 @@ func compare(terms []*Term, d *shard.Document) Likeness {
 		weight := mean * (1 + math.Log(float64(n)))
 		right += weight * weight
 	}
-	l := Likeness{Document: *d}
+	l := Likeness{Document: *d, closeness: closeness}
 	if dot > 0 {
 		l.cosine = dot / math.Sqrt(left*right)
 	}
 	length := min(max(float64(len(terms)-shortText)/(longText-shortText), 0), 1)
-	l.Strong = shared >= strongShared && l.cosine >= shortCosine+length*(longCosine-shortCosine)
-	l.Plausible = shared >= plausibleShared && l.cosine >= plausibleCosine
+	l.Strong = shared >= strongShared && l.cosine >= shortCosine+length*(longCosine-shortCosine) || closeness >= strongCloseness
+	l.Plausible = shared >= plausibleShared && l.cosine >= plausibleCosine || closeness >= plausibleCloseness
 	return l
 }

@@ -24,6 +24,9 @@ const format = "v1"
 // the first release deletes what it does not expect there. Its Purge deletes this whole folder.
 const smallFormat = format + "-small"
 
+// VectorFolder names the folder beside the shards that holds the vectors. They take far longer to make, so they outlive the shards.
+const VectorFolder = "meaning"
+
 // A shard is a folder with these files, and perhaps a blocksFile. It is published by renaming and never changed.
 const (
 	postingsFile = "postings.zap"

@@ -124,7 +124,7 @@ func (set *Set) Complete(ctx context.Context) error {
 
 // Purge deletes every file that holds text which the journal no longer has, or
 // with all, every shard. It waits for builders, which may have read that text.
-// Complete builds what is then missing.
+// Complete builds what is then missing. The VectorFolder is left to its owner.
 func (set *Set) Purge(ctx context.Context, all bool) error {
 	locks, err := lockForPurge(ctx, set.root)
 	for _, l := range locks {
@@ -135,7 +135,7 @@ func (set *Set) Purge(ctx context.Context, all bool) error {
 	}
 	set.dropView() // Windows does not delete a file that is mapped
 	for path := range list(set.root) {
-		if filepath.Ext(path) != filelock.Suffix && (all || path != set.dir && path != set.smallDir) {
+		if filepath.Ext(path) != filelock.Suffix && filepath.Base(path) != VectorFolder && (all || path != set.dir && path != set.smallDir) {
 			err = errors.Join(err, os.RemoveAll(path))
 		}
 	}

@@ -59,6 +59,9 @@ func Open(dir, id string, background [][]float32) *Store {
 	return s
 }
 
+// ErrClosed comes from a Store whose model was replaced or removed meanwhile.
+var ErrClosed = errors.New("the vectors are no longer in use")
+
 // Close releases the files. The Store is empty from then on.
 func (s *Store) Close() {
 	s.mu.Lock()
@@ -84,7 +87,7 @@ func (s *Store) Refresh() (generation int, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
-		return 0, fs.ErrClosed
+		return 0, ErrClosed
 	}
 	names, err := s.list()
 	if err == nil {

@@ -1,0 +1,31 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/thinklog/thinklog/search"
+)
+
+// InstallModel installs a sentence model in the home, in place of any other, so that recall goes by meaning as well as by
+// words. Engines that are running take it up, and one of them embeds the journal in the background.
+// No other method reaches the network. After an error, the earlier model stays.
+func (e *Engine) InstallModel(ctx context.Context, source search.ModelSource) error {
+	if err := e.Ready(ctx); err != nil {
+		return err
+	}
+	return e.index.InstallModel(ctx, source)
+}
+
+// Embed returns once every entry has a vector. It uses every core. It tells
+// progress, which may be nil, how many entries are done, of those that had none.
+func (e *Engine) Embed(ctx context.Context, progress func(done, total int64)) error {
+	return e.index.Embed(ctx, progress)
+}
+
+// ModelStatus checks the model and every vector. With a model, it reads the whole journal.
+func (e *Engine) ModelStatus(ctx context.Context) (search.ModelStatus, error) {
+	return e.index.ModelStatus(ctx)
+}
+
+// RemoveModel deletes the model and its vectors, if there are any. Recall goes on by words.
+func (e *Engine) RemoveModel(ctx context.Context) error { return e.index.RemoveModel(ctx) }

@@ -1,0 +1,114 @@
+package lexical
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/thinklog/thinklog/search/internal/mapped"
+	"github.com/thinklog/thinklog/search/internal/vector"
+)
+
+// Meaning compares the text that is searched for with the documents' vectors. It returns nil if it cannot.
+type Meaning func(vector.Selection) *vector.Comparison
+
+const (
+	// meaningWeight is what a standard deviation of closeness adds to a score. The words' score is
+	// not normalised, because its size says how far the words can be trusted: a rare identifier
+	// outweighs any closeness, and so do the words of a language that the model cannot read.
+	meaningWeight = 5
+
+	// A document that has no word of the query is a hit only if it is this close.
+	leastZ, leastCosine = 2, 0.15
+	// One that is this close is not a weak match, however few words it has.
+	strongCosine = 0.35
+)
+
+// compareMeanwhile starts the comparison on another core. The function that it returns waits for it, and must be called.
+func (c *corpus) compareMeanwhile(meaning Meaning, except int64) (wait func() *vector.Comparison) {
+	if meaning == nil {
+		return func() *vector.Comparison { return nil }
+	}
+	var comparison *vector.Comparison
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_ = mapped.Guard(func() error { // the words' search reads the same files, and reports a fault
+			sel := c.selection()
+			sel.Admitted.Clear(uint(except))
+			comparison = meaning(sel)
+			return nil
+		})
+	}()
+	return func() *vector.Comparison {
+		<-done
+		return comparison
+	}
+}
+
+// selection spells the filter out as a bit for each entry, since a scan of vectors asks about too many for admits.
+func (c *corpus) selection() vector.Selection {
+	size := uint(c.Size() + 1)
+	sel := vector.Selection{Searched: bitset.New(size), Admitted: bitset.New(size), Digest: func(seq int64) int64 { return c.Row(seq).Digest }}
+	for i := range c.readers {
+		r := &c.readers[i]
+		r.flip(sel.Searched, r.inProjects)
+		if r.flip(sel.Admitted, r.admitted); r.excluded != nil {
+			r.excluded.Iterate(func(doc uint32) bool {
+				sel.Admitted.Clear(uint(r.First) + uint(doc))
+				return true
+			})
+		}
+		if c.since == math.MinInt64 && c.until == math.MaxInt64 {
+			continue
+		}
+		for doc := range r.Rows {
+			if at := r.Rows[doc].Time; at < c.since || at >= c.until {
+				sel.Admitted.Clear(uint(r.First) + uint(doc))
+			}
+		}
+	}
+	return sel
+}
+
+// flip flips the bits of some of the part's documents; nil means all.
+func (r *partReader) flip(entries *bitset.BitSet, docs *roaring.Bitmap) {
+	if docs == nil || docs.GetCardinality() == uint64(len(r.Rows)) {
+		entries.FlipRange(uint(r.First), uint(r.Last+1))
+		return
+	}
+	docs.Iterate(func(doc uint32) bool {
+		entries.Flip(uint(r.First) + uint(doc))
+		return true
+	})
+}
+
+// addMeaning scores the candidates that the words found, and adds up to n that are close in meaning.
+//
+// A candidate without a vector must not sink for that. The one whose words rank
+// first, second or third scores as the closest, second closest or third closest does.
+func addMeaning(found []candidate, n int, comparison *vector.Comparison, nominate func(seq int64) candidate) []candidate {
+	if comparison == nil {
+		return found
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.words, a.words) })
+	score := func(closeness vector.Closeness) float64 { return meaningWeight * max(closeness.Z, 0) }
+	for i := range found {
+		var embedded bool
+		if found[i].closeness, embedded = comparison.Of(found[i].seq); embedded {
+			found[i].meaning = score(found[i].closeness)
+		} else if i < len(comparison.Nearest) {
+			found[i].meaning = score(comparison.Nearest[i])
+		}
+	}
+	for _, closeness := range comparison.Nearest[:min(n, len(comparison.Nearest))] {
+		if near := nominate(closeness.Seq); near.words > 0 || closeness.Z >= leastZ && closeness.Cosine >= leastCosine {
+			near.closeness, near.meaning = closeness, score(closeness)
+			found = append(found, near)
+		}
+	}
+	return found
+}

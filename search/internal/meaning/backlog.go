@@ -1,0 +1,164 @@
+package meaning
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/thinklog/thinklog/search/internal/model"
+	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/search/internal/vector"
+	"github.com/thinklog/thinklog/store"
+)
+
+// For each worker, a batch has at most this many entries, and ends once it has this much text.
+// So a new entry waits for about half a second of older ones, and a kill loses no more than that.
+const (
+	batchEntries = 32
+	batchBytes   = 16 << 10
+)
+
+// span is a range of entry numbers, both ends included.
+type span struct{ first, last int64 }
+
+// backlog hands out the entries that have no vector, newest first. It needs no file: a new one finds them again.
+type backlog struct {
+	workers int
+	after   int64 // it is only about the entries after this one
+
+	state backlogState
+	size  int64  // of the journal, when spans was last extended
+	spans []span // not yet handed out, oldest first
+}
+
+// backlogState changes when entries that were passed over may need a vector again.
+type backlogState struct {
+	*active
+	generation int
+	erasure    int64
+}
+
+// next returns a batch, which is empty if nothing is left.
+func (ix *Index) next(ctx context.Context, b *backlog) (batch []shard.Document, err error) {
+	var now backlogState
+	if now.active, now.generation, err = ix.current(); err != nil {
+		return nil, err
+	}
+	err = ix.source(ctx, func(snap shard.Snapshot) error {
+		size, err := snap.Size()
+		if err != nil {
+			return err
+		}
+		if now.erasure, err = snap.LastErasure(); err != nil {
+			return err
+		}
+		if now != b.state || size < b.size {
+			b.state, b.size, b.spans = now, b.after, nil
+		}
+		if top := len(b.spans) - 1; top >= 0 && b.spans[top].last == b.size {
+			b.spans[top].last = size
+		} else if size > b.size {
+			b.spans = append(b.spans, span{b.size + 1, size})
+		}
+		b.size = size
+		batch, err = b.peek(snap)
+		return err
+	})
+	return batch, err
+}
+
+// peek drops the newest entries from the spans until it comes to some that need a vector. Those stay until they have one.
+func (b *backlog) peek(snap shard.Snapshot) ([]shard.Document, error) {
+	has := b.state.vectors.Has
+	for len(b.spans) > 0 {
+		s := &b.spans[len(b.spans)-1]
+		for s.last >= s.first && has(s.last) {
+			s.last--
+		}
+		if s.last < s.first {
+			b.spans = b.spans[:len(b.spans)-1]
+			continue
+		}
+		first := s.last
+		for first > s.first && s.last-first+1 < int64(batchEntries*b.workers) && !has(first-1) {
+			first--
+		}
+		docs, err := snap.Documents(first, s.last)
+		if err != nil || len(docs) > 0 {
+			n := 0
+			for bytes := 0; n < len(docs) && bytes < batchBytes*b.workers; n++ {
+				bytes += len(docs[len(docs)-1-n].Text)
+			}
+			return docs[len(docs)-n:], err
+		}
+		s.last = first - 1 // they are erased, or of a kind that is not searched
+	}
+	return nil, nil
+}
+
+// embed encodes the batch that next returned, and stores its vectors.
+func (ix *Index) embed(ctx context.Context, b *backlog, batch []shard.Document) error {
+	a, entries := b.state.active, make([]vector.Entry, len(batch))
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(b.workers)
+	for i, d := range batch {
+		pieces, err := a.Pieces(d.Text)
+		if err != nil {
+			_ = group.Wait() // its error would have the same cause
+			return err
+		}
+		entries[i] = vector.Entry{Seq: d.Seq, Digest: store.Digest(d.Text), Pieces: make([][]float32, len(pieces))}
+		for j, piece := range pieces {
+			group.Go(func() (err error) {
+				if err = running.Err(); err == nil {
+					entries[i].Pieces[j], err = ix.encode(a, piece)
+				}
+				return err
+			})
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	// An erasure takes this lock after it has changed the journal. So either
+	// its change is seen here, or it will find these vectors and remove them.
+	return vector.Exclusively(ctx, ix.dir, func() error {
+		if now, _ := ix.load(); now != a {
+			return model.ErrClosed
+		}
+		digests, err := ix.digests(ctx, span{batch[0].Seq, batch[len(batch)-1].Seq})
+		if err != nil {
+			return err
+		}
+		kept := entries[:0]
+		for _, e := range entries {
+			if digests[e.Seq-batch[0].Seq] == e.Digest {
+				kept = append(kept, e)
+			}
+		}
+		if err := a.vectors.Append(kept); err != nil {
+			return fmt.Errorf("store vectors: %w", err)
+		}
+		return nil
+	})
+}
+
+// digests returns the digest of the text of each entry in s, or 0 for one that is not searched.
+func (ix *Index) digests(ctx context.Context, s span) ([]int64, error) {
+	const page = 256
+	digests := make([]int64, s.last-s.first+1)
+	for first := s.first; first <= s.last; first += page {
+		err := ix.source(ctx, func(snap shard.Snapshot) error {
+			docs, err := snap.Documents(first, min(first+page-1, s.last))
+			for _, d := range docs {
+				digests[d.Seq-s.first] = store.Digest(d.Text)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return digests, nil
+}

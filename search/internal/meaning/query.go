@@ -1,0 +1,96 @@
+package meaning
+
+import (
+	"context"
+	"time"
+
+	"github.com/thinklog/thinklog/search/internal/model"
+	"github.com/thinklog/thinklog/search/internal/vector"
+)
+
+// Query is a text's vector, ready to be compared with the journal's.
+type Query struct {
+	ix      *Index
+	vectors *vector.Store
+	vector  []float32
+}
+
+// Compare returns nil if the vectors cannot be read.
+func (q *Query) Compare(sel vector.Selection) *vector.Comparison {
+	c, err := q.vectors.Compare(q.vector, sel)
+	if q.ix.report(byWordsOnly, err) {
+		return nil
+	}
+	return c
+}
+
+const byWordsOnly = "searching by words only"
+
+// Warm starts to load the model, so that a process's first query need not wait for all of that.
+func (ix *Index) Warm() {
+	ix.warm.Do(func() {
+		ix.goroutines.Go(func() { _, _, _ = ix.current() }) // the query reports any problem
+	})
+}
+
+// Question returns the Query for what someone asks, or nil if there is no model or if it is broken.
+func (ix *Index) Question(ctx context.Context, text string) (q *Query, broken bool) {
+	select {
+	case ix.turns <- struct{}{}:
+	case <-ctx.Done():
+		return nil, false
+	}
+	return ix.query(ctx, func(m *model.Model) (model.Piece, error) { return m.Query(text) })
+}
+
+// Document returns the Query for the start of a document, or nil if that cannot be had by the deadline.
+// It does not try while every core is encoding another query.
+func (ix *Index) Document(ctx context.Context, text string, deadline time.Time) *Query {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	if ctx.Err() != nil {
+		return nil
+	}
+	select {
+	case ix.turns <- struct{}{}:
+	default:
+		return nil
+	}
+	q, _ := ix.query(ctx, func(m *model.Model) (model.Piece, error) {
+		pieces, err := m.Pieces(text)
+		if err != nil {
+			return nil, err
+		}
+		return pieces[0], nil
+	})
+	return q
+}
+
+// query needs a turn, and gives it back. If ctx ends first, the work goes on, and a later call can use it.
+func (ix *Index) query(ctx context.Context, pieceOf func(*model.Model) (model.Piece, error)) (_ *Query, broken bool) {
+	q, done := &Query{ix: ix}, make(chan error, 1)
+	run := func() error {
+		defer func() { <-ix.turns }()
+		a, _, err := ix.current()
+		if err != nil {
+			return err
+		}
+		piece, err := pieceOf(a.Model)
+		if err != nil {
+			return err
+		}
+		q.vectors = a.vectors
+		q.vector, err = ix.encode(a, piece)
+		return err
+	}
+	ix.goroutines.Go(func() { done <- run() })
+	select {
+	case <-ctx.Done():
+		return nil, false
+	case err := <-done:
+		if err != nil {
+			return nil, ix.report(byWordsOnly, err)
+		}
+		return q, false
+	}
+}

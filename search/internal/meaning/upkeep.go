@@ -1,0 +1,213 @@
+package meaning
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/thinklog/thinklog/search/internal/filelock"
+	"github.com/thinklog/thinklog/search/internal/model"
+	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/search/internal/vector"
+)
+
+// A process embeds in the background only while it holds one of the backgroundLocks (see filelock.Elect),
+// and while nobody holds the foregroundLock, which Embed takes.
+var backgroundLocks = []string{"embedder", "stand-in"}
+
+const foregroundLock = "foreground"
+
+const notEmbedded = "some entries are found by their words only"
+
+var errDamaged = errors.New("some vectors are damaged or out of date")
+
+// Appended wakes the background embedder for the entries that this process has just written.
+func (ix *Index) Appended(before, size int64) {
+	if size <= before {
+		return
+	}
+	ix.mu.Lock()
+	ix.appended = span{cmp.Or(ix.appended.first, before+1), size}
+	ix.mu.Unlock()
+	select {
+	case ix.work <- struct{}{}:
+	default:
+	}
+}
+
+// maintain is the background embedder. It also runs every two seconds, to take
+// up a new model, other processes' entries, and the work of an embedder that died.
+func (ix *Index) maintain(ctx context.Context) {
+	b := &backlog{workers: 1}
+	for tick := time.Tick(2 * time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		case <-ix.work:
+		}
+		if err := ix.catchUp(ctx, b); ix.report(notEmbedded, err) && !errors.Is(err, errUnusable) {
+			select {
+			case <-ctx.Done():
+			case <-time.After(30 * time.Second): // on a full disk, each try would encode a batch for nothing
+			}
+		}
+	}
+}
+
+// catchUp works on the backlog until it is empty or another process is at it.
+func (ix *Index) catchUp(ctx context.Context, b *backlog) error {
+	for {
+		batch, err := ix.next(ctx, b)
+		if err != nil {
+			return err
+		}
+		damaged := b.state.vectors.Damaged()
+		if len(batch) == 0 && !damaged || filelock.Busy(ix.dir, foregroundLock) {
+			return nil
+		}
+		lock, err := filelock.Elect(ix.dir, backgroundLocks...)
+		if lock == nil {
+			return err
+		}
+		err = lock.While(func() error {
+			if damaged {
+				ix.log.Warn("making vectors again", "cause", errDamaged)
+				return ix.Sweep(ctx)
+			}
+			return ix.embed(ctx, b, batch)
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Finish ends the background embedder, and embeds what this process wrote. It starts no batch after the deadline.
+func (ix *Index) Finish(ctx context.Context, deadline time.Time) {
+	ix.stop()
+	ix.mu.Lock()
+	own := ix.appended
+	ix.mu.Unlock()
+	if own.last != 0 {
+		b := &backlog{workers: 1, after: own.first - 1}
+		ix.report(notEmbedded, ix.drain(ctx, b, func(int) bool { return time.Now().Before(deadline) }))
+	}
+	ix.loading.Lock()
+	a := ix.active
+	ix.loading.Unlock()
+	if a != nil && a.vectors.Damaged() {
+		// A sweep by another process looks like damage until the next refresh.
+		if _, err := a.vectors.Refresh(); err == nil && a.vectors.Damaged() {
+			ix.report(notEmbedded, errDamaged)
+		}
+	}
+}
+
+// drain embeds the backlog. After each batch it passes the batch's size to goOn.
+func (ix *Index) drain(ctx context.Context, b *backlog, goOn func(embedded int) bool) error {
+	for {
+		batch, err := ix.next(ctx, b)
+		if err != nil || len(batch) == 0 {
+			return err
+		}
+		switch err := ix.embed(ctx, b, batch); {
+		case errors.Is(err, model.ErrClosed), errors.Is(err, vector.ErrClosed): // go on with the new model
+		case err != nil:
+			return err
+		case !goOn(len(batch)):
+			return nil
+		}
+	}
+}
+
+// Embed returns once every entry has an intact vector. It uses every core.
+// progress is told how many entries are done, of those that had none at the start.
+func (ix *Index) Embed(ctx context.Context, progress func(done, total int64)) error {
+	if _, err := ix.load(); err != nil {
+		return err
+	}
+	lock, err := filelock.Wait(ctx, ix.dir, foregroundLock)
+	if err != nil {
+		return err
+	}
+	return lock.While(func() error {
+		status, err := ix.Status(ctx)
+		if err == nil && status.Damaged {
+			err = ix.Sweep(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		done, total := int64(0), status.Entries-status.Embedded
+		return ix.drain(ctx, &backlog{workers: runtime.GOMAXPROCS(0)}, func(embedded int) bool {
+			done += int64(embedded)
+			progress(min(done, total), total)
+			return true
+		})
+	})
+}
+
+// Sweep removes the vectors that are damaged, and those of text that the journal no longer has.
+// It needs no model. If there are any vectors, it reads the whole journal.
+func (ix *Index) Sweep(ctx context.Context) error {
+	if err := vector.Sweep(ctx, ix.dir, func() ([]int64, error) { return ix.allDigests(ctx) }); err != nil {
+		return fmt.Errorf("remove outdated vectors: %w", err)
+	}
+	return nil
+}
+
+// allDigests returns the digests by entry number.
+func (ix *Index) allDigests(ctx context.Context) ([]int64, error) {
+	var size int64
+	err := ix.source(ctx, func(snap shard.Snapshot) (err error) {
+		size, err = snap.Size()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ix.digests(ctx, span{0, size})
+}
+
+// Status has the fields of search.ModelStatus, which documents them.
+type Status struct {
+	Installed         bool
+	Name, Revision    string
+	Bytes             int64
+	Problem           string
+	Entries, Embedded int64
+	Damaged           bool
+}
+
+// Status checks the model and every vector. With a model, it reads the whole journal.
+func (ix *Index) Status(ctx context.Context) (Status, error) {
+	info, err := ix.models.Info()
+	if errors.Is(err, model.ErrNone) {
+		return Status{}, nil
+	}
+	s := Status{Installed: true, Name: info.Name, Revision: info.Revision, Bytes: info.Bytes}
+	if _, err := ix.load(); err != nil {
+		s.Problem = err.Error()
+		return s, nil
+	}
+	digests, err := ix.allDigests(ctx)
+	if err != nil {
+		return s, err
+	}
+	for _, digest := range digests {
+		if digest != 0 {
+			s.Entries++
+		}
+	}
+	a, _, err := ix.current()
+	if err != nil {
+		return s, err
+	}
+	s.Embedded, err = a.vectors.Count(digests)
+	s.Damaged = a.vectors.Damaged()
+	return s, err
+}
