@@ -7,7 +7,7 @@
 //
 // That library is called the reference here. Characters are classed by Go's Unicode tables, and the
 // reference uses older or newer ones, so the ids can differ around a rare mark, punctuation sign or
-// letter that only one of them knows.
+// letter that only one of them knows. They can also differ after more than 30 combining marks in a row.
 package tokenizer
 
 import (

@@ -75,7 +75,7 @@ func (e *encoding) addBestPath(firstID int) {
 	}
 	slices.Reverse(e.ids[start:])
 	start = max(firstID, start-1)
-	fused := slices.CompactFunc(e.ids[start:], func(a, b int32) bool { return a == b && a == e.settings.Unknown })
+	fused := slices.CompactFunc(e.ids[start:], func(a, b int32) bool { return a == e.settings.Unknown && b == e.settings.Unknown })
 	e.ids = e.ids[:start+len(fused)]
 }
 
