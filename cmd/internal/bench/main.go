@@ -19,6 +19,7 @@ import (
 // bench is one run.
 type bench struct {
 	data, scratch, binary string
+	model                 string // the absolute path of its folder, or ""
 	sizes                 []int
 	soak                  time.Duration
 	journals              map[int]driver.Home // of the load corpus, by size
@@ -32,7 +33,7 @@ type part struct {
 }
 
 var parts = []part{
-	{"quality", (*bench).quality}, {"related", (*bench).related}, {"speed", (*bench).speed},
+	{"quality", (*bench).quality}, {"related", (*bench).related}, {"meaning", (*bench).meaning}, {"speed", (*bench).speed},
 	{"stream", (*bench).stream}, {"http", (*bench).http}, {"transcript", (*bench).transcript},
 	{"growth", (*bench).growth}, {"upkeep", (*bench).upkeep},
 }
@@ -55,6 +56,10 @@ func run() (err error) {
 	flag.DurationVar(&b.soak, "soak", 5*time.Minute, "how long the mixed HTTP load runs")
 	flag.StringVar(&b.binary, "binary", "", "the thinklog to measure (default: build this checkout)")
 	beside := flag.String("beside", "", "the binary of an earlier release, to measure before each part")
+	flag.Func("model", "the `folder` of a model, for the parts quality, related and meaning", func(folder string) (err error) {
+		b.model, err = filepath.Abs(folder)
+		return err
+	})
 	flag.Parse()
 	if b.data = flag.Arg(0); flag.NArg() != 1 {
 		return errors.New("usage: bench [flags] DATA_FOLDER; see docs/benchmarks.md")

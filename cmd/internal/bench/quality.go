@@ -87,6 +87,9 @@ func (b *bench) scoreSet(name string) error {
 	if err != nil {
 		return err
 	}
+	if _, err := b.installModel(h); err != nil {
+		return err
+	}
 	server, err := h.Serve()
 	if err != nil {
 		return err

@@ -68,6 +68,9 @@ func (b *bench) relatedAmong(past, probes []item) error {
 	if err != nil {
 		return err
 	}
+	if _, err := b.installModel(h); err != nil {
+		return err
+	}
 	server, err := h.Serve() // one session, so that the probes cannot draw each other
 	if err != nil {
 		return err
