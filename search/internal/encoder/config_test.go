@@ -132,7 +132,7 @@ func TestUnsupportedSettingsAreRefused(t *testing.T) {
 		{modulesFile, modules("Transformer", "0_BERT"), "subfolder"},
 		{modulesFile, modules("Transformer", "", "Pooling", "../other"), "outside"},
 		{modulesFile, modules("Transformer", "", "Pooling", "/other"), "outside"},
-		{modulesFile, modules("Transformer", "", "Pooling", `..\other`), "outside"},
+		{modulesFile, modules("Transformer", "", "Pooling", `..\up`), "outside"},
 		{poolingFile, nil, "read 1_Pooling/config.json"},
 		{poolingFile, `{"pooling_mode_lasttoken": true}`, `pooling "lasttoken"`},
 		{poolingFile, `{"pooling_mode": "weightedmean"}`, `pooling "weightedmean"`},

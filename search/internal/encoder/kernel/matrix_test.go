@@ -77,7 +77,8 @@ func TestProductsAreExact(t *testing.T) {
 		s := newSource()
 		for _, c := range []struct{ rows, inputs, outputs int }{{4, 64, 16}, {8, 192, 64}, {12, 64, 176}, {4, 1536, 80}} {
 			m := NewMatrix(make([]byte, MatrixSize(c.inputs, c.outputs)), c.inputs, c.outputs)
-			columns := append(s.rows(c.inputs)[3:], extremeColumn(c.inputs, 1), extremeColumn(c.inputs, -1),
+			columns := s.rows(c.inputs)[3:]
+			columns = append(columns, extremeColumn(c.inputs, 1), extremeColumn(c.inputs, -1),
 				extremeColumn(c.inputs, 1, -1), extremeColumn(c.inputs, 1, 0, 0, 0), extremeColumn(c.inputs, 1, 1, 0, 0, -1, -1, 0, 0))
 			for len(columns) < c.outputs {
 				columns = append(columns, s.floats(c.inputs, 1))

@@ -76,5 +76,5 @@ func roundPortable(dst []int8, x []float32, factor float32) {
 func nearest(v float32) int8 {
 	// The sum has no bits left for a fraction, and its low bits are the integer.
 	// The conversion keeps a compiler from fusing the addition with the caller's product.
-	return int8(math.Float32bits(float32(v) + 3<<22)) //nolint:unconvert // see above
+	return int8(math.Float32bits(float32(v) + 3<<22))
 }
