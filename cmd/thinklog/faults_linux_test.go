@@ -251,3 +251,24 @@ func TestDiskFillsAtEachPointOfAMigration(t *testing.T) {
 		t.Errorf("the migration failed only %d times", failures)
 	}
 }
+
+func TestFullDiskWithAModel(t *testing.T) {
+	h := newHome(t)
+	h.run("think", answer)
+	for folder, want := range map[string]string{"model": "free space", "index": "not all embedded"} {
+		dir := filepath.Join(h.Dir, folder)
+		check(t, os.MkdirAll(dir, 0o700))
+		if err := unix.Mount("tmpfs", dir, "tmpfs", 0, "size=4k,mode=0700"); err != nil {
+			t.Skipf("a small file system cannot be mounted, which takes root: %v", err)
+		}
+		t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+		contains(t, h.fail("model", "install", tinyModel(t)), "no space left", want)
+		contains(t, h.run("think", "written on a full disk"), "recorded")
+		hits(t, h.run("recall", "idempotency"), 1)
+
+		check(t, unix.Mount("tmpfs", dir, "tmpfs", unix.MS_REMOUNT, "size=64m"))
+		h.run("model", "install", tinyModel(t))
+		hits(t, h.run("recall", question), 1)
+		h.run("model", "remove")
+	}
+}

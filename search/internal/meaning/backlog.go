@@ -148,7 +148,7 @@ func (ix *Index) embed(ctx context.Context, b *backlog, batch []shard.Document) 
 func (ix *Index) digests(ctx context.Context, s span) ([]int64, error) {
 	const page = 256
 	digests := make([]int64, s.last-s.first+1)
-	for first := s.first; first <= s.last; first += page {
+	for first := max(s.first, 1); first <= s.last; first += page {
 		err := ix.source(ctx, func(snap shard.Snapshot) error {
 			docs, err := snap.Documents(first, min(first+page-1, s.last))
 			for _, d := range docs {

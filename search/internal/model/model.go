@@ -79,7 +79,7 @@ func (m *Model) tokens(text string, limit int) []int32 {
 	if m.settings.Lowercase {
 		text = strings.ToLower(text)
 	}
-	return m.tokenizer.Tokens(text, limit)
+	return m.tokenizer.Tokens(strings.TrimSpace(text), limit)
 }
 
 // Piece is as much of a text as the model reads at once, as token ids.

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// folders returns the made-up models. testdata/generate.py writes them, with the ids that the reference gives.
+// folders returns the made-up models. Their expected ids come from version 0.23.3 of Hugging Face's tokenizers library.
 func folders(t testing.TB) []string {
 	t.Helper()
 	files, err := filepath.Glob("testdata/*/ids.json")

@@ -1,0 +1,159 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/thinklog/thinklog/search/internal/tinymodel"
+)
+
+// openWithModel returns an index with a tiny model. It embeds only when it is told to.
+func openWithModel(t *testing.T, home string, source Source) *Index {
+	ix := OpenWithModel(filepath.Join(home, "index"), filepath.Join(home, "model"), source, slog.New(slog.DiscardHandler))
+	t.Cleanup(ix.Close)
+	ix.meaning.Finish(t.Context(), time.Time{})
+	folder := t.TempDir()
+	check(t, tinymodel.Write(folder, tinymodel.Options{Synonyms: [][]string{{"slow", "sluggish"}, {"page", "screen"}, {"cache"}}}))
+	check(t, ix.InstallModel(t.Context(), ModelSource{Name: folder}))
+	return ix
+}
+
+func embedded(t *testing.T, l list) *Index {
+	ix := openWithModel(t, t.TempDir(), sourceOf(l))
+	check(t, ix.Embed(t.Context(), nil))
+	return ix
+}
+
+func TestMeaningObeysEveryFilter(t *testing.T) {
+	l := texts("sluggish screen 1", "sluggish screen 2", "sluggish screen 3", "sluggish screen 4", "sluggish screen 5", "unrelated")
+	l[0].Project, l[1].Tags, l[2].Decision = "other", []string{"ui"}, true
+	l[3].Time, l[4].Time = now.Add(time.Hour), now.Add(-time.Hour)
+	ix := embedded(t, l)
+	for name, tt := range map[string]struct {
+		Filter
+		want []int64
+	}{
+		"none":        {Filter{}, []int64{1, 2, 3, 4, 5}},
+		"projects":    {Filter{Projects: []string{"other"}}, []int64{1}},
+		"no projects": {Filter{Projects: []string{}}, nil},
+		"sessions":    {Filter{Sessions: []string{"1", "2"}}, []int64{2, 3}},
+		"not session": {Filter{NotSession: "1", Projects: []string{"p"}}, []int64{3, 4, 5}},
+		"tag":         {Filter{Tag: "ui"}, []int64{2}},
+		"decisions":   {Filter{Decisions: true}, []int64{3}},
+		"since":       {Filter{Since: now.Add(time.Hour)}, []int64{4}},
+		"until":       {Filter{Until: now}, []int64{5}},
+	} {
+		if got := slices.Sorted(slices.Values(order(find(t, ix, Query{Text: "slow page", Filter: tt.Filter})))); !slices.Equal(got, tt.want) {
+			t.Errorf("%s: got %v, want %v", name, got, tt.want)
+		}
+	}
+}
+
+func TestMeaningScoresRevealNothingOfOtherProjects(t *testing.T) {
+	scores := func(other string) (all []Score) {
+		var l list
+		for i := range 400 {
+			l = append(l, texts(fmt.Sprint("note ", i, strings.Repeat(" sluggish", i%50/49)), fmt.Sprint(other, i))...)
+			l[2*i].Seq, l[2*i+1].Seq, l[2*i+1].Project = int64(2*i+1), int64(2*i+2), "other"
+		}
+		for _, h := range find(t, embedded(t, l), Query{Text: "slow", Filter: Filter{Projects: []string{"p"}}}) {
+			all = append(all, h.Score)
+		}
+		return all
+	}
+	want := scores("cache ")
+	if diff := cmp.Diff(want, scores("slow sluggish ")); diff != "" || len(want) < 8 {
+		t.Errorf("%d hits, which differ by:\n%s", len(want), diff)
+	}
+}
+
+func TestAnEntryWithoutAVectorKeepsItsRank(t *testing.T) {
+	l, home := texts("the cache of a page is slow to fill", "sluggish screen cache", "cache", "other", "slow page cache"), t.TempDir()
+	check(t, openWithModel(t, home, sourceOf(l[:4])).Embed(t.Context(), nil))
+	ix := openWithModel(t, home, sourceOf(l))
+	if s, err := ix.ModelStatus(t.Context()); err != nil || s.Embedded != 4 || s.Entries != 5 {
+		t.Fatalf("got %+v, %v", s, err)
+	}
+	if got := order(find(t, ix, Query{Text: "slow page cache"})); len(got) != 4 || got[0] != 5 {
+		t.Errorf("got %v, want the best match by words first", got)
+	}
+}
+
+func TestOneWordFindsItselfBeforeItsSynonym(t *testing.T) {
+	ix := embedded(t, texts("slow"+strings.Repeat(" cache", 100), "sluggish"))
+	if got := order(find(t, ix, Query{Text: "slow"})); !slices.Equal(got, []int64{1, 2}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestALongTextIsFoundAndQuotedByItsBestPiece(t *testing.T) {
+	filler := strings.Repeat("cache é ", 1000)
+	hits := find(t, embedded(t, texts(filler+strings.Repeat("sluggish screen ", 250)+filler, "other")), Query{Text: "slow page"})
+	if len(hits) != 1 || hits[0].Weak {
+		t.Fatalf("got %v", order(hits))
+	}
+	if start, end := hits[0].Passage(1500); !strings.Contains(hits[0].Text[start:end], "sluggish screen") {
+		t.Errorf("the passage is %q", hits[0].Text[start:end])
+	}
+}
+
+// erasing is a journal whose first entry is erased, and purged, just after someone has read it for the nth time.
+type erasing struct {
+	list
+	reads *atomic.Int32
+	purge func()
+}
+
+func (e erasing) Documents(first, last int64) ([]Document, error) {
+	left := e.reads.Add(-1)
+	if left < 0 {
+		return e.list.Documents(max(first, 2), last)
+	}
+	if left == 0 {
+		e.purge()
+	}
+	return e.list.Documents(first, last)
+}
+
+func TestTextThatIsErasedWhileItIsEncodedGetsNoVector(t *testing.T) {
+	home := t.TempDir()
+	journal := erasing{list: texts("sluggish screen", "cache"), reads: new(atomic.Int32)}
+	var ix *Index
+	journal.purge = func() { check(t, ix.meaning.Sweep(context.Background())) }
+	ix = openWithModel(t, home, sourceOf(journal))
+	journal.reads.Store(2) // to count what is missing, and to encode it
+	check(t, ix.Embed(t.Context(), nil))
+
+	// If the text came back, a vector that was left of it would count.
+	if s, err := openWithModel(t, home, sourceOf(journal.list)).ModelStatus(t.Context()); err != nil || s.Embedded != 1 {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestPromptsGoBeforeQueriesAndDocuments(t *testing.T) {
+	ix, folder := openWithModel(t, t.TempDir(), sourceOf(texts("sluggish", "screen"))), t.TempDir()
+	check(t, tinymodel.Write(folder, tinymodel.Options{Synonyms: [][]string{{"slow", "sluggish"}, {"page", "screen"}}}))
+	meaning := func(prompts string) float64 {
+		check(t, os.WriteFile(filepath.Join(folder, "config_sentence_transformers.json"), []byte(`{"prompts": `+prompts+`}`), 0o600))
+		check(t, ix.InstallModel(t.Context(), ModelSource{Name: folder}))
+		check(t, ix.Embed(t.Context(), nil))
+		hits := find(t, ix, Query{Text: "screen"})
+		return hits[0].Score.Meaning
+	}
+	plain := meaning(`{}`)
+	for _, prompts := range []string{`{"query": "slow slow slow "}`, `{"passage": "slow slow slow "}`} {
+		if got := meaning(prompts); got == plain {
+			t.Errorf("the prompts %s change nothing", prompts)
+		}
+	}
+}
