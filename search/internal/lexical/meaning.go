@@ -22,9 +22,9 @@ const (
 	meaningWeight = 5
 
 	// A document that has no word of the query is a hit only if it is this close.
-	leastZ, leastCosine = 2, 0.15
+	leastZ, leastCosine = 2, 0.2
 	// One that is this close is not a weak match, however few words it has.
-	strongCosine = 0.35
+	strongCosine = 0.45
 )
 
 // compareMeanwhile starts the comparison on another core. The function that it returns waits for it, and must be called.

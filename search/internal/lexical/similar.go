@@ -32,9 +32,21 @@ const (
 	plausibleCosine        = 0.2
 	plausibleShared        = 2
 
-	// Closeness in meaning can reach either bar without any shared word.
-	strongCloseness, plausibleCloseness = 0.6, 0.45
+	// Closeness in meaning can reach either bar without any shared word. It too comes more easily
+	// to long texts, so the strong bar rises from shortText to veryLongText. The plausible one is a little lower.
+	shortCloseness                  = 0.55
+	veryLongText, veryLongCloseness = 60, 0.8
+	plausibleMargin                 = 0.1
 )
+
+// rise returns how far the number of terms is on the way from shortText to end, from 0 to 1.
+func rise(terms []*Term, end int) float64 {
+	return min(max(float64(len(terms)-shortText)/float64(end-shortText), 0), 1)
+}
+
+func strongCloseness(terms []*Term) float64 {
+	return shortCloseness + rise(terms, veryLongText)*(veryLongCloseness-shortCloseness)
+}
 
 // Similar returns up to limit documents that are like to, which the journal holds. The most alike come first.
 func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter, limit int, meaning Meaning) ([]Likeness, error) {
@@ -65,7 +77,7 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter
 			s.cells[to.Seq] = cell{}
 		}
 		found = c.best(limit, s, func(shard.Row) float64 { return maxFavour })
-		found = c.addClose(found, limit, comparison())
+		found = c.addClose(found, limit, comparison(), strongCloseness(terms)-plausibleMargin)
 		return nil
 	})
 	if err != nil {
@@ -77,8 +89,8 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter
 	return alike[:min(limit, len(alike))], err
 }
 
-// addClose sets the candidates' closeness, and adds up to n documents that are plausible by their meaning.
-func (c *corpus) addClose(found []candidate, n int, comparison *vector.Comparison) []candidate {
+// addClose sets the candidates' closeness, and adds up to n documents whose closeness is at least bar.
+func (c *corpus) addClose(found []candidate, n int, comparison *vector.Comparison, bar float64) []candidate {
 	if comparison == nil {
 		return found
 	}
@@ -86,7 +98,7 @@ func (c *corpus) addClose(found []candidate, n int, comparison *vector.Compariso
 		found[i].closeness, _ = comparison.Of(found[i].seq)
 	}
 	for _, closeness := range comparison.Nearest[:min(n, len(comparison.Nearest))] {
-		if closeness.Cosine >= plausibleCloseness {
+		if closeness.Cosine >= bar {
 			found = append(found, candidate{Row: c.Row(closeness.Seq), seq: closeness.Seq, closeness: closeness})
 		}
 	}
@@ -125,8 +137,8 @@ func compare(terms []*Term, d *shard.Document, closeness float64) Likeness {
 	if dot > 0 {
 		l.cosine = dot / math.Sqrt(left*right)
 	}
-	length := min(max(float64(len(terms)-shortText)/(longText-shortText), 0), 1)
-	l.Strong = shared >= strongShared && l.cosine >= shortCosine+length*(longCosine-shortCosine) || closeness >= strongCloseness
-	l.Plausible = shared >= plausibleShared && l.cosine >= plausibleCosine || closeness >= plausibleCloseness
+	bar := strongCloseness(terms)
+	l.Strong = shared >= strongShared && l.cosine >= shortCosine+rise(terms, longText)*(longCosine-shortCosine) || closeness >= bar
+	l.Plausible = shared >= plausibleShared && l.cosine >= plausibleCosine || closeness >= bar-plausibleMargin
 	return l
 }
