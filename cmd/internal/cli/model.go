@@ -42,7 +42,7 @@ func (a *app) modelInstallCommand() *cobra.Command {
 		Use:   "install [NAME|FOLDER]",
 		Short: "Install a model and embed the journal",
 		Long: `Install a model in place of any other, and embed the journal. Without a name, that is the default model
-for English (63 MB to download). multilingual (231 MB) also matches across languages. Any other BERT, RoBERTa
+for English (62 MB to download). multilingual (223 MB) also matches across languages. Any other BERT, RoBERTa
 or XLM-RoBERTa sentence model works too, by its name on the Hugging Face hub or from a folder.
 
 If it is cut short, run it again: it goes on where it stopped. HF_ENDPOINT, HF_TOKEN and HTTPS_PROXY are honoured.`,

@@ -72,7 +72,7 @@ func (a *app) offerModel(ctx context.Context, ask bool) {
 			return
 		}
 	}
-	if err == nil && ask && a.confirm("Download a 63 MB model, so that recall also finds thoughts in other words? It runs on this machine.", "") != nil {
+	if err == nil && ask && a.confirm("Download a 62 MB model, so that recall also finds thoughts in other words? It runs on this machine.", "") != nil {
 		fmt.Fprintln(a.err, "Recall goes by words. `thinklog model install` adds the model at any time.")
 		return
 	}
