@@ -22,7 +22,7 @@ func (e *Engine) Embed(ctx context.Context, progress func(done, total int64)) er
 	return e.index.Embed(ctx, progress)
 }
 
-// ModelStatus checks the model and every vector. With a model, it reads the whole journal.
+// ModelStatus checks the model and every vector. Its cost grows with the journal.
 func (e *Engine) ModelStatus(ctx context.Context) (search.ModelStatus, error) {
 	return e.index.ModelStatus(ctx)
 }

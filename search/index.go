@@ -30,9 +30,10 @@ func Open(dir string, source Source, log *slog.Logger) *Index {
 
 // OpenWithModel is like Open, and also ranks by meaning whenever a model is installed in modelDir.
 func OpenWithModel(dir, modelDir string, source Source, log *slog.Logger) *Index {
+	parts := shard.Open(dir, source.internal, log)
 	return &Index{
-		source: source, parts: shard.Open(dir, source.internal, log), ranker: lexical.NewRanker(),
-		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), modelDir, source.internal, log),
+		source: source, parts: parts, ranker: lexical.NewRanker(),
+		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), modelDir, source.internal, parts, log),
 	}
 }
 

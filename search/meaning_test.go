@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -131,7 +132,10 @@ func TestTextThatIsErasedWhileItIsEncodedGetsNoVector(t *testing.T) {
 	var ix *Index
 	journal.purge = func() { check(t, ix.meaning.Sweep(context.Background())) }
 	ix = openWithModel(t, home, sourceOf(journal))
-	journal.reads.Store(2) // to count what is missing, and to encode it
+	journal.reads.Store(math.MaxInt32)
+	_, _, err := ix.Check(t.Context()) // the words are indexed, so that the next read is the embedder's
+	check(t, err)
+	journal.reads.Store(1)
 	check(t, ix.Embed(t.Context(), nil))
 
 	// If the text came back, a vector that was left of it would count.

@@ -38,7 +38,7 @@ func (ix *Index) InstallModel(ctx context.Context, s ModelSource) error {
 // RemoveModel deletes the model and its vectors. Searches go on by words.
 func (ix *Index) RemoveModel(ctx context.Context) error { return ix.meaning.Remove(ctx) }
 
-// ModelStatus checks the model and every vector. With a model, it reads the whole journal.
+// ModelStatus checks the model and every vector. Its cost grows with the journal.
 func (ix *Index) ModelStatus(ctx context.Context) (ModelStatus, error) {
 	s, err := ix.meaning.Status(ctx)
 	return ModelStatus(s), err

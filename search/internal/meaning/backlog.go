@@ -3,6 +3,7 @@ package meaning
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -127,38 +128,20 @@ func (ix *Index) embed(ctx context.Context, b *backlog, batch []shard.Document) 
 		if now, _ := ix.load(); now != a {
 			return model.ErrClosed
 		}
-		digests, err := ix.digests(ctx, span{batch[0].Seq, batch[len(batch)-1].Seq})
-		if err != nil {
-			return err
-		}
-		kept := entries[:0]
-		for _, e := range entries {
-			if digests[e.Seq-batch[0].Seq] == e.Digest {
-				kept = append(kept, e)
-			}
-		}
-		if err := a.vectors.Append(kept); err != nil {
-			return fmt.Errorf("store vectors: %w", err)
-		}
-		return nil
-	})
-}
-
-// digests returns the digest of the text of each entry in s, or 0 for one that is not searched.
-func (ix *Index) digests(ctx context.Context, s span) ([]int64, error) {
-	const page = 256
-	digests := make([]int64, s.last-s.first+1)
-	for first := max(s.first, 1); first <= s.last; first += page {
+		digests := map[int64]int64{}
 		err := ix.source(ctx, func(snap shard.Snapshot) error {
-			docs, err := snap.Documents(first, min(first+page-1, s.last))
+			docs, err := snap.Documents(batch[0].Seq, batch[len(batch)-1].Seq)
 			for _, d := range docs {
-				digests[d.Seq-s.first] = store.Digest(d.Text)
+				digests[d.Seq] = store.Digest(d.Text)
 			}
 			return err
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
-	}
-	return digests, nil
+		if err := a.vectors.Append(slices.DeleteFunc(entries, func(e vector.Entry) bool { return digests[e.Seq] != e.Digest })); err != nil {
+			return fmt.Errorf("store vectors: %w", err)
+		}
+		return nil
+	})
 }

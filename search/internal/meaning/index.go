@@ -21,6 +21,7 @@ type Index struct {
 	dir    string // of the vectors and their locks
 	models *model.Folder
 	source shard.Source
+	parts  *shard.Set // of the same source
 	log    *slog.Logger
 
 	open       context.Context // until Close
@@ -49,9 +50,9 @@ type active struct {
 }
 
 // Open returns the index whose vectors are in dir and whose model is in modelDir. It touches neither until it is used.
-func Open(dir, modelDir string, source shard.Source, log *slog.Logger) *Index {
+func Open(dir, modelDir string, source shard.Source, parts *shard.Set, log *slog.Logger) *Index {
 	ix := &Index{
-		dir: dir, models: model.NewFolder(modelDir), source: source, log: log,
+		dir: dir, models: model.NewFolder(modelDir), source: source, parts: parts, log: log,
 		turns: make(chan struct{}, runtime.GOMAXPROCS(0)), work: make(chan struct{}, 1),
 	}
 	ix.open, ix.close = context.WithCancel(context.Background())

@@ -10,7 +10,6 @@ import (
 
 	"github.com/thinklog/thinklog/search/internal/filelock"
 	"github.com/thinklog/thinklog/search/internal/model"
-	"github.com/thinklog/thinklog/search/internal/shard"
 	"github.com/thinklog/thinklog/search/internal/vector"
 )
 
@@ -152,25 +151,12 @@ func (ix *Index) Embed(ctx context.Context, progress func(done, total int64)) er
 }
 
 // Sweep removes the vectors that are damaged, and those of text that the journal no longer has.
-// It needs no model. If there are any vectors, it reads the whole journal.
+// It needs no model.
 func (ix *Index) Sweep(ctx context.Context) error {
-	if err := vector.Sweep(ctx, ix.dir, func() ([]int64, error) { return ix.allDigests(ctx) }); err != nil {
+	if err := vector.Sweep(ctx, ix.dir, func() ([]int64, error) { return ix.parts.Digests(ctx) }); err != nil {
 		return fmt.Errorf("remove outdated vectors: %w", err)
 	}
 	return nil
-}
-
-// allDigests returns the digests by entry number.
-func (ix *Index) allDigests(ctx context.Context) ([]int64, error) {
-	var size int64
-	err := ix.source(ctx, func(snap shard.Snapshot) (err error) {
-		size, err = snap.Size()
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return ix.digests(ctx, span{0, size})
 }
 
 // Status has the fields of search.ModelStatus, which documents them.
@@ -183,7 +169,7 @@ type Status struct {
 	Damaged           bool
 }
 
-// Status checks the model and every vector. With a model, it reads the whole journal.
+// Status checks the model and every vector.
 func (ix *Index) Status(ctx context.Context) (Status, error) {
 	info, err := ix.models.Info()
 	if errors.Is(err, model.ErrNone) {
@@ -194,7 +180,7 @@ func (ix *Index) Status(ctx context.Context) (Status, error) {
 		s.Problem = err.Error()
 		return s, nil
 	}
-	digests, err := ix.allDigests(ctx)
+	digests, err := ix.parts.Digests(ctx)
 	if err != nil {
 		return s, err
 	}
