@@ -178,7 +178,7 @@ func (ix *Index) Status(ctx context.Context) (Status, error) {
 	s := Status{Installed: true, Name: info.Name, Revision: info.Revision, Bytes: info.Bytes}
 	if _, err := ix.load(); err != nil {
 		s.Problem = err.Error()
-		return s, nil
+		return s, nil //nolint:nilerr // a broken model is a status, and not a failure to find it out
 	}
 	digests, err := ix.parts.Digests(ctx)
 	if err != nil {
