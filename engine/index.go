@@ -37,7 +37,7 @@ func (e *Engine) completeIndex(ctx context.Context) {
 
 // Finish builds missing parts of the index, and starts no new one after budget. A short-lived
 // process calls it last, before Close. One that keeps running builds them in the background.
-// With a model, it also spends up to a second on embedding what this engine wrote.
+// With a model, it also spends up to two seconds on embedding what this engine wrote.
 func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
 	e.finished.Store(true)
 	if erasing, err := erase.Pending(e.config.Home); erasing || err != nil {

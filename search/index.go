@@ -53,13 +53,11 @@ func (ix *Index) Appended(before, size int64) {
 
 // Finish builds missing shards, unless another process is doing so. A process calls it
 // before it exits. From the deadline on, this Index starts a new shard only while
-// Complete or a search is waiting for one. It also spends up to a second on embedding
+// Complete or a search is waiting for one. It also spends up to two seconds on embedding
 // the entries that this process appended, and from then on embeds nothing in the background.
 func (ix *Index) Finish(ctx context.Context, deadline time.Time) error {
-	budget := min(time.Until(deadline), time.Second)
-	err := ix.parts.Finish(ctx, deadline)
-	ix.meaning.Finish(ctx, time.Now().Add(budget))
-	return err
+	defer ix.meaning.Finish(ctx)
+	return ix.parts.Finish(ctx, deadline)
 }
 
 // Complete returns once every entry that fits a shard is in one, whichever process builds it.

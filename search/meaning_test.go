@@ -22,7 +22,7 @@ import (
 func openWithModel(t *testing.T, home string, source Source) *Index {
 	ix := OpenWithModel(filepath.Join(home, "index"), filepath.Join(home, "model"), source, slog.New(slog.DiscardHandler))
 	t.Cleanup(ix.Close)
-	ix.meaning.Finish(t.Context(), time.Time{})
+	ix.meaning.Finish(t.Context())
 	folder := t.TempDir()
 	check(t, tinymodel.Write(folder, tinymodel.Options{Synonyms: [][]string{{"slow", "sluggish"}, {"page", "screen"}, {"cache"}}}))
 	check(t, ix.InstallModel(t.Context(), ModelSource{Name: folder}))
@@ -87,6 +87,34 @@ func TestAnEntryWithoutAVectorKeepsItsRank(t *testing.T) {
 	}
 	if got := order(find(t, ix, Query{Text: "slow page cache"})); len(got) != 4 || got[0] != 5 {
 		t.Errorf("got %v, want the best match by words first", got)
+	}
+}
+
+func TestRelatedKeepsAnEntryWithoutAVector(t *testing.T) {
+	all := []string{"slow page cache alpha bravo"}
+	for i := range 12 {
+		all = append(all, fmt.Sprint("sluggish screen cache ", i))
+	}
+	l, home := texts(append(all, "slow page cache alpha bravo delta")...), t.TempDir()
+	check(t, openWithModel(t, home, sourceOf(l[:13])).Embed(t.Context(), nil))
+	check(t, openWithModel(t, home, sourceOf(l)).readWithLoader(t.Context(), 0, func(s *Searcher, load Loader) error {
+		s.waited.Store(int64(-time.Hour)) // so that the model is used on a busy machine too
+		alike, err := s.Related(load, l[0], Filter{}, 8)
+		if len(alike) <= 8 || alike[0].Seq != 14 {
+			t.Errorf("got %v", alike)
+		}
+		return err
+	}))
+}
+
+func TestOnlyAFewHitsAreGuesses(t *testing.T) {
+	var all []string
+	for i := range 10 {
+		all = append(all, fmt.Sprint("sluggish cache cache cache ", i))
+	}
+	hits := find(t, embedded(t, texts(all...)), Query{Text: "slow"})
+	if len(hits) != 3 || !hits[0].Weak {
+		t.Errorf("got %+v", hits)
 	}
 }
 

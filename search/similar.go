@@ -35,7 +35,7 @@ func (s *Searcher) Similar(load Loader, to Document, f Filter, limit int) ([]Lik
 // relatedPatience is how long all calls of Related on one Searcher wait for the model together. A writer is waiting.
 const relatedPatience = 40 * time.Millisecond
 
-// Related is like Similar, but goes by meaning as well as by words, if the model answers in time.
+// Related is like Similar, and adds up to limit documents that are close in meaning, if the model answers in time.
 func (s *Searcher) Related(load Loader, to Document, f Filter, limit int) ([]Likeness, error) {
 	start := time.Now()
 	q := s.meaning.Document(s.ctx, to.Text, start.Add(relatedPatience-time.Duration(s.waited.Load())))

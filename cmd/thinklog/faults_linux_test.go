@@ -272,3 +272,23 @@ func TestFullDiskWithAModel(t *testing.T) {
 		h.run("model", "remove")
 	}
 }
+
+func TestThinkDoesNotWaitForAModelThatHangs(t *testing.T) {
+	h := newHome(t)
+	h.run("think", "--session", "earlier", prose(1))
+	current := filepath.Join(h.Dir, "model", "current")
+	check(t, os.Mkdir(filepath.Dir(current), 0o700))
+	check(t, unix.Mkfifo(current, 0o600))
+	pipe, err := os.OpenFile(current, os.O_RDWR, 0) // whoever reads the file waits until this is closed
+	check(t, err)
+	defer pipe.Close()
+	defer os.Remove(current)
+	giveUp := time.AfterFunc(time.Minute, func() { pipe.Close(); os.Remove(current) })
+	c := h.serve()
+	for range 10 {
+		contains(t, c.think(prose(1)), "Related: #1 ")
+	}
+	if !giveUp.Stop() {
+		t.Error("think waited for the model")
+	}
+}

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/thinklog/thinklog/cmd/internal/driver"
 	"github.com/thinklog/thinklog/search"
 )
@@ -98,17 +100,19 @@ func TestRunningServersFollowTheModel(t *testing.T) {
 	check(t, err)
 	h.run("model", "install", other)
 	hits(t, c.recall(question), 2)
-	if vectors, models := h.vectorFiles(), h.glob("model/*.model"); len(vectors) != 1 || len(models) != 1 {
+	if vectors, models := h.vectorFiles(), h.glob("model/*.thinklog-model"); len(vectors) != 1 || len(models) != 1 {
 		t.Errorf("the earlier model left files: %v %v", vectors, models)
 	}
 	// The folder is needed only to install the model.
 	check(t, os.RemoveAll(other))
 	contains(t, h.run("model", "install", other), "2 of 2")
+	check(t, os.Remove(h.glob("model/*.thinklog-model")[0]))
+	contains(t, h.fail("model", "install", other), "put that back")
 
 	h.run("model", "remove")
 	hits(t, c.recall(question))
 	lacks(t, c.recall("upload"), "words only")
-	if left := append(h.vectorFiles(), h.glob("model/*.model")...); len(left) > 0 {
+	if left := append(h.vectorFiles(), h.glob("model/*.thinklog-model")...); len(left) > 0 {
 		t.Errorf("model remove left %v", left)
 	}
 }
@@ -231,8 +235,7 @@ func TestARefusedModelLeavesTheEarlierOne(t *testing.T) {
 }
 
 func TestBacklogResumesAfterAKill(t *testing.T) {
-	t.Parallel()
-	const size = 1500
+	const size = 3000
 	h := newHome(t)
 	h.fill(size - 1)
 	h.run("think", answer)
@@ -241,11 +244,32 @@ func TestBacklogResumesAfterAKill(t *testing.T) {
 	eventually(t, "the newest thought is embedded", func() bool { return len(driver.Numbers(killed.recall(question))) > 0 })
 	check(t, killed.Cmd.Process.Kill())
 	_ = killed.Cmd.Wait() // it reports the kill
+	if s := h.modelStatus(); s.Embedded == size {
+		t.Fatal("the newest thought was not embedded before the others")
+	}
 	firstHit(t, h.run("recall", question), size)
 	firstHit(t, h.run("recall", "item1"), 1)
 	h.serve()
-	h.serve()
 	h.waitForVectors(size)
+}
+
+func TestOnlyOneProcessEmbedsInTheBackground(t *testing.T) {
+	t.Parallel()
+	h := meaningHome(t, 1)
+	lock := flock.New(filepath.Join(h.Dir, "index", "meaning", "embedder.lock"))
+	check(t, lock.Lock())
+	busy := time.Now().Add(time.Hour) // the holder of a lock shows by this time that it is alive
+	check(t, os.Chtimes(lock.Path(), busy, busy))
+	c := h.serve()
+	for i := range 10 {
+		if c.think(prose(100 + i)); h.modelStatus().Embedded != 2 {
+			t.Fatal("a second process embedded")
+		}
+	}
+	// Another takes over from one that has stalled.
+	check(t, os.Chtimes(lock.Path(), time.Unix(1, 0), time.Unix(1, 0)))
+	h.waitForVectors(12)
+	check(t, lock.Close())
 }
 
 // TestRealModels needs the network, or a mirror of the hub.

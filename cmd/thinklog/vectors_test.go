@@ -50,7 +50,7 @@ func TestErasureLeavesNoTraceInTheVectors(t *testing.T) {
 		"as they are":         func(home) {},
 		"without their model": func(h home) { check(h.t, os.RemoveAll(filepath.Join(h.Dir, "model"))) },
 		"with a stray copy": func(h home) {
-			check(h.t, os.WriteFile(h.vectorFiles()[0]+"0", h.vectorBytes(), 0o600))
+			check(h.t, os.WriteFile(h.vectorFiles()[0]+".lock", h.vectorBytes(), 0o600))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -92,9 +92,9 @@ func TestVectorsOfAnotherHistoryAreNotUsed(t *testing.T) {
 			restore(h, backup)
 			h.run("think", "Pin the compiler.") // it gets the same number
 			c := h.serve()
-			hits(t, c.recall("slow page"))
+			lacks(t, c.recall("slow page"), "#5")
 			h.waitForVectors(5)
-			hits(t, c.recall("slow page"))
+			lacks(t, c.recall("slow page"), "#5")
 		})
 	}
 }
@@ -121,7 +121,7 @@ func TestABrokenModelFallsBackToWords(t *testing.T) {
 			h := meaningHome(t, 3)
 			want, running := h.vectorBytes(), h.serve()
 			firstHit(t, running.recall(question), 1)
-			check(t, fault(h.glob("model/*.model")[0]))
+			check(t, fault(h.glob("model/*.thinklog-model")[0]))
 			for _, c := range []client{running, h.serve()} {
 				reply := c.recall("idempotency")
 				hits(t, reply, 1)
@@ -130,6 +130,7 @@ func TestABrokenModelFallsBackToWords(t *testing.T) {
 			contains(t, h.fail("model", "status"), "the model cannot be used", "thinklog model install "+tinyModel(t))
 			report, _ := h.Run("doctor")
 			contains(t, report, "FAIL  model: the model cannot be used")
+			contains(t, h.stderr("setup", "cursor", "--model"), "the model cannot be used")
 
 			h.run("model", "install", "--no-wait", tinyModel(t))
 			firstHit(t, running.recall(question), 1)

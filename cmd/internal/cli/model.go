@@ -76,7 +76,7 @@ func (a *app) installModel(ctx context.Context, e *engine.Engine, name string, w
 	if wait {
 		err = e.Embed(ctx, func(done, total int64) { steps.show("Embedding the journal", done, total, false) })
 		if steps.finish(); err != nil {
-			return fmt.Errorf("the model is installed, but the journal is not all embedded: %w; the same command goes on from here", err)
+			return fmt.Errorf("the journal is not all embedded: %w; the same command goes on from here", err)
 		}
 	}
 	s, err := e.ModelStatus(ctx)

@@ -69,6 +69,9 @@ func (a *app) offerModel(ctx context.Context, ask bool) {
 		defer e.Close()
 		var s search.ModelStatus
 		if s, err = e.ModelStatus(ctx); err == nil && s.Installed {
+			if s.Problem != "" {
+				fmt.Fprintf(a.err, "⚠ Recall goes by words only, because %s. `%s` mends that.\n", s.Problem, installCommand(s))
+			}
 			return
 		}
 	}

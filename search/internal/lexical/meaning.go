@@ -25,6 +25,8 @@ const (
 	leastZ, leastCosine = 1, 0.2
 	// One that is this close is not a weak match, however few words it has.
 	strongCosine = 0.45
+	// In a large journal something is fairly close to any query. So only this many hits may have neither a word nor that closeness.
+	maxGuesses = 3
 )
 
 // compareMeanwhile starts the comparison on another core. The function that it returns waits for it, and must be called.
@@ -86,26 +88,40 @@ func (r *partReader) flip(entries *bitset.BitSet, docs *roaring.Bitmap) {
 	})
 }
 
-// addMeaning scores the candidates that the words found, and adds up to n that are close in meaning.
+// setCloseness compares the candidates that the words found. It returns, for each, the closeness to rank it by.
 //
 // A candidate without a vector must not sink for that. The one whose words rank
-// first, second or third scores as the closest, second closest or third closest does.
+// first, second or third is ranked as the closest, second closest or third closest is.
+func setCloseness(found []candidate, comparison *vector.Comparison) []vector.Closeness {
+	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.words, a.words) })
+	rankBy := make([]vector.Closeness, len(found))
+	for i := range found {
+		var embedded bool
+		if found[i].closeness, embedded = comparison.Of(found[i].seq); embedded {
+			rankBy[i] = found[i].closeness
+		} else if i < len(comparison.Nearest) {
+			rankBy[i] = comparison.Nearest[i]
+		}
+	}
+	return rankBy
+}
+
+// addMeaning scores the candidates that the words found, and adds up to n that are close in meaning.
 func addMeaning(found []candidate, n int, comparison *vector.Comparison, nominate func(seq int64) candidate) []candidate {
 	if comparison == nil {
 		return found
 	}
-	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.words, a.words) })
 	score := func(closeness vector.Closeness) float64 { return meaningWeight * max(closeness.Z, 0) }
-	for i := range found {
-		var embedded bool
-		if found[i].closeness, embedded = comparison.Of(found[i].seq); embedded {
-			found[i].meaning = score(found[i].closeness)
-		} else if i < len(comparison.Nearest) {
-			found[i].meaning = score(comparison.Nearest[i])
-		}
+	for i, closeness := range setCloseness(found, comparison) {
+		found[i].meaning = score(closeness)
 	}
+	guesses := 0
 	for _, closeness := range comparison.Nearest[:min(n, len(comparison.Nearest))] {
-		if near := nominate(closeness.Seq); near.words > 0 || closeness.Z >= leastZ && closeness.Cosine >= leastCosine {
+		near := nominate(closeness.Seq)
+		if near.words == 0 && closeness.Cosine < strongCosine {
+			guesses++
+		}
+		if near.words > 0 || closeness.Z >= leastZ && closeness.Cosine >= leastCosine && guesses <= maxGuesses {
 			near.closeness, near.meaning = closeness, score(closeness)
 			found = append(found, near)
 		}

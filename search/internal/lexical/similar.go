@@ -10,12 +10,11 @@ import (
 	"github.com/thinklog/thinklog/search/internal/vector"
 )
 
-// Likeness is a document that shares words with a text.
+// Likeness is a document that shares words or meaning with a text.
 type Likeness struct {
 	shard.Document
 	Strong, Plausible bool    // see search.Likeness
-	cosine            float64 // by words
-	closeness         float64 // the cosine by meaning, or 0
+	score             float64 // the cosine by words plus that by meaning
 }
 
 const (
@@ -49,6 +48,7 @@ func strongCloseness(terms []*Term) float64 {
 }
 
 // Similar returns up to limit documents that are like to, which the journal holds. The most alike come first.
+// With meaning, it returns up to as many more.
 func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter, limit int, meaning Meaning) ([]Likeness, error) {
 	var terms []*Term
 	var found []candidate
@@ -84,9 +84,9 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter
 		return nil, err
 	}
 	var alike []Likeness
-	err = loadEach(load, found, func(c *candidate, d *shard.Document) { alike = append(alike, compare(terms, d, c.closeness.Cosine)) })
-	slices.SortStableFunc(alike, func(a, b Likeness) int { return cmp.Compare(b.cosine+b.closeness, a.cosine+a.closeness) })
-	return alike[:min(limit, len(alike))], err
+	err = loadEach(load, found, func(c *candidate, d *shard.Document) { alike = append(alike, compare(terms, d, c)) })
+	slices.SortStableFunc(alike, func(a, b Likeness) int { return cmp.Compare(b.score, a.score) })
+	return alike, err
 }
 
 // addClose sets the candidates' closeness, and adds up to n documents whose closeness is at least bar.
@@ -94,12 +94,12 @@ func (c *corpus) addClose(found []candidate, n int, comparison *vector.Compariso
 	if comparison == nil {
 		return found
 	}
-	for i := range found {
-		found[i].closeness, _ = comparison.Of(found[i].seq)
+	for i, closeness := range setCloseness(found, comparison) {
+		found[i].meaning = closeness.Cosine
 	}
 	for _, closeness := range comparison.Nearest[:min(n, len(comparison.Nearest))] {
 		if closeness.Cosine >= bar {
-			found = append(found, candidate{Row: c.Row(closeness.Seq), seq: closeness.Seq, closeness: closeness})
+			found = append(found, candidate{Row: c.Row(closeness.Seq), seq: closeness.Seq, closeness: closeness, meaning: closeness.Cosine})
 		}
 	}
 	return distinct(found, len(found))
@@ -107,7 +107,7 @@ func (c *corpus) addClose(found []candidate, n int, comparison *vector.Compariso
 
 // compare takes the cosine of two texts. Terms that only d holds are given the
 // mean weight of the others, which saves looking them up.
-func compare(terms []*Term, d *shard.Document, closeness float64) Likeness {
+func compare(terms []*Term, d *shard.Document, c *candidate) Likeness {
 	counts := map[string]int{}
 	analyze.Tokens(analyze.Truncate(d.Text, maxComparedBytes), func(t *analyze.Token) {
 		if t.Distinctive() && (len(counts) < maxCompared || counts[t.Term] > 0) {
@@ -133,12 +133,13 @@ func compare(terms []*Term, d *shard.Document, closeness float64) Likeness {
 		weight := mean * (1 + math.Log(float64(n)))
 		right += weight * weight
 	}
-	l := Likeness{Document: *d, closeness: closeness}
+	var cosine float64
 	if dot > 0 {
-		l.cosine = dot / math.Sqrt(left*right)
+		cosine = dot / math.Sqrt(left*right)
 	}
-	bar := strongCloseness(terms)
-	l.Strong = shared >= strongShared && l.cosine >= shortCosine+rise(terms, longText)*(longCosine-shortCosine) || closeness >= bar
-	l.Plausible = shared >= plausibleShared && l.cosine >= plausibleCosine || closeness >= bar-plausibleMargin
+	l := Likeness{Document: *d, score: cosine + c.meaning}
+	closeness, bar := c.closeness.Cosine, strongCloseness(terms)
+	l.Strong = shared >= strongShared && cosine >= shortCosine+rise(terms, longText)*(longCosine-shortCosine) || closeness >= bar
+	l.Plausible = shared >= plausibleShared && cosine >= plausibleCosine || closeness >= bar-plausibleMargin
 	return l
 }

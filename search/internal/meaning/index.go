@@ -35,9 +35,9 @@ type Index struct {
 	loading sync.Mutex // guards active, and is held while a model is checked
 	active  *active
 
-	mu       sync.Mutex
-	appended span   // covers the entries that this process wrote
-	reported string // the last problem that was logged
+	mu            sync.Mutex
+	firstAppended int64  // the first entry that this process wrote, or 0
+	reported      string // the last problem that was logged
 }
 
 // active is a model with its vectors.
@@ -79,7 +79,7 @@ func (ix *Index) Close() {
 
 var errUnusable = errors.New("the model cannot be used")
 
-// load returns the model that is installed now. If there is none, its error wraps model.ErrNone.
+// load returns the model that is installed now. If there is none, it returns model.ErrNone.
 func (ix *Index) load() (*active, error) {
 	ix.loading.Lock()
 	defer ix.loading.Unlock()
@@ -88,7 +88,9 @@ func (ix *Index) load() (*active, error) {
 		ix.active.vectors.Close()
 		ix.active = nil
 	}
-	if err != nil {
+	if errors.Is(err, model.ErrNone) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("%w: %w", errUnusable, err)
 	}
 	if ix.active == nil {

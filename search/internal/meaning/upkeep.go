@@ -29,7 +29,7 @@ func (ix *Index) Appended(before, size int64) {
 		return
 	}
 	ix.mu.Lock()
-	ix.appended = span{cmp.Or(ix.appended.first, before+1), size}
+	ix.firstAppended = cmp.Or(ix.firstAppended, before+1)
 	ix.mu.Unlock()
 	select {
 	case ix.work <- struct{}{}:
@@ -48,7 +48,7 @@ func (ix *Index) maintain(ctx context.Context) {
 		case <-tick:
 		case <-ix.work:
 		}
-		if err := ix.catchUp(ctx, b); ix.report(notEmbedded, err) && !errors.Is(err, errUnusable) {
+		if err := ix.catchUp(ctx, b); ctx.Err() == nil && ix.report(notEmbedded, err) && !errors.Is(err, errUnusable) {
 			select {
 			case <-ctx.Done():
 			case <-time.After(30 * time.Second): // on a full disk, each try would encode a batch for nothing
@@ -85,15 +85,18 @@ func (ix *Index) catchUp(ctx context.Context, b *backlog) error {
 	}
 }
 
-// Finish ends the background embedder, and embeds what this process wrote. It starts no batch after the deadline.
-func (ix *Index) Finish(ctx context.Context, deadline time.Time) {
+// Finish ends the background embedder, and spends up to two seconds on embedding what this process wrote.
+func (ix *Index) Finish(ctx context.Context) {
 	ix.stop()
 	ix.mu.Lock()
-	own := ix.appended
+	ownFrom := ix.firstAppended
 	ix.mu.Unlock()
-	if own.last != 0 {
-		b := &backlog{workers: 1, after: own.first - 1}
-		ix.report(notEmbedded, ix.drain(ctx, b, func(int) bool { return time.Now().Before(deadline) }))
+	if ownFrom != 0 {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		if err := ix.drain(ctx, &backlog{workers: 1, after: ownFrom - 1}, func(int) {}); ctx.Err() == nil {
+			ix.report(notEmbedded, err)
+		}
 	}
 	ix.loading.Lock()
 	a := ix.active
@@ -106,8 +109,8 @@ func (ix *Index) Finish(ctx context.Context, deadline time.Time) {
 	}
 }
 
-// drain embeds the backlog. After each batch it passes the batch's size to goOn.
-func (ix *Index) drain(ctx context.Context, b *backlog, goOn func(embedded int) bool) error {
+// drain embeds the backlog. It tells progress the size of each batch that is done.
+func (ix *Index) drain(ctx context.Context, b *backlog, progress func(embedded int)) error {
 	for {
 		batch, err := ix.next(ctx, b)
 		if err != nil || len(batch) == 0 {
@@ -117,8 +120,8 @@ func (ix *Index) drain(ctx context.Context, b *backlog, goOn func(embedded int) 
 		case errors.Is(err, model.ErrClosed), errors.Is(err, vector.ErrClosed): // go on with the new model
 		case err != nil:
 			return err
-		case !goOn(len(batch)):
-			return nil
+		default:
+			progress(len(batch))
 		}
 	}
 }
@@ -142,10 +145,9 @@ func (ix *Index) Embed(ctx context.Context, progress func(done, total int64)) er
 			return err
 		}
 		done, total := int64(0), status.Entries-status.Embedded
-		return ix.drain(ctx, &backlog{workers: runtime.GOMAXPROCS(0)}, func(embedded int) bool {
+		return ix.drain(ctx, &backlog{workers: runtime.GOMAXPROCS(0)}, func(embedded int) {
 			done += int64(embedded)
 			progress(min(done, total), total)
-			return true
 		})
 	})
 }

@@ -21,6 +21,9 @@ import (
 // downloadFolder keeps what was downloaded until the model is installed, so that another try goes on from there.
 const downloadFolder = "download"
 
+// fileSuffix ends the name of every file that is written here, so that clean deletes none of the user's.
+const fileSuffix = ".thinklog-model"
+
 // Install makes the named model the current one. The name is as in search.ModelSource.
 // A model that is installed and intact is not downloaded again. After an error, the earlier model stays.
 func (f *Folder) Install(ctx context.Context, name string, client hub.Client) error {
@@ -37,6 +40,8 @@ func (f *Folder) Install(ctx context.Context, name string, client hub.Client) er
 			return f.installFolder(ctx, folder, Info{Name: folder})
 		case f.has(folder, ""): // the folder that it came from is no longer needed
 			return nil
+		case statErr != nil && f.named(folder):
+			return fmt.Errorf("the installed model is damaged, and its folder %s is gone: put that back, or install another model", name)
 		case statErr == nil:
 			return fmt.Errorf("%s is a file: name the folder that holds the model's config.json", name)
 		case strings.Count(name, "/") != 1 || strings.ContainsAny(name[:1], "./~"):
@@ -56,6 +61,11 @@ func (f *Folder) Install(ctx context.Context, name string, client hub.Client) er
 		}
 		return f.installFolder(ctx, download.Folder(), Info{Name: repo.Name, Revision: download.Revision()})
 	})
+}
+
+func (f *Folder) named(name string) bool {
+	info, err := f.Info()
+	return err == nil && info.Name == name
 }
 
 // has reports whether the named model is installed and intact. A revision of "" stands for any.
@@ -118,7 +128,7 @@ func (f *Folder) installFolder(ctx context.Context, folder string, info Info) er
 	} else if err != nil {
 		return fmt.Errorf("install %s: %w", info.Name, err)
 	}
-	info.File = strings.ToLower(rand.Text()) + ".model"
+	info.File = strings.ToLower(rand.Text()) + fileSuffix
 	if info.Bytes, err = f.write(info.File, c.write); err == nil {
 		if _, err = f.write(currentFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(info) }); err != nil {
 			err = errors.Join(err, os.Remove(filepath.Join(f.dir, info.File)))
@@ -133,7 +143,7 @@ func (f *Folder) installFolder(ctx context.Context, folder string, info Info) er
 
 // write replaces a file in one step, and returns its size.
 func (f *Folder) write(name string, content func(io.Writer) error) (size int64, err error) {
-	file, err := os.CreateTemp(f.dir, "*.model")
+	file, err := os.CreateTemp(f.dir, "*"+fileSuffix)
 	if err != nil {
 		return 0, err
 	}
@@ -152,7 +162,7 @@ func (f *Folder) clean(keep string) error {
 	f.Close()
 	files, err := os.ReadDir(f.dir)
 	for _, file := range files {
-		if name := file.Name(); name == downloadFolder || file.Type().IsRegular() && filepath.Ext(name) == ".model" && name != keep {
+		if name := file.Name(); name == downloadFolder || file.Type().IsRegular() && filepath.Ext(name) == fileSuffix && name != keep {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(f.dir, name)))
 		}
 	}

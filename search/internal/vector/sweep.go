@@ -80,10 +80,15 @@ func eachFile(ctx context.Context, dir string, change func(path string, file fs.
 	return Exclusively(ctx, dir, func() error {
 		files, err := os.ReadDir(dir)
 		for i := 0; i < len(files) && err == nil; i++ {
-			if name := files[i].Name(); filepath.Ext(name) != filelock.Suffix {
-				err = errors.Join(ctx.Err(), change(filepath.Join(dir, name), files[i]))
+			if !isLock(files[i]) {
+				err = errors.Join(ctx.Err(), change(filepath.Join(dir, files[i].Name()), files[i]))
 			}
 		}
 		return err
 	})
+}
+
+func isLock(file fs.DirEntry) bool {
+	info, err := file.Info()
+	return err == nil && info.Size() == 0 && filepath.Ext(file.Name()) == filelock.Suffix
 }
