@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -27,12 +28,17 @@ const (
 )
 
 var (
-	namePattern     = regexp.MustCompile(`^\w[\w.-]{0,95}/\w[\w.-]{0,95}$`)
-	revisionPattern = regexp.MustCompile(`^\w[\w./+-]{0,199}$`)
-	commitPattern   = regexp.MustCompile(`^[0-9a-f]{40}$`)
-	sha256Pattern   = regexp.MustCompile(`^[0-9a-f]{64}$`)
-	tokenPattern    = regexp.MustCompile(`^[!-~]*$`)
+	namePattern     = lazyPattern(`^\w[\w.-]{0,95}/\w[\w.-]{0,95}$`)
+	revisionPattern = lazyPattern(`^\w[\w./+-]{0,199}$`)
+	commitPattern   = lazyPattern(`^[0-9a-f]{40}$`)
+	sha256Pattern   = lazyPattern(`^[0-9a-f]{64}$`)
+	tokenPattern    = lazyPattern(`^[!-~]*$`)
 )
+
+// lazyPattern compiles on first use, so that no start of thinklog pays for it.
+func lazyPattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 // Client says which hub to use. Its zero value uses Hugging Face's, without a token.
 type Client struct {
@@ -73,11 +79,11 @@ func (c Client) Download(repo Repo, dir string) (*Download, error) {
 	c.Token = strings.TrimSpace(c.Token)
 	endpoint, err := url.Parse(strings.TrimRight(cmp.Or(c.Endpoint, defaultEndpoint), "/"))
 	switch {
-	case !namePattern.MatchString(repo.Name):
+	case !namePattern().MatchString(repo.Name):
 		return nil, fmt.Errorf("%.200q is not a model's name: write it as owner/name", repo.Name)
-	case !revisionPattern.MatchString(repo.Revision):
+	case !revisionPattern().MatchString(repo.Revision):
 		return nil, fmt.Errorf("%.200q is not a revision: give a branch, a tag or a commit", repo.Revision)
-	case !tokenPattern.MatchString(c.Token):
+	case !tokenPattern().MatchString(c.Token):
 		return nil, errors.New("the hub's token has a character that no token has: check HF_TOKEN")
 	// The endpoint is not quoted, because it can hold a password. An unescaped slash in a password leaves an @ in the path.
 	case err != nil, endpoint.Scheme != "https" && endpoint.Scheme != "http", endpoint.Hostname() == "",
@@ -137,7 +143,7 @@ func (d *Download) fetch(ctx context.Context, name, path string) error {
 	if !ok && d.repo.SHA256 != nil {
 		return fs.ErrNotExist
 	}
-	if ok && !sha256Pattern.MatchString(pinned) {
+	if ok && !sha256Pattern().MatchString(pinned) {
 		return errors.New("its pinned hash is not a SHA-256 in lower-case hex")
 	}
 	announced, err := d.describe(ctx, name)

@@ -30,7 +30,7 @@ func (d *Download) describe(ctx context.Context, name string) (sha256 string, er
 	if commit == "" && response.StatusCode == http.StatusOK {
 		commit = d.revision() // a mirror need not name the commit that it was asked for
 	}
-	if d.commit == "" && commitPattern.MatchString(commit) {
+	if d.commit == "" && commitPattern().MatchString(commit) {
 		if err := d.useCommit(commit); err != nil {
 			return "", err
 		}
@@ -48,7 +48,7 @@ func (d *Download) describe(ctx context.Context, name string) (sha256 string, er
 		return "", nil // the ETag of any other server can be another kind of hash
 	}
 	etag := cmp.Or(response.Header.Get("X-Linked-Etag"), response.Header.Get("ETag"))
-	return sha256Pattern.FindString(strings.Trim(strings.TrimPrefix(etag, "W/"), `"`)), nil
+	return sha256Pattern().FindString(strings.Trim(strings.TrimPrefix(etag, "W/"), `"`)), nil
 }
 
 // revision returns what to ask the hub for.
@@ -65,7 +65,7 @@ func (d *Download) request(ctx context.Context, method, name string, offset int6
 			return nil, networkError(target.Host, err)
 		}
 		commit := response.Header.Get(commitHeader)
-		if commit != "" && commit != d.revision() && commitPattern.MatchString(d.revision()) {
+		if commit != "" && commit != d.revision() && commitPattern().MatchString(d.revision()) {
 			response.Body.Close()
 			return nil, fmt.Errorf("the hub answered with another commit than %s: try again, or check HF_ENDPOINT", d.revision())
 		}

@@ -1,11 +1,15 @@
 package shard
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"sort"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // These limit the tail. Without them, a process that found no shards would index the whole journal in memory.
@@ -244,9 +248,17 @@ func (pl *planner) addShards() (gaps []span, err error) {
 
 // addTail indexes the gaps in memory, newest first, as far as maxTail and tailTime allow.
 // Those limits do not apply if the index folder is read-only, since no shard will come.
-func (pl *planner) addTail(gaps []span) error {
+// The small spans share several cores, because they are most of what a command's first search costs.
+func (pl *planner) addTail(gaps []span) (err error) {
+	parts := make([]*Part, len(gaps))
+	var indexing errgroup.Group
+	indexing.SetLimit(min(runtime.GOMAXPROCS(0), 4))
+	defer func() {
+		err = cmp.Or(indexing.Wait(), err)
+		pl.view.Parts = append(pl.view.Parts, slices.DeleteFunc(parts, func(p *Part) bool { return p == nil })...)
+	}()
 	held, start := int64(0), time.Now()
-	for _, s := range slices.Backward(gaps) {
+	for i, s := range slices.Backward(gaps) {
 		name, err := pl.name(s)
 		if err != nil {
 			return err
@@ -259,17 +271,24 @@ func (pl *planner) addTail(gaps []span) error {
 			pl.view.Missing += s.count()
 			continue
 		}
-		if p == nil {
-			docs, err := pl.snap.Documents(s.First, s.Last)
-			if err != nil {
-				return err
-			}
-			if p, err = newPart(s, docs); err != nil {
-				return err
-			}
-			p.name = name
+		if parts[i] = p; p != nil {
+			continue
 		}
-		pl.view.Parts = append(pl.view.Parts, p)
+		docs, err := pl.snap.Documents(s.First, s.Last)
+		if err != nil {
+			return err
+		}
+		index := func() (err error) {
+			if parts[i], err = newPart(s, docs); err == nil {
+				parts[i].name = name
+			}
+			return err
+		}
+		if s.small() {
+			indexing.Go(index)
+		} else if err := index(); err != nil { // one at a time, so that none starts after the time allowed
+			return err
+		}
 	}
 	return nil
 }
