@@ -3,8 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
 )
@@ -17,7 +19,7 @@ func (b *bench) installModel(h driver.Home, flags ...string) (cost, error) {
 	return measure(h.Command(append([]string{"model", "install", b.model}, flags...)...))
 }
 
-// meaning measures what the model costs: each journal by words alone, and then with the model.
+// meaning measures what the model costs: each journal by words alone and with the model.
 func (b *bench) meaning() error {
 	if b.model == "" {
 		fmt.Println("skipped: it needs -model")
@@ -31,10 +33,11 @@ func (b *bench) meaning() error {
 		if err != nil {
 			return err
 		}
-		for _, step := range []func(driver.Home, int) error{b.timeUse, b.fillVectors, b.timeUse} {
-			if err := step(h, size); err != nil {
-				return err
-			}
+		if err := b.fillVectors(h, size); err != nil {
+			return err
+		}
+		if err := b.compareUse(h); err != nil {
+			return err
 		}
 		if _, err := h.Run("model", "remove"); err != nil { // the other parts measure words alone
 			return err
@@ -72,19 +75,66 @@ func (b *bench) fillVectors(h driver.Home, size int) error {
 	return err
 }
 
-// timeUse times what the model could slow down.
-func (b *bench) timeUse(h driver.Home, size int) error {
-	l, err := b.newLoad(8)
+// use is the cost of what a model could slow down.
+type use struct {
+	commands, starts, recalls, thinks timings
+	peak                              int
+}
+
+// compareUse takes turns with and without the model, because the machine's speed drifts.
+func (b *bench) compareUse(h driver.Home) error {
+	const turns = 10
+	var words, model use
+	installed, hidden := filepath.Join(h.Dir, "model"), filepath.Join(h.Dir, "hidden-model")
+	for turn := range uint64(turns) {
+		err := errors.Join(
+			b.timeUse(h, 100+turn, calls/turns, &model), os.Rename(installed, hidden),
+			b.timeUse(h, 200+turn, calls/turns, &words), os.Rename(hidden, installed),
+		)
+		if err != nil {
+			return err
+		}
+		if _, err := b.installModel(h); err != nil { // or the next turn's server would be busy with what this one wrote
+			return err
+		}
+	}
+	both := func(what string, words, model timings) {
+		report(what, "by words %s; with the model %s (%.2f× p50)", words, model, model.at(50)/words.at(50))
+	}
+	both("the recall command", words.commands, model.commands)
+	both("spawn to initialize reply", words.starts, model.starts)
+	both("recall, eight words", words.recalls, model.recalls)
+	both("think with Related", words.thinks, model.thinks)
+	report("peak memory of the server", "by words %d MB; with the model %d MB", words.peak, model.peak)
+	return nil
+}
+
+// timeUse adds one turn to u: a few commands, and a server that answers n calls of each kind.
+func (b *bench) timeUse(h driver.Home, seed uint64, n int, u *use) error {
+	l, err := b.newLoad(seed)
 	if err != nil {
 		return err
 	}
-	commands, err := timeEach(spawns, func() error {
+	commands, err := timeEach(5, func() error {
 		_, err := h.Run("recall", "--", l.query())
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	report("the recall command", "p50 %.0f ms", commands.at(50))
-	return errors.Join(b.timeSpawns(h, size), b.timeCalls(h, size))
+	start := time.Now()
+	server, err := h.Serve("--project", "project-0")
+	if err != nil {
+		return err
+	}
+	u.starts = append(u.starts, time.Since(start))
+	peak := watchMemory(server.Cmd.Process.Pid)
+	recalls, recallErr := timeEach(n, func() error {
+		_, err := server.Call("recall", driver.Args{"query": l.query()})
+		return err
+	})
+	thinks, thinkErr := timeEach(n, think(server, l))
+	u.commands, u.recalls, u.thinks = append(u.commands, commands...), append(u.recalls, recalls...), append(u.thinks, thinks...)
+	u.peak = max(u.peak, peak())
+	return errors.Join(recallErr, thinkErr, server.Close())
 }
