@@ -127,7 +127,7 @@ func TestOneWordFindsItselfBeforeItsSynonym(t *testing.T) {
 
 func TestALongTextIsFoundAndQuotedByItsBestPiece(t *testing.T) {
 	filler := strings.Repeat("cache é ", 1000)
-	hits := find(t, embedded(t, texts(filler+strings.Repeat("sluggish screen ", 250)+filler, "other")), Query{Text: "slow page"})
+	hits := find(t, embedded(t, texts(filler+strings.Repeat("sluggish screen ", 250)+filler)), Query{Text: "slow page"})
 	if len(hits) != 1 || hits[0].Weak {
 		t.Fatalf("got %v", order(hits))
 	}

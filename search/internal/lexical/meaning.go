@@ -22,7 +22,7 @@ const (
 	meaningWeight = 5
 
 	// A document that has no word of the query is a hit only if it is this close.
-	leastZ, leastCosine = 1, 0.2
+	leastZ, leastCosine = 1, 0.15
 	// One that is this close is not a weak match, however few words it has.
 	strongCosine = 0.45
 	// In a large journal something is fairly close to any query. So only this many hits may have neither a word nor that closeness.
