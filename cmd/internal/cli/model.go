@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
+	"runtime"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/thinklog/thinklog/cmd/internal/clients"
 	"github.com/thinklog/thinklog/engine"
 	"github.com/thinklog/thinklog/search"
 )
@@ -157,9 +158,8 @@ func embedded(s search.ModelStatus) string {
 
 // installCommand returns the command that installs the same model again.
 func installCommand(s search.ModelStatus) string {
-	name := s.Name
-	if strings.ContainsAny(name, " \t\"'$`&;|<>()*?#!") {
-		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	if s.Name == "" {
+		return "thinklog model install"
 	}
-	return strings.TrimSpace("thinklog model install " + name)
+	return "thinklog model install " + clients.QuoteShell(s.Name, runtime.GOOS)
 }

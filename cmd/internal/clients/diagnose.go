@@ -159,7 +159,7 @@ func (d doctor) otherHome(subject, home string) string {
 }
 
 func (d doctor) fixHome(name string) string {
-	return fmt.Sprintf("run `thinklog setup %s --home %s`, or give doctor the other home with --home", name, quoteShell(d.home, d.env.GOOS))
+	return fmt.Sprintf("run `thinklog setup %s --home %s`, or give doctor the other home with --home", name, QuoteShell(d.home, d.env.GOOS))
 }
 
 func samePath(a, b string) bool {

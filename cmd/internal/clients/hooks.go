@@ -57,7 +57,7 @@ func findHooks(d *jsonDocument, e hookEvent, binary string) []hook {
 
 // registerHooks points our hooks at t. With add set it creates the missing ones.
 func registerHooks(d *jsonDocument, t target, goos string, add bool) error {
-	binary, home := quoteShell(t.binary, goos), quoteShell(t.home, goos)
+	binary, home := QuoteShell(t.binary, goos), QuoteShell(t.home, goos)
 	for _, e := range hookEvents() {
 		hooks := findHooks(d, e, t.binary)
 		for _, h := range hooks {

@@ -71,7 +71,7 @@ func TestShellQuoting(t *testing.T) {
 		{`C:\Program Files\thinklog.exe`, "windows", `'C:/Program Files/thinklog.exe'`},
 	}
 	for _, tt := range tests {
-		quoted := quoteShell(tt.path, tt.goos)
+		quoted := QuoteShell(tt.path, tt.goos)
 		words, compound := splitShell(quoted + ` "a \" b"`)
 		diff := cmp.Diff([]string{strings.ReplaceAll(tt.path, `\`, "/"), `a " b`}, textsOf(words))
 		if quoted != tt.quoted || compound || diff != "" {

@@ -5,9 +5,9 @@ import (
 	"unicode"
 )
 
-// quoteShell writes path as one word for a POSIX shell. Windows paths get
+// QuoteShell writes path as one word for a POSIX shell. Windows paths get
 // forward slashes, which Git Bash and Windows both accept.
-func quoteShell(path, goos string) string {
+func QuoteShell(path, goos string) string {
 	if goos == "windows" {
 		path = strings.ReplaceAll(path, `\`, "/")
 	}
