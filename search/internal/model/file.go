@@ -56,7 +56,7 @@ type converted struct {
 
 // convert reads a folder in the layout of sentence-transformers, and tries the model out.
 func convert(ctx context.Context, folder string) (*converted, error) {
-	s, err := readSettings(func(name string) ([]byte, error) { return readText(filepath.Join(folder, name)) })
+	s, err := readSettings(func(name string) ([]byte, error) { return tokenizer.ReadFile(filepath.Join(folder, name)) })
 	if err != nil {
 		return nil, err
 	}

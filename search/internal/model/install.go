@@ -99,7 +99,7 @@ func fetch(ctx context.Context, download *hub.Download) error {
 		if err != nil {
 			return nil, err
 		}
-		return readText(path)
+		return tokenizer.ReadFile(path)
 	}
 	needed, err := encoder.Files(read)
 	if err != nil {

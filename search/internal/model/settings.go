@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
-	"os"
 )
 
 // settings is how a model wants its texts prepared.
@@ -40,18 +38,4 @@ func readSettings(read func(name string) ([]byte, error)) (settings, error) {
 		QueryPrompt: cmp.Or(p["query"], p[declared.Default]), DocumentPrompt: cmp.Or(p["document"], p["passage"], p["corpus"], p[declared.Default]),
 		Lowercase: declared.Lowercase, MaxTokens: cmp.Or(declared.MaxTokens, math.MaxInt32),
 	}, nil
-}
-
-// readText returns a model's file of settings or vocabulary. It refuses a pipe or a device, which could block.
-func readText(path string) ([]byte, error) {
-	const limit = 64 << 20
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > limit) {
-		return nil, fmt.Errorf("%s is not a regular file of at most %d MB", path, limit>>20)
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit))
 }

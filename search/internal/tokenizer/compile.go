@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -92,16 +93,22 @@ func Compile(folder string) ([]byte, error) {
 	return encodeTable(b.settings, b.sections)
 }
 
-// readText returns a UTF-8 file without its byte order mark.
-func readText(name string) ([]byte, error) {
-	info, err := os.Stat(name)
+// ReadFile returns a model's file of settings or vocabulary. It refuses a pipe or a device, which could block.
+func ReadFile(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
+		return nil, fmt.Errorf("%s is not a regular file of at most %d MB", path, maxFileBytes>>20)
+	}
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
-		return nil, fmt.Errorf("%s is not a regular file of at most %d MB", name, maxFileBytes>>20)
-	}
-	data, err := os.ReadFile(name)
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, maxFileBytes))
+}
+
+// readText returns a UTF-8 file without its byte order mark.
+func readText(name string) ([]byte, error) {
+	data, err := ReadFile(name)
 	switch {
 	case err != nil:
 		return nil, err
