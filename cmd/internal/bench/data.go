@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -25,6 +26,11 @@ type item struct {
 	Project string `json:"project"`
 	Session string `json:"session"`
 	Time    string `json:"time"`
+
+	// A question about a journal has these. The lists hold ids.
+	Kind    string   `json:"kind"`
+	Answers []string `json:"answers"`
+	Stale   []string `json:"stale"`
 }
 
 func (d item) thought() string {
@@ -78,6 +84,22 @@ func (b *bench) journalOf(docs iter.Seq[item]) (driver.Home, cost, error) {
 	defer os.Remove(path)
 	c, err := measure(h.Command("import", path))
 	return h, c, err
+}
+
+// withServer calls use with a server whose journal holds docs, and has the model if there is one.
+func (b *bench) withServer(docs []item, use func(*driver.Stdio) error) error {
+	h, _, err := b.journalOf(slices.Values(docs))
+	if err != nil {
+		return err
+	}
+	if _, err := b.installModel(h); err != nil {
+		return err
+	}
+	server, err := h.Serve()
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(server), server.Close())
 }
 
 // load makes the thoughts and queries of the load corpus.

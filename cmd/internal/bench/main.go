@@ -20,6 +20,7 @@ import (
 type bench struct {
 	data, scratch, binary string
 	model                 string // the absolute path of its folder, or ""
+	misses                bool   // print each question that goes wrong
 	sizes                 []int
 	soak                  time.Duration
 	journals              map[int]driver.Home // of the load corpus, by size
@@ -33,7 +34,8 @@ type part struct {
 }
 
 var parts = []part{
-	{"quality", (*bench).quality}, {"related", (*bench).related}, {"meaning", (*bench).meaning}, {"speed", (*bench).speed},
+	{"answers", (*bench).answers}, {"quality", (*bench).quality}, {"related", (*bench).related},
+	{"meaning", (*bench).meaning}, {"speed", (*bench).speed},
 	{"stream", (*bench).stream}, {"http", (*bench).http}, {"transcript", (*bench).transcript},
 	{"growth", (*bench).growth}, {"upkeep", (*bench).upkeep},
 }
@@ -55,8 +57,9 @@ func run() (err error) {
 	sizes := flag.String("sizes", "100000,1000000", "thoughts in the load corpus; the HTTP part uses the first")
 	flag.DurationVar(&b.soak, "soak", 5*time.Minute, "how long the mixed HTTP load runs")
 	flag.StringVar(&b.binary, "binary", "", "the thinklog to measure (default: build this checkout)")
+	flag.BoolVar(&b.misses, "misses", false, "print each question that the part answers gets wrong")
 	beside := flag.String("beside", "", "the binary of an earlier release, to measure before each part")
-	flag.Func("model", "the `folder` of a model, for the parts quality, related and meaning", func(folder string) (err error) {
+	flag.Func("model", "the `folder` of a model, for the parts answers, quality, related and meaning", func(folder string) (err error) {
 		b.model, err = filepath.Abs(folder)
 		return err
 	})

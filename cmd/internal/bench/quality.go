@@ -83,25 +83,17 @@ func (b *bench) scoreSet(name string) error {
 	if err != nil {
 		return err
 	}
-	h, _, err := b.journalOf(slices.Values(set.docs))
-	if err != nil {
+	var ours float64
+	err = b.withServer(set.docs, func(server *driver.Stdio) (err error) {
+		ours, err = set.ndcg(func(query, project string) ([]int, error) {
+			args := driver.Args{"query": query}
+			if project != "" {
+				args["project"], args["scope"] = project, "project"
+			}
+			reply, err := server.Call("recall", args)
+			return driver.Numbers(reply), err
+		})
 		return err
-	}
-	if _, err := b.installModel(h); err != nil {
-		return err
-	}
-	server, err := h.Serve()
-	if err != nil {
-		return err
-	}
-	defer server.Close()
-	ours, err := set.ndcg(func(query, project string) ([]int, error) {
-		args := driver.Args{"query": query}
-		if project != "" {
-			args["project"], args["scope"] = project, "project"
-		}
-		reply, err := server.Call("recall", args)
-		return driver.Numbers(reply), err
 	})
 	if err != nil {
 		return err
