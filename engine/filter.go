@@ -14,8 +14,9 @@ type Filter struct {
 	Since, Until time.Time // Until is excluded
 }
 
-// SetPeriod sets Since and Until from what people type: a date, a timestamp, or an
-// age such as 7d; "" for no bound. Times without a zone are UTC, and until includes the day that it names.
+// SetPeriod sets Since and Until from what people type: a date, a timestamp, an age such as 7d, or a phrase
+// such as "last week"; "" for no bound. A phrase is in the local zone, and a date or time without a zone is UTC.
+// until includes the period that it names.
 func (f *Filter) SetPeriod(since, until string) error {
 	for _, bound := range []struct {
 		name, text string
@@ -26,7 +27,7 @@ func (f *Filter) SetPeriod(since, until string) error {
 		}
 		from, to, err := timestamp.Bounds(bound.text, time.Now())
 		if err != nil {
-			return problem.Invalid("%s: %v; an age such as 7d or 12h works too", bound.name, err)
+			return problem.Invalid("%s: %v; an age such as 7d or 12h works too, and so do today, yesterday, last week and 3 days ago", bound.name, err)
 		}
 		if *bound.time = from; bound.name == "until" {
 			*bound.time = to

@@ -30,6 +30,8 @@ type Imported struct {
 	Added    int `json:"added"`
 	Known    int `json:"known"` // in the journal already, perhaps erased
 	Redacted int `json:"redacted"`
+	// Postdated is how many of those added are dated more than a day ahead. Their dates give them no precedence.
+	Postdated int `json:"postdated,omitempty"`
 }
 
 func (e *Engine) importer(dryRun bool) *ingest.Importer {

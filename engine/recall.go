@@ -15,7 +15,7 @@ import (
 
 // Query asks for past reasoning.
 type Query struct {
-	// Text is any words. Without any, the answer is the latest thoughts and the open workflows.
+	// Text is any words. Without any, the answer is the latest thoughts and the open workflows. "#12" asks for that entry.
 	Text  string
 	Limit int // 1 to 50; 0 for 10
 	// Scope is "all", or "project" or "session" to stay within the caller's own.
@@ -36,7 +36,7 @@ type Recalled struct {
 	Project   string     // the one that the answer is confined to, if any
 	Open      []Workflow // without a query
 
-	unknownProject bool // the journal has no such project
+	setting recall.Setting
 }
 
 // Hit is a thought that was recalled.
@@ -45,10 +45,18 @@ type Hit struct {
 	Weak bool `json:"weak,omitempty"`
 	// Later is a later decision on the same subject, which may replace this one although it does not say so.
 	Later int64 `json:"may_be_replaced_by,omitempty"`
+	// FollowedBy is up to two later thoughts that correct, continue or report on this one, linked or not.
+	FollowedBy []Follower `json:"followed_by,omitempty"`
 	// Score is nil for a thought that is here without matching: as the latest, or for what it replaces.
 	Score *search.Score `json:"score,omitempty"`
 
 	detail recall.Detail
+}
+
+// Follower is a later thought on the matter of a Hit.
+type Follower struct {
+	ID      int64  `json:"id"`
+	Excerpt string `json:"excerpt"` // on one line
 }
 
 // Fragment is a piece of an excerpt.
@@ -65,15 +73,17 @@ func (h *Hit) Excerpt(limit int) []Fragment {
 // Text returns the reply that a model reads. It has at most 10,000 characters, and a header for every hit.
 func (r Recalled) Text() string {
 	return reply.Recall(recall.Result{
-		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, UnknownProject: r.unknownProject,
+		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, Setting: r.setting,
 		Open: convert(r.Open, func(w Workflow) trace.Workflow { return trace.Workflow(w) }),
 		Hits: convert(r.Hits, func(h Hit) recall.Hit {
-			return recall.Hit{Entry: h.Entry, Weak: h.Weak, Later: h.Later, Score: h.Score, Detail: h.detail}
+			followers := convert(h.FollowedBy, func(f Follower) recall.Follower { return recall.Follower(f) })
+			return recall.Hit{Entry: h.Entry, Weak: h.Weak, Later: h.Later, FollowedBy: followers, Score: h.Score, Detail: h.detail}
 		}),
 	})
 }
 
-// Recall returns the thoughts that best match q, with a current decision above what it replaced.
+// Recall returns the thoughts that best match q: the strong hits of the caller's project, then those of
+// others, then the weak ones. A current decision stands above what it replaced.
 func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error) {
 	in, caller := input.New(e.redactor()), c.internal()
 	query := recall.Query{Text: q.Text, Limit: q.Limit, Scope: q.Scope, Filter: scope.Filter(q.Filter), DecisionsOnly: q.DecisionsOnly}
@@ -96,8 +106,10 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 		err = e.index.Read(ctx, 0, answer)
 	}
 	recalled := Recalled{
-		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, unknownProject: r.UnknownProject,
-		Hits: convert(r.Hits, func(h recall.Hit) Hit { return Hit{h.Entry, h.Weak, h.Later, h.Score, h.Detail} }),
+		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, setting: r.Setting,
+		Hits: convert(r.Hits, func(h recall.Hit) Hit {
+			return Hit{h.Entry, h.Weak, h.Later, convert(h.FollowedBy, func(f recall.Follower) Follower { return Follower(f) }), h.Score, h.Detail}
+		}),
 	}
 	if r.Open != nil {
 		recalled.Open = publicWorkflows(r.Open)
@@ -105,8 +117,8 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 	return recalled, err
 }
 
-// Brief returns, in at most 2,000 characters, where the caller's project stands: its open
-// workflows, its current decisions and what was last blocked. It is "" if there are none.
+// Brief returns, in at most 2,000 characters, where the caller's project stands: its rules, standing decisions,
+// open questions, open workflows and recent dead ends. It is "" if there are none.
 func (e *Engine) Brief(ctx context.Context, c Caller) (brief string, err error) {
 	b, err := read(ctx, e, c, func(s *entry.Snapshot) (recall.Brief, error) { return recall.NewReader(s, nil).Brief() })
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/recall"
+	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/reply"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/engine/internal/write"
@@ -15,7 +16,12 @@ type Thought struct {
 	Text       string
 	Tags       []string
 	Supersedes []int64 // the numbers of the thoughts of this project that it replaces
+	About      int64   // the number of the thought of this project that it reports on or answers
+	Outcome    string  // what came of that one: one of Outcomes, or ""
 }
+
+// Outcomes returns what a thought may say of the one that it is about.
+func Outcomes() []string { return record.Outcomes() }
 
 // Recorded is the answer to a Thought.
 type Recorded struct {
@@ -28,12 +34,14 @@ type Recorded struct {
 	Notes    []string `json:"notes,omitempty"`
 	Replaced []string `json:"replaced,omitempty"` // the number and first words of each superseded thought
 	Related  []string `json:"related,omitempty"`
+	About    string   `json:"about,omitempty"` // the number and first words of the thought that it is about
 }
 
 // Text returns the reply that a model reads. It never echoes the thought.
 func (r Recorded) Text() string { return (*reply.Recorded)(&r).Text() }
 
 // Think records t and says what it lacks. A nil error means that it is on disk.
+// If t repeats a standing thought and only adds Supersedes, that thought is linked and returned.
 func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, error) {
 	in, checked := input.New(e.redactor()), write.Thought(t)
 	checked.Check(in)
@@ -47,6 +55,9 @@ func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, erro
 		return Recorded{}, err
 	}
 	recorded := reply.NewRecorded(&written, outline, w.Scope.Here.Name, w.Notes)
+	if written.Resent {
+		return Recorded(recorded), nil
+	}
 	e.relate(ctx, w.Scope, func(r *recall.Reader) error {
 		related, mayReplace, err := r.RelateThought(&written.Entry)
 		if err == nil {
@@ -55,6 +66,20 @@ func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, erro
 		return err
 	})
 	return Recorded(recorded), nil
+}
+
+// Supersede records that the thought numbered newer replaces the one numbered old, and says so in words.
+// Both must be in one project. To link them again changes nothing.
+func (e *Engine) Supersede(ctx context.Context, c Caller, old, newer int64) (string, error) {
+	var linked write.Written
+	_, err := e.write(ctx, c, input.New(e.redactor()), func(w *write.Writer) (err error) {
+		linked, err = w.Supersede(old, newer)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return reply.Opening(&linked.Entry) + "\nSupersedes: " + reply.Opening(&linked.Replaced[0]), nil
 }
 
 // Summarize records what a client kept of a conversation when it compacted it.

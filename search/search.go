@@ -17,6 +17,10 @@ type Query struct {
 	// Project, Session and Now say where and when the caller is, to break near-ties.
 	Project, Session string
 	Now              time.Time
+	// Aside repeats those words of Text that say little of what is asked for, such as a project's name. They count less.
+	Aside string
+	// Entries from FavourSince up to FavourUntil score twice as high.
+	FavourSince, FavourUntil time.Time
 	// Patience is how long to wait if the index is far behind the journal.
 	Patience time.Duration
 }
@@ -26,6 +30,7 @@ type Filter struct {
 	// Projects also confines the statistics, so that scores reveal nothing about other projects.
 	Projects     []string
 	Sessions     []string
+	NotProjects  []string
 	NotSession   string
 	Tag          string
 	Since, Until time.Time // Until is excluded
@@ -45,8 +50,11 @@ type Result struct {
 type Hit struct {
 	Document
 	Score Score
-	Weak  bool    // it matches only a small part of the query, and is not close to it in meaning
+	Weak  bool    // by its words and its meaning together, it is unlikely to answer the query
 	Marks []Match // in the order of Text
+	// Followers are later entries of its project that pass the filter and seem to be on the same matter, the likeliest first.
+	// Only the best few hits have any.
+	Followers []int64
 
 	byMeaning bool // a passage should start at focus, since Marks say little
 	focus     int  // in bytes of Text
@@ -66,7 +74,7 @@ type Score struct {
 	Spelling  float64  `json:"spelling"`          // query words that stand exactly as they were typed
 	Context   float64  `json:"context"`           // matches in the neighbouring entries of the session
 	Meaning   float64  `json:"meaning,omitempty"` // how much closer in meaning it is than most entries; 0 without a model
-	Favour    float64  `json:"favour"`            // the caller's project and session, and recency
+	Favour    float64  `json:"favour"`            // the caller's project and session, recency, and the period that is asked about
 	Matched   []string `json:"matched"`           // the query's words, each with how it matched if not whole
 }
 
@@ -85,7 +93,7 @@ func (s *Searcher) Search(load Loader, q Query) (Result, error) {
 	question, broken := s.meaning.Question(s.ctx, q.Text)
 	hits, more, err := s.ranker.Search(s.view, load.internal, lexical.Query{
 		Text: q.Text, Filter: lexical.Filter(q.Filter), Limit: q.Limit, Project: q.Project, Session: q.Session, Now: q.Now,
-		Meaning: compareWith(question),
+		Aside: q.Aside, FavourSince: q.FavourSince, FavourUntil: q.FavourUntil, Meaning: compareWith(question),
 	})
 	if err != nil {
 		return Result{}, err
@@ -96,7 +104,7 @@ func (s *Searcher) Search(load Loader, q Query) (Result, error) {
 		for _, m := range h.Marks {
 			marks = append(marks, Match{m.Start, m.End, m.Term})
 		}
-		result.Hits = append(result.Hits, Hit{Document(h.Document), Score(h.Score), h.Weak, marks, h.Focus >= 0, int(h.Focus * float64(len(h.Text)))})
+		result.Hits = append(result.Hits, Hit{Document(h.Document), Score(h.Score), h.Weak, marks, h.Followers, h.Focus >= 0, int(h.Focus * float64(len(h.Text)))})
 	}
 	return result, nil
 }
@@ -107,7 +115,7 @@ func Terms(text string) []string {
 	var terms []string
 	seen := map[string]bool{}
 	analyze.Tokens(text, func(t *analyze.Token) {
-		if !t.Stop && t.Form != analyze.Compound && t.Form != analyze.Unigram && !seen[t.Term] {
+		if !t.Stop && t.Form != analyze.Compound && t.Form != analyze.Unigram && t.Form != analyze.Operator && !seen[t.Term] {
 			seen[t.Term] = true
 			terms = append(terms, t.Term)
 		}

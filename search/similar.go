@@ -37,10 +37,20 @@ const relatedPatience = 40 * time.Millisecond
 
 // Related is like Similar, and adds up to limit documents that are close in meaning, if the model answers in time.
 func (s *Searcher) Related(load Loader, to Document, f Filter, limit int) ([]Likeness, error) {
+	return s.similar(load, to, f, limit, s.meaningOf(to))
+}
+
+// Forerunners returns the numbers of up to two earlier documents that d may be reversing, the likeliest first.
+// They are from other sessions of its project. Like Related, it uses the model if that answers in time.
+func (s *Searcher) Forerunners(d Document) ([]int64, error) {
+	return s.ranker.Forerunners(s.view, shard.Document(d), s.meaningOf(d))
+}
+
+func (s *Searcher) meaningOf(d Document) lexical.Meaning {
 	start := time.Now()
-	q := s.meaning.Document(s.ctx, to.Text, start.Add(relatedPatience-time.Duration(s.waited.Load())))
+	q := s.meaning.Document(s.ctx, d.Text, start.Add(relatedPatience-time.Duration(s.waited.Load())))
 	s.waited.Add(int64(time.Since(start)))
-	return s.similar(load, to, f, limit, compareWith(q))
+	return compareWith(q)
 }
 
 func (s *Searcher) similar(load Loader, to Document, f Filter, limit int, meaning lexical.Meaning) ([]Likeness, error) {

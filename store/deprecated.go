@@ -7,17 +7,26 @@ import (
 
 // Replacements returns the entries of e's project that supersede it, oldest first.
 //
-// Deprecated: use LinksTo.
-func (r *Reader) Replacements(e *Entry) ([]Entry, error) { return r.LinksTo(e, Supersedes) }
+// Deprecated: use Backlinks.
+func (r *Reader) Replacements(e *Entry) ([]Entry, error) {
+	return r.superseding(e, func(link Backlink, _ *Entry) bool { return link.Target == e.Seq })
+}
 
 // ReplacementsOfCopies returns the entries after e that supersede, with other text, one in its project that has the same text as e.
 //
-// Deprecated: use LinksToText.
-func (r *Reader) ReplacementsOfCopies(e *Entry) (found []Entry, err error) {
-	seqs, err := r.LinksToText(e.Project, Digest(e.Thought), Supersedes)
-	for i := 0; i < len(seqs) && err == nil; i++ {
+// Deprecated: use Backlinks.
+func (r *Reader) ReplacementsOfCopies(e *Entry) ([]Entry, error) {
+	return r.superseding(e, func(_ Backlink, newer *Entry) bool {
+		return e.Thought != "" && newer.Seq > e.Seq && Digest(newer.Thought) != Digest(e.Thought)
+	})
+}
+
+func (r *Reader) superseding(e *Entry, keep func(Backlink, *Entry) bool) (found []Entry, err error) {
+	links, err := r.Backlinks(e)
+	for i := 0; i < len(links) && err == nil; i++ {
 		var newer Entry
-		if newer, err = r.Entry(seqs[i]); newer.Seq > e.Seq && Digest(newer.Thought) != Digest(e.Thought) {
+		newer, err = r.Entry(links[i].Seq)
+		if links[i].Type == Supersedes && keep(links[i], &newer) && (found == nil || found[len(found)-1].Seq != newer.Seq) {
 			found = append(found, newer)
 		}
 	}

@@ -18,6 +18,7 @@ const (
 	Refusal Kind = "refusal" // a call that a workflow refused
 	Summary Kind = "summary" // what a client kept of a compacted conversation
 	Erasure Kind = "erasure" // a tombstone
+	Linking Kind = "link"    // adds links to a thought that was recorded earlier
 )
 
 // Entry is one record of the journal.

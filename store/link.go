@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -14,6 +15,7 @@ const (
 	Supersedes LinkType = "supersedes"
 	About      LinkType = "about"
 	Erases     LinkType = "erases"
+	From       LinkType = "from" // names the thought that a Linking entry's other links start from
 )
 
 // Link points from an entry to the one whose uid is Target. The target need not be in this journal.
@@ -67,18 +69,24 @@ func (r *Reader) tombstone(e *Envelope) (int64, error) {
 	return 0, err
 }
 
-// LinksTo returns the entries of e's project that have a link of this type to it, oldest first.
-func (r *Reader) LinksTo(e *Entry, t LinkType) ([]Entry, error) {
-	return conn.Collect(r.c, scanEntry, selectEntries+"links l CROSS JOIN entries e USING (seq)"+joinBodies+
-		" WHERE l.target = ? AND l.type = ? AND e.project = ? ORDER BY l.seq", e.UID, t, e.Project)
+// Backlink says that the entry numbered Seq has a link to the one numbered Target.
+type Backlink struct {
+	Seq, Target int64
+	Type        LinkType
 }
 
-// LinksToText returns the numbers of a project's entries that have a link of this type
-// to any thought of that project with this Digest, in order. It costs a look-up for each such thought.
-func (r *Reader) LinksToText(project ID, digest int64, t LinkType) ([]int64, error) {
-	seqs, err := conn.Collect(r.c, conn.Value[int64], `SELECT l.seq FROM digests d CROSS JOIN entries c USING (seq)
-		CROSS JOIN links l ON l.target = c.uid CROSS JOIN entries e ON e.seq = l.seq
-		WHERE d.digest = ?1 AND c.project = ?2 AND l.type = ?3 AND e.project = ?2`, digest, project, t)
-	slices.Sort(seqs)
-	return slices.Compact(seqs), err
+// Backlinks returns the links from e's project to e, and to the other thoughts there that have its text,
+// in the order of the log. It costs a look-up for each such thought.
+func (r *Reader) Backlinks(e *Entry) ([]Backlink, error) {
+	targets, match, key := "digests d CROSS JOIN entries t USING (seq)", "d.digest", Digest(e.Thought)
+	if key == 0 {
+		targets, match, key = "entries t", "t.seq", e.Seq
+	}
+	links, err := conn.Collect(r.c, func(row conn.Row) (b Backlink, err error) {
+		err = row.Scan(&b.Seq, &b.Target, &b.Type)
+		return b, err
+	}, "SELECT l.seq, t.seq, l.type FROM "+targets+" CROSS JOIN links l ON l.target = t.uid CROSS JOIN entries e ON e.seq = l.seq"+
+		" WHERE "+match+" = ?1 AND t.project = ?2 AND e.project = ?2", key, e.Project)
+	slices.SortStableFunc(links, func(a, b Backlink) int { return cmp.Compare(a.Seq, b.Seq) })
+	return links, err
 }

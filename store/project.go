@@ -43,6 +43,11 @@ func (r *Reader) ProjectNamed(name string) (Project, error) {
 	return p, conn.Optional(err)
 }
 
+// ProjectNames returns every project. Unlike Projects, it counts nothing.
+func (r *Reader) ProjectNames() ([]Project, error) {
+	return conn.Collect(r.c, scanProject, "SELECT id, name FROM project_names")
+}
+
 // Projects returns the projects with these ids, or all for nil, the most recently active first.
 func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
 	var c clause

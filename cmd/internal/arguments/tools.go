@@ -30,6 +30,7 @@ func Think(raw json.RawMessage, c *engine.Caller) (engine.Thought, error) {
 	v.require(thoughtField)
 	v.locate(c)
 	t := engine.Thought{Text: v.text("thought"), Tags: v.texts("tags", `["cache"]`), Supersedes: v.thoughts("supersedes")}
+	t.About, t.Outcome = v.thought("about"), v.choice("outcome", engine.Outcomes()...)
 	return t, v.err
 }
 

@@ -216,3 +216,16 @@ func (v *values) thoughts(field string) []int64 {
 	}
 	return numbers
 }
+
+// thought reads one thought number, also in a list. It returns 0 for a field that is absent.
+func (v *values) thought(field string) int64 {
+	items := v.items(field)
+	if len(items) == 0 {
+		return 0
+	}
+	n, ok := asInteger(items[0])
+	if !ok || n < 0 || len(items) > 1 {
+		v.reject(field, "the number of one thought, such as 12")
+	}
+	return n
+}

@@ -98,7 +98,7 @@ func (a *app) root() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Start:", []*cobra.Command{a.setupCommand(), a.modelCommand(), a.serveCommand(), a.uiCommand(), a.doctorCommand()}},
-		{"Write and read:", []*cobra.Command{a.thinkCommand(), a.recallCommand(), a.showCommand(), a.logCommand(), a.projectsCommand()}},
+		{"Write and read:", []*cobra.Command{a.thinkCommand(), a.supersedeCommand(), a.recallCommand(), a.briefCommand(), a.showCommand(), a.logCommand(), a.projectsCommand()}},
 		{"Audit and share:", []*cobra.Command{a.auditCommand(), a.exportCommand(), a.importCommand(), a.checkpointCommand(), a.verifyCommand()}},
 		{"Look after:", []*cobra.Command{a.eraseCommand(), a.backupCommand(), a.restoreCommand(), a.reindexCommand(), a.tokenCommand(), a.hookCommand()}},
 	} {

@@ -19,7 +19,7 @@ func addFilter(cmd *cobra.Command) *filterFlags {
 	cmd.Flags().StringVar(&f.Project, "project", "", "only this project, by `name` or path")
 	cmd.Flags().StringVar(&f.Session, "session", "", "only the session of this `name`")
 	cmd.Flags().StringVar(&f.Tag, "tag", "", "only what has this `tag`")
-	cmd.Flags().StringVar(&f.since, "since", "", "only from this `time` on: a date, a timestamp or an age such as 7d")
+	cmd.Flags().StringVar(&f.since, "since", "", "only from this `time` on: a date, a timestamp, an age such as 7d, or a phrase such as yesterday")
 	cmd.Flags().StringVar(&f.until, "until", "", "only up to this `time`")
 	return f
 }
@@ -38,9 +38,14 @@ func (a *app) addNoRedact(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.config.NoRedact, "no-redact", false, "store credentials as they are")
 }
 
+// addOwnProject adds the flag that says which project the caller is in.
+func (a *app) addOwnProject(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path (default $THINKLOG_PROJECT, $CLAUDE_PROJECT_DIR, or this folder)")
+}
+
 // addWriting adds the flags of commands that record thoughts.
 func (a *app) addWriting(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path (default $THINKLOG_PROJECT, $CLAUDE_PROJECT_DIR, or this folder)")
+	a.addOwnProject(cmd)
 	cmd.Flags().BoolVar(&a.config.NoRelated, "no-related", false, "do not look for related past thoughts")
 	a.addNoRedact(cmd)
 }

@@ -32,7 +32,7 @@ func (a *app) hookCommand() *cobra.Command {
 		Short: "Answer a client's hook",
 		Long: `Answer a hook that "thinklog setup claude-code --hooks" has installed. It always exits 0.
 
-  session-start   print the project's open workflows, current decisions and what was last blocked
+  session-start   print the project's brief
   post-compact    journal the summary of the compacted conversation`,
 		Example:   "  thinklog hook session-start",
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),

@@ -115,6 +115,10 @@ type imported struct {
 }
 
 func (a *app) printImported(n imported, dryRun bool) error {
+	if n.Postdated > 0 {
+		fmt.Fprintf(a.err, "Warning: %s dated in the future. Such a date is kept, but never makes an entry count as the later one. Check the file's times.\n",
+			count(n.Postdated, "entry is", "entries are"))
+	}
 	if a.json {
 		return printJSON(a.out, n)
 	}

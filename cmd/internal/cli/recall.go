@@ -17,9 +17,9 @@ func (a *app) recallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "recall [QUERY]",
 		Short: "Search past reasoning",
-		Long: "Search all sessions and projects, best match first. Any text is a valid query.\n" +
+		Long: "Search all sessions and projects, this project first. Any text is a valid query.\n" +
 			"It is matched by its words, and also by its meaning after `thinklog model install`.\n" +
-			"Without a query, show this project's latest thoughts and open workflows.",
+			"Without a query, show this project's brief and latest thoughts.",
 		Example: `  thinklog recall why are amounts in cents
   thinklog recall --project billing-api --decisions-only --since 30d cache
   thinklog recall --explain max_retries`,
@@ -67,7 +67,7 @@ func (a *app) printRecalled(r engine.Recalled, explain bool) error {
 	fmt.Fprintln(a.out, "\n## Scores: (words + proximity + spelling + context + meaning) × favour")
 	rows := [][]string{{"THOUGHT", "SCORE", "WORDS", "PROXIMITY", "SPELLING", "CONTEXT", "MEANING", "FAVOUR", "MATCHED"}}
 	for _, h := range r.Hits {
-		row := []string{fmt.Sprint("#", h.ID), "-", "-", "-", "-", "-", "-", "-", "nothing: it is recent, or replaces a match"}
+		row := []string{fmt.Sprint("#", h.ID), "-", "-", "-", "-", "-", "-", "-", "nothing: it is listed, or replaces a match"}
 		if s := h.Score; s != nil {
 			for i, part := range []float64{s.Total, s.Words, s.Proximity, s.Spelling, s.Context, s.Meaning, s.Favour} {
 				row[1+i] = fmt.Sprintf("%.2f", part)

@@ -13,7 +13,7 @@ func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID",
 		Short: "Print a thought, a workflow or a session in full",
-		Long: "Print a thought (12) with what it replaced or was replaced by, a workflow (w12) with its\n" +
+		Long: "Print a thought (12) with what replaces it or reports on it, a workflow (w12) with its\n" +
 			"transitions and audit findings, or a session (s:NAME).",
 		Example: `  thinklog show 12
   thinklog show w12 --format madr

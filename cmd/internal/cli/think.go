@@ -17,21 +17,26 @@ import (
 
 func (a *app) thinkCommand() *cobra.Command {
 	var t engine.Thought
-	var session string
+	var session, about string
 	var supersedes []string
 	cmd := &cobra.Command{
 		Use:   "think [TEXT]",
 		Short: "Record a thought",
 		Long:  "Record a thought, as the think tool does. Without TEXT, or with -, it is read from stdin.",
 		Example: `  thinklog think 'Amounts are integer cents, because floats drift.'
-  thinklog think --tag cache --supersedes 7 < decision.md`,
+  thinklog think --tag cache --supersedes 7 < decision.md
+  thinklog think --about 7 --outcome failed 'Still times out: the pool was never the limit.'`,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
 			for _, value := range supersedes {
-				n, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(value), "#"), 10, 64)
-				if err != nil {
+				n, ok := thoughtNumber(value)
+				if !ok {
 					return fmt.Errorf("%w: --supersedes takes thought numbers, such as 7 or 7,9", errUsage)
 				}
 				t.Supersedes = append(t.Supersedes, n)
+			}
+			var ok bool
+			if t.About, ok = thoughtNumber(about); !ok && about != "" {
+				return fmt.Errorf("%w: --about takes the number of one thought, such as 7", errUsage)
 			}
 			if t.Text = strings.Join(args, " "); len(args) == 0 || t.Text == "-" {
 				if t.Text, err = a.readThought(); err != nil {
@@ -57,7 +62,15 @@ func (a *app) thinkCommand() *cobra.Command {
 	cmd.Flags().StringVar(&session, "session", "", "the session's `name` (default: yours of the past 30 minutes, or a new one)")
 	cmd.Flags().StringSliceVar(&t.Tags, "tag", nil, "a `tag` to filter by later; may be repeated")
 	cmd.Flags().StringSliceVar(&supersedes, "supersedes", nil, "the `number` of a thought that this one replaces; may be repeated")
+	cmd.Flags().StringVar(&about, "about", "", "the `number` of the thought that this one reports on or answers")
+	cmd.Flags().StringVar(&t.Outcome, "outcome", "", "what came of that thought: "+strings.Join(engine.Outcomes(), ", "))
 	return cmd
+}
+
+// thoughtNumber reads 7 or #7.
+func thoughtNumber(text string) (n int64, ok bool) {
+	n, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(text), "#"), 10, 64)
+	return n, err == nil && n > 0
 }
 
 func (a *app) readThought() (string, error) {

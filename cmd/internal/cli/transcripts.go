@@ -111,6 +111,7 @@ func (im *transcriptImport) flush(ctx context.Context) error {
 		return fmt.Errorf("stopped after adding %d entries; running it again goes on from there: %w", im.Added, err)
 	}
 	im.Added, im.Known, im.Redacted = im.Added+counts.Added, im.Known+counts.Known, im.Redacted+counts.Redacted
+	im.Postdated += counts.Postdated
 	im.SkippedCalls, im.batch, im.size = im.SkippedCalls+invalid, nil, 0
 	return nil
 }

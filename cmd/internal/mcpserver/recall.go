@@ -14,11 +14,11 @@ func recallTool() tool {
 	return tool{
 		name: arguments.RecallTool, title: "Recall", readOnly: true, handle: recall,
 		properties: []property{
-			{Name: "query", Type: "string", Description: "What to look for."},
+			{Name: "query", Type: "string", Description: "What to look for, or #12 for that thought."},
 			{Name: "limit", Type: "integer", Description: "1 to 50. Default: 10."},
-			{Name: "scope", Type: "string", Enum: []string{"all", "project", "session"}, Description: "Default: all, favouring the current project and session."},
+			{Name: "scope", Type: "string", Enum: []string{"all", "project", "session"}, Description: "Default: all, with the current project first."},
 			{Name: "tag", Type: "string", Description: "Only thoughts with this tag."},
-			{Name: "since", Type: "string", Description: "A date, a timestamp or an age such as 7d."},
+			{Name: "since", Type: "string", Description: "A date, a timestamp, an age such as 7d, or yesterday, last week and the like."},
 			{Name: "until", Type: "string", Description: "As since."},
 			{Name: "decisions_only", Type: "boolean", Description: "Only decisions."},
 			{Name: "project", Type: "string", Description: "The project you are in: a name or an absolute path. Only scope confines."},

@@ -15,8 +15,10 @@ func thinkTool() tool {
 		name: arguments.ThinkTool, title: "Think", required: []string{"thought"}, handle: think,
 		properties: []property{
 			{Name: "thought", Type: "string", Description: "Your reasoning, in Markdown."},
-			{Name: "tags", Type: "array", Items: &property{Type: "string"}, Description: "Labels to filter by later."},
+			{Name: "tags", Type: "array", Items: &property{Type: "string"}, Description: "Labels to filter by later. rule marks a standing rule, and question an open question."},
 			{Name: "supersedes", Type: "array", Items: &property{Type: "integer"}, Description: "Numbers of this project's thoughts that this one replaces."},
+			{Name: "about", Type: "integer", Description: "The number of the thought that this one reports on or answers."},
+			{Name: "outcome", Type: "string", Enum: engine.Outcomes(), Description: "What came of that thought. Needs about."},
 			projectProperty, sessionProperty,
 		},
 	}

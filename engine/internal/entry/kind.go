@@ -17,8 +17,10 @@ type Kind struct {
 	Reasoning bool
 	// MayDecide lets it be a decision.
 	MayDecide bool
-	// HasText means that it has a thought, and belongs to a session.
+	// HasText means that it has a thought.
 	HasText bool
+	// InSession means that it belongs to a session, and can be erased.
+	InSession bool
 	// InWorkflow means that it has a workflow and a transition.
 	InWorkflow bool
 	// Links is the types of link that it may have.
@@ -27,17 +29,15 @@ type Kind struct {
 
 // kinds is the one list of the kinds of entry. Other code asks what a kind may do, and never lists those that may not.
 var kinds = []Kind{
-	{Name: store.Thought, Title: "Thought", Reasoning: true, MayDecide: true, HasText: true, Links: reasoningLinks},
-	{Name: store.Step, Title: "Step", Reasoning: true, MayDecide: true, HasText: true, InWorkflow: true, Links: reasoningLinks},
-	{Name: store.Refusal, Title: "Refusal", HasText: true, InWorkflow: true, Links: []store.LinkType{store.Supersedes}},
-	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, Links: reasoningLinks},
+	{Name: store.Thought, Title: "Thought", Reasoning: true, MayDecide: true, HasText: true, InSession: true, Links: reasoningLinks},
+	{Name: store.Step, Title: "Step", Reasoning: true, MayDecide: true, HasText: true, InSession: true, InWorkflow: true, Links: reasoningLinks},
+	{Name: store.Refusal, Title: "Refusal", HasText: true, InSession: true, InWorkflow: true, Links: []store.LinkType{store.Supersedes}},
+	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, InSession: true, Links: reasoningLinks},
+	{Name: store.Linking, Title: "Link", InSession: true, Links: []store.LinkType{store.From, store.Supersedes}},
 	{Name: store.Erasure, Title: "Erasure", Links: []store.LinkType{store.Erases}},
 }
 
 var reasoningLinks = []store.LinkType{store.Supersedes, store.About}
-
-// Outcomes returns what a thought may say of the one that it is about.
-func Outcomes() []string { return []string{"worked", "failed", "retracted"} }
 
 // KindOf looks a kind up. One that a later release added has only a title, so it is shown and has no other effect.
 func KindOf[Name ~string](name Name) Kind {

@@ -1,6 +1,8 @@
 package entry
 
 import (
+	"slices"
+
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/store"
 )
@@ -33,39 +35,45 @@ func LinkField(e *record.Entry, t store.LinkType) *[]string {
 		return &e.Supersedes
 	case store.About:
 		return &e.About
+	case store.From:
+		return &e.From
 	case store.Erases:
 		return &e.Erases
 	}
 	return nil
 }
 
-// Describe returns the Record of e with its place in this journal: what it replaces, and what replaces it.
+// Describe returns the Record of e with its place in this journal: what it points to, and what later entries say of it.
 func (s *Snapshot) Describe(e *store.Entry) (out record.Entry, err error) {
 	out = Record(e)
-	if out.Imported = e.Imported; !KindOf(e.Kind).HasText {
+	if out.Imported = e.Imported; !KindOf(e.Kind).InSession {
 		return out, nil
 	}
-	for _, uid := range e.Linked(store.Supersedes) {
-		seq, err := s.Journal.Seq(uid)
-		if err != nil {
+	links, err := s.linksOf(e)
+	if err != nil {
+		return out, err
+	}
+	for _, link := range links {
+		target, err := s.target(e, link.Target)
+		switch {
+		case err != nil:
 			return out, err
-		}
-		old, err := s.Entry(seq)
-		if err != nil {
-			return out, err
-		}
-		if old.Project != e.Project {
-			continue
-		}
-		out.Replaces = append(out.Replaces, old.Seq)
-		if !old.Workflow.IsZero() {
-			if out.ReplacesIn == nil {
-				out.ReplacesIn = map[string]string{}
+		case target == nil:
+		case link.Type == store.From:
+			out.FromID = target.Seq
+		case link.Type == store.About:
+			out.AboutIDs = append(out.AboutIDs, target.Seq)
+		case link.Type == store.Supersedes && !slices.Contains(out.Replaces, target.Seq):
+			if out.Replaces = append(out.Replaces, target.Seq); !target.Workflow.IsZero() {
+				if out.ReplacesIn == nil {
+					out.ReplacesIn = map[string]string{}
+				}
+				out.ReplacesIn[target.UID.String()] = target.Workflow.String()
 			}
-			out.ReplacesIn[uid.String()] = old.Workflow.String()
 		}
 	}
-	out.SupersededBy, err = s.SupersededBy(e)
+	st, err := s.Standing(e)
+	out.SupersededBy, out.ReportedIn, out.LatestOutcome, out.LatestOutcomeIn = st.SupersededBy, st.ReportedIn, st.Outcome, st.OutcomeIn
 	return out, err
 }
 

@@ -17,7 +17,7 @@ type Snapshot struct {
 	Scope   *scope.Scope
 
 	entries     map[int64]*store.Entry
-	textLinks   map[text][]int64
+	backlinks   map[text][]store.Backlink
 	choices     map[store.ID]map[int64]int64 // by workflow
 	latestSteps []store.Entry
 }
@@ -29,7 +29,7 @@ type View func(ctx context.Context, read func(*Snapshot) error) error
 func NewSnapshot(r *store.Reader, s *scope.Scope) *Snapshot {
 	return &Snapshot{
 		Journal: r, Scope: s,
-		entries: map[int64]*store.Entry{}, textLinks: map[text][]int64{}, choices: map[store.ID]map[int64]int64{},
+		entries: map[int64]*store.Entry{}, backlinks: map[text][]store.Backlink{}, choices: map[store.ID]map[int64]int64{},
 	}
 }
 

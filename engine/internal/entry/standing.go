@@ -1,79 +1,170 @@
 package entry
 
 import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
 )
 
-// text is what identical thoughts in one project share.
-type text struct {
-	project store.ID
-	digest  int64
+// Standing is what later entries say of an entry.
+type Standing struct {
+	SupersededBy []int64 // oldest first
+	ReportedIn   []int64 // the thoughts that are about it, oldest first
+	Outcome      string  // the latest that those give
+	OutcomeIn    int64
 }
 
-// SupersededBy returns the numbers of the entries that replace e, oldest first. An entry stands if there are none.
-// This is the one rule of standing, for every reader. The first of these that applies decides:
+// DeadEnd reports whether the entry failed or was retracted.
+func (st Standing) DeadEnd() bool {
+	return st.Outcome == record.Failed || st.Outcome == record.Retracted
+}
+
+// Stands reports whether the entry is neither superseded nor a dead end.
+func (st Standing) Stands() bool { return len(st.SupersededBy) == 0 && !st.DeadEnd() }
+
+// Standing is the one rule of standing, for every reader.
+func (s *Snapshot) Standing(e *store.Entry) (st Standing, err error) {
+	if st.SupersededBy, err = s.supersededBy(e); err != nil {
+		return st, err
+	}
+	reports, err := s.reportsOn(e)
+	if err != nil {
+		return st, err
+	}
+	more, err := s.reportsOnImplementation(e)
+	reports = append(reports, more...)
+	slices.SortFunc(reports, ByTime)
+	for _, report := range slices.Compact(reports) {
+		if st.ReportedIn = append(st.ReportedIn, report.Seq); report.Outcome == "" {
+			continue
+		}
+		onReport, err := s.reportsOn(report)
+		if err != nil {
+			return st, err
+		}
+		if !slices.ContainsFunc(onReport, func(r *store.Entry) bool { return r.Outcome == record.Retracted }) {
+			st.Outcome, st.OutcomeIn = report.Outcome, report.Seq
+		}
+	}
+	return st, err
+}
+
+// supersededBy returns the numbers of the entries that replace e. The first of these that applies decides:
 //
 //  1. Entries of its project have a supersedes link to it.
 //  2. It is a workflow's choice, and the workflow then went back.
 //  3. A later entry with other text supersedes a copy of it, since identical thoughts count as one.
-func (s *Snapshot) SupersededBy(e *store.Entry) ([]int64, error) {
-	own := text{e.Project, store.Digest(e.Thought)}
-	ofAnyCopy, err := s.supersedingText(own)
+func (s *Snapshot) supersededBy(e *store.Entry) ([]int64, error) {
+	links, err := s.linksTo(e)
 	if err != nil {
 		return nil, err
 	}
-	var newer []int64
-	if len(ofAnyCopy) > 0 || e.Thought == "" { // for most entries, that was the only query
-		linked, err := s.Journal.LinksTo(e, store.Supersedes)
-		for i := range linked {
-			newer = append(newer, linked[i].Seq)
-			s.Remember(&linked[i])
+	var direct, ofCopies []int64
+	for _, link := range links {
+		if link.Type != store.Supersedes {
+			continue
 		}
-		if len(newer) > 0 || err != nil {
-			return newer, err
+		switch newer, err := s.source(link); {
+		case err != nil:
+			return nil, err
+		case newer.Seq == e.Seq:
+		case link.Target == e.Seq:
+			direct = append(direct, newer.Seq)
+		case link.Seq > e.Seq && store.Digest(newer.Thought) != store.Digest(e.Thought):
+			ofCopies = append(ofCopies, newer.Seq)
 		}
+	}
+	if direct != nil {
+		return slices.Compact(slices.Sorted(slices.Values(direct))), nil
 	}
 	if seq, err := s.laterChoice(e); seq != 0 || err != nil {
 		return []int64{seq}, err
 	}
-	for _, seq := range ofAnyCopy {
-		if seq <= e.Seq {
+	return slices.Compact(slices.Sorted(slices.Values(ofCopies))), nil
+}
+
+// reportsOn returns the thoughts that are about e, or about a copy of it and later than e.
+// That a copy failed or worked counts even if it was said earlier, since saying a thing again does not change how it went.
+func (s *Snapshot) reportsOn(e *store.Entry) (reports []*store.Entry, err error) {
+	links, err := s.linksTo(e)
+	for _, link := range links {
+		if link.Type != store.About || link.Seq == e.Seq {
 			continue
 		}
-		other, err := s.Entry(seq)
+		report, err := s.Entry(link.Seq)
 		if err != nil {
 			return nil, err
 		}
-		if store.Digest(other.Thought) != own.digest {
-			newer = append(newer, seq)
+		if link.Target == e.Seq || link.Seq > e.Seq || report.Outcome == record.Failed || report.Outcome == record.Worked {
+			reports = append(reports, report)
 		}
 	}
-	return newer, nil
+	return reports, err
 }
 
-// Standing returns those of the entries that still stand.
-func (s *Snapshot) Standing(entries []*store.Entry) (standing []*store.Entry, err error) {
-	for _, e := range entries {
-		newer, err := s.SupersededBy(e)
+// reportsOnImplementation returns, for a workflow's choice, the thoughts that are about the steps which carried it out.
+func (s *Snapshot) reportsOnImplementation(choice *store.Entry) (reports []*store.Entry, err error) {
+	if !workflow.IsChoice(choice) {
+		return nil, nil
+	}
+	steps, err := s.Journal.Entries(store.Filter{Workflow: choice.Workflow, After: choice.Seq, Kinds: []store.Kind{store.Step}, Limit: PageSize})
+	for i := 0; i < len(steps) && steps[i].Stage == workflow.Implementation; i++ {
+		more, err := s.reportsOn(&steps[i])
 		if err != nil {
 			return nil, err
 		}
-		if len(newer) == 0 {
-			standing = append(standing, e)
-		}
+		// Closing words such as "Done." recur in other workflows, so reports on copies do not count.
+		reports = append(reports, slices.DeleteFunc(more, func(r *store.Entry) bool { return !slices.Contains(r.Linked(store.About), steps[i].UID) })...)
 	}
-	return standing, nil
+	return reports, err
 }
 
-func (s *Snapshot) supersedingText(t text) (seqs []int64, err error) {
-	seqs, known := s.textLinks[t]
-	if !known {
-		if seqs, err = s.Journal.LinksToText(t.project, t.digest, store.Supersedes); err == nil {
-			s.textLinks[t] = seqs
+// Replacement is an entry that replaces another, directly or not.
+type Replacement struct {
+	*store.Entry
+	Last bool // nothing replaces it in turn
+}
+
+// Replacements follows the chains of e's replacements to their ends. It returns the latest first.
+func (s *Snapshot) Replacements(e *store.Entry) ([]Replacement, error) {
+	found, seen := []Replacement{{Entry: e}}, map[int64]bool{e.Seq: true}
+	for i := 0; i < len(found); i++ {
+		newer, err := s.supersededBy(found[i].Entry)
+		if err != nil {
+			return nil, err
+		}
+		found[i].Last = len(newer) == 0
+		for _, seq := range newer {
+			if next, err := s.Entry(seq); err != nil {
+				return nil, err
+			} else if !seen[seq] {
+				seen[seq], found = true, append(found, Replacement{Entry: next})
+			}
 		}
 	}
-	return seqs, err
+	slices.SortFunc(found[1:], func(a, b Replacement) int { return ByTime(b.Entry, a.Entry) })
+	return found[1:], nil
+}
+
+// ClockSlack is how far ahead an entry may be dated, by a wrong clock or time zone.
+const ClockSlack = 24 * time.Hour
+
+// Postdated reports whether e claims a time that had not come when it was imported.
+func Postdated(e *store.Entry) bool { return e.Claimed.Sub(e.Appended) > ClockSlack }
+
+// ByTime orders entries from the oldest to the latest. A postdated one counts as older than all others, so that its date gains it nothing.
+func ByTime(a, b *store.Entry) int {
+	switch {
+	case Postdated(a) == Postdated(b):
+		return cmp.Or(a.Time().Compare(b.Time()), cmp.Compare(a.Seq, b.Seq))
+	case Postdated(a):
+		return -1
+	}
+	return 1
 }
 
 // laterChoice returns the step that replaced e, if e is a choice that its workflow went back on. Otherwise it returns 0.

@@ -22,6 +22,18 @@ func Gist(e *store.Entry, limit int) string {
 	return plain.Line(thought.Gist(e.Thought), limit)
 }
 
+// Summary is like Gist, but puts a decision after the start of its Problem section, which says what was found.
+func Summary(e *store.Entry, limit int) string {
+	outline := thought.Parse(e.Thought)
+	problem, _ := outline.Body(thought.Problem)
+	if decision, _ := outline.Body(thought.Decision); problem == "" || decision == "" {
+		return Gist(e, limit)
+	}
+	decision := Gist(e, limit)
+	problem = plain.Line(problem, max(limit/2, limit-plain.Len(decision)-1))
+	return plain.Clip(problem+" "+decision, limit)
+}
+
 // Title returns what a workflow or session is for, given its first entry, on one line of at most limit characters.
 func Title(first *store.Entry, limit int) string {
 	if first.Request != "" {

@@ -103,6 +103,8 @@ func entryAttributes(e *record.Entry) []attribute {
 		field{"thinklog.due_stage", e.Due},
 		field{"thinklog.requested_stage_override", e.Override},
 		field{"thinklog.issue_description", e.Issue},
+		field{"thinklog.outcome", e.Outcome},
+		field{"thinklog.latest_outcome", e.LatestOutcome},
 		field{"thinklog.author", e.Author},
 		field{"thinklog.client", e.Client},
 		field{"vcs.ref.head.name", e.Branch},
@@ -110,6 +112,9 @@ func entryAttributes(e *record.Entry) []attribute {
 	)
 	list = appendNumber(list, "thinklog.id", e.ID)
 	list = appendNumber(list, "thinklog.thought_number", int64(e.Number))
+	list = appendNumber(list, "thinklog.latest_outcome_in", e.LatestOutcomeIn)
+	list = appendList(list, "thinklog.about", e.About)
+	list = appendList(list, "thinklog.link_from", e.From)
 	list = appendFlag(list, "thinklog.decision", e.Decision)
 	list = appendFlag(list, "thinklog.superseded", len(e.SupersededBy) > 0)
 	list = appendFlag(list, "thinklog.erased", e.Erased)

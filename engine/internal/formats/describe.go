@@ -115,18 +115,29 @@ func passages(t *record.Trace, e *record.Entry) []field {
 	)
 }
 
-// relation is one direction of supersession.
+// relation is one direction of a type of link.
 type relation struct {
 	label string
 	ids   []int64
 }
 
 func relations(e *record.Entry) (list []relation) {
+	if e.FromID != 0 {
+		list = append(list, relation{"From", []int64{e.FromID}})
+	}
 	if len(e.Replaces) > 0 {
 		list = append(list, relation{"Supersedes", e.Replaces})
 	}
 	if len(e.SupersededBy) > 0 {
 		list = append(list, relation{"Superseded by", e.SupersededBy})
+	}
+	if e.LatestOutcome != "" {
+		list = append(list, relation{"Reported as " + e.LatestOutcome + " in", []int64{e.LatestOutcomeIn}})
+	}
+	if len(e.AboutIDs) > 0 && e.Outcome != "" {
+		list = append(list, relation{"Reports the outcome " + e.Outcome + " for", e.AboutIDs})
+	} else if len(e.AboutIDs) > 0 {
+		list = append(list, relation{"About", e.AboutIDs})
 	}
 	return list
 }

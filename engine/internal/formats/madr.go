@@ -95,6 +95,10 @@ func (d *decision) status() string {
 			names[i] = fmt.Sprintf("ADR-%04d", id)
 		}
 		return "superseded by " + strings.Join(names, ", ")
+	case d.entry.LatestOutcome == record.Failed:
+		return "rejected"
+	case d.entry.LatestOutcome == record.Retracted:
+		return "deprecated"
 	case d.unfinished:
 		return "proposed"
 	}

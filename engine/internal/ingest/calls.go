@@ -60,7 +60,7 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 			}
 			known, err := b.hasCall(w.Scope, &call, texts)
 			if err == nil {
-				err = b.offer(call.CallUID(), known, in.Redacted(), func() error { return call.replay(w) })
+				err = b.offer(call.CallUID(), call.Time, known, in.Redacted(), func() error { return call.replay(w) })
 			}
 			if err != nil {
 				return err

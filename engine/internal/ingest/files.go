@@ -139,7 +139,7 @@ func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line) error
 	for _, l := range lines {
 		known, err := b.has(l.uids...)
 		if err == nil {
-			err = b.offer(l.UID, known, l.redacted, func() error { return m.add(l) })
+			err = b.offer(l.UID, l.Claimed, known, l.redacted, func() error { return m.add(l) })
 		}
 		if err != nil {
 			return err

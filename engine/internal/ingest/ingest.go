@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -14,7 +15,7 @@ import (
 )
 
 // Counts is engine.Imported, which describes the fields.
-type Counts struct{ Added, Known, Redacted int }
+type Counts struct{ Added, Known, Redacted, Postdated int }
 
 // Importer runs one import.
 type Importer struct {
@@ -63,7 +64,7 @@ func (im *Importer) inBatch(ctx context.Context, fill func(*batch) error) (err e
 		})
 	}
 	if err == nil {
-		im.Counts = Counts{im.Added + b.counts.Added, im.Known + b.counts.Known, im.Redacted + b.counts.Redacted}
+		im.Counts = Counts{im.Added + b.counts.Added, im.Known + b.counts.Known, im.Redacted + b.counts.Redacted, im.Postdated + b.counts.Postdated}
 	}
 	return err
 }
@@ -88,12 +89,15 @@ func (b *batch) has(uids ...store.ID) (bool, error) {
 }
 
 // offer counts an entry, and calls add if it is new and this is no dry run.
-func (b *batch) offer(uid store.ID, known bool, redacted int, add func() error) error {
+func (b *batch) offer(uid store.ID, claimed time.Time, known bool, redacted int, add func() error) error {
 	if known {
 		b.counts.Known++
 		return nil
 	}
 	b.counts.Added, b.counts.Redacted = b.counts.Added+1, b.counts.Redacted+redacted
+	if claimed.Sub(b.Now()) > entry.ClockSlack {
+		b.counts.Postdated++
+	}
 	if !b.DryRun {
 		return add()
 	}

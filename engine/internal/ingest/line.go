@@ -43,8 +43,10 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 	if kind.InWorkflow {
 		l.readTransition(e, in)
 	}
-	if !kind.HasText { // such an entry can never be erased, so it keeps nothing else
+	if !kind.InSession { // such an entry can never be erased, so it keeps nothing else
 		l.Session, l.Body = store.ID{}, store.Body{Author: e.Author, Claimed: e.Time}
+	} else if !kind.HasText {
+		l.Thought = ""
 	}
 	l.readLinks(e, kind, in)
 	if l.Blank {
@@ -69,8 +71,8 @@ func (l *line) readLinks(e *record.Entry, kind entry.Kind, in *input.Checker) {
 	if l.Linked(store.About) != nil {
 		l.Outcome = e.Outcome
 	}
-	if l.Outcome != "" && !slices.Contains(entry.Outcomes(), l.Outcome) {
-		in.Fail("outcome must be one of %s; if a newer thinklog wrote the file, upgrade", strings.Join(entry.Outcomes(), ", "))
+	if l.Outcome != "" && !slices.Contains(record.Outcomes(), l.Outcome) {
+		in.Fail("outcome must be one of %s; if a newer thinklog wrote the file, upgrade", strings.Join(record.Outcomes(), ", "))
 	}
 }
 

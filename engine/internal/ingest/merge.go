@@ -43,7 +43,7 @@ func (m *merger) add(l *line) (err error) {
 	if !m.Scope.Sees(e.Project) {
 		return problem.Denied("this engine is confined to one project, and the file has entries of another")
 	}
-	if entry.KindOf(e.Kind).HasText {
+	if entry.KindOf(e.Kind).InSession {
 		if !e.Blank && e.SessionName == "" {
 			e.SessionName = importedSession
 		}

@@ -15,7 +15,7 @@ import (
 // The limits on input, in characters or items.
 const (
 	MaxThought = 100_000
-	MaxQuery   = 2000
+	MaxQuery   = 20_000
 	MaxItems   = 32
 	MaxName    = 200
 	MaxPath    = 4096

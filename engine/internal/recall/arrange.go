@@ -27,14 +27,18 @@ type arrangement struct {
 	latestDecision map[store.ID]int64 // by project
 }
 
-// arrange keeps the order of the matches, but puts what replaces a thought above it.
-// It also reports whether hits were left out to keep to the limit.
-func (r *Reader) arrange(matches []search.Hit, f store.Filter, limit int) (hits []Hit, cut bool, err error) {
-	a := arrangement{
+func (r *Reader) newArrangement(f store.Filter, limit int) *arrangement {
+	return &arrangement{
 		Reader: r, filter: f, limit: limit,
 		matches: map[int64]search.Hit{}, visited: map[int64]bool{}, shown: map[int64]bool{}, latestDecision: map[store.ID]int64{},
 	}
-	for _, m := range matches {
+}
+
+// arrange keeps the order of the matches, but puts what now stands in a thought's place above it.
+// It also reports whether hits were left out to keep to the limit.
+func (r *Reader) arrange(matches []search.Hit, f store.Filter, limit int) (hits []Hit, cut bool, err error) {
+	a := r.newArrangement(f, limit)
+	for _, m := range slices.Backward(matches) {
 		a.matches[m.Seq] = m
 	}
 	for _, m := range matches {
@@ -45,11 +49,12 @@ func (r *Reader) arrange(matches []search.Hit, f store.Filter, limit int) (hits 
 			return nil, false, err
 		}
 	}
-	return a.hits[:min(len(a.hits), limit)], cut || len(a.hits) > limit, nil
+	hits = a.hits[:min(len(a.hits), limit)]
+	return hits, cut || len(a.hits) > limit, r.addFollowers(hits)
 }
 
-// add adds what replaces an entry, and then the entry itself, unless the filter excludes it.
-// waiting is how many entries that it replaces are still to be added.
+// add adds what stands in an entry's place, and then the entry itself, unless the filter excludes it.
+// weak is that of the match which it is added for. waiting is how many entries that it replaces are still to be added.
 func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 	if a.visited[seq] {
 		return nil
@@ -63,19 +68,12 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 	if err != nil {
 		return err
 	}
-	above := hit.SupersededBy
-	// A guessed replacement that does not match is shown only if there is room, so that it never displaces a real match.
-	if _, matches := a.matches[hit.Later]; hit.Later != 0 && (matches || len(a.hits)+waiting+2 <= a.limit) {
-		above = []int64{hit.Later}
-	}
-	for _, newer := range slices.Backward(above) {
-		if err := a.add(newer, weak, waiting+1); err != nil {
-			return err
-		}
+	if err := a.addAbove(e, &hit, weak, waiting+1); err != nil {
+		return err
 	}
 	m, admitted := a.matches[seq]
 	if hit.Weak = weak; m.Score.Total > 0 {
-		hit.Match, hit.Score, hit.Weak = m, &m.Score, m.Weak
+		hit.Match, hit.Score = m, &m.Score
 	}
 	if !admitted {
 		passing, err := a.Journal.Seqs(scope.Only(a.filter, seq))
@@ -87,6 +85,28 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 		a.shown[digest], a.hits = true, append(a.hits, hit)
 	}
 	return nil
+}
+
+// addAbove adds the ends of the chains that replace e. If there is room, it also adds the links
+// between that are strong matches themselves. The same goes for a replacement that is only guessed and does not match.
+func (a *arrangement) addAbove(e *store.Entry, hit *Hit, weak bool, waiting int) error {
+	hasRoom := func() bool { return len(a.hits)+waiting < a.limit }
+	if _, matches := a.matches[hit.Later]; hit.Later != 0 && (matches || hasRoom()) {
+		return a.add(hit.Later, weak, waiting)
+	}
+	replacements, err := a.Replacements(e)
+	for _, newer := range replacements {
+		m, matches := a.matches[newer.Seq]
+		if newer.Last {
+			hit.Ends = append(hit.Ends, newer.Seq)
+		}
+		if newer.Last && len(a.hits) <= a.limit || matches && !m.Weak && hasRoom() {
+			if err := a.add(newer.Seq, weak, waiting); err != nil {
+				return err
+			}
+		}
+	}
+	return err
 }
 
 // describe returns e with what the journal knows of it.
@@ -114,19 +134,24 @@ func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
 func (a *arrangement) laterDecision(e *store.Entry) (int64, error) {
 	latest, known := a.latestDecision[e.Project]
 	if !known {
-		found, err := a.Journal.Envelopes(store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Newest: true, Limit: 1})
+		f := store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Until: a.Scope.Now.Add(entry.ClockSlack), Newest: true, Limit: 1}
+		found, err := a.Journal.Envelopes(f)
 		if len(found) == 0 {
 			return 0, err
 		}
 		latest, a.latestDecision[e.Project] = found[0].Seq, found[0].Seq
 	}
-	if latest == e.Seq {
+	if latest == e.Seq || entry.Postdated(e) {
 		return 0, nil
 	}
 	later, err := a.sameSubject(e, e.Time().Truncate(time.Microsecond))
-	later = slices.DeleteFunc(later, func(d *store.Entry) bool { return byTime(d, e) < 0 || sameThought(d, e) })
-	if len(later) == 0 {
+	if err != nil {
 		return 0, err
 	}
-	return slices.MaxFunc(later, byTime).Seq, err
+	later = slices.DeleteFunc(later, func(d *store.Entry) bool { return entry.ByTime(d, e) < 0 })
+	replacement, err := a.latestStanding(later, e)
+	if replacement == nil {
+		return 0, err
+	}
+	return replacement.Seq, err
 }

@@ -10,17 +10,21 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
+// This many of each are read. The reply shows as many as fit.
 const (
 	briefWorkflows = 3
-	briefDecisions = 30 // are read; the reply shows as many as fit
+	briefDeadEnds  = 5
+	briefThoughts  = 30 // of each other list
 )
 
-// Brief is where the caller's project stands.
+// Brief is where the caller's project stands. Each list has the latest first.
 type Brief struct {
-	Project   string
-	Open      []trace.Workflow
-	MoreOpen  bool
-	Decisions []BriefDecision // latest first
+	Project          string
+	Rules, Questions []*store.Entry
+	Decisions        []BriefDecision
+	DeadEnds         []Precedent
+	Open             []trace.Workflow
+	MoreOpen         bool
 	// The first and last entries of the workflow that was blocked most recently, if any.
 	BlockedFirst, BlockedLast *store.Entry
 }
@@ -41,7 +45,16 @@ func (r *Reader) Brief() (b Brief, err error) {
 	if b.MoreOpen = len(b.Open) > briefWorkflows; b.MoreOpen {
 		b.Open = b.Open[:briefWorkflows]
 	}
-	if b.Decisions, err = r.briefDecisions(here); err != nil {
+	if b.Rules, err = r.rules(here, briefThoughts); err != nil {
+		return b, err
+	}
+	if b.Questions, err = r.openQuestions(here, briefThoughts); err != nil {
+		return b, err
+	}
+	if b.Decisions, err = r.briefDecisions(here, slices.Concat(b.Rules, b.Questions)); err != nil {
+		return b, err
+	}
+	if b.DeadEnds, err = r.briefDeadEnds(here); err != nil {
 		return b, err
 	}
 	blocked, err := r.Journal.Workflows(scope.ForWorkflows(here, store.WorkflowFilter{Status: workflow.Blocked, Limit: 1}))
@@ -54,21 +67,30 @@ func (r *Reader) Brief() (b Brief, err error) {
 	return b, err
 }
 
-func (r *Reader) briefDecisions(here store.Filter) (list []BriefDecision, err error) {
-	here.Decisions, here.Newest, here.Limit = true, true, briefDecisions
-	latest, err := r.Journal.Entries(here)
-	seen := map[int64]bool{}
-	for i := range latest {
-		d, digest := BriefDecision{Entry: &latest[i]}, store.Digest(latest[i].Thought)
-		if newer, err := r.SupersededBy(d.Entry); err != nil {
-			return nil, err
-		} else if len(newer) > 0 || seen[digest] {
+// briefDecisions leaves out those that are listed elsewhere.
+func (r *Reader) briefDecisions(here store.Filter, listed []*store.Entry) (list []BriefDecision, err error) {
+	standing, err := r.standingDecisions(here, briefThoughts)
+	for _, e := range standing {
+		d := BriefDecision{Entry: e}
+		if slices.ContainsFunc(listed, func(other *store.Entry) bool { return other.Seq == e.Seq }) {
 			continue
 		}
-		if i := slices.IndexFunc(list, func(later BriefDecision) bool { return subject.Same(r.subjectOf(d.Entry), r.subjectOf(later.Entry)) }); i >= 0 {
+		if i := slices.IndexFunc(list, func(later BriefDecision) bool { return subject.Same(r.subjectOf(e), r.subjectOf(later.Entry)) }); i >= 0 {
 			d.Later = list[i].Seq
 		}
-		seen[digest], list = true, append(list, d)
+		list = append(list, d)
+	}
+	return list, err
+}
+
+func (r *Reader) briefDeadEnds(here store.Filter) (list []Precedent, err error) {
+	failed, err := r.deadEnds(here, briefDeadEnds)
+	for _, e := range failed {
+		p, err := r.precedent(e)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, p)
 	}
 	return list, err
 }

@@ -1,17 +1,20 @@
 // Package recall finds past reasoning: for a query, for a thought that was just written, and for a project's brief.
 //
-// A recall has two stages, in one snapshot of the journal. retrieve.go gets the matches, in the order that the
-// index gives them by their text. arrange.go then applies what only the journal knows, such as what replaced each.
+// A recall has three stages, in one snapshot of the journal. question.go reads what the query asks for besides its words.
+// retrieve.go gets the matches, in the order that the index gives them by their text. arrange.go then applies
+// what only the journal knows, such as what replaced each.
 package recall
 
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/subject"
@@ -51,22 +54,38 @@ func (q *Query) Check(in *input.Checker) {
 
 // Result is engine.Recalled, which describes the fields.
 type Result struct {
-	Query          string
-	Hits           []Hit
-	More           bool
-	Missing        int64
-	WordsOnly      bool
-	Project        string
-	UnknownProject bool // the journal has no project of that name
-	Open           []trace.Workflow
+	Query     string
+	Hits      []Hit
+	More      bool
+	Missing   int64
+	WordsOnly bool
+	Project   string
+	Open      []trace.Workflow
+	Setting
+}
+
+// Setting is what a reply needs of a result, and an embedding program does not.
+type Setting struct {
+	UnknownProject bool   // the journal has no project of that name
+	Home           string // the project that the question was asked of, if hits may come from others
+	Filters        Query  // as they were given
+	Brief          *Brief // without a query or a filter
+	Whole          bool   // the query is the number of the only hit
+}
+
+// Follower is engine.Follower.
+type Follower struct {
+	ID      int64
+	Excerpt string
 }
 
 // Hit is engine.Hit, which describes the first fields.
 type Hit struct {
 	record.Entry
-	Weak  bool
-	Later int64
-	Score *search.Score
+	Weak       bool
+	Later      int64
+	FollowedBy []Follower
+	Score      *search.Score
 	Detail
 }
 
@@ -75,6 +94,8 @@ type Detail struct {
 	Match search.Hit
 	// For a step, the entry that blocked its workflow or else holds its last decision, unless that is the step itself.
 	BlockedAt, DecidedIn int64
+	Ends                 []int64          // in which the chains of its replacements end
+	Standings            []entry.Standing // of each follower
 }
 
 // ErrNeedsIndex comes from a Reader without an index, when the answer turns out to need one.
@@ -95,7 +116,7 @@ func NewReader(s *entry.Snapshot, index *search.Searcher) *Reader {
 
 // Recall returns the thoughts that best match q, with a current decision above what it replaced.
 func (r *Reader) Recall(q Query) (Result, error) {
-	out, here := Result{Query: q.Text}, r.Scope.Here
+	out, here := Result{Query: q.Text, Setting: Setting{Filters: q}}, r.Scope.Here
 	sessions, _, err := r.Scope.Sessions(r.Journal, []store.ID{here.ID})
 	if err != nil {
 		return out, err
@@ -118,10 +139,13 @@ func (r *Reader) Recall(q Query) (Result, error) {
 		f.Projects, out.Project, out.UnknownProject = []store.ID{here.ID}, cmp.Or(here.Name, r.Scope.Location.Name), here.ID.IsZero()
 	}
 	var found search.Result
-	if q.Text != "" {
-		found, err = r.matches(q, f, sessions)
-	} else if found, err = r.latest(f, q.Limit); err == nil {
-		out.Open, err = trace.Workflows(r.Snapshot, f, store.WorkflowFilter{Open: true, Limit: maxOpen})
+	if q.Text == "" {
+		found, err = r.overview(q, f, &out)
+	} else if out.Hits, err = r.byNumber(q.Text, f); out.Hits != nil {
+		out.Whole = true
+		return out, err
+	} else if err == nil {
+		found, err = r.search(q, f, sessions, &out)
 	}
 	if err != nil {
 		return out, err
@@ -130,4 +154,50 @@ func (r *Reader) Recall(q Query) (Result, error) {
 	out.Hits, cut, err = r.arrange(found.Hits, f, q.Limit)
 	out.More, out.Missing, out.WordsOnly = found.More || cut, found.Missing, found.WordsOnly
 	return out, err
+}
+
+// overview returns the latest entries within f, and puts the open workflows and the brief in out.
+func (r *Reader) overview(q Query, f store.Filter, out *Result) (found search.Result, err error) {
+	if out.Open, err = trace.Workflows(r.Snapshot, f, store.WorkflowFilter{Open: true, Limit: maxOpen}); err != nil {
+		return found, err
+	}
+	if q.Filter == (scope.Filter{}) && !q.DecisionsOnly && q.Scope != "session" {
+		brief, err := r.Brief()
+		if out.Brief = &brief; err != nil {
+			return found, err
+		}
+	}
+	latest, err := r.latest(f, q.Limit+1, nil)
+	return search.Result{Hits: asHits(latest)}, err
+}
+
+// search returns the hits for a query's text, and puts in out which project it was asked of.
+func (r *Reader) search(q Query, f store.Filter, sessions []store.ID, out *Result) (search.Result, error) {
+	asked, err := r.readQuestion(q.Text)
+	if err != nil {
+		return search.Result{}, err
+	}
+	if home := cmp.Or(asked.project.Name, r.Scope.Here.Name, r.Scope.Location.Name); out.Project == "" && f.Sessions == nil && home != project.Unfiled {
+		out.Home = home
+	}
+	return r.answer(q, asked, f, sessions)
+}
+
+var onlyNumber = regexp.MustCompile(`^#\d{1,18}$`)
+
+// byNumber returns the one hit for a query such as #12, or nil if it is another query or f admits no such entry.
+func (r *Reader) byNumber(text string, f store.Filter) ([]Hit, error) {
+	if !onlyNumber.MatchString(text) {
+		return nil, nil
+	}
+	found, err := r.Journal.Entries(scope.Only(f, scope.ParseID(text).Seq))
+	if len(found) == 0 {
+		return nil, err
+	}
+	hit, err := r.newArrangement(f, 1).describe(&found[0])
+	if err != nil {
+		return nil, err
+	}
+	hits := []Hit{hit}
+	return hits, r.addFollowers(hits)
 }

@@ -1,18 +1,16 @@
 package recall
 
 import (
-	"cmp"
+	"slices"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
-
-// maxCopiesPassed bounds how far back a recall without a query looks for distinct thoughts.
-const maxCopiesPassed = 5000
 
 // document gives the index the text of a candidate. That comes from the journal, so no index can show erased text.
 func (r *Reader) document(seq int64) (search.Document, bool, error) {
@@ -20,35 +18,82 @@ func (r *Reader) document(seq int64) (search.Document, bool, error) {
 	return entry.Document(e), entry.Recallable(e), err
 }
 
-// matches returns the entries within f that best match the query's text. sessions is the caller's.
-func (r *Reader) matches(q Query, f store.Filter, sessions []store.ID) (search.Result, error) {
+// homes returns the projects whose hits come first: the one that the question names, and the caller's.
+func (r *Reader) homes(q question, f store.Filter) (homes []store.Project) {
+	for _, p := range []store.Project{q.project, r.Scope.Here} {
+		if !p.ID.IsZero() && p.Name != project.Unfiled && !slices.Contains(homes, p) && (f.Projects == nil || slices.Contains(f.Projects, p.ID)) {
+			homes = append(homes, p)
+		}
+	}
+	return homes
+}
+
+// answer returns the hits within f for a query's text. sessions is the caller's.
+func (r *Reader) answer(q Query, asked question, f store.Filter, sessions []store.ID) (found search.Result, err error) {
+	homes := r.homes(asked, f)
+	var listed []*store.Entry
+	if asked.general {
+		within := f
+		if len(homes) > 0 && (q.Scope != "all" || homes[0] == asked.project) {
+			within.Projects = []store.ID{homes[0].ID}
+		}
+		if asked.period.Phrase != "" && f.Since.IsZero() && f.Until.IsZero() {
+			within.Since, within.Until = asked.period.From, asked.period.To
+		}
+		if listed, err = r.onTopic(asked.topic, within, q.Limit+1); err != nil || asked.topic == anything && len(listed) > 0 {
+			return search.Result{Hits: asHits(listed)}, err
+		}
+	}
 	ask := search.Query{
-		Text: q.Text, Filter: scope.ForIndex(f), Limit: max(q.Limit, defaultLimit), Project: r.Scope.Here.ID.String(), Now: r.Scope.Now,
+		Text: q.Text, Filter: scope.ForIndex(f), Limit: max(q.Limit, defaultLimit), Now: r.Scope.Now,
+		Aside: asked.aside(), FavourSince: asked.period.From, FavourUntil: asked.period.To,
 	}
 	if len(sessions) > 0 {
 		ask.Session = sessions[0].String()
 	}
-	return r.index.Search(r.document, ask)
+	found, err = r.matches(ask, homes)
+	found.Hits = append(asHits(listed), found.Hits...)
+	return found, err
 }
 
-// latest returns the newest entries within f, and one more than limit if there is one. Copies count once.
-func (r *Reader) latest(f store.Filter, limit int) (found search.Result, err error) {
-	seen := map[int64]bool{}
-	f.Newest, f.Limit = true, 2*limit
-	for ; len(found.Hits) <= limit && f.Offset < maxCopiesPassed; f.Offset, f.Limit = f.Offset+f.Limit, entry.PageSize {
-		page, err := r.Journal.Entries(f)
-		for i := range page {
-			d := entry.Document(&page[i])
-			if digest := store.Digest(d.Text); !seen[digest] && len(found.Hits) <= limit {
-				seen[digest], found.Hits = true, append(found.Hits, search.Hit{Document: d})
-				r.Remember(&page[i])
+func asHits(entries []*store.Entry) (hits []search.Hit) {
+	for _, e := range entries {
+		hits = append(hits, search.Hit{Document: entry.Document(e)})
+	}
+	return hits
+}
+
+// weakFromElsewhere is how many of the last places go to other projects' weak hits, if the home projects' would take all.
+const weakFromElsewhere = 2
+
+// matches searches each home project by itself, so that a word counts by how rare it is there, and then all the others.
+// It returns the strong hits in that order, and then the weak ones.
+func (r *Reader) matches(ask search.Query, homes []store.Project) (all search.Result, err error) {
+	var weak []search.Hit
+	gather := func(ask search.Query, weakAt int) error {
+		found, err := r.index.Search(r.document, ask)
+		all.More, all.Missing, all.WordsOnly = all.More || found.More, found.Missing, found.WordsOnly
+		for _, hit := range found.Hits {
+			if hit.Weak {
+				weak, weakAt = slices.Insert(weak, min(weakAt, len(weak)), hit), weakAt+1
+			} else {
+				all.Hits = append(all.Hits, hit)
 			}
 		}
-		if len(page) < f.Limit {
-			return found, err
+		return err
+	}
+	for _, home := range homes {
+		confined := ask
+		confined.Projects, ask.NotProjects = []string{home.ID.String()}, append(ask.NotProjects, home.ID.String())
+		if err := gather(confined, len(weak)); err != nil {
+			return all, err
 		}
 	}
-	return found, nil
+	if len(all.Hits) < ask.Limit || !all.More {
+		err = gather(ask, max(ask.Limit-weakFromElsewhere-len(all.Hits), weakFromElsewhere))
+	}
+	all.Hits = append(all.Hits, weak...)
+	return all, err
 }
 
 // candidates is how many similar entries are read to find the few that are named.
@@ -95,7 +140,3 @@ func (r *Reader) sameSubject(d *store.Entry, since time.Time) ([]*store.Entry, e
 }
 
 func sameThought(a, b *store.Entry) bool { return store.Digest(a.Thought) == store.Digest(b.Thought) }
-
-func byTime(a, b *store.Entry) int {
-	return cmp.Or(a.Time().Compare(b.Time()), cmp.Compare(a.Seq, b.Seq))
-}

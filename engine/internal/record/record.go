@@ -11,7 +11,7 @@ import (
 type Entry struct {
 	ID        int64     `json:"id"`
 	UID       string    `json:"uid"`
-	Kind      string    `json:"kind"` // thought, step, refusal, summary or erasure
+	Kind      string    `json:"kind"` // thought, step, refusal, summary, link or erasure
 	Time      time.Time `json:"time"`
 	Project   string    `json:"project"`
 	ProjectID string    `json:"project_id,omitempty"`
@@ -26,6 +26,7 @@ type Entry struct {
 	Supersedes []string `json:"supersedes,omitempty"` // uids
 	About      []string `json:"about,omitempty"`      // uids
 	Outcome    string   `json:"outcome,omitempty"`    // of what it is about
+	From       []string `json:"link_from,omitempty"`  // the uid of the thought that a link starts from
 	Erases     []string `json:"erases,omitempty"`     // uids
 	Erased     bool     `json:"erased,omitempty"`
 
@@ -58,15 +59,31 @@ type Entry struct {
 	Imported     bool    `json:"imported,omitempty"`
 	Replaces     []int64 `json:"supersedes_ids,omitempty"`
 	SupersededBy []int64 `json:"superseded_by,omitempty"`
+	FromID       int64   `json:"link_from_id,omitempty"`
+	AboutIDs     []int64 `json:"about_ids,omitempty"`
+	ReportedIn   []int64 `json:"reported_in,omitempty"` // the thoughts that are about it, oldest first
+	// LatestOutcome is what came of it, as the thought LatestOutcomeIn says.
+	LatestOutcome   string `json:"latest_outcome,omitempty"`
+	LatestOutcomeIn int64  `json:"latest_outcome_in,omitempty"`
 	// ReplacesIn gives the workflow id of each superseded entry that is a step, by uid.
 	ReplacesIn map[string]string `json:"-"`
 }
+
+// What a thought may say of the one that it is about.
+const (
+	Worked    = "worked"
+	Failed    = "failed"
+	Retracted = "retracted"
+)
+
+// Outcomes lists them.
+func Outcomes() []string { return []string{Worked, Failed, Retracted} }
 
 // The kinds of trace.
 const (
 	OfWorkflow = "workflow"
 	OfSession  = "session"
-	OfThought  = "thought" // one entry, with all that it superseded or was superseded by
+	OfThought  = "thought" // one entry, with all that it superseded or was superseded by, and the reports on those
 )
 
 // Trace is a workflow, a session or a thought's history, in order.

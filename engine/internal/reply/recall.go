@@ -7,66 +7,20 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/recall"
-	"github.com/thinklog/thinklog/engine/internal/workflow"
+)
+
+// The most characters that a hit's quotation may have.
+const (
+	hitBudget  = 1500
+	weakBudget = 130
 )
 
 const (
-	hitBudget = 1500
-	cutNotice = "Text marked … was cut; trace with the thought's number as id returns all of it."
+	cutNotice      = "Text marked … was cut; trace with the thought's number as id returns all of it."
+	followerNotice = " So is a Followed by line: it is from a later thought, which may correct the hit."
+	// leastFollowerRoom is what a follower's line needs to be of any use.
+	leastFollowerRoom = 80
 )
-
-// quote returns the excerpt as a quotation of at most room characters, or "" if there is no room.
-func quote(h *recall.Hit, room int) (quoted string, cut bool) {
-	for limit := room; limit >= 12; {
-		var b strings.Builder
-		for _, f := range Excerpt(&h.Match, limit) {
-			b.WriteString(f.Text)
-		}
-		quoted = plain.Quote(b.String())
-		size := plain.Len(quoted)
-		if size <= room {
-			return quoted, b.String() != h.Match.Text
-		}
-		limit = min(limit-1, limit*room/size)
-	}
-	return "", true
-}
-
-// header puts the most important labels first, because it is cut when there are many hits.
-func header(h *recall.Hit, limit int) string {
-	parts := []string{fmt.Sprintf("### Thought #%d", h.ID), plain.Line(h.Project, limit/5), plain.Minute(h.Time)}
-	add := func(applies bool, text string) {
-		if applies {
-			parts = append(parts, text)
-		}
-	}
-	few := func(ids []int64) string {
-		if len(ids) > 4 {
-			return fmt.Sprintf("%s and %d more", plain.Numbers(ids[len(ids)-3:]), len(ids)-3)
-		}
-		return plain.Numbers(ids)
-	}
-	add(h.Decision, "decision")
-	add(len(h.SupersededBy) > 0, "superseded by "+few(h.SupersededBy))
-	add(h.Later != 0, fmt.Sprintf("a later decision may replace it: #%d", h.Later))
-	add(h.Weak, "weak match")
-	add(len(h.Replaces) > 0, "supersedes "+few(h.Replaces))
-	add(h.Status == workflow.Blocked, "blocked")
-	add(h.Workflow != "", h.Workflow+" "+h.Stage+conclusion(h))
-	add(needsKindLabel(&h.Entry), h.Kind)
-	add(h.Imported, "imported")
-	return plain.Clip(strings.Join(parts, " · "), limit)
-}
-
-func conclusion(h *recall.Hit) string {
-	switch {
-	case h.BlockedAt != 0:
-		return fmt.Sprintf(" (blocked at #%d)", h.BlockedAt)
-	case h.DecidedIn != 0:
-		return fmt.Sprintf(" (decided in #%d)", h.DecidedIn)
-	}
-	return ""
-}
 
 // Recall returns a reply of at most 10,000 characters, with a header for every hit.
 func Recall(r recall.Result) string {
@@ -74,23 +28,35 @@ func Recall(r recall.Result) string {
 	if len(r.Hits) == 0 {
 		return intro + outro
 	}
-	room := budget - plain.Len(intro+outro+cutNotice) - 2
-	headers, needs := make([]string, len(r.Hits)), make([]int, len(r.Hits))
-	headerLimit := min(room/len(r.Hits)-3, 250)
+	room := budget - plain.Len(intro+outro+cutNotice+followerNotice) - 2
+	headers, followers, needs := make([]string, len(r.Hits)), make([]string, len(r.Hits)), make([]int, len(r.Hits))
+	each := room/len(r.Hits) - 3
 	for i := range r.Hits {
-		headers[i] = header(&r.Hits[i], headerLimit)
-		room -= plain.Len(headers[i]) + 3
-		whole, _ := plain.Split(r.Hits[i].Match.Text, hitBudget)
-		needs[i] = min(max(plain.Len(plain.Quote(whole)), plain.Len(whole), 12), hitBudget)
+		h := &r.Hits[i]
+		if followerRoom := each - 250 - leastFollowerRoom; !h.Weak && followerRoom >= leastFollowerRoom*len(h.FollowedBy) {
+			followers[i] = followerLines(h, followerRoom)
+		}
+		headers[i] = header(h, min(each, 250), followers[i] == "")
+		room -= plain.Len(headers[i]+followers[i]) + 3
+		most := hitBudget
+		if h.Weak {
+			most = weakBudget
+		} else if r.Whole {
+			most = budget
+		}
+		whole, _ := plain.Split(h.Match.Text, most)
+		needs[i] = min(max(plain.Len(plain.Quote(whole)), plain.Len(whole), 12)+len(":"), most)
 	}
 	share := fairShare(needs, room)
 	var b strings.Builder
-	b.WriteString(intro)
+	if b.WriteString(intro); strings.Join(followers, "") != "" {
+		b.WriteString(followerNotice)
+	}
 	anyCut := false
 	for i := range r.Hits {
-		quoted, cut := quote(&r.Hits[i], min(share, hitBudget))
+		quoted, cut := quote(&r.Hits[i], min(share, needs[i]))
 		anyCut = anyCut || cut
-		b.WriteString(strings.TrimSuffix("\n\n"+headers[i]+"\n"+quoted, "\n"))
+		b.WriteString(strings.TrimSuffix("\n\n"+headers[i]+"\n"+quoted, "\n") + followers[i])
 	}
 	if anyCut {
 		b.WriteString("\n\n" + cutNotice)
@@ -106,33 +72,71 @@ func fairShare(needs []int, room int) int {
 		}
 		room -= need
 	}
-	return hitBudget
+	return budget
 }
 
+// recallIntro returns the lines before the hits. With a query, the first says whether anything answers it.
 func recallIntro(r recall.Result) string {
-	where := ""
+	where := filtersInWords(r.Filters)
+	filtered := where != ""
 	if r.Project != "" {
-		where = " in " + plain.Line(r.Project, 60)
+		where = " in " + plain.Line(r.Project, 60) + where
+	}
+	if r.Query == "" {
+		return overviewIntro(r, where, filtered)
 	}
 	query, count := `"`+plain.Line(r.Query, 80)+`"`, plain.Count(len(r.Hits), "thought")
+	strong := slices.DeleteFunc(slices.Clone(r.Hits), func(h recall.Hit) bool { return h.Weak })
 	switch {
-	case r.Query == "" && len(r.Hits) == 0 && where != "":
-		return "## Recall: no thoughts" + where + "\nA query, or scope=all, looks in every project."
-	case r.Query == "" && len(r.Hits) == 0:
-		return "## Recall: no thoughts"
-	case r.Query == "":
-		return "## Recall: the latest " + count + where + "\n" + recordNotice
 	case r.UnknownProject:
 		return "## Recall: no match for " + query + where + "\nNo thoughts are recorded under that project. scope=all looks in every project."
 	case len(r.Hits) == 0:
 		return "## Recall: no match for " + query + where + "\nNo thoughts match. Try other words or fewer filters, or go on without."
+	case len(strong) == 0:
+		return "## Recall: no strong match for " + query + where + ", so the journal may have no answer\nThese are only the nearest. " + recordNotice
+	case r.Home != "" && !slices.ContainsFunc(strong, func(h recall.Hit) bool { return h.Project == r.Home }):
+		return "## Recall: no strong match for " + query + " in " + plain.Line(r.Home, 60) + where + ", but " +
+			plain.Count(len(strong), "thought") + " from other projects\n" + recordNotice
 	}
 	return "## Recall: " + count + " for " + query + where + "\n" + recordNotice
 }
 
+func overviewIntro(r recall.Result, where string, filtered bool) (intro string) {
+	if r.Brief != nil {
+		if intro = Brief(*r.Brief); intro != "" {
+			intro += "\n\n"
+		}
+	}
+	switch {
+	case len(r.Hits) > 0:
+		return intro + "## Recall: the latest " + plain.Count(len(r.Hits), "thought") + where + "\n" + recordNotice
+	case filtered:
+		return intro + "## Recall: no thoughts" + where + "\nTry fewer filters."
+	case where != "":
+		return intro + "## Recall: no thoughts" + where + "\nA query, or scope=all, looks in every project."
+	}
+	return intro + "## Recall: no thoughts"
+}
+
+// filtersInWords names the filters other than the project, or is "".
+func filtersInWords(q recall.Query) (words string) {
+	add := func(applies bool, text string) {
+		if applies {
+			words += " " + text
+		}
+	}
+	add(q.DecisionsOnly, "among decisions")
+	add(q.Session != "", fmt.Sprintf("in session %q", plain.Line(q.Session, 40)))
+	add(q.Session == "" && q.Scope == "session", "in this session")
+	add(q.Tag != "", fmt.Sprintf("with tag %q", plain.Line(q.Tag, 40)))
+	add(!q.Since.IsZero(), "since "+plain.Minute(q.Since))
+	add(!q.Until.IsZero(), "until "+plain.Minute(q.Until))
+	return words
+}
+
 func recallOutro(r recall.Result) string {
 	var b strings.Builder
-	if r.More && r.Query != "" {
+	if r.More && r.Query != "" && !slices.ContainsFunc(r.Hits, func(h recall.Hit) bool { return h.Weak }) {
 		b.WriteString("\n\nMore thoughts match: add words or filters, or raise limit (at most 50).")
 	}
 	if r.Missing > 0 {

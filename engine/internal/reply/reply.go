@@ -2,9 +2,11 @@
 package reply
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/store"
 )
@@ -26,4 +28,33 @@ func writeLines(b *strings.Builder, prefix string, lines []string) {
 func needsKindLabel(e *record.Entry) bool {
 	kind := entry.KindOf(e.Kind)
 	return kind.Reasoning && !kind.InWorkflow && kind.Name != store.Thought
+}
+
+// outcomeLabel says what came of a thought, and where that was said.
+func outcomeLabel(outcome string, in int64) string { return fmt.Sprintf("%s: #%d", outcome, in) }
+
+func aboutLabel(e *record.Entry) string {
+	label := "about " + few(e.AboutIDs)
+	if e.Outcome != "" {
+		label += " (" + e.Outcome + ")"
+	}
+	return label
+}
+
+// standingLabels is for a line that names a thought. It returns "" for one of which nothing later was said.
+func standingLabels(st entry.Standing) (labels string) {
+	if n := len(st.SupersededBy); n > 0 {
+		labels = fmt.Sprintf(" [superseded by #%d]", st.SupersededBy[n-1])
+	}
+	if st.Outcome != "" {
+		labels += " [" + outcomeLabel(st.Outcome, st.OutcomeIn) + "]"
+	}
+	return labels
+}
+
+func few(ids []int64) string {
+	if len(ids) > 4 {
+		return fmt.Sprintf("%s and %d more", plain.Numbers(ids[len(ids)-3:]), len(ids)-3)
+	}
+	return plain.Numbers(ids)
 }

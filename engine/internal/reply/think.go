@@ -2,6 +2,7 @@ package reply
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,7 @@ type Recorded struct {
 	ID                                           int64
 	UID, Project, Session                        string
 	Sections, Warnings, Notes, Replaced, Related []string
+	About                                        string
 }
 
 // NewRecorded describes a thought that was written.
@@ -41,26 +43,47 @@ func NewRecorded(w *write.Written, outline thought.Outline, project string, note
 		r.Warnings = append(r.Warnings, fmt.Sprintf("duplicate of Thought #%d: act on it, or say what has changed.", w.DuplicateOf))
 	}
 	for i := range w.Replaced {
-		r.Replaced = append(r.Replaced, fmt.Sprintf("#%d %s", w.Replaced[i].Seq, entry.Gist(&w.Replaced[i], 80)))
+		r.Replaced = append(r.Replaced, Opening(&w.Replaced[i]))
+	}
+	if w.About.Seq != 0 {
+		if r.About = Opening(&w.About); w.Outcome != "" {
+			r.About += " [" + outcomeLabel(w.Outcome, w.Seq) + "]"
+		}
+	}
+	if w.Resent {
+		r.Warnings, r.Notes = nil, append(r.Notes, "This text was recorded already, so it was linked, and no second thought was made.")
+	}
+	if w.FirstDecision { // once a session is enough
+		r.Notes = append(r.Notes, fmt.Sprintf("When you know how a decision turned out, say so in a thought with outcome=worked or failed, and about=%d for this one.", w.Seq))
 	}
 	return r
 }
 
+// Opening returns a thought's number and first words.
+func Opening(e *store.Entry) string { return fmt.Sprintf("#%d %s", e.Seq, entry.Gist(e, 80)) }
+
 // Relate adds what recall found for the thought.
 func (r *Recorded) Relate(related []recall.Precedent, mayReplace *store.Entry) {
-	if r.Related = Related(related); mayReplace != nil {
-		r.Notes = append(r.Notes, fmt.Sprintf("Decision #%d (%s) seems to be on the same subject. If yours replaces it, send yours again with supersedes=[%d].",
-			mayReplace.Seq, entry.Gist(mayReplace, 60), mayReplace.Seq))
+	if r.Related = Related(related); mayReplace == nil {
+		return
 	}
+	name := fmt.Sprint("#", mayReplace.Seq)
+	if mayReplace.Decision {
+		name = "Decision " + name
+	}
+	if !slices.ContainsFunc(related, func(p recall.Precedent) bool { return p.Seq == mayReplace.Seq }) {
+		name += " (" + entry.Gist(mayReplace, 60) + ")"
+	}
+	r.Notes = append(r.Notes, fmt.Sprintf("%s seems to be on the same subject. If yours replaces it, send yours again with supersedes=[%d], which only adds the link.", name, mayReplace.Seq))
 }
 
 // Related returns a line for each precedent.
 func Related(precedents []recall.Precedent) (lines []string) {
 	for _, p := range precedents {
 		line := fmt.Sprintf("#%d (%s, %s) %s", p.Seq, plain.Line(p.ProjectName, 40), p.Time().Format(time.DateOnly), entry.Gist(p.Entry, relatedGist))
-		if p.SupersededBy != 0 {
-			line += fmt.Sprintf(" [superseded by #%d]", p.SupersededBy)
-		} else if p.Status == workflow.Blocked {
+		if line += standingLabels(p.Standing); p.Why != nil {
+			line += " " + entry.Summary(p.Why, relatedGist)
+		} else if p.Status == workflow.Blocked && p.Stands() {
 			line += " [blocked workflow " + record.Handle(p.WorkflowSeq) + "]"
 		}
 		lines = append(lines, line)
@@ -83,6 +106,9 @@ func (r *Recorded) Text() string {
 	writeLines(&b, "⚠ ", r.Warnings)
 	b.WriteString("\nProject: " + plain.Line(r.Project, input.MaxName))
 	writeLines(&b, "Supersedes: ", r.Replaced)
+	if r.About != "" {
+		b.WriteString("\nAbout: " + r.About)
+	}
 	writeLines(&b, "Related: ", r.Related)
 	writeLines(&b, "Note: ", r.Notes)
 	return b.String()

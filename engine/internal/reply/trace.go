@@ -36,7 +36,7 @@ func writeTraceHeader(w *strings.Builder, t *record.Trace) {
 	default:
 		fmt.Fprintf(w, "## Trace of #%s · %s", t.ID, project)
 		if len(t.Entries) > 1 {
-			fmt.Fprintf(w, " · %d thoughts that replace one another, oldest first", len(t.Entries))
+			fmt.Fprintf(w, " · %d thoughts that replace or report on one another, oldest first", len(t.Entries))
 		}
 	}
 	w.WriteString("\n" + recordNotice + "\n")
@@ -68,8 +68,11 @@ func writeEntry(w *strings.Builder, e *record.Entry, t *record.Trace) {
 	add(e.Workflow != "", fmt.Sprintf("step %d, %s → %s", e.Number, e.Stage, e.Status))
 	add(e.Workflow != "" && e.Status != workflow.Completed, e.Due+" due")
 	add(e.Decision, "decision")
+	add(e.FromID != 0, fmt.Sprint("from #", e.FromID))
 	add(len(e.Replaces) > 0, "supersedes "+plain.Numbers(e.Replaces))
 	add(len(e.SupersededBy) > 0, "superseded by "+plain.Numbers(e.SupersededBy))
+	add(e.LatestOutcome != "", outcomeLabel(e.LatestOutcome, e.LatestOutcomeIn))
+	add(len(e.AboutIDs) > 0, aboutLabel(e))
 	add(needsKindLabel(e), e.Kind)
 	add(len(e.Erases) > 0, "erased "+plain.Count(len(e.Erases), "entry"))
 	add(e.Imported, "imported")

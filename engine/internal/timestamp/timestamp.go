@@ -104,24 +104,19 @@ var units = map[string]time.Duration{
 	"mo": 30 * day, "month": 30 * day, "y": 365 * day, "year": 365 * day,
 }
 
-// Bounds returns the period that text names, without its end: a whole day for
-// a date, and an instant for a time or for an age such as "7d".
+// Bounds returns the period that text names, without its end: a whole day in UTC for a date,
+// what FindPeriod gives for a phrase, and an instant for a time or for an age such as "7d".
 func Bounds(text string, now time.Time) (from, to time.Time, err error) {
 	lower := strings.ToLower(strings.TrimSpace(text))
+	if p, ok := FindPeriod(lower, now); ok && strings.TrimPrefix(p.Phrase, "the ") == strings.TrimPrefix(lower, "the ") {
+		return p.From, p.To, nil
+	}
 	if m := age.FindStringSubmatch(lower); m != nil && units[m[2]] != 0 {
 		n, _ := strconv.ParseFloat(m[1], 64)
 		from = now.Add(-time.Duration(min(n*float64(units[m[2]]), float64(200*365*day))))
 		return from, from, nil
 	}
-	dateOnly := true
-	switch lower {
-	case "today":
-		from = now.UTC().Truncate(day)
-	case "yesterday":
-		from = now.UTC().Truncate(day).Add(-day)
-	default:
-		from, dateOnly, err = parse(text)
-	}
+	from, dateOnly, err := parse(text)
 	if dateOnly {
 		return from, from.Add(day), err
 	}

@@ -95,22 +95,37 @@ func ofSession(s *entry.Snapshot, f store.Filter) (record.Trace, error) {
 }
 
 // ofThought returns a thought with all that it replaced and all that replaced it, directly or not.
+// It adds the thoughts that report on those, and what the thought itself is about.
 func ofThought(s *entry.Snapshot, e *store.Entry) (record.Trace, error) {
 	t := record.Trace{ID: fmt.Sprint(e.Seq), Kind: record.OfThought, UID: e.UID.String(), Project: e.ProjectName}
 	seen := map[int64]bool{e.Seq: true}
-	for queue := []int64{e.Seq}; len(queue) > 0; queue = queue[1:] {
-		next, err := s.Entry(queue[0])
+	var beside []int64
+	add := func(seq int64) (record.Entry, error) {
+		next, err := s.Entry(seq)
 		if next.Seq == 0 {
-			return t, cmp.Or(err, errGone)
+			return record.Entry{}, cmp.Or(err, errGone)
 		}
 		described, err := s.Describe(next)
+		t.Entries = append(t.Entries, described)
+		return described, err
+	}
+	for queue := []int64{e.Seq}; len(queue) > 0; queue = queue[1:] {
+		described, err := add(queue[0])
 		if err != nil {
 			return t, err
 		}
-		t.Entries = append(t.Entries, described)
+		beside = append(beside, described.ReportedIn...)
 		for _, seq := range slices.Concat(described.Replaces, described.SupersededBy) {
 			if !seen[seq] {
 				seen[seq], queue = true, append(queue, seq)
+			}
+		}
+	}
+	for _, seq := range append(beside, t.Entries[0].AboutIDs...) {
+		if !seen[seq] {
+			seen[seq] = true
+			if _, err := add(seq); err != nil {
+				return t, err
 			}
 		}
 	}

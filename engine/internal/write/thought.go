@@ -8,6 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -16,6 +17,8 @@ type Thought struct {
 	Text       string
 	Tags       []string
 	Supersedes []int64
+	About      int64
+	Outcome    string
 }
 
 // Check cleans and redacts the thought.
@@ -25,13 +28,23 @@ func (t *Thought) Check(in *input.Checker) {
 	if len(t.Supersedes) > input.MaxItems {
 		in.Fail("supersedes has %d items and the limit is %d: send fewer", len(t.Supersedes), input.MaxItems)
 	}
+	if t.Outcome != "" && !slices.Contains(record.Outcomes(), t.Outcome) {
+		in.Fail("outcome must be one of: %s", strings.Join(record.Outcomes(), ", "))
+	}
+	if t.Outcome != "" && t.About == 0 {
+		in.Fail("outcome needs about, so nothing was recorded: send it again with the number of the thought that it reports on as about")
+	}
 }
 
 // Written is a thought that is in the journal.
 type Written struct {
 	store.Entry
-	Replaced    []store.Entry
-	DuplicateOf int64 // the first thought of its project with the same text, or 0
+	Replaced []store.Entry
+	About    store.Entry // its Seq is 0 if the thought is about none
+
+	DuplicateOf   int64 // the first thought of its project with the same text, or 0
+	Resent        bool  // the entry was there already, and was only linked
+	FirstDecision bool  // of its session
 }
 
 // Think records t. If the same call has done so already, it returns that entry.
@@ -40,34 +53,54 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 		return out, err
 	}
 	out.Entry = store.Entry{
-		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID},
+		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID, Outcome: t.Outcome},
 		Body:     store.Body{Thought: t.Text, Tags: t.Tags, Decision: decision},
 	}
-	for _, seq := range slices.Compact(slices.Sorted(slices.Values(t.Supersedes))) {
-		old, err := w.linkTarget("supersedes", seq)
-		if err != nil {
-			return out, err
-		}
-		out.Links, out.Replaced = append(out.Links, store.Link{Type: store.Supersedes, Target: old.UID}), append(out.Replaced, old)
+	if err := w.resolveLinks(t, &out); err != nil {
+		return out, err
 	}
 	earlier, err := w.entryOfCall()
 	if err != nil {
 		return out, err
 	}
-	if earlier.Kind == out.Kind && earlier.Project == out.Project && earlier.Thought == out.Thought &&
+	if earlier.Kind == out.Kind && earlier.Project == out.Project && earlier.Thought == out.Thought && earlier.Outcome == out.Outcome &&
 		slices.Equal(earlier.Tags, out.Tags) && slices.Equal(earlier.Links, out.Links) {
 		out.Entry = earlier
 		return out, nil
 	}
-	copies, err := w.Tx.Seqs(entry.OnlyRecallable(store.Filter{Digest: store.Digest(t.Text), Projects: []store.ID{out.Project}, Limit: 1}))
+	copies := entry.OnlyRecallable(store.Filter{Digest: store.Digest(t.Text), Projects: []store.ID{out.Project}, Limit: 1})
+	first, err := w.Tx.Seqs(copies)
 	if err != nil {
 		return out, err
 	}
-	if len(copies) > 0 {
-		out.DuplicateOf = copies[0]
+	if len(first) > 0 && out.Links == nil {
+		out.DuplicateOf = first[0]
+	} else if len(first) > 0 {
+		if err := w.resend(&out, copies); out.Resent || err != nil {
+			return out, err
+		}
 	}
-	err = w.Append(&out.Entry)
+	if err := w.Append(&out.Entry); err != nil || !decision {
+		return out, err
+	}
+	decisions, err := w.Tx.Seqs(store.Filter{Sessions: []store.ID{out.Session}, Decisions: true, Limit: 1})
+	out.FirstDecision = slices.Equal(decisions, []int64{out.Seq})
 	return out, err
+}
+
+func (w *Writer) resolveLinks(t Thought, out *Written) (err error) {
+	for _, seq := range slices.Compact(slices.Sorted(slices.Values(t.Supersedes))) {
+		old, err := w.linkTarget("supersedes", seq)
+		if err != nil {
+			return err
+		}
+		out.Links, out.Replaced = append(out.Links, store.Link{Type: store.Supersedes, Target: old.UID}), append(out.Replaced, old)
+	}
+	if t.About != 0 {
+		out.About, err = w.linkTarget("about", t.About)
+		out.Links = append(out.Links, store.Link{Type: store.About, Target: out.About.UID})
+	}
+	return err
 }
 
 // linkTarget returns the entry that an argument names, which must be reasoning in the caller's project.
@@ -79,7 +112,7 @@ func (w *Writer) linkTarget(argument string, seq int64) (store.Entry, error) {
 	}
 	fix := "find its number with recall"
 	if old.Seq != 0 && old.Project != here.ID {
-		fix = "to replace it where it is, set project to " + plain.Line(old.ProjectName, input.MaxName)
+		fix = "to link to it where it is, set project to " + plain.Line(old.ProjectName, input.MaxName)
 	}
 	return old, problem.NotFound("%s: project %s has no thought #%d, so nothing was recorded: %s", argument, plain.Line(here.Name, input.MaxName), seq, fix)
 }

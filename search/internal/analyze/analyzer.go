@@ -20,6 +20,7 @@ const (
 	Piece                // one word of an identifier
 	Unigram              // one character of a script that is written without spaces
 	Bigram               // two adjacent characters of such a script
+	Operator             // symbols that have a meaning in code, such as &&
 )
 
 // Token is one occurrence of a term.
@@ -35,13 +36,13 @@ type Token struct {
 
 // Approximable reports whether the token takes part in matching by prefix, substring or typo.
 func (t *Token) Approximable() bool {
-	return !t.Stop && t.Form != Unigram && t.Form != Bigram && len(t.Word) >= 3 &&
+	return !t.Stop && t.Form <= Piece && len(t.Word) >= 3 &&
 		slices.ContainsFunc([]byte(t.Word), func(c byte) bool { return c > '9' })
 }
 
 // Distinctive reports whether two texts are more alike for sharing the token.
 func (t *Token) Distinctive() bool {
-	return !t.Stop && t.Form != Unigram && len(t.Word) > 1 && !commonTerms[t.Term]
+	return !t.Stop && t.Form != Unigram && t.Form != Operator && len(t.Word) > 1 && !commonTerms[t.Term]
 }
 
 // analyzer splits text into tokens. It remembers the words that it has stemmed.
@@ -49,6 +50,7 @@ type analyzer struct {
 	lexemes   map[string]Lexeme   // by spelling
 	spellings map[string]struct{} // if not nil, words are only collected here, and tokens have no Lexeme
 	cuts      []int
+	nameEnd   int // where the latest name ends whose words are pieces of it
 	emit      func(*Token)
 	token     Token
 }
@@ -63,7 +65,7 @@ func Tokens(text string, emit func(*Token)) {
 }
 
 func (a *analyzer) run(text string, emit func(*Token)) {
-	a.emit, a.token = emit, Token{}
+	a.emit, a.token, a.nameEnd = emit, Token{}, 0
 	fence, offset := "", 0
 	for line := range strings.Lines(text) {
 		a.token.Heading, fence = classifyLine(line, fence)
@@ -138,7 +140,7 @@ func (a *analyzer) scan(text string, i int) {
 		c, size := classAt(text, i)
 		switch c {
 		case separator, underscore:
-			previous = -1
+			previous, size = -1, max(size, a.scanOperator(text, i))
 		case unspaced:
 			if previous >= 0 {
 				a.token.Position--
@@ -148,7 +150,7 @@ func (a *analyzer) scan(text string, i int) {
 			a.put(text, i, i+size, Unigram)
 			previous = i
 		default:
-			previous, size = -1, a.scanWord(text, i)-i
+			previous, size = -1, a.scanName(text, i)-i
 		}
 		i += size
 	}
@@ -217,14 +219,17 @@ func contraction(text string) int {
 
 func (a *analyzer) put(text string, start, end int, f Form) {
 	t, spelling := &a.token, text[start:end]
-	if f == Unigram || f == Bigram {
+	if f == Plain && start < a.nameEnd {
+		f = Piece
+	}
+	if f > Piece {
 		t.Lexeme = Lexeme{Word: spelling, Term: spelling}
 	} else {
 		t.Lexeme = a.lexeme(spelling)
 	}
 	t.Form, t.Start, t.End = f, start, end
 	a.emit(t)
-	if f != Compound && f != Bigram && !t.Stop {
+	if f != Compound && f != Bigram && f != Operator && !t.Stop {
 		t.Position++
 	}
 }

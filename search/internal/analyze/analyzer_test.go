@@ -10,7 +10,7 @@ import (
 func TestAnalyzer(t *testing.T) {
 	for text, want := range map[string]string{
 		"parseHTTPConfig __max_retries__":    "parsehttpconfig pars http config maxretri max retri",
-		"URLs PDFs s3a Base64Encoder OPS-42": "url pdf s3a base64encod base64 encod op 42",
+		"URLs PDFs s3a Base64Encoder OPS-42": "url pdf s3a base64encod base64 encod ops42 op 42",
 		"Don’t chose the user's Café, ＡＢＣ":   "dont choos  the user cafe abc",
 		"连接池x": "连 连接 接 接池 池 x",
 	} {

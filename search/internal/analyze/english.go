@@ -3,16 +3,10 @@ package analyze
 import "strings"
 
 // stopWords are left out of a query unless it has nothing else.
-var stopWords = func() map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(`a about am an and are as at be been being but by can could did do does
-		for from had has have he her him his how i if im in into is it its ive me my of on or our she should so
-		than that the their them then there these they this those to us was we were what when where which who whom why
-		will with would you your`) {
-		set[word] = true
-	}
-	return set
-}()
+var stopWords = wordSet(`a about am an and are as at be been being but by can could did do does
+	for from had has have he her him his how i if im in into is it its ive me my of on or our she should so
+	than that the their them then there these they this those to us was we were what when where which who whom why
+	will with would you your`)
 
 // irregular maps the forms of common verbs that no stemmer can reach to their
 // base, so that "what did we choose?" finds "we chose". Forms that are also
@@ -49,17 +43,41 @@ func baseForm(word string) string {
 
 // commonTerms are the stems of words that any reasoning about code may contain. A query
 // can search for them, but sharing them does not make two thoughts alike.
-var commonTerms = func() map[string]bool {
+var commonTerms = termSet(`problem constraint option decision verification approach analysis context
+	solution summary step next first second last one two three new old same other another more most less least
+	all any each every both some no not nor dont doesnt isnt cant cannot wont only also just still already again now
+	here very much many such because since while until after before between through without within over under up down out off
+	must may might need want use make get take give go come keep let try see look find know think seem mean say show
+	work run add check test pass confirm verify ensure choose decide pick change fix issue case way thing like well
+	good better best simple easy instead however therefore otherwise whether either rather able possible
+	code file function method line call current exist follow provide base`)
+
+func termSet(words string) map[string]bool {
 	set := map[string]bool{}
-	for word := range strings.FieldsSeq(`problem constraint option decision verification approach analysis context
-		solution summary step next first second last one two three new old same other another more most less least
-		all any each every both some no not nor dont doesnt isnt cant cannot wont only also just still already again now
-		here very much many such because since while until after before between through without within over under up down out off
-		must may might need want use make get take give go come keep let try see look find know think seem mean say show
-		work run add check test pass confirm verify ensure choose decide pick change fix issue case way thing like well
-		good better best simple easy instead however therefore otherwise whether either rather able possible
-		code file function method line call current exist follow provide base`) {
+	for word := range strings.FieldsSeq(words) {
 		set[NewLexeme(word).Term] = true
 	}
 	return set
-}()
+}
+
+// framingTerms shape a question without saying what it is about, as in "why not Celery" and "do we still use Redis".
+var framingTerms = termSet(`not no nor never dont doesnt didnt isnt arent wasnt cant cannot wont
+	still already again ever yet now currently anymore any anything something here just really actually please ok okay
+	use decide happen vs versus instead`)
+
+// Framing reports whether the token only shapes a question.
+func (t *Token) Framing() bool { return t.Form == Plain && framingTerms[t.Term] }
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// hedges mark a statement as a guess. They are words, not stems, since "thought" is no hedge.
+var hedges = wordSet("think suspect guess assume theory hypothesis probably presumably likely possibly maybe perhaps might seems")
+
+// Hedge reports whether the token marks a statement as a guess.
+func (t *Token) Hedge() bool { return hedges[t.Word] }

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
@@ -53,11 +54,23 @@ func NewLexeme(spelling string) Lexeme {
 	return Lexeme{Word: word, Term: env.Current()}
 }
 
+// plainLetters replaces the letters that people type in another form, and that Unicode does not decompose.
+var plainLetters = strings.NewReplacer(
+	"ß", "ss", "ı", "i", "ς", "σ", "ø", "o", "ł", "l", "đ", "d", "ħ", "h", "æ", "ae", "œ", "oe", "’", "'",
+	"ٱ", "ا", "ى", "ي", "ی", "ي", "ک", "ك",
+)
+
+// optional holds the characters that a word is the same without: the joints of
+// names, accents, the vowel marks of Hebrew and Arabic, and Arabic's stretching stroke.
+var optional = &unicode.RangeTable{LatinOffset: 3, R16: []unicode.Range16{
+	{'\'', '\'', 1}, {'-', '-', 1}, {'_', '_', 1},
+	{0x0300, 0x036F, 1}, {0x0591, 0x05C7, 1}, {0x0610, 0x061A, 1}, {0x0640, 0x0640, 1}, {0x064B, 0x065F, 1}, {0x0670, 0x0670, 1}, {0x06D6, 0x06ED, 1},
+}}
+
 func normalize(spelling string) string {
-	word := strings.ToLower(norm.NFKD.String(spelling))
-	word = strings.TrimSuffix(strings.ReplaceAll(word, "’", "'"), "'s")
+	word := strings.TrimSuffix(plainLetters.Replace(strings.ToLower(norm.NFKD.String(spelling))), "'s")
 	word = Truncate(strings.Map(func(r rune) rune {
-		if r == '_' || r == '\'' || 0x0300 <= r && r <= 0x036F { // the last are accents
+		if unicode.Is(optional, r) {
 			return -1
 		}
 		return r

@@ -67,7 +67,7 @@ func (c *corpus) clustering(best []candidate, s *workspace) float64 {
 func (c *corpus) addNeighbours(found []candidate, n int, s *workspace, nominate func(seq int64) candidate) []candidate {
 	for _, best := range found[:min(n, len(found))] {
 		c.neighbours(&best, func(seq int64) {
-			if r := &c.readers[c.PartOf(seq)]; s.cells[seq].score > 0 && c.admits(r, uint32(seq-r.First)) {
+			if s.cells[seq].score > 0 && c.admitsEntry(seq) {
 				found = append(found, nominate(seq))
 			}
 		})

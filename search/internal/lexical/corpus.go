@@ -15,6 +15,7 @@ import (
 // Filter has the fields of search.Filter, which documents them.
 type Filter struct {
 	Projects, Sessions []string
+	NotProjects        []string
 	NotSession, Tag    string
 	Since, Until       time.Time
 	Decisions          bool
@@ -33,6 +34,8 @@ type corpus struct {
 	total        shard.Volume // of the projects searched
 	since, until int64
 
+	holdersOf map[string][]int64 // see rareHolders
+
 	list     segment.PostingsList // reused
 	iterator segment.PostingsIterator
 }
@@ -42,14 +45,14 @@ type partReader struct {
 	dictionary segment.TermDictionary
 	inProjects *roaring.Bitmap // the documents of the projects searched; nil means all
 	admitted   *roaring.Bitmap // those that also pass the session, tag and decision filters; nil means all
-	excluded   *roaring.Bitmap // those of Filter.NotSession; nil means none
+	excluded   *roaring.Bitmap // those of Filter.NotSession and Filter.NotProjects; nil means none
 }
 
 // skipped reports whether the part has nothing of the projects searched.
 func (r *partReader) skipped() bool { return r.inProjects != nil && r.inProjects.IsEmpty() }
 
 func newCorpus(v *shard.View, f *Filter) (*corpus, error) {
-	c := &corpus{View: v, readers: make([]partReader, len(v.Parts)), since: math.MinInt64, until: math.MaxInt64}
+	c := &corpus{View: v, readers: make([]partReader, len(v.Parts)), since: math.MinInt64, until: math.MaxInt64, holdersOf: map[string][]int64{}}
 	if !f.Since.IsZero() {
 		c.since = f.Since.UnixMicro()
 	}
@@ -94,7 +97,9 @@ func (c *corpus) prepare(r *partReader, f *Filter) (err error) {
 		r.admitted = docs
 	}
 	if f.Projects != nil {
-		r.inProjects = having(shard.ProjectKey, f.Projects...)
+		if r.inProjects = having(shard.ProjectKey, f.Projects...); r.inProjects.GetCardinality() == uint64(r.Total.Docs) {
+			r.inProjects = nil // which saves an intersection for each term
+		}
 		r.admitted = r.inProjects
 	}
 	if f.Sessions != nil {
@@ -106,10 +111,26 @@ func (c *corpus) prepare(r *partReader, f *Filter) (err error) {
 	if f.Decisions {
 		admit(having(shard.DecisionKey, ""))
 	}
-	if f.NotSession != "" {
-		r.excluded = having(shard.SessionKey, f.NotSession)
+	if f.NotSession != "" || f.NotProjects != nil {
+		r.excluded = having(shard.ProjectKey, f.NotProjects...)
+		if f.NotSession != "" {
+			r.excluded.Or(having(shard.SessionKey, f.NotSession))
+		}
 	}
 	return err
+}
+
+// empty reports whether the filter excludes every project that is searched.
+func (c *corpus) empty() bool {
+	var excluded uint64
+	for i := range c.readers {
+		if r := &c.readers[i]; r.excluded != nil && r.inProjects != nil {
+			excluded += r.excluded.AndCardinality(r.inProjects)
+		} else if r.excluded != nil {
+			excluded += r.excluded.GetCardinality()
+		}
+	}
+	return int64(excluded) >= c.total.Docs
 }
 
 // seek sets c.list to the postings of term in one part.
@@ -147,6 +168,42 @@ func (c *corpus) frequency(term string) (int64, error) {
 		n += docs.GetCardinality()
 	}
 	return int64(n), nil
+}
+
+// entriesWith appends the entries of the projects searched that hold term and that keep accepts, in order. It stops once it has limit.
+func (c *corpus) entriesWith(entries []int64, term string, limit int, keep func(*partReader, uint32) bool) ([]int64, error) {
+	for i := 0; i < len(c.readers) && len(entries) < limit; i++ {
+		r := &c.readers[i]
+		if r.skipped() {
+			continue
+		}
+		docs, err := c.holders(r, term)
+		if err != nil {
+			return nil, err
+		}
+		docs.Iterate(func(doc uint32) bool {
+			if keep == nil || keep(r, doc) {
+				entries = append(entries, r.First+int64(doc))
+			}
+			return len(entries) < limit
+		})
+	}
+	return entries, nil
+}
+
+// admitsEntry is admits for an entry's number.
+func (c *corpus) admitsEntry(seq int64) bool {
+	i := c.PartOf(seq)
+	return i >= 0 && c.admits(&c.readers[i], uint32(seq-c.readers[i].First))
+}
+
+// priorDocs is added to the number of documents where words are judged by their rarity.
+// A small journal cannot tell rare words from common ones, and this treats them all as rare at first.
+const priorDocs = 50
+
+// rarity is like idf, but means much the same in a journal of any size.
+func (c *corpus) rarity(frequency int64) float64 {
+	return math.Log(float64(c.total.Docs+priorDocs) / float64(frequency+1))
 }
 
 // idf is the weight of a term that this many documents hold.
@@ -213,10 +270,13 @@ func (c *corpus) postings(term string, s *workspace, visit func(p *shard.Part, d
 	return nil
 }
 
+// noDocuments is never changed.
+var noDocuments = roaring.New()
+
 // holders returns the documents of the projects searched that hold term. The bitmap is valid until the next seek.
 func (c *corpus) holders(r *partReader, term string) (*roaring.Bitmap, error) {
 	if err := c.seek(r, term); err != nil || c.list.Count() == 0 {
-		return roaring.New(), err
+		return noDocuments, err
 	}
 	postings := c.iterate(false).(segment.OptimizablePostingsIterator)
 	docs := postings.ActualBitmap()

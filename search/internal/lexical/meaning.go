@@ -23,10 +23,8 @@ const (
 
 	// A document that has no word of the query is a hit only if it is this close.
 	leastZ, leastCosine = 1, 0.15
-	// One that is this close is not a weak match, however few words it has.
-	strongCosine = 0.45
-	// In a large journal something is fairly close to any query. So only this many hits may have neither a word nor that closeness.
-	maxGuesses = 3
+	// In a large journal something is fairly close to any query. So only maxGuesses hits may have neither a word nor strongCosine.
+	maxGuesses, strongCosine = 3, 0.45
 )
 
 // compareMeanwhile starts the comparison on another core. The function that it returns waits for it, and must be called.

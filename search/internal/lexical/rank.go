@@ -15,9 +15,6 @@ const (
 	spellingWeight = 0.2 // a word is there exactly as it was typed, not inflected or within an identifier
 )
 
-// weakShare is the share of a query, by words and by weight, below which a match is weak.
-const weakShare = 0.4
-
 // matcher ranks candidates by what postings cannot tell: where the words stand and how they are spelled.
 type matcher struct {
 	all        []*Term          // the query's terms, found or not
@@ -25,13 +22,14 @@ type matcher struct {
 	pairs      []pair
 	pairsOf    map[*Term][]int
 	saturation saturation
+	judge      judge
 }
 
 // pair is two words that follow each other in the query.
 type pair struct{ first, second *Term }
 
-func newMatcher(all, scored []*Term, sequence []occurrence, s saturation) *matcher {
-	m := &matcher{all: all, byTerm: map[string]*Term{}, pairsOf: map[*Term][]int{}, saturation: s}
+func (c *corpus) newMatcher(all, scored []*Term, sequence []occurrence) *matcher {
+	m := &matcher{all: all, byTerm: map[string]*Term{}, pairsOf: map[*Term][]int{}, saturation: c.saturation(), judge: c.newJudge(all, sequence)}
 	for _, t := range scored {
 		m.byTerm[t.Term] = t
 		for _, v := range t.variants {
@@ -41,7 +39,7 @@ func newMatcher(all, scored []*Term, sequence []occurrence, s saturation) *match
 	var last *Term
 	seen := map[pair]bool{}
 	for _, o := range sequence {
-		if o.form == analyze.Compound || o.form == analyze.Bigram {
+		if o.form == analyze.Compound || o.form == analyze.Bigram || o.form == analyze.Operator {
 			continue
 		}
 		// Bigrams already reward neighbouring characters.
@@ -70,8 +68,12 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 	hit := Hit{Document: *d, Score: Score{Words: c.words, Context: c.context, Meaning: c.meaning, Favour: c.favour}, Focus: -1}
 	seen := map[*Term]*termMatch{}
 	adjacent, near := make([]float32, len(m.pairs)), make([]float32, len(m.pairs))
+	otherCode, before := false, ""
 	analyze.Tokens(d.Searchable(), func(tok *analyze.Token) {
 		t := m.byTerm[tok.Term]
+		if len(m.judge.codes) > 0 {
+			otherCode, before = otherCode || t == nil && m.judge.codes[codeShape(tok, before)] != nil, tok.Term
+		}
 		if t == nil {
 			return
 		}
@@ -107,33 +109,31 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 		hit.Score.Proximity += share * (p.first.Weight + p.second.Weight)
 	}
 	m.scoreTerms(&hit, seen)
-	if c.closeness.Seq != 0 && (hit.Weak || len(hit.Marks) == 0) {
+	coverage := m.judge.coverage(seen)
+	if c.closeness.Seq != 0 && coverage < baseBar {
 		hit.Focus = c.closeness.Offset
 	}
-	hit.Weak = hit.Weak && c.closeness.Cosine < strongCosine
+	hit.otherCode = otherCode && !m.judge.hasCode(seen)
+	hit.Weak = hit.otherCode || !m.judge.answers(c, coverage)
 	s := &hit.Score
 	s.Total = (s.Words + s.Proximity + s.Spelling + s.Context + s.Meaning) * s.Favour
 	return hit
 }
 
-// scoreTerms sets the hit's spelling score and matched words, and whether it is weak or partial.
+// scoreTerms sets the hit's spelling score and matched words, and whether it is partial.
 func (m *matcher) scoreTerms(hit *Hit, seen map[*Term]*termMatch) {
-	var weight, matchedWeight float64
 	hit.partial = len(m.all) == 1
 	for _, t := range m.all {
-		weight += t.Weight
 		s := seen[t]
 		if s == nil {
 			continue
 		}
-		matchedWeight += t.Weight
 		hit.partial = hit.partial && !s.alone
 		if s.exact {
 			hit.Score.Spelling += spellingWeight * t.Weight
 		}
 		hit.Score.Matched = append(hit.Score.Matched, t.describe(s))
 	}
-	hit.Weak = float64(len(seen)) < weakShare*float64(len(m.all)) && matchedWeight < weakShare*weight
 }
 
 func (t *Term) describe(s *termMatch) string {

@@ -25,7 +25,7 @@ func NewRanker() *Ranker {
 	return r
 }
 
-// withWorkspace runs the first stage of a search, which is the only one that reads mapped files.
+// withWorkspace runs the first stage of a search, and turns a fault on a mapped file into an error.
 func (r *Ranker) withWorkspace(use func(*workspace) error) error {
 	s := <-r.workspaces
 	defer func() { r.workspaces <- s }()

@@ -95,7 +95,7 @@ func byTotal(a, b candidate) int {
 
 // best returns the n documents that pass the filter and score highest, in order.
 // Documents with the same text count as one: the newest, with the highest favour among them.
-func (c *corpus) best(n int, s *workspace, favour func(shard.Row) float64) []candidate {
+func (c *corpus) best(n int, s *workspace, favour favour) []candidate {
 	var found []candidate
 	floor := float32(0) // a score below this cannot reach the best n, even with full favour
 	for i := len(c.readers) - 1; i >= 0; i-- {
@@ -105,10 +105,10 @@ func (c *corpus) best(n int, s *workspace, favour func(shard.Row) float64) []can
 				continue
 			}
 			row := r.Rows[doc]
-			found = append(found, candidate{Row: row, seq: r.First + int64(doc), words: float64(cell.score), favour: favour(row)})
+			found = append(found, candidate{Row: row, seq: r.First + int64(doc), words: float64(cell.score), favour: favour.of(row)})
 			if len(found) >= 2*n {
 				if found = distinct(found, n); len(found) == n {
-					floor = float32(found[n-1].total() / maxFavour * 0.999)
+					floor = float32(found[n-1].total() / favour.most * 0.999)
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/thinklog/thinklog/search/internal/mapped"
 	"github.com/thinklog/thinklog/search/internal/shard"
 	"github.com/thinklog/thinklog/search/internal/vector"
 )
@@ -19,20 +20,27 @@ type Query struct {
 	Project, Session string
 	Now              time.Time
 	Meaning          Meaning // nil to search by words alone
+	// These are described in search.Query.
+	Aside                    string
+	FavourSince, FavourUntil time.Time
 }
 
 // Hit is a document that matches.
 type Hit struct {
 	shard.Document
 	Score Score
-	Weak  bool    // it matches only a small part of the query
+	Weak  bool    // it is unlikely to answer the query
 	Marks []Match // in the order of Text
+
+	Followers []int64 // later entries on the same matter, the likeliest first
 
 	// Focus is where the part of Text starts that is closest in meaning, from 0 to 1. It is negative if Marks are the better guide.
 	Focus float64
 
 	// partial says that the query is one word, which the document has only within longer ones or not at all. Such hits come last.
 	partial bool
+	// otherCode says that it is about another error code or version than the query. Such hits are weak.
+	otherCode bool
 }
 
 // Match is a matching word: bytes Start to End of a document's text.
@@ -57,28 +65,58 @@ const (
 	recencyHalfLife = 90 * 24 * time.Hour
 )
 
+// periodFavour multiplies the favour of an entry from the period that a query speaks of.
+const periodFavour = 2
+
+// clockSlack is how far ahead an entry may be dated, by a wrong clock or time zone. A later date is false, and gains it nothing.
+const clockSlack = 24 * time.Hour
+
 // minRead is the least number of candidates that are read from the journal and ranked by their text.
 const minRead = 25
 
-func (q *Query) favour() func(shard.Row) float64 {
-	project, session, now := shard.ShortID(q.Project), shard.ShortID(q.Session), q.Now.UnixMicro()
-	return func(r shard.Row) float64 {
-		f := 1 + recencyFavour*math.Exp2(-float64(max(now-r.Time, 0))/float64(recencyHalfLife.Microseconds()))
+// favour gives each entry's factor, and knows the highest that it can give.
+type favour struct {
+	of   func(shard.Row) float64
+	most float64
+}
+
+func (q *Query) favour() favour {
+	project, session, now, latest := shard.ShortID(q.Project), shard.ShortID(q.Session), q.Now.UnixMicro(), q.latest()
+	since, until, most := q.FavourSince.UnixMicro(), q.FavourUntil.UnixMicro(), maxFavour
+	if since < until {
+		most *= periodFavour
+	}
+	return favour{most: most, of: func(r shard.Row) float64 {
+		f := 1.0
+		if r.Time <= latest {
+			f += recencyFavour * math.Exp2(-float64(max(now-r.Time, 0))/float64(recencyHalfLife.Microseconds()))
+		}
 		if q.Project != "" && r.Project == project {
 			f += projectFavour
 		}
 		if q.Session != "" && r.Session == session {
 			f += sessionFavour
 		}
+		if since <= r.Time && r.Time < until {
+			f *= periodFavour
+		}
 		return f
+	}}
+}
+
+// latest returns the latest time that an entry can truly have.
+func (q *Query) latest() int64 {
+	if q.Now.IsZero() {
+		return math.MaxInt64
 	}
+	return q.Now.Add(clockSlack).UnixMicro()
 }
 
 // candidates returns the n documents that are best by words, context and meaning, in order.
-func (c *corpus) candidates(n int, terms []*Term, s *workspace, favour func(shard.Row) float64, comparison func() *vector.Comparison) []candidate {
+func (c *corpus) candidates(n int, terms []*Term, s *workspace, favour favour, comparison func() *vector.Comparison) []candidate {
 	nominate := func(seq int64) candidate {
 		row := c.Row(seq)
-		return candidate{Row: row, seq: seq, words: float64(s.cells[seq].score), favour: favour(row)}
+		return candidate{Row: row, seq: seq, words: float64(s.cells[seq].score), favour: favour.of(row)}
 	}
 	found := c.best(2*n, s, favour)
 	share := contextShare * c.clustering(found[:min(clusterSample, len(found))], s)
@@ -91,20 +129,21 @@ func (c *corpus) candidates(n int, terms []*Term, s *workspace, favour func(shar
 	return distinct(found, n)
 }
 
-// Search returns the best hits in order, and whether more than q.Limit documents match.
+// Search returns the best hits in order, with the weak ones last, and whether more than q.Limit documents match.
 func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more bool, err error) {
 	var found []candidate
+	var c *corpus
 	var m *matcher
-	err = r.withWorkspace(func(s *workspace) error {
-		c, err := newCorpus(v, &q.Filter)
-		if err != nil {
+	var comparison func() *vector.Comparison
+	err = r.withWorkspace(func(s *workspace) (err error) {
+		if c, err = newCorpus(v, &q.Filter); err != nil || c.empty() {
 			return err
 		}
 		all, sequence := queryTerms(q.Text)
-		if len(all) == 0 {
+		if setAside(all, q.Aside); len(all) == 0 {
 			q.Meaning = nil // a model finds something close to anything, even to punctuation
 		}
-		comparison := c.compareMeanwhile(q.Meaning, 0)
+		comparison = c.compareMeanwhile(q.Meaning, 0)
 		defer comparison()
 		if err := c.weigh(all); err != nil {
 			return err
@@ -117,24 +156,37 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more b
 			return err
 		}
 		found = c.candidates(max(minRead, q.Limit+10), terms, s, q.favour(), comparison)
-		m = newMatcher(all, terms, sequence, c.saturation())
+		m = c.newMatcher(all, terms, sequence)
 		return nil
 	})
-	if err != nil {
+	if err != nil || len(found) == 0 {
 		return nil, false, err
 	}
-	err = loadEach(load, found, func(c *candidate, d *shard.Document) { hits = append(hits, m.rank(c, d)) })
-	slices.SortStableFunc(hits, func(a, b Hit) int {
-		switch {
-		case a.partial == b.partial:
-			return cmp.Compare(b.Score.Total, a.Score.Total)
-		case a.partial:
-			return 1
-		}
-		return -1
-	})
-	if more = len(hits) > q.Limit; more {
-		hits = hits[:q.Limit]
+	if err := loadEach(load, found, func(c *candidate, d *shard.Document) { hits = append(hits, m.rank(c, d)) }); err != nil {
+		return nil, false, err
 	}
-	return hits, more, err
+	order(hits)
+	err = mapped.Guard(func() error { return c.lookForward(hits, q.Limit, comparison(), q.latest()) })
+	return hits[:min(len(hits), q.Limit)], len(hits) > q.Limit, err
+}
+
+// maxWeakBetween is how many hits in a row may fall short of the bar, and count as strong because a strong one scores less.
+const maxWeakBetween = 2
+
+// order sorts the hits by their scores, and makes the strong ones an unbroken run from the first.
+func order(hits []Hit) {
+	anyStrong := slices.ContainsFunc(hits, func(h Hit) bool { return !h.Weak })
+	group := func(h *Hit) float64 { return 2*oneIf(h.otherCode && anyStrong) + oneIf(h.partial) }
+	slices.SortStableFunc(hits, func(a, b Hit) int {
+		return cmp.Or(cmp.Compare(group(&a), group(&b)), cmp.Compare(b.Score.Total, a.Score.Total))
+	})
+	strong := 0
+	for i := 0; i < len(hits) && i <= strong+maxWeakBetween; i++ {
+		if !hits[i].Weak {
+			strong = i + 1
+		}
+	}
+	for i := range hits {
+		hits[i].Weak = i >= strong
+	}
 }

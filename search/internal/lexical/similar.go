@@ -21,7 +21,6 @@ const (
 	maxCompared      = 300 // distinct terms of the text, from its start
 	maxComparedBytes = 16 << 10
 	probeTerms       = 10 // the heaviest of those choose the candidates
-	priorDocs        = 50
 
 	// Long texts share words by chance and by habit of style, so a strong likeness
 	// takes a cosine that rises with the number of terms, from shortText to longText.
@@ -66,8 +65,7 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter
 			return err
 		}
 		for _, t := range terms {
-			// A small journal cannot tell rare words from common ones. Adding priorDocs treats them all as rare at first.
-			t.Weight = math.Log((float64(c.total.Docs)+priorDocs)/float64(t.frequency+1)) * (1 + math.Log(float64(t.count)))
+			t.Weight = c.rarity(t.frequency) * (1 + math.Log(float64(t.count)))
 		}
 		// A term that only the document itself holds can find nothing.
 		if err := c.score(heaviest(terms, probeTerms, func(t *Term) bool { return t.frequency > 1 }), s); err != nil {
@@ -76,7 +74,7 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter
 		if to.Seq <= v.Size() {
 			s.cells[to.Seq] = cell{}
 		}
-		found = c.best(limit, s, func(shard.Row) float64 { return maxFavour })
+		found = c.best(limit, s, favour{func(shard.Row) float64 { return 1 }, 1})
 		found = c.addClose(found, limit, comparison(), strongCloseness(terms)-plausibleMargin)
 		return nil
 	})

@@ -17,6 +17,7 @@ type Term struct {
 	frequency     int64   // in the corpus
 	Weight        float64 // higher for rarer terms
 	variants      []variant
+	aside         bool // it says little of what the query is about
 }
 
 // queryTerms returns the terms of text in order, and every occurrence of them.
@@ -50,13 +51,30 @@ type occurrence struct {
 	form     analyze.Form
 }
 
+// asideWeight is the share of its weight that a term keeps which says little of what a query is about.
+const asideWeight = 0.2
+
+// setAside marks the terms that only frame a question, and those of the text aside, unless the query has no others.
+func setAside(terms []*Term, aside string) {
+	named := map[string]bool{}
+	analyze.Tokens(aside, func(t *analyze.Token) { named[t.Term] = true })
+	isAside := func(t *Term) bool { return t.Framing() || named[t.Term] }
+	if slices.ContainsFunc(terms, func(t *Term) bool { return !isAside(t) }) {
+		for _, t := range terms {
+			t.aside = isAside(t)
+		}
+	}
+}
+
 // weigh sets each term's frequency and weight.
 func (c *corpus) weigh(terms []*Term) (err error) {
 	for _, t := range terms {
 		if t.frequency, err = c.frequency(t.Term); err != nil {
 			return err
 		}
-		t.Weight = c.idf(t.frequency)
+		if t.Weight = c.idf(t.frequency); t.aside {
+			t.Weight *= asideWeight
+		}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/thinklog/thinklog/search/internal/analyze"
@@ -16,14 +17,17 @@ type method struct {
 	name   string
 	weight float64 // as a share of what an exact match scores
 	// A query word is matched in this way only if it has minLength bytes and fewer
-	// than maxFrequency documents hold it whole. A common word has enough exact matches.
+	// than maxFrequency documents that pass the filter hold it whole. A common word has enough exact matches.
 	minLength    int
-	maxFrequency int64
+	maxFrequency int
 	find         func(words []byte, word string, found func([]byte))
 }
 
+const enoughExact = 20
+
 var methods = []method{
-	{"prefix", 0.5, 3, 20, findPrefix},
+	{"prefix", 0.5, 3, enoughExact, findPrefix},
+	{"short hash", 0.9, shortHash + 1, enoughExact, findShortHash},
 	{"substring", 0.3, 4, 5, findSubstring},
 	{"typo", 0.5, 4, 1, findTypo},
 }
@@ -47,10 +51,15 @@ func (c *corpus) approximate(terms []*Term) error {
 	for _, t := range terms {
 		taken[t.Term] = true
 	}
-	for _, t := range heaviest(terms, maxApproximated, (*Term).Approximable) {
+	for _, t := range heaviest(terms, maxApproximated, func(t *Term) bool { return t.Approximable() && !t.aside }) {
+		exact, err := c.entriesWith(nil, t.Term, enoughExact, c.admits)
+		if err != nil {
+			return err
+		}
 		for i := range methods {
 			how := &methods[i]
-			if len(t.Word) < how.minLength || t.frequency >= how.maxFrequency {
+			// A word that the projects have is no typo, even if the filter excludes it.
+			if len(t.Word) < how.minLength || len(exact) >= how.maxFrequency || how.maxFrequency == 1 && t.frequency > 0 {
 				continue
 			}
 			if err := c.addVariants(t, how, taken); err != nil {
@@ -108,6 +117,18 @@ func findPrefix(words []byte, word string, found func([]byte)) {
 		end := bytes.IndexByte(rest, '\n')
 		found(rest[:end])
 		rest = rest[end+1:]
+	}
+}
+
+// shortHash is the fewest digits to which git shortens a commit's hash.
+const shortHash = 7
+
+// findShortHash offers each start of a hash. It does not look at words, which leaves out a start that has only digits.
+func findShortHash(_ []byte, word string, found func([]byte)) {
+	if strings.Trim(word, "0123456789abcdef") == "" {
+		for n := shortHash; n < len(word); n++ {
+			found([]byte(word[:n]))
+		}
 	}
 }
 

@@ -18,10 +18,12 @@ import (
 )
 
 // format names the folder of shards. It must change with the analyzer, the keys or the table.
-const format = "v1"
+const format = "v2"
 
-// smallFormat names the folder of small shards. They cannot go with the others, because
-// the first release deletes what it does not expect there. Its Purge deletes this whole folder.
+// earlierFormat names the folder that the first release built. Builders delete it.
+const earlierFormat = "v1"
+
+// smallFormat names the folder of small shards.
 const smallFormat = format + "-small"
 
 // VectorFolder names the folder beside the shards that holds the vectors. They take far longer to make, so they outlive the shards.

@@ -103,7 +103,7 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 		} else {
 			count(t.Term, 1)
 		}
-		if !t.Stop {
+		if !t.Stop && t.Form != analyze.Operator {
 			length++
 		}
 		if t.Approximable() {
@@ -129,7 +129,7 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 	}
 	return terms, Row{
 		Time: d.Time.UnixMicro(), Digest: store.Digest(d.Text), Length: max(length, 1),
-		Project: ShortID(d.Project), Session: ShortID(d.Session),
+		Project: ShortID(d.Project), Session: ShortID(d.Session), Decision: d.Decision,
 	}
 }
 

@@ -28,9 +28,10 @@ type Row struct {
 	Time, Digest     int64  // Time is in Unix microseconds
 	Length           uint32 // in words
 	Project, Session uint32 // see ShortID
+	Decision         bool
 }
 
-const rowSize = 2*8 + 3*4
+const rowSize = 2*8 + 3*4 + 1
 
 // Volume counts documents and their words.
 type Volume struct{ Docs, Words int64 }
@@ -77,6 +78,9 @@ func (t *table) encode(seed uint32) []byte {
 	for _, r := range t.Rows {
 		b = le.AppendUint64(le.AppendUint64(b, uint64(r.Time)), uint64(r.Digest))
 		b = le.AppendUint32(le.AppendUint32(le.AppendUint32(b, r.Length), r.Project), r.Session)
+		if b = append(b, 0); r.Decision {
+			b[len(b)-1] = 1
+		}
 	}
 	b = append(b, t.Words...)
 	return le.AppendUint32(b, crc32.Update(seed, castagnoli, b))
@@ -95,10 +99,7 @@ func decodeTable(b []byte, rows int, seed uint32) (table, error) {
 		r := b[i*rowSize:][:rowSize]
 		t.Rows[i] = Row{
 			Time: int64(le.Uint64(r)), Digest: int64(le.Uint64(r[8:])),
-			Length: le.Uint32(r[16:]), Project: le.Uint32(r[20:]), Session: le.Uint32(r[24:]),
-		}
-		if t.Rows[i].Digest != 0 {
-			t.Rows[i].Digest |= 1 // store.Digest sets this bit, but the first release's shards do not
+			Length: le.Uint32(r[16:]), Project: le.Uint32(r[20:]), Session: le.Uint32(r[24:]), Decision: r[28] == 1,
 		}
 	}
 	t.computeTotals()

@@ -17,6 +17,9 @@ import (
 func (set *Set) compare(ctx context.Context) (missing []wanted, surplus map[string]bool, err error) {
 	// List before taking the snapshot, or a shard that is newer than the snapshot would look surplus.
 	surplus = list(set.dir, set.smallDir)
+	if earlier := filepath.Join(set.root, earlierFormat); list(set.root)[earlier] {
+		surplus[earlier] = true
+	}
 	weights := map[string]int{}
 	defer set.weights.Store(&weights)
 	err = set.source(ctx, func(snap Snapshot) error {

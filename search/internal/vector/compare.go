@@ -80,6 +80,24 @@ func (s *Store) Compare(query []float32, sel Selection) (*Comparison, error) {
 	})
 }
 
+// From returns a comparison with the start of an entry in place of the query, which gives only cosines.
+// It returns nil if the entry has no vector, or if c is nil.
+func (c *Comparison) From(seq int64) (from *Comparison) {
+	if c == nil {
+		return nil
+	}
+	_ = c.store.reading(func() { // after a fault, there is no comparison
+		if pieces := c.store.vectors(seq, c.digest(seq), 1); pieces != nil {
+			query := quantize(minus(mean(pieces), mean([]quantized{c.mean})))
+			from = &Comparison{
+				store: c.store, digest: c.digest, query: query, mean: c.mean, spread: 1,
+				querySquared: query.dot(query), meanSquared: c.meanSquared, queryDotMean: query.dot(c.mean),
+			}
+		}
+	})
+	return from
+}
+
 // Of returns how close any entry is, or false if it has no vector.
 func (c *Comparison) Of(seq int64) (closeness Closeness, ok bool) {
 	err := c.store.reading(func() { closeness, ok = c.of(seq) })

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+func (a *app) briefCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "brief",
+		Short:   "Say where a project stands",
+		Long:    "Print a project's rules, standing decisions, open questions, open workflows and recent dead ends, in at most 2,000 characters.",
+		Example: "  thinklog brief\n  thinklog brief --project billing-api",
+		Args:    cobra.NoArgs,
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			brief, err := e.Brief(ctx, caller())
+			if err != nil {
+				return err
+			}
+			if brief == "" {
+				fmt.Fprintln(a.err, "This project has no rules, decisions, open work or dead ends yet. `thinklog projects` lists the projects, and --project chooses one.")
+				return nil
+			}
+			_, err = fmt.Fprintln(a.out, brief)
+			return err
+		}),
+	}
+	a.addOwnProject(cmd)
+	return cmd
+}

@@ -1,0 +1,69 @@
+package recall
+
+import (
+	"slices"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/store"
+)
+
+const (
+	maxFollowers = 2 // of one hit
+	// excerptLength is enough of a follower to see what changed.
+	excerptLength = 320
+)
+
+// addFollowers names the later thoughts that correct, continue or report on each hit.
+func (r *Reader) addFollowers(hits []Hit) error {
+	for i := range hits {
+		hit := &hits[i]
+		for _, c := range candidatesFor(hit, hits[:i]) {
+			e, err := r.Entry(c.seq)
+			if err != nil {
+				return err
+			}
+			if len(hit.FollowedBy) == maxFollowers || !entry.Recallable(e) || c.guessed && !mayFollow(e, hit) ||
+				slices.ContainsFunc(hit.FollowedBy, func(f Follower) bool { return f.ID == e.Seq }) {
+				continue
+			}
+			st, err := r.Standing(e)
+			if err != nil {
+				return err
+			}
+			hit.FollowedBy, hit.Standings = append(hit.FollowedBy, Follower{e.Seq, entry.Summary(e, excerptLength)}), append(hit.Standings, st)
+		}
+	}
+	return nil
+}
+
+type candidate struct {
+	seq     int64
+	guessed bool // nothing links it to the hit
+}
+
+// candidatesFor lists what may follow a hit, the surest first. What is shown above the hit is not guessed at again.
+func candidatesFor(hit *Hit, above []Hit) (list []candidate) {
+	isAbove := func(seq int64) bool { return slices.ContainsFunc(above, func(h Hit) bool { return h.ID == seq }) }
+	if hit.LatestOutcomeIn != 0 {
+		list = append(list, candidate{seq: hit.LatestOutcomeIn})
+	}
+	for _, seq := range slices.Backward(hit.ReportedIn) {
+		list = append(list, candidate{seq: seq})
+	}
+	if len(hit.SupersededBy) > 0 {
+		return list
+	}
+	for _, seq := range append([]int64{hit.Later}, hit.Match.Followers...) {
+		if seq != 0 && !isAbove(seq) {
+			list = append(list, candidate{seq, true})
+		}
+	}
+	return list
+}
+
+// mayFollow rules out a guess that the journal knows better: a thought that says it is
+// about another, and a step of the hit's own workflow, whose conclusion the hit's header names.
+func mayFollow(e *store.Entry, hit *Hit) bool {
+	return e.Project.String() == hit.ProjectID && e.Linked(store.About) == nil && !entry.Postdated(e) &&
+		(e.Workflow.IsZero() || e.Workflow.String() != hit.WorkflowID)
+}

@@ -1,0 +1,96 @@
+package reply
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/recall"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+)
+
+// quote returns the excerpt as a quotation of at most room characters, or "" if there is no room.
+// That of a weak hit is one line.
+func quote(h *recall.Hit, room int) (quoted string, cut bool) {
+	for limit := room; limit >= 12; {
+		text := excerpt(h, limit)
+		if quoted = plain.Quote(text); h.Weak {
+			quoted = "> " + plain.Line(headings.ReplaceAllString(text, "$1:"), room)
+		}
+		size := plain.Len(quoted)
+		if size <= room {
+			return quoted, text != h.Match.Text
+		}
+		limit = min(limit-1, limit*room/size)
+	}
+	return "", true
+}
+
+var headings = regexp.MustCompile(`(?m)^#{1,6} +(.*?):?\s*$`)
+
+func excerpt(h *recall.Hit, limit int) string {
+	var b strings.Builder
+	for _, f := range Excerpt(&h.Match, limit) {
+		b.WriteString(f.Text)
+	}
+	return b.String()
+}
+
+// followerLines returns a line for each follower, in at most room characters.
+func followerLines(h *recall.Hit, room int) (lines string) {
+	for i, f := range h.FollowedBy {
+		line := fmt.Sprintf("Followed by #%d:", f.ID)
+		if i < len(h.Standings) {
+			line += standingLabels(h.Standings[i])
+		}
+		lines += "\n" + plain.Clip(line+" "+f.Excerpt, room/len(h.FollowedBy)-1)
+	}
+	return lines
+}
+
+// header puts the most important labels first, because it is cut when there are many hits.
+// It names the followers if they get no lines of their own.
+func header(h *recall.Hit, limit int, withFollowers bool) string {
+	parts := []string{fmt.Sprintf("### Thought #%d", h.ID), plain.Line(h.Project, limit/5), plain.Minute(h.Time)}
+	add := func(applies bool, text string) {
+		if applies {
+			parts = append(parts, text)
+		}
+	}
+	var followers []int64
+	for _, f := range h.FollowedBy {
+		if withFollowers && f.ID != h.LatestOutcomeIn && f.ID != h.Later {
+			followers = append(followers, f.ID)
+		}
+	}
+	add(h.Decision, "decision")
+	add(h.LatestOutcome != "", outcomeLabel(h.LatestOutcome, h.LatestOutcomeIn))
+	add(len(h.SupersededBy) > 0, "superseded by "+few(h.SupersededBy))
+	add(slices.ContainsFunc(h.Ends, func(end int64) bool { return !slices.Contains(h.SupersededBy, end) }), "replaced in the end by "+few(h.Ends))
+	add(h.Later != 0, fmt.Sprintf("a later decision may replace it: #%d", h.Later))
+	add(h.Weak, "weak match")
+	add(len(followers) > 0, "followed by "+few(followers))
+	add(len(h.Replaces) > 0, "supersedes "+few(h.Replaces))
+	add(len(h.AboutIDs) > 0, aboutLabel(&h.Entry))
+	add(h.Status == workflow.Blocked, "blocked")
+	add(h.Workflow != "", h.Workflow+" "+h.Stage+conclusion(h))
+	add(needsKindLabel(&h.Entry), h.Kind)
+	add(h.Imported, "imported")
+	// The outcome matters more than the place and the time.
+	if text := strings.Join(parts, " · "); plain.Len(text) <= limit || h.LatestOutcome == "" {
+		return plain.Clip(text, limit)
+	}
+	return plain.Clip(strings.Join(slices.Delete(parts, 1, 3), " · "), limit)
+}
+
+func conclusion(h *recall.Hit) string {
+	switch {
+	case h.BlockedAt != 0:
+		return fmt.Sprintf(" (blocked at #%d)", h.BlockedAt)
+	case h.DecidedIn != 0:
+		return fmt.Sprintf(" (decided in #%d)", h.DecidedIn)
+	}
+	return ""
+}

@@ -1,0 +1,86 @@
+package timestamp
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Period is the time from From up to To. Phrase is the words that named it.
+type Period struct {
+	From, To time.Time
+	Phrase   string
+}
+
+var counts = strings.Fields("one two three four five six seven eight nine ten")
+
+var phrase = sync.OnceValue(func() *regexp.Regexp {
+	count, unit := `\d{1,4}|`+strings.Join(counts, "|"), `day|week|month|year`
+	return regexp.MustCompile(`(?i)(?:^|[\s("])((?:` +
+		`(?P<day>today|this morning|this afternoon|yesterday|last night)` +
+		`|(?P<count>` + count + `|a)\s+(?P<unit>` + unit + `)s?\s+ago` +
+		`|(?P<rolling>(?:the\s+)?past|the\s+last)\s+(?P<unit>` + unit + `)` +
+		`|(?P<rolling>past|last)\s+(?P<count>` + count + `)\s+(?P<unit>` + unit + `)s?` +
+		`|(?P<which>this|last)\s+(?P<unit>week|month|year)` +
+		`|(?:last|on)\s+(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day)` +
+		`))(?:$|[\s)",;:?!'’]|\.(?:\s|$))`)
+})
+
+// FindPeriod returns the period that the first phrase in text names, such as "yesterday", "last week"
+// or "3 days ago". Days are those of now's zone, and weeks start on Monday.
+func FindPeriod(text string, now time.Time) (p Period, found bool) {
+	m := phrase().FindStringSubmatch(text)
+	if m == nil {
+		return p, false
+	}
+	part := map[string]string{}
+	for i, name := range phrase().SubexpNames() {
+		part[name] += strings.ToLower(m[i])
+	}
+	back, unit := 1, part["unit"]
+	if n, err := strconv.Atoi(part["count"]); err == nil {
+		back = n
+	} else if i := slices.Index(counts, part["count"]); i >= 0 {
+		back = i + 1
+	}
+	if part["which"] == "this" || part["day"] == "today" || strings.HasPrefix(part["day"], "this") {
+		back = 0
+	}
+	for part["weekday"] != "" && !strings.EqualFold(now.AddDate(0, 0, -back).Weekday().String(), part["weekday"]) {
+		back++
+	}
+	if part["rolling"] != "" {
+		return Period{shift(startOf(now, "day"), unit, -back), shift(startOf(now, "day"), "day", 1), m[1]}, true
+	}
+	from := shift(startOf(now, unit), unit, -back)
+	return Period{from, shift(from, unit, 1), m[1]}, true
+}
+
+// startOf returns the start of the week, month or year that t is in, or for any other unit, of its day.
+func startOf(t time.Time, unit string) time.Time {
+	year, month, day := t.Date()
+	switch unit {
+	case "week":
+		day -= (int(t.Weekday()) + 6) % 7
+	case "month":
+		day = 1
+	case "year":
+		month, day = time.January, 1
+	}
+	return time.Date(year, month, day, 0, 0, 0, 0, t.Location())
+}
+
+func shift(t time.Time, unit string, n int) time.Time {
+	switch unit {
+	case "week":
+		return t.AddDate(0, 0, 7*n)
+	case "month":
+		return t.AddDate(0, n, 0)
+	case "year":
+		return t.AddDate(n, 0, 0)
+	}
+	return t.AddDate(0, 0, n)
+}

@@ -1,0 +1,81 @@
+package write
+
+import (
+	"slices"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Supersede records that one thought replaces another, unless the journal says so already.
+// Their project need not be the caller's.
+func (w *Writer) Supersede(old, newer int64) (out Written, err error) {
+	s := entry.NewSnapshot(w.Tx.Reader, w.Scope)
+	var pair [2]*store.Entry
+	for i, seq := range []int64{old, newer} {
+		if pair[i], err = s.Entry(seq); err != nil {
+			return out, err
+		}
+		if !entry.KindOf(pair[i].Kind).Reasoning {
+			return out, problem.NotFound("there is no thought #%d, so nothing was linked: find its number with recall", seq)
+		}
+	}
+	out.Entry, out.Replaced = *pair[1], []store.Entry{*pair[0]}
+	replacements, err := s.Replacements(pair[1])
+	switch {
+	case err != nil:
+		return out, err
+	case old == newer:
+		return out, problem.Invalid("a thought cannot supersede itself: give the number of the old one, and then that of the new one")
+	case pair[0].Project != pair[1].Project:
+		return out, problem.Invalid("#%d and #%d are in different projects, and a thought can replace only one of its own", old, newer)
+	case slices.ContainsFunc(replacements, func(r entry.Replacement) bool { return r.Seq == old }):
+		return out, problem.Invalid("#%d already replaces #%d: to go back, record that as a new thought which supersedes #%d", old, newer, old)
+	}
+	return out, w.link(s, &out)
+}
+
+// link appends an entry with those links from the thought to what it replaces that the journal lacks.
+func (w *Writer) link(s *entry.Snapshot, t *Written) error {
+	described, err := s.Describe(&t.Entry)
+	links := []store.Link{{Type: store.From, Target: t.UID}}
+	for _, old := range t.Replaced {
+		if !slices.Contains(described.Replaces, old.Seq) {
+			links = append(links, store.Link{Type: store.Supersedes, Target: old.UID})
+		}
+	}
+	if err != nil || len(links) == 1 {
+		return err
+	}
+	return w.Append(&store.Entry{Envelope: store.Envelope{Kind: store.Linking, Project: t.Project, Links: links}})
+}
+
+// resend handles a thought with links whose text the project has already, so that it does not become a second decision.
+// If the call only adds supersedes, the recorded thought is linked and put in t. If it adds more to
+// a decision, such as a tag, t is made to replace the recorded one. Otherwise t is left as it is.
+func (w *Writer) resend(t *Written, copies store.Filter) error {
+	copies.Newest = true
+	found, err := w.Tx.Entries(copies)
+	if len(found) == 0 {
+		return err
+	}
+	s, recorded := entry.NewSnapshot(w.Tx.Reader, w.Scope), &found[0]
+	st, err := s.Standing(recorded)
+	// To send a thought again that no longer stands is to go back to it, which is a new decision.
+	if err != nil || !st.Stands() || slices.ContainsFunc(t.Links, func(l store.Link) bool { return l.Target == recorded.UID }) {
+		return err
+	}
+	addsMore := slices.ContainsFunc(t.Tags, func(tag string) bool { return !slices.Contains(recorded.Tags, tag) }) ||
+		t.About.Seq != 0 && (t.Outcome != recorded.Outcome || !slices.Contains(recorded.Linked(store.About), t.About.UID))
+	// Words such as "Reverted." that replaced something before are now said of something new.
+	saidAnew := recorded.Linked(store.Supersedes) != nil && slices.ContainsFunc(t.Replaced, func(old store.Entry) bool { return old.Seq > recorded.Seq })
+	if len(t.Replaced) > 0 && !addsMore && !saidAnew {
+		t.Entry, t.Resent = *recorded, true
+		return w.link(s, t)
+	}
+	if t.Decision {
+		t.Links, t.Replaced = append(t.Links, store.Link{Type: store.Supersedes, Target: recorded.UID}), append(t.Replaced, *recorded)
+	}
+	return nil
+}

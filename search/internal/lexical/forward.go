@@ -1,0 +1,113 @@
+package lexical
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/search/internal/vector"
+)
+
+// A wrong guess repeats the symptom, and its correction does not. An old decision has the question's
+// words, and its reversal has new ones. So a search looks forward from its best hits, for what followed them.
+const (
+	maxLookedFrom = 3 // hits
+	maxFollowers  = 2 // of one hit
+
+	// The next sessionFollowers entries of a hit's session are always considered, if they come within sessionReach entries.
+	sessionFollowers, sessionReach = 8, 256
+	shortRemark                    = 20 // words
+)
+
+// signs is what speaks for a later entry being the correction or continuation of a hit.
+type signs struct {
+	*kin
+	of      *family // the hit's
+	next    int     // 1 for the next entry of the hit's session, and so on; 0 if it is not among the next few
+	match   float64 // its score for the query, as a share of the hit's
+	closer  float64 // the z-score of its closeness to the query
+	byModel bool    // closer is known
+}
+
+// oneIf turns a condition into a factor.
+func oneIf(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// score is above 0 for an entry that is worth naming. The weights come from a logistic regression.
+func (s signs) score() float64 {
+	x := 7.6*s.shared - 0.8*math.Log1p(float64(min(s.rank, 20)))
+	if s.byModel {
+		x += 1.15*s.closer - 2.85
+	} else {
+		x += 1.85*s.match - 1.4
+	}
+	if s.next == 0 {
+		return x + 0.7*oneIf(s.Decision && s.of.Decision)
+	}
+	x += 1.3*oneIf(s.of.hedges) + 1.3*oneIf(!s.of.Decision)/math.Sqrt(float64(s.next))
+	// A short remark such as "No, it is the labels" has too few words to show what it is about. Its place shows that.
+	if s.next == 1 && s.Length <= shortRemark && !s.Decision && (s.of.hedges || s.rank == 0) {
+		return max(x, 0.01)
+	}
+	return x
+}
+
+// lookForward sets the followers of the first hit, and of the next ones that are not weak. hits has all that were ranked, in order.
+func (c *corpus) lookForward(hits []Hit, limit int, query *vector.Comparison, latest int64) error {
+	lookedFrom := 0
+	for i := range hits[:min(limit, len(hits))] {
+		if i > 0 && hits[i].Weak || lookedFrom == maxLookedFrom {
+			continue
+		}
+		lookedFrom++
+		var err error
+		if hits[i].Followers, err = c.followers(&hits[i], hits, query, latest); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// followers considers the later entries that share rare words with the hit, come next in its session, or match the query.
+func (c *corpus) followers(hit *Hit, hits []Hit, query *vector.Comparison, latest int64) ([]int64, error) {
+	from := c.Row(hit.Seq)
+	f, err := c.newFamily(&hit.Document, func(seq int64, r shard.Row) bool { return follows(r, seq, from, hit.Seq) && r.Time <= latest })
+	if err != nil {
+		return nil, err
+	}
+	next, match := map[int64]int{}, map[int64]float64{}
+	for seq, n := hit.Seq+1, 0; seq <= hit.Seq+sessionReach && n < sessionFollowers; seq++ {
+		if r := c.Row(seq); r.Length > 0 && r.Session == from.Session && r.Project == from.Project {
+			if n++; c.add(f, seq) != nil {
+				next[seq] = n
+			}
+		}
+	}
+	for i := range hits {
+		c.add(f, hits[i].Seq)
+		match[hits[i].Seq] = min(hits[i].Score.Total/hit.Score.Total, 1)
+	}
+	var found []signs
+	for _, k := range f.ranked(query.From(hit.Seq)) {
+		s := signs{kin: k, match: match[k.seq], next: next[k.seq], of: f}
+		if query != nil {
+			var closeness vector.Closeness
+			closeness, s.byModel = query.Of(k.seq)
+			s.closer = closeness.Z
+		}
+		if s.score() > 0 {
+			found = append(found, s)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b signs) int { return cmp.Compare(b.score(), a.score()) })
+	var followers []int64
+	for _, s := range found[:min(len(found), maxFollowers)] {
+		followers = append(followers, s.seq)
+	}
+	return followers, nil
+}

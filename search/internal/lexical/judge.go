@@ -1,0 +1,111 @@
+package lexical
+
+import (
+	"math"
+	"strings"
+
+	"github.com/thinklog/thinklog/search/internal/analyze"
+)
+
+// A hit answers a query if its words or its meaning reach a bar. For the words, the measure is
+// coverage: the share of the query that the hit holds, with each word counted by its rarity.
+const (
+	baseBar = 0.47
+	// For meaning, the measure is a sum of the cosine, which differs between models, and its z-score, which says little in a small journal.
+	cosineShare, zShare = 0.6, 0.07
+	// With a model, words alone need this much more: a near miss has some of the words, and is not close in meaning.
+	modelMargin = 0.1
+
+	// In a larger project and in a longer text, more matches come by chance.
+	// The bars rise by these amounts each time that one of the two grows by a factor of e.
+	wordsRise, meaningRise, usualSize, largestSize = 0.08, 0.13, 150, 5000
+	lengthRise, usualLength, longestLength         = 0.11, 45, 400
+
+	// A query with more than this many rare words is a pasted text, of which an answer holds only a part.
+	questionWords = 6
+	// A code that differs makes a hit weak only in a query of up to this many terms.
+	maxTermsWithCode = 24
+)
+
+// judge tells a hit that answers a query from a weak one.
+type judge struct {
+	worth map[*Term]float64  // each term's share of the coverage
+	size  float64            // the logarithm of how much larger than usual the projects searched are
+	codes map[string][]*Term // the query's codes, by codeShape
+}
+
+func (c *corpus) newJudge(terms []*Term, sequence []occurrence) judge {
+	j := judge{worth: map[*Term]float64{}, codes: map[string][]*Term{}}
+	j.size = math.Log(float64(min(c.total.Docs+priorDocs, largestSize)) / usualSize)
+	var total, known float64
+	for _, t := range terms {
+		worth := c.rarity(t.frequency)
+		if t.aside {
+			worth *= asideWeight
+		} else if !t.Distinctive() && t.Form != analyze.Operator {
+			worth /= 2
+		}
+		if j.worth[t], total = worth, total+worth; t.frequency > 0 {
+			known += worth
+		}
+	}
+	if question := questionWords * c.rarity(0); total > question {
+		total = max(question, math.Sqrt(question*known))
+	}
+	for t := range j.worth {
+		j.worth[t] /= total
+	}
+	before := ""
+	for _, o := range sequence {
+		if shape := codeShape(&o.term.Token, before); shape != "" && len(terms) <= maxTermsWithCode {
+			j.codes[shape] = append(j.codes[shape], o.term)
+		}
+		before = o.term.Term
+	}
+	return j
+}
+
+func (j *judge) coverage(seen map[*Term]*termMatch) (share float64) {
+	for t := range seen {
+		share += j.worth[t]
+	}
+	return math.Round(share*1e6) / 1e6 // the same in whichever order it was summed
+}
+
+func (j *judge) answers(c *candidate, coverage float64) bool {
+	bar := baseBar + lengthRise*math.Log(float64(min(max(c.Length, usualLength), longestLength))/usualLength)
+	if c.closeness.Seq == 0 {
+		return coverage >= bar+wordsRise*j.size
+	}
+	return coverage >= min(bar+wordsRise*j.size+modelMargin, 1) || cosineShare*c.closeness.Cosine+zShare*c.closeness.Z >= bar+meaningRise*j.size
+}
+
+// hasCode reports whether a text holds any of the query's codes.
+func (j *judge) hasCode(seen map[*Term]*termMatch) bool {
+	for _, codes := range j.codes {
+		for _, t := range codes {
+			if seen[t] != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// codeShape returns what a code has in common with others of its kind, or "" for a token that is no code.
+// It is "ora" for ORA-00942 and ".." for 1.2.3. A bare number is told by the term before it, as in "HTTP 502".
+func codeShape(t *analyze.Token, before string) string {
+	if t.Form != analyze.Compound && t.Form != analyze.Plain || !strings.ContainsAny(t.Word, "0123456789") {
+		return ""
+	}
+	shape := strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' {
+			return -1
+		}
+		return r
+	}, t.Word)
+	if shape == "" && len(t.Word) >= 3 {
+		return before + " "
+	}
+	return shape
+}
