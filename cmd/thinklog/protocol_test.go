@@ -139,7 +139,7 @@ func TestUndecodableInputWritesNothing(t *testing.T) {
 	contains(t, c.refused("think", args{"thought": strings.Repeat("é", 100_001)}), "thought", "100,000")
 	contains(t, c.refused("think", args{"thought": "x", "tags": make([]int, 33)}), "tags", "32")
 	contains(t, c.refused("think", args{"thought": "x", "session": strings.Repeat("s", 201)}), "session", "200")
-	contains(t, c.refused("recall", args{"query": strings.Repeat("q", 2001)}), "query", "2,000")
+	contains(t, c.refused("recall", args{"query": strings.Repeat("q", 20_001)}), "query", "20,000")
 	text, err := c.raw("\r\n\ufeff" + `{"jsonrpc":"2.0","id":1,` + fmt.Sprintf(call, strings.Repeat("é", 100_000)) + "}\r").Text()
 	check(t, err)
 	contains(t, text, "Thought #1 recorded")

@@ -159,7 +159,7 @@ func TestMistakesSayWhatToDo(t *testing.T) {
 	s.seedBilling()
 	for path, advice := range map[string]string{
 		"/search?since=soon":                        "such as 7d",
-		"/search?q=" + strings.Repeat("a", 2001):    "the limit is 2,000",
+		"/search?q=" + strings.Repeat("a", 20_001):  "the limit is 20,000",
 		"/workflows?until=later":                    "such as 7d",
 		"/sessions?page=0":                          "from 1 to",
 		"/projects?page=99999999999999999":          "from 1 to",

@@ -24,8 +24,9 @@ type Subject struct {
 	Text string
 
 	topic, means, dropped []string // of the decision's first sentence
+	choice                string   // that sentence, without its reasons
 	moves                 bool     // that sentence puts something somewhere
-	problem               []string
+	title, problem        []string
 	all                   []string // of the decision and the problem
 }
 
@@ -72,10 +73,11 @@ var (
 
 // Of reads the subject of a decision.
 func Of(text string) Subject {
-	problem, _ := thought.Parse(text).Body(thought.Problem)
+	outline := thought.Parse(text)
+	problem, _ := outline.Body(thought.Problem)
 	decision, _ := plain.Split(thought.Gist(text), maxStatement)
 	problem, _ = plain.Split(problem, maxStatement)
-	s := Subject{Text: decision + "\n" + problem, problem: terms(problem)}
+	s := Subject{Text: decision + "\n" + problem, title: terms(outline.Title()), problem: terms(problem)}
 	s.all = terms(s.Text)
 	// A first sentence such as "Option B." has no topic; the next one may.
 	for _, sentence := range sentenceEnd.Split(decision, 3) {
@@ -108,6 +110,7 @@ func (s *Subject) divide(sentence string) {
 		}
 		previous = lower
 	}
+	s.choice += words[topic].String() + "|" + words[means].String() + "|" + words[dropped].String()
 	s.topic = append(s.topic, terms(words[topic].String())...)
 	s.means = append(s.means, terms(words[means].String())...)
 	s.dropped = append(s.dropped, terms(words[dropped].String())...)
@@ -138,6 +141,13 @@ func share(some, others []string) (int, float64) {
 
 // Same reports whether one of the decisions could replace the other.
 func Same(a, b Subject) bool {
+	if len(a.topic) > 1 && a.choice == b.choice { // the second only confirms the first
+		return false
+	}
+	// A record with a title opens its decision with any detail, so the title has the last word.
+	if (len(a.title) > 1 || len(b.title) > 1) && !names(a, b) && !names(b, a) {
+		return false
+	}
 	if len(a.problem) > 0 && len(b.problem) > 0 {
 		n, ab := share(a.problem, b.problem)
 		_, ba := share(b.problem, a.problem)
@@ -153,6 +163,12 @@ func Same(a, b Subject) bool {
 		}
 	}
 	return covers(a, b) || covers(b, a) || reverses(a, b) || reverses(b, a)
+}
+
+// names reports whether b has nearly all the words of a's title.
+func names(a, b Subject) bool {
+	_, found := share(a.title, slices.Concat(b.title, b.all))
+	return found > 0.75
 }
 
 func overlap(a, b []string) bool {

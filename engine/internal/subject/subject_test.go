@@ -22,6 +22,7 @@ var pairs = []struct {
 	{"用Redis缓存发票数据", "改为在进程内缓存发票数据", true},
 
 	{"Cache invoices in Redis", "Cache sessions in Redis", false},
+	{"Cache invoices in Redis, because it is there", "Cache invoices in Redis, since it is fast", false},
 	{"Cache invoices in Redis", "Send invoices by email", false},
 	{"Cache invoices in Redis", "Encrypt cached invoices with AES-GCM", false},
 	{"Cache sessions in Redis", "Drop Redis, cache invoices in process", false},
@@ -47,6 +48,21 @@ func TestSame(t *testing.T) {
 		a, b := Of("## Decision\n"+p.a), Of("## Decision\n"+p.b)
 		if Same(a, b) != p.same || Same(b, a) != p.same {
 			t.Errorf("want %v for\n%+v\n%+v", p.same, a, b)
+		}
+	}
+}
+
+func TestTitleSaysWhatARecordIsAbout(t *testing.T) {
+	const old = "## Decision\nBuild our own export tool"
+	for opening, same := range map[string]bool{
+		"":                                true,
+		"# The export tool\n":             true,
+		"# Signing keys\n":                false,
+		"# 7. Signing keys\nDate: 2024\n": false,
+		"## Root cause\nIt has been unmaintained for years, and nobody knows it.\n": true,
+	} {
+		if Same(Of(old), Of(opening+"## Decision\nBuild our own export tool in Go")) != same {
+			t.Errorf("want %v after %q", same, opening)
 		}
 	}
 }

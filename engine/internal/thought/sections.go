@@ -55,6 +55,15 @@ func (o Outline) Body(name string) (body string, found bool) {
 	return strings.TrimSpace(strings.Join(bodies, "\n\n")), bodies != nil
 }
 
+// Title returns the heading that names the whole thought, or "". It is the first, and has at most a line such as a date under it.
+func (o Outline) Title() string {
+	const shortLine = 40
+	if len(o.Sections) < 2 || len(o.Sections[0].Body) > shortLine || templateNames[strings.ToLower(o.Sections[0].Name)] != "" {
+		return ""
+	}
+	return o.Sections[0].Name
+}
+
 // IsDecision reports whether the thought has a Decision section.
 func (o Outline) IsDecision() bool {
 	_, found := o.Body(Decision)
