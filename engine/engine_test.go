@@ -72,6 +72,15 @@ func (f *fixture) recall(q Query, want ...int64) Recalled {
 	return r
 }
 
+func (f *fixture) withToken(token Token) Caller {
+	f.t.Helper()
+	secret, err := f.AddToken(f.t.Context(), token)
+	check(f.t, err)
+	c, err := f.Authenticate(f.t.Context(), secret)
+	check(f.t, err)
+	return c
+}
+
 func contains(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -288,10 +297,7 @@ func TestReadingOnInASessionStartsWhereTheLastPageEnded(t *testing.T) {
 func TestRelatedRecordsStayWithinATokensProjects(t *testing.T) {
 	f := newFixture(t)
 	f.think(Caller{Project: "web"}, "## Decision\nRender invoice PDFs in a subprocess, because the library leaks")
-	secret, err := f.AddToken(t.Context(), Token{Name: "ci", Projects: []string{"app"}})
-	check(t, err)
-	limited, err := f.Authenticate(t.Context(), secret)
-	check(t, err)
+	limited := f.withToken(Token{Name: "ci", Projects: []string{"app"}})
 	for c, want := range map[*Caller]int{&limited: 0, {Author: "laptop"}: 1} {
 		f.step(*c, Step{Thought: "Read the code", Stage: "context_analysis", Number: 1, Request: "Render an invoice as a PDF"})
 		if g := f.step(*c, Step{Thought: "One file each", Stage: "outcome_definition", Number: 2}); len(g.Related) != want {

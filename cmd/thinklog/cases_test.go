@@ -254,3 +254,14 @@ func TestConfinedServer(t *testing.T) {
 	contains(t, c.refused(occam, step(2, "outcome_definition", "x", "workflow", "w2")), "no workflow w2")
 	contains(t, c.call("think", args{"thought": "misdirected", "project": "other"}), "Project: own", "confined")
 }
+
+func TestOutcomeAsModelsSendIt(t *testing.T) {
+	c := newHome(t).serve()
+	c.think("Raise the pool size.")
+	for _, about := range []any{1, "#1", []int{1}} {
+		contains(t, c.call("think", args{"thought": fmt.Sprint("No better than ", about), "about": about, "outcome": "Failed"}), "About: #1 ", "[failed: #")
+	}
+	contains(t, c.refused("think", args{"thought": "x", "about": []int{1, 2}}), "about", "one thought")
+	contains(t, c.refused("think", args{"thought": "x", "about": 1, "outcome": "broke"}), "outcome", "retracted")
+	contains(t, c.call("recall", args{"query": "pool", "since": "last week"}), "failed: #4")
+}

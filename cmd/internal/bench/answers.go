@@ -1,8 +1,11 @@
 package main
 
 import (
+	"embed"
 	"fmt"
-	"path/filepath"
+	"io/fs"
+	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,7 +23,12 @@ type journals struct {
 	others, thoughts, questions []item
 }
 
-func (b *bench) readJournals() (j journals, err error) {
+// ownData has two more journals, in other styles. No weight was fitted on them.
+//
+//go:embed testdata/journals
+var ownData embed.FS
+
+func (b *bench) readJournals(folder fs.FS, pattern string) (j journals, err error) {
 	all, err := b.readItems("thoughts", "corpus.jsonl")
 	if err != nil {
 		return j, err
@@ -30,14 +38,14 @@ func (b *bench) readJournals() (j journals, err error) {
 		d.Project = "elsewhere"
 		j.others = append(j.others, d)
 	}
-	files, _ := filepath.Glob(filepath.Join(b.data, "journals", "*", "queries.jsonl")) // a bad pattern finds nothing
+	files, _ := fs.Glob(folder, pattern+"/queries.jsonl") // a bad pattern finds nothing
 	if len(files) == 0 {
 		return j, fmt.Errorf("%s has no journals/NAME/queries.jsonl", b.data)
 	}
 	for _, file := range files {
-		project := filepath.Base(filepath.Dir(file))
+		project := path.Base(path.Dir(file))
 		for name, list := range map[string]*[]item{"corpus.jsonl": &j.thoughts, "queries.jsonl": &j.questions} {
-			items, err := b.readItems(filepath.Join("journals", project), name)
+			items, err := readItems(folder, path.Join(path.Dir(file), name))
 			if err != nil {
 				return j, err
 			}
@@ -115,7 +123,15 @@ func (b *bench) miss(happened bool, fault string, q item, reply string) {
 
 // answers measures whether recall leads with the current answer, and whether think notices a reversal.
 func (b *bench) answers() error {
-	j, err := b.readJournals()
+	if err := b.answersIn(os.DirFS(b.data), "journals/*"); err != nil {
+		return err
+	}
+	fmt.Println("\nThe benchmark's own journals:")
+	return b.answersIn(ownData, "testdata/journals/*")
+}
+
+func (b *bench) answersIn(folder fs.FS, pattern string) error {
+	j, err := b.readJournals(folder, pattern)
 	if err != nil {
 		return err
 	}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"math/rand/v2"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,7 +43,11 @@ func (d item) thought() string {
 }
 
 func (b *bench) readItems(set, file string) ([]item, error) {
-	f, err := os.Open(filepath.Join(b.data, set, file))
+	return readItems(os.DirFS(b.data), path.Join(set, file))
+}
+
+func readItems(folder fs.FS, file string) ([]item, error) {
+	f, err := folder.Open(file)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +58,7 @@ func (b *bench) readItems(set, file string) ([]item, error) {
 		if err := dec.Decode(&d); errors.Is(err, io.EOF) {
 			return items, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.Name(), err)
+			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 		items = append(items, d)
 	}
@@ -77,12 +83,12 @@ func (b *bench) writeLines(docs iter.Seq[item]) (string, error) {
 // journalOf returns a new journal that holds docs, and what importing them cost.
 func (b *bench) journalOf(docs iter.Seq[item]) (driver.Home, cost, error) {
 	h := b.newHome()
-	path, err := b.writeLines(docs)
+	file, err := b.writeLines(docs)
 	if err != nil {
 		return h, cost{}, err
 	}
-	defer os.Remove(path)
-	c, err := measure(h.Command("import", path))
+	defer os.Remove(file)
+	c, err := measure(h.Command("import", file))
 	return h, c, err
 }
 

@@ -25,7 +25,7 @@ func (b *bench) speed() error {
 		if err != nil {
 			return err
 		}
-		for _, step := range []func(driver.Home, int) error{b.timeSpawns, b.timeCalls, b.timeBareWrites, b.timeWorstInputs, b.watchBuilding, b.timeBaseline} {
+		for _, step := range []func(driver.Home, int) error{b.timeSpawns, b.timeCalls, b.timeBareWrites, b.watchBuilding, b.timeBaseline, b.timeWorstInputs} {
 			if err := step(h, size); err != nil {
 				return err
 			}
@@ -33,6 +33,25 @@ func (b *bench) speed() error {
 		fmt.Println()
 	}
 	return nil
+}
+
+// oneProject times calls where every thought is in the caller's project, so that looking forward has the most to look at.
+func (b *bench) oneProject() error {
+	l, err := b.newLoad(1)
+	if err != nil {
+		return err
+	}
+	h, _, err := b.journalOf(func(yield func(item) bool) {
+		for d := range l.corpus(b.sizes[0]) {
+			if d.Project = "project-0"; !yield(d) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return b.timeCalls(h, b.sizes[0])
 }
 
 func (b *bench) timeSpawns(h driver.Home, _ int) error {

@@ -21,14 +21,14 @@ func worstInputs(l *load) []worstInput {
 	for i := range 300 {
 		stairs.WriteString(strings.Repeat(" ", 2*i) + "- x\n")
 	}
-	for i := range 500 {
-		fmt.Fprintf(&rare, "%c%c%c ", 'z'-i%5, 'a'+i/5%26, 'q'+i/130)
+	for i := range 5000 {
+		fmt.Fprintf(&rare, "%c%c%c ", 'z'-i%20, 'a'+i/20%26, 'q'+i/520)
 	}
-	for i := range 160 {
-		fmt.Fprintf(&typos, "confgiurat%c ", 'a'+i%26)
+	for i := range 1500 {
+		fmt.Fprintf(&typos, "confgiurat%c%c ", 'a'+i%26, 'a'+i/26%26)
 	}
-	for i := range 2000 {
-		chinese.WriteRune(rune(0x4E00 + i*7))
+	for i := range 20_000 {
+		chinese.WriteRune(rune(0x4E00 + i*7%20_000))
 	}
 	for long.Len() < 95_000 {
 		long.WriteString(l.thought())
@@ -44,10 +44,10 @@ func worstInputs(l *load) []worstInput {
 		{"one identifier", "think", fill("", "aB")},
 		{"near-credentials", "think", fill("", "token=sk-eyJ://")},
 		{"long prose", "think", "## Decision\n" + long.String()},
-		{"500 rare words", "recall", rare.String()},
-		{"160 typos", "recall", typos.String()},
-		{"2,000 Chinese characters", "recall", chinese.String()},
-		{"2,000 characters of prose", "recall", string([]rune(long.String())[:2000])},
+		{"5,000 rare words", "recall", rare.String()},
+		{"1,500 typos", "recall", typos.String()},
+		{"20,000 Chinese characters", "recall", chinese.String()},
+		{"20,000 characters of prose", "recall", string([]rune(long.String())[:20_000])},
 		{"stop words", "recall", "the of and to a in is that for it"},
 	}
 }

@@ -68,6 +68,20 @@ func TestUndeclaredReplacementIsLabelled(t *testing.T) {
 	s.expect("/search?q=cache+exchange+rates", http.StatusOK, `May be replaced by <a href="/thoughts/2">`)
 }
 
+func TestFailedFixIsLabelled(t *testing.T) {
+	s := newSite(t)
+	c := engine.Caller{Project: "app", Session: "pool"}
+	s.think(c, engine.Thought{Text: "## Decision\nRaise the pool size."})
+	s.think(c, engine.Thought{Text: "No <b>better</b>.", About: 1, Outcome: "failed"})
+	for _, path := range []string{"/search?q=pool", "/thoughts/1", "/sessions/pool", "/projects/app", "/projects/app/decisions"} {
+		s.expect(path, http.StatusOK, `Failed: <a href="/thoughts/2">`)
+	}
+	s.expect("/search?q=pool", http.StatusOK, "Followed by #2</a>: No &lt;b&gt;better")
+	s.think(c, engine.Thought{Text: "No <b>better</b>.", Supersedes: []int64{1}})
+	s.expect("/thoughts/3", http.StatusOK, `From <a href="/thoughts/2">`)
+	s.crawl()
+}
+
 func TestEmptyStates(t *testing.T) {
 	s := newSite(t)
 	for path, hint := range map[string]string{

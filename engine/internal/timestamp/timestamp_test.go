@@ -38,3 +38,27 @@ func TestBounds(t *testing.T) {
 		}
 	}
 }
+
+func TestPhrasesAreInTheLocalZone(t *testing.T) {
+	zone := time.FixedZone("", 13*3600)
+	now := moment.In(zone) // early on Thursday 26 March
+	for text, want := range map[string]string{
+		"today": "03-26 03-27", "Yesterday?": "03-25 03-26", "what broke 3 days ago": "03-23 03-24", "this week": "03-23 03-30",
+		"(last week)": "03-16 03-23", "two weeks ago": "03-09 03-16", "last month": "02-01 03-01", "in the past 10 days": "03-16 03-27",
+		"last Thursday": "03-19 03-20", "on monday": "03-23 03-24", "today()": "", "last_week": "", "yesterday.go": "",
+	} {
+		got := ""
+		if p, found := FindPeriod(text, now); found {
+			got = p.From.Format("01-02 ") + p.To.Format("01-02")
+			if _, offset := p.From.Zone(); offset != 13*3600 || p.From.Hour() != 0 {
+				t.Errorf("%q starts at %v", text, p.From)
+			}
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+	if from, _, err := Bounds("2026-03-25", now); err != nil || !from.Equal(moment.Truncate(day)) {
+		t.Errorf("a date starts at %v, %v", from, err)
+	}
+}

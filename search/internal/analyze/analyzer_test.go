@@ -9,9 +9,10 @@ import (
 
 func TestAnalyzer(t *testing.T) {
 	for text, want := range map[string]string{
-		"parseHTTPConfig __max_retries__":    "parsehttpconfig pars http config maxretri max retri",
-		"URLs PDFs s3a Base64Encoder OPS-42": "url pdf s3a base64encod base64 encod ops42 op 42",
-		"Don’t chose the user's Café, ＡＢＣ":   "dont choos  the user cafe abc",
+		"parseHTTPConfig __max_retries__":         "parsehttpconfig pars http config maxretri max retri",
+		"URLs PDFs s3a Base64Encoder OPS-42":      "url pdf s3a base64encod base64 encod ops42 op 42",
+		"Don’t chose the user's Café, ＡＢＣ":        "dont choos  the user cafe abc",
+		"v1.2.3 go1.22 TS2345 C++ C# a && b ----": "1.2.3 1 1.2 go 1.22 1 ts2345 2345 c++ c ++ c# c  a && b",
 		"连接池x": "连 连接 接 接池 池 x",
 	} {
 		var got []string

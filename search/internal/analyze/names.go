@@ -62,9 +62,8 @@ func (a *analyzer) scanName(text string, start int) int {
 	// These have a term for the whole, and then one for each of their words.
 	from, end := start, start
 	switch rest := text[digits:]; {
-	case letters > start && digits-letters >= 3 && !continuesWord(text, digits): // TS2345
+	case letters > start && digits-letters >= 3 && !continuesWord(text, digits): // TS2345, of which only the number is a word
 		a.put(text, start, digits, Compound)
-		a.put(text, start, letters, Piece)
 		a.put(text, letters, digits, Piece)
 		return digits
 	case digits == start || start < a.nameEnd:
