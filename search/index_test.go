@@ -140,3 +140,17 @@ func TestLightTailCostsNoFilesAndIsReadOnce(t *testing.T) {
 		t.Errorf("it read %d entries, and looking for the index folder gave %v", j.read.Load(), err)
 	}
 }
+
+func TestFirstReleasesShardsAreDeleted(t *testing.T) {
+	dir, j := t.TempDir(), newJournal(padded(3, 10))
+	for _, tidy := range []func(*Index) error{
+		func(index *Index) error { return index.Complete(t.Context()) },
+		func(index *Index) error { return index.Purge(t.Context(), false) },
+	} {
+		check(t, os.MkdirAll(filepath.Join(dir, "v1"), 0o700))
+		check(t, os.WriteFile(filepath.Join(dir, "v1", "shard"), []byte("zebra"), 0o600))
+		if check(t, tidy(open(t, dir, j))); onDisk(t, dir, "zebra") {
+			t.Error("the old shard is still there")
+		}
+	}
+}
