@@ -129,7 +129,7 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 	}
 	return terms, Row{
 		Time: d.Time.UnixMicro(), Digest: store.Digest(d.Text), Length: max(length, 1),
-		Project: ShortID(d.Project), Session: ShortID(d.Session), Decision: d.Decision,
+		Project: ShortID(d.Project), Session: ShortID(d.Session), Decision: d.Decision || statesDecision(d.Text),
 	}
 }
 
@@ -178,4 +178,15 @@ func (p *Part) release() {
 	if p.file != nil {
 		_ = p.Segment.DecRef() // nothing can be done about a failed unmap
 	}
+}
+
+// statesDecision reports whether a line of text starts with the plain label, which is no section but means the same.
+func statesDecision(text string) bool {
+	const label = "decision:"
+	for line := range strings.Lines(text) {
+		if len(line) > len(label) && strings.EqualFold(line[:len(label)], label) {
+			return true
+		}
+	}
+	return false
 }

@@ -28,7 +28,7 @@ type Row struct {
 	Time, Digest     int64  // Time is in Unix microseconds
 	Length           uint32 // in words
 	Project, Session uint32 // see ShortID
-	Decision         bool
+	Decision         bool   // it is a decision, or states one
 }
 
 const rowSize = 2*8 + 3*4 + 1
