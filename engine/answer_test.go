@@ -66,6 +66,19 @@ func TestGuessIsFollowedByItsCorrection(t *testing.T) {
 	lacks(t, f.recall(Query{Text: "exit code 137"}, 1).Text(), "Followed by")
 }
 
+func TestOnlyAGuessIsFollowedIntoTheNextConversation(t *testing.T) {
+	for text, followed := range map[string]bool{
+		"Pod dies with exit code 137. I think the font cache leaks.": true,
+		"Pod dies with exit code 137. The font cache leaks.":         false,
+	} {
+		f := newFixture(t)
+		f.notes(text, "The cache is fine. It is the metrics labels.")
+		if reply := f.recall(Query{Text: "exit code 137"}, 1).Text(); strings.Contains(reply, "Followed by #2") != followed {
+			t.Errorf("want a follower: %t, got:\n%s", followed, reply)
+		}
+	}
+}
+
 func TestUnlinkedReversalIsNoticedWhenWrittenAndWhenRead(t *testing.T) {
 	f := newFixture(t)
 	f.notes("## Decision\nThumbnails are rendered by ImageMagick inside the upload worker, with a sandbox policy.", "Rename the billing table.")

@@ -23,7 +23,7 @@ type journals struct {
 	others, thoughts, questions []item
 }
 
-// ownData has two more journals, in other styles. No weight was fitted on them.
+// ownData has two more journals, in other styles, to show whether a gain holds elsewhere.
 //
 //go:embed testdata/journals
 var ownData embed.FS

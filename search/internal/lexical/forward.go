@@ -17,14 +17,16 @@ const (
 
 	// The next sessionFollowers entries of a hit's session are always considered, if they come within sessionReach entries.
 	sessionFollowers, sessionReach = 8, 256
-	shortRemark                    = 20 // words
+	// A guess may be refuted in another conversation, so the next few entries of its project count as next too, if they share a rare word with it.
+	guessFollowers = 4
+	shortRemark    = 20 // words
 )
 
 // signs is what speaks for a later entry being the correction or continuation of a hit.
 type signs struct {
 	*kin
 	of      *family // the hit's
-	next    int     // 1 for the next entry of the hit's session, and so on; 0 if it is not among the next few
+	next    int     // 1 for the entry that comes next after the hit, and so on; 0 if it is not among the next few
 	match   float64 // its score for the query, as a share of the hit's
 	closer  float64 // the z-score of its closeness to the query
 	byModel bool    // closer is known
@@ -38,7 +40,7 @@ func oneIf(b bool) float64 {
 	return 0
 }
 
-// score is above 0 for an entry that is worth naming. The weights come from a logistic regression.
+// score is above 0 for an entry that is worth naming. Most weights come from a logistic regression.
 func (s signs) score() float64 {
 	x := 7.6*s.shared - 0.8*math.Log1p(float64(min(s.rank, 20)))
 	if s.byModel {
@@ -47,7 +49,8 @@ func (s signs) score() float64 {
 		x += 1.85*s.match - 1.4
 	}
 	if s.next == 0 {
-		return x + 0.7*oneIf(s.Decision && s.of.Decision)
+		// A reversal may share few words with the decision that it reverses, and still be close to it in meaning.
+		return x + oneIf(s.Decision && s.of.Decision)*(0.7+6*oneIf(s.byModel)*(s.cosine-0.2))
 	}
 	x += 1.3*oneIf(s.of.hedges) + 1.3*oneIf(!s.of.Decision)/math.Sqrt(float64(s.next))
 	// A short remark such as "No, it is the labels" has too few words to show what it is about. Its place shows that.
@@ -73,6 +76,30 @@ func (c *corpus) lookForward(hits []Hit, limit int, query *vector.Comparison, la
 	return nil
 }
 
+// addNext adds the entries that come next after the family's own, and returns the place of each, from 1.
+func (c *corpus) addNext(f *family) map[int64]int {
+	places := map[int64]int{}
+	inProject, inSession := 0, 0
+	for seq := f.seq + 1; seq <= f.seq+sessionReach && inSession < sessionFollowers; seq++ {
+		r := c.Row(seq)
+		if r.Length == 0 || r.Project != f.Project {
+			continue
+		}
+		inProject++
+		place := inProject
+		if r.Session == f.Session {
+			inSession++
+			place = inSession
+		} else if !f.hedges || inProject > guessFollowers || f.members[seq] == nil {
+			continue
+		}
+		if c.add(f, seq) != nil {
+			places[seq] = place
+		}
+	}
+	return places
+}
+
 // followers considers the later entries that share rare words with the hit, come next in its session, or match the query.
 func (c *corpus) followers(hit *Hit, hits []Hit, query *vector.Comparison, latest int64) ([]int64, error) {
 	from := c.Row(hit.Seq)
@@ -80,14 +107,7 @@ func (c *corpus) followers(hit *Hit, hits []Hit, query *vector.Comparison, lates
 	if err != nil {
 		return nil, err
 	}
-	next, match := map[int64]int{}, map[int64]float64{}
-	for seq, n := hit.Seq+1, 0; seq <= hit.Seq+sessionReach && n < sessionFollowers; seq++ {
-		if r := c.Row(seq); r.Length > 0 && r.Session == from.Session && r.Project == from.Project {
-			if n++; c.add(f, seq) != nil {
-				next[seq] = n
-			}
-		}
-	}
+	next, match := c.addNext(f), map[int64]float64{}
 	for i := range hits {
 		c.add(f, hits[i].Seq)
 		match[hits[i].Seq] = min(hits[i].Score.Total/hit.Score.Total, 1)
