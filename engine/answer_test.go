@@ -105,6 +105,7 @@ func TestChainShowsTheMatchAndItsEnd(t *testing.T) {
 	}
 	f.notes("The old Zookeeper hosts are still in the inventory, beside many other machines that nobody uses.")
 	contains(t, f.recall(Query{Text: "zookeeper"}, 11, 1, 12).Text(), "superseded by #2 · replaced in the end by #11")
+	contains(t, f.recall(Query{Text: "#1"}, 1).Text(), "replaced in the end by #11")
 }
 
 func TestOwnOrNamedProjectComesFirst(t *testing.T) {
@@ -144,6 +145,36 @@ func TestQueryFindsWhatItNames(t *testing.T) {
 		f.strong(query, want)
 	}
 	contains(t, f.strong("ORA-00942").Text(), "no strong match", "### Thought #10")
+}
+
+func TestAnotherErrorCodeIsWeakAndAnotherVersionMayAnswer(t *testing.T) {
+	f := newFixture(t)
+	f.notes("Got ORA-01555 on the nightly report.", "Patched CVE-2024-3094 in the base image.",
+		"Pin Postgres at 15.4 because the replication slot plugin breaks on newer ones.")
+	f.strong("ORA-01555 on the nightly report", 1)
+	f.strong("ORA-00942 on the nightly report")
+	f.strong("CVE-2021-44228 in the base image")
+	f.strong("can we upgrade Postgres to 16.1, replication slot plugin", 3)
+}
+
+func TestUnrelatedRemarkIsNoFollower(t *testing.T) {
+	f := newFixture(t)
+	f.think(in("a"), "Celery lost to the outbox table.")
+	f.think(in("a"), "UPS is not approved.")
+	lacks(t, f.strong("celery", 1).Text(), "#2")
+}
+
+func TestQueryWithASubjectIsNotGeneral(t *testing.T) {
+	f := newFixture(t)
+	f.notes("make failed: missing header zlib.h", "## Decision\nUse tabs", "Restart the pod")
+	f.record("a", Thought{Text: "No better", About: 3, Outcome: "failed"})
+	f.record("a", Thought{Text: "Should the logo be blue?", Tags: []string{"question"}})
+	f.record("a", Thought{Text: "Never force-push", Tags: []string{"rule"}})
+	f.strong("make failed", 1)
+	f.strong("dead ends", 3)
+	f.recall(Query{Text: "open failed"}, 1)
+	f.recall(Query{Text: "end"})
+	f.recall(Query{Text: "rules", Filter: Filter{Tag: "nope"}})
 }
 
 func TestWeakHitTakesOneLineAndANumberGivesAll(t *testing.T) {

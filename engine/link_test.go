@@ -69,14 +69,44 @@ func TestLinkSurvivesExportAndErasure(t *testing.T) {
 	}
 }
 
+func TestLaterLinkLeavesAReturnToTheOldDecisionStanding(t *testing.T) {
+	f := newFixture(t)
+	f.notes(inRedis, inProcess, inRedis)
+	_, err := f.Supersede(t.Context(), in("a"), 1, 2)
+	check(t, err)
+	lacks(t, f.recall(Query{Text: "#3"}, 3).Text(), "superseded")
+}
+
+func TestLaterLinkComesWithItsThoughtInAnExport(t *testing.T) {
+	f := newFixture(t)
+	for _, text := range []string{inRedis, inProcess} {
+		f.record("a", Thought{Text: text, Tags: []string{"cache"}})
+	}
+	f.notes("old", "new")
+	f.think(in("b"), inProcess, 1)
+	f.think(in("b"), "new", 3)
+	lines := f.export(Export{Format: "jsonl", Filter: Filter{Tag: "cache"}})
+	other := newFixture(t)
+	_, err := other.Import(t.Context(), Caller{}, Import{Files: file(lines)})
+	check(t, err)
+	if other.wantStanding(1, 2, "redis"); strings.Count(lines, "\n") != 3 {
+		t.Errorf("got:\n%s", lines)
+	}
+	contains(t, f.export(Export{ID: "2", Format: "otlp"}), `"thinklog.link"`)
+}
+
 func TestBadLinkIsRefused(t *testing.T) {
 	f := newFixture(t)
 	f.think(in("a"), "one")
 	f.think(in("a"), "two", 1)
 	f.think(in("a"), "three", 2)
 	f.think(Caller{Project: "web"}, "four")
+	f.think(in("a"), "five")
+	_, err := f.Erase(t.Context(), in("x"), Erasure{ID: "5"})
+	check(t, err)
 	for want, pair := range map[string][2]int64{
 		"no thought #9": {1, 9}, "cannot supersede itself": {1, 1}, "different projects": {3, 4}, "#3 already replaces #1": {3, 1},
+		"#5 is erased": {3, 5},
 	} {
 		_, err := f.Supersede(t.Context(), in("a"), pair[0], pair[1])
 		contains(t, fmt.Sprint(err), want)

@@ -85,6 +85,7 @@ func TestFailureHoldsForACopyAndAfterTheReportIsErased(t *testing.T) {
 	check(t, err)
 	text := f.recall(Query{Text: "POOL_SIZE"}, 3).Text()
 	contains(t, text, "failed: #2")
+	contains(t, f.brief(), "Dead ends:\n- #1 ")
 	lacks(t, text+f.brief()+f.think(in("c"), "Raise POOL_SIZE against the checkout timeouts").Text(), "zebra", "Current decisions")
 }
 
@@ -96,7 +97,18 @@ func TestReportOnAnImplementationCountsForTheChoice(t *testing.T) {
 	f.step(in("a"), Step{Thought: "Done, and the tests pass.", Stage: "implementation", Number: 5, Final: true})
 	f.record("b", Thought{Text: "It broke in production.", About: 5, Outcome: "failed"})
 	contains(t, f.recall(Query{Text: "#4"}, 4).Text(), "failed: #6")
+	contains(t, f.recall(Query{Text: "#1"}, 1).Text(), "(decided in #4 [failed: #6])", "Followed by #6: It broke in production.")
 	contains(t, f.export(Export{ID: "w1", Format: "madr"}), "status: rejected")
+}
+
+func TestRetractingAReportLeavesOthersInTheSameWords(t *testing.T) {
+	f := newFixture(t)
+	f.notes(raisePool, "## Decision\nEnable gzip")
+	f.record("a", Thought{Text: "Did not help.", About: 1, Outcome: "failed"})
+	f.record("a", Thought{Text: "Did not help.", About: 2, Outcome: "failed"})
+	f.record("a", Thought{Text: "I measured the wrong host.", About: 4, Outcome: "retracted"})
+	contains(t, f.recall(Query{Text: "#1"}, 1).Text(), "failed: #3")
+	lacks(t, f.recall(Query{Text: "#2"}, 2).Text(), "failed: #4")
 }
 
 func TestBadReportRecordsNothing(t *testing.T) {

@@ -64,12 +64,10 @@ func (s *Snapshot) Describe(e *store.Entry) (out record.Entry, err error) {
 		case link.Type == store.About:
 			out.AboutIDs = append(out.AboutIDs, target.Seq)
 		case link.Type == store.Supersedes && !slices.Contains(out.Replaces, target.Seq):
-			if out.Replaces = append(out.Replaces, target.Seq); !target.Workflow.IsZero() {
-				if out.ReplacesIn == nil {
-					out.ReplacesIn = map[string]string{}
-				}
-				out.ReplacesIn[target.UID.String()] = target.Workflow.String()
+			if out.Replaces = append(out.Replaces, target.Seq); out.ReplacesIn == nil {
+				out.ReplacesIn = map[string]string{}
 			}
+			out.ReplacesIn[target.UID.String()] = Record(target).WorkflowID
 		}
 	}
 	st, err := s.Standing(e)

@@ -74,7 +74,7 @@ func (s *Snapshot) supersededBy(e *store.Entry) ([]int64, error) {
 		case newer.Seq == e.Seq:
 		case link.Target == e.Seq:
 			direct = append(direct, newer.Seq)
-		case link.Seq > e.Seq && store.Digest(newer.Thought) != store.Digest(e.Thought):
+		case newer.Seq > e.Seq && store.Digest(newer.Thought) != store.Digest(e.Thought):
 			ofCopies = append(ofCopies, newer.Seq)
 		}
 	}
@@ -89,10 +89,11 @@ func (s *Snapshot) supersededBy(e *store.Entry) ([]int64, error) {
 
 // reportsOn returns the thoughts that are about e, or about a copy of it and later than e.
 // That a copy failed or worked counts even if it was said earlier, since saying a thing again does not change how it went.
+// A thought that gives an outcome has no copies: "Did not help." is the same in words only.
 func (s *Snapshot) reportsOn(e *store.Entry) (reports []*store.Entry, err error) {
 	links, err := s.linksTo(e)
 	for _, link := range links {
-		if link.Type != store.About || link.Seq == e.Seq {
+		if link.Type != store.About || link.Seq == e.Seq || link.Target != e.Seq && e.Outcome != "" {
 			continue
 		}
 		report, err := s.Entry(link.Seq)

@@ -46,12 +46,11 @@ func (x *Exporter) Select(ctx context.Context, id string, f scope.Filter) error 
 	})
 }
 
-// each calls use with the selected entries, in order, in the form that read gives them. use returns the entry's number.
-func each[T any](ctx context.Context, x *Exporter, read func(*store.Reader, store.Filter) ([]T, error), use func(*T) (seq int64, err error)) error {
-	f := x.target.Entries
+// each calls use with the entries within f, in order, in the form that read gives them. use returns the entry's number.
+func each[T any](ctx context.Context, view entry.View, f store.Filter, read func(*store.Reader, store.Filter) ([]T, error), use func(*T) (seq int64, err error)) error {
 	for f.Limit = entry.PageSize; ; {
 		var page []T
-		err := x.View(ctx, func(s *entry.Snapshot) (err error) {
+		err := view(ctx, func(s *entry.Snapshot) (err error) {
 			page, err = read(s.Journal, f)
 			return err
 		})
@@ -71,7 +70,7 @@ func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error)
 		return trace.EachPart(ctx, x.View, x.target, use)
 	}
 	done := map[store.ID]struct{}{}
-	return each(ctx, x, (*store.Reader).Envelopes, func(e *store.Envelope) (int64, error) {
+	return each(ctx, x.View, x.target.Entries, (*store.Reader).Envelopes, func(e *store.Envelope) (int64, error) {
 		t, id := scope.Target{ID: scope.ID{Kind: record.OfWorkflow}, First: store.Entry{Envelope: *e}}, e.Workflow
 		if id.IsZero() {
 			t.Kind, t.Entries, id = record.OfSession, x.target.Entries, e.Session
@@ -85,10 +84,10 @@ func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error)
 	})
 }
 
-// Lines writes JSONL.
+// Lines writes JSONL. A link that was added to a selected thought comes too, even if it is not selected itself.
 func (x *Exporter) Lines(ctx context.Context) error {
 	remotes := map[store.ID]string{}
-	return each(ctx, x, (*store.Reader).Entries, func(e *store.Entry) (seq int64, err error) {
+	write := func(e *store.Entry) (seq int64, err error) {
 		if _, known := remotes[e.Project]; !known {
 			err = x.View(ctx, func(s *entry.Snapshot) (err error) {
 				remotes[e.Project], err = project.Remote(s.Journal, e.Project)
@@ -98,7 +97,42 @@ func (x *Exporter) Lines(ctx context.Context) error {
 		line := entry.Record(e)
 		line.Remote, x.Count = remotes[e.Project], x.Count+1
 		return e.Seq, cmp.Or(err, jsonl.Write(x.Out, line))
+	}
+	if err := each(ctx, x.View, x.target.Entries, (*store.Reader).Entries, write); err != nil {
+		return err
+	}
+	links := store.Filter{LinkedBy: store.From, Projects: x.target.Entries.Projects}
+	return each(ctx, x.View, links, (*store.Reader).Entries, func(link *store.Entry) (int64, error) {
+		if missing, err := x.lacks(ctx, link); !missing || err != nil {
+			return link.Seq, err
+		}
+		return write(link)
 	})
+}
+
+// lacks reports whether the selection has the thought that a link starts from, but not the link.
+func (x *Exporter) lacks(ctx context.Context, link *store.Entry) (missing bool, err error) {
+	err = x.View(ctx, func(s *entry.Snapshot) error {
+		if selected, err := x.selects(s, link.Seq); selected || err != nil {
+			return err
+		}
+		described, err := s.Describe(link)
+		if described.FromID == 0 || err != nil {
+			return err
+		}
+		missing, err = x.selects(s, described.FromID)
+		return err
+	})
+	return missing, err
+}
+
+func (x *Exporter) selects(s *entry.Snapshot, seq int64) (bool, error) {
+	f := x.target.Entries
+	if seq <= f.After || f.Before != 0 && seq >= f.Before {
+		return false, nil
+	}
+	found, err := s.Journal.Seqs(scope.Only(f, seq))
+	return len(found) > 0, err
 }
 
 // Document gives every trace to a document, which writes to Out.

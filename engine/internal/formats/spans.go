@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"iter"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -105,7 +107,8 @@ func spans(t *record.Trace) iter.Seq[*span] {
 				}
 				previous[in] = e.Time
 			}
-			for _, uid := range e.Supersedes {
+			// ReplacesIn has the links that were added later, and Supersedes those to entries that this journal lacks.
+			for _, uid := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(e.Supersedes), maps.Keys(e.ReplacesIn))))) {
 				s.links = append(s.links, spanLink{entryRef(uid, e.ReplacesIn[uid]), texts(field{"thinklog.link", "supersedes"}, field{"thinklog.uid", uid})})
 			}
 			if caller, ok := parseTraceparent(e.Traceparent); ok {

@@ -68,7 +68,7 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 	if err != nil {
 		return err
 	}
-	if err := a.addAbove(e, &hit, weak, waiting+1); err != nil {
+	if err := a.addAbove(&hit, weak, waiting+1); err != nil {
 		return err
 	}
 	m, admitted := a.matches[seq]
@@ -87,26 +87,22 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 	return nil
 }
 
-// addAbove adds the ends of the chains that replace e. If there is room, it also adds the links
+// addAbove adds the ends of the chains that replace a hit. If there is room, it also adds the links
 // between that are strong matches themselves. The same goes for a replacement that is only guessed and does not match.
-func (a *arrangement) addAbove(e *store.Entry, hit *Hit, weak bool, waiting int) error {
+func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 	hasRoom := func() bool { return len(a.hits)+waiting < a.limit }
 	if _, matches := a.matches[hit.Later]; hit.Later != 0 && (matches || hasRoom()) {
 		return a.add(hit.Later, weak, waiting)
 	}
-	replacements, err := a.Replacements(e)
-	for _, newer := range replacements {
+	for _, newer := range hit.replacements {
 		m, matches := a.matches[newer.Seq]
-		if newer.Last {
-			hit.Ends = append(hit.Ends, newer.Seq)
-		}
 		if newer.Last && len(a.hits) <= a.limit || matches && !m.Weak && hasRoom() {
 			if err := a.add(newer.Seq, weak, waiting); err != nil {
 				return err
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 // describe returns e with what the journal knows of it.
@@ -123,6 +119,17 @@ func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
 		hit.BlockedAt = conclusion.Seq
 	default:
 		hit.DecidedIn = conclusion.Seq
+		if hit.Decided, err = a.Standing(conclusion); err != nil {
+			return hit, err
+		}
+	}
+	if hit.replacements, err = a.Replacements(e); err != nil {
+		return hit, err
+	}
+	for _, newer := range hit.replacements {
+		if newer.Last {
+			hit.Ends = append(hit.Ends, newer.Seq)
+		}
 	}
 	if e.Decision && len(hit.SupersededBy) == 0 && a.compared < maxCompared {
 		hit.Later, err = a.laterDecision(e)

@@ -47,6 +47,9 @@ func candidatesFor(hit *Hit, above []Hit) (list []candidate) {
 	if hit.LatestOutcomeIn != 0 {
 		list = append(list, candidate{seq: hit.LatestOutcomeIn})
 	}
+	if hit.Decided.DeadEnd() {
+		list = append(list, candidate{seq: hit.Decided.OutcomeIn})
+	}
 	for _, seq := range slices.Backward(hit.ReportedIn) {
 		list = append(list, candidate{seq: seq})
 	}

@@ -30,7 +30,7 @@ func (r *Reader) eachLatest(f store.Filter, firstPage int, visit func(*store.Ent
 	seen := map[int64]bool{}
 	for _, f := range []store.Filter{past, future} {
 		for f.Newest, f.Limit = true, firstPage; f.Offset < maxPassed; f.Offset, f.Limit = f.Offset+f.Limit, entry.PageSize {
-			page, err := r.Journal.Entries(entry.OnlyRecallable(f))
+			page, err := r.Journal.Entries(f)
 			if err != nil {
 				return err
 			}
@@ -54,7 +54,7 @@ func (r *Reader) eachLatest(f store.Filter, firstPage int, visit func(*store.Ent
 
 // latest returns the n latest entries within f whose standing keep accepts. With nil, it accepts all.
 func (r *Reader) latest(f store.Filter, n int, keep func(entry.Standing) bool) (found []*store.Entry, err error) {
-	err = r.eachLatest(f, 2*n, func(e *store.Entry) (bool, error) {
+	err = r.eachLatest(entry.OnlyRecallable(f), 2*n, func(e *store.Entry) (bool, error) {
 		if keep != nil {
 			if st, err := r.Standing(e); err != nil || !keep(st) {
 				return true, err
@@ -86,7 +86,7 @@ func (r *Reader) openQuestions(f store.Filter, n int) ([]*store.Entry, error) {
 
 // deadEnds returns the thoughts that failed or were retracted, in the order of the reports that say so. f applies to those reports.
 func (r *Reader) deadEnds(f store.Filter, n int) (found []*store.Entry, err error) {
-	f.LinkedBy = store.About
+	f.LinkedBy, f.WithText = store.About, false // an erased report keeps its outcome
 	err = r.eachLatest(f, 2*n, func(report *store.Entry) (bool, error) {
 		if !(entry.Standing{Outcome: report.Outcome}).DeadEnd() {
 			return true, nil

@@ -38,17 +38,19 @@ const (
 	deadEnds
 	rules
 	decisions
+	activity // what was done in a period
 )
 
 // topicWords has the words that ask for each topic. Those of anything may stand in every general question.
 var topicWords = [...]string{
-	anything: `still currently now right here far any anything all everything thing work done happen change go get try make have
-		list show tell summary recap project task item workflow`,
+	anything: `still currently now right here far any anything all everything thing work try have
+		list show tell summary recap project task item workflow end`,
 	blockedWork: "blocked blocker stuck",
 	openWork:    "open unfinished unresolved unanswered pending question",
-	deadEnds:    "failed failure dead end retracted",
+	deadEnds:    "failed failure dead retracted",
 	rules:       "rule",
 	decisions:   "decide decision",
+	activity:    "done happen change go get make",
 }
 
 var topicOfTerm = sync.OnceValue(func() map[string]topic {
@@ -76,12 +78,16 @@ func (r *Reader) readQuestion(text string) (q question, err error) {
 	for _, term := range search.Terms(text) {
 		switch t, known := topicOfTerm()[term]; {
 		case slices.Contains(aside, term):
-		case !known:
+		case known && t == anything:
+		case !known, q.topic != anything && q.topic != t: // "make failed" has a subject
 			q.topic = anything
 			return q, err
-		case q.topic == anything:
+		default:
 			q.topic = t
 		}
+	}
+	if q.topic == activity {
+		q.topic = anything
 	}
 	q.general = q.topic != anything || q.period.Phrase != ""
 	return q, err

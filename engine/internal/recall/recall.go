@@ -94,8 +94,11 @@ type Detail struct {
 	Match search.Hit
 	// For a step, the entry that blocked its workflow or else holds its last decision, unless that is the step itself.
 	BlockedAt, DecidedIn int64
+	Decided              entry.Standing   // of the entry DecidedIn
 	Ends                 []int64          // in which the chains of its replacements end
 	Standings            []entry.Standing // of each follower
+
+	replacements []entry.Replacement
 }
 
 // ErrNeedsIndex comes from a Reader without an index, when the answer turns out to need one.

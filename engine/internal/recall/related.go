@@ -88,7 +88,11 @@ func (r *Reader) latestStanding(entries []*store.Entry, other *store.Entry) (lat
 		if err != nil {
 			return nil, err
 		}
-		if st.Stands() && !sameThought(e, other) && !linked(other, e) && (latest == nil || entry.ByTime(e, latest) > 0) {
+		p, err := r.precedent(e) // a step falls with its workflow's choice
+		if err != nil {
+			return nil, err
+		}
+		if st.Stands() && !p.DeadEnd() && !sameThought(e, other) && !linked(other, e) && (latest == nil || entry.ByTime(e, latest) > 0) {
 			latest = e
 		}
 	}

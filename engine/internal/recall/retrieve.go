@@ -32,7 +32,8 @@ func (r *Reader) homes(q question, f store.Filter) (homes []store.Project) {
 func (r *Reader) answer(q Query, asked question, f store.Filter, sessions []store.ID) (found search.Result, err error) {
 	homes := r.homes(asked, f)
 	var listed []*store.Entry
-	if asked.general {
+	// Rules and questions are found by their own tags, and a filter has room for only one.
+	if asked.general && (f.Tag == "" || asked.topic != rules && asked.topic != openWork) {
 		within := f
 		if len(homes) > 0 && (q.Scope != "all" || homes[0] == asked.project) {
 			within.Projects = []store.ID{homes[0].ID}

@@ -65,7 +65,7 @@ type Entry struct {
 	// LatestOutcome is what came of it, as the thought LatestOutcomeIn says.
 	LatestOutcome   string `json:"latest_outcome,omitempty"`
 	LatestOutcomeIn int64  `json:"latest_outcome_in,omitempty"`
-	// ReplacesIn gives the workflow id of each superseded entry that is a step, by uid.
+	// ReplacesIn gives the workflow id of each superseded entry, by uid. That is "" unless it is a step.
 	ReplacesIn map[string]string `json:"-"`
 }
 

@@ -79,7 +79,7 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 	add(needsKindLabel(&h.Entry), h.Kind)
 	add(h.Imported, "imported")
 	// The outcome matters more than the place and the time.
-	if text := strings.Join(parts, " · "); plain.Len(text) <= limit || h.LatestOutcome == "" {
+	if text := strings.Join(parts, " · "); plain.Len(text) <= limit || h.LatestOutcome+h.Decided.Outcome == "" {
 		return plain.Clip(text, limit)
 	}
 	return plain.Clip(strings.Join(slices.Delete(parts, 1, 3), " · "), limit)
@@ -90,7 +90,7 @@ func conclusion(h *recall.Hit) string {
 	case h.BlockedAt != 0:
 		return fmt.Sprintf(" (blocked at #%d)", h.BlockedAt)
 	case h.DecidedIn != 0:
-		return fmt.Sprintf(" (decided in #%d)", h.DecidedIn)
+		return fmt.Sprintf(" (decided in #%d%s)", h.DecidedIn, standingLabels(h.Decided))
 	}
 	return ""
 }

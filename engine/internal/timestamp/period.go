@@ -13,6 +13,8 @@ import (
 type Period struct {
 	From, To time.Time
 	Phrase   string
+
+	day time.Time // for "2 weeks ago", the start of the day that is exactly so long ago
 }
 
 var counts = strings.Fields("one two three four five six seven eight nine ten")
@@ -52,11 +54,16 @@ func FindPeriod(text string, now time.Time) (p Period, found bool) {
 	for part["weekday"] != "" && !strings.EqualFold(now.AddDate(0, 0, -back).Weekday().String(), part["weekday"]) {
 		back++
 	}
+	today := startOf(now, "day")
 	if part["rolling"] != "" {
-		return Period{shift(startOf(now, "day"), unit, -back), shift(startOf(now, "day"), "day", 1), m[1]}, true
+		return Period{From: shift(today, unit, -back), To: shift(today, "day", 1), Phrase: m[1]}, true
 	}
 	from := shift(startOf(now, unit), unit, -back)
-	return Period{from, shift(from, unit, 1), m[1]}, true
+	p = Period{From: from, To: shift(from, unit, 1), Phrase: m[1]}
+	if part["count"] != "" {
+		p.day = shift(today, unit, -back)
+	}
+	return p, true
 }
 
 // startOf returns the start of the week, month or year that t is in, or for any other unit, of its day.

@@ -104,11 +104,14 @@ var units = map[string]time.Duration{
 	"mo": 30 * day, "month": 30 * day, "y": 365 * day, "year": 365 * day,
 }
 
-// Bounds returns the period that text names, without its end: a whole day in UTC for a date,
-// what FindPeriod gives for a phrase, and an instant for a time or for an age such as "7d".
+// Bounds returns the period that text names, without its end: a whole day in UTC for a date, one local day for
+// "2 weeks ago", what FindPeriod gives for another phrase, and an instant for a time or for an age such as "7d".
 func Bounds(text string, now time.Time) (from, to time.Time, err error) {
 	lower := strings.ToLower(strings.TrimSpace(text))
 	if p, ok := FindPeriod(lower, now); ok && strings.TrimPrefix(p.Phrase, "the ") == strings.TrimPrefix(lower, "the ") {
+		if !p.day.IsZero() {
+			return p.day, shift(p.day, "day", 1), nil
+		}
 		return p.From, p.To, nil
 	}
 	if m := age.FindStringSubmatch(lower); m != nil && units[m[2]] != 0 {

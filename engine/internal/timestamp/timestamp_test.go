@@ -31,6 +31,7 @@ func TestBounds(t *testing.T) {
 		"7d": {moment.Add(-7 * day), moment.Add(-7 * day)}, "2 Hours ago": {moment.Add(-2 * time.Hour), moment.Add(-2 * time.Hour)},
 		"30s":        {moment.Add(-30 * time.Second), moment.Add(-30 * time.Second)},
 		"2026-03-25": {midnight, midnight.Add(day)}, "yesterday": {midnight.Add(-day), midnight},
+		"1 year ago": {midnight.Add(-365 * day), midnight.Add(-364 * day)}, "two weeks ago": {midnight.Add(-14 * day), midnight.Add(-13 * day)},
 		"2026-03-25T14:02:00Z": {moment, moment.Add(time.Microsecond)},
 	} {
 		if from, to, err := Bounds(text, moment); err != nil || !from.Equal(want[0]) || !to.Equal(want[1]) {

@@ -28,6 +28,8 @@ func (w *Writer) Supersede(old, newer int64) (out Written, err error) {
 		return out, err
 	case old == newer:
 		return out, problem.Invalid("a thought cannot supersede itself: give the number of the old one, and then that of the new one")
+	case pair[1].Erased:
+		return out, problem.Invalid("#%d is erased, so it cannot replace #%d: give the number of a thought that has its text", newer, old)
 	case pair[0].Project != pair[1].Project:
 		return out, problem.Invalid("#%d and #%d are in different projects, and a thought can replace only one of its own", old, newer)
 	case slices.ContainsFunc(replacements, func(r entry.Replacement) bool { return r.Seq == old }):

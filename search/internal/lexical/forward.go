@@ -20,6 +20,8 @@ const (
 	// A guess may be refuted in another conversation, so the next few entries of its project count as next too, if they share a rare word with it.
 	guessFollowers = 4
 	shortRemark    = 20 // words
+	// Texts of one project are this close without being on the same matter.
+	unrelatedCosine = 0.2
 )
 
 // signs is what speaks for a later entry being the correction or continuation of a hit.
@@ -50,11 +52,11 @@ func (s signs) score() float64 {
 	}
 	if s.next == 0 {
 		// A reversal may share few words with the decision that it reverses, and still be close to it in meaning.
-		return x + oneIf(s.Decision && s.of.Decision)*(0.7+6*oneIf(s.byModel)*(s.cosine-0.2))
+		return x + oneIf(s.Decision && s.of.Decision)*(0.7+6*oneIf(s.byModel)*(s.cosine-unrelatedCosine))
 	}
 	x += 1.3*oneIf(s.of.hedges) + 1.3*oneIf(!s.of.Decision)/math.Sqrt(float64(s.next))
 	// A short remark such as "No, it is the labels" has too few words to show what it is about. Its place shows that.
-	if s.next == 1 && s.Length <= shortRemark && !s.Decision && (s.of.hedges || s.rank == 0) {
+	if s.next == 1 && s.Length <= shortRemark && !s.Decision && (s.of.hedges || s.rank == 0 && (s.shared > 0 || s.cosine > unrelatedCosine)) {
 		return max(x, 0.01)
 	}
 	return x

@@ -1,7 +1,9 @@
 package lexical
 
 import (
+	"maps"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/thinklog/thinklog/search/internal/analyze"
@@ -27,11 +29,15 @@ const (
 	maxTermsWithCode = 24
 )
 
+var threeDigits = regexp.MustCompile(`\d{3}`)
+
 // judge tells a hit that answers a query from a weak one.
 type judge struct {
 	worth map[*Term]float64  // each term's share of the coverage
 	size  float64            // the logarithm of how much larger than usual the projects searched are
 	codes map[string][]*Term // the query's codes, by codeShape
+
+	errorCode bool // one of those is no version, and has three digits or more
 }
 
 func (c *corpus) newJudge(terms []*Term, sequence []occurrence) judge {
@@ -59,6 +65,7 @@ func (c *corpus) newJudge(terms []*Term, sequence []occurrence) judge {
 	for _, o := range sequence {
 		if shape := codeShape(&o.term.Token, before); shape != "" && len(terms) <= maxTermsWithCode {
 			j.codes[shape] = append(j.codes[shape], o.term)
+			j.errorCode = j.errorCode || !strings.Contains(shape, ".") && threeDigits.MatchString(o.term.Word)
 		}
 		before = o.term.Term
 	}
@@ -72,12 +79,26 @@ func (j *judge) coverage(seen map[*Term]*termMatch) (share float64) {
 	return math.Round(share*1e6) / 1e6 // the same in whichever order it was summed
 }
 
+func barForLength(c *candidate) float64 {
+	return baseBar + lengthRise*math.Log(float64(min(max(c.Length, usualLength), longestLength))/usualLength)
+}
+
+func (j *judge) wordsBar(c *candidate) float64 { return barForLength(c) + wordsRise*j.size }
+
 func (j *judge) answers(c *candidate, coverage float64) bool {
-	bar := baseBar + lengthRise*math.Log(float64(min(max(c.Length, usualLength), longestLength))/usualLength)
 	if c.closeness.Seq == 0 {
-		return coverage >= bar+wordsRise*j.size
+		return coverage >= j.wordsBar(c)
 	}
-	return coverage >= min(bar+wordsRise*j.size+modelMargin, 1) || cosineShare*c.closeness.Cosine+zShare*c.closeness.Z >= bar+meaningRise*j.size
+	return coverage >= min(j.wordsBar(c)+modelMargin, 1) ||
+		cosineShare*c.closeness.Cosine+zShare*c.closeness.Z >= barForLength(c)+meaningRise*j.size
+}
+
+// answersDespiteCode reports whether a text with another version than the query's answers it by its other words,
+// as a reason to stay at 15.4 answers a question about 16.1. One with another error code never does.
+func (j *judge) answersDespiteCode(c *candidate, seen map[*Term]*termMatch) bool {
+	words := maps.Clone(seen)
+	maps.DeleteFunc(words, func(t *Term, _ *termMatch) bool { return strings.ContainsAny(t.Word, "0123456789") })
+	return !j.errorCode && j.coverage(words) >= j.wordsBar(c)
 }
 
 // hasCode reports whether a text holds any of the query's codes.

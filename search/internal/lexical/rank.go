@@ -72,7 +72,7 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 	analyze.Tokens(d.Searchable(), func(tok *analyze.Token) {
 		t := m.byTerm[tok.Term]
 		if len(m.judge.codes) > 0 {
-			otherCode, before = otherCode || t == nil && m.judge.codes[codeShape(tok, before)] != nil, tok.Term
+			otherCode, before = otherCode || (t == nil || t.Term != tok.Term) && m.judge.codes[codeShape(tok, before)] != nil, tok.Term
 		}
 		if t == nil {
 			return
@@ -113,7 +113,7 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 	if c.closeness.Seq != 0 && coverage < baseBar {
 		hit.Focus = c.closeness.Offset
 	}
-	hit.otherCode = otherCode && !m.judge.hasCode(seen)
+	hit.otherCode = otherCode && !m.judge.hasCode(seen) && !m.judge.answersDespiteCode(c, seen)
 	hit.Weak = hit.otherCode || !m.judge.answers(c, coverage)
 	s := &hit.Score
 	s.Total = (s.Words + s.Proximity + s.Spelling + s.Context + s.Meaning) * s.Favour
