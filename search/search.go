@@ -17,6 +17,8 @@ type Query struct {
 	// Project, Session and Now say where and when the caller is, to break near-ties.
 	Project, Session string
 	Now              time.Time
+	// First lists the projects whose strong hits come first, in that order. Each is ranked by its own statistics.
+	First []string
 	// Aside repeats those words of Text that say little of what is asked for, such as a project's name. They count less.
 	Aside string
 	// Entries from FavourSince up to FavourUntil score twice as high.
@@ -30,7 +32,6 @@ type Filter struct {
 	// Projects also confines the statistics, so that scores reveal nothing about other projects.
 	Projects     []string
 	Sessions     []string
-	NotProjects  []string
 	NotSession   string
 	Tag          string
 	Since, Until time.Time // Until is excluded
@@ -93,7 +94,7 @@ func (s *Searcher) Search(load Loader, q Query) (Result, error) {
 	question, broken := s.meaning.Question(s.ctx, q.Text)
 	hits, more, err := s.ranker.Search(s.view, load.internal, lexical.Query{
 		Text: q.Text, Filter: lexical.Filter(q.Filter), Limit: q.Limit, Project: q.Project, Session: q.Session, Now: q.Now,
-		Aside: q.Aside, FavourSince: q.FavourSince, FavourUntil: q.FavourUntil, Meaning: compareWith(question),
+		First: q.First, Aside: q.Aside, FavourSince: q.FavourSince, FavourUntil: q.FavourUntil, Meaning: compareWith(question),
 	})
 	if err != nil {
 		return Result{}, err

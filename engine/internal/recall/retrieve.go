@@ -52,7 +52,10 @@ func (r *Reader) answer(q Query, asked question, f store.Filter, sessions []stor
 	if len(sessions) > 0 {
 		ask.Session = sessions[0].String()
 	}
-	found, err = r.matches(ask, homes)
+	for _, home := range homes {
+		ask.First = append(ask.First, home.ID.String())
+	}
+	found, err = r.index.Search(r.document, ask)
 	found.Hits = append(asHits(listed), found.Hits...)
 	return found, err
 }
@@ -62,39 +65,6 @@ func asHits(entries []*store.Entry) (hits []search.Hit) {
 		hits = append(hits, search.Hit{Document: entry.Document(e)})
 	}
 	return hits
-}
-
-// weakFromElsewhere is how many of the last places go to other projects' weak hits, if the home projects' would take all.
-const weakFromElsewhere = 2
-
-// matches searches each home project by itself, so that a word counts by how rare it is there, and then all the others.
-// It returns the strong hits in that order, and then the weak ones.
-func (r *Reader) matches(ask search.Query, homes []store.Project) (all search.Result, err error) {
-	var weak []search.Hit
-	gather := func(ask search.Query, weakAt int) error {
-		found, err := r.index.Search(r.document, ask)
-		all.More, all.Missing, all.WordsOnly = all.More || found.More, found.Missing, found.WordsOnly
-		for _, hit := range found.Hits {
-			if hit.Weak {
-				weak, weakAt = slices.Insert(weak, min(weakAt, len(weak)), hit), weakAt+1
-			} else {
-				all.Hits = append(all.Hits, hit)
-			}
-		}
-		return err
-	}
-	for _, home := range homes {
-		confined := ask
-		confined.Projects, ask.NotProjects = []string{home.ID.String()}, append(ask.NotProjects, home.ID.String())
-		if err := gather(confined, len(weak)); err != nil {
-			return all, err
-		}
-	}
-	if len(all.Hits) < ask.Limit || !all.More {
-		err = gather(ask, max(ask.Limit-weakFromElsewhere-len(all.Hits), weakFromElsewhere))
-	}
-	all.Hits = append(all.Hits, weak...)
-	return all, err
 }
 
 // candidates is how many similar entries are read to find the few that are named.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/bits-and-blooms/bitset"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 
 	"github.com/thinklog/thinklog/search/internal/shard"
@@ -15,7 +16,6 @@ import (
 // Filter has the fields of search.Filter, which documents them.
 type Filter struct {
 	Projects, Sessions []string
-	NotProjects        []string
 	NotSession, Tag    string
 	Since, Until       time.Time
 	Decisions          bool
@@ -32,26 +32,26 @@ type corpus struct {
 	*shard.View
 	readers      []partReader // one for each part
 	total        shard.Volume // of the projects searched
+	excepted     int64        // how many documents of those are in projects that are not admitted
 	since, until int64
 
 	holdersOf map[string][]int64 // see rareHolders
 
 	list     segment.PostingsList // reused
 	iterator segment.PostingsIterator
+	docs     []uint32
 }
 
 type partReader struct {
 	*shard.Part
 	dictionary segment.TermDictionary
-	inProjects *roaring.Bitmap // the documents of the projects searched; nil means all
-	admitted   *roaring.Bitmap // those that also pass the session, tag and decision filters; nil means all
-	excluded   *roaring.Bitmap // those of Filter.NotSession and Filter.NotProjects; nil means none
+	skipped    bool           // it has nothing of the projects searched
+	inProjects *bitset.BitSet // the documents of those projects; nil means all
+	admitted   *bitset.BitSet // those that also pass the rest of the filter, apart from its times; nil means all
 }
 
-// skipped reports whether the part has nothing of the projects searched.
-func (r *partReader) skipped() bool { return r.inProjects != nil && r.inProjects.IsEmpty() }
-
-func newCorpus(v *shard.View, f *Filter) (*corpus, error) {
+// newCorpus admits nothing of the projects in except, but counts them in the statistics. f must admit those projects.
+func newCorpus(v *shard.View, f *Filter, except ...string) (*corpus, error) {
 	c := &corpus{View: v, readers: make([]partReader, len(v.Parts)), since: math.MinInt64, until: math.MaxInt64, holdersOf: map[string][]int64{}}
 	if !f.Since.IsZero() {
 		c.since = f.Since.UnixMicro()
@@ -62,7 +62,7 @@ func newCorpus(v *shard.View, f *Filter) (*corpus, error) {
 	for i, p := range v.Parts {
 		r := &c.readers[i]
 		r.Part = p
-		if err := c.prepare(r, f); err != nil {
+		if err := c.prepare(r, f, except); err != nil {
 			return nil, err
 		}
 		if f.Projects == nil {
@@ -71,15 +71,18 @@ func newCorpus(v *shard.View, f *Filter) (*corpus, error) {
 		for _, project := range f.Projects {
 			c.total.Add(p.ByProject[shard.ShortID(project)])
 		}
+		for _, project := range except {
+			c.excepted += p.ByProject[shard.ShortID(project)].Docs
+		}
 	}
 	return c, nil
 }
 
-func (c *corpus) prepare(r *partReader, f *Filter) (err error) {
+func (c *corpus) prepare(r *partReader, f *Filter, except []string) (err error) {
 	if r.dictionary, err = r.Segment.Dictionary(shard.Field); err != nil {
 		return err
 	}
-	having := func(key string, values ...string) *roaring.Bitmap {
+	having := func(key string, values ...string) *bitset.BitSet {
 		docs := roaring.New()
 		for _, value := range values {
 			if err == nil {
@@ -88,17 +91,21 @@ func (c *corpus) prepare(r *partReader, f *Filter) (err error) {
 				}
 			}
 		}
-		return docs
+		return docs.ToBitSet()
 	}
-	admit := func(docs *roaring.Bitmap) {
+	lacking := func(key string, values ...string) *bitset.BitSet {
+		return having(key, values...).FlipRange(0, uint(len(r.Rows)))
+	}
+	admit := func(docs *bitset.BitSet) {
 		if r.admitted != nil {
-			docs.And(r.admitted)
+			docs.InPlaceIntersection(r.admitted)
 		}
 		r.admitted = docs
 	}
 	if f.Projects != nil {
-		if r.inProjects = having(shard.ProjectKey, f.Projects...); r.inProjects.GetCardinality() == uint64(r.Total.Docs) {
-			r.inProjects = nil // which saves an intersection for each term
+		r.inProjects = having(shard.ProjectKey, f.Projects...)
+		if r.skipped = r.inProjects.None(); !r.skipped && r.inProjects.Count() == uint(r.Total.Docs) {
+			r.inProjects = nil // which saves a test of each posting
 		}
 		r.admitted = r.inProjects
 	}
@@ -111,26 +118,13 @@ func (c *corpus) prepare(r *partReader, f *Filter) (err error) {
 	if f.Decisions {
 		admit(having(shard.DecisionKey, ""))
 	}
-	if f.NotSession != "" || f.NotProjects != nil {
-		r.excluded = having(shard.ProjectKey, f.NotProjects...)
-		if f.NotSession != "" {
-			r.excluded.Or(having(shard.SessionKey, f.NotSession))
-		}
+	if f.NotSession != "" {
+		admit(lacking(shard.SessionKey, f.NotSession))
+	}
+	if len(except) > 0 {
+		admit(lacking(shard.ProjectKey, except...))
 	}
 	return err
-}
-
-// empty reports whether the filter excludes every project that is searched.
-func (c *corpus) empty() bool {
-	var excluded uint64
-	for i := range c.readers {
-		if r := &c.readers[i]; r.excluded != nil && r.inProjects != nil {
-			excluded += r.excluded.AndCardinality(r.inProjects)
-		} else if r.excluded != nil {
-			excluded += r.excluded.GetCardinality()
-		}
-	}
-	return int64(excluded) >= c.total.Docs
 }
 
 // seek sets c.list to the postings of term in one part.
@@ -142,8 +136,7 @@ func (c *corpus) seek(r *partReader, term string) (err error) {
 // admits reports whether document n of a part passes the filter.
 func (c *corpus) admits(r *partReader, n uint32) bool {
 	at := r.Rows[n].Time
-	return c.since <= at && at < c.until &&
-		(r.admitted == nil || r.admitted.Contains(n)) && (r.excluded == nil || !r.excluded.Contains(n))
+	return c.since <= at && at < c.until && (r.admitted == nil || r.admitted.Test(uint(n)))
 }
 
 // frequency returns how many documents of the projects searched hold term.
@@ -151,7 +144,7 @@ func (c *corpus) frequency(term string) (int64, error) {
 	var n uint64
 	for i := range c.readers {
 		r := &c.readers[i]
-		if r.skipped() {
+		if r.skipped {
 			continue
 		}
 		if r.inProjects == nil {
@@ -165,7 +158,7 @@ func (c *corpus) frequency(term string) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		n += docs.GetCardinality()
+		n += uint64(len(docs))
 	}
 	return int64(n), nil
 }
@@ -174,19 +167,18 @@ func (c *corpus) frequency(term string) (int64, error) {
 func (c *corpus) entriesWith(entries []int64, term string, limit int, keep func(*partReader, uint32) bool) ([]int64, error) {
 	for i := 0; i < len(c.readers) && len(entries) < limit; i++ {
 		r := &c.readers[i]
-		if r.skipped() {
+		if r.skipped {
 			continue
 		}
 		docs, err := c.holders(r, term)
 		if err != nil {
 			return nil, err
 		}
-		docs.Iterate(func(doc uint32) bool {
-			if keep == nil || keep(r, doc) {
-				entries = append(entries, r.First+int64(doc))
+		for j := 0; j < len(docs) && len(entries) < limit; j++ {
+			if keep == nil || keep(r, docs[j]) {
+				entries = append(entries, r.First+int64(docs[j]))
 			}
-			return len(entries) < limit
-		})
+		}
 	}
 	return entries, nil
 }
@@ -230,20 +222,19 @@ func (c *corpus) postings(term string, s *workspace, visit func(p *shard.Part, d
 	saturation := c.saturation()
 	for i := range c.readers {
 		r := &c.readers[i]
-		if r.skipped() {
+		if r.skipped {
 			continue
 		}
 		docs, err := c.holders(r, term)
 		if err != nil {
 			return err
 		}
-		n := int(docs.GetCardinality())
+		n := len(docs)
 		if n == 0 {
 			continue
 		}
-		s.docs, s.factors = slices.Grow(s.docs[:0], n)[:n], slices.Grow(s.factors[:0], n)[:n]
-		docs.ManyIterator().NextMany(s.docs)
-		for j, doc := range s.docs {
+		s.factors = slices.Grow(s.factors[:0], n)[:n]
+		for j, doc := range docs {
 			s.factors[j] = saturation.of(1, r.Lengths[doc])
 		}
 		if err := c.seek(r, shard.RepeatedKey+term); err != nil {
@@ -258,35 +249,41 @@ func (c *corpus) postings(term string, s *workspace, visit func(p *shard.Part, d
 				break
 			}
 			doc := uint32(posting.Number())
-			for j < n-1 && s.docs[j] < doc {
+			for j < n-1 && docs[j] < doc {
 				j++
 			}
-			if s.docs[j] == doc {
+			if docs[j] == doc {
 				s.factors[j] = saturation.of(float32(posting.Frequency()), r.Lengths[doc])
 			}
 		}
-		visit(r.Part, s.docs, s.factors)
+		visit(r.Part, docs, s.factors)
 	}
 	return nil
 }
 
-// noDocuments is never changed.
-var noDocuments = roaring.New()
-
-// holders returns the documents of the projects searched that hold term. The bitmap is valid until the next seek.
-func (c *corpus) holders(r *partReader, term string) (*roaring.Bitmap, error) {
+// holders returns the documents of the projects searched that hold term, in order. The next call reuses the slice.
+func (c *corpus) holders(r *partReader, term string) ([]uint32, error) {
 	if err := c.seek(r, term); err != nil || c.list.Count() == 0 {
-		return noDocuments, err
+		return nil, err
 	}
+	n := int(c.list.Count())
+	c.docs = slices.Grow(c.docs[:0], n)[:n]
 	postings := c.iterate(false).(segment.OptimizablePostingsIterator)
-	docs := postings.ActualBitmap()
 	if doc, single := postings.DocNum1Hit(); single {
-		docs = roaring.BitmapOf(uint32(doc))
+		c.docs[0] = uint32(doc)
+	} else {
+		postings.ActualBitmap().ManyIterator().NextMany(c.docs)
 	}
-	if r.inProjects != nil {
-		docs = roaring.And(docs, r.inProjects)
+	if r.inProjects == nil {
+		return c.docs, nil
 	}
-	return docs, nil
+	kept := 0
+	for _, doc := range c.docs {
+		if c.docs[kept] = doc; r.inProjects.Test(uint(doc)) {
+			kept++
+		}
+	}
+	return c.docs[:kept], nil
 }
 
 // iterate goes through the postings that seek found.

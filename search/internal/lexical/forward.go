@@ -62,20 +62,14 @@ func (s signs) score() float64 {
 	return x
 }
 
-// lookForward sets the followers of the first hit, and of the next ones that are not weak. hits has all that were ranked, in order.
-func (c *corpus) lookForward(hits []Hit, limit int, query *vector.Comparison, latest int64) error {
-	lookedFrom := 0
-	for i := range hits[:min(limit, len(hits))] {
-		if i > 0 && hits[i].Weak || lookedFrom == maxLookedFrom {
-			continue
-		}
-		lookedFrom++
-		var err error
-		if hits[i].Followers, err = c.followers(&hits[i], hits, query, latest); err != nil {
-			return err
+// lookForward sets the followers of the first hit, and of the next ones that are not weak.
+func lookForward(hits []Hit, latest int64) (err error) {
+	for i := range hits[:min(len(hits), maxLookedFrom)] {
+		if hit := &hits[i]; err == nil && (i == 0 || !hit.Weak) {
+			hit.Followers, err = hit.from.followers(hit, latest)
 		}
 	}
-	return nil
+	return err
 }
 
 // addNext adds the entries that come next after the family's own, and returns the place of each, from 1.
@@ -103,7 +97,8 @@ func (c *corpus) addNext(f *family) map[int64]int {
 }
 
 // followers considers the later entries that share rare words with the hit, come next in its session, or match the query.
-func (c *corpus) followers(hit *Hit, hits []Hit, query *vector.Comparison, latest int64) ([]int64, error) {
+func (p *pass) followers(hit *Hit, latest int64) ([]int64, error) {
+	c, hits, query := p.corpus, p.hits, p.comparison
 	from := c.Row(hit.Seq)
 	f, err := c.newFamily(&hit.Document, func(seq int64, r shard.Row) bool { return follows(r, seq, from, hit.Seq) && r.Time <= latest })
 	if err != nil {

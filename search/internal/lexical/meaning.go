@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/thinklog/thinklog/search/internal/mapped"
@@ -56,12 +55,7 @@ func (c *corpus) selection() vector.Selection {
 	for i := range c.readers {
 		r := &c.readers[i]
 		r.flip(sel.Searched, r.inProjects)
-		if r.flip(sel.Admitted, r.admitted); r.excluded != nil {
-			r.excluded.Iterate(func(doc uint32) bool {
-				sel.Admitted.Clear(uint(r.First) + uint(doc))
-				return true
-			})
-		}
+		r.flip(sel.Admitted, r.admitted)
 		if c.since == math.MinInt64 && c.until == math.MaxInt64 {
 			continue
 		}
@@ -75,15 +69,14 @@ func (c *corpus) selection() vector.Selection {
 }
 
 // flip flips the bits of some of the part's documents; nil means all.
-func (r *partReader) flip(entries *bitset.BitSet, docs *roaring.Bitmap) {
-	if docs == nil || docs.GetCardinality() == uint64(len(r.Rows)) {
+func (r *partReader) flip(entries, docs *bitset.BitSet) {
+	if docs == nil || docs.Count() == uint(len(r.Rows)) {
 		entries.FlipRange(uint(r.First), uint(r.Last+1))
 		return
 	}
-	docs.Iterate(func(doc uint32) bool {
-		entries.Flip(uint(r.First) + uint(doc))
-		return true
-	})
+	for doc := range docs.EachSet() {
+		entries.Flip(uint(r.First) + doc)
+	}
 }
 
 // setCloseness compares the candidates that the words found. It returns, for each, the closeness to rank it by.

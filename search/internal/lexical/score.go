@@ -11,10 +11,8 @@ import (
 
 // workspace is the memory that one search works in. It is reused by later searches.
 type workspace struct {
-	cells []cell // running scores, by entry number
-	// One term's postings in one part.
-	docs    []uint32
-	factors []float32
+	cells   []cell    // running scores, by entry number
+	factors []float32 // of one term's postings in one part
 }
 
 type cell struct {

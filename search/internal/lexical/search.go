@@ -21,6 +21,7 @@ type Query struct {
 	Now              time.Time
 	Meaning          Meaning // nil to search by words alone
 	// These are described in search.Query.
+	First                    []string
 	Aside                    string
 	FavourSince, FavourUntil time.Time
 }
@@ -41,6 +42,7 @@ type Hit struct {
 	partial bool
 	// otherCode says that it is about another error code or version than the query. Such hits are weak.
 	otherCode bool
+	from      *pass
 }
 
 // Match is a matching word: bytes Start to End of a document's text.
@@ -129,21 +131,81 @@ func (c *corpus) candidates(n int, terms []*Term, s *workspace, favour favour, c
 	return distinct(found, n)
 }
 
+// pass is a search of one project, or of all that are left.
+type pass struct {
+	*corpus
+	hits       []Hit // all that were read, in order
+	comparison *vector.Comparison
+}
+
+// weakFromElsewhere is how many of the last places go to other projects' weak hits, if those of Query.First would take all.
+const weakFromElsewhere = 2
+
 // Search returns the best hits in order, with the weak ones last, and whether more than q.Limit documents match.
+// It searches each project of q.First by itself, so that a word counts by how rare it is there, and then all the others.
 func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more bool, err error) {
+	var weak []Hit
+	gather := func(q Query, except []string, weakAt int) error {
+		read := max(minRead, q.Limit+10)
+		if len(hits) > 0 { // these can only fill the later places, whose order matters less
+			read = max(q.Limit-len(hits), 0) + 2
+		}
+		p, err := r.searchOnce(v, load, q, except, read)
+		for _, hit := range p.hits {
+			if hit.from = &p; hit.Weak {
+				weak, weakAt = slices.Insert(weak, min(weakAt, len(weak)), hit), weakAt+1
+			} else {
+				hits = append(hits, hit)
+			}
+		}
+		return err
+	}
+	var searched []string
+	for _, project := range q.First {
+		if slices.Contains(searched, project) || q.Projects != nil && !slices.Contains(q.Projects, project) {
+			continue
+		}
+		confined := q
+		confined.Projects, searched = []string{project}, append(searched, project)
+		if err := gather(confined, nil, len(weak)); err != nil {
+			return nil, false, err
+		}
+	}
+	if len(hits) < q.Limit || len(hits)+len(weak) <= q.Limit {
+		if err := gather(q, searched, max(q.Limit-weakFromElsewhere-len(hits), weakFromElsewhere)); err != nil {
+			return nil, false, err
+		}
+	}
+	hits = withoutCopies(v, append(hits, weak...))
+	hits, more = hits[:min(len(hits), q.Limit)], len(hits) > q.Limit
+	return hits, more, mapped.Guard(func() error { return lookForward(hits, q.latest()) })
+}
+
+// withoutCopies keeps the first hit of those with the same text, which several projects may hold.
+func withoutCopies(v *shard.View, hits []Hit) (kept []Hit) {
+	seen := map[int64]bool{}
+	for _, hit := range hits {
+		if digest := v.Row(hit.Seq).Digest; !seen[digest] {
+			seen[digest], kept = true, append(kept, hit)
+		}
+	}
+	return kept
+}
+
+// searchOnce reads and ranks the best n candidates that are not of the projects in except.
+func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, except []string, n int) (p pass, err error) {
 	var found []candidate
-	var c *corpus
 	var m *matcher
-	var comparison func() *vector.Comparison
-	err = r.withWorkspace(func(s *workspace) (err error) {
-		if c, err = newCorpus(v, &q.Filter); err != nil || c.empty() {
+	err = r.withWorkspace(func(s *workspace) error {
+		c, err := newCorpus(v, &q.Filter, except...)
+		if err != nil || c.excepted >= c.total.Docs {
 			return err
 		}
 		all, sequence := queryTerms(q.Text)
 		if setAside(all, q.Aside); len(all) == 0 {
 			q.Meaning = nil // a model finds something close to anything, even to punctuation
 		}
-		comparison = c.compareMeanwhile(q.Meaning, 0)
+		comparison := c.compareMeanwhile(q.Meaning, 0)
 		defer comparison()
 		if err := c.weigh(all); err != nil {
 			return err
@@ -155,19 +217,16 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more b
 		if err := c.score(terms, s); err != nil {
 			return err
 		}
-		found = c.candidates(max(minRead, q.Limit+10), terms, s, q.favour(), comparison)
-		m = c.newMatcher(all, terms, sequence)
+		found = c.candidates(n, terms, s, q.favour(), comparison)
+		m, p = c.newMatcher(all, terms, sequence), pass{corpus: c, comparison: comparison()}
 		return nil
 	})
 	if err != nil || len(found) == 0 {
-		return nil, false, err
+		return p, err
 	}
-	if err := loadEach(load, found, func(c *candidate, d *shard.Document) { hits = append(hits, m.rank(c, d)) }); err != nil {
-		return nil, false, err
-	}
-	order(hits)
-	err = mapped.Guard(func() error { return c.lookForward(hits, q.Limit, comparison(), q.latest()) })
-	return hits[:min(len(hits), q.Limit)], len(hits) > q.Limit, err
+	err = loadEach(load, found, func(c *candidate, d *shard.Document) { p.hits = append(p.hits, m.rank(c, d)) })
+	order(p.hits)
+	return p, err
 }
 
 // maxWeakBetween is how many hits in a row may fall short of the bar, and count as strong because a strong one scores less.

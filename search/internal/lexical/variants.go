@@ -73,7 +73,7 @@ func (c *corpus) approximate(terms []*Term) error {
 func (c *corpus) addVariants(t *Term, how *method, taken map[string]bool) error {
 	found := map[string]bool{}
 	for i := range c.readers {
-		if r := &c.readers[i]; !r.skipped() {
+		if r := &c.readers[i]; !r.skipped {
 			how.find(r.Words, t.Word, func(word []byte) {
 				if !found[string(word)] {
 					found[string(word)] = true
