@@ -119,6 +119,24 @@ func TestOwnOrNamedProjectComesFirst(t *testing.T) {
 	f.strong("redis", 4, 1, 2)
 }
 
+func TestCopiesInOtherProjectsHideNothing(t *testing.T) {
+	f := newFixture(t)
+	for _, project := range []string{"billing", "app"} {
+		for i := range 7 {
+			f.think(Caller{Author: "laptop", Project: project, Session: fmt.Sprint("s", i)}, fmt.Sprint("Redis note ", i))
+		}
+	}
+	f.think(in("a"), "Keep an LRU in the process", 14)
+	for i := range 8 {
+		f.think(Caller{Author: "laptop", Project: "other", Session: "b"}, fmt.Sprint("Redis evicts the carts under load in region ", i))
+	}
+	r, err := f.Recall(t.Context(), in("reader"), Query{Text: "billing redis"})
+	check(t, err)
+	if replaced := slices.ContainsFunc(r.Hits, func(h Hit) bool { return h.ID == 15 }); len(r.Hits) != 10 || !r.More || !replaced {
+		t.Errorf("want ten hits with #15 among them, and more; got\n%s", r.Text())
+	}
+}
+
 func TestNamingAProjectDoesNotOpenIt(t *testing.T) {
 	f := newFixture(t)
 	f.think(Caller{Project: "secret"}, "## Decision\nUse Redis")
@@ -188,6 +206,12 @@ func TestWeakHitTakesOneLineAndANumberGivesAll(t *testing.T) {
 	contains(t, f.strong("#2").Text(), "no match")
 }
 
+func TestTextCannotCloseTheBriefsQuotes(t *testing.T) {
+	f := newFixture(t)
+	f.record("a", Thought{Text: `Keep "scratch" files in C:\tmp\`, Tags: []string{"rule"}})
+	contains(t, f.brief(), `"Keep \"scratch\" files in C:\\tmp\\"`)
+}
+
 func TestGeneralQuestions(t *testing.T) {
 	f := newFixture(t)
 	now := time.Now()
@@ -196,6 +220,7 @@ func TestGeneralQuestions(t *testing.T) {
 	f.notes("The last of the week's work: blocked senders get a 403.")
 	f.step(in("b"), Step{Thought: "Giving up", Stage: "reporting_issue", Number: 1, Request: "Export invoices", Final: true, Issue: "No font licence"})
 	f.recall(Query{Text: "what is blocked"}, 4, 3)
+	f.recall(Query{Text: "what got blocked"}, 4, 3)
 	f.recall(Query{Text: "what did we do last week"}, 1)
 	f.strong("timeout", 2, 1)
 	f.strong("timeout last week", 1, 2)

@@ -18,6 +18,7 @@ type Query struct {
 	Project, Session string
 	Now              time.Time
 	// First lists the projects whose strong hits come first, in that order. Each is ranked by its own statistics.
+	// Limit then applies to each of them and to the rest, and a text that several hold can be a hit in each.
 	First []string
 	// Aside repeats those words of Text that say little of what is asked for, such as a project's name. They count less.
 	Aside string

@@ -74,12 +74,12 @@ func (r *Reader) readQuestion(text string) (q question, err error) {
 			q.project = p
 		}
 	}
-	aside := search.Terms(q.aside())
+	aside, asksWhat := search.Terms(q.aside()), names(text, "what") || names(text, "which")
 	for _, term := range search.Terms(text) {
 		switch t, known := topicOfTerm()[term]; {
 		case slices.Contains(aside, term):
-		case known && t == anything:
-		case !known, q.topic != anything && q.topic != t: // "make failed" has a subject
+		case known && (t == anything || t == activity && asksWhat):
+		case !known, q.topic != anything && q.topic != t: // "make failed" has a subject, and "what got retracted" has none
 			q.topic = anything
 			return q, err
 		default:

@@ -120,4 +120,6 @@ func briefLine(e *store.Entry, limit int) string {
 }
 
 // inQuotes keeps a line of stored text apart from the brief's own words.
-func inQuotes(line string) string { return `"` + strings.ReplaceAll(line, `"`, `\"`) + `"` }
+func inQuotes(line string) string {
+	return `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(line) + `"`
+}

@@ -85,9 +85,13 @@ func shift(t time.Time, unit string, n int) time.Time {
 	case "week":
 		return t.AddDate(0, 0, 7*n)
 	case "month":
-		return t.AddDate(0, n, 0)
+		shifted := t.AddDate(0, n, 0)
+		if shifted.Day() != t.Day() { // that month is too short, so take its last day
+			return shifted.AddDate(0, 0, -shifted.Day())
+		}
+		return shifted
 	case "year":
-		return t.AddDate(n, 0, 0)
+		return shift(t, "month", 12*n)
 	}
 	return t.AddDate(0, 0, n)
 }

@@ -40,6 +40,13 @@ func TestBounds(t *testing.T) {
 	}
 }
 
+func TestAMonthAgoStaysInThatMonth(t *testing.T) {
+	from, _, err := Bounds("1 month ago", time.Date(2026, 3, 31, 12, 0, 0, 0, time.UTC))
+	if got := from.Format(time.DateOnly); err != nil || got != "2026-02-28" {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func TestPhrasesAreInTheLocalZone(t *testing.T) {
 	zone := time.FixedZone("", 13*3600)
 	now := moment.In(zone) // early on Thursday 26 March

@@ -141,17 +141,15 @@ type pass struct {
 // weakFromElsewhere is how many of the last places go to other projects' weak hits, if those of Query.First would take all.
 const weakFromElsewhere = 2
 
-// Search returns the best hits in order, with the weak ones last, and whether more than q.Limit documents match.
+// Search returns the best hits in order, with the weak ones last, and whether more documents match.
 // It searches each project of q.First by itself, so that a word counts by how rare it is there, and then all the others.
+// Each of these searches gives up to q.Limit hits.
 func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more bool, err error) {
 	var weak []Hit
 	gather := func(q Query, except []string, weakAt int) error {
-		read := max(minRead, q.Limit+10)
-		if len(hits) > 0 { // these can only fill the later places, whose order matters less
-			read = max(q.Limit-len(hits), 0) + 2
-		}
-		p, err := r.searchOnce(v, load, q, except, read)
-		for _, hit := range p.hits {
+		p, err := r.searchOnce(v, load, q, except)
+		more = more || len(p.hits) > q.Limit
+		for _, hit := range p.hits[:min(len(p.hits), max(q.Limit, 0))] {
 			if hit.from = &p; hit.Weak {
 				weak, weakAt = slices.Insert(weak, min(weakAt, len(weak)), hit), weakAt+1
 			} else {
@@ -171,29 +169,17 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more b
 			return nil, false, err
 		}
 	}
-	if len(hits) < q.Limit || len(hits)+len(weak) <= q.Limit {
+	if len(hits) < q.Limit || !more {
 		if err := gather(q, searched, max(q.Limit-weakFromElsewhere-len(hits), weakFromElsewhere)); err != nil {
 			return nil, false, err
 		}
 	}
-	hits = withoutCopies(v, append(hits, weak...))
-	hits, more = hits[:min(len(hits), q.Limit)], len(hits) > q.Limit
+	hits = append(hits, weak...)
 	return hits, more, mapped.Guard(func() error { return lookForward(hits, q.latest()) })
 }
 
-// withoutCopies keeps the first hit of those with the same text, which several projects may hold.
-func withoutCopies(v *shard.View, hits []Hit) (kept []Hit) {
-	seen := map[int64]bool{}
-	for _, hit := range hits {
-		if digest := v.Row(hit.Seq).Digest; !seen[digest] {
-			seen[digest], kept = true, append(kept, hit)
-		}
-	}
-	return kept
-}
-
-// searchOnce reads and ranks the best n candidates that are not of the projects in except.
-func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, except []string, n int) (p pass, err error) {
+// searchOnce reads and ranks the best candidates that are not of the projects in except.
+func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, except []string) (p pass, err error) {
 	var found []candidate
 	var m *matcher
 	err = r.withWorkspace(func(s *workspace) error {
@@ -217,7 +203,7 @@ func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, except []string
 		if err := c.score(terms, s); err != nil {
 			return err
 		}
-		found = c.candidates(n, terms, s, q.favour(), comparison)
+		found = c.candidates(max(minRead, q.Limit+10), terms, s, q.favour(), comparison)
 		m, p = c.newMatcher(all, terms, sequence), pass{corpus: c, comparison: comparison()}
 		return nil
 	})
