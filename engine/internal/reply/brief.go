@@ -119,7 +119,7 @@ func briefLine(e *store.Entry, limit int) string {
 	return fmt.Sprintf("#%d (%s) %s", e.Seq, e.Time().Format(time.DateOnly), inQuotes(entry.Gist(e, limit)))
 }
 
+var quoteEscapes = strings.NewReplacer(`"`, `\"`, `\`, `\\`)
+
 // inQuotes keeps a line of stored text apart from the brief's own words.
-func inQuotes(line string) string {
-	return `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(line) + `"`
-}
+func inQuotes(line string) string { return `"` + quoteEscapes.Replace(line) + `"` }

@@ -65,11 +65,15 @@ func (s signs) score() float64 {
 // lookForward sets the followers of the first hit, and of the next ones that are not weak.
 func lookForward(hits []Hit, latest int64) (err error) {
 	for i := range hits[:min(len(hits), maxLookedFrom)] {
-		if hit := &hits[i]; err == nil && (i == 0 || !hit.Weak) {
-			hit.Followers, err = hit.from.followers(hit, latest)
+		hit := &hits[i]
+		if i > 0 && hit.Weak {
+			break // the rest are weak too
+		}
+		if hit.Followers, err = hit.from.followers(hit, latest); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // addNext adds the entries that come next after the family's own, and returns the place of each, from 1.

@@ -42,7 +42,7 @@ type Hit struct {
 	partial bool
 	// otherCode says that it is about another error code or version than the query. Such hits are weak.
 	otherCode bool
-	from      *pass
+	from      *pass // that found it
 }
 
 // Match is a matching word: bytes Start to End of a document's text.
