@@ -1,6 +1,8 @@
 package main_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,8 +10,8 @@ import (
 	"testing"
 )
 
-// git runs git in a folder under the scratch user's home, which it creates.
-func (h home) git(dir string, arguments ...string) {
+// gitCommand returns git in a folder under the scratch user's home, which it creates.
+func (h home) gitCommand(dir string, arguments ...string) *exec.Cmd {
 	h.t.Helper()
 	if _, err := exec.LookPath("git"); err != nil {
 		h.t.Skip("git is not installed")
@@ -17,9 +19,17 @@ func (h home) git(dir string, arguments ...string) {
 	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, arguments...)...)
 	cmd.Dir, cmd.Env = filepath.Join(h.User, dir), []string{"HOME=" + h.User, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + os.Getenv("PATH")}
 	check(h.t, os.MkdirAll(cmd.Dir, 0o700))
-	if out, err := cmd.CombinedOutput(); err != nil {
+	return cmd
+}
+
+// git returns the output of a git command that must succeed.
+func (h home) git(dir string, arguments ...string) string {
+	h.t.Helper()
+	out, err := h.gitCommand(dir, arguments...).CombinedOutput()
+	if err != nil {
 		h.t.Fatalf("git %v: %v\n%s", arguments, err, out)
 	}
+	return strings.TrimSpace(string(out))
 }
 
 func (h home) repository(dir, remote string) {
@@ -119,4 +129,78 @@ func TestExportCarriesProjectsToTheirClones(t *testing.T) {
 	there.run("import", here.file("export.jsonl", here.run("export", "--format", "jsonl")))
 	hits(t, there.in("a/app").run("recall", "--scope", "project", "written"), 2)
 	hits(t, there.in("b/app").run("recall", "--scope", "project", "written"), 3)
+}
+
+func TestClonesOfOneRemoteAreOneProject(t *testing.T) {
+	h := newHome(t)
+	h.file(".gitconfig", "[include]\npath = ~/aliases # short names\n[includeIf \"gitdir:~/work/\"]\npath = work-aliases\n")
+	h.file("aliases", "[url \"git@code.example:\"]\n\tinsteadOf = ex:\n[url \"git@code.example:team/\"]\n\tInsteadOf = \"ex:t/\"\n")
+	h.file("work-aliases", "[url \"https://code.example/team/\"] insteadOf = job:\n")
+	for name, clones := range map[string][]string{
+		"azure": {
+			"git@ssh.dev.azure.com:v3/acme/shop/shop", "https://acme@dev.azure.com/acme/shop/_git/shop", "https://dev.azure.com/acme/_git/shop",
+			"https://acme.visualstudio.com/DefaultCollection/shop/_git/shop", "acme@vs-ssh.visualstudio.com:v3/acme/shop/shop",
+		},
+		"azure-other": {"https://dev.azure.com/acme/shop/_git/blog"},
+		"bitbucket":   {"ssh://git@stash.example:7999/shop/api.git", "https://stash.example/scm/SHOP/api.git", "https://stash.example/bitbucket/scm/shop/api.git"},
+		"alias":       {"https://code.example/team/cart", "ex:team/cart.git", "ex:t/cart", "job:cart"},
+	} {
+		for i, remote := range clones {
+			dir := filepath.Join("work", name+strings.Repeat("-again", i))
+			h.repository(dir, remote)
+			h.in(dir).wantProject(name)
+		}
+	}
+	h.repository("private/cart", "job:cart")
+	h.in("private/cart").wantProject("cart")
+	h.repository("included", "")
+	h.file("included/.git/remotes.conf", "[remote \"origin\"]\nurl = git@code.example:team/cart.git\n")
+	h.git("included", "config", "include.path", "remotes.conf")
+	h.in("included").wantProject("alias")
+	h.file("aliases", "[include]\npath = aliases\n[include]\npath = aliases\n")
+	h.in("included").wantProject("alias")
+}
+
+// wantHead records a thought in dir, and checks that it has the branch and the commit that git names.
+func (h home) wantHead(dir string) {
+	h.t.Helper()
+	h.in(dir).run("think", "a note")
+	lines := strings.Split(strings.TrimSpace(h.run("export", "--format", "jsonl")), "\n")
+	var got struct{ Branch, Commit string }
+	check(h.t, json.Unmarshal([]byte(lines[len(lines)-1]), &got))
+	if branch, commit := h.git(dir, "branch", "--show-current"), h.git(dir, "rev-parse", "HEAD"); got.Branch != branch || got.Commit != commit {
+		h.t.Fatalf("recorded %+v, but git says %q at %s", got, branch, commit)
+	}
+}
+
+func TestHeadAmongManyReferences(t *testing.T) {
+	for name, flags := range map[string]string{"packed": "", "reftable": "--ref-format=reftable", "sha256": "--ref-format=reftable --object-format=sha256"} {
+		t.Run(name, func(t *testing.T) {
+			h := newHome(t)
+			if h.gitCommand("shop", strings.Fields("init -b main "+flags)...).Run() != nil {
+				t.Skip("reftable needs git 2.45")
+			}
+			h.git("shop", "commit", "--allow-empty", "-m", "start")
+			h.wantHead("shop")
+			h.git("shop", "tag", "-a", "-m", "first", "v1")
+			var refs strings.Builder
+			for i, head := 0, h.git("shop", "rev-parse", "HEAD"); i < 2500; i++ {
+				fmt.Fprintf(&refs, "create refs/heads/%s/%s%04d %s\n", strings.Repeat("a", 200), strings.Repeat("b", 200), i, head)
+			}
+			create := h.gitCommand("shop", "update-ref", "--stdin")
+			create.Stdin = strings.NewReader(refs.String())
+			check(t, create.Run())
+			for _, branch := range []string{"a", "zebra/größe", "mai"} {
+				h.git("shop", "switch", "-c", branch)
+				h.git("shop", "commit", "--allow-empty", "-m", branch)
+				h.wantHead("shop")
+				h.git("shop", "pack-refs", "--all")
+				h.wantHead("shop")
+			}
+			h.git("shop", "worktree", "add", "../other", "main")
+			h.wantHead("other")
+			h.git("shop", "switch", "--detach", "v1")
+			h.wantHead("shop")
+		})
+	}
 }

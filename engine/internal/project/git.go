@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 )
 
@@ -31,8 +30,8 @@ func readRepository(top string) (Place, bool) {
 			}
 		}
 	}
-	p := Place{Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Marks: marks(common)}
-	p.Remote = normalRemote(remoteURL(readStart(filepath.Join(common, "config"), 1<<20)), root)
+	p := Place{Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common, Marks: marks(common)}
+	p.Remotes = readConfig(gitDir, common).remotes(root)
 	p.Branch, p.Commit = readHead(gitDir, common)
 	return p, true
 }
@@ -50,18 +49,24 @@ func follow(dir, target string) string {
 	return resolve(target)
 }
 
-// readStart returns the first bytes of a regular file, or "".
-func readStart(path string, limit int64) string {
+// openRegular returns a file and its size, or nil if it cannot be read or is not a regular file.
+func openRegular(path string) (*os.File, int64) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() { // opening a pipe would block
-		return ""
+		return nil, 0
 	}
-	f, err := os.Open(path)
-	if err != nil {
+	f, _ := os.Open(path)
+	return f, info.Size()
+}
+
+// readStart returns the first bytes of a regular file, or "".
+func readStart(path string, limit int64) string {
+	f, size := openRegular(path)
+	if f == nil {
 		return ""
 	}
 	defer f.Close()
-	b := make([]byte, min(limit, info.Size()))
+	b := make([]byte, min(limit, size))
 	n, _ := io.ReadFull(f, b)
 	return string(b[:n])
 }
@@ -78,56 +83,4 @@ func marks(common string) []string {
 		found = append(found, fmt.Sprintf("log-%x", sum[:12]))
 	}
 	return found
-}
-
-// remoteURL returns the URL of origin in a git config, or else that of the first remote.
-func remoteURL(config string) (url string) {
-	section := ""
-	for line := range strings.Lines(config) {
-		line = strings.TrimSpace(line)
-		key, value, _ := strings.Cut(line, "=")
-		switch {
-		case strings.HasPrefix(line, "["):
-			section = line
-		case !strings.HasPrefix(section, "[remote ") || strings.TrimSpace(key) != "url":
-		case strings.HasPrefix(section, `[remote "origin"]`):
-			return strings.Trim(value, "\t \"")
-		case url == "":
-			url = strings.Trim(value, "\t \"")
-		}
-	}
-	return url
-}
-
-// networkURL matches scheme://user@host:port/path and user@host:path.
-var networkURL = regexp.MustCompile(`^(?:[\w+]+://(?:.*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:]{2,}):)([^?#]*)`)
-
-// normalRemote gives the ssh and https URLs of a repository the same form.
-func normalRemote(url, root string) string {
-	if url == "" {
-		return ""
-	}
-	local, isFile := strings.CutPrefix(url, "file://")
-	if m := networkURL.FindStringSubmatch(url); m != nil && !isFile {
-		return strings.ToLower(m[1] + m[2] + "/" + strings.TrimSuffix(strings.Trim(m[3], "/"), ".git"))
-	}
-	return strings.TrimSuffix(follow(root, local), string(filepath.Separator)+".git")
-}
-
-var commitHash = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
-
-func readHead(gitDir, common string) (branch, commit string) {
-	commit = strings.TrimSpace(readStart(filepath.Join(gitDir, "HEAD"), 1024))
-	if ref, ok := strings.CutPrefix(commit, "ref: "); ok && filepath.IsLocal(ref) {
-		branch = strings.TrimPrefix(ref, "refs/heads/")
-		if commit = strings.TrimSpace(readStart(filepath.Join(common, ref), 128)); commit == "" {
-			if before, _, found := strings.Cut(readStart(filepath.Join(common, "packed-refs"), 1<<20), " "+ref+"\n"); found {
-				commit = before[strings.LastIndexByte(before, '\n')+1:]
-			}
-		}
-	}
-	if !commitHash.MatchString(commit) {
-		commit = ""
-	}
-	return branch, commit
 }

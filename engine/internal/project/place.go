@@ -19,8 +19,12 @@ type Place struct {
 	Name string // what to call the project if it is new
 	// Root is the top folder of the repository (the main one, for a worktree), or a
 	// folder outside any. It is "" for a bare name.
-	Root   string
-	Remote string // host/path, without credentials; a folder for a local clone
+	Root string
+	// Dir is the folder that was located, and Top is the top of the working copy that holds it. Outside a repository, Top is "".
+	Dir, Top string
+	GitDir   string // the one that all worktrees share
+	// Remotes holds the forms of the repository's remote: host/path without credentials, or a folder for a local clone.
+	Remotes []string
 	// Marks tell one working copy from another wherever it is moved.
 	Marks          []string
 	Branch, Commit string
@@ -88,6 +92,7 @@ func Locate(value string) Place {
 	dir, userHome := resolve(value), resolve(userHome)
 	for top := dir; !isContainer(top, userHome) && top != filepath.Dir(top); top = filepath.Dir(top) {
 		if place, ok := readRepository(top); ok {
+			place.Dir = dir
 			return place
 		}
 	}
@@ -96,7 +101,7 @@ func Locate(value string) Place {
 		return Place{Name: Unfiled}
 	}
 	if place.Name != Unfiled {
-		place.Root = dir // even if it is gone: its name alone could be that of another project
+		place.Root, place.Dir = dir, dir // even if it is gone: its name alone could be that of another project
 	}
 	return place
 }

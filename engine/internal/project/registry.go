@@ -66,8 +66,8 @@ func candidateKeys(r *store.Reader, p Place) []candidateKey {
 		}})
 	}
 	cloned := []candidateKey{{remoteKey + p.Root, always}}
-	if p.Remote != "" {
-		cloned = append(cloned, candidateKey{remoteKey + p.Remote, always}, candidateKey{pathKey + p.Remote, always})
+	for _, remote := range p.Remotes {
+		cloned = append(cloned, candidateKey{remoteKey + remote, always}, candidateKey{pathKey + remote, always})
 	}
 	// The same folder is the same project, unless it now holds another remote's repository or the old one was moved elsewhere.
 	sameFolder := candidateKey{pathKey + p.Root, func(k store.ProjectKey) (bool, error) {
@@ -77,7 +77,7 @@ func candidateKeys(r *store.Reader, p Place) []candidateKey {
 				return strings.HasPrefix(k.Key, kind) && (!here || k.Path == p.Root)
 			})
 		}
-		return (p.Remote == "" || !has(remoteKey, false)) && (p.Marks == nil || has(markKey, true) || !has(markKey, false)), err
+		return (p.Remotes == nil || !has(remoteKey, false)) && (p.Marks == nil || has(markKey, true) || !has(markKey, false)), err
 	}}
 	return slices.Concat(stayed, cloned, moved, []candidateKey{sameFolder})
 }
@@ -105,8 +105,8 @@ func Register(tx *store.Tx, p Place, known store.Project) (store.Project, error)
 		return known, nil
 	}
 	keys := []string{pathKey + p.Root}
-	if p.Remote != "" {
-		keys = append(keys, remoteKey+p.Remote)
+	for _, remote := range p.Remotes {
+		keys = append(keys, remoteKey+remote)
 	}
 	for _, mark := range p.Marks {
 		keys = append(keys, markKey+mark)
@@ -133,10 +133,13 @@ func add(tx *store.Tx, id store.ID, names []string) (store.Project, error) {
 
 // AtRemote returns the project that has this remote. Failing that, it gives the remote to the project of this name, or to a new one.
 func AtRemote(tx *store.Tx, remote string, named store.Project) (store.ID, error) {
-	if keys, err := tx.ProjectsWithKey(remoteKey + remote); err != nil {
-		return store.ID{}, err
-	} else if len(keys) > 0 {
-		return keys[0].Project, nil
+	keys := []string{remoteKey + remote, remoteKey + commonForm(remote)}
+	for _, key := range keys {
+		if found, err := tx.ProjectsWithKey(key); err != nil {
+			return store.ID{}, err
+		} else if len(found) > 0 {
+			return found[0].Project, nil
+		}
 	}
 	p, err := tx.ProjectNamed(named.Name)
 	if err != nil {
@@ -150,5 +153,5 @@ func AtRemote(tx *store.Tx, remote string, named store.Project) (store.ID, error
 	if err != nil {
 		return p.ID, err
 	}
-	return p.ID, tx.SetProjectKeys(p.ID, "", []string{remoteKey + remote})
+	return p.ID, tx.SetProjectKeys(p.ID, "", keys)
 }
