@@ -1,7 +1,7 @@
 -- +goose Up
 
 -- Package store runs this file, and then fills in what SQL cannot work out:
--- the digests of texts other than thoughts, and workflows.finished.
+-- the digests of texts other than thoughts, the tables files and heads, and workflows.finished.
 
 PRAGMA user_version = 2;
 
@@ -39,7 +39,7 @@ INSERT INTO digests SELECT digest, seq FROM entries WHERE digest IS NOT NULL ORD
 DROP INDEX entries_by_digest;
 ALTER TABLE entries DROP COLUMN digest;
 
--- Derived: the files that an entry is about, without line numbers.
+-- Derived: the files that an entry names, without line numbers. store/code.go has the form of a key.
 CREATE TABLE files (
     path TEXT NOT NULL,
     seq  INTEGER NOT NULL,
@@ -49,13 +49,8 @@ CREATE TABLE files (
 -- Derived: the commit that was checked out when an entry was written, a space, and the branch.
 CREATE TABLE heads (
     head TEXT NOT NULL,
-    seq  INTEGER NOT NULL,
-    PRIMARY KEY (head, seq)
-) STRICT, WITHOUT ROWID;
-INSERT INTO heads
-SELECT coalesce(json ->> 'commit', '') || ' ' || coalesce(json ->> 'branch', '') AS head, seq
-FROM (SELECT CAST(body AS TEXT) AS json, seq FROM bodies)
-WHERE iif(json_valid(json), head != ' ', 0) ORDER BY head, seq;
+    seq  INTEGER PRIMARY KEY
+) STRICT;
 
 -- The stage that the workflow did last, unless a loopback undid it.
 ALTER TABLE workflows ADD COLUMN finished TEXT NOT NULL DEFAULT '';

@@ -37,6 +37,7 @@ type Filter struct {
 	Tag          string
 	Since, Until time.Time // Until is excluded
 	Decisions    bool
+	Seqs         []int64 // entry numbers, in order
 }
 
 // Result is the answer to a Query.

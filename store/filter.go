@@ -7,7 +7,8 @@ import (
 
 // Filter selects entries. Zero fields select all; an empty, non-nil list selects none.
 type Filter struct {
-	After, Before int64 // entry numbers, both excluded
+	After, Before int64   // entry numbers, both excluded
+	Seqs          []int64 // entry numbers
 	Projects      []ID
 	Sessions      []ID
 	Workflow      ID
@@ -78,6 +79,7 @@ func (f *Filter) clause() *clause {
 	var c clause
 	c.add(f.After != 0, "e.seq > ?", f.After)
 	c.add(f.Before != 0, "e.seq < ?", f.Before)
+	c.among("e.seq", f.Seqs)
 	c.in("e.project", f.Projects)
 	c.in("e.session", f.Sessions)
 	c.add(!f.Workflow.IsZero(), "e.workflow = ?", f.Workflow)

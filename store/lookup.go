@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"database/sql/driver"
 	"encoding/binary"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,18 +20,9 @@ type lookup struct {
 var lookups = []lookup{
 	{"tags", "tag", func(b *Body) []driver.Value { return distinctKeys(b.Tags, fold) }},
 	{"digests", "digest", (*Body).digests},
-	{"files", "path", func(b *Body) []driver.Value {
-		return distinctKeys(b.Files, func(file string) string { return lineSuffix.ReplaceAllString(file, "") })
-	}},
-	{"heads", "head", func(b *Body) []driver.Value {
-		if b.Commit+b.Branch == "" {
-			return nil
-		}
-		return []driver.Value{b.Commit + " " + b.Branch}
-	}},
+	{"files", "path", (*Body).fileKeys},
+	{"heads", "head", (*Body).headKeys},
 }
-
-var lineSuffix = regexp.MustCompile(`:\d+(-\d+)?$`)
 
 func distinctKeys[K comparable](values []string, key func(string) K) (keys []driver.Value) {
 	for _, value := range values {
@@ -72,6 +62,9 @@ func (b *Body) Texts() []string {
 }
 
 func (b *Body) digests() []driver.Value {
-	texts := b.Texts()
-	return append(distinctKeys(texts[:1], Digest), distinctKeys(texts[1:], func(text string) int64 { return inOtherField(Digest(text)) })...)
+	return append(distinctKeys([]string{b.Thought}, Digest), b.otherDigests()...)
+}
+
+func (b *Body) otherDigests() []driver.Value {
+	return distinctKeys(b.Texts()[1:], func(text string) int64 { return inOtherField(Digest(text)) })
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -45,6 +46,29 @@ func addIn[T ID | Kind](c *clause, column string, values []T) {
 	c.terms = append(c.terms, column+" IN ("+strings.TrimPrefix(strings.Repeat(",?", len(values)), ",")+")")
 	for _, value := range values {
 		c.args = append(c.args, value)
+	}
+}
+
+// among confines column to these entry numbers, unless seqs is nil. They go in as one
+// byte for each number from the least to the greatest, so a test costs the same however many they are.
+func (c *clause) among(column string, seqs []int64) {
+	if len(seqs) == 0 {
+		c.add(seqs != nil, "FALSE")
+		return
+	}
+	first, last := slices.Min(seqs), slices.Max(seqs)
+	marked := make([]byte, last-first+1)
+	for _, seq := range seqs {
+		marked[seq-first] = 1
+	}
+	c.add(true, column+" BETWEEN ? AND ? AND substr(?, "+column+" - ? + 1, 1) = x'01'", first, last, marked, first)
+}
+
+// hasOneOf asks that one of the entries e, which an index and a condition give, has one of these numbers, unless seqs is nil.
+func (c *clause) hasOneOf(seqs []int64, indexAndCondition string) {
+	var member clause
+	if member.among("e.seq", seqs); seqs != nil {
+		c.add(true, "EXISTS (SELECT 1 FROM entries e INDEXED BY "+indexAndCondition+" AND "+member.terms[0]+")", member.args...)
 	}
 }
 

@@ -23,6 +23,7 @@ type SessionFilter struct {
 	Author, Client *string
 	Projects       []ID
 	Tag            string
+	Seqs           []int64   // it has one of the entries with these numbers
 	Since, Until   time.Time // of the last entry; Until is excluded
 	Limit          int
 }
@@ -44,6 +45,7 @@ func (r *Reader) Sessions(f SessionFilter) ([]Session, error) {
 	c.in("project", f.Projects)
 	c.add(f.Tag != "", `EXISTS (SELECT 1 FROM entries e INDEXED BY entries_by_session CROSS JOIN tags t
 		WHERE e.session = sessions.id AND e.project = sessions.project AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
+	c.hasOneOf(f.Seqs, "entries_by_session WHERE e.session = sessions.id AND e.project = sessions.project")
 	c.between("last_time", f.Since, f.Until)
 	where, args := c.finish("last_time DESC", f.Limit)
 	return conn.Collect(r.c, scanSession, selectSessions+where, args...)

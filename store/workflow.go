@@ -28,6 +28,7 @@ type WorkflowFilter struct {
 	Sessions     []ID    // started or last continued in one of these
 	Author       *string // last continued by
 	Tag          string
+	Seqs         []int64   // it has one of the entries with these numbers
 	Since, Until time.Time // of the last step; Until is excluded
 	Open         bool
 	Status       string
@@ -62,6 +63,7 @@ func (r *Reader) Workflows(f WorkflowFilter) ([]Workflow, error) {
 	c.add(f.Author != nil, "(SELECT author FROM sessions s WHERE s.id = last_session AND s.project = w.project) = ?", f.Author)
 	c.add(f.Tag != "", `EXISTS (SELECT 1 FROM entries e INDEXED BY entries_by_workflow CROSS JOIN tags t
 		WHERE e.workflow = w.id AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
+	c.hasOneOf(f.Seqs, "entries_by_workflow WHERE e.workflow = w.id")
 	c.between("last_time", f.Since, f.Until)
 	c.add(f.Open, "status NOT IN (?, ?)", completed, blocked)
 	c.add(f.Status != "", "status = ?", f.Status)

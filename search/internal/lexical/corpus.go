@@ -19,6 +19,7 @@ type Filter struct {
 	NotSession, Tag    string
 	Since, Until       time.Time
 	Decisions          bool
+	Seqs               []int64
 }
 
 // BM25's saturation and length normalisation.
@@ -117,6 +118,13 @@ func (c *corpus) prepare(r *partReader, f *Filter, except []string) (err error) 
 	}
 	if f.Decisions {
 		admit(having(shard.DecisionKey, ""))
+	}
+	if f.Seqs != nil {
+		docs := bitset.New(uint(len(r.Rows)))
+		for i, _ := slices.BinarySearch(f.Seqs, r.First); i < len(f.Seqs) && f.Seqs[i] <= r.Last; i++ {
+			docs.Set(uint(f.Seqs[i] - r.First))
+		}
+		admit(docs)
 	}
 	if f.NotSession != "" {
 		admit(lacking(shard.SessionKey, f.NotSession))

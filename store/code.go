@@ -1,0 +1,111 @@
+package store
+
+import (
+	"database/sql/driver"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/mention"
+)
+
+// PathsInText returns the paths that the entry's texts name, in the form of Files. They need not be relative to the repository.
+func (b *Body) PathsInText() []string { return mention.Paths(b.Texts()...) }
+
+// A key of the table files is a file's name, a slash, one of these marks, and its path.
+// So one look-up finds a file however much of its path was written.
+const (
+	givenMark  = "="
+	inTextMark = "~"
+)
+
+var lineSuffix = regexp.MustCompile(`:\d+(-\d+)?$`)
+
+func (b *Body) fileKeys() []driver.Value {
+	keyWith := func(mark string) func(string) string {
+		return func(file string) string {
+			file = lineSuffix.ReplaceAllString(file, "")
+			return strings.Trim(path.Base(file), "/") + "/" + mark + file
+		}
+	}
+	return append(distinctKeys(b.Files, keyWith(givenMark)), distinctKeys(b.PathsInText(), keyWith(inTextMark))...)
+}
+
+// Mention says that an entry names a path.
+type Mention struct {
+	Seq      int64
+	Path     string // without line numbers
+	InText   bool   // and not in Files
+	Time     time.Time
+	Decision bool
+}
+
+// Mentions returns the mentions, by the entries within f, of the paths whose last element is name. Its cost follows their number.
+func (r *Reader) Mentions(name string, f Filter) ([]Mention, error) {
+	return r.mentions("m.path", name, f)
+}
+
+// MentionsUnder is like Mentions, for the paths within a folder. It reads every mention in the journal.
+func (r *Reader) MentionsUnder(folder string, f Filter) ([]Mention, error) {
+	return r.mentions("substr(m.path, instr(m.path, '/') + 2)", folder, f)
+}
+
+func (r *Reader) mentions(column, prefix string, f Filter) ([]Mention, error) {
+	c := f.clause()
+	c.add(true, column+" >= ? AND "+column+" < ?", prefix+"/", prefix+"0") // 0 is the character after the slash
+	return conn.Collect(r.c, func(row conn.Row) (m Mention, err error) {
+		if err = row.Scan(&m.Seq, &m.Path, micros{&m.Time}, &m.Decision); err == nil {
+			_, marked, _ := strings.Cut(m.Path, "/")
+			if m.Path, m.InText = strings.CutPrefix(marked, inTextMark); !m.InText {
+				m.Path = strings.TrimPrefix(marked, givenMark)
+			}
+		}
+		return m, err
+	}, "SELECT e.seq, m.path, e.time, e.decision FROM files m CROSS JOIN entries e ON e.seq = m.seq"+c.String(), c.args...)
+}
+
+func (b *Body) headKeys() []driver.Value {
+	if b.Commit+b.Branch == "" {
+		return nil
+	}
+	return []driver.Value{b.Commit + " " + b.Branch}
+}
+
+// Head is what was checked out when an entry was written. Commit and Branch may be "".
+type Head struct {
+	Seq               int64
+	Time              time.Time
+	Session, Workflow ID
+	Commit, Branch    string
+}
+
+// Heads returns the Head of each entry that f selects, without the cost of reading bodies.
+func (r *Reader) Heads(f Filter) ([]Head, error) {
+	source, where, args, err := r.plan(f)
+	if err != nil {
+		return nil, err
+	}
+	return conn.Collect(r.c, func(row conn.Row) (h Head, err error) {
+		err = row.Scan(&h.Seq, micros{&h.Time}, &h.Session, &h.Workflow, &h.Commit)
+		h.Commit, h.Branch, _ = strings.Cut(h.Commit, " ")
+		return h, err
+	}, "SELECT e.seq, e.time, e.session, e.workflow, coalesce(head, '') FROM "+source+" LEFT JOIN heads h ON h.seq = e.seq"+where, args...)
+}
+
+// OnBranch returns the numbers of the entries of any project that were written on a branch, in order. It reads every entry's Head.
+func (r *Reader) OnBranch(name string) ([]int64, error) {
+	return conn.Collect(r.c, conn.Value[int64], "SELECT seq FROM heads WHERE substr(head, instr(head, ' ') + 1) = ? ORDER BY seq", name)
+}
+
+// OnCommit is like OnBranch, for the commits whose hashes start with prefix.
+func (r *Reader) OnCommit(prefix string) ([]int64, error) {
+	return conn.Collect(r.c, conn.Value[int64], "SELECT seq FROM heads WHERE head >= ? AND head < ? ORDER BY seq", prefix, prefix+"g")
+}
+
+// FirstTime returns the earliest time of a project's entries, or the zero time if it has none.
+func (r *Reader) FirstTime(project ID) (t time.Time, err error) {
+	err = r.c.Row("SELECT time FROM entries INDEXED BY entries_by_project WHERE project = ? ORDER BY time LIMIT 1", project).Scan(micros{&t})
+	return t, conn.Optional(err)
+}
