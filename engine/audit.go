@@ -2,10 +2,14 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/trace"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -25,12 +29,22 @@ type AuditQuery struct {
 	Filter
 	// Latest, if not 0, selects so many, the most recently active first. Otherwise they come in the order of the log.
 	Latest int
+	// Ignore lists the codes of findings to leave out.
+	Ignore []string
 }
 
 // Audit reviews workflows. It covers only the reasoning that the model stated.
 func (e *Engine) Audit(ctx context.Context, c Caller, q AuditQuery) ([]Audit, error) {
+	for _, code := range q.Ignore {
+		if !slices.Contains(workflow.Codes(), code) {
+			return nil, problem.Invalid("ignore: %q is not the code of a finding: use one of %s", code, strings.Join(workflow.Codes(), ", "))
+		}
+	}
 	audits, err := readSelected(ctx, e, c, q.Filter, func(s *entry.Snapshot, selected store.Filter) ([]trace.Audited, error) {
 		return trace.Audit(s, selected, q.ID, q.Latest)
 	})
-	return convert(audits, func(a trace.Audited) Audit { return Audit{Workflow(a.Workflow), a.Findings, a.Loopbacks, a.Spent} }), err
+	return convert(audits, func(a trace.Audited) Audit {
+		findings := slices.DeleteFunc(a.Findings, func(f Finding) bool { return slices.Contains(q.Ignore, f.Code) })
+		return Audit{Workflow(a.Workflow), findings, a.Loopbacks, a.Spent}
+	}), err
 }

@@ -34,6 +34,8 @@ type Config struct {
 	Home string
 	// Project is the name or absolute path for callers that give none.
 	Project string
+	// Dir is the absolute path of the working folder, or "". Its repository is used for a project that is given by name.
+	Dir string
 	// Remote says that callers are on other machines, so their paths are only names.
 	Remote bool
 	// Confined keeps callers within Project or, if that is not known, within the one each names.

@@ -17,7 +17,7 @@ import (
 
 // Formats returns the names of the export formats.
 func Formats() []string {
-	return []string{"markdown", "jsonl", "madr", "html", "otlp", "otlp-proto", "bundle"}
+	return []string{"markdown", "jsonl", "madr", "html", "otlp", "otlp-proto", "bundle", "summary"}
 }
 
 // Export asks for a trace, or for all that a filter admits.
@@ -47,6 +47,8 @@ func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (n
 		err = x.Lines(ctx)
 	case "markdown":
 		err = x.Document(ctx, formats.NewMarkdown(out))
+	case "summary":
+		err = x.Summary(ctx)
 	case "html":
 		err = x.Document(ctx, formats.NewHTML(out))
 	case "otlp":

@@ -12,6 +12,11 @@ type Filter struct {
 	Project      string // a name or an absolute path
 	Session, Tag string
 	Since, Until time.Time // Until is excluded
+
+	// These apply to the caller's project, unless Project names another.
+	File    string // a path that the entries name, or a folder above those
+	Branch  string // that they were written on
+	Commits string // a git range that they belong to, such as main..HEAD; it needs a working copy
 }
 
 // SetPeriod sets Since and Until from what people type: a date, a timestamp, an age such as 7d, or a phrase

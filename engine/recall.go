@@ -35,6 +35,8 @@ type Recalled struct {
 	WordsOnly bool
 	Project   string     // the one that the answer is confined to, if any
 	Open      []Workflow // without a query
+	// Gap, after Why, says why the repository's history could not be followed, or not all the way.
+	Gap string
 
 	setting recall.Setting
 }
@@ -49,6 +51,9 @@ type Hit struct {
 	FollowedBy []Follower `json:"followed_by,omitempty"`
 	// Score is nil for a thought that is here without matching: as the latest, or for what it replaces.
 	Score *search.Score `json:"score,omitempty"`
+	// LinkedBy is "commit", "name", "time" or "replacement" for a thought that was found by a file or a commit. Link says the same in a sentence.
+	LinkedBy string `json:"linked_by,omitempty"`
+	Link     string `json:"link,omitempty"`
 
 	detail recall.Detail
 }
@@ -73,11 +78,14 @@ func (h *Hit) Excerpt(limit int) []Fragment {
 // Text returns the reply that a model reads. It has at most 10,000 characters, and a header for every hit.
 func (r Recalled) Text() string {
 	return reply.Recall(recall.Result{
-		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, Setting: r.setting,
+		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, Gap: r.Gap, Setting: r.setting,
 		Open: convert(r.Open, func(w Workflow) trace.Workflow { return trace.Workflow(w) }),
 		Hits: convert(r.Hits, func(h Hit) recall.Hit {
 			followers := convert(h.FollowedBy, func(f Follower) recall.Follower { return recall.Follower(f) })
-			return recall.Hit{Entry: h.Entry, Weak: h.Weak, Later: h.Later, FollowedBy: followers, Score: h.Score, Detail: h.detail}
+			return recall.Hit{
+				Entry: h.Entry, Weak: h.Weak, Later: h.Later, FollowedBy: followers, Score: h.Score,
+				Link: recall.Link{By: h.LinkedBy, Words: h.Link}, Detail: h.detail,
+			}
 		}),
 	})
 }
@@ -105,16 +113,21 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 	} else if err = answer(nil); errors.Is(err, recall.ErrNeedsIndex) {
 		err = e.index.Read(ctx, 0, answer)
 	}
+	return publicRecalled(r), err
+}
+
+func publicRecalled(r recall.Result) Recalled {
 	recalled := Recalled{
-		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, setting: r.Setting,
+		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, Gap: r.Gap, setting: r.Setting,
 		Hits: convert(r.Hits, func(h recall.Hit) Hit {
-			return Hit{h.Entry, h.Weak, h.Later, convert(h.FollowedBy, func(f recall.Follower) Follower { return Follower(f) }), h.Score, h.Detail}
+			followers := convert(h.FollowedBy, func(f recall.Follower) Follower { return Follower(f) })
+			return Hit{h.Entry, h.Weak, h.Later, followers, h.Score, h.Link.By, h.Link.Words, h.Detail}
 		}),
 	}
 	if r.Open != nil {
 		recalled.Open = publicWorkflows(r.Open)
 	}
-	return recalled, err
+	return recalled
 }
 
 // Brief returns, in at most 2,000 characters, where the caller's project stands: its rules, standing decisions,

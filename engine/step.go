@@ -24,9 +24,10 @@ type Step struct {
 	Request   string // the user's; required to start
 	Asks      bool   // the user must answer Questions
 	Questions []string
-	Answer    string // the user's
-	Override  string // an earlier stage to go back to
-	Issue     string // what blocks the task
+	Answer    string   // the user's
+	Override  string   // an earlier stage to go back to
+	Issue     string   // what blocks the task
+	Files     []string // as in a Thought
 }
 
 // Guidance is the answer to a Step. A refusal is one too, with the status ERROR.

@@ -15,9 +15,10 @@ import (
 type Thought struct {
 	Text       string
 	Tags       []string
-	Supersedes []int64 // the numbers of the thoughts of this project that it replaces
-	About      int64   // the number of the thought of this project that it reports on or answers
-	Outcome    string  // what came of that one: one of Outcomes, or ""
+	Supersedes []int64  // the numbers of the thoughts of this project that it replaces
+	About      int64    // the number of the thought of this project that it reports on or answers
+	Outcome    string   // what came of that one: one of Outcomes, or ""
+	Files      []string // the code that it is about, each as PATH, PATH:LINE or PATH:FROM-TO
 }
 
 // Outcomes returns what a thought may say of the one that it is about.

@@ -15,7 +15,7 @@ import (
 )
 
 func (e *Engine) host() scope.Host {
-	return scope.Host{Project: e.config.Project, Remote: e.config.Remote, Confined: e.config.Confined}
+	return scope.Host{Project: e.config.Project, Dir: e.config.Dir, Remote: e.config.Remote, Confined: e.config.Confined}
 }
 
 func (e *Engine) redactor() input.Redactor {
@@ -36,7 +36,7 @@ func (e *Engine) viewAs(c scope.Caller) entry.View {
 				if err != nil {
 					return err
 				}
-				s = found
+				s, found.Context = found, ctx
 			}
 			return read(entry.NewSnapshot(r, s))
 		})
@@ -96,6 +96,7 @@ func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func
 	}
 	at, w := e.host().LocationOf(caller), new(write.Writer)
 	in.Label(&at.Branch)
+	in.Label(&at.Around.Branch)
 	if note := in.Note(); note != "" {
 		w.Notes = append(w.Notes, note)
 	}

@@ -18,6 +18,8 @@ const (
 
 var thoughtField = [2]string{"thought", `your reasoning as text, such as "## Problem\nThe cache is stale."`}
 
+const filesExample = `["app/db.py", "app/pool.py:10-40"]`
+
 // locate lets a call's project and session override those of the caller.
 func (v *values) locate(c *engine.Caller) {
 	c.Project = cmp.Or(strings.TrimSpace(v.word("project", `"billing-api"`)), c.Project)
@@ -31,6 +33,7 @@ func Think(raw json.RawMessage, c *engine.Caller) (engine.Thought, error) {
 	v.locate(c)
 	t := engine.Thought{Text: v.text("thought"), Tags: v.texts("tags", `["cache"]`), Supersedes: v.thoughts("supersedes")}
 	t.About, t.Outcome = v.thought("about"), v.choice("outcome", engine.Outcomes()...)
+	t.Files = v.texts("files", filesExample)
 	return t, v.err
 }
 
@@ -42,7 +45,7 @@ func Recall(raw json.RawMessage, c *engine.Caller) (engine.Query, error) {
 		Text: v.word("query", `"invoice cache"`), Limit: v.number("limit", 1, 50),
 		Scope: v.choice("scope", "all", "project", "session"), DecisionsOnly: v.flag("decisions_only"),
 	}
-	q.Tag = v.word("tag", `"cache"`)
+	q.Tag, q.File = v.word("tag", `"cache"`), strings.TrimSpace(v.word("file", `"app/db.py"`))
 	err := q.SetPeriod(v.word("since", `"7d"`), v.word("until", `"2026-12-20"`))
 	return q, cmp.Or(v.err, err)
 }
@@ -59,7 +62,7 @@ func Step(raw json.RawMessage, c *engine.Caller) (engine.Step, error) {
 		Workflow: v.id("workflow", `"w12"`), Request: v.text("user_request"),
 		Asks: v.flag("needs_clarification"), Questions: v.texts("clarification_questions", `["Which port?"]`),
 		Answer: v.text("user_clarification"), Override: v.choice("requested_stage_override", engine.Stages()...),
-		Issue: v.text("issue_description"),
+		Issue: v.text("issue_description"), Files: v.texts("files", filesExample),
 	}
 	return s, v.err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,14 +14,16 @@ import (
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	var strict bool
+	var strict, requireWorkflow bool
+	var ignore []string
 	cmd := &cobra.Command{
 		Use:   "audit [ID]",
 		Short: "Check whether workflows followed the process",
 		Long: "List findings for one workflow (w12), a session's (s:NAME), or all that the filters admit.\n" +
 			"An audit covers only the reasoning that the model stated.",
 		Example: `  thinklog audit w12
-  thinklog audit --project billing-api --since 7d --strict`,
+  thinklog audit --project billing-api --since 7d --strict
+  thinklog audit --commits main..HEAD --require-workflow --strict --ignore blocked`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	filter := addFilter(cmd)
@@ -29,7 +32,7 @@ func (a *app) auditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		audits, err := e.Audit(ctx, caller(), engine.AuditQuery{ID: optional(args), Filter: f})
+		audits, err := e.Audit(ctx, caller(), engine.AuditQuery{ID: optional(args), Filter: f, Ignore: ignore})
 		if err != nil {
 			return err
 		}
@@ -42,6 +45,9 @@ func (a *app) auditCommand() *cobra.Command {
 		} else {
 			err = a.printAudits(audits, findings)
 		}
+		if err == nil && requireWorkflow && !slices.ContainsFunc(audits, func(a engine.Audit) bool { return a.Status == "COMPLETED" }) {
+			return errors.New("the selection has no completed workflow: finish one with occams_razor_thinking, and check that this journal has it")
+		}
 		if err == nil && strict && findings > 0 {
 			return fmt.Errorf("the audit has %s", count(findings, "finding", "findings"))
 		}
@@ -49,6 +55,8 @@ func (a *app) auditCommand() *cobra.Command {
 	})
 	a.addJSON(cmd)
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if there is any finding")
+	cmd.Flags().BoolVar(&requireWorkflow, "require-workflow", false, "exit 1 unless the selection has a completed workflow")
+	cmd.Flags().StringSliceVar(&ignore, "ignore", nil, "leave out the findings with this `code`; may be repeated")
 	return cmd
 }
 

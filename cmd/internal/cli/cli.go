@@ -98,7 +98,7 @@ func (a *app) root() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Start:", []*cobra.Command{a.setupCommand(), a.modelCommand(), a.serveCommand(), a.uiCommand(), a.doctorCommand()}},
-		{"Write and read:", []*cobra.Command{a.thinkCommand(), a.supersedeCommand(), a.recallCommand(), a.briefCommand(), a.showCommand(), a.logCommand(), a.projectsCommand()}},
+		{"Write and read:", []*cobra.Command{a.thinkCommand(), a.supersedeCommand(), a.recallCommand(), a.whyCommand(), a.briefCommand(), a.showCommand(), a.logCommand(), a.projectsCommand()}},
 		{"Audit and share:", []*cobra.Command{a.auditCommand(), a.exportCommand(), a.importCommand(), a.checkpointCommand(), a.verifyCommand()}},
 		{"Look after:", []*cobra.Command{a.eraseCommand(), a.backupCommand(), a.restoreCommand(), a.reindexCommand(), a.tokenCommand(), a.hookCommand()}},
 	} {
@@ -151,8 +151,8 @@ func (a *app) open() (*engine.Engine, error) {
 		return nil, err
 	}
 	if !a.config.Remote {
-		dir, _ := os.Getwd() // without one, the project is unfiled
-		a.config.Project = projectValue(cmp.Or(a.config.Project, os.Getenv("THINKLOG_PROJECT"), os.Getenv("CLAUDE_PROJECT_DIR"), dir))
+		a.config.Dir, _ = os.Getwd() // without one, the project is unfiled
+		a.config.Project = projectValue(cmp.Or(a.config.Project, os.Getenv("THINKLOG_PROJECT"), os.Getenv("CLAUDE_PROJECT_DIR"), a.config.Dir))
 	}
 	return engine.Open(a.config), nil
 }

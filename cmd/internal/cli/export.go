@@ -23,13 +23,15 @@ func (a *app) exportCommand() *cobra.Command {
 		Short: "Export a trace, or all that the filters admit",
 		Long: `Export a thought (12), a workflow (w12), a session (s:NAME), or a filtered set.
 
-  markdown    for a pull request, with a diagram of the path through the stages
+  summary     under a page for a pull request: request, decisions, what was rejected, verification
+  markdown    every entry, with a diagram of the path through the stages
   madr        decision records; -o names a folder, unless it ends in .md
   html        one self-contained page
   jsonl       lossless, for thinklog import
   otlp        OpenTelemetry spans as JSON; otlp-proto is the same as protobuf
   bundle      one trace with its proof, for thinklog verify`,
 		Example: `  thinklog export w12 > reasoning.md
+  thinklog export --commits main..HEAD --format summary
   thinklog export --project billing-api --format madr -o docs/decisions
   thinklog export --format jsonl -o journal.jsonl
   thinklog export w12 --format bundle --checkpoint checkpoint.txt -o w12.bundle`,

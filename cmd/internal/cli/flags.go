@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,19 +13,29 @@ import (
 type filterFlags struct {
 	engine.Filter
 	since, until string
+	cmd          *cobra.Command
 }
 
 func addFilter(cmd *cobra.Command) *filterFlags {
-	f := &filterFlags{}
+	f := &filterFlags{cmd: cmd}
 	cmd.Flags().StringVar(&f.Project, "project", "", "only this project, by `name` or path")
 	cmd.Flags().StringVar(&f.Session, "session", "", "only the session of this `name`")
 	cmd.Flags().StringVar(&f.Tag, "tag", "", "only what has this `tag`")
 	cmd.Flags().StringVar(&f.since, "since", "", "only from this `time` on: a date, a timestamp, an age such as 7d, or a phrase such as yesterday")
 	cmd.Flags().StringVar(&f.until, "until", "", "only up to this `time`")
+	cmd.Flags().StringVar(&f.File, "file", "", "only what names this `path`, a file or a folder of the current project")
+	cmd.Flags().StringVar(&f.Branch, "branch", "", "only what was written on the branch of this `name`")
+	cmd.Flags().StringVar(&f.Commits, "commits", "", "only what belongs to a `range` of commits, such as main..HEAD, or to one commit")
 	return f
 }
 
 func (f *filterFlags) filter() (engine.Filter, error) {
+	// A variable that is not set in CI must not widen a gate to the whole journal.
+	for name, value := range map[string]string{"file": f.File, "branch": f.Branch, "commits": f.Commits} {
+		if f.cmd.Flags().Changed(name) && strings.TrimSpace(value) == "" {
+			return f.Filter, fmt.Errorf("%w: --%s is empty: give it a value, or leave it out", errUsage, name)
+		}
+	}
 	f.Project = projectValue(f.Project)
 	err := f.SetPeriod(f.since, f.until)
 	return f.Filter, err

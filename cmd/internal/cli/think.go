@@ -24,7 +24,7 @@ func (a *app) thinkCommand() *cobra.Command {
 		Short: "Record a thought",
 		Long:  "Record a thought, as the think tool does. Without TEXT, or with -, it is read from stdin.",
 		Example: `  thinklog think 'Amounts are integer cents, because floats drift.'
-  thinklog think --tag cache --supersedes 7 < decision.md
+  thinklog think --tag cache --file app/cache.py --supersedes 7 < decision.md
   thinklog think --about 7 --outcome failed 'Still times out: the pool was never the limit.'`,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
 			for _, value := range supersedes {
@@ -61,6 +61,7 @@ func (a *app) thinkCommand() *cobra.Command {
 	a.addJSON(cmd)
 	cmd.Flags().StringVar(&session, "session", "", "the session's `name` (default: yours of the past 30 minutes, or a new one)")
 	cmd.Flags().StringSliceVar(&t.Tags, "tag", nil, "a `tag` to filter by later; may be repeated")
+	cmd.Flags().StringArrayVar(&t.Files, "file", nil, "the code that it is about: a `path`, path:LINE or path:FROM-TO; may be repeated")
 	cmd.Flags().StringSliceVar(&supersedes, "supersedes", nil, "the `number` of a thought that this one replaces; may be repeated")
 	cmd.Flags().StringVar(&about, "about", "", "the `number` of the thought that this one reports on or answers")
 	cmd.Flags().StringVar(&t.Outcome, "outcome", "", "what came of that thought: "+strings.Join(engine.Outcomes(), ", "))

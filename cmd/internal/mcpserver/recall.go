@@ -14,9 +14,10 @@ func recallTool() tool {
 	return tool{
 		name: arguments.RecallTool, title: "Recall", readOnly: true, handle: recall,
 		properties: []property{
-			{Name: "query", Type: "string", Description: "What to look for, or #12 for that thought."},
+			{Name: "query", Type: "string", Description: "What to look for, #12 for that thought, or path:LINE for the reasons behind that line."},
 			{Name: "limit", Type: "integer", Description: "1 to 50. Default: 10."},
 			{Name: "scope", Type: "string", Enum: []string{"all", "project", "session"}, Description: "Default: all, with the current project first."},
+			{Name: "file", Type: "string", Description: "Only thoughts about this file or folder of the project."},
 			{Name: "tag", Type: "string", Description: "Only thoughts with this tag."},
 			{Name: "since", Type: "string", Description: "A date, a timestamp, an age such as 7d, or yesterday, last week and the like."},
 			{Name: "until", Type: "string", Description: "As since."},

@@ -26,7 +26,7 @@ func stepTool() tool {
 			{Name: "user_clarification", Type: "string", Description: "The user's answer."},
 			{Name: "requested_stage_override", Type: "string", Description: "An earlier stage to go back to. Say why in thought."},
 			{Name: "issue_description", Type: "string", Description: "What blocks the task."},
-			projectProperty, sessionProperty,
+			filesProperty, projectProperty, sessionProperty,
 		},
 	}
 }

@@ -19,7 +19,7 @@ func thinkTool() tool {
 			{Name: "supersedes", Type: "array", Items: &property{Type: "integer"}, Description: "Numbers of this project's thoughts that this one replaces."},
 			{Name: "about", Type: "integer", Description: "The number of the thought that this one reports on or answers."},
 			{Name: "outcome", Type: "string", Enum: engine.Outcomes(), Description: "What came of that thought. Needs about."},
-			projectProperty, sessionProperty,
+			filesProperty, projectProperty, sessionProperty,
 		},
 	}
 }

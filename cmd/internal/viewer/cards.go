@@ -18,10 +18,11 @@ const (
 // card is an entry made ready to show.
 type card struct {
 	engine.Entry
-	Heading  string
-	Badge    badge // what the entry did, if that is remarkable
-	Passages []passage
-	Preview  string // stands for the passages if they did not fit
+	Heading     string
+	ShortCommit string
+	Badge       badge // what the entry did, if that is remarkable
+	Passages    []passage
+	Preview     string // stands for the passages if they did not fit
 	// Away says that the entry's project or session is not the one that the page names at its top.
 	AwayProject, AwaySession bool
 	InWorkflow               bool // the page is that of its workflow
@@ -51,7 +52,7 @@ func cards(entries []engine.Entry, project, session string) []card {
 
 func cardOf(e *engine.Entry, whole bool) card {
 	c := card{Entry: *e, Heading: heading(e), Badge: effectBadge(e), AwayProject: true, AwaySession: true}
-	c.Commit = strings.TrimSuffix(clip(e.Commit, 10), "…")
+	c.ShortCommit = strings.TrimSuffix(clip(e.Commit, 10), "…")
 	if !whole {
 		c.Preview = clip(e.Thought, previewLength)
 		return c

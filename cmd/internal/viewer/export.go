@@ -20,7 +20,8 @@ type format struct {
 
 func formats() []format {
 	return []format{
-		{"markdown", "Markdown", "For a pull request or a wiki", ".md", "text/markdown; charset=utf-8"},
+		{"summary", "Summary", "Under a page, for a pull request", ".summary.md", "text/markdown; charset=utf-8"},
+		{"markdown", "Markdown", "Every entry, for a wiki", ".md", "text/markdown; charset=utf-8"},
 		{"html", "HTML", "One page that opens anywhere", ".html", "text/html; charset=utf-8"},
 		{"madr", "Decision records", "MADR, for docs/decisions", ".madr.md", "text/markdown; charset=utf-8"},
 		{"jsonl", "JSONL", "Lossless, and can be imported", ".jsonl", "application/jsonl"},

@@ -19,7 +19,7 @@ var files embed.FS
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"projectURL": projectURL, "sessionURL": sessionURL, "workflowURL": workflowURL, "stepURL": stepURL,
-		"thoughtURL": thoughtURL, "searchURL": searchURL,
+		"thoughtURL": thoughtURL, "searchURL": searchURL, "fileURL": fileURL, "filesOf": filesOf,
 		"ago": ago, "minute": minute, "stamp": stamp, "count": count, "number": number,
 		"words": words, "statusBadge": statusBadge, "progress": progress, "deadEnd": deadEnd,
 	}).ParseFS(files, "templates/*.html"))

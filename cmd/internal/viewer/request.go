@@ -57,18 +57,18 @@ func (r request) entryNumber(key string) (int64, error) {
 
 // filters are the fields of a filter form, as they were typed.
 type filters struct {
-	Project, Session, Tag, Since, Until string
+	Project, Session, Tag, Since, Until, File, Branch string
 }
 
 func (r request) filters() filters {
-	return filters{r.param("project"), r.param("session"), r.param("tag"), r.param("since"), r.param("until")}
+	return filters{r.param("project"), r.param("session"), r.param("tag"), r.param("since"), r.param("until"), r.param("file"), r.param("branch")}
 }
 
 // Set reports whether any filter is in use.
 func (f filters) Set() bool { return f != filters{} }
 
 func (f filters) parse() (engine.Filter, error) {
-	parsed := engine.Filter{Project: f.Project, Session: f.Session, Tag: f.Tag}
+	parsed := engine.Filter{Project: f.Project, Session: f.Session, Tag: f.Tag, File: f.File, Branch: f.Branch}
 	err := parsed.SetPeriod(f.Since, f.Until)
 	return parsed, err
 }

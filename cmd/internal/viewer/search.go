@@ -32,6 +32,13 @@ type result struct {
 	Passage []engine.Fragment
 }
 
+func results(hits []engine.Hit) (list []result) {
+	for _, hit := range hits {
+		list = append(list, result{hit, heading(&hit.Entry), asProse(hit.Excerpt(excerptLength))})
+	}
+	return list
+}
+
 func (v *viewer) search(r request) (page, error) {
 	filter, err := r.filters().parse()
 	if err != nil {
@@ -45,9 +52,7 @@ func (v *viewer) search(r request) (page, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, hit := range found.Hits {
-		p.Results = append(p.Results, result{hit, heading(&hit.Entry), asProse(hit.Excerpt(excerptLength))})
-	}
+	p.Results = results(found.Hits)
 	p.More, p.Missing, p.WordsOnly = found.More, int(found.Missing), found.WordsOnly
 	p.Form, err = v.form(r)
 	return p, err

@@ -46,7 +46,7 @@ func LinkField(e *record.Entry, t store.LinkType) *[]string {
 // Describe returns the Record of e with its place in this journal: what it points to, and what later entries say of it.
 func (s *Snapshot) Describe(e *store.Entry) (out record.Entry, err error) {
 	out = Record(e)
-	if out.Imported = e.Imported; !KindOf(e.Kind).InSession {
+	if out.Imported, out.FilesInText = e.Imported, e.PathsInText(); !KindOf(e.Kind).InSession {
 		return out, nil
 	}
 	links, err := s.linksOf(e)

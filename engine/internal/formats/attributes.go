@@ -119,5 +119,6 @@ func entryAttributes(e *record.Entry) []attribute {
 	list = appendFlag(list, "thinklog.superseded", len(e.SupersededBy) > 0)
 	list = appendFlag(list, "thinklog.erased", e.Erased)
 	list = appendList(list, "thinklog.clarification_questions", e.Questions)
+	list = appendList(list, "thinklog.files", e.Files)
 	return appendList(list, "tag.tags", e.Tags)
 }

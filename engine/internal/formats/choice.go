@@ -2,12 +2,15 @@ package formats
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/search"
 )
 
 // maxOption is the most characters that can pass for the name of an option.
@@ -65,6 +68,41 @@ func (d *decision) choice() choice {
 		return choice{}
 	}
 	return found[0]
+}
+
+var (
+	// aside starts the part of a decision that speaks of the other options.
+	aside    = lazyPattern(`(?i),? (?:because|since|as|instead of|rather than|over|not|and not|unlike|without) |[;:(—]`)
+	negation = lazyPattern(`(?i)\b(?:no|not|never|drop|remove|replace|avoid|reject|skip|stop|against|from|neither|don.t|won.t)`)
+	lettered = lazyPattern(`^(?:(?i:option|approach|alternative) )?\(?([A-F1-6])(?:$|[).,])|^(?i:option|approach|alternative) ([A-Fa-f1-6])\b`)
+)
+
+// chosenOption returns the index of the option that a decision chooses, or -1 unless that is plain.
+// To call the chosen option rejected would mislead, so a choice that is worded as a refusal counts for none.
+func chosenOption(options []thought.Option, d *decision) int {
+	words := aside().Split(d.choice().option, 2)[0]
+	if m := lettered().FindStringSubmatch(words); m != nil {
+		if i := strings.Index("abcdef123456", strings.ToLower(m[1]+m[2])) % 6; i < len(options) {
+			return i
+		}
+	}
+	terms, chosen, most := search.Terms(words), -1, 0
+	for i, o := range options {
+		name := search.Terms(o.Name)
+		size := len(name)
+		switch shared := len(slices.DeleteFunc(name, func(term string) bool { return !slices.Contains(terms, term) })); {
+		case shared == most:
+			chosen = -1
+		case shared > most:
+			if chosen, most = -1, shared; 2*shared > size {
+				chosen = i
+			}
+		}
+	}
+	if negation().MatchString(words) {
+		return -1
+	}
+	return chosen
 }
 
 // sentence returns the line with which MADR opens the outcome.

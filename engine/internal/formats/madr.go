@@ -109,7 +109,8 @@ func (d *decision) status() string {
 func (d *decision) provenance() []string {
 	e := d.entry
 	origin := "Recorded in thinklog as " + entryNumbers(e.ID) + " on " + plain.Minute(e.Time)
-	for _, f := range given(field{"workflow", e.Workflow}, field{"project", e.Project}, field{"by", e.Author}, field{"tags", strings.Join(e.Tags, ", ")}) {
+	for _, f := range given(field{"workflow", e.Workflow}, field{"project", e.Project}, field{"by", e.Author},
+		field{"tags", strings.Join(e.Tags, ", ")}, field{"files", strings.Join(e.Files, ", ")}) {
 		origin += ", " + f.label + " " + lineMarkdown(f.value)
 	}
 	notes := []string{origin + "."}

@@ -50,7 +50,7 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 				at = im.Host.LocationOf(call.Caller)
 				locations[call.Project] = at
 			}
-			at.Branch, at.Commit = call.Branch, call.Commit // as they were then
+			at.Branch, at.Commit, at.Around = call.Branch, call.Commit, project.Place{} // as they were then
 			if call.Time.IsZero() {
 				call.Time = im.Now()
 			}
@@ -84,7 +84,7 @@ func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 	if c.Step != nil {
 		sent, c.Step.Workflow = c.Step.Thought, "" // a handle in a transcript is that of whatever journal there was then
 		c.Step.Check(in)
-		c.Thought = &write.Thought{Text: c.Step.Thought}
+		c.Thought = &write.Thought{Text: c.Step.Thought, Files: c.Step.Files}
 	} else {
 		sent = c.Thought.Text
 		c.Thought.Check(in)
@@ -149,6 +149,6 @@ func (c *Call) replay(w *write.Writer) error {
 	text := c.Thought.Text
 	return w.Append(&store.Entry{
 		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID},
-		Body:     store.Body{Thought: text, Tags: c.Thought.Tags, Decision: thought.Parse(text).IsDecision()},
+		Body:     store.Body{Thought: text, Tags: c.Thought.Tags, Files: w.Files(c.Thought.Files), Decision: thought.Parse(text).IsDecision()},
 	})
 }

@@ -3,6 +3,7 @@ package plain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -76,6 +77,18 @@ func Split(text string, n int) (head, rest string) {
 
 // Len counts characters, which is what every limit is stated in.
 func Len(text string) int { return utf8.RuneCountInString(text) }
+
+// FairShare returns the most characters that each of some texts may have, so that together they fit in room.
+func FairShare(lengths []int, room int) int {
+	left := room
+	for i, length := range slices.Sorted(slices.Values(lengths)) {
+		if share := left / (len(lengths) - i); length > share {
+			return share
+		}
+		left -= length
+	}
+	return room
+}
 
 // Minute formats a time for readers.
 func Minute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }

@@ -3,6 +3,7 @@
 package project
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -112,6 +113,9 @@ func resolve(dir string) string {
 	}
 	return filepath.Clean(dir)
 }
+
+// Folder returns the folder that the project's paths are relative to, or "" if it has none on this machine.
+func (p Place) Folder() string { return cmp.Or(p.Top, p.Root) }
 
 // Names returns what a new project at this place may be called, best first.
 func (p Place) Names() []string {

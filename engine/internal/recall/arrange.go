@@ -23,6 +23,8 @@ type arrangement struct {
 	visited map[int64]bool // by number
 	shown   map[int64]bool // by digest
 	hits    []Hit
+	// onlyLinked leaves out the replacements that nobody linked, which need the index.
+	onlyLinked bool
 
 	latestDecision map[store.ID]int64 // by project
 }
@@ -107,7 +109,7 @@ func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 
 // describe returns e with what the journal knows of it.
 func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
-	hit.Match.Document = entry.Document(e)
+	hit.Match.Document, hit.Link = entry.Document(e), a.links[e.Seq]
 	if hit.Entry, err = a.Describe(e); err != nil {
 		return hit, err
 	}
@@ -131,7 +133,7 @@ func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
 			hit.Ends = append(hit.Ends, newer.Seq)
 		}
 	}
-	if e.Decision && len(hit.SupersededBy) == 0 && a.compared < maxCompared {
+	if e.Decision && len(hit.SupersededBy) == 0 && !a.onlyLinked && a.compared < maxCompared {
 		hit.Later, err = a.laterDecision(e)
 	}
 	return hit, err

@@ -43,6 +43,7 @@ func (q *Query) Check(in *input.Checker) {
 	q.Text = strings.TrimSpace(strings.ToValidUTF8(q.Text, " "))
 	in.Length("query", q.Text, input.MaxQuery)
 	in.Length("tag", q.Tag, input.MaxName)
+	in.Length("file", q.File, input.MaxPath)
 	if q.Limit < 0 || q.Limit > maxLimit {
 		in.Fail("limit is %d: send a number from 1 to %d", q.Limit, maxLimit)
 	}
@@ -61,16 +62,18 @@ type Result struct {
 	WordsOnly bool
 	Project   string
 	Open      []trace.Workflow
+	Gap       string
 	Setting
 }
 
 // Setting is what a reply needs of a result, and an embedding program does not.
 type Setting struct {
-	UnknownProject bool   // the journal has no project of that name
-	Home           string // the project that the question was asked of, if hits may come from others
-	Filters        Query  // as they were given
-	Brief          *Brief // without a query or a filter
-	Whole          bool   // the query is the number of the only hit
+	UnknownProject bool     // the journal has no project of that name
+	Home           string   // the project that the question was asked of, if hits may come from others
+	Filters        Query    // as they were given
+	Brief          *Brief   // without a query or a filter
+	Subject        *Subject // of Why
+	Whole          bool     // the query is the number of the only hit
 }
 
 // Follower is engine.Follower.
@@ -86,6 +89,7 @@ type Hit struct {
 	Later      int64
 	FollowedBy []Follower
 	Score      *search.Score
+	Link       Link
 	Detail
 }
 
@@ -109,12 +113,13 @@ type Reader struct {
 	*entry.Snapshot
 	index    *search.Searcher
 	subjects map[int64]subject.Subject
-	compared int // bytes of the decisions whose subjects were compared
+	links    map[int64]Link // of the entries that were found by code
+	compared int            // bytes of the decisions whose subjects were compared
 }
 
 // NewReader returns a Reader. Without a query, index may be nil: opening it can cost more than the answer.
 func NewReader(s *entry.Snapshot, index *search.Searcher) *Reader {
-	return &Reader{Snapshot: s, index: index, subjects: map[int64]subject.Subject{}}
+	return &Reader{Snapshot: s, index: index, subjects: map[int64]subject.Subject{}, links: map[int64]Link{}}
 }
 
 // Recall returns the thoughts that best match q, with a current decision above what it replaced.
@@ -124,7 +129,12 @@ func (r *Reader) Recall(q Query) (Result, error) {
 	if err != nil {
 		return out, err
 	}
-	f, err := r.Select(q.Filter)
+	projects := r.Scope.Visible()
+	ownOnly := q.OnCode() && (q.Scope != "all" || q.Commits != "") && r.Scope.Location.Name != project.Unfiled
+	if ownOnly {
+		projects = r.Scope.Own()
+	}
+	f, err := r.Scope.SelectFrom(r.Journal, projects, q.Filter)
 	if err != nil {
 		return out, err
 	}
@@ -138,7 +148,7 @@ func (r *Reader) Recall(q Query) (Result, error) {
 			return out, err
 		}
 		out.Project = p.Name
-	case q.Scope == "project", r.Scope.Host.Confined, q.Scope == "" && q.Text == "" && q.Session == "":
+	case q.Scope == "project", r.Scope.Host.Confined, ownOnly, q.Scope == "" && q.Text == "" && q.Session == "" && !q.OnCode():
 		f.Projects, out.Project, out.UnknownProject = []store.ID{here.ID}, cmp.Or(here.Name, r.Scope.Location.Name), here.ID.IsZero()
 	}
 	var found search.Result
@@ -170,8 +180,14 @@ func (r *Reader) overview(q Query, f store.Filter, out *Result) (found search.Re
 			return found, err
 		}
 	}
+	var first []*store.Entry
+	if q.File != "" { // recent notes must not push out what holds for the file
+		if first, err = r.standingDecisions(f, (q.Limit+1)/2); err != nil {
+			return found, err
+		}
+	}
 	latest, err := r.latest(f, q.Limit+1, nil)
-	return search.Result{Hits: asHits(latest)}, err
+	return search.Result{Hits: asHits(append(first, latest...))}, err
 }
 
 // search returns the hits for a query's text, and puts in out which project it was asked of.

@@ -31,7 +31,10 @@ func (r *Reader) homes(q question, f store.Filter) (homes []store.Project) {
 // answer returns the hits within f for a query's text. sessions is the caller's.
 func (r *Reader) answer(q Query, asked question, f store.Filter, sessions []store.ID) (found search.Result, err error) {
 	homes := r.homes(asked, f)
-	var listed []*store.Entry
+	listed, err := r.onCode(q, f, q.Limit+1)
+	if err != nil {
+		return found, err
+	}
 	// Rules and questions are found by their own tags, and a filter has room for only one.
 	if asked.general && (f.Tag == "" || asked.topic != rules && asked.topic != openWork) {
 		within := f

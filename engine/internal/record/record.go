@@ -55,13 +55,14 @@ type Entry struct {
 	// Unknown holds the fields that a later release wrote, by name. Only JSONL has them.
 	Unknown map[string]json.RawMessage `json:"-"`
 
-	// These describe the entry's place in this journal, and are not exported.
-	Imported     bool    `json:"imported,omitempty"`
-	Replaces     []int64 `json:"supersedes_ids,omitempty"`
-	SupersededBy []int64 `json:"superseded_by,omitempty"`
-	FromID       int64   `json:"link_from_id,omitempty"`
-	AboutIDs     []int64 `json:"about_ids,omitempty"`
-	ReportedIn   []int64 `json:"reported_in,omitempty"` // the thoughts that are about it, oldest first
+	// These are worked out from the entry and its place in this journal, and are not exported.
+	FilesInText  []string `json:"files_in_text,omitempty"` // the paths that its texts name
+	Imported     bool     `json:"imported,omitempty"`
+	Replaces     []int64  `json:"supersedes_ids,omitempty"`
+	SupersededBy []int64  `json:"superseded_by,omitempty"`
+	FromID       int64    `json:"link_from_id,omitempty"`
+	AboutIDs     []int64  `json:"about_ids,omitempty"`
+	ReportedIn   []int64  `json:"reported_in,omitempty"` // the thoughts that are about it, oldest first
 	// LatestOutcome is what came of it, as the thought LatestOutcomeIn says.
 	LatestOutcome   string `json:"latest_outcome,omitempty"`
 	LatestOutcomeIn int64  `json:"latest_outcome_in,omitempty"`

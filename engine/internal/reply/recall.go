@@ -25,6 +25,9 @@ const (
 // Recall returns a reply of at most 10,000 characters, with a header for every hit.
 func Recall(r recall.Result) string {
 	intro, outro := recallIntro(r), recallOutro(r)
+	if r.Subject != nil {
+		intro, outro = whyIntro(r), whyOutro(r)
+	}
 	if len(r.Hits) == 0 {
 		return intro + outro
 	}
@@ -37,6 +40,9 @@ func Recall(r recall.Result) string {
 			followers[i] = followerLines(h, followerRoom)
 		}
 		headers[i] = header(h, min(each, 250), followers[i] == "")
+		if h.Link.Words != "" {
+			headers[i] = withLink(headers[i], h.Link.Words, each-plain.Len(followers[i]))
+		}
 		room -= plain.Len(headers[i]+followers[i]) + 3
 		most := hitBudget
 		if h.Weak {
@@ -47,7 +53,7 @@ func Recall(r recall.Result) string {
 		whole, _ := plain.Split(h.Match.Text, most)
 		needs[i] = min(max(plain.Len(plain.Quote(whole)), plain.Len(whole), 12)+len(":"), most)
 	}
-	share := fairShare(needs, room)
+	share := plain.FairShare(needs, room)
 	var b strings.Builder
 	if b.WriteString(intro); strings.Join(followers, "") != "" {
 		b.WriteString(followerNotice)
@@ -62,17 +68,6 @@ func Recall(r recall.Result) string {
 		b.WriteString("\n\n" + cutNotice)
 	}
 	return b.String() + outro
-}
-
-// fairShare returns the most characters that each hit may have, so that together they fit in room.
-func fairShare(needs []int, room int) int {
-	for i, need := range slices.Sorted(slices.Values(needs)) {
-		if share := room / (len(needs) - i); need > share {
-			return share
-		}
-		room -= need
-	}
-	return budget
 }
 
 // recallIntro returns the lines before the hits. With a query, the first says whether anything answers it.
@@ -108,6 +103,8 @@ func overviewIntro(r recall.Result, where string, filtered bool) (intro string) 
 		}
 	}
 	switch {
+	case len(r.Hits) > 0 && r.Filters.File != "":
+		return intro + "## Recall: " + plain.Count(len(r.Hits), "thought") + where + ", standing decisions first\n" + recordNotice
 	case len(r.Hits) > 0:
 		return intro + "## Recall: the latest " + plain.Count(len(r.Hits), "thought") + where + "\n" + recordNotice
 	case filtered:
@@ -129,6 +126,9 @@ func filtersInWords(q recall.Query) (words string) {
 	add(q.Session != "", fmt.Sprintf("in session %q", plain.Line(q.Session, 40)))
 	add(q.Session == "" && q.Scope == "session", "in this session")
 	add(q.Tag != "", fmt.Sprintf("with tag %q", plain.Line(q.Tag, 40)))
+	add(q.File != "", fmt.Sprintf("about %q", plain.Line(q.File, 120)))
+	add(q.Branch != "", fmt.Sprintf("on branch %q", plain.Line(q.Branch, 40)))
+	add(q.Commits != "", fmt.Sprintf("for commits %q", plain.Line(q.Commits, 90)))
 	add(!q.Since.IsZero(), "since "+plain.Minute(q.Since))
 	add(!q.Until.IsZero(), "until "+plain.Minute(q.Until))
 	return words

@@ -78,6 +78,7 @@ func writeEntry(w *strings.Builder, e *record.Entry, t *record.Trace) {
 	add(e.Imported, "imported")
 	add(e.Erased, "erased")
 	add(len(e.Tags) > 0, "tags: "+strings.Join(e.Tags, ", "))
+	add(len(e.Files) > 0, "files: "+strings.Join(e.Files, ", "))
 	if t.Kind == record.OfThought {
 		add(e.Session != "", "s:"+e.Session)
 		add(e.Author != "", "by "+e.Author)

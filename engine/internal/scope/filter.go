@@ -16,20 +16,35 @@ import (
 // Filter is engine.Filter. Select turns it into a store.Filter, which alone decides what passes;
 // the filters for workflows, sessions and the index are all made from that, in this file.
 type Filter struct {
-	Project      string
-	Session, Tag string
-	Since, Until time.Time
+	Project               string
+	Session, Tag          string
+	Since, Until          time.Time
+	File, Branch, Commits string
 }
 
 // Select returns the entries that f admits, within what the caller may see.
+// A filter on code applies to the caller's own project, unless f names another.
 func (s *Scope) Select(r *store.Reader, f Filter) (store.Filter, error) {
-	selected := store.Filter{Projects: s.Visible(), Tag: strings.TrimSpace(f.Tag), Since: f.Since, Until: f.Until}
+	if f.OnCode() {
+		return s.SelectFrom(r, s.Own(), f)
+	}
+	return s.SelectFrom(r, s.Visible(), f)
+}
+
+// SelectFrom is Select with the projects to read if f names none. The caller must be allowed to see them.
+func (s *Scope) SelectFrom(r *store.Reader, projects []store.ID, f Filter) (selected store.Filter, err error) {
+	selected = store.Filter{Projects: projects, Tag: strings.TrimSpace(f.Tag), Since: f.Since, Until: f.Until}
 	if f.Project != "" {
 		p, err := s.Project(r, f.Project)
 		if err != nil {
 			return selected, err
 		}
 		selected.Projects = []store.ID{p.ID}
+	}
+	if f.OnCode() {
+		if selected.Seqs, err = s.selectCode(r, f, selected.Projects); err != nil {
+			return selected, err
+		}
 	}
 	if f.Session == "" {
 		return selected, nil
@@ -65,20 +80,22 @@ func Only(f store.Filter, seq int64) store.Filter {
 // ForWorkflows confines f to a selection of entries.
 func ForWorkflows(selected store.Filter, f store.WorkflowFilter) store.WorkflowFilter {
 	f.Projects, f.Sessions, f.Tag, f.Since, f.Until = selected.Projects, selected.Sessions, selected.Tag, selected.Since, selected.Until
+	f.Seqs = selected.Seqs
 	return f
 }
 
 // ForSessions returns the filter for up to limit sessions within a selection of entries.
 func ForSessions(selected store.Filter, limit int) store.SessionFilter {
 	return store.SessionFilter{
-		IDs: selected.Sessions, Projects: selected.Projects, Tag: selected.Tag, Since: selected.Since, Until: selected.Until, Limit: limit,
+		IDs: selected.Sessions, Projects: selected.Projects, Seqs: selected.Seqs,
+		Tag: selected.Tag, Since: selected.Since, Until: selected.Until, Limit: limit,
 	}
 }
 
 // ForIndex returns a selection of entries as the index takes it.
 func ForIndex(selected store.Filter) search.Filter {
 	return search.Filter{
-		Projects: idStrings(selected.Projects), Sessions: idStrings(selected.Sessions),
+		Projects: idStrings(selected.Projects), Sessions: idStrings(selected.Sessions), Seqs: selected.Seqs,
 		Tag: selected.Tag, Since: selected.Since, Until: selected.Until, Decisions: selected.Decisions,
 	}
 }

@@ -2,6 +2,7 @@
 package scope
 
 import (
+	"context"
 	"crypto/rand"
 	"slices"
 	"strings"
@@ -47,46 +48,14 @@ func (c *Caller) CallUID() store.ID {
 	return store.IDOf("call:" + c.CallID)
 }
 
-// Host holds the settings of engine.Config that apply to every caller.
-type Host struct {
-	Project          string
-	Remote, Confined bool
-}
-
-// Locate reads a project's name or path.
-func (h Host) Locate(value string) project.Place {
-	if h.Remote {
-		return project.Named(value)
-	}
-	return project.Locate(value)
-}
-
-// Location is where a caller works.
-type Location struct {
-	project.Place
-	Overruled bool // the caller named another project than the one that the host is confined to
-}
-
-// LocationOf reads the disk, so call it before a transaction begins.
-func (h Host) LocationOf(c Caller) Location {
-	if c.Project == "" {
-		return Location{Place: h.Locate(h.Project)}
-	}
-	named := h.Locate(c.Project)
-	if h.Confined {
-		if own := h.Locate(h.Project); own.Name != project.Unfiled {
-			return Location{own, !strings.EqualFold(own.Name, named.Name)}
-		}
-	}
-	return Location{Place: named}
-}
-
 // Scope is a caller as the journal knows it. It is never changed, so it can be used in later transactions too.
 type Scope struct {
 	Caller   Caller
 	Host     Host
 	Location Location
 	Now      time.Time
+	// Context ends git. It is set only for reading, since a write never runs git.
+	Context context.Context
 	// Here is the caller's project. Its ID is zero if the journal does not know it, or the caller may not see it.
 	Here store.Project
 }
@@ -104,7 +73,20 @@ func New(r *store.Reader, h Host, c Caller, at Location, now time.Time) (*Scope,
 	if c.Projects != nil && !slices.Contains(c.Projects, s.Here.ID) {
 		s.Here = store.Project{}
 	}
+	if err == nil && at.Around.Top != "" {
+		err = s.adoptWorkingCopy(r)
+	}
 	return s, err
+}
+
+// adoptWorkingCopy gives a caller that only named its project the working copy that the host is in, unless that is another project's.
+func (s *Scope) adoptWorkingCopy(r *store.Reader) error {
+	at, around := &s.Location, s.Location.Around
+	p, err := project.Find(r, around)
+	if p.ID.IsZero() && (strings.EqualFold(at.Name, around.Name) || s.Caller.Project == "") || !p.ID.IsZero() && p.ID == s.Here.ID {
+		at.Dir, at.Top, at.GitDir, at.Branch, at.Commit = around.Dir, around.Top, around.GitDir, around.Branch, around.Commit
+	}
+	return err
 }
 
 // In returns the scope of the same caller once its project is p.

@@ -88,6 +88,17 @@ var checks = []struct {
 	}},
 }
 
+// unverified is the one code that needs more than a step and its neighbours.
+const unverified = "unverified"
+
+// Codes returns the code of every kind of finding.
+func Codes() (codes []string) {
+	for _, c := range checks {
+		codes = append(codes, c.code)
+	}
+	return append(codes, unverified)
+}
+
 func when(applies bool, format string, args ...any) string {
 	if !applies {
 		return ""
@@ -126,7 +137,7 @@ func Review(entries []record.Entry, now time.Time) Audit {
 		// Only what was said since the last other stage can be about the final change.
 		verified = e.Stage == Implementation && (verified || e.Erased || thought.MentionsVerification(e.Thought))
 		if e.Status == Completed && !verified {
-			a.Findings = append(a.Findings, record.Finding{Code: "unverified", ID: e.ID, Message: "Completed without saying how the result was verified."})
+			a.Findings = append(a.Findings, record.Finding{Code: unverified, ID: e.ID, Message: "Completed without saying how the result was verified."})
 		}
 		if e.Status == LoopbackAccepted {
 			a.Loopbacks++

@@ -22,6 +22,7 @@ type Call struct {
 	Answer    string
 	Override  string
 	Issue     string
+	Files     []string
 }
 
 // Check cleans and redacts the call.
@@ -39,6 +40,7 @@ func (c *Call) Check(in *input.Checker) {
 	in.List("clarification_questions", &c.Questions, input.MaxThought)
 	in.Text("user_clarification", &c.Answer, input.MaxThought)
 	in.Text("issue_description", &c.Issue, input.MaxThought)
+	in.List("files", &c.Files, input.MaxPath)
 }
 
 // CheckStage fails unless a field names a stage.

@@ -69,6 +69,7 @@ func (w *Writer) resend(t *Written, copies store.Filter) error {
 		return err
 	}
 	addsMore := slices.ContainsFunc(t.Tags, func(tag string) bool { return !slices.Contains(recorded.Tags, tag) }) ||
+		slices.ContainsFunc(t.Files, func(file string) bool { return !slices.Contains(recorded.Files, file) }) ||
 		t.About.Seq != 0 && (t.Outcome != recorded.Outcome || !slices.Contains(recorded.Linked(store.About), t.About.UID))
 	// Words such as "Reverted." that replaced something before are now said of something new.
 	saidAnew := recorded.Linked(store.Supersedes) != nil && slices.ContainsFunc(t.Replaced, func(old store.Entry) bool { return old.Seq > recorded.Seq })

@@ -55,6 +55,7 @@ func (w *Writer) Step(c *workflow.Call) (out Stepped, err error) {
 	}
 	e := &out.Entry
 	e.Envelope, e.Body = store.Envelope{Kind: store.Step, Project: known.Project, Workflow: p.Workflow, Transition: out.Transition}, c.Body()
+	e.Files = w.Files(c.Files)
 	if out.Status == workflow.Error {
 		e.Kind, e.Reason = store.Refusal, out.Reason
 	} else {

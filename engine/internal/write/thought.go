@@ -19,12 +19,14 @@ type Thought struct {
 	Supersedes []int64
 	About      int64
 	Outcome    string
+	Files      []string
 }
 
 // Check cleans and redacts the thought.
 func (t *Thought) Check(in *input.Checker) {
 	in.Thought(&t.Text)
 	in.List("tags", &t.Tags, input.MaxName)
+	in.List("files", &t.Files, input.MaxPath)
 	if len(t.Supersedes) > input.MaxItems {
 		in.Fail("supersedes has %d items and the limit is %d: send fewer", len(t.Supersedes), input.MaxItems)
 	}
@@ -54,7 +56,7 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 	}
 	out.Entry = store.Entry{
 		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID, Outcome: t.Outcome},
-		Body:     store.Body{Thought: t.Text, Tags: t.Tags, Decision: decision},
+		Body:     store.Body{Thought: t.Text, Tags: t.Tags, Files: w.Files(t.Files), Decision: decision},
 	}
 	if err := w.resolveLinks(t, &out); err != nil {
 		return out, err
@@ -64,7 +66,7 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 		return out, err
 	}
 	if earlier.Kind == out.Kind && earlier.Project == out.Project && earlier.Thought == out.Thought && earlier.Outcome == out.Outcome &&
-		slices.Equal(earlier.Tags, out.Tags) && slices.Equal(earlier.Links, out.Links) {
+		slices.Equal(earlier.Tags, out.Tags) && slices.Equal(earlier.Files, out.Files) && slices.Equal(earlier.Links, out.Links) {
 		out.Entry = earlier
 		return out, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -54,6 +55,11 @@ func (w *Writer) outsideToken() error {
 		}
 	}
 	return problem.Denied("this token is limited to some projects, and nothing was recorded: set project to one of: %s", strings.Join(names, ", "))
+}
+
+// Files returns the files that the caller names as they are stored: relative to the project's top folder.
+func (w *Writer) Files(named []string) []string {
+	return code.ResolveAll(w.Scope.Location.Place, named)
 }
 
 // entryOfCall returns the entry that the caller's call id has made already. Its Seq is 0 if there is none.

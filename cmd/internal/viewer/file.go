@@ -1,0 +1,43 @@
+package viewer
+
+import (
+	"net/url"
+	"slices"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+// fileURL keeps the path in the query, where a browser leaves its dots and slashes alone.
+func fileURL(project, file string) string {
+	return projectURL(project) + "/file?" + url.Values{"path": {file}}.Encode()
+}
+
+type filePage struct {
+	Project, Path string
+	Results       []result
+	More          bool
+}
+
+func (p filePage) Title() string { return "Why " + clip(p.Path, 60) }
+
+func (v *viewer) file(r request) (page, error) {
+	project, err := v.namedProject(r)
+	if err != nil {
+		return nil, err
+	}
+	p := filePage{Project: project.Name, Path: r.param("path")}
+	found, err := v.engine.Why(r.Context(), r.caller, engine.Filter{Project: p.Project, File: p.Path}, hitsPerPage)
+	p.Results, p.More = results(found.Hits), found.More
+	return p, err
+}
+
+// filesOf returns the files that an entry was given, and then the others that its text names.
+func filesOf(e engine.Entry) []string {
+	files := slices.Clone(e.Files)
+	for _, file := range e.FilesInText {
+		if !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}

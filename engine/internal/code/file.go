@@ -1,0 +1,127 @@
+// Package code links entries to the code that they are about: to files by the paths that they name,
+// and to commits by what was checked out when they were written. docs/code.md has the rules.
+package code
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/project"
+)
+
+// File is a file or a folder, or some lines of a file.
+type File struct {
+	Path     string // with slashes
+	From, To int    // 0 for no lines
+}
+
+// lineSuffix matches :3, :3-9, the :3:14 of a compiler's message, and the #L3-L9 of a link.
+var lineSuffix = regexp.MustCompile(`(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?:?$`)
+
+// ParseFile reads PATH, PATH:LINE or PATH:FROM-TO.
+func ParseFile(text string) File {
+	f := File{Path: strings.ReplaceAll(strings.TrimSpace(text), `\`, "/")}
+	if m := lineSuffix.FindStringSubmatch(f.Path); m != nil && m[0] != f.Path {
+		from, _ := strconv.Atoi(m[1])
+		to, err := strconv.Atoi(m[2])
+		if err != nil {
+			to = from
+		}
+		f = File{strings.TrimSuffix(f.Path, m[0]), max(min(from, to), 1), max(from, to, 1)}
+	}
+	return f
+}
+
+func (f File) String() string {
+	switch {
+	case f.From == 0:
+		return f.Path
+	case f.From == f.To:
+		return fmt.Sprint(f.Path, ":", f.From)
+	}
+	return fmt.Sprint(f.Path, ":", f.From, "-", f.To)
+}
+
+// Overlaps reports whether the two have a line in common, whatever their paths.
+func (f File) Overlaps(other File) bool { return f.From <= other.To && other.From <= f.To }
+
+// Resolve reads a file that a caller at a place names, and makes its path relative to the project's top folder.
+// A path that is outside the project stays absolute.
+func Resolve(at project.Place, text string) File {
+	f := ParseFile(text)
+	f.Path = relative(at, f.Path)
+	return f
+}
+
+// ResolveAll is Resolve for the files of an entry.
+func ResolveAll(at project.Place, texts []string) (files []string) {
+	for _, text := range texts {
+		if file := Resolve(at, text).String(); !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func relative(at project.Place, name string) string {
+	top := at.Folder()
+	if !project.IsPath(name) {
+		if top == "" {
+			return path.Clean(name)
+		}
+		// Agents in a subfolder name files from there or from the top, so the one that has the file's first folder decides.
+		first, _, _ := strings.Cut(name, "/")
+		base := at.Dir
+		if !exists(base, name) && (exists(top, name) || !exists(base, first) && exists(top, first)) {
+			base = top
+		}
+		name = filepath.ToSlash(filepath.Join(base, name))
+	}
+	name = path.Clean(name)
+	if top == "" { // the path is on another machine, where the project's folder has its name
+		if _, within, found := strings.Cut(name, "/"+at.Name+"/"); found {
+			return within
+		}
+		return name
+	}
+	for _, root := range []string{top, at.Root} {
+		for _, form := range []string{name, withoutLinks(name)} {
+			if within, err := filepath.Rel(root, form); err == nil && filepath.IsLocal(within) {
+				return filepath.ToSlash(within)
+			}
+		}
+	}
+	return name
+}
+
+// withoutLinks resolves the symbolic links in a file's folders, as far as those exist.
+func withoutLinks(name string) string {
+	dir := filepath.Dir(name)
+	if target, err := filepath.EvalSymlinks(dir); err == nil || dir == name {
+		return filepath.Join(target, filepath.Base(name))
+	}
+	return filepath.Join(withoutLinks(dir), filepath.Base(name))
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return dir != "" && err == nil
+}
+
+// endsWith reports whether short is the whole of a path, or its last elements.
+func endsWith(long, short string) bool {
+	rest, ok := strings.CutSuffix(long, short)
+	return ok && (rest == "" || strings.HasSuffix(rest, "/"))
+}
+
+// IsAbove reports whether file is within folder.
+func IsAbove(folder, file string) bool {
+	rest, ok := strings.CutPrefix(file, folder)
+	return ok && strings.HasPrefix(rest, "/")
+}

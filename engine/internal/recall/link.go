@@ -1,0 +1,127 @@
+package recall
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/thinklog/thinklog/engine/internal/code"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+)
+
+// Link says how a hit is linked to the code that was asked about.
+type Link struct {
+	By    string // one of the constants below
+	Words string // a line that says so
+}
+
+const (
+	byCommit      = "commit"
+	byName        = "name"
+	byTime        = "time"
+	byReplacement = "replacement"
+)
+
+// strength orders what links a thought to code, the strongest first. Those before namesFile are surely about the code.
+type strength int
+
+const (
+	committedAndNamed strength = iota
+	committed
+	namesLine
+	nearAndNamed
+	namesFile
+	committedForOthers // it belongs to the commit, but was given other files
+	nearOnly
+	namesFolder
+	unrelated
+)
+
+// weigh sets the strength and the Link.
+func (r *reason) weigh(subject *Subject, clues code.Clues) {
+	named, naming := r.naming(subject, clues)
+	near, isNamed := r.link.Evidence == code.NearInTime, len(r.mentioned) > 0
+	switch {
+	case r.link.Evidence == 0, near && naming == namesLine:
+		r.strength = naming
+	case near && isNamed:
+		r.strength = nearAndNamed
+	case near && len(r.Files) > 0:
+		r.strength = unrelated
+	case near:
+		r.strength = nearOnly
+	case isNamed:
+		r.strength = committedAndNamed
+	case len(r.Files) > 0:
+		r.strength = committedForOthers
+	default:
+		r.strength = committed
+	}
+	names := "names " + plain.Line(named.String(), 120)
+	switch {
+	case r.link.Evidence == 0:
+		r.Link = Link{byName, "Linked by name: it " + names + "."}
+	case near && isNamed:
+		r.Link = Link{byName, "Linked by name and time: it " + names + ", and was " + r.written(subject) + "."}
+	case near:
+		r.Link = Link{byTime, "Linked only by being near in time: it was " + r.written(subject) + "."}
+	default:
+		if r.Link = (Link{byCommit, "Linked by commit: it was " + r.written(subject) + "."}); isNamed {
+			r.Words += " It " + names + "."
+		} else if len(r.Files) > 0 {
+			r.Words += " It names only other files."
+		}
+	}
+}
+
+// naming returns the closest of the ways in which the thought names the file.
+func (r *reason) naming(subject *Subject, clues code.Clues) (named code.File, best strength) {
+	best = unrelated
+	for _, file := range code.Files(r.Entry) {
+		this := unrelated
+		switch {
+		case !slices.Contains(r.mentioned, file.Path):
+			continue
+		case code.IsAbove(file.Path, subject.Path):
+			this = namesFolder
+		case subject.From == 0, file.From == 0:
+			this = namesFile
+		case file.Overlaps(subject.File) || slices.ContainsFunc(clues.FirstAt, file.Overlaps):
+			// A number from before the line was written was that of another line, or of an earlier form of it.
+			if this = namesLine; len(clues.Commits) > 0 && r.link.Evidence == 0 && r.Time().Before(clues.Commits[len(clues.Commits)-1].Authored) {
+				this = namesFile
+			}
+		}
+		if this < best || named.Path == "" {
+			named, best = file, this
+		}
+	}
+	if subject.From == 0 && best == namesFile {
+		best = namesLine // all that was asked about
+	}
+	return named, best
+}
+
+// written says when the thought was written, beside its commit.
+func (r *reason) written(subject *Subject) string {
+	on, what := "", "wrote this line"
+	if r.Branch != "" {
+		on = " on " + plain.Line(r.Branch, 60)
+	}
+	if subject.From == 0 {
+		what = "changed this file"
+	} else if subject.To > subject.From {
+		what = "wrote some of these lines"
+	}
+	commit := fmt.Sprintf("%.7s, which %s", r.link.To.Hash, what)
+	switch {
+	case !code.IsCommitted(r.link.To) && r.link.Evidence == code.OnParent:
+		return "written" + on + " since the last commit, and the change here is not committed yet"
+	case !code.IsCommitted(r.link.To):
+		return "written" + on + " before the change here, which is not committed yet"
+	case r.link.Evidence == code.OnParent:
+		return "written" + on + " just before " + commit
+	case r.link.Evidence == code.Rewritten:
+		return "written" + on + " for a commit that was rebased or squashed into " + commit
+	}
+	return "written" + on + " before " + commit
+}

@@ -1,0 +1,68 @@
+package recall
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/code"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/store"
+)
+
+var commitHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+
+// onCode returns up to n thoughts within f for a query that is only a commit's hash or a path, and nothing for any other.
+func (r *Reader) onCode(q Query, f store.Filter, n int) (found []*store.Entry, err error) {
+	text := q.Text
+	if first, rest, _ := strings.Cut(text, " "); strings.EqualFold(first, "why") {
+		text = rest
+	}
+	text = strings.Trim(text, "`\"'? ")
+	isHash := commitHash.MatchString(text)
+	if !isHash && (strings.ContainsAny(text, " \n") || len((&store.Body{Thought: text}).PathsInText()) != 1) {
+		return nil, nil
+	}
+	projects := f.Projects
+	if q.Project == "" {
+		projects = r.Scope.Own()
+	}
+	w := r.Scope.Workspace(r.Journal, projects, q.Project)
+	if isHash {
+		return r.onCommit(w, strings.ToLower(text), f, n)
+	}
+	subject := &Subject{File: code.Resolve(w.Place, text)}
+	clues, err := w.Clues(subject.File)
+	if errors.Is(err, problem.ErrNotFound) || errors.Is(err, problem.ErrInvalid) { // its words may still match
+		return nil, nil
+	} else if err == nil {
+		found, _, err = r.behind(subject, clues, f)
+	}
+	return found[:min(len(found), n)], err
+}
+
+// onCommit returns the thoughts that led to a commit, and then those that were written while it was checked out.
+func (r *Reader) onCommit(w *code.Workspace, hash string, f store.Filter, n int) (found []*store.Entry, err error) {
+	ledTo, _ := w.LedTo(hash) // it need not be a commit of this repository, and there need not be one
+	checkedOut, err := r.Journal.OnCommit(hash)
+	for _, group := range []struct {
+		seqs  []int64
+		words string
+	}{{ledTo, "it was written for that commit."}, {checkedOut, "it was written while that commit was checked out."}} {
+		within := f
+		within.Seqs = slices.DeleteFunc(append([]int64{}, group.seqs...), func(seq int64) bool {
+			_, passes := slices.BinarySearch(f.Seqs, seq)
+			return f.Seqs != nil && !passes || r.links[seq].By != ""
+		})
+		latest, err := r.latest(within, n, nil)
+		if err != nil {
+			return nil, err
+		}
+		slices.SortStableFunc(latest, func(a, b *store.Entry) int { return firstIf(a.Decision, b.Decision) })
+		for _, e := range latest {
+			found, r.links[e.Seq] = append(found, e), Link{byCommit, "Linked by commit: " + group.words}
+		}
+	}
+	return found, err
+}

@@ -1,0 +1,201 @@
+package recall
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/thinklog/thinklog/engine/internal/code"
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/git"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Subject is the code that a question is about.
+type Subject struct {
+	code.File
+	Commits    []*git.Commit // that wrote it, the latest first
+	OtherLines int           // thoughts that were left out because they name only other lines
+}
+
+// Why returns the thoughts behind the file or the lines that q.File names. It needs no index.
+func (r *Reader) Why(q Query) (out Result, err error) {
+	named := q.File
+	if q.File = ""; named == "" {
+		return out, problem.Invalid("name a file, such as app/db.py, or a line, such as app/db.py:12")
+	}
+	f, err := r.Select(q.Filter)
+	if err != nil {
+		return out, err
+	}
+	if q.Project == "" {
+		f.Projects = r.Scope.Own()
+	}
+	w := r.Scope.Workspace(r.Journal, f.Projects, q.Project)
+	subject := &Subject{File: code.Resolve(w.Place, named)}
+	clues, err := w.Clues(subject.File)
+	if err != nil {
+		return out, err
+	}
+	out.Subject, out.Gap, subject.Commits = subject, clues.Gap, clues.Commits
+	found, more, err := r.behind(subject, clues, entry.OnlyRecallable(f))
+	if err != nil {
+		return out, err
+	}
+	a := r.newArrangement(f, q.Limit)
+	a.onlyLinked = true
+	for _, e := range found {
+		reportsAbove := slices.ContainsFunc(out.Hits, func(h Hit) bool { return h.LatestOutcomeIn == e.Seq })
+		if more = more || len(out.Hits) == q.Limit; len(out.Hits) < q.Limit && (!reportsAbove || e.Decision) {
+			hit, err := a.describe(e)
+			if err != nil {
+				return out, err
+			}
+			out.Hits = append(out.Hits, hit)
+		}
+	}
+	out.More = more
+	return out, r.addFollowers(out.Hits)
+}
+
+// reason is a thought with all that links it to the code.
+type reason struct {
+	*store.Entry
+	link      code.Link // the surest to a commit that wrote the code; its Evidence is 0 for none
+	mentioned []string  // the paths by which it names the file
+	strength
+	Link
+	stands bool
+}
+
+// maxWeighed bounds the decisions, and the other thoughts, that are read for each kind of clue.
+const maxWeighed = 60
+
+// behind returns the thoughts within f that the clues lead to: the standing ones first, and among those, the ones
+// that are surely about the code, and then decisions. It also reports whether there were more than it could weigh.
+func (r *Reader) behind(subject *Subject, clues code.Clues, f store.Filter) (found []*store.Entry, more bool, err error) {
+	bySeq, more := gather(clues)
+	var reasons []reason
+	for _, seq := range slices.Sorted(maps.Keys(bySeq)) {
+		one := bySeq[seq]
+		if one.Entry, err = r.Entry(seq); err != nil {
+			return nil, false, err
+		}
+		if !entry.Recallable(one.Entry) {
+			continue
+		}
+		if one.weigh(subject, clues); one.strength == unrelated {
+			subject.OtherLines += min(len(one.mentioned), 1)
+			continue
+		}
+		if reasons, err = r.addWithSuccessors(reasons, one); err != nil {
+			return nil, false, err
+		}
+	}
+	slices.SortStableFunc(reasons, func(a, b reason) int {
+		return cmp.Or(firstIf(a.stands, b.stands), firstIf(a.strength < namesFile, b.strength < namesFile), firstIf(a.Decision, b.Decision),
+			cmp.Compare(a.strength, b.strength), entry.ByTime(b.Entry, a.Entry))
+	})
+	for _, one := range reasons {
+		found = append(found, one.Entry)
+	}
+	if found, err = r.passing(found, f); err != nil {
+		return nil, false, err
+	}
+	for _, one := range slices.Backward(reasons) {
+		r.links[one.Seq] = one.Link
+	}
+	return found, more, nil
+}
+
+// gather returns the latest entries that the clues lead to, and whether it left any out.
+func gather(clues code.Clues) (bySeq map[int64]reason, more bool) {
+	type kind struct{ linked, decision bool }
+	bySeq = map[int64]reason{}
+	taken := map[kind]int{}
+	admit := func(seq int64, k kind) bool {
+		if _, known := bySeq[seq]; known {
+			return true
+		}
+		taken[k]++
+		more = more || taken[k] > maxWeighed
+		return taken[k] <= maxWeighed
+	}
+	for _, link := range slices.SortedFunc(slices.Values(clues.Links), func(a, b code.Link) int {
+		return cmp.Or(cmp.Compare(a.Evidence, b.Evidence), b.Time.Compare(a.Time), a.To.Authored.Compare(b.To.Authored))
+	}) {
+		if bySeq[link.Seq].link.Evidence == 0 && admit(link.Seq, kind{true, link.Decision}) {
+			bySeq[link.Seq] = reason{link: link}
+		}
+	}
+	for _, m := range slices.SortedFunc(slices.Values(clues.Mentions), func(a, b store.Mention) int { return b.Time.Compare(a.Time) }) {
+		if admit(m.Seq, kind{false, m.Decision}) {
+			one := bySeq[m.Seq]
+			one.mentioned = append(one.mentioned, m.Path)
+			bySeq[m.Seq] = one
+		}
+	}
+	return bySeq, more
+}
+
+// addWithSuccessors adds a thought, or for a step, what its workflow came to. It also adds what now stands in that one's place.
+func (r *Reader) addWithSuccessors(reasons []reason, one reason) ([]reason, error) {
+	conclusion, err := r.Conclusion(one.Entry)
+	if err != nil {
+		return nil, err
+	}
+	own := one
+	if one.Entry = conclusion; conclusion.Seq != own.Seq {
+		one.Words += fmt.Sprintf(" That is so of #%d, a step of its workflow.", own.Seq)
+	}
+	replacements, err := r.Replacements(one.Entry)
+	all := []reason{one}
+	for _, newer := range replacements {
+		if newer.Last {
+			all = append(all, reason{Entry: newer.Entry, strength: one.strength, Link: Link{byReplacement, fmt.Sprintf("Linked by replacement: it stands in the place of #%d.", one.Seq)}})
+		}
+	}
+	for i := 0; i < len(all) && err == nil; i++ {
+		var st entry.Standing
+		st, err = r.Standing(all[i].Entry)
+		all[i].stands = st.Stands()
+		// A thought's own link is told rather than one through another, if it is as strong.
+		switch at := slices.IndexFunc(reasons, func(known reason) bool { return known.Seq == all[i].Seq }); {
+		case at < 0:
+			reasons = append(reasons, all[i])
+		case all[i].strength < reasons[at].strength, all[i].Seq == own.Seq && all[i].strength == reasons[at].strength:
+			reasons[at] = all[i]
+		}
+	}
+	return reasons, err
+}
+
+// passing returns the entries that are within f, in their order. Copies count once, and so do the steps of a workflow.
+func (r *Reader) passing(entries []*store.Entry, f store.Filter) (kept []*store.Entry, err error) {
+	for _, e := range entries {
+		if slices.ContainsFunc(kept, func(k *store.Entry) bool {
+			return !e.Workflow.IsZero() && k.Workflow == e.Workflow || k.Thought == e.Thought
+		}) {
+			continue
+		}
+		if within, err := r.Journal.Seqs(scope.Only(f, e.Seq)); err != nil {
+			return nil, err
+		} else if len(within) > 0 {
+			kept = append(kept, e)
+		}
+	}
+	return kept, nil
+}
+
+func firstIf(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,73 @@
+package scope
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/code"
+	"github.com/thinklog/thinklog/engine/internal/project"
+)
+
+// Host holds the settings of engine.Config that apply to every caller.
+type Host struct {
+	Project, Dir     string
+	Remote, Confined bool
+}
+
+// Locate reads a project's name or path.
+func (h Host) Locate(value string) project.Place {
+	if h.Remote {
+		return project.Named(value)
+	}
+	return project.Locate(value)
+}
+
+// Location is where a caller works.
+type Location struct {
+	project.Place
+	// Around is the host's own working copy, if Place is only a name.
+	Around    project.Place
+	Overruled bool // the caller named another project than the one that the host is confined to
+}
+
+// LocationOf reads the disk, so call it before a transaction begins.
+func (h Host) LocationOf(c Caller) Location {
+	at := h.placeOf(c)
+	if at.Root == "" && at.Name != project.Unfiled {
+		if at.Around = h.Locate(h.Project); at.Around.Top == "" {
+			at.Around = h.Locate(h.Dir)
+		}
+	}
+	return at
+}
+
+// WorkingCopyOf returns the top of the working copy that holds a file, and the file with its absolute path.
+// Both are "" if there is none, or if the host has a project by name.
+func (h Host) WorkingCopyOf(named string) (top, file string) {
+	f := code.ParseFile(named)
+	if !filepath.IsAbs(f.Path) {
+		f.Path = filepath.Join(h.Dir, f.Path)
+	}
+	if h.Remote || h.Confined || !project.IsPath(h.Project) {
+		return "", ""
+	}
+	top = h.Locate(filepath.Dir(f.Path)).Top
+	if _, err := os.Lstat(f.Path); err != nil || top == "" {
+		return "", ""
+	}
+	return top, f.String()
+}
+
+func (h Host) placeOf(c Caller) Location {
+	if c.Project == "" {
+		return Location{Place: h.Locate(h.Project)}
+	}
+	named := h.Locate(c.Project)
+	if h.Confined {
+		if own := h.Locate(h.Project); own.Name != project.Unfiled {
+			return Location{Place: own, Overruled: !strings.EqualFold(own.Name, named.Name)}
+		}
+	}
+	return Location{Place: named}
+}
