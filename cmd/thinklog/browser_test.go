@@ -130,7 +130,7 @@ func TestBrowserReadsTheJournal(t *testing.T) {
 
 	token, server := h.token("laptop"), h.serveHTTP()
 	for _, a := range []args{
-		step(1, "context_analysis", hostile, "user_request", "Keep ligatures in titles", "project", "reader"),
+		step(1, "context_analysis", hostile, "user_request", "Keep ligatures in titles", "project", "reader", "files", strings.Repeat("folder/", 20)+"parse.go"),
 		step(2, "outcome_definition", "Every title survives a round trip.", "workflow", "w1", "project", "reader"),
 	} {
 		_, err := server.Call(token, occam, a)
@@ -160,6 +160,9 @@ func TestBrowserReadsTheJournal(t *testing.T) {
 		contains(t, b.text("#entry-1"), "<script>window.ran", "a link", "an image")
 		b.holds(`window.ran === undefined && !document.querySelector('script, main img, [href^="javascript:" i]')`)
 	}
+	b.load(http.StatusOK, click("#entry-1 .file"))
+	contains(t, b.text("h1"), "parse.go")
+	b.load(http.StatusOK, click(".results .title"))
 	inert()
 	export := b.download("html")
 	contains(t, export, "thinklog-w1.html")
@@ -169,7 +172,7 @@ func TestBrowserReadsTheJournal(t *testing.T) {
 	check(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(390, 800)))
 	for _, path := range []string{
 		"/", "/search?q=unbroken&project=reader", "/projects", "/projects/reader", "/projects/reader/decisions",
-		"/sessions", "/workflows", "/workflows/w1", "/thoughts/1", "/audit",
+		"/sessions", "/workflows", "/workflows/w1", "/thoughts/1", "/audit", "/projects/reader/file?path=" + strings.Repeat("folder/", 20) + "parse.go",
 	} {
 		b.load(http.StatusOK, chromedp.Navigate(server.URL+path))
 		b.holds("document.documentElement.scrollWidth <= 390 && window.ran === undefined")

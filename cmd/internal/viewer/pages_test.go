@@ -82,6 +82,23 @@ func TestFailedFixIsLabelled(t *testing.T) {
 	s.crawl()
 }
 
+func TestAFileHasAPage(t *testing.T) {
+	s := newSite(t)
+	c := engine.Caller{Project: "shop"}
+	old := s.think(c, engine.Thought{Text: "## Decision\nOne connection, as in app/pool.py.", Files: []string{"app/my db.py:3"}})
+	s.think(c, engine.Thought{Text: "## Decision\nA pool of ten.", Supersedes: []int64{old}})
+	s.think(c, engine.Thought{Text: "Of something else.", Files: []string{"app/other.py"}})
+	s.expect("/thoughts/1", http.StatusOK, `href="/projects/shop/file?path=app%2Fmy&#43;db.py%3A3"`, "path=app%2Fpool.py")
+	page := s.expect("/projects/shop/file?path=app/my+db.py", http.StatusOK, "it names app/my db.py:3", "Superseded by")
+	if standing := strings.Index(page, "A pool of ten"); standing < 0 || standing > strings.Index(page, "One connection") || strings.Contains(page, "something else") {
+		t.Errorf("got:\n%s", page)
+	}
+	s.expect("/projects/shop/file?path=new.py", http.StatusOK, "No thought names it")
+	s.expect("/projects/shop/file", http.StatusBadRequest, "app/db.py")
+	s.expect("/search?file=app/other.py", http.StatusOK, "something else")
+	s.lacks("/search?file=app/other.py", "One connection")
+}
+
 func TestEmptyStates(t *testing.T) {
 	s := newSite(t)
 	for path, hint := range map[string]string{

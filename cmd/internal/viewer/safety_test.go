@@ -29,7 +29,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	s.reader.Author = hostile
 	c := engine.Caller{Author: hostile, Client: hostile, Project: hostile, Session: hostile}
 	text := "## Decision\n" + hostile + " [a](javascript:alert(1)) ![b](http://example.invalid/b.png)"
-	first := s.think(c, engine.Thought{Text: text, Tags: []string{hostile}})
+	first := s.think(c, engine.Thought{Text: text, Tags: []string{hostile}, Files: []string{hostile, "../..", "a?b#c&d"}})
 	s.think(c, engine.Thought{Text: text + " again", Supersedes: []int64{first}})
 	s.run(c,
 		engine.Step{Stage: "context_analysis", Request: text, Thought: text, Asks: true, Questions: []string{text}},
@@ -38,7 +38,7 @@ func TestHostileTextStaysText(t *testing.T) {
 		engine.Step{Stage: "reporting_issue", Thought: text, Issue: text, Final: true},
 	)
 	pages := s.crawl()
-	for _, key := range []string{"q", "tag", "project", "session", "since"} {
+	for _, key := range []string{"q", "tag", "project", "session", "since", "file", "branch"} {
 		path := "/search?" + key + "=" + strings.ReplaceAll(hostile, " ", "+")
 		pages[path] = s.do(http.MethodGet, path).Body.String()
 	}
@@ -98,7 +98,7 @@ func TestLimitedTokenSeesNothingOfOtherProjects(t *testing.T) {
 	absent := s.do(http.MethodGet, "/thoughts/999")
 	for _, path := range []string{
 		"/thoughts/13", "/workflows/" + blocked, "/workflows/w999", "/workflows/3", "/thoughts/w3", "/projects/storefront", "/projects/absent",
-		"/projects/storefront/decisions", "/sessions/nightly-upgrade", "/sessions/absent", "/search?project=storefront", "/search?session=nightly-upgrade",
+		"/projects/storefront/decisions", "/projects/storefront/file?path=a.go", "/sessions/nightly-upgrade", "/sessions/absent", "/search?project=storefront", "/search?session=nightly-upgrade",
 		"/sessions?project=storefront", "/workflows?project=storefront", "/audit?project=storefront", "/export?id=13", "/export?project=storefront",
 		"/absent", "/static/", "/templates/frame.html",
 	} {

@@ -85,11 +85,16 @@ func (w *Workspace) followHistory(f File, onDisk bool, c *Clues) (edits []git.Ed
 			return nil, err
 		}
 	}
-	if f.From == 0 || !onDisk {
-		earlier, err := w.edits(f.Path)
-		if edits = append(edits, earlier...); err != nil {
+	// For some lines, the whole file's history is read only if it is known to hold other names, since it can cost far more than the blame.
+	var ofFile []git.Edit
+	whole := f.From == 0 || !onDisk
+	if whole || slices.ContainsFunc(edits, func(e git.Edit) bool { return e.Paths != nil && e.Paths[len(e.Paths)-1] != f.Path }) {
+		if ofFile, err = w.edits(f.Path); err != nil {
 			return edits, err
 		}
+	}
+	if whole {
+		edits, ofFile = append(edits, ofFile...), nil
 	}
 	slices.SortStableFunc(edits, func(a, b git.Edit) int { return b.Time.Compare(a.Time) })
 	targets, paths := []string{}, []string{f.Path}
@@ -111,7 +116,7 @@ func (w *Workspace) followHistory(f File, onDisk bool, c *Clues) (edits []git.Ed
 	c.Links, err = l.link(targets, slices.Compact(paths))
 	c.Commits = slices.Clone(l.targets)
 	slices.Reverse(c.Commits)
-	return edits, err
+	return append(edits, ofFile...), err
 }
 
 // blame also knows a file that git does not track yet.

@@ -73,12 +73,13 @@ func (d *decision) choice() choice {
 var (
 	// aside starts the part of a decision that speaks of the other options.
 	aside    = lazyPattern(`(?i),? (?:because|since|as|instead of|rather than|over|not|and not|unlike|without) |[;:(—]`)
-	negation = lazyPattern(`(?i)\b(?:no|not|never|drop|remove|replace|avoid|reject|skip|stop|against|from|neither|don.t|won.t)`)
+	// doubt marks a sentence that may name an option in order to refuse it.
+	doubt = lazyPattern(`(?i)\b(?:no|not|never|neither|cannot|against|from|is|are|was|would|too|\w+n['’]t|(?:drop|remov|replac|avoid|reject|skip|stop|fail|los|need|abandon)\w*)\b`)
 	lettered = lazyPattern(`^(?:(?i:option|approach|alternative) )?\(?([A-F1-6])(?:$|[).,])|^(?i:option|approach|alternative) ([A-Fa-f1-6])\b`)
 )
 
 // chosenOption returns the index of the option that a decision chooses, or -1 unless that is plain.
-// To call the chosen option rejected would mislead, so a choice that is worded as a refusal counts for none.
+// To call the chosen option rejected would mislead, so a choice that is worded as a refusal or a judgment counts for none.
 func chosenOption(options []thought.Option, d *decision) int {
 	words := aside().Split(d.choice().option, 2)[0]
 	if m := lettered().FindStringSubmatch(words); m != nil {
@@ -99,7 +100,7 @@ func chosenOption(options []thought.Option, d *decision) int {
 			}
 		}
 	}
-	if negation().MatchString(words) {
+	if doubt().MatchString(words) {
 		return -1
 	}
 	return chosen

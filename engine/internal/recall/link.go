@@ -41,7 +41,7 @@ func (r *reason) weigh(subject *Subject, clues code.Clues) {
 	named, naming := r.naming(subject, clues)
 	near, isNamed := r.link.Evidence == code.NearInTime, len(r.mentioned) > 0
 	switch {
-	case r.link.Evidence == 0, near && naming == namesLine:
+	case r.link.Evidence == 0, near && naming <= namesLine:
 		r.strength = naming
 	case near && isNamed:
 		r.strength = nearAndNamed
@@ -96,7 +96,7 @@ func (r *reason) naming(subject *Subject, clues code.Clues) (named code.File, be
 		}
 	}
 	if subject.From == 0 && best == namesFile {
-		best = namesLine // all that was asked about
+		best = committedAndNamed // it names all that was asked about, so a commit adds nothing
 	}
 	return named, best
 }
