@@ -56,6 +56,8 @@ func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
 		if source = "digests d CROSS JOIN entries e ON e.seq = d.seq"; !f.Newest {
 			order = "d.seq"
 		}
+	case f.Seqs != nil && len(f.Seqs) <= fewSeqs:
+		source += "NOT INDEXED"
 	case !f.Workflow.IsZero():
 		source += "INDEXED BY entries_by_workflow"
 	case bySession:

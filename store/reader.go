@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -49,11 +50,18 @@ func addIn[T ID | Kind](c *clause, column string, values []T) {
 	}
 }
 
-// among confines column to these entry numbers, unless seqs is nil. They go in as one
-// byte for each number from the least to the greatest, so a test costs the same however many they are.
+// fewSeqs is how many entry numbers are looked up one by one.
+const fewSeqs = 2000
+
+// among confines column to these entry numbers, unless seqs is nil. Many go in as one byte for each number
+// from the least to the greatest, so that a page of them does not cost as much as all.
 func (c *clause) among(column string, seqs []int64) {
-	if len(seqs) == 0 {
-		c.add(seqs != nil, "FALSE")
+	if seqs == nil {
+		return
+	}
+	if len(seqs) <= fewSeqs {
+		list, _ := json.Marshal(seqs) // numbers always encode
+		c.add(true, column+" IN (SELECT value FROM json_each(?))", string(list))
 		return
 	}
 	first, last := slices.Min(seqs), slices.Max(seqs)
@@ -67,7 +75,7 @@ func (c *clause) among(column string, seqs []int64) {
 // hasOneOf asks that one of the entries e, which an index and a condition give, has one of these numbers, unless seqs is nil.
 func (c *clause) hasOneOf(seqs []int64, indexAndCondition string) {
 	var member clause
-	if member.among("e.seq", seqs); seqs != nil {
+	if member.among("+e.seq", seqs); seqs != nil {
 		c.add(true, "EXISTS (SELECT 1 FROM entries e INDEXED BY "+indexAndCondition+" AND "+member.terms[0]+")", member.args...)
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +26,7 @@ func (a *app) whyCommand() *cobra.Command {
 			if err := checkLimit(limit); err != nil {
 				return err
 			}
+			debug.SetGCPercent(800) // it ends within moments, and git needs the other core
 			f.File, f.Project = args[0], projectValue(f.Project)
 			found, err := e.Why(ctx, caller(), f, limit)
 			if err != nil {

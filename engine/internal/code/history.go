@@ -34,17 +34,23 @@ var usualTrunks = []string{"main", "master", "trunk", "develop", "dev"}
 // mergedBranch matches the subjects that git, GitHub and Bitbucket give a merge.
 var mergedBranch = regexp.MustCompile(`^Merge (?:branch '(\S+)'|remote-tracking branch '[^/]+/(\S+)'|pull request #\d+ from [^/]+/(\S+))|^Merged in (\S+)`)
 
-// newHistory takes the current branch for the trunk if no other is.
+// newHistory takes the first of the commits that have one hash. It takes the current branch for the trunk if no other is.
 func newHistory(commits []*git.Commit, branches []git.Branch, current string, heads []store.Head) *history {
 	h := &history{
-		commits: map[string]*git.Commit{}, children: map[string][]*git.Commit{}, trunks: map[string]bool{}, onTrunk: map[*git.Commit]bool{},
-		own: map[string][]*git.Commit{}, madeOn: map[*git.Commit][]string{}, tips: map[string][]string{}, included: map[*git.Commit]bool{},
+		commits: make(map[string]*git.Commit, len(commits)), children: make(map[string][]*git.Commit, len(commits)),
+		trunks: map[string]bool{}, onTrunk: make(map[*git.Commit]bool, len(commits)), included: make(map[*git.Commit]bool, len(commits)),
+		own: map[string][]*git.Commit{}, madeOn: map[*git.Commit][]string{}, tips: map[string][]string{},
 	}
-	for _, c := range slices.SortedStableFunc(slices.Values(commits), byAuthorTime) {
-		if h.commits[c.Hash] != nil || isStash(c) {
+	for _, c := range commits {
+		if h.commits[c.Hash] != nil {
 			continue
 		}
-		h.commits[c.Hash], h.children[firstParent(c)] = c, append(h.children[firstParent(c)], c)
+		if h.commits[c.Hash] = c; isStash(c) {
+			continue
+		}
+		siblings := append(h.children[firstParent(c)], c)
+		slices.SortStableFunc(siblings, byAuthorTime)
+		h.children[firstParent(c)] = siblings
 		if len(c.Parents) == 2 {
 			if m := mergedBranch.FindStringSubmatch(c.Subject); m != nil {
 				name := cmp.Or(m[1:]...)

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/store"
@@ -70,53 +68,23 @@ func (w *Workspace) rangeLinks(text string) ([]Link, error) {
 		return nil, err
 	}
 	defer l.log.Close()
-	return l.link(hashes(commits), nil)
+	return l.link(hashes(commits))
 }
 
-// linker finds the entries that belong to some commits, the targets.
-type linker struct {
-	*Workspace
-	*history
-	git     *git.Repository
-	log     *git.Log
-	targets []*git.Commit // in order
-	// paths is the names of the one file that is asked about, or nil for whole commits.
-	paths []string
-
-	isTarget     map[*git.Commit]bool
-	userCommits  bool                 // the user's name or address is on any commit
-	byUser       map[store.ID]bool    // by session
-	branchStart  map[string]time.Time // of each branch's first entry
-	workflowBase map[store.ID]string  // the commit that each workflow started on
-	err          error                // the first in reading the journal
-}
-
-// startLinker starts to read history, which takes about as long as finding the targets. The log must be closed.
-func (w *Workspace) startLinker() (*linker, error) {
-	repository, err := w.repository()
-	if err != nil {
-		return nil, err
+// link returns the links to the commits with these hashes, which are in order, and of which one may be uncommitted.
+func (l *linker) link(targets []string) (links []Link, err error) {
+	if len(targets) == 0 {
+		return nil, nil
 	}
-	since, err := w.firstTime()
-	if err != nil {
-		return nil, err
-	}
-	return &linker{Workspace: w, git: repository, log: repository.StartLog(since)}, nil
-}
-
-// link returns the links to the commits with these hashes, of which one may be uncommitted.
-// If paths is not nil, only what the commits did to that file matters, and not what followed them.
-func (l *linker) link(targets, paths []string) (links []Link, err error) {
-	l.paths = paths
 	heads, err := l.read(targets)
-	if err != nil || len(l.targets) == 0 {
+	if err != nil {
 		return nil, err
 	}
 	var unplaced []store.Head
 	for _, e := range heads {
 		if found, decided := l.byParent(e); decided {
 			links = append(links, found...)
-		} else if paths == nil || e.Commit+e.Branch != "" {
+		} else if l.file.paths == nil || e.Commit+e.Branch != "" {
 			unplaced = append(unplaced, e)
 		}
 	}
@@ -125,77 +93,6 @@ func (l *linker) link(targets, paths []string) (links []Link, err error) {
 		return nil, err
 	}
 	return l.toTargets(append(links, near...))
-}
-
-// read loads the history around the targets, and returns the entries of that period.
-func (l *linker) read(targets []string) ([]store.Head, error) {
-	var branches []git.Branch
-	var reading errgroup.Group
-	reading.Go(func() (err error) {
-		branches, err = l.git.Branches()
-		return err
-	})
-	committed := slices.DeleteFunc(slices.Clone(targets), func(hash string) bool { return hash == uncommitted })
-	dirty := len(committed) < len(targets)
-	if dirty && l.Place.Commit != "" {
-		committed = append(committed, l.Place.Commit)
-	}
-	commits, err := l.git.WithParents(committed)
-	if err = cmp.Or(err, reading.Wait()); err != nil || len(targets) == 0 {
-		return nil, err
-	}
-	if dirty {
-		c := &git.Commit{Hash: uncommitted, Parents: []string{l.Place.Commit}, Authored: l.now, Committed: l.now, Author: l.git.User}
-		commits, branches = append(commits, c), append(branches, git.Branch{Name: l.Place.Branch, Tip: uncommitted})
-	}
-	period := l.period(commits, targets)
-	recent, err := l.log.Since(period.Since)
-	if err != nil {
-		return nil, err
-	}
-	heads, err := l.journal.Heads(period)
-	slices.Reverse(heads)
-	l.history = newHistory(append(commits, recent...), branches, l.Place.Branch, heads)
-	l.prepare(targets, heads)
-	return heads, err
-}
-
-// period selects the entries that can belong to the targets. commits has those and their parents.
-func (l *linker) period(commits []*git.Commit, targets []string) store.Filter {
-	f := l.entries
-	f.Newest, f.Since = true, l.now
-	for _, c := range commits {
-		from := c.Committed
-		if _, isTarget := slices.BinarySearch(targets, c.Hash); isTarget {
-			from = c.Authored.Add(-maxWait)
-		}
-		if from.Before(f.Since) {
-			f.Since = from
-		}
-		// Later entries show which branch a commit was made on.
-		if to := c.Committed.Add(24 * time.Hour); l.paths != nil && to.After(f.Until) {
-			f.Until = to
-		}
-	}
-	return f
-}
-
-func (l *linker) prepare(targets []string, heads []store.Head) {
-	l.isTarget, l.byUser, l.branchStart, l.workflowBase = map[*git.Commit]bool{}, map[store.ID]bool{}, map[string]time.Time{}, map[store.ID]string{}
-	l.include(l.Place.Commit)
-	for _, hash := range targets {
-		if c := l.commits[hash]; c != nil {
-			l.targets, l.isTarget[c] = append(l.targets, c), true
-			l.include(hash)
-		}
-	}
-	slices.SortStableFunc(l.targets, byAuthorTime)
-	for _, c := range l.commits {
-		l.userCommits = l.userCommits || c.Hash != uncommitted && l.git.User.Is(c.Author)
-	}
-	for _, e := range slices.Backward(heads) {
-		l.branchStart[e.Branch], l.workflowBase[e.Workflow] = e.Time, e.Commit
-	}
 }
 
 // byParent links an entry to the first commit that was made on top of the one that it was written on.

@@ -49,10 +49,14 @@ func (l *linker) workOf(e store.Head) work {
 // byPathAndTime links each entry to the first commit after it that changed a path which its work names.
 // If the work names none, the first commit after it must do.
 func (l *linker) byPathAndTime(entries []store.Head, placed []Link) (links []Link, err error) {
+	if len(entries) == 0 {
+		return nil, nil
+	}
 	lane := slices.DeleteFunc(slices.Collect(maps.Values(l.commits)), func(c *git.Commit) bool {
 		return !l.onTrunk[c] && (!l.isTarget[c] || l.madeOn[c] != nil)
 	})
 	slices.SortFunc(lane, byAuthorTime)
+	entries = l.nearTargets(entries, lane)
 	named, changed, err := l.readPaths(entries, lane)
 	if err != nil {
 		return nil, err
@@ -84,6 +88,23 @@ func (l *linker) byPathAndTime(entries []store.Head, placed []Link) (links []Lin
 	return links, nil
 }
 
+// nearTargets drops the entries that cannot belong to a commit of the file that is asked about, so that they need not be read.
+// What stays is each work that names the file, or whose next commit is a target.
+func (l *linker) nearTargets(entries []store.Head, lane []*git.Commit) []store.Head {
+	if l.file.paths == nil {
+		return entries
+	}
+	near := map[work]bool{}
+	for _, e := range entries {
+		_, names := l.file.named[e.Seq]
+		next := l.firstAfter(e, lane, maxWait, func(c *git.Commit) bool { return l.mayBeMadeFor(e, c) })
+		if names || slices.ContainsFunc(next, func(c *git.Commit) bool { return l.isTarget[c] }) {
+			near[l.workOf(e)] = true
+		}
+	}
+	return slices.DeleteFunc(entries, func(e store.Head) bool { return !near[l.workOf(e)] })
+}
+
 // maxRead bounds the entries of one work whose paths are read.
 const maxRead = 12
 
@@ -94,7 +115,7 @@ func (l *linker) readPaths(entries []store.Head, lane []*git.Commit) (named map[
 	read, candidates := map[work]int{}, map[*git.Commit]bool{}
 	for _, e := range entries {
 		w := l.workOf(e)
-		if read[w] == maxRead || l.firstAfter(e, l.targets, maxWait, func(c *git.Commit) bool { return l.mayBeMadeFor(e, c) }) == nil {
+		if _, names := l.file.named[e.Seq]; read[w] >= maxRead && !names || l.firstAfter(e, l.targets, maxWait, func(c *git.Commit) bool { return l.mayBeMadeFor(e, c) }) == nil {
 			continue
 		}
 		written, err := l.journal.Entry(e.Seq)
@@ -106,7 +127,12 @@ func (l *linker) readPaths(entries []store.Head, lane []*git.Commit) (named map[
 			named[w] = append(named[w], file.Path)
 		}
 		if read[w]++; files != nil {
-			l.firstAfter(e, lane, maxWait, func(c *git.Commit) bool {
+			// What came after the targets matters only if it could take an entry away from one that was made on its commit.
+			limit := maxWait
+			if !slices.ContainsFunc(l.children[e.Commit], func(c *git.Commit) bool { return l.isTarget[c] }) {
+				limit = min(limit, l.targets[len(l.targets)-1].Authored.Sub(e.Time)+sameDay)
+			}
+			l.firstAfter(e, lane, limit, func(c *git.Commit) bool {
 				candidates[c] = candidates[c] || l.mayBeMadeFor(e, c)
 				return false
 			})

@@ -17,7 +17,7 @@ func (l *linker) toTargets(links []Link) (kept []Link, err error) {
 	}
 	became, err := l.rewrites(replaced)
 	for _, link := range links {
-		if l.isTarget[link.To] && (l.paths == nil || link.Evidence != Afterwards) {
+		if l.isTarget[link.To] && (l.file.paths == nil || link.Evidence != Afterwards) {
 			kept = append(kept, link)
 		}
 		for _, c := range became[link.To] {
@@ -42,6 +42,9 @@ func identityOf(c *git.Commit) identity { return identity{c.Authored.Unix(), c.A
 // rewrites returns the targets that each commit became. A rebased one is known by its identity.
 // A squashed or reworded one is known by its changes, or by those of the commits that were made on top of it.
 func (l *linker) rewrites(commits []*git.Commit) (map[*git.Commit][]*git.Commit, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
 	copies := map[identity][]*git.Commit{}
 	for c := range l.included {
 		copies[identityOf(c)] = append(copies[identityOf(c)], c)
@@ -63,7 +66,7 @@ func (l *linker) rewrites(commits []*git.Commit) (map[*git.Commit][]*git.Commit,
 			compared = append(append(compared, candidates[c]...), lines[c]...)
 		}
 	}
-	changes, err := l.git.Changes(hashes(compared), l.paths)
+	changes, err := l.git.Changes(hashes(compared), l.file.paths)
 	for c, targets := range candidates {
 		became[c] = slices.DeleteFunc(targets, func(target *git.Commit) bool {
 			return !slices.ContainsFunc(lines[c], func(part *git.Commit) bool { return repeats(changes[target.Hash], changes[part.Hash]) })

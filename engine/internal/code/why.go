@@ -2,11 +2,13 @@ package code
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -44,17 +46,44 @@ func (w *Workspace) Clues(f File) (c Clues, err error) {
 			return c, err
 		}
 	}
-	var edits []git.Edit
+	var l *linker
+	var ofLines, ofFile []git.Edit
+	var gap error
 	if !w.isFolder(f.Path) {
-		if edits, err = w.followHistory(f, onDisk, &c); err != nil {
-			c.Gap = "Only thoughts that name it were looked for, because " + err.Error() + "."
+		if l, gap = w.startLinker(); gap == nil {
+			defer l.log.Close()
+			ofLines, ofFile, gap = l.findEdits(f, onDisk)
 		}
 	}
-	if c.Mentions, err = w.mentions(f.Path, edits); err == nil && top != "" && !onDisk && edits == nil &&
-		!slices.ContainsFunc(c.Mentions, func(m store.Mention) bool { return !IsAbove(m.Path, f.Path) }) {
+	edits := slices.Concat(ofLines, ofFile)
+	if c.Mentions, err = w.mentions(f.Path, edits); err != nil {
+		return c, err
+	}
+	if top != "" && !onDisk && len(edits) == 0 && !slices.ContainsFunc(c.Mentions, func(m store.Mention) bool { return !IsAbove(m.Path, f.Path) }) {
 		return c, problem.NotFound("there is no file %s in %s, and no thought names it: check the path", plain.Line(f.Path, 200), plain.Line(top, 200))
 	}
-	return c, err
+	if l != nil && gap == nil {
+		if l.file = newAskedFile(f.Path, edits, c.Mentions); f.From != 0 && onDisk {
+			edits = ofLines
+		}
+		gap = l.linkEdits(edits, &c)
+	}
+	if gap != nil {
+		c.Gap = "Only thoughts that name it were looked for, because " + gap.Error() + "."
+	}
+	return c, nil
+}
+
+func newAskedFile(path string, edits []git.Edit, mentions []store.Mention) askedFile {
+	f := askedFile{[]string{path}, map[int64]time.Time{}}
+	for _, edit := range edits {
+		f.paths = append(f.paths, edit.Paths...)
+	}
+	f.paths = slices.Compact(slices.Sorted(slices.Values(f.paths)))
+	for _, m := range mentions {
+		f.named[m.Seq] = m.Time
+	}
+	return f
 }
 
 // lastLine returns the last of f's lines that the file has, and fails if it has none of them.
@@ -73,50 +102,39 @@ func lastLine(name string, f File) (int, error) {
 	return min(f.To, lines), err
 }
 
-// followHistory puts the commits that wrote f, and their entries, in c. It returns the edits that it found, even if it then fails.
-func (w *Workspace) followHistory(f File, onDisk bool, c *Clues) (edits []git.Edit, err error) {
-	l, err := w.startLinker()
-	if err != nil {
-		return nil, err
-	}
-	defer l.log.Close()
+// findEdits returns the edits that wrote f, and those of the whole file. For some lines, it reads
+// the latter only if the file has had another name, since they can cost far more than the former.
+func (l *linker) findEdits(f File, onDisk bool) (ofLines, ofFile []git.Edit, err error) {
 	if onDisk {
-		if edits, err = l.blame(f); err != nil {
-			return nil, err
+		if ofLines, err = l.blame(f); err != nil {
+			return nil, nil, err
 		}
 	}
-	// For some lines, the whole file's history is read only if it is known to hold other names, since it can cost far more than the blame.
-	var ofFile []git.Edit
-	whole := f.From == 0 || !onDisk
-	if whole || slices.ContainsFunc(edits, func(e git.Edit) bool { return e.Paths != nil && e.Paths[len(e.Paths)-1] != f.Path }) {
-		if ofFile, err = w.edits(f.Path); err != nil {
-			return edits, err
-		}
+	if f.From == 0 || !onDisk || slices.ContainsFunc(ofLines, func(e git.Edit) bool { return e.Paths != nil && e.Paths[len(e.Paths)-1] != f.Path }) {
+		ofFile, err = l.edits(f.Path)
 	}
-	if whole {
-		edits, ofFile = append(edits, ofFile...), nil
-	}
+	return ofLines, ofFile, err
+}
+
+// linkEdits puts the commits of the latest edits in c, with their entries.
+func (l *linker) linkEdits(edits []git.Edit, c *Clues) (err error) {
 	slices.SortStableFunc(edits, func(a, b git.Edit) int { return b.Time.Compare(a.Time) })
-	targets, paths := []string{}, []string{f.Path}
+	var targets []string
 	for _, edit := range edits {
 		for _, lines := range edit.Lines {
 			c.FirstAt = append(c.FirstAt, File{From: lines[0], To: lines[1]})
 		}
-		switch paths = append(paths, edit.Paths...); {
-		case l.git.IsCut(edit.Commit):
-			c.Gap = fmt.Sprintf("This clone is shallow, and its history ends at %.7s. After `git fetch --unshallow`, earlier commits are looked at too.", edit.Commit)
-		case edit.Commit == "":
-			targets = append(targets, uncommitted)
-		case len(targets) < maxEdits && !slices.Contains(targets, edit.Commit):
-			targets = append(targets, edit.Commit)
+		if hash := cmp.Or(edit.Commit, uncommitted); l.git.IsCut(hash) {
+			c.Gap = fmt.Sprintf("This clone is shallow, and its history ends at %.7s. After `git fetch --unshallow`, earlier commits are looked at too.", hash)
+		} else if len(targets) < maxEdits && !slices.Contains(targets, hash) {
+			targets = append(targets, hash)
 		}
 	}
 	slices.Sort(targets)
-	slices.Sort(paths)
-	c.Links, err = l.link(targets, slices.Compact(paths))
+	c.Links, err = l.link(targets)
 	c.Commits = slices.Clone(l.targets)
 	slices.Reverse(c.Commits)
-	return append(edits, ofFile...), err
+	return err
 }
 
 // blame also knows a file that git does not track yet.

@@ -72,9 +72,9 @@ func (d *decision) choice() choice {
 
 var (
 	// aside starts the part of a decision that speaks of the other options.
-	aside    = lazyPattern(`(?i),? (?:because|since|as|instead of|rather than|over|not|and not|unlike|without) |[;:(—]`)
+	aside = lazyPattern(`(?i),? (?:because|since|as|instead of|rather than|over|not|and not|unlike|without) |[;:(—]`)
 	// doubt marks a sentence that may name an option in order to refuse it.
-	doubt = lazyPattern(`(?i)\b(?:no|not|never|neither|cannot|against|from|is|are|was|would|too|\w+n['’]t|(?:drop|remov|replac|avoid|reject|skip|stop|fail|los|need|abandon)\w*)\b`)
+	doubt    = lazyPattern(`(?i)\b(?:no|not|never|neither|cannot|against|from|is|are|was|would|too|\w+n['’]t|(?:drop|remov|replac|avoid|reject|skip|stop|fail|los|need|abandon)\w*)\b`)
 	lettered = lazyPattern(`^(?:(?i:option|approach|alternative) )?\(?([A-F1-6])(?:$|[).,])|^(?i:option|approach|alternative) ([A-Fa-f1-6])\b`)
 )
 

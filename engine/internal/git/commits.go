@@ -2,11 +2,14 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
@@ -64,11 +67,13 @@ func (r *Repository) Range(text string) ([]*Commit, error) {
 	return commits, nil
 }
 
-// WithParents returns the commits that have these full hashes, and their parents.
-func (r *Repository) WithParents(hashes []string) ([]*Commit, error) {
+// Commits returns the commits that have these full hashes and, if asked, their parents.
+func (r *Repository) Commits(hashes []string, withParents bool) ([]*Commit, error) {
 	var revisions strings.Builder
 	for _, hash := range hashes {
-		revisions.WriteString(hash + "\n" + hash + "^@\n")
+		if revisions.WriteString(hash + "\n"); withParents {
+			revisions.WriteString(hash + "^@\n")
+		}
 	}
 	if len(hashes) == 0 {
 		return nil, nil
@@ -82,8 +87,7 @@ type Branch struct {
 	Default   bool // it is the one that a new clone checks out
 }
 
-// Branches returns all that there are.
-func (r *Repository) Branches() (branches []Branch, err error) {
+func (r *Repository) branches() (branches []Branch, err error) {
 	out, err := r.run("", "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes")
 	for line := range strings.Lines(out) {
 		fields := strings.Fields(line)
@@ -96,13 +100,15 @@ func (r *Repository) Branches() (branches []Branch, err error) {
 	return branches, err
 }
 
-// Log reads commits in the background, the latest first, while its caller finds out how far back it needs them.
+// Log reads the branches and their commits in the background, the latest first, while its caller finds out how far back it needs them.
+// They have only their hashes, their parents, and Committed as both times, which costs a fifth of reading them whole.
 type Log struct {
-	oldest  atomic.Int64 // in Unix seconds
-	stop    context.CancelFunc
-	done    chan struct{}
-	commits []*Commit
-	err     error
+	oldest   atomic.Int64 // in Unix seconds
+	stop     context.CancelFunc
+	done     chan struct{}
+	commits  []*Commit
+	branches []Branch
+	err      error
 }
 
 // StartLog reads the commits of all branches from a time on, with those that only the reflogs remember. Close must be called.
@@ -112,7 +118,12 @@ func (r *Repository) StartLog(since time.Time) *Log {
 	l.oldest.Store(since.Unix())
 	go func() {
 		defer close(l.done)
-		l.err = l.read(ctx, r)
+		var listing errgroup.Group
+		listing.Go(func() (err error) {
+			l.branches, err = r.branches()
+			return err
+		})
+		l.err = cmp.Or(l.read(ctx, r), listing.Wait())
 	}()
 	return l
 }
@@ -121,7 +132,7 @@ func (r *Repository) StartLog(since time.Time) *Log {
 const maxOlder = 20
 
 func (l *Log) read(ctx context.Context, r *Repository) error {
-	cmd := r.command(ctx, "rev-list", commitFormat, "--ignore-missing", "--branches", "--remotes", "--reflog", "HEAD", "--")
+	cmd := r.command(ctx, "rev-list", "--timestamp", "--parents", "--ignore-missing", "--branches", "--remotes", "--reflog", "HEAD", "--")
 	out, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -131,7 +142,8 @@ func (l *Log) read(ctx context.Context, r *Repository) error {
 	}
 	older := 0
 	for lines := bufio.NewScanner(out); older < maxOlder && lines.Scan(); {
-		if c := parseCommit(lines.Text()); c != nil {
+		if f := strings.Fields(lines.Text()); len(f) >= 2 {
+			c := &Commit{Hash: f[1], Parents: f[2:], Authored: unixTime(f[0]), Committed: unixTime(f[0])}
 			if l.commits, older = append(l.commits, c), older+1; c.Committed.Unix() >= l.oldest.Load() {
 				older = 0
 			}
@@ -145,10 +157,10 @@ func (l *Log) read(ctx context.Context, r *Repository) error {
 }
 
 // Since waits for the commits from a time on. It may return earlier ones too.
-func (l *Log) Since(t time.Time) ([]*Commit, error) {
+func (l *Log) Since(t time.Time) ([]*Commit, []Branch, error) {
 	l.oldest.Store(max(l.oldest.Load(), t.Unix()))
 	<-l.done
-	return l.commits, l.err
+	return l.commits, l.branches, l.err
 }
 
 // Close ends the reading.

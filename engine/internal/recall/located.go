@@ -37,9 +37,9 @@ func (r *Reader) onCode(q Query, f store.Filter, n int) (found []*store.Entry, e
 	if errors.Is(err, problem.ErrNotFound) || errors.Is(err, problem.ErrInvalid) { // its words may still match
 		return nil, nil
 	} else if err == nil {
-		found, _, err = r.behind(subject, clues, f)
+		found, _, err = r.behind(subject, clues, f, n)
 	}
-	return found[:min(len(found), n)], err
+	return found, err
 }
 
 // onCommit returns the thoughts that led to a commit, and then those that were written while it was checked out.

@@ -3,7 +3,6 @@ package recall
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/code"
@@ -41,7 +40,7 @@ func (r *Reader) Why(q Query) (out Result, err error) {
 		return out, err
 	}
 	out.Subject, out.Gap, subject.Commits = subject, clues.Gap, clues.Commits
-	found, more, err := r.behind(subject, clues, entry.OnlyRecallable(f))
+	found, more, err := r.behind(subject, clues, entry.OnlyRecallable(f), 2*q.Limit)
 	if err != nil {
 		return out, err
 	}
@@ -74,41 +73,52 @@ type reason struct {
 // maxWeighed bounds the decisions, and the other thoughts, that are read for each kind of clue.
 const maxWeighed = 60
 
-// behind returns the thoughts within f that the clues lead to: the standing ones first, and among those, the ones
+// behind returns up to n thoughts within f that the clues lead to: the standing ones first, and among those, the ones
 // that are surely about the code, and then decisions. It also reports whether there were more than it could weigh.
-func (r *Reader) behind(subject *Subject, clues code.Clues, f store.Filter) (found []*store.Entry, more bool, err error) {
+func (r *Reader) behind(subject *Subject, clues code.Clues, f store.Filter, n int) (found []*store.Entry, more bool, err error) {
 	bySeq, more := gather(clues)
-	var reasons []reason
-	for _, seq := range slices.Sorted(maps.Keys(bySeq)) {
-		one := bySeq[seq]
+	var weighed, reasons []reason
+	for seq, one := range bySeq {
 		if one.Entry, err = r.Entry(seq); err != nil {
 			return nil, false, err
 		}
 		if !entry.Recallable(one.Entry) {
 			continue
 		}
-		if one.weigh(subject, clues); one.strength == unrelated {
-			subject.OtherLines += min(len(one.mentioned), 1)
-			continue
-		}
-		if reasons, err = r.addWithSuccessors(reasons, one); err != nil {
-			return nil, false, err
+		if one.weigh(subject, clues); one.strength != unrelated {
+			weighed = append(weighed, one)
+		} else if one.mentioned != nil {
+			subject.OtherLines++
 		}
 	}
-	slices.SortStableFunc(reasons, func(a, b reason) int {
-		return cmp.Or(firstIf(a.stands, b.stands), firstIf(a.strength < namesFile, b.strength < namesFile), firstIf(a.Decision, b.Decision),
-			cmp.Compare(a.strength, b.strength), entry.ByTime(b.Entry, a.Entry))
-	})
+	slices.SortFunc(weighed, compareReasons)
+	for standing := 0; len(weighed) > 0 && standing < n; weighed = weighed[1:] {
+		known := len(reasons)
+		if reasons, err = r.addWithSuccessors(reasons, weighed[0]); err != nil {
+			return nil, false, err
+		}
+		if slices.ContainsFunc(reasons[known:], func(added reason) bool { return added.stands }) {
+			standing++
+		}
+	}
+	more = more || len(weighed) > 0
+	slices.SortFunc(reasons, compareReasons)
 	for _, one := range reasons {
 		found = append(found, one.Entry)
 	}
-	if found, err = r.passing(found, f); err != nil {
+	if found, err = r.passing(found, f, n); err != nil {
 		return nil, false, err
 	}
 	for _, one := range slices.Backward(reasons) {
 		r.links[one.Seq] = one.Link
 	}
 	return found, more, nil
+}
+
+// compareReasons counts a step as a decision, since it is shown as its workflow's.
+func compareReasons(a, b reason) int {
+	return cmp.Or(firstIf(a.stands, b.stands), firstIf(a.strength < namesFile, b.strength < namesFile),
+		firstIf(a.Decision || a.Kind == store.Step, b.Decision || b.Kind == store.Step), cmp.Compare(a.strength, b.strength), entry.ByTime(b.Entry, a.Entry))
 }
 
 // gather returns the latest entries that the clues lead to, and whether it left any out.
@@ -173,10 +183,10 @@ func (r *Reader) addWithSuccessors(reasons []reason, one reason) ([]reason, erro
 	return reasons, err
 }
 
-// passing returns the entries that are within f, in their order. Copies count once, and so do the steps of a workflow.
-func (r *Reader) passing(entries []*store.Entry, f store.Filter) (kept []*store.Entry, err error) {
+// passing returns the first n entries that are within f, in their order. Copies count once, and so do the steps of a workflow.
+func (r *Reader) passing(entries []*store.Entry, f store.Filter, n int) (kept []*store.Entry, err error) {
 	for _, e := range entries {
-		if slices.ContainsFunc(kept, func(k *store.Entry) bool {
+		if len(kept) == n || slices.ContainsFunc(kept, func(k *store.Entry) bool {
 			return !e.Workflow.IsZero() && k.Workflow == e.Workflow || k.Thought == e.Thought
 		}) {
 			continue

@@ -43,6 +43,9 @@ var lines = regexp.MustCompile("^(?::|#L|[\"'`]?,? lines? )([1-9]\\d{0,8})(?:[-â
 func Paths(texts ...string) (paths []string) {
 	for _, text := range texts {
 		for start := 0; start < len(text) && len(paths) < maxPaths; {
+			if start = skipPlainWords(text, start); start == len(text) {
+				break
+			}
 			end := wordEnd(text, start)
 			if end == start {
 				_, size := utf8.DecodeRuneInString(text[start:])
@@ -56,6 +59,18 @@ func Paths(texts ...string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// skipPlainWords returns where the first word from start on begins that is not just lower-case letters before a space. Most are.
+func skipPlainWords(text string, start int) int {
+	for i := start; i < len(text); i++ {
+		if text[i] == ' ' {
+			start = i + 1
+		} else if text[i] < 'a' || text[i] > 'z' {
+			break
+		}
+	}
+	return start
 }
 
 // wordEnd returns where the characters that a path may have end. Backticks may hold a path with spaces.
