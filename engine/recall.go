@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -95,6 +96,9 @@ func (r Recalled) Text() string {
 func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error) {
 	in, caller := input.New(e.redactor()), c.internal()
 	query := recall.Query{Text: q.Text, Limit: q.Limit, Scope: q.Scope, Filter: scope.Filter(q.Filter), DecisionsOnly: q.DecisionsOnly}
+	if filepath.IsAbs(q.File) && c.Project+q.Project == "" { // the server may have been started outside the file's project
+		caller.Project, _ = e.host().WorkingCopyOf(q.File)
+	}
 	caller.Check(in)
 	if query.Check(in); in.Err() != nil {
 		return Recalled{}, in.Err()

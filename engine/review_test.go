@@ -96,7 +96,7 @@ func TestSummaryStaysUnderAPage(t *testing.T) {
 		r.note(fmt.Sprint("```\n# ", i, long))
 	}
 	got := r.summary(Export{})
-	if contains(t, got, "(24 earlier not shown)", "(entry 59)"); len(got) > 3000 || strings.Count(got, "\n") > 45 || strings.Count(got, "\n#") != 4 {
+	if contains(t, got, "(and 24 more)", "(entry 59)"); len(got) > 3000 || strings.Count(got, "\n") > 45 || strings.Count(got, "\n#") != 4 {
 		t.Errorf("the summary has %d bytes:\n%s", len(got), got)
 	}
 }
@@ -109,11 +109,20 @@ func TestOnlyAPlainChoiceRejectsTheOtherOptions(t *testing.T) {
 		"B.":                               "**Not chosen:** Redis (fast)",
 		"Redis is too much to run.":        "**Options weighed:**",
 		"Move from Redis to Postgres.":     "**Options weighed:**",
+		"Delete Redis and compute them.":   "**Options weighed:**",
+		"Keep Redis out of this.":          "**Options weighed:**",
+		"Option A is too slow.":            "**Options weighed:**",
 		"Keep them in the database.":       "**Options weighed:**",
 	} {
 		id := r.note("## Options\n- Redis: fast\n- A table: cheap\n## Decision\n" + decision)
 		contains(t, r.summary(Export{ID: fmt.Sprint(id)}), want)
 	}
+}
+
+func TestSummaryCallsNobody(t *testing.T) {
+	r := newRepository(t)
+	r.note("Fixes #12 for @team, by `@cache` in C#, as a@example.com asked.")
+	contains(t, r.summary(Export{}), "Fixes `#12` for `@team`, by `@cache` in C")
 }
 
 func TestAWorkflowCountsForItsOwnBranchOnly(t *testing.T) {

@@ -32,11 +32,11 @@ func (e *Engine) viewAs(c scope.Caller) entry.View {
 	return func(ctx context.Context, read func(*entry.Snapshot) error) error {
 		return e.journal.View(ctx, func(r *store.Reader) error {
 			if s == nil {
-				found, err := scope.New(r, e.host(), c, at, e.config.Now())
+				found, err := scope.New(ctx, r, e.host(), c, at, e.config.Now())
 				if err != nil {
 					return err
 				}
-				s, found.Context = found, ctx
+				s = found
 			}
 			return read(entry.NewSnapshot(r, s))
 		})
@@ -105,7 +105,7 @@ func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func
 	}
 	return w, e.update(ctx, func(tx *store.Tx) (err error) {
 		w.Tx, w.Appended = tx, e.config.Now()
-		if w.Scope, err = scope.New(tx.Reader, e.host(), caller, at, w.Appended); err != nil {
+		if w.Scope, err = scope.New(ctx, tx.Reader, e.host(), caller, at, w.Appended); err != nil {
 			return err
 		}
 		return do(w)

@@ -16,6 +16,7 @@ func TestALineLeadsToTheThoughtsOfItsCommit(t *testing.T) {
 	r.note("Queries hang, so they need a limit.")
 	r.commit("app/db.py", "timeout = 5")
 	r.commit("app/db.py", "debug = False")
+	r.git("config --global blame.ignoreRevsFile .git-blame-ignore-revs")
 	r.note("Next, retries.")
 	r.write("app/db.py", "retries = 3")
 	r.write("app/new.py", "new = True")
@@ -81,6 +82,7 @@ func TestAWorkflowShowsAsItsDecision(t *testing.T) {
 	r.commit("pay.py", "charge()")
 	r.workflow("Stop double charges", nil)
 	contains(t, r.why("pay.py", "4 name"), "#1, a step of its workflow")
+	r.about("pay.py", "4 1")
 }
 
 func TestRenamesAreFollowed(t *testing.T) {
@@ -113,7 +115,7 @@ func TestHowAFileCanBeNamed(t *testing.T) {
 	r.git("worktree add ../tree")
 	r.note("given from the top", "./app/db.py:3-9")
 	r.at("app").note("given from a subfolder", "db.py", `..\main.py`)
-	r.at("../tree").note("given in a worktree", filepath.Join(r.dir, "../tree/app/db.py"))
+	r.note("given in a worktree", filepath.Join(r.dir, "../tree/app/db.py"))
 	r.note("db.py and main.py are short")
 	r.note(`File "/srv/deploy/app/db.py", line 1`)
 	r.note("a rule for the folder", "app/")
@@ -127,7 +129,15 @@ func TestHowAFileCanBeNamed(t *testing.T) {
 	r.about("nothing.py", "")
 	r.selects(Query{Text: "given", Filter: Filter{File: "main.py"}}, "2")
 	r.selects(Query{Scope: "all", Filter: Filter{File: "app/db.py"}}, "8 6 5 4 3 2 1")
-	r.selects(Query{Filter: Filter{File: "app/db.py", Branch: "tree"}}, "3")
+	r.selects(Query{Filter: Filter{File: "app/db.py", Branch: "tree"}}, "")
+
+	r.config.Project = "/"
+	if found, err := r.Recall(t.Context(), Caller{}, Query{Filter: Filter{File: filepath.Join(r.dir, "main.py")}}); err != nil || len(found.Hits) != 2 {
+		t.Errorf("from outside the project: %v\n%s", err, found.Text())
+	}
+	check(t, os.RemoveAll(filepath.Join(r.dir, "app")))
+	r.about("app/", "6 3 2 1")
+	r.git("restore app")
 
 	// A caller that gives the project by name still works in the host's working copy.
 	r.config.Dir = filepath.Join(r.dir, "app")
@@ -355,4 +365,100 @@ func TestGitRunsNoProgramOfTheRepository(t *testing.T) {
 	if _, missing := os.Stat(ran); missing == nil || !errors.Is(err, ErrInvalid) {
 		t.Errorf("git ran a program, or took an option: %v", err)
 	}
+}
+
+func TestSiblingsThatAreRebasedOnOneAnother(t *testing.T) {
+	r := newRepository(t)
+	r.git("switch -c a")
+	r.note("for a")
+	r.git("switch -c b")
+	r.note("for b")
+	r.commit("b.py", "b")
+	r.git("switch a")
+	r.commit("a.py", "a")
+	for _, command := range []string{"rebase b", "switch -C main", "branch -d a b"} {
+		r.git(command)
+		r.why("a.py:1", "1 commit")
+		r.why("b.py:1", "2 commit")
+	}
+}
+
+func TestAStackedBranchKeepsItsOwnThoughts(t *testing.T) {
+	r := newRepository(t)
+	r.git("switch -c feature")
+	r.note("for the lower branch")
+	r.commit("db.py", "pool = Pool()")
+	r.git("switch -c upper")
+	r.note("for the upper branch")
+	r.commit("api.py", "api = API()")
+	r.git("switch main")
+	r.squash()
+	r.git("rebase --onto main feature upper")
+	r.git("branch -D feature")
+	r.why("db.py:1", "1 commit")
+	r.inRange("main..upper", "2")
+}
+
+func TestABranchNameThatIsUsedAgain(t *testing.T) {
+	r := newRepository(t)
+	r.git("switch -c feature")
+	r.workflow("Stop double charges", func() { r.commit("pay.py", "unique = True") })
+	r.git("switch main")
+	r.squash()
+	r.git("switch -C feature")
+	r.commit("other.py", "other")
+	for range 2 {
+		r.inRange("main..feature", "")
+		r.why("pay.py:1", "4 commit")
+		r.forget()
+	}
+}
+
+func TestABranchThatWasRenamedOrAbandoned(t *testing.T) {
+	r := newRepository(t)
+	r.git("switch -c experiment")
+	r.note("never committed", "cache.py")
+	r.git("switch -c wip")
+	r.git("branch -D experiment")
+	r.note("before the new name")
+	r.git("branch -m feature")
+	r.note("after it")
+	r.commit("a.py", "a")
+	r.why("a.py:1", "3 commit, 2 commit")
+}
+
+func TestPathsDecideBetweenCommitsAfterAThoughtOnTheTrunk(t *testing.T) {
+	r := newRepository(t)
+	r.note("planned on main", "a.py")
+	r.git("switch -c feature")
+	r.commit("a.py", "a")
+	r.git("switch main")
+	r.note("for main", "m.py")
+	r.git("switch -c typo")
+	r.commit("README", "fixed")
+	r.git("switch main")
+	r.commit("m.py", "m")
+	r.git("rebase main feature")
+	r.forget()
+	r.inRange("main..feature", "1")
+	r.inRange("main..typo", "")
+	r.inRange("main", "2")
+}
+
+func TestCherryPickAndFixup(t *testing.T) {
+	r := newRepository(t)
+	r.git("branch release")
+	r.commit("a.py", "limit = 1")
+	r.git("switch release")
+	r.commit("VERSION", "1.1")
+	r.note("worth a backport")
+	r.git("cherry-pick main")
+	r.why("a.py:1", "1 commit")
+	r.commit("b.py", "b")
+	r.note("the limit is too low here")
+	check(t, os.WriteFile(filepath.Join(r.dir, "a.py"), []byte("limit = 2\n"), 0o600))
+	r.git("commit -a --fixup HEAD~1")
+	r.git("-c sequence.editor=true rebase -i --autosquash HEAD~3")
+	r.why("a.py:1", "2 commit, 1 commit")
+	r.why("b.py:1", "")
 }

@@ -21,12 +21,12 @@ const (
 	inTextMark = "~"
 )
 
-var lineSuffix = regexp.MustCompile(`:\d+(-\d+)?$`)
+var storedLines = regexp.MustCompile(`:\d+(-\d+)?$`)
 
 func (b *Body) fileKeys() []driver.Value {
 	keyWith := func(mark string) func(string) string {
 		return func(file string) string {
-			file = lineSuffix.ReplaceAllString(file, "")
+			file = storedLines.ReplaceAllString(file, "")
 			return strings.Trim(path.Base(file), "/") + "/" + mark + file
 		}
 	}
@@ -40,6 +40,7 @@ type Mention struct {
 	InText   bool   // and not in Files
 	Time     time.Time
 	Decision bool
+	Workflow ID
 }
 
 // Mentions returns the mentions, by the entries within f, of the paths whose last element is name. Its cost follows their number.
@@ -47,23 +48,23 @@ func (r *Reader) Mentions(name string, f Filter) ([]Mention, error) {
 	return r.mentions("m.path", name, f)
 }
 
-// MentionsUnder is like Mentions, for the paths within a folder. It reads every mention in the journal.
+// MentionsUnder is like Mentions, for the paths within a folder, or for ".", all. It reads every mention in the journal.
 func (r *Reader) MentionsUnder(folder string, f Filter) ([]Mention, error) {
 	return r.mentions("substr(m.path, instr(m.path, '/') + 2)", folder, f)
 }
 
 func (r *Reader) mentions(column, prefix string, f Filter) ([]Mention, error) {
 	c := f.clause()
-	c.add(true, column+" >= ? AND "+column+" < ?", prefix+"/", prefix+"0") // 0 is the character after the slash
+	c.add(prefix != ".", column+" >= ? AND "+column+" < ?", prefix+"/", prefix+"0") // 0 is the character after the slash
 	return conn.Collect(r.c, func(row conn.Row) (m Mention, err error) {
-		if err = row.Scan(&m.Seq, &m.Path, micros{&m.Time}, &m.Decision); err == nil {
+		if err = row.Scan(&m.Seq, &m.Path, micros{&m.Time}, &m.Decision, &m.Workflow); err == nil {
 			_, marked, _ := strings.Cut(m.Path, "/")
 			if m.Path, m.InText = strings.CutPrefix(marked, inTextMark); !m.InText {
 				m.Path = strings.TrimPrefix(marked, givenMark)
 			}
 		}
 		return m, err
-	}, "SELECT e.seq, m.path, e.time, e.decision FROM files m CROSS JOIN entries e ON e.seq = m.seq"+c.String(), c.args...)
+	}, "SELECT e.seq, m.path, e.time, e.decision, e.workflow FROM files m CROSS JOIN entries e ON e.seq = m.seq"+c.String(), c.args...)
 }
 
 func (b *Body) headKeys() []driver.Value {

@@ -141,6 +141,8 @@ func TestClonesOfOneRemoteAreOneProject(t *testing.T) {
 			"git@ssh.dev.azure.com:v3/acme/shop/shop", "https://acme@dev.azure.com/acme/shop/_git/shop", "https://dev.azure.com/acme/_git/shop",
 			"https://acme.visualstudio.com/DefaultCollection/shop/_git/shop", "acme@vs-ssh.visualstudio.com:v3/acme/shop/shop",
 		},
+		"group-a":     {"git@lab.example:a/scm/tools/deploy.git"},
+		"group-b":     {"git@lab.example:b/scm/tools/deploy.git"},
 		"azure-other": {"https://dev.azure.com/acme/shop/_git/blog"},
 		"bitbucket":   {"ssh://git@stash.example:7999/shop/api.git", "https://stash.example/scm/SHOP/api.git", "https://stash.example/bitbucket/scm/shop/api.git"},
 		"alias":       {"https://code.example/team/cart", "ex:team/cart.git", "ex:t/cart", "job:cart"},
@@ -159,6 +161,22 @@ func TestClonesOfOneRemoteAreOneProject(t *testing.T) {
 	h.in("included").wantProject("alias")
 	h.file("aliases", "[include]\npath = aliases\n[include]\npath = aliases\n")
 	h.in("included").wantProject("alias")
+}
+
+func TestARemoteIsKnownHoweverAnExportHasIt(t *testing.T) {
+	here, there := newHome(t), newHome(t)
+	here.file(".gitconfig", "[url \"https://mirror.example/\"]\ninsteadOf = https://code.example/\n[remote \"origin\"]\nurl = https://code.example/all\n")
+	here.repository("web", "")
+	here.git("web", "config", "remote.origin.url", "https://code.example/team/web")
+	here.in("web").wantProject("web")
+	here.repository("copy", "")
+	here.git("copy", "config", "remote.origin.url", "https://mirror.example/team/web")
+	contains(t, here.run("export", "--format", "jsonl"), `"project_remote":"code.example/team/web"`)
+	here.in("copy").wantProject("web")
+
+	there.run("import", there.file("old.jsonl", `{"thought": "x", "project": "shop", "project_remote": "ssh.dev.azure.com/v3/acme/shop/shop"}`))
+	there.repository("clone", "https://dev.azure.com/acme/shop/_git/shop")
+	there.in("clone").wantProject("shop")
 }
 
 // wantHead records a thought in dir, and checks that it has the branch and the commit that git names.

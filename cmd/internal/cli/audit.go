@@ -46,7 +46,7 @@ func (a *app) auditCommand() *cobra.Command {
 			err = a.printAudits(audits, findings)
 		}
 		if err == nil && requireWorkflow && !slices.ContainsFunc(audits, func(a engine.Audit) bool { return a.Status == "COMPLETED" }) {
-			return errors.New("the selection has no completed workflow: finish one with occams_razor_thinking, and check that this journal has it")
+			return errors.New("the selection has no completed workflow: finish one with occams_razor_thinking. If there is one, check that this journal has it, and under which project: `thinklog log` shows that, and --project chooses it")
 		}
 		if err == nil && strict && findings > 0 {
 			return fmt.Errorf("the audit has %s", count(findings, "finding", "findings"))

@@ -21,12 +21,14 @@ type File struct {
 	From, To int    // 0 for no lines
 }
 
-// lineSuffix matches :3, :3-9, the :3:14 of a compiler's message, and the #L3-L9 of a link.
-var lineSuffix = regexp.MustCompile(`(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?:?$`)
+// lineSuffix matches :3, :3-9 and :3,9, the :3:14 of a compiler's message, and the #L3-L9 of a link.
+var lineSuffix = regexp.MustCompile(`(?::L?|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?$`)
 
 // ParseFile reads PATH, PATH:LINE or PATH:FROM-TO.
 func ParseFile(text string) File {
-	f := File{Path: strings.ReplaceAll(strings.TrimSpace(text), `\`, "/")}
+	text = strings.TrimPrefix(strings.Trim(text, "` \t\r\n"), "file://")
+	text, _, _ = strings.Cut(text, "::") // a test or a function within the file
+	f := File{Path: strings.ReplaceAll(text, `\`, "/")}
 	if m := lineSuffix.FindStringSubmatch(f.Path); m != nil && m[0] != f.Path {
 		from, _ := strconv.Atoi(m[1])
 		to, err := strconv.Atoi(m[2])
@@ -39,10 +41,10 @@ func ParseFile(text string) File {
 }
 
 func (f File) String() string {
-	switch {
-	case f.From == 0:
+	switch f.From {
+	case 0:
 		return f.Path
-	case f.From == f.To:
+	case f.To:
 		return fmt.Sprint(f.Path, ":", f.From)
 	}
 	return fmt.Sprint(f.Path, ":", f.From, "-", f.To)
@@ -84,17 +86,20 @@ func relative(at project.Place, name string) string {
 		name = filepath.ToSlash(filepath.Join(base, name))
 	}
 	name = path.Clean(name)
-	if top == "" { // the path is on another machine, where the project's folder has its name
-		if _, within, found := strings.Cut(name, "/"+at.Name+"/"); found {
-			return within
+	if top == "" { // the path is on another machine, in the folder that the caller gave or in one with the project's name
+		for _, folder := range []string{at.Dir, "/" + at.Name} {
+			if _, within, found := strings.Cut(name, folder+"/"); found && folder != "" {
+				return within
+			}
 		}
 		return name
 	}
-	for _, root := range []string{top, at.Root} {
-		for _, form := range []string{name, withoutLinks(name)} {
-			if within, err := filepath.Rel(root, form); err == nil && filepath.IsLocal(within) {
-				return filepath.ToSlash(within)
-			}
+	if holder, gitDir := project.WorkingCopy(filepath.Dir(name)); holder != "" && gitDir == at.GitDir { // it may be another worktree
+		top = holder
+	}
+	for _, form := range []string{name, withoutLinks(name)} {
+		if within, err := filepath.Rel(top, form); err == nil && filepath.IsLocal(within) {
+			return filepath.ToSlash(within)
 		}
 	}
 	return name

@@ -2,6 +2,7 @@ package code
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,17 +16,18 @@ import (
 const uncommitted = "uncommitted"
 
 // history is the recent commits, with the branches that they were made on. Git does not
-// record that, so it is worked out from the branches' tips, the messages of merges and the journal.
+// record that, so it is worked out from the reflog, the branches' tips, the messages of merges and the journal.
 type history struct {
 	commits  map[string]*git.Commit
 	children map[string][]*git.Commit // by first parent, or "" for none
 
-	trunks   map[string]bool          // the names of the branches that work is merged into
-	onTrunk  map[*git.Commit]bool     // by first parents
-	own      map[string][]*git.Commit // the commits of each other branch that are on no trunk
-	madeOn   map[*git.Commit][]string // the reverse of own
-	tips     map[string][]string      // of each branch that exists, or that a merge names
-	included map[*git.Commit]bool     // the ancestors of the commits that are asked about, or of HEAD
+	trunks   map[string]bool            // the names of the branches that work is merged into
+	onTrunk  map[*git.Commit]bool       // by first parents
+	own      map[string][]*git.Commit   // the commits that were made on each other branch, in order
+	madeOn   map[*git.Commit][]string   // the reverse of own
+	tips     map[string][]string        // of each branch that exists, or that a merge names
+	copies   map[identity][]*git.Commit // a commit and what rebases made of it
+	included map[*git.Commit]bool       // the ancestors of the commits that are asked about, or of HEAD
 }
 
 // usualTrunks count besides a remote's default branch.
@@ -35,7 +37,8 @@ var usualTrunks = []string{"main", "master", "trunk", "develop", "dev"}
 var mergedBranch = regexp.MustCompile(`^Merge (?:branch '(\S+)'|remote-tracking branch '[^/]+/(\S+)'|pull request #\d+ from [^/]+/(\S+))|^Merged in (\S+)`)
 
 // newHistory takes the first of the commits that have one hash. It takes the current branch for the trunk if no other is.
-func newHistory(commits []*git.Commit, branches []git.Branch, current string, heads []store.Head) *history {
+func newHistory(graph git.Graph, current string, heads []store.Head) *history {
+	commits, branches := graph.Commits, graph.Branches
 	h := &history{
 		commits: make(map[string]*git.Commit, len(commits)), children: make(map[string][]*git.Commit, len(commits)),
 		trunks: map[string]bool{}, onTrunk: make(map[*git.Commit]bool, len(commits)), included: make(map[*git.Commit]bool, len(commits)),
@@ -48,9 +51,9 @@ func newHistory(commits []*git.Commit, branches []git.Branch, current string, he
 		if h.commits[c.Hash] = c; isStash(c) {
 			continue
 		}
-		siblings := append(h.children[firstParent(c)], c)
-		slices.SortStableFunc(siblings, byAuthorTime)
-		h.children[firstParent(c)] = siblings
+		parent := firstParent(c)
+		h.children[parent] = append(h.children[parent], c)
+		slices.SortStableFunc(h.children[parent], byAuthorTime)
 		if len(c.Parents) == 2 {
 			if m := mergedBranch.FindStringSubmatch(c.Subject); m != nil {
 				name := cmp.Or(m[1:]...)
@@ -76,8 +79,21 @@ func newHistory(commits []*git.Commit, branches []git.Branch, current string, he
 			h.addLine(name, tip)
 		}
 	}
+	known := map[string]bool{} // the branches of entries
 	for _, head := range heads {
+		known[head.Branch] = true
 		h.addLine(head.Branch, head.Commit)
+	}
+	for hash, branch := range graph.MadeOn {
+		if c := h.commits[hash]; c != nil && h.isTopic(branch) && (known[branch] || h.tips[branch] != nil) {
+			h.madeOn[c] = []string{branch}
+		}
+	}
+	h.addOriginals()
+	for c, branches := range h.madeOn {
+		for _, branch := range branches {
+			h.own[branch] = append(h.own[branch], c)
+		}
 	}
 	for _, own := range h.own {
 		slices.SortStableFunc(own, byAuthorTime)
@@ -91,7 +107,34 @@ func (h *history) addLine(branch, tip string) {
 		return
 	}
 	for c := h.commits[tip]; c != nil && !h.onTrunk[c] && !slices.Contains(h.madeOn[c], branch); c = h.commits[firstParent(c)] {
-		h.own[branch], h.madeOn[c] = append(h.own[branch], c), append(h.madeOn[c], branch)
+		h.madeOn[c] = append(h.madeOn[c], branch)
+	}
+}
+
+// identity is what a rebase keeps of a commit.
+type identity struct {
+	authored int64
+	author   git.Person
+	subject  string
+}
+
+func identityOf(c *git.Commit) identity { return identity{c.Authored.Unix(), c.Author, c.Subject} }
+
+// addOriginals gives each branch the commits that its own were rebased from.
+func (h *history) addOriginals() {
+	h.copies = map[identity][]*git.Commit{}
+	for _, c := range h.commits {
+		if !c.Outline {
+			h.copies[identityOf(c)] = append(h.copies[identityOf(c)], c)
+		}
+	}
+	for _, same := range h.copies {
+		claimed := slices.MaxFunc(same, func(a, b *git.Commit) int { return cmp.Compare(len(h.madeOn[a]), len(h.madeOn[b])) })
+		for _, c := range same {
+			if h.madeOn[c] == nil && !h.onTrunk[c] {
+				h.madeOn[c] = h.madeOn[claimed]
+			}
+		}
 	}
 }
 
@@ -120,20 +163,33 @@ func (h *history) precedes(c *git.Commit, hash string) bool {
 	return false
 }
 
-// firstAfter returns the first commit of a list, which is in order, that was authored after an entry and that fits.
-// Git's times are whole seconds, so there are several if the order cannot be told. A limit of 0 means none.
-func (h *history) firstAfter(e store.Head, list []*git.Commit, limit time.Duration, fits func(*git.Commit) bool) (first []*git.Commit) {
+// after returns the commits of a list, which is in order, that were authored within limit after an entry, and that fit.
+// It reads only as far as its caller does.
+func (h *history) after(e store.Head, list []*git.Commit, limit time.Duration, fits func(*git.Commit) bool) iter.Seq[*git.Commit] {
 	start, _ := slices.BinarySearchFunc(list, e.Time.Truncate(time.Second), func(c *git.Commit, t time.Time) int { return c.Authored.Compare(t) })
-	for _, c := range list[start:] {
-		if n := len(first); limit != 0 && c.Authored.Sub(e.Time) > limit || n > 0 && first[n-1].Authored.After(e.Time) && c.Authored.After(first[n-1].Authored) {
-			break
-		}
-		if fits(c) && !h.precedes(c, e.Commit) {
-			first = append(first, c)
+	return func(yield func(*git.Commit) bool) {
+		for _, c := range list[start:] {
+			if c.Authored.Sub(e.Time) > limit || fits(c) && !h.precedes(c, e.Commit) && !yield(c) {
+				return
+			}
 		}
 	}
-	return first
 }
+
+// first returns the first of some commits that came after an entry. Git's times are whole seconds, so there are several if the order cannot be told.
+func first(e store.Head, commits iter.Seq[*git.Commit]) (found []*git.Commit) {
+	for c := range commits {
+		if n := len(found); n > 0 && found[n-1].Authored.After(e.Time) && !c.Authored.Equal(found[n-1].Authored) {
+			break
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+func isMerge(c *git.Commit) bool { return len(c.Parents) > 1 }
+
+func wasRebased(c *git.Commit) bool { return c.Committed.After(c.Authored) }
 
 func byAuthorTime(a, b *git.Commit) int { return a.Authored.Compare(b.Authored) }
 

@@ -77,89 +77,38 @@ func (l *linker) link(targets []string) (links []Link, err error) {
 		return nil, nil
 	}
 	heads, err := l.read(targets)
-	if err != nil {
+	if err != nil || len(l.targets) == 0 {
 		return nil, err
 	}
-	var unplaced []store.Head
+	var open []options
 	for _, e := range heads {
-		if found, decided := l.byParent(e); decided {
-			links = append(links, found...)
-		} else if l.file.paths == nil || e.Commit+e.Branch != "" {
-			unplaced = append(unplaced, e)
+		if o := l.optionsFor(e); o.byPath == nil {
+			links = append(links, l.linksTo(o.usual, e)...)
+		} else {
+			open = append(open, o)
 		}
 	}
-	near, err := l.byTime(unplaced, links)
+	chosen, err := l.chooseByPath(open, links)
 	if err = cmp.Or(err, l.err); err != nil {
 		return nil, err
 	}
-	return l.toTargets(append(links, near...))
+	return l.toTargets(append(links, chosen...))
 }
 
-// byParent links an entry to the first commit that was made on top of the one that it was written on.
-// That need not be a target. decided is false if the commits' parents cannot tell.
-func (l *linker) byParent(e store.Head) (links []Link, decided bool) {
-	children := l.children[e.Commit]
-	if e.Commit == "" && e.Branch == "" {
-		return nil, false
+// linksTo links an entry to some commits. Without any, it takes the one that the entry was written on or, if a rebase has lost that, its branch's last.
+func (l *linker) linksTo(commits []*git.Commit, e store.Head) (links []Link) {
+	head := l.commits[e.Commit]
+	if own := l.own[e.Branch]; head == nil && own != nil && !own[len(own)-1].Authored.After(e.Time) {
+		head = own[len(own)-1]
 	}
-	if e.Commit == "" { // either there was none yet, or the entry comes from a transcript that does not say
-		first := l.firstAfter(e, children, maxWait, func(c *git.Commit) bool { return !l.git.IsCut(c.Hash) })
-		return linksTo(first, e), first != nil
-	}
-	var first []*git.Commit
-	if l.isTopic(e.Branch) {
-		if first = l.firstAfter(e, children, 0, func(c *git.Commit) bool { return slices.Contains(l.madeOn[c], e.Branch) }); first == nil {
-			if tips := l.tips[e.Branch]; len(tips) > 0 && !slices.ContainsFunc(tips, func(tip string) bool { return tip != e.Commit }) {
-				return l.afterwards(e), true // the branch has not moved since
-			}
-			first = l.firstAfter(e, children, 0, func(c *git.Commit) bool { return !l.onTrunk[c] && l.madeOn[c] == nil && l.mayBeMadeFor(e, c) })
-		}
-	} else {
-		// A workflow that began on an earlier commit is about that work, and not about the next branch.
-		carriedOver := e.Branch != "" && !e.Workflow.IsZero() && l.workflowBase[e.Workflow] != e.Commit
-		first = l.firstAfter(e, children, 0, func(c *git.Commit) bool { return (l.onTrunk[c] || !carriedOver) && l.mayBeMadeFor(e, c) })
-		if first == nil && carriedOver {
-			return l.afterwards(e), true
-		}
-	}
-	if head := l.commits[e.Commit]; first == nil && head != nil && !l.included[head] && children == nil {
-		return l.afterwards(e), true // its commit was amended, or its branch ended there
-	}
-	return linksTo(first, e), first != nil
-}
-
-// mayBeMadeFor rules out a merge other than a trunk's, a commit of another person, and one of a branch that was in use before the entry.
-func (l *linker) mayBeMadeFor(e store.Head, c *git.Commit) bool {
-	inUse := func(branch string) bool {
-		start, known := l.branchStart[branch]
-		return known && branch != e.Branch && start.Before(e.Time)
-	}
-	if len(c.Parents) > 1 && !l.onTrunk[c] || slices.ContainsFunc(l.madeOn[c], inUse) {
-		return false
-	}
-	if user := l.git.User; !l.userCommits || user.Is(c.Author) || user.Is(c.Committer) {
-		return true
-	}
-	// The journal does not know its authors' names in git, apart from the user's.
-	if _, known := l.byUser[e.Session]; !known {
-		written, err := l.journal.Entry(e.Seq)
-		l.byUser[e.Session], l.err = written.Author == l.author, cmp.Or(l.err, err)
-	}
-	return !l.byUser[e.Session]
-}
-
-// afterwards links an entry to the commit that it was written on.
-func (l *linker) afterwards(e store.Head) []Link {
-	if head := l.commits[e.Commit]; head != nil {
+	if len(commits) == 0 && head != nil {
 		return []Link{{e, head, Afterwards}}
 	}
-	return nil
-}
-
-func linksTo(commits []*git.Commit, e store.Head) (links []Link) {
 	for _, c := range commits {
-		if links = append(links, Link{e, c, NearInTime}); firstParent(c) == e.Commit {
-			links[len(links)-1].Evidence = OnParent
+		if firstParent(c) == e.Commit {
+			links = append(links, Link{e, c, OnParent})
+		} else {
+			links = append(links, Link{e, c, NearInTime})
 		}
 	}
 	return links

@@ -18,16 +18,20 @@ type linker struct {
 	git     *git.Repository
 	log     *git.Log
 	targets []*git.Commit // in order
+	sorted  []*git.Commit // all that were read whole, in order
 	// If a file is asked about, only what the targets did to it matters, and not what followed them.
 	file askedFile
 
 	isTarget     map[*git.Commit]bool
 	userCommits  bool                 // the user's name or address is on any commit
+	visited      map[checkout]bool    // some entry was written there
 	byUser       map[store.ID]bool    // by session
 	branchStart  map[string]time.Time // of each branch's first entry
 	workflowBase map[store.ID]string  // the commit that each workflow started on
 	err          error                // the first in reading the journal
 }
+
+type checkout struct{ branch, commit string }
 
 // askedFile is the file whose commits are the targets. It is zero for a range.
 type askedFile struct {
@@ -55,10 +59,10 @@ func (l *linker) read(targets []string) (heads []store.Head, err error) {
 		return nil, err
 	}
 	periods := l.periods(commits, targets)
-	var branches []git.Branch
+	var graph git.Graph
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
-		commits, branches, err = l.addHistory(commits, periods)
+		graph, err = l.readGraph(commits, periods)
 		return err
 	})
 	heads, err = l.entriesOf(periods)
@@ -66,9 +70,9 @@ func (l *linker) read(targets []string) (heads []store.Head, err error) {
 		return nil, err
 	}
 	if slices.Contains(targets, uncommitted) {
-		branches = append(branches, git.Branch{Name: l.Place.Branch, Tip: uncommitted})
+		graph.Branches = append(graph.Branches, git.Branch{Name: l.Place.Branch, Tip: uncommitted})
 	}
-	l.history = newHistory(commits, branches, l.Place.Branch, heads)
+	l.history = newHistory(graph, l.Place.Branch, heads)
 	l.prepare(targets, heads)
 	return heads, nil
 }
@@ -122,24 +126,25 @@ func earlier(a, b time.Time) time.Time {
 	return a
 }
 
-// addHistory adds all commits since the periods began. Only those that an entry of a period can belong to are read whole.
-func (l *linker) addHistory(known []*git.Commit, periods []period) ([]*git.Commit, []git.Branch, error) {
+// readGraph returns the known commits, and all others since the periods began. Only those that an entry of a period can belong to are read whole.
+func (l *linker) readGraph(known []*git.Commit, periods []period) (git.Graph, error) {
 	since := l.now
 	for _, p := range periods {
 		since = earlier(since, p.since)
 	}
-	outlines, branches, err := l.log.Since(since)
+	graph, err := l.log.Since(since)
 	if err != nil {
-		return nil, nil, err
+		return graph, err
 	}
 	var near []string
-	for _, c := range outlines {
+	for _, c := range graph.Commits {
 		if slices.ContainsFunc(periods, func(p period) bool { return !c.Committed.Before(p.since) && c.Committed.Before(p.until.Add(maxWait)) }) {
 			near = append(near, c.Hash)
 		}
 	}
 	whole, err := l.git.Commits(near, false)
-	return slices.Concat(known, whole, outlines), branches, err
+	graph.Commits = slices.Concat(known, whole, graph.Commits)
+	return graph, err
 }
 
 // maxEarlier bounds the entries from before a target's parent that are looked at, apart from those that name the file.
@@ -171,6 +176,7 @@ func (l *linker) entriesOf(periods []period) (heads []store.Head, err error) {
 
 func (l *linker) prepare(targets []string, heads []store.Head) {
 	l.isTarget, l.byUser, l.branchStart, l.workflowBase = map[*git.Commit]bool{}, map[store.ID]bool{}, map[string]time.Time{}, map[store.ID]string{}
+	l.visited = map[checkout]bool{}
 	l.include(l.Place.Commit)
 	for _, hash := range targets {
 		if c := l.commits[hash]; c != nil {
@@ -180,9 +186,14 @@ func (l *linker) prepare(targets []string, heads []store.Head) {
 	}
 	slices.SortStableFunc(l.targets, byAuthorTime)
 	for _, c := range l.commits {
+		if !c.Outline && !isStash(c) {
+			l.sorted = append(l.sorted, c)
+		}
 		l.userCommits = l.userCommits || c.Hash != uncommitted && l.git.User.Is(c.Author)
 	}
+	slices.SortFunc(l.sorted, byAuthorTime)
 	for _, e := range slices.Backward(heads) {
 		l.branchStart[e.Branch], l.workflowBase[e.Workflow] = e.Time, e.Commit
+		l.visited[checkout{e.Branch, e.Commit}] = true
 	}
 }

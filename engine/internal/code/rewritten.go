@@ -6,21 +6,26 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/git"
 )
 
+// original is a commit that is not in the history asked about, with the branch of the entries that belong to it.
+type original struct {
+	*git.Commit
+	branch string
+}
+
 // toTargets keeps the links to the targets. A link to a commit that was rewritten moves to what that became.
 func (l *linker) toTargets(links []Link) (kept []Link, err error) {
-	var replaced []*git.Commit
-	seen := map[*git.Commit]bool{}
+	became := map[original][]*git.Commit{}
 	for _, link := range links {
-		if !l.included[link.To] && !seen[link.To] {
-			seen[link.To], replaced = true, append(replaced, link.To)
+		if !l.included[link.To] {
+			became[original{link.To, link.Branch}] = nil
 		}
 	}
-	became, err := l.rewrites(replaced)
+	err = l.findRewrites(became)
 	for _, link := range links {
 		if l.isTarget[link.To] && (l.file.paths == nil || link.Evidence != Afterwards) {
 			kept = append(kept, link)
 		}
-		for _, c := range became[link.To] {
+		for _, c := range became[original{link.To, link.Branch}] {
 			if link.To = c; link.Evidence != NearInTime {
 				link.Evidence = Rewritten
 			}
@@ -30,67 +35,58 @@ func (l *linker) toTargets(links []Link) (kept []Link, err error) {
 	return kept, err
 }
 
-// identity is what a rebase keeps of a commit.
-type identity struct {
-	authored int64
-	author   git.Person
-	subject  string
-}
-
-func identityOf(c *git.Commit) identity { return identity{c.Authored.Unix(), c.Author, c.Subject} }
-
-// rewrites returns the targets that each commit became. A rebased one is known by its identity.
-// A squashed or reworded one is known by its changes, or by those of the commits that were made on top of it.
-func (l *linker) rewrites(commits []*git.Commit) (map[*git.Commit][]*git.Commit, error) {
-	if len(commits) == 0 {
-		return nil, nil
-	}
-	copies := map[identity][]*git.Commit{}
-	for c := range l.included {
-		copies[identityOf(c)] = append(copies[identityOf(c)], c)
-	}
-	became, candidates, lines := map[*git.Commit][]*git.Commit{}, map[*git.Commit][]*git.Commit{}, map[*git.Commit][]*git.Commit{}
+// findRewrites fills in the targets that each commit became. A rebased one is known by its identity.
+// A squashed or reworded one is known by its changes, or by those of the commits that followed it on its branch.
+func (l *linker) findRewrites(became map[original][]*git.Commit) error {
+	parts := map[original][]*git.Commit{}
 	var compared []*git.Commit
-	for _, c := range commits {
-		if same := copies[identityOf(c)]; same != nil {
-			became[c] = slices.DeleteFunc(slices.Clone(same), func(c *git.Commit) bool { return !l.isTarget[c] })
+	for o := range became {
+		if copies := l.includedCopies(o.Commit); len(copies) > 0 {
+			became[o] = slices.DeleteFunc(copies, func(c *git.Commit) bool { return !l.isTarget[c] || c.Committed.Before(o.Committed) })
 			continue
 		}
-		for _, target := range l.targets {
-			if wait := target.Authored.Sub(c.Authored); wait >= 0 && wait <= maxWait && target.Hash != uncommitted {
-				candidates[c] = append(candidates[c], target)
-			}
-		}
-		if candidates[c] != nil {
-			lines[c] = l.withDescendants(c)
-			compared = append(append(compared, candidates[c]...), lines[c]...)
+		became[o] = slices.DeleteFunc(slices.Clone(l.targets), func(c *git.Commit) bool {
+			return c.Committed.Before(o.Authored) || c.Authored.Sub(o.Authored).Abs() > maxWait || c.Hash == uncommitted
+		})
+		if len(became[o]) > 0 {
+			parts[o] = l.withFollowing(o)
+			compared = append(append(compared, became[o]...), parts[o]...)
 		}
 	}
 	changes, err := l.git.Changes(hashes(compared), l.file.paths)
-	for c, targets := range candidates {
-		became[c] = slices.DeleteFunc(targets, func(target *git.Commit) bool {
-			return !slices.ContainsFunc(lines[c], func(part *git.Commit) bool { return repeats(changes[target.Hash], changes[part.Hash]) })
+	for o := range parts {
+		became[o] = slices.DeleteFunc(became[o], func(target *git.Commit) bool {
+			return !slices.ContainsFunc(parts[o], func(part *git.Commit) bool { return repeats(changes[target.Hash], changes[part.Hash]) })
 		})
 	}
-	return became, err
+	return err
 }
 
-// withDescendants returns c and the commits that were made on top of it on its branch.
-func (l *linker) withDescendants(c *git.Commit) []*git.Commit {
-	line := []*git.Commit{c}
-	for i := 0; i < len(line) && !l.onTrunk[c]; i++ {
-		line = append(line, l.children[line[i].Hash]...)
+func (l *linker) includedCopies(c *git.Commit) []*git.Commit {
+	return slices.DeleteFunc(slices.Clone(l.copies[identityOf(c)]), func(c *git.Commit) bool { return !l.included[c] })
+}
+
+// withFollowing returns a commit and those that were made on top of it, apart from any that went their own way or are another branch's.
+func (l *linker) withFollowing(o original) []*git.Commit {
+	line := []*git.Commit{o.Commit}
+	for i := 0; i < len(line) && !l.onTrunk[o.Commit]; i++ {
+		for _, c := range l.children[line[i].Hash] {
+			if len(l.includedCopies(c)) == 0 && (l.madeOn[c] == nil || !l.isTopic(o.branch) || slices.Contains(l.madeOn[c], o.branch)) {
+				line = append(line, c)
+			}
+		}
 	}
 	return line
 }
 
-// repeats reports whether whole has more than half of the changes of part.
+// repeats reports whether whole adds more than half of the lines that part adds. If part only removes lines, those count.
 func repeats(whole, part map[git.Change]bool) bool {
-	shared := 0
+	total, shared := map[bool]int{}, map[bool]int{}
 	for change := range part {
-		if whole[change] {
-			shared++
+		if total[change.Added]++; whole[change] {
+			shared[change.Added]++
 		}
 	}
-	return 2*shared > len(part)
+	adds := total[true] > 0
+	return 2*shared[adds] > total[adds]
 }

@@ -3,6 +3,7 @@ package code
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -19,6 +20,7 @@ import (
 
 // Clues is all that links entries to a file, or to some of its lines.
 type Clues struct {
+	File     // without the lines that are not on disk
 	Mentions []store.Mention
 	Links    []Link // to the commits that wrote it
 	// Commits is those commits, the latest first.
@@ -45,7 +47,10 @@ func (w *Workspace) Clues(f File) (c Clues, err error) {
 		if f.To, err = lastLine(filepath.Join(top, f.Path), f); err != nil {
 			return c, err
 		}
+	} else if top != "" {
+		f.From, f.To = 0, 0
 	}
+	c.File = f
 	var l *linker
 	var ofLines, ofFile []git.Edit
 	var gap error
@@ -63,7 +68,7 @@ func (w *Workspace) Clues(f File) (c Clues, err error) {
 		return c, problem.NotFound("there is no file %s in %s, and no thought names it: check the path", plain.Line(f.Path, 200), plain.Line(top, 200))
 	}
 	if l != nil && gap == nil {
-		if l.file = newAskedFile(f.Path, edits, c.Mentions); f.From != 0 && onDisk {
+		if l.file = newAskedFile(f.Path, edits, c.Mentions); f.From != 0 {
 			edits = ofLines
 		}
 		gap = l.linkEdits(edits, &c)
@@ -110,7 +115,7 @@ func (l *linker) findEdits(f File, onDisk bool) (ofLines, ofFile []git.Edit, err
 			return nil, nil, err
 		}
 	}
-	if f.From == 0 || !onDisk || slices.ContainsFunc(ofLines, func(e git.Edit) bool { return e.Paths != nil && e.Paths[len(e.Paths)-1] != f.Path }) {
+	if f.From == 0 || slices.ContainsFunc(ofLines, func(e git.Edit) bool { return e.Paths != nil && e.Paths[len(e.Paths)-1] != f.Path }) {
 		ofFile, err = l.edits(f.Path)
 	}
 	return ofLines, ofFile, err
@@ -139,6 +144,9 @@ func (l *linker) linkEdits(edits []git.Edit, c *Clues) (err error) {
 
 // blame also knows a file that git does not track yet.
 func (l *linker) blame(f File) ([]git.Edit, error) {
+	if holder, _ := project.WorkingCopy(filepath.Join(l.Place.Top, path.Dir(f.Path))); holder != l.Place.Top {
+		return nil, errors.New("the file is in a submodule or another repository: ask from there")
+	}
 	untracked := []git.Edit{{Time: l.now}}
 	if l.Place.Commit == "" {
 		return untracked, nil

@@ -68,7 +68,7 @@ func (w *Workspace) edits(file string) ([]git.Edit, error) {
 }
 
 // Naming returns the numbers of the entries that name a file under any name that it had, or a folder above it.
-// For a folder, they are those that name anything in it.
+// For a folder, they are those that name anything in it. What a step names counts for its workflow's decisions too.
 func (w *Workspace) Naming(named string) (seqs []int64, err error) {
 	file := Resolve(w.Place, named).Path
 	var edits []git.Edit
@@ -76,20 +76,29 @@ func (w *Workspace) Naming(named string) (seqs []int64, err error) {
 		edits, _ = w.edits(file) // without git, the present name must do
 	}
 	mentions, err := w.mentions(file, edits)
-	seqs = make([]int64, len(mentions))
-	for i, m := range mentions {
-		seqs[i] = m.Seq
+	seen := map[store.ID]bool{{}: true}
+	for _, m := range mentions {
+		seqs = append(seqs, m.Seq)
+		if seen[m.Workflow] {
+			continue
+		}
+		seen[m.Workflow] = true
+		decisions, err := w.journal.Seqs(store.Filter{Workflow: m.Workflow, Decisions: true})
+		if err != nil {
+			return nil, err
+		}
+		seqs = append(seqs, decisions...)
 	}
 	slices.Sort(seqs)
 	return slices.Compact(seqs), err
 }
 
-// isFolder goes by the name where the disk cannot tell.
 func (w *Workspace) isFolder(name string) bool {
-	if info, err := os.Lstat(filepath.Join(w.Place.Folder(), name)); err == nil && w.Place.Folder() != "" {
-		return info.IsDir()
+	if w.Place.Folder() == "" {
+		return false
 	}
-	return w.Place.Top == "" && !strings.Contains(path.Base(name)[1:], ".")
+	info, err := os.Lstat(filepath.Join(w.Place.Folder(), name))
+	return err == nil && info.IsDir()
 }
 
 // mentions returns all that Naming counts. The edits give the file's earlier names.
@@ -123,7 +132,8 @@ func (w *Workspace) mentions(file string, edits []git.Edit) (all []store.Mention
 		}
 		all = append(all, slices.DeleteFunc(found, func(m store.Mention) bool { return m.Path != folder })...)
 	}
-	if !w.isFolder(file) {
+	// Where the disk cannot tell, a name without an ending may be that of a folder.
+	if !w.isFolder(file) && (exists(w.Place.Folder(), file) || strings.Contains(path.Base(file)[1:], ".")) {
 		return all, nil
 	}
 	inside, err := w.journal.MentionsUnder(file, w.entries)

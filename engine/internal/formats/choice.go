@@ -20,6 +20,7 @@ const maxOption = 200
 // matching against the listed options would read "drop Redis" as a vote for Redis.
 type choice struct {
 	option, reason string // either may be ""
+	announced      bool   // the sentence says that it chooses
 	whole          bool   // the decision says nothing more
 }
 
@@ -53,6 +54,7 @@ func (d *decision) choice() choice {
 		if won != nil {
 			c.option, c.whole = won[1], false
 		}
+		c.announced = opening != "" || won != nil
 		if inner, ok := strings.CutPrefix(c.option, `"`); ok && strings.Index(inner, `"`) == len(inner)-1 {
 			c.option = strings.TrimSuffix(inner, `"`)
 		}
@@ -60,7 +62,7 @@ func (d *decision) choice() choice {
 			found = []choice{c}
 			break
 		}
-		if (opening != "" || won != nil) && !hedge().MatchString(c.option) {
+		if c.announced && !hedge().MatchString(c.option) {
 			found = append(found, c)
 		}
 	}
@@ -73,17 +75,19 @@ func (d *decision) choice() choice {
 var (
 	// aside starts the part of a decision that speaks of the other options.
 	aside = lazyPattern(`(?i),? (?:because|since|as|instead of|rather than|over|not|and not|unlike|without) |[;:(—]`)
-	// doubt marks a sentence that may name an option in order to refuse it.
-	doubt    = lazyPattern(`(?i)\b(?:no|not|never|neither|cannot|against|from|is|are|was|would|too|\w+n['’]t|(?:drop|remov|replac|avoid|reject|skip|stop|fail|los|need|abandon)\w*)\b`)
-	lettered = lazyPattern(`^(?:(?i:option|approach|alternative) )?\(?([A-F1-6])(?:$|[).,])|^(?i:option|approach|alternative) ([A-Fa-f1-6])\b`)
+	// adoption opens a sentence that takes what it goes on to name. Any other may name an option in order to refuse it.
+	adoption = lazyPattern(`(?i)^(?:(?:i|we)(?: will|['’]ll)? )?(?:use|keep|add|adopt|take|(?:stay|stick) with|(?:switch|move) to) `)
+	doubt    = lazyPattern(`(?i)\b(?:no|never|neither|out|off|only|until|for now)\b`)
+	lettered = lazyPattern(`^(?:(?i:option|approach|alternative) )?\(?([A-F1-6])\)?$`)
 )
 
 // chosenOption returns the index of the option that a decision chooses, or -1 unless that is plain.
-// To call the chosen option rejected would mislead, so a choice that is worded as a refusal or a judgment counts for none.
+// To call the chosen option rejected would mislead, so it must be announced, adopted, or named with no other word.
 func chosenOption(options []thought.Option, d *decision) int {
-	words := aside().Split(d.choice().option, 2)[0]
+	c := d.choice()
+	words := aside().Split(c.option, 2)[0]
 	if m := lettered().FindStringSubmatch(words); m != nil {
-		if i := strings.Index("abcdef123456", strings.ToLower(m[1]+m[2])) % 6; i < len(options) {
+		if i := strings.Index("abcdef123456", strings.ToLower(m[1])) % 6; i < len(options) {
 			return i
 		}
 	}
@@ -100,7 +104,7 @@ func chosenOption(options []thought.Option, d *decision) int {
 			}
 		}
 	}
-	if doubt().MatchString(words) {
+	if onlyName := most == len(terms); doubt().MatchString(words) || !c.announced && !adoption().MatchString(words) && !onlyName {
 		return -1
 	}
 	return chosen

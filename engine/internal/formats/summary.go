@@ -25,11 +25,12 @@ type Summary struct {
 	seen map[int64]bool
 }
 
-// section keeps the latest of its lines, and counts them all.
+// section keeps the latest of its lines, or the earliest, and counts them all.
 type section struct {
-	most  int
-	lines []summaryLine
-	total int
+	most     int
+	earliest bool
+	lines    []summaryLine
+	total    int
 }
 
 type summaryLine struct {
@@ -45,14 +46,18 @@ func (s *section) add(l summaryLine) {
 	}
 	s.lines, s.total = append(s.lines, l), s.total+1
 	slices.SortStableFunc(s.lines, func(a, b summaryLine) int { return cmp.Compare(a.id, b.id) })
-	s.lines = s.lines[max(len(s.lines)-s.most, 0):]
+	if len(s.lines) > s.most && s.earliest {
+		s.lines = s.lines[:s.most]
+	} else if len(s.lines) > s.most {
+		s.lines = s.lines[1:]
+	}
 }
 
 // NewSummary returns an empty summary.
 func NewSummary() *Summary {
 	return &Summary{
-		requests: section{most: 3}, problems: section{most: 3}, decisions: section{most: 6}, rejected: section{most: 6},
-		checks: section{most: 4}, notes: section{most: 4}, seen: map[int64]bool{},
+		requests: section{most: 3, earliest: true}, problems: section{most: 3, earliest: true},
+		decisions: section{most: 6}, rejected: section{most: 6}, checks: section{most: 4}, notes: section{most: 4}, seen: map[int64]bool{},
 	}
 }
 
@@ -66,7 +71,9 @@ func (s *Summary) Add(t *record.Trace, reports map[int64]string) (n int) {
 	}
 	for i := range t.Entries {
 		if e := &t.Entries[i]; !s.seen[e.ID] {
-			if s.seen[e.ID], n = true, n+1; entry.KindOf(e.Kind).MayDecide && !e.Erased {
+			s.seen[e.ID] = true
+			n++
+			if entry.KindOf(e.Kind).MayDecide && !e.Erased {
 				s.addEntry(t, e, reports[e.LatestOutcomeIn])
 			}
 		}
@@ -141,6 +148,13 @@ func flatten(text string) string {
 	return plain.Line(blockMarks.ReplaceAllString(text, " "), 1000)
 }
 
+var codeOrReference = regexp.MustCompile("`[^`]+`|\\B[#@][\\w-]+")
+
+// withoutReferences sets #12 and @name as code. In a pull request, they would close an issue or call a person.
+func withoutReferences(text string) string {
+	return codeOrReference.ReplaceAllStringFunc(text, func(match string) string { return "`" + strings.Trim(match, "`") + "`" })
+}
+
 // Write writes the summary as Markdown.
 func (s *Summary) Write(w io.Writer) error {
 	out := newOutput(w)
@@ -170,14 +184,15 @@ func (s *Summary) Write(w io.Writer) error {
 		if out.put("## ", title, "\n\n"); part.total == 0 {
 			out.put("None recorded.\n")
 		}
-		if earlier := part.total - len(part.lines); earlier > 0 {
-			out.put(fmt.Sprintf("- (%d earlier not shown)\n", earlier))
-		}
 		for _, l := range part.lines {
-			if l.text = plain.Clip(l.text, limit) + " (" + l.source + ")"; l.label != "" {
+			l.text = withoutReferences(plain.Clip(l.text, limit)) + " (" + l.source + ")"
+			if l.label != "" {
 				l.text = "**" + l.label + ":** " + l.text
 			}
 			out.put("- ", strings.TrimPrefix(textMarkdown(l.text, "  "), "  "), "\n")
+		}
+		if more := part.total - len(part.lines); more > 0 {
+			out.put(fmt.Sprintf("- (and %d more)\n", more))
 		}
 	}
 	return out.Flush()

@@ -26,6 +26,9 @@ func (r *Repository) Blame(path string, from, to int) (edits []Edit, err error) 
 		args = append(args, fmt.Sprintf("-L%d,%d", from, to))
 	}
 	out, err := r.run("", append(args, "--", path)...)
+	if err != nil && strings.Contains(err.Error(), "object name list") { // the user's blame.ignoreRevsFile is not in this repository
+		out, err = r.run("", append(args, "--no-ignore-revs-file", "--", path)...)
+	}
 	at := -1 // in edits, or between two runs of lines
 	for line := range strings.Lines(out) {
 		switch key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); {
@@ -107,7 +110,10 @@ func (r *Repository) Paths(hashes []string) (map[string][]string, error) {
 }
 
 // Change is a line that was added to a file or removed from it.
-type Change struct{ file, line string }
+type Change struct {
+	file, line string
+	Added      bool
+}
 
 // Changes returns the changes of each commit within these paths, or all for none. It leaves out lines of punctuation alone.
 func (r *Repository) Changes(hashes, paths []string) (map[string]map[Change]bool, error) {
@@ -120,7 +126,7 @@ func (r *Repository) Changes(hashes, paths []string) (map[string]map[Change]bool
 			if changes[hash] == nil {
 				changes[hash] = map[Change]bool{}
 			}
-			changes[hash][Change{file, line}] = true
+			changes[hash][Change{file, line, line[0] == '>'}] = true
 		}
 	})
 }

@@ -21,6 +21,7 @@ import (
 type Repository struct {
 	ctx      context.Context // ends every command
 	top      string
+	branch   string   // that is checked out
 	settings []string // arguments that come before every command
 	shallow  []string // the commits at which a shallow clone's history is cut
 
@@ -41,7 +42,7 @@ func Open(ctx context.Context, at project.Place) (*Repository, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, problem.NotFound("git was not found: install it, or add it to PATH")
 	}
-	r := &Repository{ctx: ctx, top: at.Top, settings: []string{"-c", "core.fsmonitor=", "-c", "core.quotePath=true"}}
+	r := &Repository{ctx: ctx, top: at.Top, branch: at.Branch, settings: []string{"-c", "core.fsmonitor=", "-c", "core.quotePath=true"}}
 	shallow, _ := os.ReadFile(filepath.Join(at.GitDir, "shallow")) // most clones have none
 	r.shallow = strings.Fields(string(shallow))
 	settings, err := r.run("", "config", "-z", "--list")
@@ -96,6 +97,9 @@ func explain(cmd *exec.Cmd, name string, err error) error {
 		return nil
 	}
 	reason := cmd.Stderr.(*bytes.Buffer).String()
+	if strings.Contains(reason, "promisor") {
+		return errors.New("this partial clone lacks old versions of the file, and thinklog fetches nothing: run `git blame` on it once")
+	}
 	if _, fatal, found := strings.Cut(reason, "fatal: "); found {
 		reason = fatal
 	} else if reason == "" {

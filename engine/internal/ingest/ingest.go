@@ -74,7 +74,7 @@ func (b *batch) writer(c scope.Caller, at scope.Location, now time.Time) (*write
 	if err := mayImport(&c); err != nil {
 		return nil, err
 	}
-	s, err := scope.New(b.r, b.Host, c, at, now)
+	s, err := scope.New(context.Background(), b.r, b.Host, c, at, now)
 	return &write.Writer{Tx: b.tx, Scope: s, Appended: b.Now()}, err
 }
 

@@ -30,6 +30,7 @@ func readConfig(gitDir, common string) *config {
 		c.read(filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(c.userHome, ".config")), "git", "config"))
 		c.read(filepath.Join(c.userHome, ".gitconfig"))
 	}
+	c.origin, c.first = "", "" // a remote that every repository has tells none from another
 	c.read(filepath.Join(common, "config"))
 	return c
 }

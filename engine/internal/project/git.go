@@ -9,29 +9,48 @@ import (
 	"strings"
 )
 
+// gitDirs returns the git folder of the working copy at top, and the one that all its worktrees share. Both are "" if there is none.
+func gitDirs(top string) (gitDir, common string) {
+	gitDir = filepath.Join(top, ".git")
+	if info, err := os.Stat(gitDir); err != nil {
+		return "", ""
+	} else if info.IsDir() {
+		return gitDir, gitDir
+	}
+	target, ok := strings.CutPrefix(readStart(gitDir, 4096), "gitdir:") // a worktree or a submodule
+	if !ok {
+		return "", ""
+	}
+	if gitDir = follow(top, target); exists(filepath.Join(gitDir, "commondir")) {
+		return gitDir, follow(gitDir, readStart(filepath.Join(gitDir, "commondir"), 4096))
+	}
+	return gitDir, gitDir
+}
+
+// WorkingCopy returns the Top and the GitDir of a folder, which costs less than to Locate it.
+func WorkingCopy(dir string) (top, common string) {
+	for top = resolve(dir); top != filepath.Dir(top); top = filepath.Dir(top) {
+		if _, common = gitDirs(top); common != "" {
+			return top, common
+		}
+	}
+	return "", ""
+}
+
 // readRepository describes the repository whose working copy is top, if it is one.
 func readRepository(top string) (Place, bool) {
-	gitDir := filepath.Join(top, ".git")
-	info, err := os.Stat(gitDir)
-	if err != nil {
+	gitDir, common := gitDirs(top)
+	if gitDir == "" {
 		return Place{}, false
 	}
-	common, root := gitDir, top
-	if !info.IsDir() { // a worktree or a submodule
-		target, ok := strings.CutPrefix(readStart(gitDir, 4096), "gitdir:")
-		if !ok {
-			return Place{}, false
-		}
-		gitDir = follow(top, target)
-		if common = gitDir; exists(filepath.Join(gitDir, "commondir")) {
-			common = follow(gitDir, readStart(filepath.Join(gitDir, "commondir"), 4096))
-			if root = common; strings.HasPrefix(filepath.Base(common), ".") {
-				root = filepath.Dir(common)
-			}
+	root := top
+	if common != gitDir {
+		if root = common; strings.HasPrefix(filepath.Base(common), ".") {
+			root = filepath.Dir(common)
 		}
 	}
 	p := Place{Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common, Marks: marks(common)}
-	p.Remotes = readConfig(gitDir, common).remotes(root)
+	readConfig(gitDir, common).setRemote(&p)
 	p.Branch, p.Commit = readHead(gitDir, common)
 	return p, true
 }

@@ -24,8 +24,9 @@ type Place struct {
 	// Dir is the folder that was located, and Top is the top of the working copy that holds it. Outside a repository, Top is "".
 	Dir, Top string
 	GitDir   string // the one that all worktrees share
-	// Remotes holds the forms of the repository's remote: host/path without credentials, or a folder for a local clone.
-	Remotes []string
+	Remote   string // host/path, without credentials; a folder for a local clone
+	// If insteadOf rewrites the remote's URL, one of these is its other form.
+	written, mirror string
 	// Marks tell one working copy from another wherever it is moved.
 	Marks          []string
 	Branch, Commit string
@@ -77,7 +78,7 @@ func Named(value string) Place {
 	case isContainer(value, "") || systemTree.MatchString(strings.ToLower(portable(value))):
 		return Place{Name: Unfiled}
 	}
-	return Place{Name: path.Base(portable(value))}
+	return Place{Name: path.Base(portable(value)), Dir: portable(value)}
 }
 
 // Locate reads a name, or a path on this machine. It never fails: it leaves out whatever it cannot read.

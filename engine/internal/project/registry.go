@@ -16,6 +16,7 @@ import (
 const (
 	pathKey   = "path:"
 	remoteKey = "remote:"
+	mirrorKey = "mirror:"
 	markKey   = "mark:"
 )
 
@@ -43,6 +44,9 @@ func Find(r *store.Reader, p Place) (store.Project, error) {
 			}
 		}
 	}
+	if known, err := withRemote(r, p.Remote, p.written); err != nil || !known.ID.IsZero() {
+		return known, err
+	}
 	// A project that is known only by its name, from an import or an argument, takes the first folder of that name.
 	named, err := r.ProjectNamed(p.Name)
 	if err != nil || named.ID.IsZero() {
@@ -52,6 +56,22 @@ func Find(r *store.Reader, p Place) (store.Project, error) {
 		return store.Project{}, err
 	}
 	return named, nil
+}
+
+// withRemote returns a project whose remote has one of these common forms, or the zero Project.
+// It reads every project's keys, since the first release and its exports have each remote as it was written.
+func withRemote(r *store.Reader, forms ...string) (store.Project, error) {
+	projects, err := r.ProjectNames()
+	for _, p := range projects {
+		keys, err := r.KeysOfProject(p.ID)
+		if err != nil || slices.ContainsFunc(keys, func(k store.ProjectKey) bool {
+			remote, ok := strings.CutPrefix(k.Key, remoteKey)
+			return ok && slices.Contains(forms, commonForm(remote))
+		}) {
+			return p, err
+		}
+	}
+	return store.Project{}, err
 }
 
 // candidateKeys lists the keys by which a place's project may be known, the surest first.
@@ -66,8 +86,10 @@ func candidateKeys(r *store.Reader, p Place) []candidateKey {
 		}})
 	}
 	cloned := []candidateKey{{remoteKey + p.Root, always}}
-	for _, remote := range p.Remotes {
-		cloned = append(cloned, candidateKey{remoteKey + remote, always}, candidateKey{pathKey + remote, always})
+	for _, remote := range []string{p.Remote, p.mirror} {
+		if remote != "" {
+			cloned = append(cloned, candidateKey{remoteKey + remote, always}, candidateKey{mirrorKey + remote, always}, candidateKey{pathKey + remote, always})
+		}
 	}
 	// The same folder is the same project, unless it now holds another remote's repository or the old one was moved elsewhere.
 	sameFolder := candidateKey{pathKey + p.Root, func(k store.ProjectKey) (bool, error) {
@@ -77,7 +99,7 @@ func candidateKeys(r *store.Reader, p Place) []candidateKey {
 				return strings.HasPrefix(k.Key, kind) && (!here || k.Path == p.Root)
 			})
 		}
-		return (p.Remotes == nil || !has(remoteKey, false)) && (p.Marks == nil || has(markKey, true) || !has(markKey, false)), err
+		return (p.Remote == "" || !has(remoteKey, false)) && (p.Marks == nil || has(markKey, true) || !has(markKey, false)), err
 	}}
 	return slices.Concat(stayed, cloned, moved, []candidateKey{sameFolder})
 }
@@ -105,8 +127,11 @@ func Register(tx *store.Tx, p Place, known store.Project) (store.Project, error)
 		return known, nil
 	}
 	keys := []string{pathKey + p.Root}
-	for _, remote := range p.Remotes {
-		keys = append(keys, remoteKey+remote)
+	if p.Remote != "" {
+		keys = append(keys, remoteKey+p.Remote)
+	}
+	if p.mirror != "" {
+		keys = append(keys, mirrorKey+p.mirror)
 	}
 	for _, mark := range p.Marks {
 		keys = append(keys, markKey+mark)
@@ -133,13 +158,13 @@ func add(tx *store.Tx, id store.ID, names []string) (store.Project, error) {
 
 // AtRemote returns the project that has this remote. Failing that, it gives the remote to the project of this name, or to a new one.
 func AtRemote(tx *store.Tx, remote string, named store.Project) (store.ID, error) {
-	keys := []string{remoteKey + remote, remoteKey + commonForm(remote)}
-	for _, key := range keys {
-		if found, err := tx.ProjectsWithKey(key); err != nil {
-			return store.ID{}, err
-		} else if len(found) > 0 {
-			return found[0].Project, nil
-		}
+	if keys, err := tx.ProjectsWithKey(remoteKey + remote); err != nil {
+		return store.ID{}, err
+	} else if len(keys) > 0 {
+		return keys[0].Project, nil
+	}
+	if known, err := withRemote(tx.Reader, commonForm(remote)); err != nil || !known.ID.IsZero() {
+		return known.ID, err
 	}
 	p, err := tx.ProjectNamed(named.Name)
 	if err != nil {
@@ -153,5 +178,5 @@ func AtRemote(tx *store.Tx, remote string, named store.Project) (store.ID, error
 	if err != nil {
 		return p.ID, err
 	}
-	return p.ID, tx.SetProjectKeys(p.ID, "", keys)
+	return p.ID, tx.SetProjectKeys(p.ID, "", []string{remoteKey + remote})
 }

@@ -4,29 +4,26 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
-// remotes returns the forms of the repository's remote, the one that all its clones share first.
-// The URL as it is written counts too, because a clone on another machine may lack the rule that rewrites it.
-func (c *config) remotes(root string) []string {
+// setRemote gives p the forms of its repository's remote.
+func (c *config) setRemote(p *Place) {
 	written, longest := cmp.Or(c.origin, c.first), ""
 	if written == "" {
-		return nil
+		return
 	}
 	for prefix := range c.insteadOf {
 		if strings.HasPrefix(written, prefix) && len(prefix) > len(longest) {
 			longest = prefix
 		}
 	}
-	used := normalRemote(c.insteadOf[longest]+written[len(longest):], root)
-	forms := []string{commonForm(used), used}
-	// A short name such as gh:shop means nothing without the rule.
-	if m := networkURL.FindStringSubmatch(written); longest != "" && m != nil && strings.Contains(m[1]+m[2], ".") {
-		forms = append(forms, normalRemote(written, root))
+	p.written = commonForm(normalRemote(written, p.Root))
+	p.Remote = commonForm(normalRemote(c.insteadOf[longest]+written[len(longest):], p.Root))
+	// Other machines lack the rule that leads to a mirror, but a short name such as gh:shop means nothing without its rule.
+	if m := networkURL.FindStringSubmatch(written); p.written != p.Remote && m != nil && strings.Contains(m[1]+m[2], ".") {
+		p.Remote, p.mirror = p.written, p.Remote
 	}
-	return slices.Compact(forms)
 }
 
 // networkURL matches scheme://user@host:port/path and user@host:path.
@@ -52,8 +49,8 @@ var hostings = []struct {
 	{regexp.MustCompile(`^([^./]+)\.visualstudio\.com/(?:defaultcollection/)?`), "dev.azure.com/$1/"},
 	{regexp.MustCompile(`^(dev\.azure\.com/[^/]+)/_git/([^/]+)$`), "$1/$2/$2"},
 	{regexp.MustCompile(`^(dev\.azure\.com/[^/]+/[^/]+)/_git/`), "$1/"},
-	// Bitbucket Server, whose https URLs may start with a folder of their own
-	{regexp.MustCompile(`^([^/]+)(?:/[^/]+)?/scm(/[^/]+/[^/]+)$`), "$1$2"},
+	// Bitbucket Server, whose https URLs may start with the server's own folder
+	{regexp.MustCompile(`^([^/]+)(?:/bitbucket|/stash|/git)?/scm(/[^/]+/[^/]+)$`), "$1$2"},
 }
 
 // commonForm gives the ssh and https remotes of a repository the same form.

@@ -37,6 +37,7 @@ func (r *Reader) onCode(q Query, f store.Filter, n int) (found []*store.Entry, e
 	if errors.Is(err, problem.ErrNotFound) || errors.Is(err, problem.ErrInvalid) { // its words may still match
 		return nil, nil
 	} else if err == nil {
+		subject.File = clues.File
 		found, _, err = r.behind(subject, clues, f, n)
 	}
 	return found, err
@@ -46,6 +47,9 @@ func (r *Reader) onCode(q Query, f store.Filter, n int) (found []*store.Entry, e
 func (r *Reader) onCommit(w *code.Workspace, hash string, f store.Filter, n int) (found []*store.Entry, err error) {
 	ledTo, _ := w.LedTo(hash) // it need not be a commit of this repository, and there need not be one
 	checkedOut, err := r.Journal.OnCommit(hash)
+	if err != nil {
+		return nil, err
+	}
 	for _, group := range []struct {
 		seqs  []int64
 		words string
@@ -64,5 +68,5 @@ func (r *Reader) onCommit(w *code.Workspace, hash string, f store.Filter, n int)
 			found, r.links[e.Seq] = append(found, e), Link{byCommit, "Linked by commit: " + group.words}
 		}
 	}
-	return found, err
+	return found, nil
 }

@@ -39,7 +39,7 @@ func (r *Reader) Why(q Query) (out Result, err error) {
 	if err != nil {
 		return out, err
 	}
-	out.Subject, out.Gap, subject.Commits = subject, clues.Gap, clues.Commits
+	out.Subject, out.Gap, subject.File, subject.Commits = subject, clues.Gap, clues.File, clues.Commits
 	found, more, err := r.behind(subject, clues, entry.OnlyRecallable(f), 2*q.Limit)
 	if err != nil {
 		return out, err
@@ -67,7 +67,8 @@ type reason struct {
 	mentioned []string  // the paths by which it names the file
 	strength
 	Link
-	stands bool
+	stands  bool
+	decides bool // it is a decision or, until its workflow is read, a step
 }
 
 // maxWeighed bounds the decisions, and the other thoughts, that are read for each kind of clue.
@@ -85,6 +86,7 @@ func (r *Reader) behind(subject *Subject, clues code.Clues, f store.Filter, n in
 		if !entry.Recallable(one.Entry) {
 			continue
 		}
+		one.decides = one.Decision || one.Kind == store.Step
 		if one.weigh(subject, clues); one.strength != unrelated {
 			weighed = append(weighed, one)
 		} else if one.mentioned != nil {
@@ -115,10 +117,9 @@ func (r *Reader) behind(subject *Subject, clues code.Clues, f store.Filter, n in
 	return found, more, nil
 }
 
-// compareReasons counts a step as a decision, since it is shown as its workflow's.
 func compareReasons(a, b reason) int {
 	return cmp.Or(firstIf(a.stands, b.stands), firstIf(a.strength < namesFile, b.strength < namesFile),
-		firstIf(a.Decision || a.Kind == store.Step, b.Decision || b.Kind == store.Step), cmp.Compare(a.strength, b.strength), entry.ByTime(b.Entry, a.Entry))
+		firstIf(a.decides, b.decides), cmp.Compare(a.strength, b.strength), entry.ByTime(b.Entry, a.Entry))
 }
 
 // gather returns the latest entries that the clues lead to, and whether it left any out.
@@ -171,7 +172,7 @@ func (r *Reader) addWithSuccessors(reasons []reason, one reason) ([]reason, erro
 	for i := 0; i < len(all) && err == nil; i++ {
 		var st entry.Standing
 		st, err = r.Standing(all[i].Entry)
-		all[i].stands = st.Stands()
+		all[i].stands, all[i].decides = st.Stands(), all[i].Decision
 		// A thought's own link is told rather than one through another, if it is as strong.
 		switch at := slices.IndexFunc(reasons, func(known reason) bool { return known.Seq == all[i].Seq }); {
 		case at < 0:

@@ -29,7 +29,7 @@ func (s *Scope) Workspace(r *store.Reader, projects []store.ID, named string) *c
 			at = other
 		}
 	}
-	return code.NewWorkspace(s.Context, r, projects, at, s.Caller.Author, s.Now)
+	return code.NewWorkspace(s.ctx, r, projects, at, s.Caller.Author, s.Now)
 }
 
 // selectCode returns the numbers of the entries in some projects that pass the filters on code, in order.

@@ -43,14 +43,14 @@ func (h Host) LocationOf(c Caller) Location {
 }
 
 // WorkingCopyOf returns the top of the working copy that holds a file, and the file with its absolute path.
-// Both are "" if there is none, or if the host has a project by name.
+// Both are "" if there is no such file, or if the host is remote, is confined or was given its project by name.
 func (h Host) WorkingCopyOf(named string) (top, file string) {
+	if named == "" || h.Remote || h.Confined || !project.IsPath(h.Project) {
+		return "", ""
+	}
 	f := code.ParseFile(named)
 	if !filepath.IsAbs(f.Path) {
 		f.Path = filepath.Join(h.Dir, f.Path)
-	}
-	if h.Remote || h.Confined || !project.IsPath(h.Project) {
-		return "", ""
 	}
 	top = h.Locate(filepath.Dir(f.Path)).Top
 	if _, err := os.Lstat(f.Path); err != nil || top == "" {

@@ -54,15 +54,15 @@ type Scope struct {
 	Host     Host
 	Location Location
 	Now      time.Time
-	// Context ends git. It is set only for reading, since a write never runs git.
-	Context context.Context
 	// Here is the caller's project. Its ID is zero if the journal does not know it, or the caller may not see it.
 	Here store.Project
+
+	ctx context.Context // of the call; it ends git
 }
 
 // New looks up the caller's project.
-func New(r *store.Reader, h Host, c Caller, at Location, now time.Time) (*Scope, error) {
-	s := &Scope{Caller: c, Host: h, Location: at, Now: now}
+func New(ctx context.Context, r *store.Reader, h Host, c Caller, at Location, now time.Time) (*Scope, error) {
+	s := &Scope{Caller: c, Host: h, Location: at, Now: now, ctx: ctx}
 	var err error
 	if at.Name == project.Unfiled && len(c.Projects) == 1 {
 		s.Here, err = r.Project(c.Projects[0])

@@ -21,7 +21,7 @@ const (
 var (
 	endings = setOf(`adoc astro bash bat bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cu cue cxx dart elm erl ex exs fs go gradle graphql groovy
 		h hcl hpp hs htm html ini ipynb java jl js json jsonc jsonl jsx kt kts less lock lua md mdx mjs mk ml mm mod nix php pl prisma properties proto ps1 py pyi
-		rb rs rst sass scala scss sh sol sql svelte svg swift tex tf tmpl toml ts tsx txt vue xml yaml yml zig zsh`)
+		R rb rs rst sass scala scss sh sol sql sum svelte svg swift tex tf tmpl toml ts tsx txt vue xml yaml yml zig zsh`)
 	names = setOf(`Makefile Dockerfile Containerfile Jenkinsfile Gemfile Rakefile Procfile Justfile Vagrantfile CODEOWNERS
 		.env .gitignore .gitattributes .dockerignore .editorconfig .npmrc .nvmrc`)
 	libraries = setOf(`Node.js Next.js Nuxt.js Vue.js React.js Express.js Three.js D3.js Chart.js`)
@@ -35,8 +35,8 @@ func setOf(words string) map[string]bool {
 	return set
 }
 
-// lines matches what may follow a path: :3, :3-9, #L3-L9, or ", line 3 as in a traceback.
-var lines = regexp.MustCompile("^(?::|#L|[\"'`]?,? lines? )([1-9]\\d{0,8})(?:[-–]L?([1-9]\\d{0,8}))?")
+// lines matches what may follow a path: :3, :3-9, #L3-L9, (3,5), or ", line 3 as in a traceback.
+var lines = regexp.MustCompile("^(?::|#L|\\(|[\"'`]?,? lines? )([1-9]\\d{0,8})(?:[-–]L?([1-9]\\d{0,8}))?")
 
 // Paths returns the first paths that the texts name, with slashes, each as PATH, PATH:LINE or PATH:FROM-TO.
 // It takes time linear in the texts' length.
@@ -75,19 +75,31 @@ func skipPlainWords(text string, start int) int {
 
 // wordEnd returns where the characters that a path may have end. Backticks may hold a path with spaces.
 func wordEnd(text string, start int) int {
-	for i, r := range text[start:] {
-		if 'a' <= r && r <= 'z' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r != ' ' && strings.ContainsRune(`./\_-@+~`, r) {
-			continue
-		}
-		if r == ' ' && start > 0 && text[start-1] == '`' {
+	hasEnding := false
+	for end := start; end < len(text); {
+		r, size := utf8.DecodeRuneInString(text[end:])
+		switch {
+		case hasEnding && unspaced(r): // in scripts without spaces, the sentence runs on from the path
+			return end
+		case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r), strings.ContainsRune(`./\_-@+~`, r):
+			hasEnding = r == '.' || hasEnding && r != '/'
+		case end > start && text[end-1] == '/' && routeElement.MatchString(text[end:min(end+maxLength, len(text))]):
+			size = len(routeElement.FindString(text[end:min(end+maxLength, len(text))]))
+		case r == ' ' && start > 0 && text[start-1] == '`':
 			if quoted, _, closed := strings.Cut(text[start:min(start+maxLength, len(text))], "`"); closed && pathWithSpaces.MatchString(quoted) {
 				return start + len(strings.Split(quoted, ":")[0])
 			}
+			return end
+		default:
+			return end
 		}
-		return start + i
+		end += size
 	}
 	return len(text)
 }
+
+// routeElement matches what web frameworks put in the names of files: [id], (group) and $id.
+var routeElement = regexp.MustCompile(`^(?:\[+[\w.-]+\]+|\([\w.-]+\)|\$)`)
 
 // pathWithSpaces tells docs/my notes.md from a command, such as cat notes.md or bin/run -v app.py.
 var pathWithSpaces = regexp.MustCompile(`^[\pL\d_]+/[\pL\d_/-]+(?: [\pL\d][\pL\d_/-]*)+\.\w+(?::[\d-]+)?$`)
@@ -95,12 +107,18 @@ var pathWithSpaces = regexp.MustCompile(`^[\pL\d_]+/[\pL\d_/-]+(?: [\pL\d][\pL\d
 // pathAt returns the path that a word is, or "".
 func pathAt(text string, start, end int) string {
 	word := text[start:end]
-	if len(word) > maxLength || !strings.ContainsAny(word, `./\`) && !names[word] || strings.HasPrefix(word, "//") { // the rest of a URL
+	if len(word) > maxLength || !strings.ContainsAny(word, `./\`) && !names[word] {
 		return ""
 	}
-	// In scripts without spaces, the sentence runs up to the path and on from it.
-	word = strings.TrimRightFunc(word, func(r rune) bool { return r == '.' || r == '-' || unspaced(r) })
+	// After a colon comes the rest of a URL, from its host or its port on. That of a file has a path.
+	if start > 0 && text[start-1] == ':' && (unicode.IsDigit(rune(word[0])) || strings.HasPrefix(word, "//") && !strings.HasPrefix(word, "///")) {
+		return ""
+	}
+	word = strings.TrimRight(word, ".-")
 	after := text[start+len(word):]
+	if word = strings.TrimPrefix(word, "//"); strings.HasSuffix(word, "_") { // emphasis
+		word = strings.Trim(word, "_")
+	}
 	if rest := strings.TrimLeftFunc(word, unspaced); rest != "" && !strings.ContainsRune(`./\_-`, rune(rest[0])) {
 		word = rest
 	}
@@ -108,11 +126,14 @@ func pathAt(text string, start, end int) string {
 	for strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
 		_, path, _ = strings.Cut(path, "/")
 	}
-	if !isFile(path) || strings.HasPrefix(after, "(") && !strings.Contains(path, "/") { // a call, such as response.json()
+	if !isFile(path) {
 		return ""
 	}
 	if m := lines.FindStringSubmatch(after[:min(len(after), 40)]); m != nil {
 		return path + strings.TrimSuffix(":"+m[1]+"-"+m[2], "-")
+	}
+	if strings.HasPrefix(after, "(") && !strings.Contains(path, "/") { // a call, such as response.json()
+		return ""
 	}
 	return path
 }
@@ -128,7 +149,7 @@ func isFile(path string) bool {
 	name := path[slash+1:]
 	dot := strings.LastIndexByte(name, '.')
 	switch {
-	case names[name]:
+	case names[name], strings.HasPrefix(name, ".env."), strings.HasPrefix(name, "Dockerfile."):
 		return true
 	case dot < 0 || libraries[name]:
 		return false

@@ -1,0 +1,139 @@
+package git
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Graph is a repository's recent history.
+type Graph struct {
+	Commits  []*Commit // outlines, which cost a fifth of reading them whole
+	Branches []Branch
+	// MadeOn gives the branch of each commit that this working copy remembers making. For a detached HEAD, that is whatever was checked out.
+	MadeOn map[string]string
+}
+
+// Branch is a local branch, or a remote's under the name that it has there.
+type Branch struct {
+	Name, Tip string
+	Default   bool // it is the one that a new clone checks out
+}
+
+func (r *Repository) branches() (branches []Branch, err error) {
+	out, err := r.run("", "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes")
+	for line := range strings.Lines(out) {
+		fields := strings.Fields(line)
+		name, local := strings.CutPrefix(fields[len(fields)-1], "refs/heads/")
+		if !local {
+			_, name, _ = strings.Cut(strings.TrimPrefix(name, "refs/remotes/"), "/")
+		}
+		branches = append(branches, Branch{name, fields[0], !local && len(fields) == 3})
+	}
+	return branches, err
+}
+
+var (
+	// switched matches a reflog's entry for a change of branch: the old one, if it says, and the new one.
+	switched  = regexp.MustCompile(`^(?:(?:checkout: moving from |Branch: renamed refs/heads/)(\S+)|.*\(finish\): returning) to (?:refs/heads/)?(\S+)`)
+	committed = regexp.MustCompile(`^(?:commit(?: \(\w+\))?|cherry-pick|revert): `)
+)
+
+// madeOn reads the latest entries of HEAD's reflog. Without a reflog, it finds nothing.
+func (r *Repository) madeOn() map[string]string {
+	out, _ := r.run("", "log", "--walk-reflogs", "--max-count=2000", "--format=%H %gs", "--no-show-signature", "--no-color", "HEAD", "--")
+	branches, before := map[string]string{}, r.branch
+	var since []string // the commits since the next older change of branch
+	assign := func(branch string) {
+		for _, hash := range since {
+			branches[hash] = branch
+		}
+		since = nil
+	}
+	for line := range strings.Lines(out) {
+		hash, action, _ := strings.Cut(line, " ")
+		if committed.MatchString(action) {
+			since = append(since, hash)
+		} else if m := switched.FindStringSubmatch(action); m != nil {
+			assign(m[2])
+			before = cmp.Or(m[1], m[2])
+		}
+	}
+	assign(before)
+	return branches
+}
+
+// Log reads a Graph in the background, the latest first, while its caller finds out how far back it needs them.
+type Log struct {
+	oldest atomic.Int64 // in Unix seconds
+	stop   context.CancelFunc
+	done   chan struct{}
+	graph  Graph
+	err    error
+}
+
+// StartLog reads the commits of all branches from a time on, with those that only the reflogs remember. Close must be called.
+func (r *Repository) StartLog(since time.Time) *Log {
+	ctx, stop := context.WithCancel(r.ctx)
+	l := &Log{stop: stop, done: make(chan struct{})}
+	l.oldest.Store(since.Unix())
+	go func() {
+		defer close(l.done)
+		var listing errgroup.Group
+		listing.Go(func() (err error) {
+			l.graph.Branches, err = r.branches()
+			l.graph.MadeOn = r.madeOn()
+			return err
+		})
+		l.err = cmp.Or(l.read(ctx, r), listing.Wait())
+	}()
+	return l
+}
+
+// maxOlder is how many commits in a row must be too old for a log to end, since a wrong clock can date one too early.
+const maxOlder = 20
+
+func (l *Log) read(ctx context.Context, r *Repository) error {
+	cmd := r.command(ctx, "rev-list", "--timestamp", "--parents", "--ignore-missing", "--branches", "--remotes", "--reflog", "HEAD", "--")
+	out, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	older := 0
+	for lines := bufio.NewScanner(out); older < maxOlder && lines.Scan(); {
+		if f := strings.Fields(lines.Text()); len(f) >= 2 {
+			c := &Commit{Hash: f[1], Parents: f[2:], Authored: unixTime(f[0]), Committed: unixTime(f[0]), Outline: true}
+			l.graph.Commits = append(l.graph.Commits, c)
+			if older++; c.Committed.Unix() >= l.oldest.Load() {
+				older = 0
+			}
+		}
+	}
+	out.Close() // which ends git, if it has more to say
+	if err := cmd.Wait(); older < maxOlder {
+		return explain(cmd, "rev-list", err)
+	}
+	return nil
+}
+
+// Since waits for the commits from a time on. It may return earlier ones too.
+func (l *Log) Since(t time.Time) (Graph, error) {
+	l.oldest.Store(max(l.oldest.Load(), t.Unix()))
+	<-l.done
+	return l.graph, l.err
+}
+
+// Close ends the reading.
+func (l *Log) Close() {
+	l.stop()
+	<-l.done
+}
