@@ -77,6 +77,15 @@ func TestStandingThoughtsComeFirst(t *testing.T) {
 	r.why("cache.py:2", "5 replacement, 8 name, 4 commit, 9 name, 2 commit, 1 commit")
 }
 
+func TestAFilesStaleDecisionComesWithItsReplacement(t *testing.T) {
+	r := newRepository(t)
+	old := r.note("## Decision\nCache in Redis.", "cache.py")
+	r.save(Thought{Text: "## Decision\nCache in process.", Supersedes: []int64{old}})
+	found, err := r.Recall(t.Context(), r.caller(), Query{Filter: Filter{File: "cache.py"}})
+	check(t, err)
+	contains(t, found.Text(), "1 thought", "Followed by #2: Cache in process.")
+}
+
 func TestAWorkflowShowsAsItsDecision(t *testing.T) {
 	r := newRepository(t)
 	r.commit("pay.py", "charge()")
@@ -461,4 +470,17 @@ func TestCherryPickAndFixup(t *testing.T) {
 	r.git("-c sequence.editor=true rebase -i --autosquash HEAD~3")
 	r.why("a.py:1", "2 commit, 1 commit")
 	r.why("b.py:1", "")
+}
+
+func TestAHotfixInBetweenTakesNoThoughts(t *testing.T) {
+	r := newRepository(t)
+	r.git("switch -c feature")
+	r.note("for the feature")
+	r.git("switch -c hotfix")
+	r.commit("h.py", "h")
+	r.git("branch -f main")
+	r.git("switch -C feature")
+	r.commit("a.py", "a")
+	r.why("a.py:1", "1 time")
+	r.why("h.py:1", "")
 }

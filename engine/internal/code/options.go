@@ -101,7 +101,7 @@ func (l *linker) onTopicBranch(e store.Head) options {
 		if l.isCarriedOver(e) {
 			return options{Head: e}
 		}
-		merged := slices.DeleteFunc(l.childrenFor(e), func(c *git.Commit) bool { return !l.onTrunk[c] && l.madeOn[c] != nil })
+		merged := slices.DeleteFunc(l.childrenFor(e), func(c *git.Commit) bool { return l.madeOn[c] != nil })
 		return options{Head: e, usual: first(e, slices.Values(append(merged, next...))), byPath: concat(landed, later)}
 	}
 	children := l.childrenFor(e)

@@ -53,6 +53,11 @@ func candidatesFor(hit *Hit, above []Hit) (list []candidate) {
 	for _, seq := range slices.Backward(hit.ReportedIn) {
 		list = append(list, candidate{seq: seq})
 	}
+	for _, seq := range hit.Ends {
+		if !isAbove(seq) { // a filter has left it out
+			list = append(list, candidate{seq: seq})
+		}
+	}
 	if len(hit.SupersededBy) > 0 {
 		return list
 	}
