@@ -29,13 +29,14 @@ type AuditQuery struct {
 	Filter
 	// Latest, if not 0, selects so many, the most recently active first. Otherwise they come in the order of the log.
 	Latest int
-	// Ignore lists the codes of findings to leave out.
-	Ignore []string
+	// Ignore lists the codes of findings to leave out, with commas between them.
+	Ignore string
 }
 
 // Audit reviews workflows. It covers only the reasoning that the model stated.
 func (e *Engine) Audit(ctx context.Context, c Caller, q AuditQuery) ([]Audit, error) {
-	for _, code := range q.Ignore {
+	ignored := strings.Fields(strings.ReplaceAll(q.Ignore, ",", " "))
+	for _, code := range ignored {
 		if !slices.Contains(workflow.Codes(), code) {
 			return nil, problem.Invalid("ignore: %q is not the code of a finding: use one of %s", code, strings.Join(workflow.Codes(), ", "))
 		}
@@ -44,7 +45,7 @@ func (e *Engine) Audit(ctx context.Context, c Caller, q AuditQuery) ([]Audit, er
 		return trace.Audit(s, selected, q.ID, q.Latest)
 	})
 	return convert(audits, func(a trace.Audited) Audit {
-		findings := slices.DeleteFunc(a.Findings, func(f Finding) bool { return slices.Contains(q.Ignore, f.Code) })
+		findings := slices.DeleteFunc(a.Findings, func(f Finding) bool { return slices.Contains(ignored, f.Code) })
 		return Audit{Workflow(a.Workflow), findings, a.Loopbacks, a.Spent}
 	}), err
 }

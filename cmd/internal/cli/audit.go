@@ -32,7 +32,7 @@ func (a *app) auditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		audits, err := e.Audit(ctx, caller(), engine.AuditQuery{ID: optional(args), Filter: f, Ignore: ignore})
+		audits, err := e.Audit(ctx, caller(), engine.AuditQuery{ID: optional(args), Filter: f, Ignore: strings.Join(ignore, ",")})
 		if err != nil {
 			return err
 		}
