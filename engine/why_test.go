@@ -484,3 +484,35 @@ func TestAHotfixInBetweenTakesNoThoughts(t *testing.T) {
 	r.why("a.py:1", "1 time")
 	r.why("h.py:1", "")
 }
+
+func TestASquashWithNothingToGoByIsOnlyNearInTime(t *testing.T) {
+	for thoughtOut, other := range map[bool]string{false: "1 time", true: "2 commit"} {
+		r := newRepository(t)
+		r.git("switch -c feature")
+		r.note("Pool the connections.")
+		r.commit("db.py", "pool = Pool()")
+		r.git("switch main")
+		if thoughtOut {
+			r.note("for the other file")
+		}
+		r.commit("other.py", "other = 1")
+		r.squash()
+		r.git("branch -D feature")
+		r.forget()
+		r.why("db.py:1", "1 time")
+		r.why("other.py:1", other)
+	}
+}
+
+func TestAnUnrelatedCommitInBetween(t *testing.T) {
+	r := newRepository(t)
+	r.note("given the file", "a.py")
+	r.commit("README", "a typo")
+	r.commit("a.py", "a")
+	r.why("README:2", "")
+	r.inRange("HEAD", "1")
+	r.note("as a.py does")
+	r.commit("b.py", "b")
+	r.commit("a.py", "more")
+	r.why("b.py:1", "2 commit")
+}

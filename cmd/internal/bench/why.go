@@ -102,7 +102,7 @@ func (b *bench) importThoughtsFor(h driver.Home, changes []change, squashed bool
 		c := changes[i+1]
 		for n := range thoughtsPerCommit {
 			line := driver.Args{
-				"uid": fmt.Sprint(i, "-", n), "thought": l.thought(), "session": fmt.Sprint("session-", i), "branch": "main", "commit": parent,
+				"thought": l.thought(), "session": fmt.Sprint("session-", i), "branch": "main", "commit": parent,
 				"time": c.time.Add(time.Duration(n-thoughtsPerCommit) * time.Second),
 			}
 			if n%5 == 0 {

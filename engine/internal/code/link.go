@@ -28,8 +28,12 @@ type Link struct {
 	Evidence Evidence
 }
 
-// maxWait is how long after an entry its commit may come, if nothing but time, path and branch links the two.
-const maxWait = 14 * 24 * time.Hour
+// How long after an entry its commit may come, if it is not made on top of the entry's own.
+const (
+	maxWait    = 30 * 24 * time.Hour // with paths or changes that agree
+	maxGuessed = 14 * 24 * time.Hour // with nothing but a branch that was merged
+	sameDay    = 24 * time.Hour      // with nothing but time
+)
 
 // InRange returns the numbers of the entries that belong to the commits of a range, in order.
 func (w *Workspace) InRange(text string) ([]int64, error) {
@@ -88,7 +92,7 @@ func (l *linker) link(targets []string) (links []Link, err error) {
 			open = append(open, o)
 		}
 	}
-	chosen, err := l.chooseByPath(open, links)
+	chosen, err := l.chooseByPath(open)
 	if err = cmp.Or(err, l.err); err != nil {
 		return nil, err
 	}

@@ -23,15 +23,13 @@ type linker struct {
 	file askedFile
 
 	isTarget     map[*git.Commit]bool
-	userCommits  bool                 // the user's name or address is on any commit
-	visited      map[checkout]bool    // some entry was written there
-	byUser       map[store.ID]bool    // by session
-	branchStart  map[string]time.Time // of each branch's first entry
-	workflowBase map[store.ID]string  // the commit that each workflow started on
-	err          error                // the first in reading the journal
+	userCommits  bool                    // the user's name or address is on any commit
+	latestOn     map[string][]store.Head // by commit, each branch's latest entry on it
+	byUser       map[store.ID]bool       // by session
+	branchStart  map[string]time.Time    // of each branch's first entry
+	workflowBase map[store.ID]string     // the commit that each workflow started on
+	err          error                   // the first in reading the journal
 }
-
-type checkout struct{ branch, commit string }
 
 // askedFile is the file whose commits are the targets. It is zero for a range.
 type askedFile struct {
@@ -138,7 +136,9 @@ func (l *linker) readGraph(known []*git.Commit, periods []period) (git.Graph, er
 	}
 	var near []string
 	for _, c := range graph.Commits {
-		if slices.ContainsFunc(periods, func(p period) bool { return !c.Committed.Before(p.since) && c.Committed.Before(p.until.Add(maxWait)) }) {
+		if slices.ContainsFunc(periods, func(p period) bool {
+			return !c.Committed.Before(p.since) && c.Committed.Before(p.until.Add(maxGuessed/2))
+		}) {
 			near = append(near, c.Hash)
 		}
 	}
@@ -176,7 +176,7 @@ func (l *linker) entriesOf(periods []period) (heads []store.Head, err error) {
 
 func (l *linker) prepare(targets []string, heads []store.Head) {
 	l.isTarget, l.byUser, l.branchStart, l.workflowBase = map[*git.Commit]bool{}, map[store.ID]bool{}, map[string]time.Time{}, map[store.ID]string{}
-	l.visited = map[checkout]bool{}
+	l.latestOn = map[string][]store.Head{}
 	l.include(l.Place.Commit)
 	for _, hash := range targets {
 		if c := l.commits[hash]; c != nil {
@@ -194,6 +194,8 @@ func (l *linker) prepare(targets []string, heads []store.Head) {
 	slices.SortFunc(l.sorted, byAuthorTime)
 	for _, e := range slices.Backward(heads) {
 		l.branchStart[e.Branch], l.workflowBase[e.Workflow] = e.Time, e.Commit
-		l.visited[checkout{e.Branch, e.Commit}] = true
+		if !slices.ContainsFunc(l.latestOn[e.Commit], func(later store.Head) bool { return later.Branch == e.Branch }) {
+			l.latestOn[e.Commit] = append(l.latestOn[e.Commit], e)
+		}
 	}
 }

@@ -11,11 +11,7 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-const (
-	// sameDay is how long after an entry on a trunk its commit may come, if only their times link the two.
-	sameDay = 24 * time.Hour
-	anyTime = time.Duration(math.MaxInt64)
-)
+const anyTime = time.Duration(math.MaxInt64)
 
 // options is the commits that an entry may belong to. They need not be targets.
 type options struct {
@@ -24,8 +20,10 @@ type options struct {
 	byPath iter.Seq[*git.Commit]
 	// usual is where the entry belongs otherwise. Without any, it stays with the commit that it was written on.
 	usual []*git.Commit
-	// weak says that usual is wrong if the work is about other files, or was given up.
+	// weak says that usual is only a guess, and wrong if the work is about other files.
 	weak bool
+	// onlyGiven says that the paths in a text, which may be mere background, are not enough to overrule usual.
+	onlyGiven bool
 }
 
 func (l *linker) optionsFor(e store.Head) options {
@@ -74,6 +72,11 @@ func (l *linker) onTrunkOrDetached(e store.Head) options {
 	rivals := slices.AppendSeq(children, l.after(e, l.sorted, children[0].Authored.Sub(e.Time), func(c *git.Commit) bool {
 		return firstParent(c) != e.Commit && startsBranch(c) && l.mayBeMadeFor(e, c)
 	}))
+	// So is a later commit that has no entries of its own, since something unrelated may have been committed first.
+	o.onlyGiven = len(rivals) == 1
+	rivals = slices.AppendSeq(rivals, l.after(e, l.sorted, sameDay, func(c *git.Commit) bool {
+		return l.latestOn[firstParent(c)] == nil && (l.onTrunk[c] || startsBranch(c)) && l.mayBeMadeFor(e, c)
+	}))
 	if len(rivals) > 1 {
 		o.byPath = slices.Values(slices.SortedStableFunc(slices.Values(rivals), byAuthorTime))
 	}
@@ -110,7 +113,7 @@ func (l *linker) onTopicBranch(e store.Head) options {
 		return options{Head: e, byPath: slices.Values(slices.DeleteFunc(children, func(c *git.Commit) bool { return l.onTrunk[c] }))}
 	}
 	for _, c := range children {
-		if l.visited[checkout{e.Branch, c.Hash}] || slices.Contains(tips, c.Hash) { // the trunk was fast-forwarded over the branch
+		if slices.ContainsFunc(l.latestOn[c.Hash], func(later store.Head) bool { return later.Branch == e.Branch }) || slices.Contains(tips, c.Hash) { // the trunk was fast-forwarded over the branch
 			return options{Head: e, usual: []*git.Commit{c}}
 		}
 	}
@@ -121,10 +124,32 @@ func (l *linker) onTopicBranch(e store.Head) options {
 	o := options{Head: e, weak: true, byPath: l.after(e, l.sorted, maxWait, func(c *git.Commit) bool {
 		return (l.isLanded(c) || l.isCurrent(c) && (wasRebased(c) || firstParent(c) == e.Commit)) && l.mayBeMadeFor(e, c)
 	})}
-	if o.usual = first(e, l.after(e, l.sorted, maxWait, func(c *git.Commit) bool { return l.isLanded(c) && l.mayBeMadeFor(e, c) })); o.usual == nil {
+	if o.usual = l.mayHaveMerged(e); o.usual == nil {
 		o.usual = first(e, slices.Values(children)) // the branch was renamed
 	}
 	return o
+}
+
+// mayHaveMerged returns the commits on a trunk that an entry's branch may have become, going by time alone. That is the first
+// which was not thought out afresh. Unless a rebase has kept its time, it may be unrelated, so those that soon follow it without reasoning count too.
+func (l *linker) mayHaveMerged(e store.Head) (commits []*git.Commit) {
+	landed := func(c *git.Commit) bool { return l.isLanded(c) && l.mayBeMadeFor(e, c) }
+	thoughtOut := func(c *git.Commit) bool {
+		return slices.ContainsFunc(l.latestOn[firstParent(c)], func(other store.Head) bool {
+			return other.Branch != e.Branch && other.Time.After(e.Time) && other.Time.Truncate(time.Second).Compare(c.Authored) <= 0
+		})
+	}
+	next := first(e, l.after(e, l.sorted, maxGuessed, landed))
+	commits = slices.DeleteFunc(slices.Clone(next), thoughtOut)
+	for c := range l.after(e, l.sorted, sameDay, landed) {
+		if len(commits) > 0 && (wasRebased(commits[0]) || thoughtOut(c)) {
+			break
+		}
+		if !slices.Contains(next, c) && !thoughtOut(c) {
+			commits = append(commits, c)
+		}
+	}
+	return commits
 }
 
 func concat(a, b iter.Seq[*git.Commit]) iter.Seq[*git.Commit] {
@@ -161,7 +186,7 @@ func (l *linker) mayBeMadeFor(e store.Head, c *git.Commit) bool {
 	// The journal does not know its authors' names in git, apart from the user's.
 	if _, known := l.byUser[e.Session]; !known {
 		written, err := l.journal.Entry(e.Seq)
-		l.byUser[e.Session], l.err = written.Author == l.author, cmp.Or(l.err, err)
+		l.byUser[e.Session], l.err = cmp.Or(written.Author, l.author) == l.author, cmp.Or(l.err, err)
 	}
 	return !l.byUser[e.Session]
 }

@@ -28,40 +28,39 @@ type named struct {
 	read  int  // entries
 }
 
+// decides reports whether the paths can choose among an entry's options.
+func (n named) decides(o options) bool { return n.given || n.paths != nil && !o.onlyGiven }
+
 // maxRead bounds the entries of one work whose paths are read.
 const maxRead = 12
 
 // chooseByPath links each entry to the first of its options that changed a path which its work names, or else to the usual one.
-// sure is the links that needed no choice.
-func (l *linker) chooseByPath(open []options, sure []Link) (links []Link, err error) {
+func (l *linker) chooseByPath(open []options) (links []Link, err error) {
 	open = l.nearTargets(open)
 	works, err := l.readPaths(open)
 	if err != nil {
 		return nil, err
 	}
 	changed, err := l.readChanged(open, works)
-	lastSure := map[*git.Commit]store.Head{}
-	for _, link := range sure {
-		if link.Evidence == OnParent {
-			lastSure[link.To] = link.Head
-		}
-	}
 	for _, o := range open {
 		w := works[l.workOf(o.Head)]
 		chosen := first(o.Head, func(yield func(*git.Commit) bool) {
 			for c := range o.byPath {
-				if w.paths == nil || overlap(w.paths, changed[c.Hash]) && !yield(c) {
+				if !w.decides(o) || overlap(w.paths, changed[c.Hash]) && !yield(c) {
 					return
 				}
 			}
 		})
+		isGuess := chosen == nil && o.weak
 		if chosen == nil {
-			chosen = slices.DeleteFunc(o.usual, func(c *git.Commit) bool {
-				givenUp := l.onTrunk[c] && lastSure[c].Time.After(o.Time) && lastSure[c].Branch != o.Branch // c was thought out afresh elsewhere
-				return o.weak && (givenUp || w.given || w.paths != nil && firstParent(c) != o.Commit)
-			})
+			chosen = slices.DeleteFunc(o.usual, func(c *git.Commit) bool { return o.weak && (w.given || w.paths != nil && firstParent(c) != o.Commit) })
 		}
-		links = append(links, l.linksTo(chosen, o.Head)...)
+		for _, link := range l.linksTo(chosen, o.Head) {
+			if isGuess && len(chosen) > 1 { // the trunk's next commit has the entry's as its parent, whatever it is about
+				link.Evidence = NearInTime
+			}
+			links = append(links, link)
+		}
 	}
 	return links, err
 }
@@ -105,7 +104,7 @@ func (l *linker) readPaths(open []options) (map[work]named, error) {
 func (l *linker) readChanged(open []options, works map[work]named) (map[string][]string, error) {
 	wanted, horizon := map[*git.Commit]bool{}, l.targets[len(l.targets)-1].Committed.Add(sameDay)
 	for _, o := range open {
-		if works[l.workOf(o.Head)].paths == nil {
+		if !works[l.workOf(o.Head)].decides(o) {
 			continue
 		}
 		// What came long after the targets matters only if it could take an entry away from one.

@@ -54,10 +54,18 @@ func (l *linker) findRewrites(became map[original][]*git.Commit) error {
 		}
 	}
 	changes, err := l.git.Changes(hashes(compared), l.file.paths)
+	repeatedIn := map[*git.Commit][]*git.Commit{}
 	for o := range parts {
-		became[o] = slices.DeleteFunc(became[o], func(target *git.Commit) bool {
-			return !slices.ContainsFunc(parts[o], func(part *git.Commit) bool { return repeats(changes[target.Hash], changes[part.Hash]) })
-		})
+		repeating := map[*git.Commit]bool{}
+		for _, part := range parts[o] {
+			if _, known := repeatedIn[part]; !known {
+				repeatedIn[part] = slices.DeleteFunc(slices.Clone(l.targets), func(target *git.Commit) bool { return !repeats(changes[target.Hash], changes[part.Hash]) })
+			}
+			for _, target := range repeatedIn[part] {
+				repeating[target] = true
+			}
+		}
+		became[o] = slices.DeleteFunc(became[o], func(target *git.Commit) bool { return !repeating[target] })
 	}
 	return err
 }
@@ -81,12 +89,18 @@ func (l *linker) withFollowing(o original) []*git.Commit {
 
 // repeats reports whether whole adds more than half of the lines that part adds. If part only removes lines, those count.
 func repeats(whole, part map[git.Change]bool) bool {
-	total, shared := map[bool]int{}, map[bool]int{}
+	var added, removed struct{ total, shared int }
 	for change := range part {
-		if total[change.Added]++; whole[change] {
-			shared[change.Added]++
+		count := &removed
+		if change.Added {
+			count = &added
+		}
+		if count.total++; whole[change] {
+			count.shared++
 		}
 	}
-	adds := total[true] > 0
-	return 2*shared[adds] > total[adds]
+	if added.total == 0 {
+		added = removed
+	}
+	return 2*added.shared > added.total
 }

@@ -103,11 +103,11 @@ func decode(object []byte) (*record.Entry, error) {
 			return nil, fmt.Errorf("time: %w", err)
 		}
 	}
-	if e.Tags, err = decodeTags(l.Tags); err != nil || e.UID == "" {
-		return e, err
-	}
 	if json.Unmarshal(l.Files, &e.Files) != nil || len(e.Files) > input.MaxItems {
 		e.Files = nil
+	}
+	if e.Tags, err = decodeTags(l.Tags); err != nil || e.UID == "" {
+		return e, err
 	}
 	if json.Unmarshal(l.About, &e.About) != nil || slices.ContainsFunc(e.About, func(uid string) bool { return store.IDOf(uid).String() != uid }) {
 		e.About = nil
