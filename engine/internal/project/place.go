@@ -25,7 +25,7 @@ type Place struct {
 	Dir, Top string
 	GitDir   string // the one that all worktrees share
 	Remote   string // host/path, without credentials; a folder for a local clone
-	// If insteadOf rewrites the remote's URL, one of these is its other form.
+	// written is the remote before any insteadOf rule. If that is Remote, mirror is what a rule makes of it, or "".
 	written, mirror string
 	// Marks tell one working copy from another wherever it is moved.
 	Marks          []string

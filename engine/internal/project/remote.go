@@ -19,6 +19,9 @@ func (c *config) setRemote(p *Place) {
 		}
 	}
 	p.written = commonForm(normalRemote(written, p.Root))
+	if p.Remote = p.written; longest == "" {
+		return
+	}
 	p.Remote = commonForm(normalRemote(c.insteadOf[longest]+written[len(longest):], p.Root))
 	// Other machines lack the rule that leads to a mirror, but a short name such as gh:shop means nothing without its rule.
 	if m := networkURL.FindStringSubmatch(written); p.written != p.Remote && m != nil && strings.Contains(m[1]+m[2], ".") {
