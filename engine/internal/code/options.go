@@ -32,13 +32,18 @@ func (l *linker) optionsFor(e store.Head) options {
 		if l.file.paths != nil {
 			return options{Head: e} // the paths that it names link it already
 		}
-		return options{Head: e, byPath: l.after(e, l.sorted, maxWait, func(c *git.Commit) bool { return l.isCurrent(c) && l.mayBeMadeFor(e, c) })}
+		return options{Head: e, byPath: l.candidates(e, maxWait, l.isCurrent)}
 	case head != nil && !l.included[head] && l.children[e.Commit] == nil: // its commit was amended, or its branch ended there
 		return options{Head: e}
 	case l.isTopic(e.Branch):
 		return l.onTopicBranch(e)
 	}
 	return l.onTrunkOrDetached(e)
+}
+
+// candidates returns the commits of any branch that came within limit after an entry, that fit, and that may be for it.
+func (l *linker) candidates(e store.Head, limit time.Duration, fits func(*git.Commit) bool) iter.Seq[*git.Commit] {
+	return l.after(e, l.sorted, limit, func(c *git.Commit) bool { return fits(c) && l.mayBeMadeFor(e, c) })
 }
 
 // childrenFor returns the commits that were made on top of an entry's own, after it, and that may be for it.
@@ -63,19 +68,19 @@ func (l *linker) onTrunkOrDetached(e store.Head) options {
 	if len(children) == 0 { // the trunk moved before the change was committed, or the change was rebased
 		return options{
 			Head: e, weak: true,
-			usual:  first(e, l.after(e, l.sorted, sameDay, func(c *git.Commit) bool { return l.isLanded(c) && l.mayBeMadeFor(e, c) })),
-			byPath: l.after(e, l.sorted, maxWait, func(c *git.Commit) bool { return (l.isLanded(c) || startsBranch(c)) && l.mayBeMadeFor(e, c) }),
+			usual:  first(e, l.candidates(e, sameDay, l.isLanded)),
+			byPath: l.candidates(e, maxWait, func(c *git.Commit) bool { return l.isLanded(c) || startsBranch(c) }),
 		}
 	}
 	// A branch that was begun first, and then rebased on that child, is a rival too.
 	o := options{Head: e, usual: first(e, slices.Values(children))}
-	rivals := slices.AppendSeq(children, l.after(e, l.sorted, children[0].Authored.Sub(e.Time), func(c *git.Commit) bool {
-		return firstParent(c) != e.Commit && startsBranch(c) && l.mayBeMadeFor(e, c)
+	rivals := slices.AppendSeq(children, l.candidates(e, children[0].Authored.Sub(e.Time), func(c *git.Commit) bool {
+		return firstParent(c) != e.Commit && startsBranch(c)
 	}))
 	// So is a later commit that has no entries of its own, since something unrelated may have been committed first.
 	o.onlyGiven = len(rivals) == 1
-	rivals = slices.AppendSeq(rivals, l.after(e, l.sorted, sameDay, func(c *git.Commit) bool {
-		return l.latestOn[firstParent(c)] == nil && (l.onTrunk[c] || startsBranch(c)) && l.mayBeMadeFor(e, c)
+	rivals = slices.AppendSeq(rivals, l.candidates(e, sameDay, func(c *git.Commit) bool {
+		return l.latestOn[firstParent(c)] == nil && (l.onTrunk[c] || startsBranch(c))
 	}))
 	if len(rivals) > 1 {
 		o.byPath = slices.Values(slices.SortedStableFunc(slices.Values(rivals), byAuthorTime))
@@ -97,7 +102,7 @@ func (l *linker) onTopicBranch(e store.Head) options {
 			return options{Head: e, usual: children}
 		}
 		// Either the branch was rebased, or an earlier one of that name was merged.
-		landed := l.after(e, l.sorted, min(next[0].Authored.Sub(e.Time), maxWait), func(c *git.Commit) bool { return l.onTrunk[c] && l.mayBeMadeFor(e, c) })
+		landed := l.candidates(e, min(next[0].Authored.Sub(e.Time), maxWait), func(c *git.Commit) bool { return l.onTrunk[c] })
 		if wasRebased(next[0]) {
 			return options{Head: e, usual: next, byPath: concat(later, landed)}
 		}
@@ -121,8 +126,8 @@ func (l *linker) onTopicBranch(e store.Head) options {
 	if remembered := slices.DeleteFunc(unclaimed, func(c *git.Commit) bool { return l.onTrunk[c] }); len(remembered) > 0 {
 		return options{Head: e, usual: remembered} // a commit of no other branch, which the reflog or a merge has kept
 	}
-	o := options{Head: e, weak: true, byPath: l.after(e, l.sorted, maxWait, func(c *git.Commit) bool {
-		return (l.isLanded(c) || l.isCurrent(c) && (wasRebased(c) || firstParent(c) == e.Commit)) && l.mayBeMadeFor(e, c)
+	o := options{Head: e, weak: true, byPath: l.candidates(e, maxWait, func(c *git.Commit) bool {
+		return l.isLanded(c) || l.isCurrent(c) && (wasRebased(c) || firstParent(c) == e.Commit)
 	})}
 	if o.usual = l.mayHaveMerged(e); o.usual == nil {
 		o.usual = first(e, slices.Values(children)) // the branch was renamed
@@ -133,15 +138,14 @@ func (l *linker) onTopicBranch(e store.Head) options {
 // mayHaveMerged returns the commits on a trunk that an entry's branch may have become, going by time alone. That is the first
 // which was not thought out afresh. Unless a rebase has kept its time, it may be unrelated, so those that soon follow it without reasoning count too.
 func (l *linker) mayHaveMerged(e store.Head) (commits []*git.Commit) {
-	landed := func(c *git.Commit) bool { return l.isLanded(c) && l.mayBeMadeFor(e, c) }
 	thoughtOut := func(c *git.Commit) bool {
 		return slices.ContainsFunc(l.latestOn[firstParent(c)], func(other store.Head) bool {
 			return other.Branch != e.Branch && other.Time.After(e.Time) && other.Time.Truncate(time.Second).Compare(c.Authored) <= 0
 		})
 	}
-	next := first(e, l.after(e, l.sorted, maxGuessed, landed))
+	next := first(e, l.candidates(e, maxGuessed, l.isLanded))
 	commits = slices.DeleteFunc(slices.Clone(next), thoughtOut)
-	for c := range l.after(e, l.sorted, sameDay, landed) {
+	for c := range l.candidates(e, sameDay, l.isLanded) {
 		if len(commits) > 0 && (wasRebased(commits[0]) || thoughtOut(c)) {
 			break
 		}

@@ -37,8 +37,8 @@ func IsCommitted(c *git.Commit) bool { return c.Hash != uncommitted }
 const maxEdits = 100
 
 // Clues goes by the paths that entries name alone if there is no git or no repository. It fails for a path that nothing knows.
-func (w *Workspace) Clues(f File) (c Clues, err error) {
-	top := w.Place.Folder()
+func (w *Workspace) Clues(named string) (c Clues, err error) {
+	f, top := Resolve(w.Place, named), w.Place.Folder()
 	if f.Path == "." || top != "" && project.IsPath(f.Path) {
 		return c, problem.NotFound("%s is not a file within %s: give the path of one", plain.Line(f.Path, 200), plain.Line(top, 200))
 	}

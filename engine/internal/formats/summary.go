@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -140,19 +139,19 @@ func (s *Summary) addEntry(t *record.Trace, e *record.Entry, report string) {
 
 func outcomeTitle(outcome string) string { return strings.ToUpper(outcome[:1]) + outcome[1:] }
 
-var blockMarks = regexp.MustCompile("(?m)^\\s*(?:[-+*>]\\s|#+\\s|```\\w*)")
+var blockMarks = lazyPattern("(?m)^\\s*(?:[-+*>]\\s|#+\\s|```\\w*)")
 
 // flatten returns the start of some Markdown on one line.
 func flatten(text string) string {
 	text, _ = plain.Split(text, 1000)
-	return plain.Line(blockMarks.ReplaceAllString(text, " "), 1000)
+	return plain.Line(blockMarks().ReplaceAllString(text, " "), 1000)
 }
 
-var codeOrReference = regexp.MustCompile("`[^`]+`|\\B[#@][\\w-]+")
+var codeOrReference = lazyPattern("`[^`]+`|\\B[#@][\\w-]+")
 
 // withoutReferences sets #12 and @name as code. In a pull request, they would close an issue or call a person.
 func withoutReferences(text string) string {
-	return codeOrReference.ReplaceAllStringFunc(text, func(match string) string { return "`" + strings.Trim(match, "`") + "`" })
+	return codeOrReference().ReplaceAllStringFunc(text, func(match string) string { return "`" + strings.Trim(match, "`") + "`" })
 }
 
 // Write writes the summary as Markdown.

@@ -93,6 +93,9 @@ func (c *config) expandHome(path string) string {
 func (c *config) holds(condition, dir string) bool {
 	kind, pattern, _ := strings.Cut(condition, ":")
 	flags, known := map[string]string{"gitdir": "", "gitdir/i": "(?i)"}[kind]
+	if !known {
+		return false
+	}
 	if pattern = c.expandHome(pattern); strings.HasPrefix(pattern, "./") {
 		pattern = filepath.ToSlash(dir) + pattern[1:]
 	} else if !IsPath(pattern) {
@@ -103,5 +106,5 @@ func (c *config) holds(condition, dir string) bool {
 	}
 	glob := strings.NewReplacer(`\*\*/`, `(?:.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`, `\?`, `[^/]`).Replace(regexp.QuoteMeta(pattern))
 	matches, _ := regexp.MatchString(flags+"^"+glob+"$", filepath.ToSlash(c.gitDir))
-	return known && matches
+	return matches
 }

@@ -44,8 +44,10 @@ func Find(r *store.Reader, p Place) (store.Project, error) {
 			}
 		}
 	}
-	if known, err := withRemote(r, p.Remote, p.written); err != nil || !known.ID.IsZero() {
-		return known, err
+	if p.Remote != "" {
+		if known, err := withRemote(r, p.Remote, p.written); err != nil || !known.ID.IsZero() {
+			return known, err
+		}
 	}
 	// A project that is known only by its name, from an import or an argument, takes the first folder of that name.
 	named, err := r.ProjectNamed(p.Name)

@@ -37,8 +37,8 @@ const (
 )
 
 // weigh sets the strength and the Link.
-func (r *reason) weigh(subject *Subject, clues code.Clues) {
-	named, naming := r.naming(subject, clues)
+func (r *reason) weigh(subject *Subject) {
+	named, naming := r.naming(subject)
 	near, isNamed := r.link.Evidence == code.NearInTime, len(r.mentioned) > 0
 	switch {
 	case r.link.Evidence == 0, near && naming <= namesLine:
@@ -74,7 +74,7 @@ func (r *reason) weigh(subject *Subject, clues code.Clues) {
 }
 
 // naming returns the closest of the ways in which the thought names the file.
-func (r *reason) naming(subject *Subject, clues code.Clues) (named code.File, best strength) {
+func (r *reason) naming(subject *Subject) (named code.File, best strength) {
 	best = unrelated
 	for _, file := range code.Files(r.Entry) {
 		this := unrelated
@@ -85,9 +85,9 @@ func (r *reason) naming(subject *Subject, clues code.Clues) (named code.File, be
 			this = namesFolder
 		case subject.From == 0, file.From == 0:
 			this = namesFile
-		case file.Overlaps(subject.File) || slices.ContainsFunc(clues.FirstAt, file.Overlaps):
+		case file.Overlaps(subject.File) || slices.ContainsFunc(subject.FirstAt, file.Overlaps):
 			// A number from before the line was written was that of another line, or of an earlier form of it.
-			if this = namesLine; len(clues.Commits) > 0 && r.link.Evidence == 0 && r.Time().Before(clues.Commits[len(clues.Commits)-1].Authored) {
+			if this = namesLine; len(subject.Commits) > 0 && r.link.Evidence == 0 && r.Time().Before(subject.Commits[len(subject.Commits)-1].Authored) {
 				this = namesFile
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -24,21 +25,15 @@ func (r *Reader) onCode(q Query, f store.Filter, n int) (found []*store.Entry, e
 	if !isHash && (strings.ContainsAny(text, " \n") || len((&store.Body{Thought: text}).PathsInText()) != 1) {
 		return nil, nil
 	}
-	projects := f.Projects
-	if q.Project == "" {
-		projects = r.Scope.Own()
-	}
-	w := r.Scope.Workspace(r.Journal, projects, q.Project)
+	w := r.workspace(q, f)
 	if isHash {
 		return r.onCommit(w, strings.ToLower(text), f, n)
 	}
-	subject := &Subject{File: code.Resolve(w.Place, text)}
-	clues, err := w.Clues(subject.File)
+	clues, err := w.Clues(text)
 	if errors.Is(err, problem.ErrNotFound) || errors.Is(err, problem.ErrInvalid) { // its words may still match
 		return nil, nil
 	} else if err == nil {
-		subject.File = clues.File
-		found, _, err = r.behind(subject, clues, f, n)
+		found, _, err = r.behind(&Subject{Clues: clues}, f, n)
 	}
 	return found, err
 }
@@ -54,12 +49,8 @@ func (r *Reader) onCommit(w *code.Workspace, hash string, f store.Filter, n int)
 		seqs  []int64
 		words string
 	}{{ledTo, "it was written for that commit."}, {checkedOut, "it was written while that commit was checked out."}} {
-		within := f
-		within.Seqs = slices.DeleteFunc(append([]int64{}, group.seqs...), func(seq int64) bool {
-			_, passes := slices.BinarySearch(f.Seqs, seq)
-			return f.Seqs != nil && !passes || r.links[seq].By != ""
-		})
-		latest, err := r.latest(within, n, nil)
+		unlisted := slices.DeleteFunc(group.seqs, func(seq int64) bool { return r.links[seq].By != "" })
+		latest, err := r.latest(scope.Among(f, unlisted), n, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/entry"
-	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
@@ -15,9 +14,8 @@ import (
 
 // Subject is the code that a question is about.
 type Subject struct {
-	code.File
-	Commits    []*git.Commit // that wrote it, the latest first
-	OtherLines int           // thoughts that were left out because they name only other lines
+	code.Clues
+	OtherLines int // thoughts that were left out because they name only other lines
 }
 
 // Why returns the thoughts behind the file or the lines that q.File names. It needs no index.
@@ -30,17 +28,12 @@ func (r *Reader) Why(q Query) (out Result, err error) {
 	if err != nil {
 		return out, err
 	}
-	if q.Project == "" {
-		f.Projects = r.Scope.Own()
-	}
-	w := r.Scope.Workspace(r.Journal, f.Projects, q.Project)
-	subject := &Subject{File: code.Resolve(w.Place, named)}
-	clues, err := w.Clues(subject.File)
+	clues, err := r.workspace(q, f).Clues(named)
 	if err != nil {
 		return out, err
 	}
-	out.Subject, out.Gap, subject.File, subject.Commits = subject, clues.Gap, clues.File, clues.Commits
-	found, more, err := r.behind(subject, clues, entry.OnlyRecallable(f), 2*q.Limit)
+	out.Subject, out.Gap = &Subject{Clues: clues}, clues.Gap
+	found, more, err := r.behind(out.Subject, entry.OnlyRecallable(f), 2*q.Limit)
 	if err != nil {
 		return out, err
 	}
@@ -60,6 +53,14 @@ func (r *Reader) Why(q Query) (out Result, err error) {
 	return out, r.addFollowers(out.Hits)
 }
 
+// workspace returns the project that q names, which f then selects, or else the caller's own.
+func (r *Reader) workspace(q Query, f store.Filter) *code.Workspace {
+	if q.Project == "" {
+		f.Projects = r.Scope.Own()
+	}
+	return r.Scope.Workspace(r.Journal, f.Projects, q.Project)
+}
+
 // reason is a thought with all that links it to the code.
 type reason struct {
 	*store.Entry
@@ -76,8 +77,8 @@ const maxWeighed = 60
 
 // behind returns up to n thoughts within f that the clues lead to: the standing ones first, and among those, the ones
 // that are surely about the code, and then decisions. It also reports whether there were more than it could weigh.
-func (r *Reader) behind(subject *Subject, clues code.Clues, f store.Filter, n int) (found []*store.Entry, more bool, err error) {
-	bySeq, more := gather(clues)
+func (r *Reader) behind(subject *Subject, f store.Filter, n int) (found []*store.Entry, more bool, err error) {
+	bySeq, more := gather(subject.Clues)
 	var weighed, reasons []reason
 	for seq, one := range bySeq {
 		if one.Entry, err = r.Entry(seq); err != nil {
@@ -87,7 +88,7 @@ func (r *Reader) behind(subject *Subject, clues code.Clues, f store.Filter, n in
 			continue
 		}
 		one.decides = one.Decision || one.Kind == store.Step
-		if one.weigh(subject, clues); one.strength != unrelated {
+		if one.weigh(subject); one.strength != unrelated {
 			weighed = append(weighed, one)
 		} else if one.mentioned != nil {
 			subject.OtherLines++

@@ -32,15 +32,15 @@ func (s *Scope) Workspace(r *store.Reader, projects []store.ID, named string) *c
 	return code.NewWorkspace(s.ctx, r, projects, at, s.Caller.Author, s.Now)
 }
 
-// selectCode returns the numbers of the entries in some projects that pass the filters on code, in order.
-func (s *Scope) selectCode(r *store.Reader, f Filter, projects []store.ID) (seqs []int64, err error) {
+// selectCode narrows a selection to the entries that pass the filters on code.
+func (s *Scope) selectCode(r *store.Reader, f Filter, selected store.Filter) (store.Filter, error) {
 	in := input.New(nil)
 	in.Length("file", f.File, input.MaxPath)
 	in.Length("branch", f.Branch, input.MaxName)
 	if in.Length("commits", f.Commits, input.MaxPath); in.Err() != nil {
-		return nil, in.Err()
+		return selected, in.Err()
 	}
-	w := s.Workspace(r, projects, f.Project)
+	w := s.Workspace(r, selected.Projects, f.Project)
 	for _, filter := range []struct {
 		value string
 		find  func(string) ([]int64, error)
@@ -50,15 +50,9 @@ func (s *Scope) selectCode(r *store.Reader, f Filter, projects []store.ID) (seqs
 		}
 		found, err := filter.find(filter.value)
 		if err != nil {
-			return nil, err
+			return selected, err
 		}
-		if seqs == nil {
-			seqs = append([]int64{}, found...)
-		}
-		seqs = slices.DeleteFunc(seqs, func(seq int64) bool {
-			_, passes := slices.BinarySearch(found, seq)
-			return !passes
-		})
+		selected = Among(selected, found)
 	}
-	return seqs, nil
+	return selected, nil
 }

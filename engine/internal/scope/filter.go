@@ -42,7 +42,7 @@ func (s *Scope) SelectFrom(r *store.Reader, projects []store.ID, f Filter) (sele
 		selected.Projects = []store.ID{p.ID}
 	}
 	if f.OnCode() {
-		if selected.Seqs, err = s.selectCode(r, f, selected.Projects); err != nil {
+		if selected, err = s.selectCode(r, f, selected); err != nil {
 			return selected, err
 		}
 	}
@@ -74,6 +74,18 @@ func (s *Scope) Project(r *store.Reader, value string) (store.Project, error) {
 // Only narrows f to the entry with this number.
 func Only(f store.Filter, seq int64) store.Filter {
 	f.After, f.Before = seq-1, seq+1
+	return f
+}
+
+// Among narrows f to the entries with these numbers, which are in order.
+func Among(f store.Filter, seqs []int64) store.Filter {
+	kept := []int64{}
+	for _, seq := range seqs {
+		if _, selected := slices.BinarySearch(f.Seqs, seq); selected || f.Seqs == nil {
+			kept = append(kept, seq)
+		}
+	}
+	f.Seqs = kept
 	return f
 }
 

@@ -52,8 +52,10 @@ func (h Host) WorkingCopyOf(named string) (top, file string) {
 	if !filepath.IsAbs(f.Path) {
 		f.Path = filepath.Join(h.Dir, f.Path)
 	}
-	top = h.Locate(filepath.Dir(f.Path)).Top
-	if _, err := os.Lstat(f.Path); err != nil || top == "" {
+	if _, err := os.Lstat(f.Path); err != nil {
+		return "", ""
+	}
+	if top = h.Locate(filepath.Dir(f.Path)).Top; top == "" {
 		return "", ""
 	}
 	return top, f.String()

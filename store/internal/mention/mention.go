@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -86,7 +87,7 @@ func wordEnd(text string, start int) int {
 		case end > start && text[end-1] == '/' && routeElement.MatchString(text[end:min(end+maxLength, len(text))]):
 			size = len(routeElement.FindString(text[end:min(end+maxLength, len(text))]))
 		case r == ' ' && start > 0 && text[start-1] == '`':
-			if quoted, _, closed := strings.Cut(text[start:min(start+maxLength, len(text))], "`"); closed && pathWithSpaces.MatchString(quoted) {
+			if quoted, _, closed := strings.Cut(text[start:min(start+maxLength, len(text))], "`"); closed && pathWithSpaces().MatchString(quoted) {
 				return start + len(strings.Split(quoted, ":")[0])
 			}
 			return end
@@ -102,7 +103,9 @@ func wordEnd(text string, start int) int {
 var routeElement = regexp.MustCompile(`^(?:\[+[\w.-]+\]+|\([\w.-]+\)|\$)`)
 
 // pathWithSpaces tells docs/my notes.md from a command, such as cat notes.md or bin/run -v app.py.
-var pathWithSpaces = regexp.MustCompile(`^[\pL\d_]+/[\pL\d_/-]+(?: [\pL\d][\pL\d_/-]*)+\.\w+(?::[\d-]+)?$`)
+var pathWithSpaces = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL\d_]+/[\pL\d_/-]+(?: [\pL\d][\pL\d_/-]*)+\.\w+(?::[\d-]+)?$`)
+})
 
 // pathAt returns the path that a word is, or "".
 func pathAt(text string, start, end int) string {
