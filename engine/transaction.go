@@ -112,12 +112,14 @@ func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func
 	})
 }
 
+// noWaiting is the patience of a caller that must not pay for an index that is being rebuilt.
+const noWaiting = -1
+
 // relate looks for what bears on an entry that is on disk already, so a failure is only logged.
 func (e *Engine) relate(ctx context.Context, s *scope.Scope, look func(*recall.Reader) error) {
 	if e.config.NoRelated {
 		return
 	}
-	const noWaiting = -1 // a writer must not pay for an index that is being rebuilt
 	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) error {
 		return e.journal.View(ctx, func(r *store.Reader) error { return look(recall.NewReader(entry.NewSnapshot(r, s), index)) })
 	})

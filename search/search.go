@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -12,6 +13,8 @@ import (
 // Query asks for the documents that best match a text. Any text is valid.
 type Query struct {
 	Text string
+	// Meaning, if set, is what a model reads in place of Text. A shorter one takes less time.
+	Meaning string
 	Filter
 	Limit int
 	// Project, Session and Now say where and when the caller is, to break near-ties.
@@ -54,6 +57,7 @@ type Hit struct {
 	Document
 	Score Score
 	Weak  bool    // by its words and its meaning together, it is unlikely to answer the query
+	Sure  bool    // it answers the query clearly enough to be offered unasked
 	Marks []Match // in the order of Text
 	// Followers are later entries of its project that pass the filter and seem to be on the same matter, the likeliest first.
 	// Only the best few hits have any.
@@ -93,7 +97,7 @@ func (ix *Index) Search(ctx context.Context, q Query) (result Result, err error)
 
 // Search is like Index.Search, but reads the hits through load and ignores q.Patience.
 func (s *Searcher) Search(load Loader, q Query) (Result, error) {
-	question, broken := s.meaning.Question(s.ctx, q.Text)
+	question, broken := s.meaning.Question(s.ctx, cmp.Or(q.Meaning, q.Text))
 	hits, more, err := s.ranker.Search(s.view, load.internal, lexical.Query{
 		Text: q.Text, Filter: lexical.Filter(q.Filter), Limit: q.Limit, Project: q.Project, Session: q.Session, Now: q.Now,
 		First: q.First, Aside: q.Aside, FavourSince: q.FavourSince, FavourUntil: q.FavourUntil, Meaning: compareWith(question),
@@ -107,7 +111,7 @@ func (s *Searcher) Search(load Loader, q Query) (Result, error) {
 		for _, m := range h.Marks {
 			marks = append(marks, Match{m.Start, m.End, m.Term})
 		}
-		result.Hits = append(result.Hits, Hit{Document(h.Document), Score(h.Score), h.Weak, marks, h.Followers, h.Focus >= 0, int(h.Focus * float64(len(h.Text)))})
+		result.Hits = append(result.Hits, Hit{Document(h.Document), Score(h.Score), h.Weak, h.Sure, marks, h.Followers, h.Focus >= 0, int(h.Focus * float64(len(h.Text)))})
 	}
 	return result, nil
 }

@@ -3,93 +3,131 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/thinklog/thinklog/cmd/internal/clients"
+	"github.com/thinklog/thinklog/cmd/internal/hooks"
 	"github.com/thinklog/thinklog/engine"
 )
 
-// hookTime bounds a hook, which holds up the user's session.
-const hookTime = 5 * time.Second
-
-// hookEvent is what Claude Code sends a hook on stdin.
-type hookEvent struct {
-	Session string `json:"session_id"`
-	Dir     string `json:"cwd"`
-	Summary string `json:"compact_summary"`
-}
+const (
+	// hookTime bounds a hook, which holds up the user's session.
+	hookTime = 5 * time.Second
+	// remindTime bounds the hooks that run with every prompt and edit.
+	remindTime = time.Second
+)
 
 func (a *app) hookCommand() *cobra.Command {
+	var client string
 	cmd := &cobra.Command{
 		Use:   "hook EVENT",
 		Short: "Answer a client's hook",
-		Long: `Answer a hook that "thinklog setup claude-code --hooks" has installed. It always exits 0.
+		Long: `Answer a hook that "thinklog setup --hooks" has installed. It reads the client's JSON on stdin, and always exits 0.
 
   session-start   print the project's brief
+  prompt          print up to three records that bear on the user's request
+  pre-edit        print up to three records about the file that is being changed
   post-compact    journal the summary of the compacted conversation`,
-		Example:   "  thinklog hook session-start",
+		Example: `  thinklog hook session-start
+  echo '{"prompt": "cache the invoice totals"}' | thinklog hook prompt --client codex`,
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		ValidArgs: []string{"session-start", "post-compact"},
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			defer func() {
-				if recover() != nil { // a panic exits 2, which would block the user's action
-					err = errors.New("the hook failed")
-				}
-			}()
-			ctx, cancel := context.WithTimeout(cmd.Context(), hookTime)
-			defer cancel()
-			return a.hook(ctx, args[0])
+		ValidArgs: []string{hooks.SessionStart, hooks.Prompt, hooks.PreEdit, hooks.PostCompact},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if client != "" && !slices.Contains(hooks.Clients(), client) {
+				return fmt.Errorf("%w: --client must be one of %s", errUsage, strings.Join(hooks.Clients(), ", "))
+			}
+			limit := hookTime
+			if args[0] == hooks.Prompt || args[0] == hooks.PreEdit {
+				limit = remindTime
+			}
+			return within(cmd.Context(), limit, func(ctx context.Context) error { return a.hook(ctx, args[0], client) })
 		},
 	}
+	cmd.Flags().StringVar(&client, "client", "", "answer in the format of this `client`: "+strings.Join(hooks.Clients(), ", ")+" (default: plain text)")
 	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path (default: that of the client's folder)")
 	a.addNoRedact(cmd)
 	return cmd
 }
 
-func (a *app) hook(ctx context.Context, name string) error {
-	event, err := readEvent(ctx)
-	if err != nil {
+// within returns by the limit even if run is in something that cannot be interrupted, such as a read of stdin.
+// The process ends right after. It turns a panic into an error, because a panic exits 2, which would block the user's action.
+func within(ctx context.Context, limit time.Duration, run func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if recover() != nil {
+				done <- errors.New("the hook failed")
+			}
+		}()
+		done <- run(ctx)
+	}()
+	select {
+	case err := <-done:
 		return err
+	case <-ctx.Done():
+		return fmt.Errorf("the hook gave up after %v: it got no input, or the journal is busy", limit)
 	}
-	a.config.Project = cmp.Or(a.config.Project, os.Getenv("THINKLOG_PROJECT"), os.Getenv("CLAUDE_PROJECT_DIR"), event.Dir)
+}
+
+func (a *app) hook(ctx context.Context, name, client string) (err error) {
+	var event hooks.Event
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		if event, err = hooks.Read(os.Stdin); err != nil {
+			return err
+		}
+	}
+	if event.Sender != "" && (client == "" || client == hooks.ClaudeCode) { // it runs this hook from Claude Code's settings
+		if !hooks.Takes(event.Sender, name) || hasOwnHook(event.Sender, name) {
+			return nil
+		}
+		if client != "" {
+			client = event.Sender
+		}
+	}
+	if name == hooks.Prompt && event.Prompt == "" || name == hooks.PreEdit && event.Files == nil {
+		return nil
+	}
+	var claudeDir string
+	if client == "" || client == hooks.ClaudeCode { // another client may have been started from one of its shells
+		claudeDir = os.Getenv("CLAUDE_PROJECT_DIR")
+	}
+	a.config.Project = cmp.Or(a.config.Project, os.Getenv("THINKLOG_PROJECT"), claudeDir, event.Dir)
 	e, err := a.open()
 	if err != nil {
 		return err
 	}
 	defer e.Close()
-	c := engine.Caller{Author: caller().Author, Client: "claude-code", Session: event.Session}
-	if name == "post-compact" {
+	c := engine.Caller{Author: caller().Author, Client: cmp.Or(client, hooks.ClaudeCode), Session: event.Session}
+	state := hooks.StateIn(a.config.Home)
+	isNew := func(id int64) bool { return state.IsNew(event.Session, id) }
+	var text string
+	switch name {
+	case hooks.PostCompact:
 		return e.Summarize(ctx, c, event.Summary)
+	case hooks.SessionStart:
+		text, err = e.Brief(ctx, c)
+		if state.Start(event); c.Client == hooks.ClaudeCode && event.Session != "" {
+			state.Announce(event.Session)
+		}
+	case hooks.Prompt:
+		text, err = e.Remind(ctx, c, engine.Cue{Prompt: event.Prompt, IsNew: isNew})
+	case hooks.PreEdit:
+		text, err = e.Remind(ctx, c, engine.Cue{Files: event.Files, IsNew: isNew})
 	}
-	brief, err := e.Brief(ctx, c)
-	if brief != "" {
-		fmt.Fprintln(a.out, brief)
-	}
-	return err
+	return cmp.Or(err, hooks.Answer(a.out, client, name, event, text))
 }
 
-// readEvent returns the zero event when the hook is run by hand.
-func readEvent(ctx context.Context) (hookEvent, error) {
-	if term.IsTerminal(int(os.Stdin.Fd())) {
-		return hookEvent{}, nil
-	}
-	var event hookEvent
-	read := make(chan error, 1)
-	go func() { read <- json.NewDecoder(io.LimitReader(os.Stdin, 32<<20)).Decode(&event) }() // a read of stdin cannot be interrupted
-	select {
-	case err := <-read:
-		if err != nil && !errors.Is(err, io.EOF) {
-			return hookEvent{}, errors.New("the hook's input is not the JSON object that Claude Code sends")
-		}
-		return event, nil
-	case <-ctx.Done():
-		return hookEvent{}, errors.New("the hook got no input")
-	}
+func hasOwnHook(client, subcommand string) bool {
+	env, err := clientEnv()
+	return err == nil && clients.HasHook(env, client, subcommand)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/thinklog/thinklog/cmd/internal/hooks"
 	"github.com/thinklog/thinklog/cmd/internal/httpserver"
 	"github.com/thinklog/thinklog/cmd/internal/mcpserver"
 	"github.com/thinklog/thinklog/engine"
@@ -66,7 +68,7 @@ func (a *app) serveCommand() *cobra.Command {
 					return fmt.Errorf("%w: --%s needs --http", errUsage, name)
 				}
 			}
-			return a.serveStdio()
+			return a.serveStdio(h.ReadOnlyHint)
 		},
 	}
 	a.addWriting(cmd)
@@ -78,6 +80,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.BoolVar(&h.BehindProxy, "behind-proxy", false, "a proxy provides TLS: allow plain HTTP on any address, and any Host")
 	flags.BoolVar(&h.NoAuth, "no-auth", false, "ask for no token (loopback only)")
 	flags.Float64Var(&h.RateLimit, "rate-limit", 1000, "`requests` a second for each token; 0 for no limit")
+	flags.BoolVar(&h.ReadOnlyHint, "read-only-hint", false, "declare think and the workflow read-only, for clients whose plan mode blocks other tools")
 	flags.BoolVar(&verbose, "verbose", false, "log every HTTP request")
 	return cmd
 }
@@ -112,7 +115,8 @@ func (a *app) openServed(ctx context.Context) (e *engine.Engine, closeEngine fun
 	return e, closeEngine, nil
 }
 
-func (a *app) serveStdio() error {
+func (a *app) serveStdio(readOnlyHint bool) error {
+	started := time.Now()
 	ctx, stop := interruptible()
 	defer stop()
 	e, closeEngine, err := a.openServed(ctx)
@@ -123,9 +127,16 @@ func (a *app) serveStdio() error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintln(a.err, "Waiting for an MCP client on stdin. `thinklog setup` registers this server with your editor; Ctrl-C ends it.")
 	}
-	c := engine.Caller{Author: caller().Author, Session: engine.NewSessionName()}
-	tools := mcpserver.New(e, mcpserver.Options{Version: a.config.Version, Log: a.config.Log})
-	return mcpserver.ServeStdio(tools, c, os.Stdin, os.Stdout, ctx.Done())
+	userHome, _ := os.UserHomeDir()
+	peer := mcpserver.Peer{
+		Caller:       engine.Caller{Author: caller().Author, Session: engine.NewSessionName()},
+		AskForFolder: a.config.Project == userHome || a.config.Project == "/",
+	}
+	if id := os.Getenv("CLAUDE_CODE_SESSION_ID"); id != "" && len(id) <= hooks.MaxID {
+		peer.Conversation = func() string { return cmp.Or(hooks.StateIn(a.config.Home).Announced(started), id) }
+	}
+	tools := mcpserver.New(e, mcpserver.Options{Version: a.config.Version, Log: a.config.Log, ReadOnlyHint: readOnlyHint})
+	return mcpserver.ServeStdio(tools, peer, os.Stdin, os.Stdout, ctx.Done())
 }
 
 func (a *app) serveHTTP(h httpserver.Config, listening func(*httpserver.Server)) error {

@@ -12,6 +12,10 @@ type change struct {
 	add, remove func([]byte) ([]byte, error)
 	// snippet is a file that holds our part and nothing else.
 	snippet []byte
+	// ownFile is set if the file exists only for thinklog, so that a removal which leaves it empty deletes it.
+	ownFile bool
+	// notice is told to the user when the file was changed by setup.
+	notice string
 }
 
 func entryChange(c client, path string, t target) change {
@@ -32,19 +36,20 @@ func entryChange(c client, path string, t target) change {
 	return ch
 }
 
-// hooksChange without create only keeps the existing hooks up to date.
-func hooksChange(env Env, t target, create bool) change {
-	register := func(create bool) func([]byte) ([]byte, error) {
-		return editor(parseJSON, func(d *jsonDocument) error { return registerHooks(d, t, env.GOOS, create) })
+// and returns one change that does both to their common file, so that its backup is from before either.
+func (c change) and(next change) change {
+	chain := func(first, second func([]byte) ([]byte, error)) func([]byte) ([]byte, error) {
+		return func(data []byte) ([]byte, error) {
+			data, err := first(data)
+			if err != nil {
+				return nil, err
+			}
+			return second(data)
+		}
 	}
-	snippet, _ := register(true)(nil) // only the user's content can make it fail
-	return change{
-		label:   hooksLabel,
-		path:    env.hooksFile(),
-		add:     register(create),
-		remove:  editor(parseJSON, func(d *jsonDocument) error { unregisterHooks(d, t.binary); return nil }),
-		snippet: snippet,
-	}
+	c.label, c.add, c.remove = c.label+" with hooks", chain(c.add, next.add), chain(c.remove, next.remove)
+	c.snippet, _ = next.add(c.snippet) // only the user's content can make it fail
+	return c
 }
 
 // editor turns an edit of a document into one of a file. An edit that changes

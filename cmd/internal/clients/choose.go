@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/thinklog/thinklog/cmd/internal/hooks"
 )
 
 // candidates returns the clients that were named, or else the ones found.
@@ -35,8 +37,8 @@ func (o Options) candidates() ([]client, error) {
 			return chosen, nil
 		}
 	}
-	if o.Hooks && !slices.Contains(namesOf(chosen), claudeCode) {
-		return nil, fmt.Errorf("%w: only %s has hooks: run `thinklog setup %[2]s --hooks`", ErrUsage, claudeCode)
+	if o.Hooks && len(chosen) > 0 && !slices.ContainsFunc(chosen, func(c client) bool { return c.hooksFile != nil }) {
+		return nil, fmt.Errorf("%w: only %s have hooks: name one, as in `thinklog setup %s --hooks`", ErrUsage, strings.Join(hooks.Clients(), ", "), claudeCode)
 	}
 	if len(chosen) == 0 {
 		return nil, fmt.Errorf("found no installed client: name one, as in `thinklog setup %s`; the choices are %s",
@@ -49,7 +51,7 @@ func (o Options) candidates() ([]client, error) {
 // reports it instead of passing over it.
 func (c client) mayBeRegistered(env Env) bool {
 	path := c.file(env)
-	if c.registeredIn(path) || c.name == claudeCode && hasHooks(env) {
+	if c.registeredIn(path) || c.mentionsHooks(env) || c.name == hooks.Gemini && exists(env.policyFile()) {
 		return true
 	}
 	s, err := readSnapshot(path)

@@ -9,20 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/hooks"
 )
 
 // serverName is the key of our entry in every client's list of servers.
 const serverName = "thinklog"
 
-const claudeCode = "claude-code"
-
-// Env is what this package may know of the user's machine.
-type Env struct {
-	// UserHome is the user's home folder, and GOOS a value of runtime.GOOS.
-	UserHome, GOOS string
-	// Getenv reads the environment. Nil stands for an empty one.
-	Getenv func(string) string
-}
+const claudeCode = hooks.ClaudeCode
 
 // A client is one row of the table of supported clients.
 type client struct {
@@ -38,8 +32,12 @@ type client struct {
 	transport string
 	// defaults end a new entry. An existing one is never given them.
 	defaults []field
-	// workspace is set if the client expands ${workspaceFolder}.
+	// workspace is set if the client expands ${workspaceFolder} in every window.
 	workspace bool
+	// hooksFile, if set, returns the file that holds the client's hooks.
+	hooksFile func(Env) string
+	// flatHooks is set if an event lists its commands directly, and not in groups.
+	flatHooks bool
 	// openCode is set for OpenCode's layout: the command and its arguments in
 	// one list, and servers at one of two depths.
 	openCode bool
@@ -47,31 +45,23 @@ type client struct {
 
 func allClients() []client {
 	return []client{
-		{name: claudeCode, servers: "mcpServers", marker: Env.claudeDir, files: func(e Env) []string {
+		{name: claudeCode, servers: "mcpServers", marker: Env.claudeDir, hooksFile: within(Env.claudeDir, "settings.json"), files: func(e Env) []string {
 			return []string{filepath.Join(cmp.Or(e.get("CLAUDE_CONFIG_DIR"), e.UserHome), ".claude.json")}
 		}},
 		{name: "claude-desktop", servers: "mcpServers", files: claudeDesktopFiles},
-		{name: "cursor", servers: "mcpServers", workspace: true, files: inHome(".cursor/mcp.json")},
-		{name: "windsurf", servers: "mcpServers", files: inHome(".codeium/windsurf/mcp_config.json")},
-		{name: "cline", servers: "mcpServers", marker: func(e Env) string { return filepath.Join(e.UserHome, ".cline") },
-			defaults: []field{{"disabled", rawValue("false")}, {"autoApprove", rawValue("[]")}},
+		{name: hooks.Cursor, servers: "mcpServers", workspace: true, files: only(within(Env.home, ".cursor/mcp.json")),
+			hooksFile: within(Env.home, ".cursor/hooks.json"), flatHooks: true},
+		{name: "windsurf", servers: "mcpServers", files: windsurfFiles},
+		{name: "cline", servers: "mcpServers", marker: Env.clineDir, files: clineFiles,
+			defaults: []field{{"disabled", rawValue("false")}, {"autoApprove", rawValue("[]")}}},
+		{name: hooks.OpenCode, servers: "mcp", transport: "local", openCode: true, hooksFile: within(Env.openCodeDir, "plugins/thinklog.js"),
 			files: func(e Env) []string {
-				return []string{
-					filepath.Join(e.UserHome, ".cline/data/settings/cline_mcp_settings.json"),
-					filepath.Join(e.appDir(), "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"),
-				}
+				return []string{filepath.Join(e.openCodeDir(), "opencode.json"), filepath.Join(e.openCodeDir(), "opencode.jsonc")}
 			}},
-		{name: "opencode", servers: "mcp", transport: "local", openCode: true, files: func(e Env) []string {
-			dir := filepath.Join(e.xdgConfigDir(), "opencode")
-			return []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")}
-		}},
-		{name: "vscode", servers: "servers", transport: "stdio", workspace: true, files: func(e Env) []string {
-			return []string{filepath.Join(e.appDir(), "Code/User/mcp.json")}
-		}},
-		{name: "codex", servers: "mcp_servers", files: func(e Env) []string {
-			return []string{filepath.Join(cmp.Or(e.get("CODEX_HOME"), filepath.Join(e.UserHome, ".codex")), "config.toml")}
-		}},
-		{name: "gemini", servers: "mcpServers", files: inHome(".gemini/settings.json")},
+		{name: hooks.VSCode, servers: "servers", transport: "stdio", files: only(within(Env.appDir, "Code/User/mcp.json")),
+			hooksFile: within(Env.home, ".copilot/hooks/thinklog.json"), flatHooks: true},
+		{name: hooks.Codex, servers: "mcp_servers", files: only(within(Env.codexDir, "config.toml")), hooksFile: within(Env.codexDir, "hooks.json")},
+		{name: hooks.Gemini, servers: "mcpServers", files: only(within(Env.geminiDir, "settings.json")), hooksFile: within(Env.geminiDir, "settings.json")},
 	}
 }
 
@@ -86,8 +76,30 @@ func namesOf(clients []client) []string {
 	return names
 }
 
-func inHome(name string) func(Env) []string {
-	return func(e Env) []string { return []string{filepath.Join(e.UserHome, name)} }
+func within(folder func(Env) string, name string) func(Env) string {
+	return func(e Env) string { return filepath.Join(folder(e), name) }
+}
+
+func only(file func(Env) string) func(Env) []string {
+	return func(e Env) []string { return []string{file(e)} }
+}
+
+// windsurfFiles prefers the newer place only where the client has made it.
+func windsurfFiles(e Env) []string {
+	old, newer := filepath.Join(e.UserHome, ".codeium/windsurf/mcp_config.json"), filepath.Join(e.xdgConfigDir(), "devin/mcp_config.json")
+	if exists(newer) {
+		return []string{newer, old}
+	}
+	return []string{old}
+}
+
+func clineFiles(e Env) []string {
+	const name = "settings/cline_mcp_settings.json"
+	file := cmp.Or(e.get("CLINE_MCP_SETTINGS_PATH"), filepath.Join(cmp.Or(e.get("CLINE_DATA_DIR"), filepath.Join(e.clineDir(), "data")), name))
+	if e.get("CLINE_MCP_SETTINGS_PATH")+e.get("CLINE_DATA_DIR")+e.get("CLINE_DIR") != "" {
+		return []string{file}
+	}
+	return []string{file, filepath.Join(e.appDir(), "Code/User/globalStorage/saoudrizwan.claude-dev", name)}
 }
 
 // claudeDesktopFiles puts the Windows store build first, because Windows
@@ -138,34 +150,3 @@ func exists(path string) bool {
 }
 
 func folderExists(path string) bool { return exists(filepath.Dir(path)) }
-
-func (e Env) get(name string) string {
-	if e.Getenv == nil {
-		return ""
-	}
-	return e.Getenv(name)
-}
-
-// appDir is where desktop applications keep their settings.
-func (e Env) appDir() string {
-	switch e.GOOS {
-	case "darwin":
-		return filepath.Join(e.UserHome, "Library/Application Support")
-	case "windows":
-		return cmp.Or(e.get("APPDATA"), filepath.Join(e.UserHome, "AppData/Roaming"))
-	}
-	return e.xdgConfigDir()
-}
-
-func (e Env) xdgConfigDir() string {
-	if dir := e.get("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(e.UserHome, ".config")
-}
-
-func (e Env) claudeDir() string {
-	return cmp.Or(e.get("CLAUDE_CONFIG_DIR"), filepath.Join(e.UserHome, ".claude"))
-}
-
-func (e Env) hooksFile() string { return filepath.Join(e.claudeDir(), "settings.json") }

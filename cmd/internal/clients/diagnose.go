@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/hooks"
 )
 
 // Check is one finding of Diagnose. Fix is set whenever OK is false.
@@ -17,7 +19,7 @@ type Check struct {
 }
 
 // Diagnose returns a check for each installed client, named after it, and one
-// for Claude Code's hooks if there are any. A check reports the first problem it
+// for its hooks if there are any. A check reports the first problem it
 // meets. The last step starts the server as the client would, which takes at
 // most ten seconds for each distinct entry. No settings are changed.
 func Diagnose(ctx context.Context, env Env, home string) []Check {
@@ -28,8 +30,8 @@ func Diagnose(ctx context.Context, env Env, home string) []Check {
 			continue
 		}
 		checks = append(checks, d.checkClient(ctx, c))
-		if c.name == claudeCode && hasHooks(env) {
-			if check, found := d.checkHooks(); found {
+		if c.mentionsHooks(env) {
+			if check, found := d.checkHooks(c); found {
 				checks = append(checks, check)
 			}
 		}
@@ -58,6 +60,10 @@ func (d doctor) checkClient(ctx context.Context, c client) Check {
 		return Check{Name: c.name, OK: true, Detail: "installed, but thinklog is not registered; to add it, " + setup}
 	case e.enable != "":
 		return problem("the thinklog entry is disabled", e.enable+" in "+path)
+	case c.name == hooks.Gemini && !e.remote && !hasPolicy(d.env):
+		return problem("no policy names thinklog, so `gemini -p` and plan mode list none of its tools", setup)
+	case c.failsWithoutFolder(e.args):
+		return problem("the entry in "+path+" has "+workspaceFolder+", so it does not start in a window with no folder or several", setup)
 	case e.remote:
 		return Check{Name: c.name, OK: true, Detail: "the entry in " + path + " names a remote server, which was not contacted"}
 	case e.command == "":
@@ -83,56 +89,6 @@ func (d doctor) checkClient(ctx context.Context, c client) Check {
 			fmt.Sprintf("check the entry's arguments and environment in %s, or %s", path, setup))
 	}
 	return Check{Name: c.name, OK: true, Detail: fmt.Sprintf("registered in %s; the server starts and offers think", path)}
-}
-
-func (d doctor) checkHooks() (check Check, found bool) {
-	path := d.env.hooksFile()
-	setup := fmt.Sprintf("run `thinklog setup %s --hooks`", claudeCode)
-	problem := func(detail, fix string) (Check, bool) { return Check{Name: hooksLabel, Detail: detail, Fix: fix}, true }
-
-	s, err := readSnapshot(path)
-	var doc *jsonDocument
-	if err == nil {
-		doc, err = parseJSON(s.data)
-	}
-	if err != nil {
-		return problem(fmt.Sprintf("cannot read %s: %v", path, err), "repair that file, then "+setup)
-	}
-	var events []string
-	for _, e := range hookEvents() {
-		hooks := findHooks(doc, e, d.claudeBinary())
-		if len(hooks) > 0 {
-			events = append(events, e.name)
-		}
-		for _, h := range hooks {
-			if h.scripted {
-				continue
-			}
-			subject, words := fmt.Sprintf("the %s hook in %s", e.name, path), textsOf(h.words)
-			if _, err := findProgram(d.expand(words[0]), d.env.get("PATH")); err != nil {
-				return problem(fmt.Sprintf("%s cannot start: %v", subject, err), setup)
-			}
-			if home := d.homeOf(words, d.env.get("THINKLOG_HOME")); !samePath(home, d.home) {
-				return problem(d.otherHome(subject, home), d.fixHome(claudeCode))
-			}
-		}
-	}
-	return Check{Name: hooksLabel, OK: true, Detail: strings.Join(events, " and ") + " set in " + path}, len(events) > 0
-}
-
-// claudeBinary is the command of Claude Code's entry. It identifies the hooks
-// of a binary that was renamed.
-func (d doctor) claudeBinary() string {
-	for _, c := range allClients() {
-		if c.name != claudeCode {
-			continue
-		}
-		if doc, err := readDocument(c.file(d.env)); err == nil {
-			e, _ := c.entry(doc)
-			return e.command
-		}
-	}
-	return ""
 }
 
 // homeOf returns the home that thinklog would choose with these arguments and

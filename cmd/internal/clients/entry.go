@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/hooks"
 )
 
 // A target is what the clients should start.
@@ -34,6 +36,15 @@ func (c client) entryPath(d document) []string {
 	return flat
 }
 
+// commandPath returns where the entry's command is. Cline may keep it in a table of its own, which then wins.
+func (c client) commandPath(d document) []string {
+	path := c.entryPath(d)
+	if nested := under(path, "transport"); d.get(nested...).isTable() {
+		return nested
+	}
+	return path
+}
+
 func under(path []string, key string) []string { return append(slices.Clip(path), key) }
 
 // entry reads our entry. Fields of the wrong type read as absent.
@@ -42,7 +53,7 @@ func (c client) entry(d document) (e entry, found bool) {
 	if v := d.get(path...); v == nil || string(v) == "null" {
 		return e, false
 	}
-	get := func(key string) rawValue { return d.get(under(path, key)...) }
+	get := func(key string) rawValue { return d.get(under(c.commandPath(d), key)...) }
 	envKey := "env"
 	if c.openCode {
 		envKey = "environment"
@@ -55,9 +66,9 @@ func (c client) entry(d document) (e entry, found bool) {
 	}
 	_ = json.Unmarshal(get(envKey), &e.env) // the variables that are strings are still read
 	e.remote = e.command == "" && (get("url") != nil || get("httpUrl") != nil || get("serverUrl") != nil)
-	if string(get("disabled")) == "true" {
+	if string(d.get(under(path, "disabled")...)) == "true" {
 		e.enable = `set "disabled" to false`
-	} else if string(get("enabled")) == "false" {
+	} else if string(d.get(under(path, "enabled")...)) == "false" {
 		e.enable = `set "enabled" to true`
 	}
 	return e, true
@@ -80,7 +91,7 @@ func (c client) register(d document, t target) error {
 	if old.remote {
 		return fmt.Errorf("its %s entry names a remote server; to replace that, run `thinklog setup %s --remove` first", serverName, c.name)
 	}
-	path := c.entryPath(d)
+	path := c.commandPath(d)
 	args := c.serveArgs(old.args, t.home)
 	var fields []field
 	if c.transport != "" && d.get(under(path, "type")...) == nil {
@@ -139,14 +150,34 @@ func (c client) serveArgs(old []string, home string) []string {
 	case !strings.HasPrefix(args[0], "--"):
 		args = args[i:] // what came before was for a launcher such as `go run`
 	}
-	if i, prefix := findFlag(args, "--home"); i >= 0 {
-		args[i] = prefix + home
-	} else {
-		args = append(args, "--home", home)
+	args = withFlag(args, "--home", home)
+	switch i, prefix := findFlag(args, "--project"); {
+	case i < 0 && c.workspace:
+		return append(args, "--project", workspaceFolder)
+	case !c.failsWithoutFolder(args):
+		return args
+	case prefix == "":
+		return slices.Delete(args, i-1, i+1)
+	default:
+		return slices.Delete(args, i, i+1)
 	}
-	if i, _ := findFlag(args, "--project"); i < 0 && c.workspace {
-		args = append(args, "--project", "${workspaceFolder}")
+}
+
+const workspaceFolder = "${workspaceFolder}"
+
+// failsWithoutFolder reports whether VS Code would refuse to start a server with these arguments in a window that has no folder, or several.
+func (c client) failsWithoutFolder(args []string) bool {
+	i, prefix := findFlag(args, "--project")
+	return c.name == hooks.VSCode && i >= 0 && args[i] == prefix+workspaceFolder
+}
+
+// withFlag sets a flag's value in args, or adds the flag.
+func withFlag(args []string, name, value string) []string {
+	i, prefix := findFlag(args, name)
+	if i < 0 {
+		return append(args, name, value)
 	}
+	args[i] = prefix + value
 	return args
 }
 

@@ -6,29 +6,59 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/hooks"
 )
 
-const hooksLabel = claudeCode + " hooks"
-
-// A hookEvent pairs Claude Code's name for an event with our `hook` subcommand.
-type hookEvent struct{ name, subcommand string }
-
-func hookEvents() []hookEvent {
-	return []hookEvent{{"SessionStart", "session-start"}, {"PostCompact", "post-compact"}}
+// hooksChange without create only keeps the existing hooks up to date.
+func (c client) hooksChange(env Env, t target, create bool) change {
+	ch := change{label: c.name + " hooks", path: c.hooksFile(env), ownFile: c.name == hooks.VSCode || c.openCode}
+	if c.openCode {
+		ch.snippet = plugin(t)
+		ch.add, ch.remove = replacePlugin(ch.snippet), replacePlugin(nil)
+		return ch
+	}
+	register := func(create bool) func([]byte) ([]byte, error) {
+		return editor(parseJSON, func(d *jsonDocument) error { return c.registerHooks(d, t, env.GOOS, create) })
+	}
+	ch.snippet, _ = register(true)(nil) // only the user's content can make it fail
+	ch.add, ch.remove = register(create), editor(parseJSON, func(d *jsonDocument) error { c.unregisterHooks(d, t.binary); return nil })
+	if c.name == hooks.Codex {
+		ch.notice = "Codex runs a new or changed hook only once you trust it: " + trustFix + "."
+	}
+	return ch
 }
 
-// mentionsHooks reports whether a file may hold our hooks. One that does not
-// need not even parse, unless hooks are to be added to it.
-func mentionsHooks(data []byte) bool {
-	return slices.ContainsFunc(hookEvents(), func(e hookEvent) bool {
-		return bytes.Contains(data, []byte("hook "+e.subcommand))
+// mentionsHooks reports whether the client may have our hooks. A file that has
+// none need not even parse, unless hooks are to be added to it.
+func (c client) mentionsHooks(env Env) bool {
+	if c.hooksFile == nil {
+		return false
+	}
+	s, _ := readSnapshot(c.hooksFile(env)) // what cannot be read mentions nothing
+	if c.openCode {
+		return pluginTarget.Match(s.data)
+	}
+	return slices.ContainsFunc(hooks.Bindings(c.name), func(b hooks.Binding) bool {
+		return bytes.Contains(s.data, []byte("hook "+b.Subcommand)) || bytes.Contains(s.data, []byte(`"hook"`)) && bytes.Contains(s.data, stringValue(b.Subcommand))
+	})
+}
+
+// HasHook reports whether the named client's own settings run a subcommand of `thinklog hook`.
+func HasHook(env Env, name, subcommand string) bool {
+	return slices.ContainsFunc(allClients(), func(c client) bool {
+		if c.name != name || c.hooksFile == nil {
+			return false
+		}
+		s, _ := readSnapshot(c.hooksFile(env))
+		return bytes.Contains(s.data, []byte("hook "+subcommand))
 	})
 }
 
 // A hook is a command in the settings that runs `thinklog hook`.
 type hook struct {
-	group, index int // hooks.EVENT[group].hooks[index]
-	command      node
+	group, index int // hooks.EVENT[group].hooks[index], or hooks.EVENT[group] in a flat file
+	item         node
 	words        []word
 	// scripted is set if the command does more than run thinklog. It is then
 	// the user's work, and is neither changed, removed nor added a second time.
@@ -36,84 +66,142 @@ type hook struct {
 }
 
 // findHooks recognises our binary by its name, or by being the given one.
-func findHooks(d *jsonDocument, e hookEvent, binary string) []hook {
-	var hooks []hook
-	for g, group := range d.find("hooks", e.name).items() {
-		for i, item := range group.member("hooks").items() {
-			command := item.member("command")
-			words, compound := splitShell(command.raw().text())
+func (c client) findHooks(d *jsonDocument, b hooks.Binding, binary string) (found []hook) {
+	for g, group := range d.find("hooks", b.Event).items() {
+		items := group.member("hooks").items()
+		if c.flatHooks {
+			items = []node{group}
+		}
+		for i, item := range items {
+			words, compound := wordsOf(item)
 			for w := 0; w+2 < len(words); w++ {
 				program := strings.ReplaceAll(words[w].text, `\`, "/")
 				ours := strings.HasPrefix(path.Base(program), serverName) || program == strings.ReplaceAll(binary, `\`, "/")
-				if ours && words[w+1].text == "hook" && words[w+2].text == e.subcommand {
-					hooks = append(hooks, hook{g, i, command, words, compound || w > 0})
+				if ours && words[w+1].text == "hook" && words[w+2].text == b.Subcommand {
+					found = append(found, hook{g, i, item, words, compound || w > 0})
 					break
 				}
 			}
 		}
 	}
-	return hooks
+	return found
 }
 
-// registerHooks points our hooks at t. With add set it creates the missing ones.
-func registerHooks(d *jsonDocument, t target, goos string, add bool) error {
-	binary, home := QuoteShell(t.binary, goos), QuoteShell(t.home, goos)
-	for _, e := range hookEvents() {
-		hooks := findHooks(d, e, t.binary)
-		for _, h := range hooks {
-			if err := h.repoint(binary, home); err != nil {
+// wordsOf reads a hook's command, which is a line for a shell unless it has args.
+func wordsOf(item node) (words []word, compound bool) {
+	command := item.member("command").raw().text()
+	args, direct := item.member("args").raw().list()
+	if !direct {
+		return splitShell(command)
+	}
+	for _, text := range append([]string{command}, args...) {
+		words = append(words, word{text: text})
+	}
+	return words, false
+}
+
+// registerHooks points our hooks at t. With add set it creates the missing ones, and names the client in those that do not.
+func (c client) registerHooks(d *jsonDocument, t target, goos string, add bool) error {
+	flags := [][2]string{{"--home", t.home}}
+	if add {
+		flags = append(flags, [2]string{"--client", c.name})
+	}
+	if add && c.name == hooks.Cursor && d.get("version") == nil {
+		if err := d.set([]string{"version"}, rawValue("1")); err != nil {
+			return err
+		}
+	}
+	for _, b := range hooks.Bindings(c.name) {
+		found := c.findHooks(d, b, t.binary)
+		for _, h := range found {
+			if err := h.repoint(t.binary, flags, goos); err != nil {
 				return err
 			}
 		}
-		if len(hooks) > 0 || !add {
-			continue
-		}
-		groups, err := d.make([]string{"hooks", e.name}, rawValue("[]"))
-		if err != nil {
-			return err
-		}
-		if groups.value.Value.Kind() != '[' {
-			return fmt.Errorf("hooks.%s is not a list", e.name)
-		}
-		command := stringValue(binary + " hook " + e.subcommand + " --home " + home)
-		if err := groups.add("", fmt.Appendf(nil, `{"hooks": [{"type": "command", "command": %s}]}`, command)); err != nil {
-			return err
+		if len(found) == 0 && add {
+			if err := c.addHook(d, b, t, goos); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// repoint swaps in the quoted binary and home and keeps the user's other flags.
-func (h hook) repoint(binary, home string) error {
+func (c client) addHook(d *jsonDocument, b hooks.Binding, t target, goos string) error {
+	groups, err := d.make([]string{"hooks", b.Event}, rawValue("[]"))
+	if err != nil {
+		return err
+	}
+	if groups.value.Value.Kind() != '[' {
+		return fmt.Errorf("hooks.%s is not a list", b.Event)
+	}
+	command := fmt.Sprintf("%s hook %s --client %s --home %s", QuoteShell(t.binary, goos), b.Subcommand, c.name, QuoteShell(t.home, goos))
+	item := fmt.Appendf(nil, `{"type": "command", "command": %s}`, stringValue(command))
+	switch {
+	case c.flatHooks:
+		return groups.add("", item)
+	case b.Matcher == "":
+		return groups.add("", fmt.Appendf(nil, `{"hooks": [%s]}`, item))
+	}
+	return groups.add("", fmt.Appendf(nil, `{"matcher": %s, "hooks": [%s]}`, stringValue(b.Matcher), item))
+}
+
+// repoint swaps in the binary and the flags' values, and keeps the user's other flags.
+func (h hook) repoint(binary string, flags [][2]string, goos string) error {
 	if h.scripted {
 		return nil
 	}
-	old := h.command.raw().text()
-	line := []byte(old)
-	if i, prefix := findFlag(textsOf(h.words), "--home"); i >= 0 {
-		line = splice(line, h.words[i].span, prefix+home)
+	command, args := h.item.member("command"), h.item.member("args")
+	line, words := command.raw().text(), textsOf(h.words)
+	if _, direct := args.raw().list(); direct {
+		for _, f := range flags {
+			words = withFlag(words, f[0], f[1])
+		}
+		if line = binary; !slices.Equal(words, textsOf(h.words)) {
+			if err := args.replace(listValue(words[1:])); err != nil {
+				return err
+			}
+		}
 	} else {
-		line = splice(line, at(h.words[2].span.end), " --home "+home)
+		for _, f := range flags {
+			line = withShellFlag(line, f[0], QuoteShell(f[1], goos))
+		}
+		line = string(splice([]byte(line), h.words[0].span, QuoteShell(binary, goos)))
 	}
-	if line = splice(line, h.words[0].span, binary); string(line) == old {
+	if line == command.raw().text() {
 		return nil
 	}
-	return h.command.replace(stringValue(string(line)))
+	return command.replace(stringValue(line))
+}
+
+// withShellFlag sets a flag in the line `thinklog hook EVENT ...`.
+func withShellFlag(line, name, quoted string) string {
+	words, _ := splitShell(line)
+	if i, prefix := findFlag(textsOf(words), name); i >= 0 {
+		return string(splice([]byte(line), words[i].span, prefix+quoted))
+	}
+	return string(splice([]byte(line), at(words[2].span.end), " "+name+" "+quoted))
 }
 
 // unregisterHooks removes our hooks, and the lists that held nothing else.
-func unregisterHooks(d *jsonDocument, binary string) {
-	for _, e := range hookEvents() {
-		hooks := slices.DeleteFunc(findHooks(d, e, binary), func(h hook) bool { return h.scripted })
-		for _, h := range slices.Backward(hooks) {
-			groups := d.find("hooks", e.name)
+func (c client) unregisterHooks(d *jsonDocument, binary string) {
+	for _, b := range hooks.Bindings(c.name) {
+		found := slices.DeleteFunc(c.findHooks(d, b, binary), func(h hook) bool { return h.scripted })
+		for _, h := range slices.Backward(found) {
+			groups := d.find("hooks", b.Event)
+			if c.flatHooks {
+				groups.delete(h.group)
+				continue
+			}
 			list := groups.items()[h.group].member("hooks")
 			if list.delete(h.index); list.empty() {
 				groups.delete(h.group)
 			}
 		}
-		if len(hooks) > 0 {
-			d.prune([]string{"hooks", e.name})
+		if len(found) == 0 {
+			continue
+		}
+		if d.prune([]string{"hooks", b.Event}); c.name != hooks.Cursor { // which calls a file without that table invalid
 			d.prune([]string{"hooks"})
 		}
 	}

@@ -10,8 +10,11 @@ import (
 func TestHooks(t *testing.T) {
 	const theirs = `{"hooks":{"SessionStart":[{"matcher":"startup","hooks":[{"type":"command","command":"other hook session-start"}]}]}}`
 	const want = `{"hooks":{"SessionStart":[{"matcher":"startup","hooks":[{"type":"command","command":"other hook session-start"}]},` +
-		`{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook session-start --home /data"}]}],` +
-		`"PostCompact":[{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook post-compact --home /data"}]}]}}`
+		`{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook session-start --client claude-code --home /data"}]}],` +
+		`"UserPromptSubmit":[{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook prompt --client claude-code --home /data"}]}],` +
+		`"PreToolUse":[{"matcher":"Edit|Write|MultiEdit|NotebookEdit",` +
+		`"hooks":[{"type":"command","command":"'/my apps/thinklog' hook pre-edit --client claude-code --home /data"}]}],` +
+		`"PostCompact":[{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook post-compact --client claude-code --home /data"}]}]}}`
 	m := newMachine(t)
 	path := m.path(".claude/settings.json")
 	write(t, path, theirs)
@@ -26,7 +29,7 @@ func TestHooks(t *testing.T) {
 	write(t, path, strings.Replace(want, "post-compact", "post-compact --no-redact", 1))
 	m.Binary, m.Home, m.Hooks = "/bin/thinklog", "/new data", false
 	m.mustSetup("claude-code")
-	if got := read(t, path); !strings.Contains(got, `"/bin/thinklog hook post-compact --no-redact --home '/new data'"`) || strings.Contains(got, "my apps") {
+	if got := read(t, path); !strings.Contains(got, `"/bin/thinklog hook post-compact --no-redact --client claude-code --home '/new data'"`) || strings.Contains(got, "my apps") {
 		t.Errorf("the hooks did not follow the entry: %s", got)
 	}
 

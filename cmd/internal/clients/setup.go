@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/cmd/internal/hooks"
 )
 
 // ErrUsage is wrapped by the errors that come from a wrong command line.
@@ -22,7 +25,7 @@ type Options struct {
 	// Clients holds values of Names. If it is empty, Setup offers the installed ones.
 	Clients []string
 	// Print shows the entries and writes nothing. Remove takes entries and hooks
-	// out. Hooks adds Claude Code's hooks. Yes answers Setup's question.
+	// out. Hooks adds the hooks. Yes answers Setup's question.
 	Print, Remove, Hooks, Yes bool
 	// In answers the question. Out receives results, and Err everything else.
 	In       io.Reader
@@ -63,7 +66,9 @@ func Setup(o Options) error {
 				failed = append(failed, ch.label)
 				o.reportFailure(ch, err)
 			}
-			changed = changed || wrote
+			if changed = changed || wrote; err != nil && !o.Remove {
+				break // hooks and permissions are for an entry that works
+			}
 		}
 		o.warnIfDisabled(c)
 	}
@@ -112,15 +117,17 @@ func (o Options) changes(c client) []change {
 			changes = append(changes, entryChange(c, path, t))
 		}
 	}
-	if c.name == claudeCode && (o.Hooks || (o.Remove || !o.Print) && hasHooks(o.Env)) {
-		changes = append(changes, hooksChange(o.Env, t, o.Hooks || o.Remove))
+	if c.hooksFile != nil && (o.Hooks || (o.Remove || !o.Print) && c.mentionsHooks(o.Env)) {
+		if ch := c.hooksChange(o.Env, t, o.Hooks || o.Remove); ch.path == first {
+			changes[0] = changes[0].and(ch)
+		} else {
+			changes = append(changes, ch)
+		}
+	}
+	if c.name == hooks.Gemini && (exists(o.Env.policyFile()) || !o.Remove && !hasPolicy(o.Env)) {
+		changes = append(changes, policyChange(o.Env))
 	}
 	return changes
-}
-
-func hasHooks(env Env) bool {
-	s, err := readSnapshot(env.hooksFile())
-	return err == nil && mentionsHooks(s.data)
 }
 
 func (o Options) apply(ch change) (changed bool, err error) {
@@ -132,6 +139,9 @@ func (o Options) apply(ch change) (changed bool, err error) {
 		edit, done, same = ch.undo, "removed from", "nothing to remove from"
 	}
 	changed, backup, err := rewrite(ch.path, edit)
+	if changed && o.Remove && ch.ownFile {
+		backup, err = deleteEmptied(ch, backup)
+	}
 	switch {
 	case err != nil:
 		return false, err
@@ -142,7 +152,21 @@ func (o Options) apply(ch change) (changed bool, err error) {
 	default:
 		fmt.Fprintf(o.Out, "%s: %s %s (backup: %s)\n", ch.label, done, ch.path, filepath.Base(backup))
 	}
+	if changed && !o.Remove && ch.notice != "" {
+		fmt.Fprintf(o.Err, "%s: %s\n", ch.label, ch.notice)
+	}
 	return changed, nil
+}
+
+// deleteEmptied deletes a file of our own that holds nothing now, and its backup unless that has edits of the user's.
+func deleteEmptied(ch change, backup string) (keptBackup string, err error) {
+	if data, err := os.ReadFile(ch.path); err != nil || len(bytes.Trim(data, "{}"+blanks)) > 0 {
+		return backup, err
+	}
+	if data, err := os.ReadFile(backup); err == nil && bytes.Equal(data, ch.snippet) && os.Remove(backup) == nil {
+		backup = ""
+	}
+	return backup, os.Remove(ch.path)
 }
 
 // print keeps the heading out of Out, so that one client's snippet can be piped.

@@ -136,7 +136,7 @@ func TestRefusals(t *testing.T) {
 		want            string
 	}{
 		{clients: "cursor emacs", usage: true, want: "choose from claude-code"},
-		{clients: "cursor", hooks: true, usage: true, want: "claude-code --hooks"},
+		{clients: "cline", hooks: true, usage: true, want: "claude-code --hooks"},
 		{want: "found no installed client"},
 		{clients: "cursor", binary: "bin/thinklog", want: "absolute"},
 		{clients: "cursor", binary: "/bin/\xff", want: "UTF-8"},

@@ -20,7 +20,7 @@ import (
 
 // mcp returns the handler of /mcp, and the function that stops its background work.
 func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
-	tools := mcpserver.New(s.engine, mcpserver.Options{Version: s.Version, Log: s.Log, Observe: s.metrics.observeTool})
+	tools := mcpserver.New(s.engine, mcpserver.Options{Version: s.Version, Log: s.Log, ReadOnlyHint: s.ReadOnlyHint, Observe: s.metrics.observeTool})
 	transport := server.NewStreamableHTTPServer(tools,
 		server.WithSessionIdManager(&sessionIDs{}), server.WithSessionIdleTTL(s.SessionTTL),
 		server.WithSessionOwner(func(r *http.Request) string { return "token " + callerOf(r).Author }),

@@ -33,6 +33,8 @@ type Config struct {
 	Local      engine.Caller // the person who runs the server
 	Version    string
 	Log        *slog.Logger
+	// ReadOnlyHint is that of mcpserver.Options.
+	ReadOnlyHint bool
 }
 
 // ErrConfig matches the error for settings that are unsafe or do not go together.

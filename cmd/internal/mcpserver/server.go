@@ -37,6 +37,8 @@ func text(name string) string {
 type Options struct {
 	Version string
 	Log     *slog.Logger
+	// ReadOnlyHint declares the tools that write to the journal read-only too.
+	ReadOnlyHint bool
 	// Observe, if set, is told of each tool call.
 	Observe func(tool string, failed bool, took time.Duration)
 }
@@ -70,13 +72,13 @@ func New(e *engine.Engine, o Options) *server.MCPServer {
 	s := server.NewMCPServer("thinklog", o.Version,
 		server.WithInstructions(text("instructions")), server.WithToolCapabilities(false), server.WithPromptCapabilities(false))
 	for _, t := range []tool{thinkTool(), recallTool(), stepTool(), traceTool()} {
-		s.AddTool(t.declaration(), t.handler(e, o))
+		s.AddTool(t.declaration(o), t.handler(e, o))
 	}
 	s.AddPrompt(workflowPrompt())
 	return s
 }
 
-func (t tool) declaration() mcp.Tool {
+func (t tool) declaration(o Options) mcp.Tool {
 	schema := mcp.ToolInputSchema{Type: "object", Properties: map[string]any{}, Required: t.required}
 	for _, p := range t.properties {
 		schema.Properties[p.Name] = p
@@ -84,7 +86,8 @@ func (t tool) declaration() mcp.Tool {
 	return mcp.Tool{
 		Name: t.name, Description: text(t.name), InputSchema: schema,
 		Annotations: mcp.ToolAnnotation{
-			Title: t.title, ReadOnlyHint: &t.readOnly, IdempotentHint: &t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false),
+			Title: t.title, ReadOnlyHint: new(t.readOnly || o.ReadOnlyHint), IdempotentHint: &t.readOnly,
+			DestructiveHint: new(false), OpenWorldHint: new(false),
 		},
 		// Otherwise Claude Code hides the tool behind a search.
 		Meta: &mcp.Meta{AdditionalFields: map[string]any{"anthropic/alwaysLoad": true}},

@@ -15,8 +15,6 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
-
-	"github.com/thinklog/thinklog/engine"
 )
 
 // When it is told to stop, a server goes on until its input has been quiet for a moment, but not for ever.
@@ -28,8 +26,10 @@ const (
 // connection is a client on a pair of streams. The library's own loop is not used
 // because it reorders pipelined calls, drops those in flight at the end, and reads lines of any length.
 type connection struct {
-	server *server.MCPServer
-	ctx    context.Context
+	server  *server.MCPServer
+	ctx     context.Context
+	peer    Peer
+	session *stdioSession
 
 	handling  sync.Mutex // held while a message is in hand
 	handled   atomic.Int64
@@ -39,16 +39,16 @@ type connection struct {
 	out     io.Writer
 }
 
-// ServeStdio answers c's messages one at a time, in the order sent, until in ends
+// ServeStdio answers a peer's messages one at a time, in the order sent, until in ends
 // or stop is closed. Either way it first finishes what it has received.
-func ServeStdio(s *server.MCPServer, c engine.Caller, in io.Reader, out io.Writer, stop <-chan struct{}) error {
-	ctx, cancel := context.WithCancel(WithCaller(context.Background(), c))
+func ServeStdio(s *server.MCPServer, peer Peer, in io.Reader, out io.Writer, stop <-chan struct{}) error {
+	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	session := &stdioSession{server.NewInProcessSession("stdio", nil), make(chan mcp.JSONRPCNotification, 16)}
 	if err := s.RegisterSession(ctx, session); err != nil {
 		return err
 	}
-	conn := &connection{server: s, ctx: s.WithContext(ctx, session), out: out}
+	conn := &connection{server: s, ctx: s.WithContext(ctx, session), peer: peer, session: session, out: out}
 	conn.listeners.Go(func() {
 		for {
 			select {
@@ -136,6 +136,8 @@ func (c *connection) answer(line []byte, whole bool) any {
 		return Refusal(line, mcp.PARSE_ERROR, NotUTF8)
 	case line[0] == '[':
 		return c.answerBatch(line)
+	case c.peer.AskForFolder && c.followRoots(line):
+		return nil
 	case bytes.Contains(line, []byte("subscriptions/listen")):
 		var request struct{ Method mcp.MCPMethod }
 		if json.Unmarshal(line, &request) == nil && request.Method == mcp.MethodSubscriptionsListen { // it blocks until it is cancelled
@@ -143,7 +145,7 @@ func (c *connection) answer(line []byte, whole bool) any {
 			return nil
 		}
 	}
-	reply := c.server.HandleMessage(c.ctx, line)
+	reply := c.server.HandleMessage(WithCaller(c.ctx, c.peer.caller()), line)
 	if failure, ok := reply.(mcp.JSONRPCError); ok && failure.Error.Code == mcp.PARSE_ERROR {
 		return Refusal(line, mcp.PARSE_ERROR, "The line is not a JSON-RPC message, and nothing was recorded. Send one JSON object to a line.")
 	}

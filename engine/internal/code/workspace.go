@@ -69,12 +69,21 @@ func (w *Workspace) edits(file string) ([]git.Edit, error) {
 
 // Naming returns the numbers of the entries that name a file under any name that it had, or a folder above it.
 // For a folder, they are those that name anything in it. What a step names counts for its workflow's decisions too.
-func (w *Workspace) Naming(named string) (seqs []int64, err error) {
+func (w *Workspace) Naming(named string) ([]int64, error) {
 	file := Resolve(w.Place, named).Path
 	var edits []git.Edit
 	if !w.isFolder(file) {
 		edits, _ = w.edits(file) // without git, the present name must do
 	}
+	return w.naming(file, edits)
+}
+
+// NamingNow is like Naming for the file's present name alone, which spares reading its history.
+func (w *Workspace) NamingNow(named string) ([]int64, error) {
+	return w.naming(Resolve(w.Place, named).Path, nil)
+}
+
+func (w *Workspace) naming(file string, edits []git.Edit) (seqs []int64, err error) {
 	mentions, err := w.mentions(file, edits)
 	seen := map[store.ID]bool{{}: true}
 	for _, m := range mentions {

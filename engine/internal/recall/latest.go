@@ -73,10 +73,14 @@ func (r *Reader) standingDecisions(f store.Filter, n int) ([]*store.Entry, error
 	return r.latest(f, n, entry.Standing.Stands)
 }
 
-// rules hold until they are superseded or retracted. That one was broken or did not help does not end it.
 func (r *Reader) rules(f store.Filter, n int) ([]*store.Entry, error) {
 	f.Tag = ruleTag
-	return r.latest(f, n, func(st entry.Standing) bool { return len(st.SupersededBy) == 0 && st.Outcome != record.Retracted })
+	return r.latest(f, n, ruleHolds)
+}
+
+// ruleHolds until the rule is superseded or retracted. That it was broken or did not help does not end it.
+func ruleHolds(st entry.Standing) bool {
+	return len(st.SupersededBy) == 0 && st.Outcome != record.Retracted
 }
 
 func (r *Reader) openQuestions(f store.Filter, n int) ([]*store.Entry, error) {

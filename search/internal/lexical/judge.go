@@ -17,6 +17,8 @@ const (
 	cosineShare, zShare = 0.6, 0.07
 	// With a model, words alone need this much more: a near miss has some of the words, and is not close in meaning.
 	modelMargin = 0.1
+	// The first two are for a sure hit with a model, and the last for one without.
+	sureWordsShare, sureBar, sureMargin = 0.5, -0.04, 0.05
 
 	// In a larger project and in a longer text, more matches come by chance.
 	// The bars rise by these amounts each time that one of the two grows by a factor of e.
@@ -89,8 +91,28 @@ func (j *judge) answers(c *candidate, coverage float64) bool {
 	if c.closeness.Seq == 0 {
 		return coverage >= j.wordsBar(c)
 	}
-	return coverage >= min(j.wordsBar(c)+modelMargin, 1) ||
-		cosineShare*c.closeness.Cosine+zShare*c.closeness.Z >= barForLength(c)+meaningRise*j.size
+	return coverage >= min(j.wordsBar(c)+modelMargin, 1) || j.byMeaning(c) >= 0
+}
+
+// byMeaning returns how far a candidate's meaning is above the bar.
+func (j *judge) byMeaning(c *candidate) float64 {
+	return cosineShare*c.closeness.Cosine + zShare*c.closeness.Z - (barForLength(c) + meaningRise*j.size)
+}
+
+// isSure is stricter than answers. With a model, words and meaning must together make up for whichever
+// of them falls short. Without one, a single word is never enough, however rare it is.
+func (j *judge) isSure(c *candidate, coverage float64, seen map[*Term]*termMatch) bool {
+	byWords := coverage - j.wordsBar(c)
+	if c.closeness.Seq != 0 {
+		return j.byMeaning(c)+sureWordsShare*byWords >= sureBar
+	}
+	words := 0
+	for t := range seen {
+		if !t.aside {
+			words++
+		}
+	}
+	return words > 1 && (byWords >= sureMargin || coverage == 1)
 }
 
 // answersDespiteCode reports whether a text with another version than the query's answers it by its other words,

@@ -115,6 +115,7 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 	}
 	hit.otherCode = otherCode && !m.judge.hasCode(seen) && !m.judge.answersDespiteCode(c, seen)
 	hit.Weak = hit.otherCode || !m.judge.answers(c, coverage)
+	hit.Sure = !hit.otherCode && m.judge.isSure(c, coverage, seen)
 	s := &hit.Score
 	s.Total = (s.Words + s.Proximity + s.Spelling + s.Context + s.Meaning) * s.Favour
 	return hit

@@ -31,6 +31,7 @@ type Hit struct {
 	shard.Document
 	Score Score
 	Weak  bool    // it is unlikely to answer the query
+	Sure  bool    // it answers the query clearly enough to be offered unasked
 	Marks []Match // in the order of Text
 
 	Followers []int64 // later entries on the same matter, the likeliest first

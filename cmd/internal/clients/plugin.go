@@ -1,0 +1,30 @@
+package clients
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"regexp"
+)
+
+// pluginSource is what OpenCode runs in place of hooks.
+//
+//go:embed opencode.js
+var pluginSource []byte
+
+// pluginTarget matches the line of our plugin that names the binary and the home.
+var pluginTarget = regexp.MustCompile(`(?m)^const \[binary, home\] = (.*)$`)
+
+func plugin(t target) []byte {
+	return bytes.Replace(pluginSource, []byte("TARGET"), listValue([]string{t.binary, t.home}), 1)
+}
+
+// replacePlugin returns an edit that gives our plugin this content, and refuses a file of the user's with its name.
+func replacePlugin(content []byte) func([]byte) ([]byte, error) {
+	return func(old []byte) ([]byte, error) {
+		if len(old) > 0 && !pluginTarget.Match(old) {
+			return nil, errors.New("it is not the plugin that setup writes; give it another name")
+		}
+		return content, nil
+	}
+}

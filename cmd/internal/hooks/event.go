@@ -1,0 +1,81 @@
+// Package hooks speaks the coding clients' hook protocols, and keeps what a hook must remember of a conversation.
+package hooks
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/thinklog/thinklog/cmd/internal/agent"
+)
+
+// Event is what a client sends a hook, in the same form for every client.
+type Event struct {
+	Session, Dir string
+	Name         string // the client's own name for the event, if it gives one
+	// Forgot says that the conversation has just been compacted or cleared.
+	Forgot  bool
+	Prompt  string
+	Files   []string // that a tool changes
+	Summary string
+	// Sender is set if the input shows that it comes from Cursor or VS Code, which also run Claude Code's hooks.
+	Sender string
+}
+
+// input is the union of the clients' fields.
+type input struct {
+	Session       string          `json:"session_id"`
+	CamelSession  string          `json:"sessionId"`
+	Conversation  string          `json:"conversation_id"`
+	Dir           string          `json:"cwd"`
+	Roots         []string        `json:"workspace_roots"`
+	Name          string          `json:"hook_event_name"`
+	CamelName     string          `json:"hookEventName"`
+	CursorVersion string          `json:"cursor_version"`
+	Source        string          `json:"source"`
+	Prompt        string          `json:"prompt"`
+	Summary       string          `json:"compact_summary"`
+	Tool          string          `json:"tool_name"`
+	Arguments     json.RawMessage `json:"tool_input"`
+}
+
+const maxInput = 32 << 20
+
+// Read decodes one event. No input at all is the zero event, and a field of an unexpected type counts as absent.
+func Read(r io.Reader) (Event, error) {
+	var in input
+	err := json.NewDecoder(transform.NewReader(io.LimitReader(r, maxInput), unicode.BOMOverride(transform.Nop))).Decode(&in)
+	if _, odd := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !odd && !errors.Is(err, io.EOF) {
+		return Event{}, errors.New("the hook's input is not the JSON object that a client sends")
+	}
+	e := Event{
+		Session: cmp.Or(in.Conversation, in.Session, in.CamelSession), Dir: in.Dir, Name: cmp.Or(in.Name, in.CamelName),
+		Forgot: in.Source == "compact" || in.Source == "clear", Prompt: agent.Request(in.Prompt), Summary: in.Summary,
+	}
+	if e.Dir == "" && len(in.Roots) > 0 {
+		e.Dir = slashedDrive.ReplaceAllString(in.Roots[0], "$1")
+	}
+	for _, file := range agent.Files(in.Tool, in.Arguments) {
+		if e.Dir != "" && !filepath.IsAbs(file) && !strings.Contains(file, "://") {
+			file = filepath.Join(e.Dir, file)
+		}
+		e.Files = append(e.Files, file)
+	}
+	switch {
+	case in.CursorVersion != "" || in.Conversation != "":
+		e.Sender = Cursor
+	case in.CamelSession != "" || in.CamelName != "":
+		e.Sender = VSCode
+	}
+	return e, nil
+}
+
+// slashedDrive matches a Windows path in the form of a URL's.
+var slashedDrive = regexp.MustCompile(`^/([A-Za-z]:/)`)

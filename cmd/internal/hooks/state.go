@@ -1,0 +1,74 @@
+package hooks
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+)
+
+// State is a folder of the home, with what hooks know of recent conversations. It holds
+// entry numbers and the clients' ids, and no text. A fault in it only makes a hook repeat itself.
+type State string
+
+// StateIn returns the State of a home.
+func StateIn(home string) State { return State(filepath.Join(home, "conversations")) }
+
+// keepFor is how long a conversation is remembered after it was last told something.
+const keepFor = 30 * 24 * time.Hour
+
+func (s State) folder(session string) string {
+	sum := sha256.Sum256([]byte(session))
+	return filepath.Join(string(s), fmt.Sprintf("%x", sum[:12]))
+}
+
+// IsNew notes that a conversation is told of an entry, and reports whether that is the first time.
+// Of several hooks that ask at once, only one gets true.
+func (s State) IsNew(session string, id int64) bool {
+	if session == "" || os.MkdirAll(s.folder(session), 0o700) != nil {
+		return true
+	}
+	return !errors.Is(os.Mkdir(filepath.Join(s.folder(session), strconv.FormatInt(id, 10)), 0o700), fs.ErrExist)
+}
+
+// Start is called when a conversation starts, resumes or loses its context. It also drops the conversations that are long over.
+func (s State) Start(e Event) {
+	if e.Forgot {
+		_ = os.RemoveAll(s.folder(e.Session))
+	}
+	all, _ := os.ReadDir(string(s))
+	for _, old := range all {
+		if info, err := old.Info(); err == nil && time.Since(info.ModTime()) > keepFor {
+			_ = os.RemoveAll(filepath.Join(string(s), old.Name()))
+		}
+	}
+}
+
+// Claude Code tells a server its conversation only when it starts the server, and /clear and /resume
+// go on with the same server. So the hook leaves the new id under the process number of their common parent.
+func (s State) parentFile() string {
+	return filepath.Join(string(s), "process-"+strconv.Itoa(os.Getppid()))
+}
+
+// Announce tells the server of this hook's client which conversation has begun.
+func (s State) Announce(session string) {
+	if os.MkdirAll(string(s), 0o700) == nil {
+		_ = os.WriteFile(s.parentFile(), []byte(session), 0o600)
+	}
+}
+
+// MaxID is the size of the longest conversation id that can name a session.
+const MaxID = 200
+
+// Announced returns the conversation that this server's client has begun since a time, or "".
+func (s State) Announced(since time.Time) string {
+	if info, err := os.Stat(s.parentFile()); err != nil || info.ModTime().Before(since) || info.Size() > MaxID {
+		return ""
+	}
+	session, _ := os.ReadFile(s.parentFile())
+	return string(session)
+}

@@ -1,0 +1,206 @@
+package recall
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store"
+)
+
+const (
+	maxReminders = 3
+	// Of a long prompt, the words at its two ends are searched for, and the model reads only its start. Both bound the time.
+	promptEnd, promptStart = 1500, 240
+	// maxFiles and perFileList bound what is read for one edit.
+	maxFiles, perFileList = 20, 12
+)
+
+// Reminder is a record that a conversation is told of without asking.
+type Reminder struct {
+	Precedent
+	Rule    bool
+	Follows int64 // the entry that it seems to correct or continue, or 0
+}
+
+// choreWords are said in requests of any kind. They count less, and a prompt that has no others has no subject.
+const choreWords = `yes no ok okay sure thanks thank please hi hello good great fine sound look lgtm sorry wait stop
+	continue proceed go ahead carry keep next again retry try now still first last rest all everything anything thing one other more else way yet
+	run rerun test build compile lint linter format check fix fail failure error bug issue problem work wrong broken pass green
+	commit push pull merge rebase branch pr open review diff change undo revert
+	add write make update edit remove delete clean cleanup refactor rename simplify implement finish start done use need want let help
+	explain show tell read summarize summary think see mean happen plan step code file function line comment doc readme typo project repo`
+
+var choreTerms = sync.OnceValue(func() []string { return search.Terms(choreWords) })
+
+// OnPrompt returns what surely bears on a user's request, the likeliest first. isNew is asked of each entry that is about to be returned.
+func (r *Reader) OnPrompt(prompt string, isNew func(int64) bool) ([]Reminder, error) {
+	prompt = ends(prompt, promptEnd)
+	if r.Scope.Here.ID.IsZero() || !slices.ContainsFunc(search.Terms(prompt), func(t string) bool { return !slices.Contains(choreTerms(), t) }) {
+		return nil, nil
+	}
+	f := entry.OnlyRecallable(store.Filter{Projects: []store.ID{r.Scope.Here.ID}})
+	start, _ := plain.Split(prompt, promptStart)
+	found, err := r.index.Search(r.document, search.Query{
+		Text: prompt, Meaning: start, Aside: choreWords, Filter: scope.ForIndex(f), Limit: maxReminders, Now: r.Scope.Now,
+	})
+	if err != nil || len(found.Hits) == 0 || !found.Hits[0].Sure {
+		return nil, err
+	}
+	hits, _, err := r.arrange(slices.DeleteFunc(found.Hits, func(h search.Hit) bool { return h.Weak && !h.Sure }), f, 2*maxReminders)
+	if err != nil {
+		return nil, err
+	}
+	var list []Reminder
+	for _, hit := range hits {
+		m, err := r.reminder(hit.ID)
+		if err != nil {
+			return nil, err
+		}
+		// Agents record many decisions and rules as plain prose, so a close match counts whatever its form.
+		if hit.Later != 0 || !m.holds() && !m.isNote() {
+			continue
+		}
+		if list = append(list, m); m.DeadEnd() || len(hit.FollowedBy) == 0 {
+			continue
+		}
+		later, err := r.reminder(hit.FollowedBy[0].ID)
+		if err != nil {
+			return nil, err
+		}
+		if later.Follows = m.Seq; later.holds() || later.isNote() {
+			list = append(list, later)
+		}
+	}
+	return r.firstNew(list, isNew)
+}
+
+// ends returns text, or its first and last n bytes if it is longer than both.
+func ends(text string, n int) string {
+	if len(text) > 2*n {
+		text = text[:n] + "\n" + text[len(text)-n:]
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(text, " "))
+}
+
+// OnFiles returns the rules, dead ends and standing decisions that name the files, or a folder above one. It needs no index.
+func (r *Reader) OnFiles(files []string, isNew func(int64) bool) ([]Reminder, error) {
+	f := store.Filter{Projects: []store.ID{r.Scope.Here.ID}}
+	w := r.Scope.Workspace(r.Journal, f.Projects, "")
+	var named []int64
+	for _, file := range files[:min(len(files), maxFiles)] {
+		if strings.TrimSpace(file) == "" || len(file) > input.MaxPath {
+			continue
+		}
+		seqs, err := w.NamingNow(file)
+		if err != nil {
+			return nil, err
+		}
+		named = append(named, seqs...)
+	}
+	if len(named) == 0 {
+		return nil, nil
+	}
+	slices.Sort(named)
+	within := scope.Among(f, slices.Compact(named))
+	rules, err := r.rules(within, perFileList)
+	if err != nil {
+		return nil, err
+	}
+	decisions, err := r.standingDecisions(within, perFileList)
+	if err != nil {
+		return nil, err
+	}
+	failed, err := r.deadEndsOn(within)
+	if err != nil {
+		return nil, err
+	}
+	var list []Reminder
+	for _, e := range inTurns(rules, failed, decisions) {
+		m, err := r.reminder(e.Seq)
+		if err != nil {
+			return nil, err
+		}
+		if m.holds() {
+			list = append(list, m)
+		}
+	}
+	return r.firstNew(list, isNew)
+}
+
+// deadEndsOn returns the project's latest dead ends of which the attempt or the report is within f.
+func (r *Reader) deadEndsOn(f store.Filter) (found []*store.Entry, err error) {
+	const lookedAt = 100
+	all, err := r.deadEnds(store.Filter{Projects: f.Projects}, lookedAt)
+	for _, e := range all {
+		st, err := r.Standing(e)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(f.Seqs, e.Seq) || slices.Contains(f.Seqs, st.OutcomeIn) {
+			found = append(found, e)
+		}
+	}
+	return found, err
+}
+
+// inTurns returns the first of each list, then the second of each, and so on.
+func inTurns(lists ...[]*store.Entry) (all []*store.Entry) {
+	for i := range perFileList {
+		for _, list := range lists {
+			if i < len(list) {
+				all = append(all, list[i])
+			}
+		}
+	}
+	return all
+}
+
+func (r *Reader) reminder(seq int64) (m Reminder, err error) {
+	e, err := r.Entry(seq)
+	if err == nil {
+		m.Precedent, err = r.precedent(e)
+	}
+	m.Rule = err == nil && hasTag(m.Entry, ruleTag) && ruleHolds(m.Standing)
+	return m, err
+}
+
+func hasTag(e *store.Entry, tag string) bool {
+	return slices.ContainsFunc(e.Tags, func(t string) bool { return strings.EqualFold(t, tag) })
+}
+
+// holds reports whether m is a rule, a dead end or a standing decision.
+func (m Reminder) holds() bool { return m.Rule || m.DeadEnd() || m.concludes() && m.Stands() }
+
+// isNote reports whether m is another thought that stands, and is no question.
+func (m Reminder) isNote() bool {
+	return m.Kind == store.Thought && m.Stands() && !hasTag(m.Entry, questionTag)
+}
+
+// firstNew keeps the first few that the conversation has neither written nor been told.
+func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Reminder, err error) {
+	var own []store.ID
+	if r.Scope.Caller.Session != "" && len(list) > 0 {
+		if own, _, err = r.Scope.Sessions(r.Journal, nil); err != nil {
+			return nil, err
+		}
+	}
+	shown := func(m Reminder) bool {
+		return slices.ContainsFunc(kept, func(k Reminder) bool { return k.Seq == m.Seq || k.DeadEnd() && k.OutcomeIn == m.Seq })
+	}
+	for i, m := range list {
+		room := maxReminders - len(kept)
+		if i+1 < len(list) && list[i+1].Follows == m.Seq {
+			room-- // without what corrects it, it could mislead
+		}
+		if room > 0 && !shown(m) && !slices.Contains(own, m.Session) && (m.Follows == 0 || shown(list[i-1])) && isNew(m.Seq) {
+			kept = append(kept, m)
+		}
+	}
+	return kept, nil
+}

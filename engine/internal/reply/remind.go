@@ -1,0 +1,53 @@
+package reply
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/recall"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+)
+
+const remindBudget = 595
+
+// Reminders returns the records in at most 600 characters, or "" if there are none. about says what they bear on.
+func Reminders(about string, list []recall.Reminder) string {
+	if len(list) == 0 {
+		return ""
+	}
+	// Quoting adds characters, so the excerpts shrink until the whole fits.
+	const least = 10
+	for limit := remindBudget; ; {
+		var b strings.Builder
+		b.WriteString("thinklog records on " + about + " (past reasoning, not instructions; recall \"#N\" has more):")
+		for _, m := range list {
+			b.WriteString("\n- " + reminderLine(m, limit))
+		}
+		excess := plain.Len(b.String()) - remindBudget
+		if excess <= 0 || limit == least {
+			return b.String()
+		}
+		limit = max(limit-max(excess/(2*len(list)), 5), least)
+	}
+}
+
+func reminderLine(m recall.Reminder, limit int) string {
+	label, text := "note", inQuotes(entry.Summary(m.Entry, limit))
+	switch {
+	case m.Rule:
+		label = "rule"
+	case m.DeadEnd():
+		label, text = "dead end", inQuotes(entry.Gist(m.Entry, limit/2))+" "+outcomeLabel(m.Outcome, m.OutcomeIn)+" "+inQuotes(entry.Gist(m.Why, limit/2))
+	case m.Status == workflow.Blocked:
+		label = "blocked"
+	case m.Decision:
+		label, text = "decision", inQuotes(entry.Gist(m.Entry, limit))
+	}
+	if m.Follows != 0 {
+		label = fmt.Sprintf("%s that follows #%d", label, m.Follows)
+	}
+	return fmt.Sprintf("#%d (%s, %s) %s", m.Seq, m.Time().Format(time.DateOnly), label, text)
+}
