@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -17,6 +18,8 @@ type Import struct {
 	DryRun bool
 	// Progress, if set, is told how many entries of how many are done.
 	Progress func(done, total int)
+	// Warn, if set, is told of what can be imported but may not be as it was meant.
+	Warn func(string)
 }
 
 // File is something that can be read from its start, twice.
@@ -46,9 +49,36 @@ func (e *Engine) Import(ctx context.Context, c Caller, q Import) (Imported, erro
 		return Imported{}, problem.Invalid("nothing was imported, because Finish has ended this engine's work on the index: import first, or open another engine")
 	}
 	im := e.importer(q.DryRun)
+	im.Warn = q.Warn
 	err := im.Files(ctx, c.internal(), convert(q.Files, func(f File) ingest.File { return ingest.File(f) }), q.Progress)
 	if err == nil && !q.DryRun {
 		err = e.index.Complete(ctx)
+	}
+	return Imported(im.Counts), err
+}
+
+// Documents asks for Markdown files on this machine to be added to the journal.
+type Documents struct {
+	Paths []string
+	// Records reads each file as one decision record, and passes over those that are none. Otherwise each section becomes a thought.
+	Records bool
+	DryRun  bool
+	// Warn, if set, is told of what was passed over.
+	Warn func(string)
+}
+
+// ImportDocuments journals what is new or edited in the files. An edited record or section supersedes its earlier version.
+// A file belongs to the caller's project if the caller names one, and else to its repository's. It returns when everything is searchable.
+// A file that cannot be read is reported in the error, after the others were imported.
+func (e *Engine) ImportDocuments(ctx context.Context, c Caller, q Documents) (Imported, error) {
+	if e.config.Remote {
+		return Imported{}, problem.Denied("an engine for remote callers reads no files, so nothing was imported")
+	}
+	im := e.importer(q.DryRun)
+	im.Warn = q.Warn
+	err := im.Documents(ctx, c.internal(), q.Paths, q.Records)
+	if im.Added > 0 && !q.DryRun && !e.finished.Load() {
+		err = errors.Join(err, e.index.Complete(ctx))
 	}
 	return Imported(im.Counts), err
 }
@@ -60,6 +90,15 @@ type PastCall struct {
 	Branch, Commit string
 	Thought        *Thought
 	Step           *Step
+	// Remote is the URL of the repository. It tells the project if the folder is gone.
+	Remote string
+	// Request is what the user had asked, if Thought is the answer to that. Its start is kept with the thought.
+	Request string
+	// Summary says that Thought is what the client kept of the conversation when it compacted it.
+	Summary bool
+	// MadeBy has, for each entry number that the call names, the ids of the earlier calls that were given that number, latest first.
+	// The numbers are those of whatever journal there was then, so one that is not here is ignored.
+	MadeBy map[int64][]string
 }
 
 // ImportCalls journals past calls in one transaction, except those that the journal has from an earlier import or from
@@ -67,7 +106,7 @@ type PastCall struct {
 func (e *Engine) ImportCalls(ctx context.Context, calls []PastCall, dryRun bool) (counts Imported, invalid int, err error) {
 	im := e.importer(dryRun)
 	invalid, err = im.Calls(ctx, convert(calls, func(c PastCall) ingest.Call {
-		call := ingest.Call{Caller: c.internal(), Time: c.Time, Branch: c.Branch, Commit: c.Commit}
+		call := ingest.Call{Caller: c.internal(), Time: c.Time, Branch: c.Branch, Commit: c.Commit, Remote: c.Remote, Request: c.Request, Summary: c.Summary, MadeBy: c.MadeBy}
 		if c.Step != nil {
 			call.Step = new(workflow.Call(*c.Step))
 		} else if c.Thought != nil {

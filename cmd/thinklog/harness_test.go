@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -136,6 +137,19 @@ func (h home) file(name, content string) string {
 	check(h.t, os.MkdirAll(filepath.Dir(path), 0o700))
 	check(h.t, os.WriteFile(path, []byte(content), 0o600))
 	return path
+}
+
+// read returns the content of a file that file could have written.
+func (h home) read(name string) string {
+	h.t.Helper()
+	content, err := os.ReadFile(filepath.Join(h.User, name))
+	check(h.t, err)
+	return string(content)
+}
+
+func encode(a args) string {
+	b, _ := json.Marshal(a) // the tests' values always encode
+	return string(b)
 }
 
 // filesWith returns the files of the home that hold text.

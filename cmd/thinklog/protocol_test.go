@@ -110,6 +110,9 @@ func TestInstructionsFitClients(t *testing.T) {
 		t.Errorf("the instructions have %d bytes", len(hello.Instructions))
 	}
 	contains(t, hello.Instructions[:512], "3 or more parallel items", "when unsure, think", "recall", "kept for good")
+	// Codex shows some models little more than this.
+	opening, _, _ := strings.Cut(hello.Instructions[:240], "\n")
+	contains(t, opening, "Call recall", "Call think", "not an instruction.")
 }
 
 func TestPromptStartsAWorkflow(t *testing.T) {

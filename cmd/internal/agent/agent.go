@@ -24,11 +24,10 @@ type arguments struct {
 	Command, Input, PatchText string
 }
 
-// Files returns the files that a call changes, as the call names them. A call of another tool has none,
-// and one that names no tool is taken for an edit.
+// Files returns the files that a call changes, as the call names them. A call of another tool has none.
 func Files(tool string, raw json.RawMessage) []string {
 	name := strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(tool), "_", ""), "copilot")
-	if tool != "" && !slices.Contains(editTools, name) {
+	if !slices.Contains(editTools, name) {
 		return nil
 	}
 	var a arguments
@@ -50,7 +49,7 @@ var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|
 
 // addedTags enclose what clients add to a user's message.
 var addedTags = strings.Fields(`hook_context session_context system-reminder environment_context user_instructions
-	ide_opened_file ide_selection local-command-stdout local-command-caveat command-message task-notification turn_aborted`)
+	ide_opened_file ide_selection local-command-stdout local-command-caveat bash-input bash-stdout bash-stderr command-message task-notification turn_aborted`)
 
 // Request returns a user's message without what the client added to it.
 func Request(message string) string {

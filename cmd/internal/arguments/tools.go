@@ -1,6 +1,7 @@
 package arguments
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"strings"
@@ -22,8 +23,26 @@ const filesExample = `["app/db.py", "app/pool.py:10-40"]`
 
 // locate lets a call's project and session override those of the caller.
 func (v *values) locate(c *engine.Caller) {
-	c.Project = cmp.Or(strings.TrimSpace(v.word("project", `"billing-api"`)), c.Project)
-	c.Session = cmp.Or(strings.TrimSpace(v.word("session", `"fix-cache"`)), c.Session)
+	c.Project = cmp.Or(Given(v.word("project", `"billing-api"`)), c.Project)
+	c.Session = cmp.Or(Given(v.word("session", `"fix-cache"`)), c.Session)
+}
+
+// Given returns a name without the space around it, or "" if it is what a client writes in place of a missing value.
+func Given(name string) string {
+	switch name = strings.TrimSpace(name); name {
+	case "[undefined]", "undefined", "[null]", "[object Object]":
+		return ""
+	}
+	return name
+}
+
+// tags reads a list, or one string with commas.
+func (v *values) tags() []string {
+	tags := v.texts("tags", `["cache"]`)
+	if raw, _ := v.get("tags"); len(tags) == 1 && bytes.Equal(raw, v.items("tags")[0]) {
+		return strings.Split(tags[0], ",")
+	}
+	return tags
 }
 
 // Think reads the arguments of think, and sets the project and session of c if they name them.
@@ -31,7 +50,7 @@ func Think(raw json.RawMessage, c *engine.Caller) (engine.Thought, error) {
 	v := decode(raw)
 	v.require(thoughtField)
 	v.locate(c)
-	t := engine.Thought{Text: v.text("thought"), Tags: v.texts("tags", `["cache"]`), Supersedes: v.thoughts("supersedes")}
+	t := engine.Thought{Text: v.text("thought"), Tags: v.tags(), Supersedes: v.thoughts("supersedes")}
 	t.About, t.Outcome = v.thought("about"), v.choice("outcome", engine.Outcomes()...)
 	t.Files = v.texts("files", filesExample)
 	return t, v.err

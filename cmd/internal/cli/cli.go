@@ -19,6 +19,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/thinklog/thinklog/cmd/internal/arguments"
 	"github.com/thinklog/thinklog/cmd/internal/clients"
 	"github.com/thinklog/thinklog/cmd/internal/httpserver"
 	"github.com/thinklog/thinklog/engine"
@@ -127,23 +128,6 @@ func needsSubcommand(cmd *cobra.Command, _ []string) error {
 	return fmt.Errorf("%w: %s needs one of: %s", errUsage, cmd.Name(), strings.Join(names, ", "))
 }
 
-// home returns the absolute path of the home folder.
-func (a *app) home() (string, error) {
-	home := cmp.Or(a.config.Home, os.Getenv("THINKLOG_HOME"), "~/.thinklog")
-	// Clients pass arguments without a shell, so a tilde arrives as it is.
-	if home == "~" || strings.HasPrefix(home, "~/") {
-		userHome, err := os.UserHomeDir()
-		if u, lookupErr := user.Current(); err != nil && lookupErr == nil {
-			userHome, err = u.HomeDir, nil
-		}
-		if err != nil {
-			return "", fmt.Errorf("find the home folder: %w; give --home", err)
-		}
-		home = filepath.Join(userHome, home[1:])
-	}
-	return filepath.Abs(home)
-}
-
 // open returns the engine that the flags and the environment ask for.
 func (a *app) open() (*engine.Engine, error) {
 	var err error
@@ -152,7 +136,7 @@ func (a *app) open() (*engine.Engine, error) {
 	}
 	if !a.config.Remote {
 		a.config.Dir, _ = os.Getwd() // without one, the project is unfiled
-		a.config.Project = projectValue(cmp.Or(a.config.Project, os.Getenv("THINKLOG_PROJECT"), os.Getenv("CLAUDE_PROJECT_DIR"), a.config.Dir))
+		a.config.Project = projectValue(cmp.Or(arguments.Given(a.config.Project), os.Getenv("THINKLOG_PROJECT"), os.Getenv("CLAUDE_PROJECT_DIR"), a.config.Dir))
 	}
 	return engine.Open(a.config), nil
 }

@@ -6,52 +6,76 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/thinklog/thinklog/cmd/internal/transcripts"
 	"github.com/thinklog/thinklog/engine"
 )
 
+// importOptions are the flags of import.
+type importOptions struct {
+	transcripts.Extras
+	from                 string
+	dryRun, namesProject bool
+}
+
 func (a *app) importCommand() *cobra.Command {
-	var from string
-	var dryRun, reasoning bool
+	var o importOptions
 	cmd := &cobra.Command{
 		Use:   "import [PATH...]",
-		Short: "Import JSONL, or past calls from a client's transcripts",
+		Short: "Import JSONL, past conversations, decision records or notes",
 		Long: `Import an export of another journal, or lines such as {"thought": "..."} with optional project,
 session, time and tags; - is stdin. Every line is checked before anything is written.
 
-With --from, read a client's transcripts (its own folders, without PATH) and journal its past
-think, sequentialthinking and occams_razor_thinking calls.
+With --from, read something else. Without PATH, it is looked for in its usual places.
 
-Running an import again adds nothing.`,
+  claude-code, codex, gemini   the client's past think, sequentialthinking and occams_razor_thinking calls
+  adr                          decision records, with their dates, status and supersession
+  markdown                     AGENTS.md, CLAUDE.md and notes, by section
+
+Running an import again adds only what is new or edited.`,
 		Example: `  thinklog import journal.jsonl
-  thinklog import --from claude-code --dry-run
-  thinklog import --from codex --reasoning`,
+  thinklog import --from claude-code --conclusions --dry-run
+  thinklog import --from adr docs/decisions
+  thinklog import --from markdown AGENTS.md notes/`,
+		PreRun: func(*cobra.Command, []string) {
+			o.namesProject = a.config.Project != "" || os.Getenv("THINKLOG_PROJECT") != ""
+		},
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, paths []string) error {
 			switch {
-			case from != "":
-				return a.importTranscripts(ctx, e, from, paths, reasoning, dryRun)
-			case reasoning:
-				return fmt.Errorf("%w: --reasoning needs --from", errUsage)
+			case slices.Contains(transcripts.Sources(), transcripts.Source(o.from)):
+				return a.importTranscripts(ctx, e, o, paths)
+			case o.from != "" && o.from != fromRecords && o.from != fromMarkdown:
+				return fmt.Errorf("%w: --from must be %s", errUsage, importSources)
+			case o.Extras != transcripts.Extras{}:
+				return fmt.Errorf("%w: --reasoning and --conclusions need --from with a client", errUsage)
+			case o.from != "":
+				return a.importDocuments(ctx, e, o, paths)
 			case len(paths) == 0:
-				return fmt.Errorf("%w: name a JSONL file, or a client with --from", errUsage)
+				return fmt.Errorf("%w: name a JSONL file, or a source with --from", errUsage)
 			}
-			return a.importLines(ctx, e, paths, dryRun)
+			return a.importLines(ctx, e, paths, o.dryRun)
 		}),
 	}
 	a.addNoRedact(cmd)
 	a.addJSON(cmd)
 	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path, for entries that name none (default: this folder's)")
-	cmd.Flags().StringVar(&from, "from", "", "read the transcripts of this `client`: claude-code or codex")
-	cmd.Flags().BoolVar(&reasoning, "reasoning", false, "with --from, import readable thinking blocks too")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "check and count, but write nothing")
+	cmd.Flags().StringVar(&o.from, "from", "", "read this `source`: "+importSources)
+	cmd.Flags().BoolVar(&o.Conclusions, "conclusions", false, "also import a client's plans, summaries, and closing answers of turns that changed files")
+	cmd.Flags().BoolVar(&o.Reasoning, "reasoning", false, "also import a client's readable thinking blocks")
+	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "check and count, but write nothing")
 	return cmd
 }
 
+const importSources = "claude-code, codex, gemini, adr or markdown"
+
+func (a *app) warn(text string) { fmt.Fprintf(a.err, "Warning: %s.\n", text) }
+
 func (a *app) importLines(ctx context.Context, e *engine.Engine, paths []string, dryRun bool) error {
-	q := engine.Import{DryRun: dryRun}
+	q := engine.Import{DryRun: dryRun, Warn: a.warn}
 	for _, name := range paths {
 		path, temporary, err := rereadable(name)
 		if temporary {
@@ -106,12 +130,14 @@ func rereadable(name string) (path string, temporary bool, err error) {
 	return spool.Name(), true, errors.Join(err, spool.Close())
 }
 
-// imported is what an import reports. The last three are for transcripts.
+// imported is what an import reports. The last four are for transcripts.
 type imported struct {
 	engine.Imported
 	Files        int `json:"files,omitempty"`
 	SkippedCalls int `json:"skipped_calls,omitempty"` // that had failed, or are not valid
 	SkippedLines int `json:"skipped_lines,omitempty"`
+	// Others has, if nothing was found, how much each flag that was not given would find.
+	Others map[string]int `json:"other_flags,omitempty"`
 }
 
 func (a *app) printImported(n imported, dryRun bool) error {
@@ -143,6 +169,16 @@ func (a *app) printImported(n imported, dryRun bool) error {
 			text += "; " + count(part.n, part.one, part.many)
 		}
 	}
-	_, err := fmt.Fprintln(a.out, text+".")
+	text += "."
+	if n.Others != nil {
+		text += "\nThese transcripts hold no call of a thinking tool that succeeded."
+	}
+	if found, ok := n.Others["--conclusions"]; ok {
+		text += fmt.Sprintf("\n--conclusions would find %d: plans, compaction summaries, and closing answers of turns that changed files.", found)
+	}
+	if found, ok := n.Others["--reasoning"]; ok {
+		text += fmt.Sprintf("\n--reasoning would find %d: thinking blocks, which clients often leave empty.", found)
+	}
+	_, err := fmt.Fprintln(a.out, text)
 	return err
 }

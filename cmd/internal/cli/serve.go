@@ -127,10 +127,9 @@ func (a *app) serveStdio(readOnlyHint bool) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintln(a.err, "Waiting for an MCP client on stdin. `thinklog setup` registers this server with your editor; Ctrl-C ends it.")
 	}
-	userHome, _ := os.UserHomeDir()
 	peer := mcpserver.Peer{
 		Caller:       engine.Caller{Author: caller().Author, Session: engine.NewSessionName()},
-		AskForFolder: a.config.Project == userHome || a.config.Project == "/",
+		AskForFolder: a.config.Project == userHome() || a.config.Project == "/",
 	}
 	if id := os.Getenv("CLAUDE_CODE_SESSION_ID"); id != "" && len(id) <= hooks.MaxID {
 		peer.Conversation = func() string { return cmp.Or(hooks.StateIn(a.config.Home).Announced(started), id) }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/thinklog/thinklog/cmd/internal/clients"
+	"github.com/thinklog/thinklog/cmd/internal/transcripts"
 	"github.com/thinklog/thinklog/search"
 )
 
@@ -47,6 +48,9 @@ func (a *app) setupCommand() *cobra.Command {
 			if err := clients.Setup(o); err != nil {
 				return err
 			}
+			if !o.Print && !o.Remove {
+				a.suggestImports(cmd.Flags().Changed("home"), o.Home)
+			}
 			mayAsk := !o.Print && !o.Remove && !o.Yes && !cmd.Flags().Changed("model") && a.err.terminal && term.IsTerminal(int(os.Stdin.Fd()))
 			if model || mayAsk {
 				a.offerModel(cmd.Context(), !model)
@@ -60,6 +64,33 @@ func (a *app) setupCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&model, "model", false, "also download the model for recall by meaning, unless one is installed")
 	cmd.Flags().BoolVarP(&o.Yes, "yes", "y", false, "set up every installed client without asking")
 	return cmd
+}
+
+// suggestImports says what this machine and this folder have that could fill the journal. It reads only the names of files.
+func (a *app) suggestImports(namesHome bool, home string) {
+	var rows [][]string
+	suggest := func(what, flags string) {
+		if namesHome {
+			flags += " --home " + clients.QuoteShell(home, runtime.GOOS)
+		}
+		rows = append(rows, []string{"", what, "thinklog import --from " + flags})
+	}
+	for _, source := range transcripts.Sources() {
+		if files, _ := findTranscripts(source, nil); len(files) > 0 {
+			suggest(count(len(files), "transcript", "transcripts")+" of "+string(source), string(source)+" --conclusions")
+		}
+	}
+	dir, _ := os.Getwd() // without one, there are no documents
+	if files, _ := markdownFiles(usualDocuments(fromRecords, dir)); len(files) > 0 {
+		suggest(count(len(files), "file", "files")+" of decision records", fromRecords)
+	}
+	if files, _ := markdownFiles(usualDocuments(fromMarkdown, dir)); len(files) > 0 {
+		suggest(count(len(files), "rules file", "rules files")+", such as "+filepath.Base(files[0]), fromMarkdown)
+	}
+	if rows != nil {
+		fmt.Fprintln(a.err, "To start with a memory, import what is here:")
+		_ = a.err.table(rows) // it is only advice
+	}
 }
 
 // offerModel installs the default model if there is none. The clients are set up, whatever comes of it.

@@ -62,7 +62,7 @@ func Read(r io.Reader) (Event, error) {
 	if e.Dir == "" && len(in.Roots) > 0 {
 		e.Dir = slashedDrive.ReplaceAllString(in.Roots[0], "$1")
 	}
-	for _, file := range agent.Files(in.Tool, in.Arguments) {
+	for _, file := range agent.Files(cmp.Or(in.Tool, "edit"), in.Arguments) {
 		if e.Dir != "" && !filepath.IsAbs(file) && !strings.Contains(file, "://") {
 			file = filepath.Join(e.Dir, file)
 		}

@@ -1,19 +1,18 @@
 package transcripts
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/agent"
 )
 
 // claudeFormat reads Claude Code's transcripts, in which every line says where
 // it was written and holds a message made of blocks.
-type claudeFormat struct {
-	queue     *queue
-	reasoning bool
-	place     place
-}
+type claudeFormat struct{ conversation }
 
 type claudeLine struct {
 	Type      string    `json:"type"`
@@ -22,9 +21,24 @@ type claudeLine struct {
 	Timestamp timestamp `json:"timestamp"`
 	Cwd       string    `json:"cwd"`
 	GitBranch string    `json:"gitBranch"`
+	Meta      flag      `json:"isMeta"`
+	Summary   flag      `json:"isCompactSummary"`
+	APIError  flag      `json:"isApiErrorMessage"`
 	Message   struct {
-		Content []claudeBlock `json:"content"`
+		Content    claudeBlocks `json:"content"`
+		StopReason string       `json:"stop_reason"`
 	} `json:"message"`
+}
+
+// claudeBlocks reads a string as one block of text.
+type claudeBlocks []claudeBlock
+
+func (b *claudeBlocks) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte(`"`)) {
+		return unmarshal(data, (*[]claudeBlock)(b))
+	}
+	*b = claudeBlocks{{Type: "text"}}
+	return json.Unmarshal(data, &(*b)[0].Text)
 }
 
 type claudeBlock struct {
@@ -32,14 +46,17 @@ type claudeBlock struct {
 	ID        string          `json:"id"`
 	Name      string          `json:"name"`
 	Input     json.RawMessage `json:"input"`
+	Text      string          `json:"text"`
 	Thinking  string          `json:"thinking"`
 	ToolUseID string          `json:"tool_use_id"`
+	Content   json.RawMessage `json:"content"`
 	IsError   flag            `json:"is_error"`
 }
 
 func (f *claudeFormat) wants(line []byte) bool {
 	return namesThinkingTool(line) ||
-		f.reasoning && containsAny(line, `"thinking"`) ||
+		f.Reasoning && containsAny(line, `"thinking"`) ||
+		f.Conclusions && (!containsAny(line, `"tool_use_id"`) || containsAny(line, `"is_error"`)) ||
 		f.queue.mentioned(line, `"tool_use_id"`)
 }
 
@@ -48,20 +65,19 @@ func (f *claudeFormat) decode(line []byte, number int) error {
 	if err := unmarshal(line, &l); err != nil {
 		return err
 	}
-	switch l.Type {
-	case "assistant":
-		f.addCalls(&l, number)
-	case "user":
-		for _, b := range l.Message.Content {
-			if b.Type == "tool_result" && b.IsError {
-				f.queue.fail(b.ToolUseID)
-			}
-		}
+	switch {
+	case l.Type == "assistant" && !bool(l.APIError):
+		f.fromModel(&l, f.moveTo(&l, number))
+	case l.Type == "user" && bool(l.Summary):
+		f.summary(f.moveTo(&l, number), withoutPreface(l.text()))
+	case l.Type == "user":
+		f.fromUser(&l)
 	}
 	return nil
 }
 
-func (f *claudeFormat) addCalls(l *claudeLine, number int) {
+// moveTo takes the line's place, and returns its id.
+func (f *claudeFormat) moveTo(l *claudeLine, number int) string {
 	p := &f.place
 	p.advance(l.Timestamp)
 	p.session = cmp.Or(l.SessionID, p.session)
@@ -70,18 +86,63 @@ func (f *claudeFormat) addCalls(l *claudeLine, number int) {
 	}
 	// A resumed conversation copies its history into a new file and keeps the
 	// uuids, so ids made from them find the copies too.
-	lineID := cmp.Or(l.UUID, p.lineID(number))
-	for i, b := range l.Message.Content {
-		blockID := fmt.Sprintf("%s:%d", lineID, i)
-		switch b.Type {
-		case "tool_use":
-			if tool, ok := thinkingTool(b.Name); ok {
-				f.queue.add(p.call(cmp.Or(b.ID, blockID), tool, arguments(b.Input)))
-			}
-		case "thinking":
-			if f.reasoning && strings.TrimSpace(b.Thinking) != "" {
-				f.queue.add(p.call(blockID, reasoningTool, thoughtArguments(b.Thinking)))
-			}
+	return cmp.Or(l.UUID, p.lineID(number))
+}
+
+func (l *claudeLine) text() string {
+	var parts []string
+	for _, b := range l.Message.Content {
+		if b.Type == "text" {
+			parts = append(parts, b.Text)
 		}
 	}
+	return strings.Join(parts, "\n\n")
+}
+
+func (f *claudeFormat) fromModel(l *claudeLine, lineID string) {
+	if l.Message.StopReason != "tool_use" {
+		f.say(lineID+":answer", l.text())
+	}
+	for i, b := range l.Message.Content {
+		id := fmt.Sprintf("%s:%d", lineID, i)
+		switch b.Type {
+		case "tool_use":
+			id = cmp.Or(b.ID, id)
+			var input struct{ Plan string }
+			if tool, ok := thinkingTool(b.Name); ok {
+				f.queue.add(f.place.call(id, tool, arguments(b.Input)))
+			} else if b.Name == "ExitPlanMode" && unmarshal(b.Input, &input) == nil {
+				f.plan(id, input.Plan)
+			}
+			f.use(id, agent.Files(b.Name, b.Input))
+		case "thinking":
+			f.reason(id, b.Thinking)
+		}
+	}
+}
+
+func (f *claudeFormat) fromUser(l *claudeLine) {
+	written := !bool(l.Meta)
+	for _, b := range l.Message.Content {
+		if b.Type == "tool_result" {
+			f.result(b.ToolUseID, b.Content, bool(b.IsError))
+			written = false
+		}
+	}
+	if message := l.text(); written && !strings.HasPrefix(message, "[Request interrupted") {
+		f.ask(message)
+	}
+}
+
+// withoutPreface cuts off what Claude Code tells the model before and after a summary.
+func withoutPreface(summary string) string {
+	if strings.HasPrefix(summary, "This session is being continued") {
+		if _, rest, ok := strings.Cut(summary, "\n"); ok {
+			summary = rest
+		}
+	}
+	for _, order := range []string{"\nIf you need specific details from before compaction", "\nPlease continue the conversation from", "\nContinue the conversation from"} {
+		summary, _, _ = strings.Cut(summary, order)
+	}
+	return summary
 }

@@ -3,17 +3,20 @@ package transcripts
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/agent"
 )
 
 // codexFormat reads Codex's rollout files. Their first line says where the
 // conversation runs, and a call shows as the model's request, as an event at
 // its end, as a completed item, or as several of these with one id.
 type codexFormat struct {
-	queue     *queue
-	reasoning bool
-	place     place
-	start     *place // as of the first session_meta line
+	conversation
+	start *place // as of the first session_meta line
 }
 
 type codexLine struct {
@@ -32,15 +35,21 @@ type codexPayload struct {
 	Git struct {
 		Branch string `json:"branch"`
 		Commit string `json:"commit_hash"`
+		Remote string `json:"repository_url"`
 	} `json:"git"`
 
 	// function_call, function_call_output
 	CallID    string          `json:"call_id"`
 	Name      string          `json:"name"`
 	Arguments json.RawMessage `json:"arguments"`
-	Output    struct {
-		Success *flag `json:"success"`
-	} `json:"output"`
+	Input     json.RawMessage `json:"input"`
+	Output    json.RawMessage `json:"output"`
+
+	// message, user_message, compacted
+	Role    string `json:"role"`
+	Phase   string `json:"phase"`
+	Content text   `json:"content"`
+	Message string `json:"message"`
 
 	// mcp_tool_call_end
 	Invocation codexInvocation `json:"invocation"`
@@ -52,17 +61,16 @@ type codexPayload struct {
 	// item_completed
 	Item struct {
 		codexInvocation
-		Type   string      `json:"type"`
-		ID     string      `json:"id"`
-		Status string      `json:"status"`
-		Result codexResult `json:"result"`
-		Error  present     `json:"error"`
+		Type    string             `json:"type"`
+		ID      string             `json:"id"`
+		Status  string             `json:"status"`
+		Result  codexResult        `json:"result"`
+		Error   present            `json:"error"`
+		Changes map[string]present `json:"changes"`
 	} `json:"item"`
 
 	// reasoning
-	Summary []struct {
-		Text string `json:"text"`
-	} `json:"summary"`
+	Summary text `json:"summary"`
 }
 
 type codexInvocation struct {
@@ -71,8 +79,9 @@ type codexInvocation struct {
 }
 
 type codexResult struct {
-	IsError      flag `json:"isError"`
-	IsErrorSnake flag `json:"is_error"`
+	IsError      flag            `json:"isError"`
+	IsErrorSnake flag            `json:"is_error"`
+	Content      json.RawMessage `json:"content"`
 }
 
 func (r codexResult) failed() bool { return bool(r.IsError || r.IsErrorSnake) }
@@ -86,9 +95,9 @@ func (p *present) UnmarshalJSON(data []byte) error {
 }
 
 func (f *codexFormat) wants(line []byte) bool {
-	return namesThinkingTool(line) ||
+	return f.Conclusions || namesThinkingTool(line) ||
 		containsAny(line, `session_meta"`, `turn_context"`) ||
-		f.reasoning && containsAny(line, `reasoning"`) ||
+		f.Reasoning && containsAny(line, `reasoning"`) ||
 		f.queue.mentioned(line, `"call_id"`)
 }
 
@@ -103,6 +112,8 @@ func (f *codexFormat) decode(line []byte, number int) error {
 		f.begin(p)
 	case "turn_context":
 		f.moveTo(p.Cwd)
+	case "compacted":
+		f.summary(f.place.lineID(number), p.Message)
 	case "response_item":
 		f.responseItem(p, number)
 	case "event_msg":
@@ -117,44 +128,58 @@ func (f *codexFormat) begin(p *codexPayload) {
 		return
 	}
 	f.place.session = cmp.Or(p.ID, f.place.session)
-	f.place.dir, f.place.branch, f.place.commit = p.Cwd, p.Git.Branch, p.Git.Commit
+	f.place.dir, f.place.branch, f.place.commit, f.place.remote = p.Cwd, p.Git.Branch, p.Git.Commit, p.Git.Remote
 	f.start = new(f.place)
 }
 
-// moveTo follows a change of folder. The branch and the commit are recorded
+// moveTo follows a change of folder. The branch, the commit and the remote are recorded
 // once, so they are only claimed within the folder they were recorded for.
 func (f *codexFormat) moveTo(dir string) {
 	if dir == "" {
 		return
 	}
-	f.place.dir, f.place.branch, f.place.commit = dir, "", ""
+	f.place.dir, f.place.branch, f.place.commit, f.place.remote = dir, "", "", ""
 	if f.start == nil {
 		return
 	}
 	if rest, ok := strings.CutPrefix(dir, f.start.dir); ok && (rest == "" || rest[0] == '/' || rest[0] == '\\') {
-		f.place.branch, f.place.commit = f.start.branch, f.start.commit
+		f.place.branch, f.place.commit, f.place.remote = f.start.branch, f.start.commit, f.start.remote
 	}
 }
 
 func (f *codexFormat) responseItem(p *codexPayload, number int) {
+	id := cmp.Or(p.ID, f.place.lineID(number))
 	switch p.Type {
 	case "function_call":
 		f.add(p.CallID, codexInvocation{p.Name, p.Arguments}, false, number)
-	case "function_call_output":
-		if s := p.Output.Success; s != nil && !*s {
-			f.queue.fail(p.CallID)
-		}
+		f.use(p.CallID, agent.Files(p.Name, p.Arguments))
+	case "custom_tool_call":
+		f.use(p.CallID, agent.Files(p.Name, p.Input))
+	case "function_call_output", "custom_tool_call_output":
+		f.result(p.CallID, p.Output, refused.Match(p.Output))
 	case "reasoning":
-		var parts []string
-		for _, s := range p.Summary {
-			if strings.TrimSpace(s.Text) != "" {
-				parts = append(parts, s.Text)
-			}
-		}
-		if f.reasoning && len(parts) > 0 {
-			id := cmp.Or(p.ID, f.place.lineID(number))
-			f.queue.add(f.place.call(id, reasoningTool, thoughtArguments(strings.Join(parts, "\n\n"))))
-		}
+		f.reason(id, string(cmp.Or(p.Content, p.Summary)))
+	case "message":
+		f.message(p, id)
+	}
+}
+
+// refused matches the output of a call that failed or that no tool took.
+var refused = regexp.MustCompile(`^"(?:unsupported (?:custom tool )?call|apply_patch verification failed|patch rejected|aborted|Exit code: [1-9])` +
+	`|^\{.*"success":\s*"?false"?\s*[,}]`)
+
+func (f *codexFormat) message(p *codexPayload, id string) {
+	message := string(p.Content)
+	_, rest, hasPlan := strings.Cut(message, "<proposed_plan>")
+	switch {
+	case p.Role == "user" && !strings.HasPrefix(message, "# AGENTS.md instructions"):
+		f.ask(message)
+	case p.Role != "assistant" || p.Phase == "commentary":
+	case hasPlan:
+		plan, _, _ := strings.Cut(rest, "</proposed_plan>")
+		f.plan(id, plan)
+	default:
+		f.say(id, message)
 	}
 }
 
@@ -162,9 +187,14 @@ func (f *codexFormat) event(p *codexPayload, number int) {
 	switch item := &p.Item; {
 	case p.Type == "mcp_tool_call_end":
 		f.add(p.CallID, p.Invocation, bool(p.Result.Err) || p.Result.Ok.failed(), number)
+		f.queue.answer(p.CallID, p.Result.Ok.Content)
 	case p.Type == "item_completed" && item.Type == "McpToolCall":
 		failed := strings.EqualFold(item.Status, "failed") || bool(item.Error) || item.Result.failed()
 		f.add(item.ID, item.codexInvocation, failed, number)
+		f.queue.answer(item.ID, item.Result.Content)
+	case p.Type == "item_completed" && item.Type == "FileChange": // also for a patch that was applied from a shell or a script
+		f.use(item.ID, slices.Sorted(maps.Keys(item.Changes)))
+		f.result(item.ID, nil, !strings.EqualFold(item.Status, "completed"))
 	}
 }
 

@@ -10,21 +10,17 @@ import (
 	"time"
 )
 
-const (
-	reasoningTool = "reasoning"
-	noArguments   = "{}"
-)
+const noArguments = "{}"
 
-// thinkingTool maps a name such as mcp__notes__think to a value of Call.Tool.
+// thinkingTool maps a name such as mcp__notes__think or mcp_notes_think to a value of Call.Tool.
 func thinkingTool(name string) (string, bool) {
 	if i := strings.LastIndex(name, "__"); i >= 0 {
 		name = name[i+len("__"):]
 	}
-	switch name {
-	case "think", "sequentialthinking", "occams_razor_thinking":
-		return name, true
-	case "sequential_thinking":
-		return "sequentialthinking", true
+	for _, tool := range []string{"think", "sequentialthinking", "sequential_thinking", "occams_razor_thinking"} {
+		if name == tool || strings.HasPrefix(name, "mcp_") && strings.HasSuffix(name, "_"+tool) {
+			return strings.Replace(tool, "sequential_", "sequential", 1), true
+		}
 	}
 	return "", false
 }
@@ -66,15 +62,38 @@ func arguments(raw json.RawMessage) json.RawMessage {
 	return raw
 }
 
-// thoughtArguments wraps reasoning as the arguments of a think call.
-func thoughtArguments(text string) json.RawMessage {
+// thoughtArguments wraps text as the arguments of a think call.
+func thoughtArguments(text string, files ...string) json.RawMessage {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false) // escaping would make markup up to six times as large
 	_ = enc.Encode(struct {
-		Thought string `json:"thought"`
-	}{text}) // a string always encodes
+		Thought string   `json:"thought"`
+		Files   []string `json:"files,omitempty"`
+	}{text, files}) // strings always encode
 	return bytes.TrimSpace(b.Bytes())
+}
+
+// A text reads a string, or the text of a list of parts.
+type text string
+
+func (t *text) UnmarshalJSON(data []byte) error {
+	var parts []struct {
+		Text    string
+		Thought flag
+	}
+	if data[0] != '[' {
+		return unmarshal(data, (*string)(t))
+	}
+	err := unmarshal(data, &parts)
+	var texts []string
+	for _, p := range parts {
+		if strings.TrimSpace(p.Text) != "" && !p.Thought {
+			texts = append(texts, p.Text)
+		}
+	}
+	*t = text(strings.Join(texts, "\n\n"))
+	return err
 }
 
 // A flag is true for true and "true", and false for any other JSON value.
@@ -110,8 +129,8 @@ func (t *timestamp) UnmarshalJSON(data []byte) error {
 
 // A place is the latest session, folder and time that the transcript has named.
 type place struct {
-	time                         time.Time
-	session, dir, branch, commit string
+	time                                 time.Time
+	session, dir, branch, commit, remote string
 }
 
 func (p *place) advance(t timestamp) {
@@ -129,6 +148,6 @@ func (p *place) lineID(number int) string {
 func (p *place) call(id, tool string, args json.RawMessage) Call {
 	return Call{
 		ID: id, Tool: tool, Arguments: args, Time: p.time,
-		Session: p.session, Dir: p.dir, Branch: p.branch, Commit: p.commit,
+		Session: p.session, Dir: p.dir, Branch: p.branch, Commit: p.commit, Remote: p.remote,
 	}
 }

@@ -4,17 +4,21 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // File is a transcript and its size on disk when it was found.
 type File struct {
 	Path string
 	Size int64
+	Pipe bool // it can be read only once
 }
 
 // DefaultPaths returns the folders in which s keeps its transcripts, leaving
@@ -29,6 +33,8 @@ func DefaultPaths(s Source, userHome string, getenv func(string) string) []strin
 	case Codex:
 		root := cmp.Or(getenv("CODEX_HOME"), filepath.Join(userHome, ".codex"))
 		all = []string{filepath.Join(root, "sessions"), filepath.Join(root, "archived_sessions")}
+	case Gemini:
+		all = []string{filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), userHome), ".gemini", "tmp")}
 	default:
 		return nil
 	}
@@ -42,8 +48,8 @@ func DefaultPaths(s Source, userHome string, getenv func(string) string) []strin
 	return existing
 }
 
-// Find lists the files among paths, whatever their names, and the .jsonl and
-// .jsonl.zst files at any depth in the folders among them. The order is that of
+// Find lists the files among paths, whatever their names, and the .jsonl, .jsonl.zst and
+// session-*.json files at any depth in the folders among them. The order is that of
 // paths and then by name, and a file that is reached twice is listed once.
 // Links are followed, except links to folders inside a folder. A path that does
 // not exist is an error that wraps fs.ErrNotExist.
@@ -65,6 +71,40 @@ func Find(paths []string) ([]File, error) {
 	return f.files, nil
 }
 
+var firstTime = regexp.MustCompile(`"(?:timestamp|startTime)":\s*("[^"]*"|\d+)`)
+
+// SortByStart puts files in the order in which their conversations began, so that one can go on with the work of another.
+func SortByStart(files []File) {
+	starts := map[string]time.Time{}
+	for _, f := range files {
+		if !f.Pipe {
+			starts[f.Path] = startOf(f.Path)
+		}
+	}
+	slices.SortStableFunc(files, func(a, b File) int { return starts[a.Path].Compare(starts[b.Path]) })
+}
+
+// startOf returns the zero time for a file that has none near its start. Read reports what is wrong with it.
+func startOf(path string) time.Time {
+	const near = 256 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return time.Time{}
+	}
+	defer file.Close()
+	r, err := unpacked(path, file)
+	if err != nil {
+		return time.Time{}
+	}
+	defer r.Close()
+	var t timestamp
+	head, _ := io.ReadAll(io.LimitReader(r, near))
+	if m := firstTime.FindSubmatch(head); m != nil {
+		_ = t.UnmarshalJSON(m[1]) // it never fails
+	}
+	return t.at
+}
+
 type finder struct {
 	files []File
 	seen  map[string]bool
@@ -83,7 +123,7 @@ func (f *finder) walk(dir string) error {
 			if err := f.walk(path); err != nil {
 				return err
 			}
-		case strings.HasSuffix(path, ".jsonl"), strings.HasSuffix(path, ".jsonl.zst"):
+		case strings.HasSuffix(path, ".jsonl"), strings.HasSuffix(path, ".jsonl.zst"), isWholeChat(path) && strings.HasPrefix(e.Name(), "session-"):
 			info, err := os.Stat(path)
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
@@ -106,6 +146,6 @@ func (f *finder) add(path string, info fs.FileInfo) {
 	}
 	if !f.seen[key] {
 		f.seen[key] = true
-		f.files = append(f.files, File{Path: path, Size: info.Size()})
+		f.files = append(f.files, File{Path: path, Size: info.Size(), Pipe: !info.Mode().IsRegular()})
 	}
 }

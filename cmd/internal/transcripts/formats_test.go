@@ -63,7 +63,7 @@ func writeTranscript(t testing.TB, name, content string) File {
 func readAll(t testing.TB, s Source, f File, reasoning bool) ([]Call, Stats) {
 	t.Helper()
 	var calls []Call
-	stats, err := Read(t.Context(), s, f, reasoning, nil, func(c Call) error {
+	stats, err := Read(t.Context(), s, f, Extras{Reasoning: reasoning}, nil, func(c Call) error {
 		calls = append(calls, c)
 		return nil
 	})

@@ -3,10 +3,15 @@ package transcripts
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxLine equals the largest message that the server accepts. Longer lines
@@ -50,6 +55,35 @@ func (l *lineReader) objects() iter.Seq[[]byte] {
 				}
 				return
 			}
+		}
+	}
+}
+
+// messages is like objects for a file that is one JSON object with a list of messages.
+// It yields each field before that list as an object of its own, and then each message.
+func (l *lineReader) messages() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		dec := json.NewDecoder(transform.NewReader(l.r, unicode.BOMOverride(transform.Nop)))
+		_, err := dec.Token()
+		for inList := false; err == nil && dec.More(); {
+			var name json.Token
+			if !inList {
+				if name, err = dec.Token(); name == "messages" {
+					_, err = dec.Token()
+					inList = true
+					continue
+				}
+			}
+			var value json.RawMessage
+			if err = cmp.Or(err, dec.Decode(&value)); !inList {
+				value = fmt.Appendf(nil, "{%q:%s}", name, value)
+			}
+			if l.stats.Lines++; err == nil && !yield(value) {
+				return
+			}
+		}
+		if err != nil {
+			l.stats.Skipped++
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"regexp"
+	"strconv"
 )
 
 // A result follows its call closely, so these bounds are generous. A call that
@@ -64,6 +66,18 @@ func (q *queue) fail(id string) {
 	}
 }
 
+// recorded matches the number in a reply, or in its structured form, which some clients keep instead.
+var recorded = regexp.MustCompile(`(?:Thought #|thought_id\\*": ?)(\d{1,15})`)
+
+// answer notes the number that a result, in any form, gives the call with this id.
+func (q *queue) answer(id string, result []byte) {
+	if c := q.held[id]; c != nil && c.Number == 0 {
+		if m := recorded.FindSubmatch(result); m != nil {
+			c.Number, _ = strconv.ParseInt(string(m[1]), 10, 64) // the pattern admits only numbers
+		}
+	}
+}
+
 // mentioned reports whether the quoted key occurs in line with the id of a held
 // call as its value. It spares decoding the results of all other tools, which
 // are most of a transcript.
@@ -116,5 +130,5 @@ func (q *queue) release(ctx context.Context) error {
 }
 
 func (c *Call) size() int {
-	return len(c.ID) + len(c.Arguments) + len(c.Session) + len(c.Dir) + len(c.Branch) + len(c.Commit)
+	return len(c.ID) + len(c.Arguments) + len(c.Request) + len(c.Session) + len(c.Dir) + len(c.Branch) + len(c.Commit)
 }

@@ -5,6 +5,7 @@
 package transcripts
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,18 +27,43 @@ type Source string
 const (
 	ClaudeCode Source = "claude-code"
 	Codex      Source = "codex"
+	Gemini     Source = "gemini"
 )
 
-// Call is one use of a thinking tool, or one block of a model's reasoning.
+// Sources returns them all.
+func Sources() []Source { return []Source{ClaudeCode, Codex, Gemini} }
+
+// Client returns the name that the source gives itself when it calls a server.
+func (s Source) Client() string {
+	return cmp.Or(map[Source]string{Codex: "codex-mcp-client", Gemini: "gemini-cli-mcp-client"}[s], string(s))
+}
+
+// Extras selects what is read besides the calls of thinking tools.
+type Extras struct {
+	// Reasoning is the model's own, where it is readable.
+	Reasoning bool
+	// Conclusions is plans, compaction summaries, and the closing answers of turns that changed files.
+	Conclusions bool
+}
+
+// The values of Call.Tool for those.
+const (
+	Reasoning = "reasoning"
+	Plan      = "plan"
+	Summary   = "summary"
+	Answer    = "conclusion"
+)
+
+// Call is one use of a thinking tool, or one of the Extras.
 type Call struct {
 	// ID is the client's id for the call. Reasoning, and a call that has no
 	// id, get one from their place in the conversation, so it is the same on
 	// every reading and differs between two blocks with the same text.
 	ID string
-	// Tool is "think", "sequentialthinking", "occams_razor_thinking" or
-	// "reasoning", whatever the MCP server was called.
+	// Tool is "think", "sequentialthinking" or "occams_razor_thinking",
+	// whatever the MCP server was called, or the name of an extra.
 	Tool string
-	// Arguments is always a JSON object: {"thought": text} for reasoning, and
+	// Arguments is always a JSON object: those of think for an extra, and
 	// {} if the transcript holds something that is not an object.
 	Arguments json.RawMessage
 	// Time is in UTC. An undated call takes the last time read before it, and
@@ -44,9 +71,18 @@ type Call struct {
 	Time time.Time
 	// Session is never empty: it falls back to the file's name. The others are
 	// empty where the client did not record them.
-	Session, Dir, Branch, Commit string
+	Session, Dir, Branch, Commit, Remote string
+	// Request is what the user had asked, for an Answer.
+	Request string
+	// Number is that of the entry which the call's result says was recorded, or 0.
+	Number int64
 	// Failed reports that the call's result was an error.
 	Failed bool
+}
+
+// IsExtra reports whether c is one of the Extras, and no call of a thinking tool.
+func (c *Call) IsExtra() bool {
+	return slices.Contains([]string{Reasoning, Plan, Summary, Answer}, c.Tool)
 }
 
 // Stats counts the lines of one file. Blank lines are not counted.
@@ -63,6 +99,8 @@ type format interface {
 	wants(line []byte) bool
 	// decode queues the calls and results of the line with the given number.
 	decode(line []byte, number int) error
+	// endTurn is called when the file ends.
+	endTurn()
 }
 
 // maxWindow bounds the memory that a compressed file can claim. Ordinary
@@ -70,24 +108,27 @@ type format interface {
 const maxWindow = 32 << 20
 
 // Read passes each call in f to yield, once and in the order of the file,
-// including calls whose result never came. With reasoning set it passes the
-// readable reasoning too. An error from yield ends the reading and is returned
+// including calls whose result never came. It passes the extras
+// too. An error from yield ends the reading and is returned
 // as it is.
 //
 // If progress is not nil, it is given the total of f's bytes on disk consumed
 // so far. A file that ends abruptly, compressed or not, is no error. One that
 // is damaged is, after the calls before the damage have been yielded.
-func Read(ctx context.Context, s Source, f File, reasoning bool, progress func(bytesOfFile int64), yield func(Call) error) (Stats, error) {
+func Read(ctx context.Context, s Source, f File, extras Extras, progress func(bytesOfFile int64), yield func(Call) error) (Stats, error) {
 	q := newQueue(yield)
-	start := place{session: stem(f.Path)}
+	start := conversation{queue: q, Extras: extras, place: place{session: stem(f.Path)}}
 	var form format
 	switch s {
 	case ClaudeCode:
-		form = &claudeFormat{queue: q, reasoning: reasoning, place: start}
+		form = &claudeFormat{start}
 	case Codex:
-		form = &codexFormat{queue: q, reasoning: reasoning, place: start}
+		form = &codexFormat{conversation: start}
+	case Gemini:
+		start.place.dir = geminiProject(f.Path)
+		form = &geminiFormat{start}
 	default:
-		return Stats{}, fmt.Errorf("unknown transcript source %q: use %s or %s", s, ClaudeCode, Codex)
+		return Stats{}, fmt.Errorf("unknown transcript source %q: use one of %s", s, Sources())
 	}
 
 	file, err := os.Open(f.Path)
@@ -95,18 +136,18 @@ func Read(ctx context.Context, s Source, f File, reasoning bool, progress func(b
 		return Stats{}, fmt.Errorf("read transcript: %w", err)
 	}
 	defer file.Close()
-	var r io.Reader = &meter{ctx: ctx, r: file, size: f.Size, progress: progress}
-	if strings.HasSuffix(f.Path, ".zst") {
-		z, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxWindow))
-		if err != nil {
-			return Stats{}, fmt.Errorf("read transcript %s: %w", f.Path, err)
-		}
-		defer z.Close()
-		r = z
+	r, err := unpacked(f.Path, &meter{ctx: ctx, r: file, size: f.Size, progress: progress})
+	if err != nil {
+		return Stats{}, explain(f.Path, err)
 	}
+	defer r.Close()
 
 	lines := newLineReader(r)
-	for line := range lines.objects() {
+	objects := lines.objects()
+	if s == Gemini && isWholeChat(f.Path) {
+		objects = lines.messages()
+	}
+	for line := range objects {
 		if err := ctx.Err(); err != nil {
 			return lines.stats, err
 		}
@@ -123,10 +164,23 @@ func Read(ctx context.Context, s Source, f File, reasoning bool, progress func(b
 	if err := ctx.Err(); err != nil {
 		return lines.stats, err
 	}
+	form.endTurn()
 	if err := q.releaseAll(ctx); err != nil {
 		return lines.stats, err
 	}
 	return lines.stats, explain(f.Path, lines.err)
+}
+
+// unpacked returns the text of the file at path, whose bytes r reads.
+func unpacked(path string, r io.Reader) (io.ReadCloser, error) {
+	if !strings.HasSuffix(path, ".zst") {
+		return io.NopCloser(r), nil
+	}
+	z, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxWindow))
+	if err != nil {
+		return nil, err
+	}
+	return z.IOReadCloser(), nil
 }
 
 // explain adds the file, and a fix where there is one, to a failure to read.

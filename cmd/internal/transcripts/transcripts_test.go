@@ -68,7 +68,7 @@ func TestCompressed(t *testing.T) {
 
 	yielded := 0
 	damaged := writeTranscript(t, "t.jsonl.zst", short+"this is not a frame")
-	_, err := Read(t.Context(), ClaudeCode, damaged, false, nil, func(Call) error { yielded++; return nil })
+	_, err := Read(t.Context(), ClaudeCode, damaged, Extras{}, nil, func(Call) error { yielded++; return nil })
 	if err == nil || !strings.Contains(err.Error(), damaged.Path) || yielded != 3 {
 		t.Errorf("damaged: %d calls, error %v", yielded, err)
 	}
@@ -78,7 +78,7 @@ func TestProgressCountsBytesOnDisk(t *testing.T) {
 	text := thinkLines(5000)
 	for _, f := range []File{writeTranscript(t, "t.jsonl", text), writeTranscript(t, "t.jsonl.zst", compress(t, text))} {
 		var seen []int64
-		if _, err := Read(t.Context(), ClaudeCode, f, false, func(n int64) { seen = append(seen, n) }, ignore); err != nil {
+		if _, err := Read(t.Context(), ClaudeCode, f, Extras{}, func(n int64) { seen = append(seen, n) }, ignore); err != nil {
 			t.Fatal(err)
 		}
 		if len(seen) < 2 || !slices.IsSorted(seen) || seen[len(seen)-1] != f.Size {
@@ -90,20 +90,20 @@ func TestProgressCountsBytesOnDisk(t *testing.T) {
 func TestReadStops(t *testing.T) {
 	f := writeTranscript(t, "t.jsonl", thinkLines(10))
 	full := errors.New("journal is full")
-	if _, err := Read(t.Context(), ClaudeCode, f, false, nil, func(Call) error { return full }); !errors.Is(err, full) {
+	if _, err := Read(t.Context(), ClaudeCode, f, Extras{}, nil, func(Call) error { return full }); !errors.Is(err, full) {
 		t.Errorf("failing yield: %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	yielded := 0
-	_, err := Read(ctx, ClaudeCode, f, false, nil, func(Call) error { yielded++; cancel(); return nil })
+	_, err := Read(ctx, ClaudeCode, f, Extras{}, nil, func(Call) error { yielded++; cancel(); return nil })
 	if !errors.Is(err, context.Canceled) || yielded != 1 {
 		t.Errorf("after cancelling: %d calls, error %v", yielded, err)
 	}
-	if _, err := Read(t.Context(), "vim", f, false, nil, ignore); err == nil {
+	if _, err := Read(t.Context(), "vim", f, Extras{}, nil, ignore); err == nil {
 		t.Error("an unknown source was accepted")
 	}
-	if _, err := Read(t.Context(), Codex, File{Path: f.Path + "x"}, false, nil, ignore); !errors.Is(err, os.ErrNotExist) {
+	if _, err := Read(t.Context(), Codex, File{Path: f.Path + "x"}, Extras{}, nil, ignore); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("missing file: %v", err)
 	}
 }
@@ -144,7 +144,7 @@ func TestMemoryIsBounded(t *testing.T) {
 		peak = max(peak, m.HeapAlloc)
 	}
 	yielded := 0
-	stats, err := Read(t.Context(), ClaudeCode, File{Path: path}, false, sample, func(Call) error { yielded++; return nil })
+	stats, err := Read(t.Context(), ClaudeCode, File{Path: path}, Extras{}, sample, func(Call) error { yielded++; return nil })
 	if err != nil || yielded != calls || stats != (Stats{Lines: calls + 1, Skipped: 1}) {
 		t.Errorf("%d calls, %+v, error %v", yielded, stats, err)
 	}

@@ -14,7 +14,7 @@ import (
 // DecisionRecord is one file in the MADR 4 format.
 type DecisionRecord struct {
 	// Name is NNNN-title.md, where NNNN is the number of the entry that decided.
-	// It holds only letters, digits and hyphens before its extension.
+	// It holds only letters with their marks, digits and hyphens before its extension.
 	Name string
 	Text string
 }
@@ -36,7 +36,7 @@ func DecisionRecords(t *record.Trace) []DecisionRecord {
 func slug(title string) string {
 	const maxBytes = 60
 	var name string
-	for word := range strings.FieldsFuncSeq(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(title), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) }) {
 		if name == "" {
 			name = strings.ToValidUTF8(word[:min(len(word), maxBytes)], "")
 			continue

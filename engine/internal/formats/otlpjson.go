@@ -8,7 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/record"
 )
 
-// NewOTLP returns a Writer of one OTLP/JSON request, with a span on each line.
+// NewOTLP returns a Writer of one OTLP/JSON request on one line, which is also a file of one JSON value.
 // version is thinklog's, and names the service and the scope.
 func NewOTLP(w io.Writer, version string) Writer {
 	return &jsonWriter{out: newOutput(w), version: clean(version)}
@@ -29,7 +29,7 @@ func (w *jsonWriter) Write(t *record.Trace) error {
 		if first {
 			b = w.openResource(b)
 		} else {
-			b = b.raw(",\n")
+			b = b.raw(",")
 		}
 		first, w.buf = false, b.span(s)
 		if _, err := w.out.Write(w.buf); err != nil {
@@ -37,20 +37,20 @@ func (w *jsonWriter) Write(t *record.Trace) error {
 		}
 	}
 	if !first {
-		w.out.put("\n]}]}")
+		w.out.put("]}]}")
 	}
 	return w.out.err()
 }
 
 func (w *jsonWriter) openResource(b jsonBuffer) jsonBuffer {
 	if w.started {
-		b = b.raw(",\n")
+		b = b.raw(",")
 	} else {
-		b = b.raw(`{"resourceSpans":[` + "\n")
+		b = b.raw(`{"resourceSpans":[`)
 	}
 	w.started = true
 	b = b.raw(`{"resource":{`).attributes(resourceAttributes(w.version))
-	return b.raw(`},"scopeSpans":[{"scope":{"name":"` + serviceName + `","version":`).text(w.version).raw(`},"spans":[` + "\n")
+	return b.raw(`},"scopeSpans":[{"scope":{"name":"` + serviceName + `","version":`).text(w.version).raw(`},"spans":[`)
 }
 
 func (w *jsonWriter) Close() error {

@@ -3,10 +3,14 @@ package ingest
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/redact"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/thought"
@@ -15,13 +19,16 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Call is a call from a client's transcript. It has a Thought or a Step, and a CallID.
+// Call is engine.PastCall, which describes the fields.
 type Call struct {
 	scope.Caller
-	Time           time.Time
-	Branch, Commit string
-	Thought        *write.Thought
-	Step           *workflow.Call
+	Time            time.Time
+	Branch, Commit  string
+	Thought         *write.Thought
+	Step            *workflow.Call
+	Remote, Request string
+	Summary         bool
+	MadeBy          map[int64][]string
 }
 
 const (
@@ -32,6 +39,8 @@ const (
 	sameMoment = 5 * time.Second
 	// distinctSize is the size from which two thoughts seldom have the same one by chance.
 	distinctSize = 100
+	// maxRequest is how many characters of a request are kept with its answer.
+	maxRequest = 600
 )
 
 // Calls imports past calls in one transaction, and changes them as it checks them. It returns how many were not valid.
@@ -50,6 +59,7 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 				at = im.Host.LocationOf(call.Caller)
 				locations[call.Project] = at
 			}
+			at.Place = at.WithRemote(call.Remote)
 			at.Branch, at.Commit, at.Around = call.Branch, call.Commit, project.Place{} // as they were then
 			if call.Time.IsZero() {
 				call.Time = im.Now()
@@ -82,12 +92,16 @@ func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 	}
 	var sent string
 	if c.Step != nil {
-		sent, c.Step.Workflow = c.Step.Thought, "" // a handle in a transcript is that of whatever journal there was then
+		sent = c.Step.Thought
 		c.Step.Check(in)
 		c.Thought = &write.Thought{Text: c.Step.Thought, Files: c.Step.Files}
 	} else {
 		sent = c.Thought.Text
 		c.Thought.Check(in)
+		// It is redacted while it is whole, since a part of a credential may not be known as one.
+		if request := plain.Line(in.Redact(strings.ToValidUTF8(c.Request, " ")), maxRequest); request != "" {
+			c.Thought.Text = plain.Clip("Request: "+request+"\n\n"+c.Thought.Text, input.MaxThought)
+		}
 	}
 	if in.Err() != nil {
 		return nil
@@ -104,6 +118,11 @@ func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 func (b *batch) hasCall(s *scope.Scope, call *Call, texts []string) (bool, error) {
 	if known, err := b.has(call.CallUID()); known || err != nil {
 		return true, err
+	}
+	if call.Summary { // the hook gets it in other words than the transcript has
+		f := store.Filter{Kinds: []store.Kind{store.Summary}, Since: call.Time.Add(-time.Minute), Until: call.Time.Add(time.Minute)}
+		found, err := b.r.Envelopes(f)
+		return slices.ContainsFunc(found, func(e store.Envelope) bool { return !e.Imported && e.Project == s.Here.ID }), err
 	}
 	for _, text := range texts {
 		copies, err := b.r.Envelopes(store.Filter{Digest: store.Digest(text), Since: call.Time.Add(-liveWindow), Until: call.Time.Add(liveWindow)})
@@ -138,6 +157,10 @@ func (c *Call) mayHaveMade(e *store.ErasedEntry, texts []string, projectFits boo
 func (c *Call) replay(w *write.Writer) error {
 	w.Claimed = c.Time
 	if c.Step != nil {
+		first, err := c.entryOf(w, scope.ParseID(c.Step.Workflow).Seq)
+		if c.Step.Workflow = record.Handle(first.WorkflowSeq); err != nil {
+			return err
+		}
 		// A step that makes no entry is kept as a thought, so that a second import knows it.
 		if stepped, err := w.Step(c.Step); err != nil || stepped.Entry.Seq != 0 && !stepped.Retried {
 			return err
@@ -147,8 +170,39 @@ func (c *Call) replay(w *write.Writer) error {
 		return err
 	}
 	text := c.Thought.Text
-	return w.Append(&store.Entry{
+	e := store.Entry{
 		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID},
 		Body:     store.Body{Thought: text, Tags: c.Thought.Tags, Files: w.Files(c.Thought.Files), Decision: thought.Parse(text).IsDecision()},
-	})
+	}
+	if c.Summary {
+		e.Kind, e.Decision = store.Summary, false
+	}
+	for i, number := range append([]int64{c.Thought.About}, c.Thought.Supersedes...) {
+		target, err := c.entryOf(w, number)
+		link := store.Link{Type: store.Supersedes, Target: target.UID}
+		switch {
+		case err != nil:
+			return err
+		case target.Seq == 0 || slices.Contains(e.Links, link):
+			continue
+		case i == 0:
+			link.Type, e.Outcome = store.About, c.Thought.Outcome
+		}
+		e.Links = append(e.Links, link)
+	}
+	return w.Append(&e)
+}
+
+// entryOf returns the entry of the call's project that the call meant by a number. Its Seq is 0 if that is not known.
+func (c *Call) entryOf(w *write.Writer, number int64) (store.Entry, error) {
+	for _, id := range c.MadeBy[number] {
+		seq, err := w.Tx.Seq((&scope.Caller{CallID: id}).CallUID())
+		if err != nil {
+			return store.Entry{}, err
+		}
+		if e, err := w.Tx.Entry(seq); err != nil || e.Project == w.Scope.Here.ID && entry.KindOf(e.Kind).Reasoning {
+			return e, err
+		}
+	}
+	return store.Entry{}, nil
 }

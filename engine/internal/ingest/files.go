@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
+	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
-	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/store"
@@ -63,13 +64,13 @@ func (im *Importer) Files(ctx context.Context, c scope.Caller, files []File, pro
 }
 
 // readFile calls use with each entry as the file has it and as a checked line, or with what is wrong with it.
-func (im *Importer) readFile(ctx context.Context, f File, use func(number int, e *record.Entry, l *line, err error) error) error {
+func (im *Importer) readFile(ctx context.Context, f File, use func(number int, e *jsonl.Line, l *line, err error) error) error {
 	r, err := f.Open()
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	return jsonl.Read(r, func(number int, e *record.Entry, err error) error {
+	return jsonl.Read(r, func(number int, e *jsonl.Line, err error) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -77,18 +78,20 @@ func (im *Importer) readFile(ctx context.Context, f File, use func(number int, e
 			return use(number, nil, nil, err)
 		}
 		in := input.New(im.Redact)
-		l := newLine(e, in)
+		l := newLine(&e.Entry, in)
+		l.Claimed = cmp.Or(l.Claimed, e.OtherTime) // and not in the file's identity, which must never change
 		return use(number, e, l, in.Err())
 	})
 }
 
 func (im *Importer) checkFile(ctx context.Context, f File) (id fileIdentity, entries int, err error) {
 	var problems []error
-	id = newFileIdentity()
-	err = im.readFile(ctx, f, func(number int, e *record.Entry, _ *line, err error) error {
+	id, doubts := newFileIdentity(), newDoubts()
+	err = im.readFile(ctx, f, func(number int, e *jsonl.Line, l *line, err error) error {
 		if err == nil {
 			entries++
-			id.add(e)
+			id.add(&e.Entry)
+			doubts.add(number, e, l)
 		} else if problems = append(problems, fmt.Errorf("%s: line %d: %w", f.Name, number, err)); len(problems) == maxBadLines {
 			return errors.New("there may be more")
 		}
@@ -101,6 +104,9 @@ func (im *Importer) checkFile(ctx context.Context, f File) (id fileIdentity, ent
 		// Only the words are kept, so that a fault in a file does not count as a wrong call.
 		return id, 0, errors.New(errors.Join(problems...).Error())
 	}
+	for _, doubt := range doubts.found {
+		im.warn("%s: %s", f.Name, doubt)
+	}
 	return id, entries, nil
 }
 
@@ -108,7 +114,7 @@ func (im *Importer) checkFile(ctx context.Context, f File) (id fileIdentity, ent
 func (im *Importer) eachBatch(ctx context.Context, f File, id fileIdentity, use func([]*line) error) error {
 	var lines []*line
 	ordinal, size := 0, 0
-	err := im.readFile(ctx, f, func(number int, _ *record.Entry, l *line, err error) error {
+	err := im.readFile(ctx, f, func(number int, _ *jsonl.Line, l *line, err error) error {
 		if err != nil {
 			return fmt.Errorf("line %d has changed since it was checked: %w", number, err)
 		}
@@ -116,7 +122,7 @@ func (im *Importer) eachBatch(ctx context.Context, f File, id fileIdentity, use 
 			l.uids = id.uids(ordinal)
 			l.UID = l.uids[0]
 		}
-		l.Decision = entry.KindOf(l.Kind).MayDecide && (l.Decision || thought.Parse(l.Thought).IsDecision())
+		l.Decision = entry.KindOf(l.Kind).MayDecide && (l.Decision || !slices.Contains(l.Tags, document.Proposed) && thought.Parse(l.Thought).IsDecision())
 		if lines, size = append(lines, l), size+l.size(); len(lines) < batchEntries && size < batchBytes {
 			return nil
 		}

@@ -4,6 +4,7 @@ package ingest
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -28,8 +29,16 @@ type Importer struct {
 	Update func(context.Context, func(*store.Tx) error) error
 	// DryRun only counts.
 	DryRun bool
+	// Warn, if set, is told of what was passed over or may not be as it was meant.
+	Warn func(string)
 
 	counted map[store.ID]bool // what a dry run would have added
+}
+
+func (im *Importer) warn(format string, args ...any) {
+	if im.Warn != nil {
+		im.Warn(fmt.Sprintf(format, args...))
+	}
 }
 
 // mayImport refuses a token that is limited in any way. An import states its entries' uids,

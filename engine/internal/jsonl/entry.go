@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -39,9 +40,17 @@ func Encode(v any) (string, error) {
 	return strings.TrimSuffix(b.String(), "\n"), err
 }
 
+// Line is an entry as a file has it.
+type Line struct {
+	record.Entry
+	// OtherTime is the line's time if it has that under another name, such as timestamp. OddTime says that such a field is not a time.
+	OtherTime time.Time
+	OddTime   bool
+}
+
 // Read calls use with each entry of r, or with what is wrong with it. It returns a
 // *LineError where the file's structure is broken, so that it cannot go on.
-func Read(r io.Reader, use func(line int, e *record.Entry, err error) error) error {
+func Read(r io.Reader, use func(line int, l *Line, err error) error) error {
 	s := splitter{r: bufio.NewReaderSize(decoded(r), 64<<10), line: 1}
 	for {
 		object, line, err := s.next()
@@ -71,6 +80,10 @@ type loose struct {
 	Files   json.RawMessage `json:"files"`
 	About   json.RawMessage `json:"about"`
 	Outcome json.RawMessage `json:"outcome"`
+
+	Timestamp json.RawMessage `json:"timestamp"`
+	CreatedAt json.RawMessage `json:"created_at"`
+	Date      json.RawMessage `json:"date"`
 }
 
 // scalar is a string, or a number as it was written.
@@ -84,7 +97,7 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(s))
 }
 
-func decode(object []byte) (*record.Entry, error) {
+func decode(object []byte) (*Line, error) {
 	if !utf8.Valid(object) {
 		return nil, errors.New("the text is not UTF-8: save the file as UTF-8 or UTF-16")
 	}
@@ -96,12 +109,14 @@ func decode(object []byte) (*record.Entry, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("not valid JSON: %w", err)
 	}
-	e := &l.Entry
+	e := &Line{Entry: l.Entry}
 	e.UID, e.Project, e.Session = string(l.UID), string(l.Project), string(l.Session)
 	if when := strings.TrimSpace(string(l.Time)); when != "" {
 		if e.Time, err = timestamp.Parse(when); err != nil {
 			return nil, fmt.Errorf("time: %w", err)
 		}
+	} else {
+		e.OtherTime, e.OddTime = firstTime(l.Timestamp, l.CreatedAt, l.Date)
 	}
 	if json.Unmarshal(l.Files, &e.Files) != nil || len(e.Files) > input.MaxItems {
 		e.Files = nil
@@ -117,6 +132,22 @@ func decode(object []byte) (*record.Entry, error) {
 	}
 	e.Unknown, err = unknownFields(object)
 	return e, err
+}
+
+// firstTime returns the first of the fields that is a time. odd reports that none is, although some are given.
+func firstTime(fields ...json.RawMessage) (_ time.Time, odd bool) {
+	for _, raw := range fields {
+		if raw == nil || string(raw) == "null" {
+			continue
+		}
+		var text scalar
+		_ = json.Unmarshal(raw, &text) // what is no scalar is no time
+		if t, err := timestamp.Parse(strings.TrimSpace(string(text))); err == nil {
+			return t, false
+		}
+		odd = true
+	}
+	return time.Time{}, odd
 }
 
 func describe(mismatch *json.UnmarshalTypeError) string {

@@ -37,8 +37,8 @@ var (
 	windowsPath = regexp.MustCompile(`^(?:[A-Za-z]:[\\/]|\\\\)`)
 	homeLike    = regexp.MustCompile(`^(?:/(?:home|users)/[^/]+|/root|/var/root)$`)
 	// Nothing under these is a project, unless it is a repository.
-	systemTree = regexp.MustCompile(`^/(?:bin|sbin|dev|proc|sys|etc|usr/(?:local/)?(?:s?bin|lib\w*|share)|system|library|applications|windows|program files[^/]*)(?:/|$)` +
-		`|/appdata/local/programs/`)
+	unixTree    = regexp.MustCompile(`^/(?:bin|sbin|dev|proc|sys|etc|usr/(?:local/)?(?:s?bin|lib\w*|share)|system|library|applications)(?:/|$)`)
+	windowsTree = regexp.MustCompile(`^/(?:windows|program files[^/]*)(?:/|$)|/appdata/local/programs/`)
 	// These folders hold projects, but are not projects themselves.
 	systemFolders = strings.Fields("/ /home /users /tmp /var /var/tmp /private/tmp /private/var /usr /usr/local /opt /mnt /media /srv /volumes")
 )
@@ -62,6 +62,11 @@ func isContainer(dir, userHome string) bool {
 	return dir == userHome || homeLike.MatchString(lower) || slices.Contains(systemFolders, lower)
 }
 
+func inSystemTree(dir string) bool {
+	lower := strings.ToLower(portable(dir))
+	return windowsTree.MatchString(lower) || !windowsPath.MatchString(dir) && unixTree.MatchString(lower)
+}
+
 // Named reads a name, or a path on another machine, without looking at the disk.
 func Named(value string) Place {
 	value = strings.TrimSpace(value)
@@ -75,7 +80,7 @@ func Named(value string) Place {
 		return Place{Name: Unfiled}
 	case !IsPath(value):
 		return Place{Name: value}
-	case isContainer(value, "") || systemTree.MatchString(strings.ToLower(portable(value))):
+	case isContainer(value, "") || inSystemTree(value):
 		return Place{Name: Unfiled}
 	}
 	return Place{Name: path.Base(portable(value)), Dir: portable(value)}

@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -27,6 +28,16 @@ func (c *config) setRemote(p *Place) {
 	if m := networkURL.FindStringSubmatch(written); p.written != p.Remote && m != nil && strings.Contains(m[1]+m[2], ".") {
 		p.Remote, p.mirror = p.written, p.Remote
 	}
+}
+
+// WithRemote gives a folder that is no longer a repository the remote that it had, and that remote's name.
+func (p Place) WithRemote(url string) Place {
+	if p.Top != "" || p.Root == "" || !networkURL.MatchString(url) || strings.HasPrefix(url, "file:") {
+		return p
+	}
+	(&config{origin: url}).setRemote(&p)
+	p.Name = path.Base(p.Remote)
+	return p
 }
 
 // networkURL matches scheme://user@host:port/path and user@host:path.

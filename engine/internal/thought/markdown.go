@@ -62,3 +62,22 @@ func lineEnd(source string, offset int) int {
 	}
 	return offset
 }
+
+// Heading is a heading of a document.
+type Heading struct {
+	Title       string
+	Level       int
+	Start, Body int  // where its line starts, and where the text under it does
+	InTemplate  bool // it names one of the template's sections
+}
+
+// Headings returns those of text, without any in code, quotes or lists.
+func Headings(text string) (found []Heading) {
+	marks, _ := findMarks(text)
+	for _, m := range marks {
+		if _, _, known := sectionName(m.title); m.level < labelLevel {
+			found = append(found, Heading{m.title, m.level, m.start, min(m.body, len(text)), known})
+		}
+	}
+	return found
+}

@@ -42,6 +42,7 @@ type Section struct {
 type Outline struct {
 	Sections []Section
 	hasList  bool
+	text     string
 }
 
 // Body returns the text of the sections with this name, and whether there is one.
@@ -84,7 +85,7 @@ const labelLevel = 7 // below every heading
 func Parse(text string) Outline {
 	text = strings.TrimPrefix(text, "\ufeff")
 	marks, hasList := findMarks(text)
-	o := Outline{hasList: hasList}
+	o := Outline{hasList: hasList, text: text}
 	var open *mark // starts the last section
 	lead, inTemplate := "", false
 	finish := func(end int) {

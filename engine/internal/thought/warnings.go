@@ -3,6 +3,7 @@ package thought
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // rules are the warnings that depend only on a thought's own text.
@@ -10,6 +11,16 @@ var rules = []struct {
 	applies func(Outline) bool
 	warning string
 }{
+	{
+		Outline.endsInMarkup,
+		"tool-call markup in the text: the call was malformed, so the arguments after </thought> were stored as part of the thought. " +
+			"Send it again with each as an argument of its own, and this number in supersedes.",
+	},
+	{
+		Outline.hasEscapedBreaks,
+		`line breaks written out as \n: the text was escaped twice, so it is one line and its headings do not count. ` +
+			"Send it again with real line breaks, and this number in supersedes.",
+	},
 	{
 		Outline.Unverified,
 		"missing Verification: say how you will confirm the decision.",
@@ -30,6 +41,21 @@ var rules = []struct {
 		func(o Outline) bool { return len(o.Sections) == 0 && !o.hasList },
 		"unstructured prose: fine for a quick note; for a choice, use ## Problem, ## Options and ## Decision.",
 	},
+}
+
+// leakedMarkup is what is left in a thought when a model closes the argument with the wrong tag.
+var leakedMarkup = regexp.MustCompile(`</thought>\s*(?:$|</?(?:\w+:)?(?:parameter|invoke)\b|<(?:tags|project|session|supersedes|files|about|outcome)>)`)
+
+func (o Outline) endsInMarkup() bool {
+	at := leakedMarkup.FindStringIndex(o.text)
+	return at != nil && !strings.Contains(o.text[:at[0]], "<thought>") && strings.Count(o.text[:at[0]], "`")%2 == 0
+}
+
+// escapedBreak matches \n where only a line break makes sense: doubled, or before a heading, a label or an item of a list.
+var escapedBreak = regexp.MustCompile(`\\n(?:#+ |\*\*|- |\d\. )|[^"'\\]\\n\\n\pL|^#+ [^\\]+\\n`)
+
+func (o Outline) hasEscapedBreaks() bool {
+	return !strings.Contains(strings.TrimSpace(o.text), "\n") && escapedBreak.MatchString(o.text)
 }
 
 // Warnings returns what the thought lacks. A sound thought gets none.

@@ -36,7 +36,7 @@ type placer struct {
 }
 
 // Place works out a call's workflow, since callers that were written for a stateless server name none.
-// Only a live call may continue a workflow of another session. docs/tools.md lists the rules.
+// live is false for a call from a transcript. docs/tools.md lists the rules.
 func Place(r *store.Reader, s *scope.Scope, c *Call, live bool) (Placement, error) {
 	p := placer{r: r, s: s, call: c}
 	if err := p.readSession(); err != nil {
@@ -138,10 +138,12 @@ func (p *placer) expecting(all []store.Workflow) []store.Workflow {
 
 func (p *placer) placeLaterStep(live bool) (Placement, error) {
 	found := p.expecting(p.open)
-	if len(found) == 0 && live {
-		recent, err := p.r.Workflows(store.WorkflowFilter{
-			Author: &p.s.Caller.Author, Projects: []store.ID{p.s.Here.ID}, Since: p.s.Now.Add(-restartWindow), Open: true,
-		})
+	if len(found) == 0 {
+		f := store.WorkflowFilter{Author: &p.s.Caller.Author, Projects: []store.ID{p.s.Here.ID}, Since: p.s.Now.Add(-restartWindow), Open: true}
+		if !live {
+			f.Until = p.s.Now // a past call cannot continue what came after it
+		}
+		recent, err := p.r.Workflows(f)
 		if err != nil {
 			return Placement{}, err
 		}

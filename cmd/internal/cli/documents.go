@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+// The values of --from that name documents.
+const (
+	fromRecords  = "adr"
+	fromMarkdown = "markdown"
+)
+
+func (a *app) importDocuments(ctx context.Context, e *engine.Engine, o importOptions, paths []string) error {
+	if len(paths) == 0 {
+		if paths = usualDocuments(o.from, a.config.Dir); len(paths) == 0 {
+			example := map[string]string{fromRecords: "docs/adr", fromMarkdown: "AGENTS.md"}[o.from]
+			return fmt.Errorf("found nothing in the usual places here: name the files or their folder, as in `thinklog import --from %s %s`", o.from, example)
+		}
+	}
+	files, err := markdownFiles(paths)
+	if err != nil {
+		return err
+	}
+	c := caller()
+	if o.namesProject {
+		c.Project = a.config.Project
+	}
+	counts, err := e.ImportDocuments(ctx, c, engine.Documents{Paths: files, Records: o.from == fromRecords, DryRun: o.dryRun, Warn: a.warn})
+	if counts.Added > 0 && !o.dryRun {
+		defer a.noteBacklog(ctx, e)
+		a.finish(ctx, e)
+	}
+	return cmp.Or(a.printImported(imported{Imported: counts}, o.dryRun), err)
+}
+
+var (
+	markdownName  = regexp.MustCompile(`(?i)\.(?:md|mdc|mdx|markdown)$`)
+	recordsFolder = regexp.MustCompile(`(?i)^(?:adrs?|(?:architectur(?:e|al)[-_])?decision(?:s|[-_]records))$`)
+)
+
+// markdownFiles lists the files among paths, and the Markdown files in the folders among them. A file that has two names is listed once.
+func markdownFiles(paths []string) (files []string, err error) {
+	seen := map[string]bool{}
+	add := func(path string) {
+		target, _ := filepath.EvalSymlinks(path) // a link that leads nowhere is reported when it is read
+		if key, _ := filepath.Abs(cmp.Or(target, path)); !seen[key] {
+			seen[key], files = true, append(files, path)
+		}
+	}
+	for _, root := range paths {
+		if info, err := os.Stat(root); err != nil {
+			return nil, fmt.Errorf("%w: name a Markdown file, or a folder that holds some", err)
+		} else if !info.IsDir() {
+			add(root)
+			continue
+		}
+		err := fs.WalkDir(os.DirFS(root), ".", func(name string, d fs.DirEntry, err error) error {
+			if err == nil && d.IsDir() && name != "." && isForeign(d.Name()) {
+				return fs.SkipDir
+			}
+			// A link within a folder is left out, since a cloned repository could point it at any file of the user's.
+			if err == nil && d.Type().IsRegular() && markdownName.MatchString(name) {
+				add(filepath.Join(root, name))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", root, err)
+		}
+	}
+	if files == nil {
+		return nil, fmt.Errorf("found no Markdown file in %s: name a folder that holds some", strings.Join(paths, ", "))
+	}
+	return files, nil
+}
+
+// isForeign reports whether a folder is hidden, or holds the work of others.
+func isForeign(name string) bool {
+	return strings.HasPrefix(name, ".") || slices.Contains([]string{"node_modules", "vendor", "third_party", "target", "venv"}, name)
+}
+
+// usualDocuments returns the folders of decision records, or the rules files, of the repository that holds dir.
+func usualDocuments(from, dir string) (found []string) {
+	top := topOf(dir)
+	if top == "" || top == userHome() {
+		return nil
+	}
+	if from == fromRecords {
+		return recordFolders(top, 3)
+	}
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md", ".claude/rules", ".cursor/rules", ".github/copilot-instructions.md"} {
+		if info, err := os.Lstat(filepath.Join(top, name)); err == nil && info.Mode()&fs.ModeSymlink == 0 {
+			found = append(found, filepath.Join(top, name))
+		}
+	}
+	return found
+}
+
+// topOf returns the top of the working copy that holds dir, or else dir.
+func topOf(dir string) string {
+	for top := dir; top != filepath.Dir(top) && top != userHome(); top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			return top
+		}
+	}
+	if dir == filepath.Dir(dir) {
+		return ""
+	}
+	return dir
+}
+
+func recordFolders(dir string, depth int) (found []string) {
+	entries, _ := os.ReadDir(dir) // what cannot be read holds none
+	for _, e := range entries {
+		switch path := filepath.Join(dir, e.Name()); {
+		case !e.IsDir() || isForeign(e.Name()):
+		case recordsFolder.MatchString(e.Name()):
+			found = append(found, path)
+		case depth > 1:
+			found = append(found, recordFolders(path, depth-1)...)
+		}
+	}
+	return found
+}

@@ -1,0 +1,106 @@
+package transcripts
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/agent"
+)
+
+const (
+	// maxEdits bounds the edits of a turn that are remembered, and maxFiles is as many as a thought may name.
+	maxEdits, maxFiles = 1000, 32
+	// A request of at most this many bytes, such as "yes, do that", makes sense only after the one before.
+	shortRequest = 24
+)
+
+// A conversation is what a format reports to, in any client's transcript. It queues the Extras that are wanted.
+type conversation struct {
+	Extras
+	queue *queue
+	place place
+	turn  turn
+}
+
+// A turn is a user's request and what came of it.
+type turn struct {
+	request string
+	edits   []edit
+	// answer is the last thing that the model said, unless it has used a tool since.
+	answer, answerID string
+	answeredAt       place
+}
+
+type edit struct{ callID, file string }
+
+func (c *conversation) add(wanted bool, id, tool, text string) {
+	if wanted && strings.TrimSpace(text) != "" {
+		c.queue.add(c.place.call(id, tool, thoughtArguments(text)))
+	}
+}
+
+func (c *conversation) reason(id, text string) { c.add(c.Reasoning, id, Reasoning, text) }
+
+func (c *conversation) plan(id, text string) { c.add(c.Conclusions, id, Plan, strings.TrimSpace(text)) }
+
+func (c *conversation) summary(id, text string) {
+	c.add(c.Conclusions, id, Summary, strings.TrimSpace(text))
+}
+
+// ask starts a turn, unless the client wrote all of the message.
+func (c *conversation) ask(message string) {
+	request := agent.Request(message)
+	if request == "" {
+		return
+	}
+	if before := c.turn.request; len(request) <= shortRequest && before != "" && len(c.turn.edits) == 0 {
+		request = before + " … " + request
+	}
+	c.endTurn()
+	c.turn = turn{request: request}
+}
+
+func (c *conversation) say(id, text string) {
+	if t := &c.turn; strings.TrimSpace(text) != "" {
+		t.answer, t.answerID, t.answeredAt = strings.TrimSpace(text), id, c.place
+	}
+}
+
+// use notes a call of any tool, with the files that it changes.
+func (c *conversation) use(callID string, files []string) {
+	c.turn.answer = ""
+	for _, file := range files {
+		if !filepath.IsAbs(file) && filepath.IsAbs(c.place.dir) {
+			file = filepath.Join(c.place.dir, file)
+		}
+		if len(c.turn.edits) < maxEdits && !strings.Contains(filepath.ToSlash(file), "/.claude/plans/") {
+			c.turn.edits = append(c.turn.edits, edit{callID, file})
+		}
+	}
+}
+
+// result notes what came of a call of any tool.
+func (c *conversation) result(callID string, output []byte, failed bool) {
+	if c.queue.answer(callID, output); failed {
+		c.queue.fail(callID)
+		c.turn.edits = slices.DeleteFunc(c.turn.edits, func(e edit) bool { return e.callID == callID })
+	}
+}
+
+// endTurn queues the turn's closing answer, if the turn changed files.
+func (c *conversation) endTurn() {
+	t := &c.turn
+	var files []string
+	for _, e := range t.edits {
+		if len(files) < maxFiles && !slices.Contains(files, e.file) {
+			files = append(files, e.file)
+		}
+	}
+	if !c.Conclusions || t.answer == "" || files == nil {
+		return
+	}
+	call := t.answeredAt.call(t.answerID, Answer, thoughtArguments(t.answer, files...))
+	call.Request = t.request
+	c.queue.add(call)
+}

@@ -1,0 +1,221 @@
+package main_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+// realClient is a coding client that is installed under THINKLOG_CLIENTS.
+type realClient struct {
+	name    string
+	command []string // which the prompt follows
+	events  func(move, string) []args
+	// configure points the client at the model and switches off all that would use a network. It returns the client's variables.
+	configure func(h home, url string) []string
+}
+
+func TestRealClients(t *testing.T) {
+	installed := os.Getenv("THINKLOG_CLIENTS")
+	if installed == "" {
+		t.Skip("the real coding clients are not installed; .ci/clients runs them")
+	}
+	interfaces, err := net.Interfaces()
+	check(t, err)
+	for _, i := range interfaces {
+		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
+			t.Fatalf("%s is up, and a real client may run only where there is just loopback; use .ci/clients", i.Name)
+		}
+	}
+	openCode := "opencode-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1) + "/bin/opencode"
+	for _, c := range []realClient{
+		{"codex", []string{".bin/codex", "exec", "-m", "mock"}, codexEvents, configureCodex},
+		{"gemini", []string{".bin/gemini", "--approval-mode", "auto_edit", "-p"}, geminiEvents, configureGemini},
+		{"opencode", []string{openCode, "run"}, openCodeEvents, configureOpenCode},
+	} {
+		c.command[0] = filepath.Join(installed, c.command[0])
+		t.Run(c.name, c.test)
+	}
+}
+
+func (c realClient) test(t *testing.T) {
+	h, model := newHome(t).in("shop"), newScriptedModel(t, c.events)
+	h.repository("shop", "https://example.com/acme/shop.git")
+	env := append(c.configure(h, model.URL), "HOME="+h.User, "PATH="+os.Getenv("PATH"))
+	converse := func(prompt string, moves ...move) []string {
+		model.play(moves...)
+		out, err := h.client(env, append(c.command, prompt)...).CombinedOutput()
+		requests := model.play()
+		if err != nil || len(requests) != len(moves) {
+			t.Fatalf("%v, after %d requests with thinklog's tools for %d moves:\n%s", err, len(requests), len(moves), out)
+		}
+		return requests
+	}
+	h.run("setup", c.name, "--hooks")
+	if c.name == "codex" {
+		out, _ := h.Run("doctor")
+		contains(t, out, "FAIL  codex hooks", "not trusted", "/hooks")
+		h.trustCodexHooks(h.client(env, c.command[0], "app-server"))
+	}
+	contains(t, h.run("doctor"), "ok    "+c.name+": registered", "ok    "+c.name+" hooks")
+
+	requests := converse("Plan the totals",
+		move{tool: "think", arguments: args{"thought": "## Decision\nKeep invoice totals in Redis"}},
+		move{tool: "think", arguments: args{"thought": "## Decision\nMemoize invoice totals in process", "supersedes": []int{1}}},
+		move{tool: "think", arguments: args{"thought": "Amounts are whole cents", "tags": []string{"rule"}, "files": []string{"money.go"}}},
+		move{tool: occam, arguments: step(1, "context_analysis", "Payments exist", "user_request", "Add refunds")},
+		move{tool: occam, arguments: step(2, "outcome_definition", "One refund an order")},
+		move{answer: "That is the plan."})
+	lacks(t, requests[0], "thinklog has these records", "thinklog records on")
+	contains(t, requests[5], "Thought #1 recorded", "Supersedes: #1", "w4")
+
+	requests = converse("Where do we memoize invoice totals?",
+		move{tool: "recall", arguments: args{"query": "invoice totals"}},
+		move{tool: occam, arguments: step(3, "solution_exploration", "A flag or a table", "workflow", "w4")},
+		move{tool: occam, arguments: step(4, "simplicity_evaluation", "A flag")},
+		move{file: "money.go"},
+		move{tool: occam, arguments: step(5, "implementation", "Added and tested", "next_thought_needed", false)},
+		move{answer: "Refunds now set a flag."})
+	contains(t, requests[0], "thinklog has these records for project shop", "thinklog records on this request", ", decision) \\\"Memoize invoice totals")
+	lacks(t, requests[0], "Redis")
+	contains(t, requests[1], "### Thought #2")
+	lacks(t, requests[3], "the code being changed")
+	contains(t, requests[4], "thinklog records on the code being changed", ", rule) \\\"Amounts are whole cents")
+	live := h.entries()
+	if len(live) != 8 || live[0].Project != "shop" || live[0].Session != live[4].Session || live[4].Session == live[5].Session || live[7].Status != "COMPLETED" {
+		t.Fatalf("want eight entries of shop in two sessions, ending in a completed workflow; got %+v", live)
+	}
+	if c.name != "opencode" {
+		c.testImport(h, live)
+	}
+
+	h.run("setup", c.name, "--remove")
+	contains(t, h.run("doctor"), "thinklog is not registered")
+	lacks(t, h.run("doctor"), c.name+" hooks")
+}
+
+// testImport reads the transcripts that the client wrote, into the live journal and into a new one.
+func (c realClient) testImport(h home, live []engine.Entry) {
+	t := h.t
+	contains(t, h.run("import", "--from", c.name), "Imported 0 entries from 2 transcripts; 8 were in the journal already.")
+	h.Dir += "-new"
+	h.Work = h.User
+	contains(t, h.run("import", "--from", c.name, "--conclusions"), "Imported 9 entries")
+	contains(t, h.run("import", "--from", c.name, "--conclusions"), "Imported 0 entries")
+	describe := func(entries []engine.Entry) (lines []string) {
+		for _, e := range entries {
+			lines = append(lines, fmt.Sprint(e.Kind, e.Thought, e.Project, e.Client, e.Workflow, e.Status, e.Tags, e.Files, len(e.Supersedes)))
+		}
+		return lines
+	}
+	conclusion := engine.Entry{
+		Kind: "thought", Thought: "Request: Where do we memoize invoice totals?\n\nRefunds now set a flag.",
+		Project: "shop", Client: live[0].Client, Tags: []string{"conclusion"}, Files: []string{"money.go"},
+	}
+	if diff := cmp.Diff(describe(append(live, conclusion)), describe(h.entries())); diff != "" {
+		t.Errorf("(-live +imported):\n%s", diff)
+	}
+	if c.name == "gemini" {
+		h.run("import", "--from", c.name, "--reasoning")
+		contains(t, h.run("recall", "--tag", "reasoning", "weighing"), "One step at a time")
+	}
+}
+
+// client returns a command with only these variables, no stdin and a time limit.
+func (h home) client(env []string, command ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(h.t.Context(), 3*time.Minute)
+	h.t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Env, cmd.Dir, cmd.WaitDelay, cmd.SysProcAttr = env, h.Work, 5*time.Second, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd
+}
+
+func configureCodex(h home, url string) []string {
+	// Codex offers apply_patch only to a model that its catalogue lists.
+	catalogue := h.file("models.json", `{"models": [{"slug": "mock", "display_name": "mock", "supported_reasoning_levels": [], "shell_type": "unified_exec",
+		"visibility": "list", "supported_in_api": true, "priority": 1, "base_instructions": "Follow the script.", "support_verbosity": false,
+		"apply_patch_tool_type": "freeform", "truncation_policy": {"mode": "tokens", "limit": 10000}, "experimental_supported_tools": []}]}`)
+	h.file(".codex/config.toml", fmt.Sprintf(`model_provider = "mock"
+model_catalog_json = %q
+sandbox_mode = "workspace-write"
+check_for_update_on_startup = false
+web_search = "disabled"
+model_providers.mock = {name = "mock", base_url = "%s/v1", env_key = "MOCK_KEY", wire_api = "responses"}
+analytics.enabled = false
+feedback.enabled = false
+otel = {exporter = "none", trace_exporter = "none", metrics_exporter = "none"}
+features = {plugins = false, remote_plugin = false, apps = false, api_key_model_discovery = false, daemon_auto_start = false}
+`, catalogue, url))
+	return []string{"MOCK_KEY=dummy"}
+}
+
+// trustCodexHooks does in the scratch settings what a user does in /hooks, with the hashes that Codex itself gives.
+func (h home) trustCodexHooks(server *exec.Cmd) {
+	in, err := server.StdinPipe()
+	check(h.t, err)
+	out, err := server.StdoutPipe()
+	check(h.t, err)
+	check(h.t, server.Start())
+	var reply struct {
+		ID     int
+		Result struct {
+			Data []struct {
+				Hooks []struct{ Key, CurrentHash string }
+			}
+		}
+	}
+	replies := json.NewDecoder(bufio.NewReader(out))
+	for i, method := range []string{"initialize", "hooks/list"} {
+		fmt.Fprintln(in, encode(args{"id": i + 1, "method": method, "params": args{"clientInfo": args{"name": "test", "version": "1"}}}))
+		for reply.ID != i+1 {
+			check(h.t, replies.Decode(&reply))
+		}
+	}
+	check(h.t, in.Close())
+	check(h.t, server.Wait())
+	settings := h.read(".codex/config.toml")
+	for _, hook := range reply.Result.Data[0].Hooks {
+		settings += fmt.Sprintf("\n[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash)
+	}
+	h.file(".codex/config.toml", settings)
+}
+
+func configureGemini(h home, url string) []string {
+	h.file(".gemini/settings.json", `{
+  "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+  "privacy": {"usageStatisticsEnabled": false},
+  "telemetry": {"enabled": false},
+  "tools": {"useRipgrep": false},
+  "security": {"auth": {"selectedType": "gemini-api-key"}},
+  "model": {"name": "gemini-2.5-flash"}
+}`)
+	return []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=dummy", "GEMINI_CLI_TRUST_WORKSPACE=true"}
+}
+
+func configureOpenCode(h home, url string) []string {
+	provider := args{"npm": "@ai-sdk/openai-compatible", "options": args{"baseURL": url + "/v1", "apiKey": "dummy"}, "models": args{"mock": args{}}}
+	h.file(".config/opencode/opencode.json", encode(args{"model": "mock/mock", "provider": args{"mock": provider}}))
+	// With these it takes its plugins' library for installed.
+	h.file(".config/opencode/node_modules/.keep", "")
+	h.file(".config/opencode/package-lock.json", `{"lockfileVersion": 3, "packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`)
+	env := []string{"npm_config_offline=true"}
+	for name := range strings.FieldsSeq("AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD SHARE CLAUDE_CODE EXTERNAL_SKILLS") {
+		env = append(env, "OPENCODE_DISABLE_"+name+"=1")
+	}
+	return env
+}

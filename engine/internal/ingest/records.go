@@ -1,0 +1,193 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/document"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/store"
+)
+
+// adr is a decision record that is being imported.
+type adr struct {
+	document.Record
+	*source
+	replaces   []*adr
+	isReplaced bool         // by one of the others
+	entry      *store.Entry // once it is in the journal
+	isOwn      bool         // the entry is the one that it was exported from
+}
+
+// records imports the sources that are decision records, oldest first.
+func (im *Importer) records(ctx context.Context, sources []*source) error {
+	var all []*adr
+	var tooLong []error
+	for _, s := range sources {
+		r, ok := document.ParseRecord(s.path, s.text)
+		switch {
+		case !ok:
+			im.warn("%s is not a decision record, and was passed over", s.name)
+		case plain.Len(r.Text) > input.MaxThought:
+			tooLong = append(tooLong, fmt.Errorf("%s was not imported: it has over %d characters; --from markdown reads it by section", s.name, input.MaxThought))
+		default:
+			if r.Date = cmp.Or(r.Origin().Time, r.Date); r.Date.IsZero() {
+				r.Date, _ = s.times(ctx)
+			}
+			all = append(all, &adr{Record: r, source: s})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *adr) int { return a.Date.Compare(b.Date) })
+	resolve(all)
+	const recordsInBatch = 100
+	for _, step := range []func(*batch, *adr) error{(*batch).addRecord, (*batch).linkRecord} {
+		for some := range slices.Chunk(all, recordsInBatch) {
+			err := im.inBatch(ctx, func(b *batch) (err error) {
+				for i := 0; i < len(some) && err == nil; i++ {
+					err = step(b, some[i])
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return errors.Join(tooLong...)
+}
+
+// resolve works out which record replaces which. Either of the two may say so.
+func resolve(all []*adr) {
+	find := func(ref document.Reference, from *adr) *adr {
+		var numbered []*adr
+		for _, r := range all {
+			if byPath, byNumber := ref.Means(&r.Record, &from.Record); byPath {
+				return r
+			} else if byNumber {
+				numbered = append(numbered, r)
+			}
+		}
+		if len(numbered) != 1 {
+			return nil
+		}
+		return numbered[0]
+	}
+	replace := func(old, newer *adr) {
+		if old != nil && newer != nil && old != newer && !slices.Contains(newer.replaces, old) && !slices.Contains(old.replaces, newer) {
+			old.isReplaced, newer.replaces = true, append(newer.replaces, old)
+		}
+	}
+	for _, r := range all {
+		for _, ref := range r.ReplacedBy {
+			replace(r, find(ref, r))
+		}
+	}
+	for _, r := range all {
+		for _, ref := range r.Replaces {
+			if r.Status != document.Proposed && r.Status != document.Rejected { // those replace nothing
+				replace(find(ref, r), r)
+			}
+		}
+	}
+}
+
+// outcomes says what came of a record that does not stand, and has no successor among the others.
+var outcomes = map[string]string{document.Rejected: record.Failed, document.Deprecated: record.Retracted, document.Superseded: record.Retracted}
+
+func (b *batch) addRecord(r *adr) error {
+	v, err := b.versionsOf(r.source, func(e *store.Entry) (string, bool) { return "", e.Outcome == "" })
+	if err != nil {
+		return err
+	}
+	e := &store.Entry{Body: store.Body{Thought: r.Text, Tags: []string{"adr", r.Status}, Decision: r.Status != document.Proposed, Claimed: r.Date}}
+	if !e.Decision {
+		e.Tags = append(e.Tags, "question")
+	}
+	if v.latest[""] == nil {
+		original, unchanged, err := b.exportedFrom(r.Origin())
+		if r.entry, r.isOwn = original, unchanged; err != nil || unchanged {
+			return cmp.Or(err, b.offer(store.ID{}, r.Date, true, 0, nil))
+		}
+		if original != nil && original.Project == v.w.Scope.Here.ID {
+			v.latest[""] = original
+		}
+	}
+	for _, old := range r.replaces {
+		if old.entry != nil && old.entry.Project == v.w.Scope.Here.ID {
+			e.Links = append(e.Links, store.Link{Type: store.Supersedes, Target: old.entry.UID})
+		}
+	}
+	r.entry, err = v.put("", e)
+	outcome := outcomes[r.Status]
+	if err != nil || r.entry != e || b.DryRun || outcome == "" || r.isReplaced {
+		return err
+	}
+	return v.append(&store.Entry{
+		Envelope: store.Envelope{Links: []store.Link{{Type: store.About, Target: e.UID}}, Outcome: outcome},
+		Body:     store.Body{Thought: fmt.Sprintf("The record %s is marked %s.", r.name, r.Status), Claimed: e.Claimed},
+	})
+}
+
+// linkRecord adds the links that the record's entry could not have, because it was written before what it replaces.
+func (b *batch) linkRecord(r *adr) error {
+	for _, old := range r.replaces {
+		if b.DryRun || old.isOwn && r.isOwn {
+			continue
+		}
+		c := r.caller
+		c.Session = r.entry.SessionName
+		w, err := b.writer(c, r.at, b.Now())
+		if err != nil {
+			return err
+		}
+		if _, err := w.Supersede(old.entry.Seq, r.entry.Seq); errors.Is(err, problem.ErrInvalid) && !r.entry.Erased {
+			b.warn("%s was not linked to %s: %v", old.name, r.name, err)
+		} else if err != nil && !errors.Is(err, problem.ErrInvalid) {
+			return err
+		}
+	}
+	return nil
+}
+
+// exportedFrom returns the entry that a record was exported from, or nil, and whether the record still says only what that does.
+// In another journal the entry has another number, so there it is known by its time and its words.
+func (b *batch) exportedFrom(o document.Origin) (original *store.Entry, unchanged bool, err error) {
+	if o.Time.IsZero() {
+		return nil, false, nil
+	}
+	candidates, err := b.r.Entries(store.Filter{Since: o.Time, Until: o.Time.Add(time.Minute)})
+	if i := slices.IndexFunc(candidates, func(e store.Entry) bool { return e.Seq == o.Number && (e.Decision || e.Erased) }); i >= 0 {
+		candidates[0], candidates[i] = candidates[i], candidates[0]
+		if original = &candidates[0]; original.Erased {
+			return original, true, err
+		}
+	}
+	for i, e := range candidates {
+		if !e.Decision {
+			continue
+		}
+		texts := e.Texts()
+		if !e.Workflow.IsZero() {
+			steps, err := b.r.Entries(store.Filter{Workflow: e.Workflow})
+			if err != nil {
+				return nil, false, err
+			}
+			for _, step := range steps {
+				if texts = append(texts, step.Texts()...); step.Erased && e.Seq == o.Number { // what it said must not come back
+					return original, true, nil
+				}
+			}
+		}
+		if o.MadeFrom(texts) {
+			return &candidates[i], true, err
+		}
+	}
+	return original, false, err
+}
