@@ -29,6 +29,9 @@ func (e *Engine) Remind(ctx context.Context, c Caller, cue Cue) (string, error) 
 		})
 		return reply.Reminders("the code being changed", list), err
 	}
+	if !recall.HasSubject(cue.Prompt) {
+		return "", nil
+	}
 	var list []recall.Reminder
 	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) (err error) {
 		list, err = read(ctx, e, c, func(s *entry.Snapshot) ([]recall.Reminder, error) {

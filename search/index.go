@@ -44,7 +44,7 @@ func (ix *Index) Close() {
 }
 
 // Appended tells the index that the journal has grown from before to size entries.
-// If a shard is due, it is built in the background. Shards for a few very long entries follow within seconds.
+// If a shard is due, it is built in the background. Small shards for the newest entries follow within seconds.
 // With a model, the new entries are embedded in the background too.
 func (ix *Index) Appended(before, size int64) {
 	ix.parts.Appended(before, size)

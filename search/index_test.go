@@ -84,7 +84,7 @@ func padded(n, size int) list {
 }
 
 func TestHeavyTailIsIndexedOnce(t *testing.T) {
-	dir, l := t.TempDir(), padded(64+16+4+1, 70_000)
+	dir, l := t.TempDir(), padded(64+16+4+1, 7_000)
 	for _, size := range []int{3, 4, 21, 60, len(l)} {
 		writer := open(t, dir, newJournal(l[:size]))
 		check(t, writer.Finish(t.Context(), time.Now().Add(time.Hour)))
@@ -130,7 +130,7 @@ func onDisk(t *testing.T, dir, text string) (found bool) {
 }
 
 func TestLightTailCostsNoFilesAndIsReadOnce(t *testing.T) {
-	dir, j := filepath.Join(t.TempDir(), "index"), newJournal(padded(255, 2000))
+	dir, j := filepath.Join(t.TempDir(), "index"), newJournal(padded(255, 200))
 	ix := open(t, dir, j)
 	_, _, err := ix.Check(t.Context())
 	check(t, err)

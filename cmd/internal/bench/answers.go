@@ -2,6 +2,7 @@ package main
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,9 +24,9 @@ type journals struct {
 	others, thoughts, questions []item
 }
 
-// ownData has two more journals, in other styles, to show whether a gain holds elsewhere.
+// ownData has two more journals, in other styles, to show whether a gain holds elsewhere. Its requests are those of any project.
 //
-//go:embed testdata/journals
+//go:embed testdata/journals testdata/requests.jsonl
 var ownData embed.FS
 
 func (b *bench) readJournals(folder fs.FS, pattern string) (j journals, err error) {
@@ -135,10 +136,11 @@ func (b *bench) answersIn(folder fs.FS, pattern string) error {
 	if err != nil {
 		return err
 	}
-	if err := b.withServer(slices.Concat(j.others, j.thoughts), func(s *driver.Stdio) error { return b.ask(j, s) }); err != nil {
+	ask := func(h driver.Home, s *driver.Stdio) error { return errors.Join(b.ask(j, s), b.prompt(j, h)) }
+	if err := b.withServer(slices.Concat(j.others, j.thoughts), ask); err != nil {
 		return err
 	}
-	return b.withServer(j.others, func(s *driver.Stdio) error { return b.reverse(j, s) })
+	return b.withServer(j.others, func(_ driver.Home, s *driver.Stdio) error { return b.reverse(j, s) })
 }
 
 func (b *bench) ask(j journals, server *driver.Stdio) error {

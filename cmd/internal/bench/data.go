@@ -93,7 +93,7 @@ func (b *bench) journalOf(docs iter.Seq[item]) (driver.Home, cost, error) {
 }
 
 // withServer calls use with a server whose journal holds docs, and has the model if there is one.
-func (b *bench) withServer(docs []item, use func(*driver.Stdio) error) error {
+func (b *bench) withServer(docs []item, use func(driver.Home, *driver.Stdio) error) error {
 	h, _, err := b.journalOf(slices.Values(docs))
 	if err != nil {
 		return err
@@ -105,7 +105,7 @@ func (b *bench) withServer(docs []item, use func(*driver.Stdio) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(server), server.Close())
+	return errors.Join(use(h, server), server.Close())
 }
 
 // load makes the thoughts and queries of the load corpus.

@@ -84,7 +84,7 @@ func (b *bench) scoreSet(name string) error {
 		return err
 	}
 	var ours float64
-	err = b.withServer(set.docs, func(server *driver.Stdio) (err error) {
+	err = b.withServer(set.docs, func(_ driver.Home, server *driver.Stdio) (err error) {
 		ours, err = set.ndcg(func(query, project string) ([]int, error) {
 			args := driver.Args{"query": query}
 			if project != "" {

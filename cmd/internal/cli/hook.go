@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +45,7 @@ func (a *app) hookCommand() *cobra.Command {
 			if client != "" && !slices.Contains(hooks.Clients(), client) {
 				return fmt.Errorf("%w: --client must be one of %s", errUsage, strings.Join(hooks.Clients(), ", "))
 			}
+			debug.SetGCPercent(800) // it ends too soon for collecting to pay
 			limit := hookTime
 			if args[0] == hooks.Prompt || args[0] == hooks.PreEdit {
 				limit = remindTime

@@ -132,3 +132,25 @@ func FuzzEdit(f *testing.F) {
 		}
 	})
 }
+
+func TestStaleEntriesAreMended(t *testing.T) {
+	for name, tt := range map[string]struct{ variable, file, old, want string }{
+		"cline": {
+			"CLINE_DIR", "moved/data/settings/cline_mcp_settings.json",
+			`{"mcpServers":{"thinklog":{"transport":{"type":"stdio","command":"/old","args":["serve"]}}}}`,
+			`{"mcpServers":{"thinklog":{"transport":{"type":"stdio","command":"/bin/thinklog","args":["serve","--home","/data"]}}}}`,
+		},
+		"vscode": {
+			"XDG_CONFIG_HOME", "moved/Code/User/mcp.json",
+			`{"servers":{"thinklog":{"type":"stdio","command":"/old","args":["serve","--project","${workspaceFolder}"]}}}`,
+			`{"servers":{"thinklog":{"type":"stdio","command":"/bin/thinklog","args":["serve","--home","/data"]}}}`,
+		},
+	} {
+		m := newMachine(t)
+		m.vars[tt.variable] = m.path("moved")
+		write(t, m.path(tt.file), tt.old)
+		if m.mustSetup(name); read(t, m.path(tt.file)) != tt.want {
+			t.Errorf("%s: %s", name, read(t, m.path(tt.file)))
+		}
+	}
+}

@@ -1,6 +1,9 @@
 package clients
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,5 +83,74 @@ func TestShellQuoting(t *testing.T) {
 		if quoted != tt.quoted || compound || diff != "" {
 			t.Errorf("%s became %s, compound %v\n%s", tt.path, quoted, compound, diff)
 		}
+	}
+}
+
+func TestHooksOfEveryClient(t *testing.T) {
+	for name, tt := range map[string]struct{ theirs, want string }{
+		"claude-code": {`{"hooks": {"PreToolUse": [{"hooks": [{"command": "lint"}]}]}}`, "hook prompt --client claude-code"},
+		"codex":       {`{"hooks": {"Stop": []}}`, `"matcher":"apply_patch"`},
+		"gemini":      {"{\n  // mine\n  \"theme\": \"dark\"\n}\n", `"BeforeAgent"`},
+		"cursor":      {`{"version": 1, "hooks": {"sessionStart": [{"command": "lint"}]}}`, `{"command": "lint"},{"type":"command","command":"`},
+		"vscode":      {"", "hook pre-edit --client vscode"},
+		"opencode":    {"", `, "/data"]`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			c := allClients()[slices.Index(Names(), name)]
+			path := c.hooksFile(m.Env)
+			if tt.theirs != "" {
+				write(t, path, tt.theirs)
+			}
+			m.Binary, m.Hooks = m.path("thinklog.exe"), true
+			if err := os.WriteFile(m.Binary, nil, 0o700); err != nil {
+				t.Fatal(err)
+			}
+			m.mustSetup(name)
+			before := m.files()
+			if m.mustSetup(name); !strings.Contains(read(t, path), tt.want) || !cmp.Equal(before, m.files()) {
+				t.Errorf("after two runs: %s", read(t, path))
+			}
+			got, found := doctor{env: m.Env, home: m.Home}.checkHooks(c)
+			if untrusted := name == "codex"; !found || got.OK == untrusted || strings.Contains(m.err.String()+got.Fix, "enter /hooks") != untrusted {
+				t.Errorf("got %+v after:\n%s", got, &m.err)
+			}
+			if got, _ := (doctor{env: m.Env, home: "/other"}).checkHooks(c); !strings.Contains(got.Detail, "another journal") {
+				t.Errorf("with another home: %+v", got)
+			}
+
+			m.Remove, m.Hooks, m.Yes = true, false, true
+			m.mustSetup()
+			if left, _ := os.ReadDir(filepath.Dir(path)); tt.theirs == "" && len(left) > 0 || tt.theirs != "" && read(t, path) != tt.theirs {
+				t.Errorf("after removal: %v", m.files())
+			}
+		})
+	}
+}
+
+func TestHookWithArgs(t *testing.T) {
+	m := newMachine(t)
+	path := m.path(".claude/settings.json")
+	write(t, path, `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"/old/thinklog","args":["hook","session-start","--home","/old"]}]}]}}`)
+	m.Binary = "/my apps/thinklog"
+	for _, m.Hooks = range []bool{false, true} {
+		m.mustSetup("claude-code")
+		if got := read(t, path); strings.Count(got, "session-start") != 1 || !strings.Contains(got, `"/my apps/thinklog","args":["hook","session-start","--home","/data"`) {
+			t.Errorf("hooks=%v: %s", m.Hooks, got)
+		}
+	}
+	m.Remove = true
+	if m.mustSetup("claude-code"); read(t, path) != "{}" {
+		t.Errorf("after removal: %s", read(t, path))
+	}
+}
+
+func TestForeignPluginIsLeftAlone(t *testing.T) {
+	m := newMachine(t)
+	path := m.path(".config/opencode/plugins/thinklog.js")
+	write(t, path, "// mine")
+	m.Hooks = true
+	if m.setup("opencode") == nil || read(t, path) != "// mine" {
+		t.Errorf("the file became %s", read(t, path))
 	}
 }

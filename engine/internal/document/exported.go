@@ -18,7 +18,7 @@ type Origin struct {
 }
 
 var (
-	provenance = regexp.MustCompile(`(?m)^## More Information\n+[-*] Recorded in thinklog as \\?#(\d+) on (\d{4}-\d\d-\d\d \d\d:\d\d) UTC`)
+	provenance = regexp.MustCompile(`(?m)^## More Information\n+[-*] Recorded in thinklog as entry (\d+) on (\d{4}-\d\d-\d\d \d\d:\d\d) UTC`)
 	// added matches the export's own words, the numbers of lists, and words that it cut short or spelled out.
 	added = regexp.MustCompile(`(?m)^#.*|^Status: .*|^Not recorded\.|^Chosen option: (?:not recorded by name)?|", because |^[ >]*\d+[.)] |[\pL\pN\pM]*…|\\+[xu][0-9a-f]{2,4}`)
 )

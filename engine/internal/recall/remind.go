@@ -38,10 +38,15 @@ const choreWords = `yes no ok okay sure thanks thank please hi hello good great 
 
 var choreTerms = sync.OnceValue(func() []string { return search.Terms(choreWords) })
 
+// HasSubject reports whether a prompt is worth a search.
+func HasSubject(prompt string) bool {
+	return slices.ContainsFunc(search.Terms(ends(prompt, promptEnd)), func(t string) bool { return !slices.Contains(choreTerms(), t) })
+}
+
 // OnPrompt returns what surely bears on a user's request, the likeliest first. isNew is asked of each entry that is about to be returned.
 func (r *Reader) OnPrompt(prompt string, isNew func(int64) bool) ([]Reminder, error) {
 	prompt = ends(prompt, promptEnd)
-	if r.Scope.Here.ID.IsZero() || !slices.ContainsFunc(search.Terms(prompt), func(t string) bool { return !slices.Contains(choreTerms(), t) }) {
+	if r.Scope.Here.ID.IsZero() {
 		return nil, nil
 	}
 	f := entry.OnlyRecallable(store.Filter{Projects: []store.ID{r.Scope.Here.ID}})

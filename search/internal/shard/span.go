@@ -20,8 +20,8 @@ var (
 )
 
 // heavyBytes is the amount of text from which a small span gets a shard. Less than
-// this is indexed so quickly that each process can do it for itself.
-const heavyBytes = 256 << 10
+// this is indexed so quickly that each process, even a hook, can do it for itself.
+const heavyBytes = 24 << 10
 
 func (s span) small() bool { return s.count() <= smallSizes[0] }
 
