@@ -60,7 +60,7 @@ ALTER TABLE workflows ADD COLUMN finished TEXT NOT NULL DEFAULT '';
 -- The tables that have lost rows to an erasure, and are still to be rewritten.
 CREATE TABLE tables_to_rewrite (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
--- How many bytes of an erased body were its thought. By that, an import knows the call in a transcript.
+-- How many bytes of an erased body were its thought. By that, an import knows the call or the section that made it.
 CREATE TABLE erased_sizes (
     seq     INTEGER PRIMARY KEY,
     thought INTEGER NOT NULL

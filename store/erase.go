@@ -80,10 +80,8 @@ func (tx *Tx) wipe(e *Entry) error {
 	if err := tx.c.Exec("UPDATE bodies SET salt = zeroblob(length(salt)), body = zeroblob(length(body)) WHERE seq = ?", e.Seq); err != nil {
 		return err
 	}
-	if !e.Imported {
-		if err := tx.c.Exec("INSERT INTO erased_sizes VALUES (?,?)", e.Seq, len(e.Thought)); err != nil {
-			return err
-		}
+	if err := tx.c.Exec("INSERT INTO erased_sizes VALUES (?,?)", e.Seq, len(e.Thought)); err != nil {
+		return err
 	}
 	return tx.c.Exec("UPDATE entries SET time = ?, decision = 0, erased = 1 WHERE seq = ?", e.Appended.UnixMicro(), e.Seq)
 }
@@ -161,7 +159,19 @@ func (r *Reader) ErasedLive(since, until time.Time) ([]ErasedEntry, error) {
 	var c clause
 	c.add(true, "erased")
 	c.between("time", since, until)
-	erased, err := conn.Collect(r.c, func(row conn.Row) (e ErasedEntry, err error) {
+	erased, err := r.erased(c)
+	return slices.DeleteFunc(erased, func(e ErasedEntry) bool { return e.Imported }), err
+}
+
+// ErasedIn returns the erased entries of a session. Its cost follows the number of all erased entries.
+func (r *Reader) ErasedIn(session ID) ([]ErasedEntry, error) {
+	var c clause
+	c.add(true, "erased AND session = ?", session)
+	return r.erased(c)
+}
+
+func (r *Reader) erased(c clause) ([]ErasedEntry, error) {
+	return conn.Collect(r.c, func(row conn.Row) (e ErasedEntry, err error) {
 		var envelope []byte
 		if err = row.Scan(&envelope, &e.BodySize, &e.ThoughtSize); err == nil {
 			e.Envelope, err = decodeEnvelope(envelope)
@@ -169,5 +179,4 @@ func (r *Reader) ErasedLive(since, until time.Time) ([]ErasedEntry, error) {
 		return e, err
 	}, "SELECT envelope, coalesce(length(body), 0), coalesce(thought, 0) FROM entries INDEXED BY erased_by_time"+joinBodies+
 		" LEFT JOIN erased_sizes USING (seq)"+c.String(), c.args...)
-	return slices.DeleteFunc(erased, func(e ErasedEntry) bool { return e.Imported }), err
 }

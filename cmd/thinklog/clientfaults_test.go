@@ -34,7 +34,7 @@ func TestMalformedThoughtsAreKeptWithAWarning(t *testing.T) {
 	leaked, escaped := `Use an index.</thought><parameter name="tags">["db"]`, `## Problem\nSlow.\n\n## Decision\nUse an index.`
 	contains(t, c.think(leaked), "tool-call markup")
 	contains(t, c.think(escaped), `written out as \n`)
-	for _, sound := range []string{"The parser splits at \"\\n\\n\" and in C:\\new\\notes", "Strip `</thought><parameter` first", "<thought>x</thought>"} {
+	for _, sound := range []string{"The parser splits at \"\\n\\n\" and in C:\\new\\notes", "Strip `</thought><parameter` first", "<thought>x</thought>", "Split on `\\n## ` first"} {
 		lacks(t, c.think(sound), "tool-call markup", "written out")
 	}
 	h.intact(leaked, escaped)

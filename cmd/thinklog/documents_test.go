@@ -110,6 +110,9 @@ func TestImportOwnDecisionRecords(t *testing.T) {
 	contains(t, h.run("import", "--from", "adr"), "Imported 1 entry")
 	contains(t, h.run("recall", "#2"), "superseded by #9")
 	contains(t, h.run("import", "--from", "adr"), "Imported 0 entries")
+	edited, _ = filepath.Rel(h.User, files[2])
+	h.file(edited, strings.Replace(h.read(edited), "status: proposed", "status: rejected", 1))
+	contains(t, h.run("import", "--from", "adr"), "Imported 1 entry")
 }
 
 func TestImportNotesBySection(t *testing.T) {
@@ -133,7 +136,7 @@ func TestImportNotesBySection(t *testing.T) {
 	if diff := cmp.Diff(want, titles); diff != "" || h.filesWith("hunter2222") != nil {
 		t.Fatalf("(-want +got):\n%s", diff)
 	}
-	version("\ufeff"+strings.ReplaceAll(rules, "\n", " \r\n"), "Imported 0 entries")
+	version("\ufeff"+strings.NewReplacer("\n", " \r\n", "# ", "#\u00a0").Replace(rules), "Imported 0 entries")
 
 	version(strings.Replace(rules, "Use tables", "Use scripts", 1), "Imported 1 entry")
 	contains(t, h.run("recall", "#2"), "superseded by #7")
@@ -148,7 +151,18 @@ func TestImportNotesBySection(t *testing.T) {
 
 	h.run("erase", "5", "--yes")
 	version(rules, "Imported 0 entries")
+	version(rules+"\n## Never use npm\n", "Imported 1 entry")
+	contains(t, h.run("import", "--from", "markdown", "--no-redact", "--dry-run"), "Would import 1 entry") // the one with the password
+	check(t, os.Remove(filepath.Join(h.Work, "AGENTS.md")))
+	h.file("shop/CLAUDE.md", strings.Replace(rules, "Use tables", "Use fixtures", 1))
+	contains(t, h.stderr("import", "--from", "markdown"), "has the size of a text that was erased")
+	contains(t, h.run("import", "--from", "markdown"), "Imported 0 entries")
+	contains(t, h.run("brief"), "Use fixtures")
+	lacks(t, h.run("brief"), "Use tables", "npm")
 	lacks(t, h.run("export", "--format", "jsonl"), "Wrap lines")
+	h.run("erase", "--project", "shop", "--yes")
+	h.run("import", "--from", "markdown")
+	lacks(t, h.run("export", "--format", "jsonl"), "Use fixtures")
 
 	h.file("shop/notes/a.md", "caf\xe9")
 	h.file("shop/notes/b.md", "# Deploys\nOn Tuesdays.")

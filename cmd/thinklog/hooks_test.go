@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -17,6 +18,9 @@ import (
 func (h home) hook(event args, arguments ...string) string {
 	h.t.Helper()
 	cmd, log := h.Command(append([]string{"hook"}, arguments...)...), new(driver.Log)
+	if runtime.GOOS == "linux" { // as clients do
+		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `"$@"`, "sh"}, cmd.Args...)
+	}
 	cmd.Stdin, cmd.Stderr = strings.NewReader(encode(event)), log
 	out, err := cmd.Output()
 	if err != nil || log.String() != "" {
@@ -109,6 +113,26 @@ func TestPreEditHook(t *testing.T) {
 	if together.Wait(); strings.Count(strings.Join(outs, ""), "#2 ") != 1 {
 		t.Errorf("hooks that ran at once said: %q", outs)
 	}
+}
+
+func TestRemindersFollowChangesOfMind(t *testing.T) {
+	h := newHome(t).in("shop")
+	edit := func(file, agent string) string {
+		return h.hook(args{"session_id": "a", "agent_id": agent, "tool_input": args{"file_path": file}}, "pre-edit")
+	}
+	h.run("think", "--file", "cache.go", "## Problem\nWhere to cache invoice totals\n## Decision\nCache invoice totals in Redis")
+	h.run("think", "## Problem\nWhere to cache invoice totals\n## Decision\nDrop Redis; cache invoice totals in process")
+	contains(t, edit("cache.go", ""), "see also the later #2", "Drop Redis")
+	contains(t, edit("cache.go", "a subagent"), "Drop Redis")
+
+	h.run("think", "--file", "pool.go", "Try pgbouncer")
+	h.run("think", "--about", "3", "--outcome", "failed", "Prepared statements broke")
+	h.run("think", "--supersedes", "3", "## Decision\nAdopt pgbouncer after all")
+	out := edit("pool.go", "")
+	contains(t, out, "after all")
+	lacks(t, out, "dead end")
+	h.run("erase", "5", "--yes")
+	silent(t, edit("pool.go", "another"))
 }
 
 func TestRemindersKeepToTheirBudget(t *testing.T) {

@@ -49,7 +49,7 @@ func TestImportConclusions(t *testing.T) {
 	c.line("user", "What does the cache do?")
 	c.use("Read", args{"file_path": "/gone/shop/cache.go"}, "tool output")
 	c.say("It only answers a question.")
-	c.line("user", "<system-reminder>added</system-reminder>Make the totals faster,\npassword=hunter2222")
+	c.line("user", "<system-reminder>added</system-reminder>Make the totals faster,\npassword=hunter2222\n--- Content from referenced files ---\nthe file")
 	c.use("ExitPlanMode", args{"plan": "A plan that the user refused"}, "error")
 	c.use("Write", args{"file_path": "/home/u/.claude/plans/p.md"}, "ok")
 	c.use("ExitPlanMode", args{"plan": "Memoize the totals"}, "ok")
@@ -60,8 +60,14 @@ func TestImportConclusions(t *testing.T) {
 	c.use("Edit", args{"file_path": "/gone/shop/totals.go"}, "ok")
 	c.line("user", "This session is being continued from before.\n\nHalfway.\nContinue the conversation from where it left off.", "isCompactSummary")
 	c.line("user", "a skill's text", "isMeta")
+	c.say("Now let me run the tests.")
+	c.line("user", "[Request interrupted by user]")
+	c.line("user", "go on")
 	c.line("assistant", []args{{"type": "thinking", "thinking": "hmm"}})
 	c.say("Totals are memoized.")
+	c.line("assistant", []args{{"type": "text", "text": "API Error"}}, "isApiErrorMessage")
+	c.line("user", "<task-notification>a build ended</task-notification>")
+	c.say("That was the old build.")
 	c.line("user", "Now rename it, and then delete the old one")
 	c.say("Renaming.")
 	c.use("Edit", args{"file_path": "/gone/shop/totals.go"}, "ok")
@@ -75,7 +81,7 @@ func TestImportConclusions(t *testing.T) {
 	contains(t, h.run("import", "--from", "claude-code", "--conclusions"), "Imported 0 entries")
 	want := []string{
 		"shop thought[plan] [] Memoize the totals", "shop summary[] [] Halfway.",
-		"shop thought[conclusion] [totals.go] Request: Make the totals faster, password=[redacted: password] … yes\n\nTotals are memoized.",
+		"shop thought[conclusion] [totals.go] Request: go on (after: Make the totals faster, password=[redacted: password])\n\nTotals are memoized.",
 	}
 	if diff := cmp.Diff(want, h.described()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

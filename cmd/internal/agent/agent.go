@@ -51,6 +51,9 @@ var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|
 var addedTags = strings.Fields(`hook_context session_context system-reminder environment_context user_instructions
 	ide_opened_file ide_selection local-command-stdout local-command-caveat bash-input bash-stdout bash-stderr command-message task-notification turn_aborted`)
 
+// commandTags enclose the parts of a slash command that the user typed.
+var commandTags = strings.NewReplacer("<command-name>", "", "</command-name>", "", "<command-args>", "", "</command-args>", "")
+
 // Request returns a user's message without what the client added to it.
 func Request(message string) string {
 	for _, tag := range addedTags {
@@ -66,5 +69,6 @@ func Request(message string) string {
 		}
 		message = kept.String() + message
 	}
-	return strings.TrimSpace(message)
+	message, _, _ = strings.Cut(message, "--- Content from referenced files ---") // Gemini CLI appends the files that were named with @
+	return strings.TrimSpace(commandTags.Replace(message))
 }

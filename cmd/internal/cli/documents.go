@@ -98,8 +98,13 @@ func usualDocuments(from, dir string) (found []string) {
 	if from == fromRecords {
 		return recordFolders(top, 3)
 	}
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md", ".claude/rules", ".cursor/rules", ".github/copilot-instructions.md"} {
-		if info, err := os.Lstat(filepath.Join(top, name)); err == nil && info.Mode()&fs.ModeSymlink == 0 {
+		if _, err := root.Stat(name); err == nil { // which follows no link out of the repository
 			found = append(found, filepath.Join(top, name))
 		}
 	}

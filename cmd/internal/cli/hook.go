@@ -89,7 +89,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 		}
 	}
 	if event.Sender != "" && (client == "" || client == hooks.ClaudeCode) { // it runs this hook from Claude Code's settings
-		if !hooks.Takes(event.Sender, name) || hasOwnHook(event.Sender, name) {
+		if !hooks.TakesClaudes(event.Sender, name) || hasOwnHook(event.Sender, name) {
 			return nil
 		}
 		if client != "" {
@@ -111,7 +111,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	defer e.Close()
 	c := engine.Caller{Author: caller().Author, Client: cmp.Or(client, hooks.ClaudeCode), Session: event.Session}
 	state := hooks.StateIn(a.config.Home)
-	isNew := func(id int64) bool { return state.IsNew(event.Session, id) }
+	isNew := func(id int64) bool { return state.IsNew(event, id) }
 	var text string
 	switch name {
 	case hooks.PostCompact:

@@ -14,6 +14,8 @@ type change struct {
 	snippet []byte
 	// ownFile is set if the file exists only for thinklog, so that a removal which leaves it empty deletes it.
 	ownFile bool
+	// aside keeps the snippet out of what --print writes to Out, which is then still the entry alone.
+	aside bool
 	// notice is told to the user when the file was changed by setup.
 	notice string
 }

@@ -3,6 +3,7 @@ package clients
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -47,11 +48,15 @@ func (c client) mentionsHooks(env Env) bool {
 // HasHook reports whether the named client's own settings run a subcommand of `thinklog hook`.
 func HasHook(env Env, name, subcommand string) bool {
 	return slices.ContainsFunc(allClients(), func(c client) bool {
-		if c.name != name || c.hooksFile == nil {
+		if c.name != name || !c.mentionsHooks(env) {
 			return false
 		}
 		s, _ := readSnapshot(c.hooksFile(env))
-		return bytes.Contains(s.data, []byte("hook "+subcommand))
+		self, _ := os.Executable() // in case it was renamed
+		d, err := parseJSON(s.data)
+		return err == nil && slices.ContainsFunc(hooks.Bindings(name), func(b hooks.Binding) bool {
+			return b.Subcommand == subcommand && c.findHooks(d, b, self) != nil
+		})
 	})
 }
 

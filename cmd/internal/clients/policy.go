@@ -2,6 +2,7 @@ package clients
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ func (e Env) policyFile() string { return filepath.Join(e.geminiDir(), "policies
 // policyChange leaves the file alone once the user has edited it.
 func policyChange(env Env) change {
 	return change{
-		label: hooks.Gemini + " policy", path: env.policyFile(), snippet: []byte(policy), ownFile: true,
+		label: hooks.Gemini + " policy", path: env.policyFile(), snippet: []byte(policy), ownFile: true, aside: true,
 		notice: "this lets Gemini CLI call thinklog's four tools without asking. `thinklog setup gemini --remove` takes it out.",
 		add: func(old []byte) ([]byte, error) {
 			if len(bytes.TrimSpace(old)) > 0 {
@@ -34,7 +35,13 @@ func policyChange(env Env) change {
 			}
 			return []byte(policy), nil
 		},
-		remove: func(old []byte) ([]byte, error) { return bytes.TrimPrefix(old, []byte(policy)), nil },
+		remove: func(old []byte) ([]byte, error) {
+			rest := bytes.TrimPrefix(old, []byte(policy))
+			if bytes.Contains(rest, []byte(serverName)) {
+				return nil, errors.New("it has your own edits")
+			}
+			return rest, nil
+		},
 	}
 }
 

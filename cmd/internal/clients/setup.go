@@ -173,7 +173,11 @@ func deleteEmptied(ch change, backup string) (keptBackup string, err error) {
 func (o Options) print(ch change) error {
 	if !o.Remove {
 		fmt.Fprintf(o.Err, "%s: merge this into %s\n", ch.label, ch.path)
-		_, err := o.Out.Write(ch.snippet)
+		out := o.Out
+		if ch.aside {
+			out = o.Err
+		}
+		_, err := out.Write(ch.snippet)
 		return err
 	}
 	s, err := readSnapshot(ch.path)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"strings"
 )
 
 // The clients that have hooks.
@@ -85,5 +86,7 @@ func eventOf(client, subcommand string) string {
 	return ""
 }
 
-// Takes reports whether a client passes the subcommand's answer to its model.
-func Takes(client, subcommand string) bool { return eventOf(client, subcommand) != "" }
+// TakesClaudes reports whether a client that runs Claude Code's hook passes its answer to the model.
+func TakesClaudes(client, subcommand string) bool {
+	return strings.EqualFold(eventOf(client, subcommand), eventOf(ClaudeCode, subcommand))
+}

@@ -19,6 +19,7 @@ import (
 // Event is what a client sends a hook, in the same form for every client.
 type Event struct {
 	Session, Dir string
+	Agent        string // of a subagent, which shares the session and not its context
 	Name         string // the client's own name for the event, if it gives one
 	// Forgot says that the conversation has just been compacted or cleared.
 	Forgot  bool
@@ -34,6 +35,7 @@ type input struct {
 	Session       string          `json:"session_id"`
 	CamelSession  string          `json:"sessionId"`
 	Conversation  string          `json:"conversation_id"`
+	Agent         string          `json:"agent_id"`
 	Dir           string          `json:"cwd"`
 	Roots         []string        `json:"workspace_roots"`
 	Name          string          `json:"hook_event_name"`
@@ -56,7 +58,7 @@ func Read(r io.Reader) (Event, error) {
 		return Event{}, errors.New("the hook's input is not the JSON object that a client sends")
 	}
 	e := Event{
-		Session: cmp.Or(in.Conversation, in.Session, in.CamelSession), Dir: in.Dir, Name: cmp.Or(in.Name, in.CamelName),
+		Session: cmp.Or(in.Conversation, in.Session, in.CamelSession), Agent: in.Agent, Dir: in.Dir, Name: cmp.Or(in.Name, in.CamelName),
 		Forgot: in.Source == "compact" || in.Source == "clear", Prompt: agent.Request(in.Prompt), Summary: in.Summary,
 	}
 	if e.Dir == "" && len(in.Roots) > 0 {

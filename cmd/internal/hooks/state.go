@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"time"
 )
@@ -21,24 +22,24 @@ func StateIn(home string) State { return State(filepath.Join(home, "conversation
 // keepFor is how long a conversation is remembered after it was last told something.
 const keepFor = 30 * 24 * time.Hour
 
-func (s State) folder(session string) string {
-	sum := sha256.Sum256([]byte(session))
+func (s State) folder(e Event) string {
+	sum := sha256.Sum256([]byte(e.Session + "\n" + e.Agent))
 	return filepath.Join(string(s), fmt.Sprintf("%x", sum[:12]))
 }
 
 // IsNew notes that a conversation is told of an entry, and reports whether that is the first time.
 // Of several hooks that ask at once, only one gets true.
-func (s State) IsNew(session string, id int64) bool {
-	if session == "" || os.MkdirAll(s.folder(session), 0o700) != nil {
+func (s State) IsNew(e Event, id int64) bool {
+	if e.Session == "" || os.MkdirAll(s.folder(e), 0o700) != nil {
 		return true
 	}
-	return !errors.Is(os.Mkdir(filepath.Join(s.folder(session), strconv.FormatInt(id, 10)), 0o700), fs.ErrExist)
+	return !errors.Is(os.Mkdir(filepath.Join(s.folder(e), strconv.FormatInt(id, 10)), 0o700), fs.ErrExist)
 }
 
 // Start is called when a conversation starts, resumes or loses its context. It also drops the conversations that are long over.
 func (s State) Start(e Event) {
 	if e.Forgot {
-		_ = os.RemoveAll(s.folder(e.Session))
+		_ = os.RemoveAll(s.folder(e))
 	}
 	all, _ := os.ReadDir(string(s))
 	for _, old := range all {
@@ -51,7 +52,20 @@ func (s State) Start(e Event) {
 // Claude Code tells a server its conversation only when it starts the server, and /clear and /resume
 // go on with the same server. So the hook leaves the new id under the process number of their common parent.
 func (s State) parentFile() string {
-	return filepath.Join(string(s), "process-"+strconv.Itoa(os.Getppid()))
+	return filepath.Join(string(s), "process-"+clientProcess())
+}
+
+// viaShell matches the status of a shell, and takes its parent's number.
+var viaShell = regexp.MustCompile(`^\d+ \((?:sh|dash|ash)\) . (\d+) `)
+
+// clientProcess returns the number of this process's parent. It looks past a shell, since Debian's stays in between.
+func clientProcess() string {
+	parent := strconv.Itoa(os.Getppid())
+	status, _ := os.ReadFile("/proc/" + parent + "/stat") // only Linux has it
+	if m := viaShell.FindSubmatch(status); m != nil {
+		return string(m[1])
+	}
+	return parent
 }
 
 // Announce tells the server of this hook's client which conversation has begun.

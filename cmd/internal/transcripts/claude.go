@@ -122,15 +122,17 @@ func (f *claudeFormat) fromModel(l *claudeLine, lineID string) {
 }
 
 func (f *claudeFormat) fromUser(l *claudeLine) {
-	written := !bool(l.Meta)
+	hasResult := false
 	for _, b := range l.Message.Content {
 		if b.Type == "tool_result" {
 			f.result(b.ToolUseID, b.Content, bool(b.IsError))
-			written = false
+			hasResult = true
 		}
 	}
-	if message := l.text(); written && !strings.HasPrefix(message, "[Request interrupted") {
-		f.ask(message)
+	if l.Meta {
+		f.endTurn()
+	} else if !hasResult {
+		f.ask(l.text())
 	}
 }
 

@@ -113,7 +113,10 @@ func (f *codexFormat) decode(line []byte, number int) error {
 	case "turn_context":
 		f.moveTo(p.Cwd)
 	case "compacted":
-		f.summary(f.place.lineID(number), p.Message)
+		if strings.HasPrefix(p.Message, "Another language model started") {
+			_, p.Message, _ = strings.Cut(p.Message, "\n")
+		}
+		f.summary(cmp.Or(f.lastCall, f.place.lineID(number))+":summary", p.Message)
 	case "response_item":
 		f.responseItem(p, number)
 	case "event_msg":
@@ -179,7 +182,7 @@ func (f *codexFormat) message(p *codexPayload, id string) {
 		plan, _, _ := strings.Cut(rest, "</proposed_plan>")
 		f.plan(id, plan)
 	default:
-		f.say(id, message)
+		f.say(cmp.Or(p.ID, f.lastCall+":answer"), message)
 	}
 }
 

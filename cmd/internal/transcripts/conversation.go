@@ -11,6 +11,7 @@ import (
 const (
 	// maxEdits bounds the edits of a turn that are remembered, and maxFiles is as many as a thought may name.
 	maxEdits, maxFiles = 1000, 32
+	maxPath            = 4096
 	// A request of at most this many bytes, such as "yes, do that", makes sense only after the one before.
 	shortRequest = 24
 )
@@ -21,11 +22,14 @@ type conversation struct {
 	queue *queue
 	place place
 	turn  turn
+	// lastCall is the id of the last tool call. A fork repeats it, so it can name what has no id of its own.
+	lastCall string
 }
 
 // A turn is a user's request and what came of it.
 type turn struct {
 	request string
+	subject string // the last request that was not short, until a turn concludes it
 	edits   []edit
 	// answer is the last thing that the model said, unless it has used a tool since.
 	answer, answerID string
@@ -48,17 +52,25 @@ func (c *conversation) summary(id, text string) {
 	c.add(c.Conclusions, id, Summary, strings.TrimSpace(text))
 }
 
-// ask starts a turn, unless the client wrote all of the message.
+// ask is for a message in the user's name. It starts a turn, unless the client wrote all of it.
 func (c *conversation) ask(message string) {
-	request := agent.Request(message)
-	if request == "" {
+	if strings.HasPrefix(message, "[Request interrupted") || strings.HasPrefix(message, "<turn_aborted>") {
+		c.turn.answer = "" // the model had not finished
 		return
 	}
-	if before := c.turn.request; len(request) <= shortRequest && before != "" && len(c.turn.edits) == 0 {
-		request = before + " … " + request
+	request := agent.Request(message)
+	if request == "" {
+		if message != "" {
+			c.endTurn()
+		}
+		return
 	}
 	c.endTurn()
-	c.turn = turn{request: request}
+	if t := &c.turn; len(request) <= shortRequest && t.subject != "" {
+		t.request = request + " (after: " + t.subject + ")" // and the edits of a turn that was interrupted stay
+	} else if c.turn = (turn{request: request}); len(request) > shortRequest {
+		c.turn.subject = request
+	}
 }
 
 func (c *conversation) say(id, text string) {
@@ -69,12 +81,12 @@ func (c *conversation) say(id, text string) {
 
 // use notes a call of any tool, with the files that it changes.
 func (c *conversation) use(callID string, files []string) {
-	c.turn.answer = ""
+	c.turn.answer, c.lastCall = "", callID
 	for _, file := range files {
 		if !filepath.IsAbs(file) && filepath.IsAbs(c.place.dir) {
 			file = filepath.Join(c.place.dir, file)
 		}
-		if len(c.turn.edits) < maxEdits && !strings.Contains(filepath.ToSlash(file), "/.claude/plans/") {
+		if len(c.turn.edits) < maxEdits && len(file) <= maxPath && !strings.Contains(filepath.ToSlash(file), "/.claude/plans/") {
 			c.turn.edits = append(c.turn.edits, edit{callID, file})
 		}
 	}
@@ -88,7 +100,7 @@ func (c *conversation) result(callID string, output []byte, failed bool) {
 	}
 }
 
-// endTurn queues the turn's closing answer, if the turn changed files.
+// endTurn queues the turn's closing answer, if the turn changed files. What the model says later without a new edit is not one.
 func (c *conversation) endTurn() {
 	t := &c.turn
 	var files []string
@@ -103,4 +115,5 @@ func (c *conversation) endTurn() {
 	call := t.answeredAt.call(t.answerID, Answer, thoughtArguments(t.answer, files...))
 	call.Request = t.request
 	c.queue.add(call)
+	*t = turn{request: t.request}
 }

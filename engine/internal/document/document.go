@@ -14,7 +14,7 @@ import (
 
 const maxSize = 8 << 20
 
-// Read returns a file's text with plain line breaks.
+// Read returns a file's text with plain line breaks and spaces.
 func Read(path string) (string, error) {
 	if info, err := os.Stat(path); err != nil {
 		return "", err
@@ -22,7 +22,7 @@ func Read(path string) (string, error) {
 		return "", fmt.Errorf("it is not a regular file of at most %d MiB: save or split it, and import that", maxSize>>20)
 	}
 	data, err := os.ReadFile(path)
-	text := lineBreaks.Replace(string(jsonl.UTF8(data)))
+	text := plainSpace.Replace(string(jsonl.UTF8(data)))
 	if err == nil && (!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
 		err = errors.New("it is not text in UTF-8 or UTF-16: save it as UTF-8")
 	}
@@ -30,7 +30,7 @@ func Read(path string) (string, error) {
 }
 
 var (
-	lineBreaks    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	plainSpace    = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 	trailingSpace = regexp.MustCompile(`(?m)[ \t]+$`)
 	// frontMatter must start with a key or a comment, or it is a rule across the page.
 	frontMatter = regexp.MustCompile(`(?s)\A\s*(?:---\n((?:[\w"-]+ ?:|# ).*?\n)?(?:---|\.\.\.)|\+\+\+\n(.*?\n)\+\+\+)(?:\n|\z)`)

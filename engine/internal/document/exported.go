@@ -1,6 +1,8 @@
 package document
 
 import (
+	"fmt"
+	"hash/crc32"
 	"html"
 	"regexp"
 	"slices"
@@ -15,6 +17,7 @@ type Origin struct {
 	Number int64     // in the journal that exported it
 	Time   time.Time // to the minute
 	words  []string  // of the record, without those that the export adds
+	edited bool      // its checksum does not match
 }
 
 var (
@@ -23,22 +26,37 @@ var (
 	added = regexp.MustCompile(`(?m)^#.*|^Status: .*|^Not recorded\.|^Chosen option: (?:not recorded by name)?|", because |^[ >]*\d+[.)] |[\pL\pN\pM]*…|\\+[xu][0-9a-f]{2,4}`)
 )
 
-// Origin returns the zero Origin for a record that thinklog did not write.
-func (r *Record) Origin() (o Origin) {
-	at := provenance.FindStringSubmatchIndex(r.Text)
+// originOf returns the zero Origin for a record that thinklog did not write. body is the file without its front matter.
+func originOf(file, body string) (o Origin) {
+	at := provenance.FindStringSubmatchIndex(body)
 	if at == nil {
 		return o
 	}
-	o.Number, _ = strconv.ParseInt(r.Text[at[2]:at[3]], 10, 64) // one that is too long matches no entry
-	o.Time, _ = time.Parse("2006-01-02 15:04", r.Text[at[4]:at[5]])
-	o.words = words(added.ReplaceAllString(r.Text[:at[0]], " "))
+	o.Number, _ = strconv.ParseInt(body[at[2]:at[3]], 10, 64) // one that is too long matches no entry
+	o.Time, _ = time.Parse("2006-01-02 15:04", body[at[4]:at[5]])
+	o.words = words(added.ReplaceAllString(body[:at[0]], " "))
+	if at := checksumLine.FindStringSubmatchIndex(file); at != nil {
+		o.edited = checksum(file[:at[0]]+file[at[1]:]) != file[at[2]:at[3]]
+	}
 	return o
 }
 
-// MadeFrom reports whether every word of the record is in the texts, as it is unless someone has edited it.
+var checksumLine = regexp.MustCompile(`(?m)^[-*] Checksum as exported: ([0-9a-f]{8})\.$`)
+
+// ChecksumLine returns the line that lets an import tell whether the rest of an exported record was edited.
+func ChecksumLine(rest string) string { return "- Checksum as exported: " + checksum(rest) + ".\n" }
+
+// checksum covers only the words, so that a formatter does not change it.
+func checksum(text string) string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(strings.Join(words(listNumber.ReplaceAllString(text, "")), " "))))
+}
+
+var listNumber = regexp.MustCompile(`(?m)^[ >]*\d+[.)] `)
+
+// MadeFrom reports whether the record is an unedited export of the texts. The first release wrote no checksum, so there only added words show an edit.
 func (o Origin) MadeFrom(texts []string) bool {
 	all := strings.Join(words(strings.Join(texts, " ")), "") // the export may have dropped markup from within a word
-	return !slices.ContainsFunc(o.words, func(word string) bool { return !strings.Contains(all, word) })
+	return !o.edited && !slices.ContainsFunc(o.words, func(word string) bool { return !strings.Contains(all, word) })
 }
 
 func words(text string) []string {

@@ -2,8 +2,6 @@ package document
 
 import (
 	"cmp"
-	"net/url"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -30,7 +28,10 @@ type Record struct {
 	// Text has the status in it, and no front matter.
 	Text   string
 	Status string
-	Date   time.Time // zero if it has none
+	// OddStatus says that it has a status which is not known, and is taken for proposed.
+	OddStatus bool
+	Origin    Origin
+	Date      time.Time // zero if it has none
 	// ReplacedBy and Replaces are the other records that it names as such.
 	ReplacedBy, Replaces []Reference
 }
@@ -45,6 +46,7 @@ var (
 	numbered     = regexp.MustCompile(`(?i)^(?:(?:[a-z]+[-_])?(?:adr|dr)[-_ ]?)?(\d+)`)
 	recordFolder = regexp.MustCompile(`(?i)adr|decision`)
 	templateName = regexp.MustCompile(`(?i)(?:^|[-_. ])templates?(?:$|[-_. ])`)
+	onlyTemplate = regexp.MustCompile(`(?i)^\d+[-_ ]+(?:m?adr[-_ ])?template\.`)
 	indexName    = regexp.MustCompile(`(?i)^_?(?:readme|index|toc|summary)\.`)
 )
 
@@ -68,7 +70,7 @@ func ParseRecord(file, text string) (r Record, ok bool) {
 			return r, false
 		}
 	}
-	if r.Number == 0 && templateName.MatchString(name) || strings.EqualFold(strings.TrimSuffix(folder, "s"), "template") {
+	if (r.Number == 0 || onlyTemplate.MatchString(name)) && templateName.MatchString(name) || strings.EqualFold(strings.TrimSuffix(folder, "s"), "template") {
 		return r, false
 	}
 	front, body := cutFrontMatter(text)
@@ -78,13 +80,15 @@ func ParseRecord(file, text string) (r Record, ok bool) {
 		return r, false
 	}
 	r.Date = firstDate(field(front, "date"), field(o.head, "date"), o.under("date"), field(status, "date"), name, folder)
-	r.Status = statusOf(status)
-	relations := strings.Join([]string{front, o.head, o.under("status"), o.under("links")}, "\n")
+	r.Status, r.OddStatus = statusOf(status)
+	relations := strings.Join([]string{status, front, o.head, o.under("status"), o.under("links")}, "\n")
 	r.ReplacedBy, r.Replaces = references(file, replacedBy, relations), references(file, replaces, relations)
 	if r.ReplacedBy != nil {
-		r.Status = Superseded
+		r.Status, r.OddStatus = Superseded, false
 	}
 	r.Text = withFrontMatter(strings.TrimSpace(body), front, name)
+	r.Origin = originOf(text, r.Text)
+	r.Date = cmp.Or(r.Origin.Time, r.Date)
 	return r, true
 }
 
@@ -118,8 +122,12 @@ func outlineOf(body string) outline {
 		}
 		name, value, _ := strings.Cut(h.Title, ":")
 		name = strings.ToLower(strings.Trim(name, "*_ 0123456789."))
-		if o.sections[name] = strings.TrimSpace(value + "\n" + body[min(h.Body, end):end]); i > 0 || h.InTemplate || name == "status" {
+		if i > 0 || h.InTemplate || name == "status" {
 			o.head = body[:h.Start]
+		}
+		// One that is within another section, such as Decision, is about something else.
+		if i < 2 || h.Level <= all[1].Level {
+			o.sections[name] = strings.TrimSpace(value + "\n" + body[min(h.Body, end):end])
 		}
 	}
 	return o
@@ -137,64 +145,6 @@ func field(text, name string) string {
 		}
 	}
 	return ""
-}
-
-var (
-	struck = regexp.MustCompile(`~~.*?~~`)
-	// statusWord matches the first word of a line, after any date or mark.
-	statusWord  = regexp.MustCompile(`(?im)^[^\pL\n]*(?:status\W+)?((?:on|in|under|not) )?(\pL+)`)
-	statusWords = map[string]string{
-		Accepted:   "accepted approved adopted decided implemented active final",
-		Proposed:   "proposed proposal draft pending open hold review discussion wip rfc postponed deferred",
-		Rejected:   "rejected declined",
-		Deprecated: "deprecated obsolete withdrawn abandoned retired",
-		Superseded: "superseded superceded replaced",
-	}
-)
-
-// statusOf reads a status, or a history of them in which the last counts. A record that gives none is accepted.
-func statusOf(text string) string {
-	status := Accepted
-	for _, m := range statusWord.FindAllStringSubmatch(struck.ReplaceAllString(partly.ReplaceAllString(text, ""), ""), -1) {
-		for name, words := range statusWords {
-			if slices.Contains(strings.Fields(words), strings.ToLower(m[2])) {
-				if status = name; strings.EqualFold(m[1], "not ") {
-					status = Rejected
-				}
-			}
-		}
-	}
-	return status
-}
-
-var (
-	partly     = regexp.MustCompile(`(?i)(?:(?:part(?:ial)?ly|in part)[ *_]+super[sc]ede[sd]|super[sc]ede[sd] (?:in part|part(?:ial)?ly|parts? of)).*`)
-	replacedBy = regexp.MustCompile(`(?i)(?:super[sc]eded|replaced)[-_ *]*by\W(.*)`)
-	replaces   = regexp.MustCompile(`(?im)(?:^|[.,;(] *|^[-*+|> ]+)[*_]*(?:super[sc]edes|replaces)\W(.*)`)
-	link       = regexp.MustCompile(`\[([^\]]*)\]\(<?([^)>#]*)[^)]*\)`)
-	number     = regexp.MustCompile(`(?i)(?:\bADR[-_ #]*|^[\s:"'\[#*]*)(\d{1,9})(?:$|[^\d/-]|-\D)`)
-	// laterRelation starts what the rest of a line says of other records.
-	laterRelation = regexp.MustCompile(`(?i)[.,;] *(?:and )?(?:amend|see |relate|super[sc]ede|clarif|extend).*`)
-)
-
-// references returns the records that the lines with a relation name.
-func references(file string, relation *regexp.Regexp, text string) (found []Reference) {
-	for _, m := range relation.FindAllStringSubmatch(struck.ReplaceAllString(partly.ReplaceAllString(text, ""), ""), -1) {
-		named := laterRelation.ReplaceAllString(m[1], "")
-		for _, l := range link.FindAllStringSubmatch(named, -1) {
-			target, _ := url.PathUnescape(l[2])
-			ref := Reference{Path: filepath.Join(filepath.Dir(file), target)}
-			if n := numbered.FindStringSubmatch(path.Base(target)); n != nil {
-				ref.Number, _ = strconv.Atoi(n[1])
-			}
-			found = append(found, ref)
-		}
-		for _, n := range number.FindAllStringSubmatch(link.ReplaceAllString(named, "link"), -1) {
-			value, _ := strconv.Atoi(n[1]) // the pattern admits only numbers
-			found = append(found, Reference{Number: value})
-		}
-	}
-	return found
 }
 
 // Means reports whether a reference that from has is to r. A link that leads nowhere still counts by its number.

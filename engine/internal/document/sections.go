@@ -24,11 +24,20 @@ const (
 func Sections(name, text string) (sections []string) {
 	_, text = cutFrontMatter(text)
 	all := thought.Headings(text)
-	// The heading of the whole file is left out of the others, so that to rename it changes only one section.
-	hasTitle := len(all) > 0 && !slices.ContainsFunc(all[1:], func(h thought.Heading) bool { return h.Level <= all[0].Level })
 	seen := map[string]int{}
-	add := func(title, body string) {
-		title = plain.Line(cmp.Or(title, name), maxTitle)
+	var above []thought.Heading
+	add := func(body string, nextLevel int) {
+		var titles []string
+		for i, h := range above {
+			// The title of the whole file is left out of the others, so that to rename it changes only one section.
+			if h != all[0] || h.Level > 1 || i == len(above)-1 {
+				titles = append(titles, h.Title)
+			}
+		}
+		title := plain.Line(cmp.Or(strings.Join(titles, " › "), name), maxTitle)
+		if level := levelOf(above); strings.TrimSpace(body) == "" && level > 1 && nextLevel <= level && strings.Contains(titles[len(titles)-1], " ") {
+			body = titles[len(titles)-1] // a rule that is all heading
+		}
 		for body = strings.Trim(body, "\n"); strings.Trim(comment.ReplaceAllString(body, ""), " \t\n-*_") != ""; {
 			heading := "# " + title
 			if seen[title]++; seen[title] > 1 {
@@ -39,7 +48,6 @@ func Sections(name, text string) (sections []string) {
 			sections = append(sections, heading+"\n\n"+part)
 		}
 	}
-	var above []thought.Heading
 	start, partLevel := 0, 0
 	for _, h := range all {
 		// The parts of one decision, such as Problem and Options, stay together with what is under them.
@@ -50,11 +58,11 @@ func Sections(name, text string) (sections []string) {
 			partLevel = h.Level
 			continue
 		}
-		add(titleOf(above, hasTitle), text[start:h.Start])
+		add(text[start:h.Start], h.Level)
 		above = append(slices.DeleteFunc(above, func(a thought.Heading) bool { return a.Level >= h.Level }), h)
 		start, partLevel = h.Body, 0
 	}
-	add(titleOf(above, hasTitle), text[start:])
+	add(text[start:], 0)
 	return sections
 }
 
@@ -63,17 +71,6 @@ func levelOf(above []thought.Heading) int {
 		return 0
 	}
 	return above[len(above)-1].Level
-}
-
-func titleOf(above []thought.Heading, skipFirst bool) string {
-	if skipFirst && len(above) > 1 {
-		above = above[1:]
-	}
-	var titles []string
-	for _, h := range above {
-		titles = append(titles, h.Title)
-	}
-	return strings.Join(titles, " › ")
 }
 
 var rulesFile = regexp.MustCompile(`(?i)/(?:(?:agents|claude|gemini)(?:\.\w+)?\.md|copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules)$` +

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 )
@@ -71,10 +72,12 @@ func (d *decision) text(title string, c choice) string {
 	for _, note := range d.provenance() {
 		b.WriteString("- " + note + "\n")
 	}
+	head := b.String()
+	b.Reset()
 	for _, s := range d.others {
 		b.WriteString("\n**" + lineMarkdown(s.Name) + "**\n\n" + textMarkdown(s.Body, "") + "\n")
 	}
-	return b.String()
+	return head + document.ChecksumLine(head+b.String()) + b.String()
 }
 
 func paragraphsMarkdown(texts []string) string {

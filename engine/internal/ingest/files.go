@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
-	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
@@ -122,7 +120,7 @@ func (im *Importer) eachBatch(ctx context.Context, f File, id fileIdentity, use 
 			l.uids = id.uids(ordinal)
 			l.UID = l.uids[0]
 		}
-		l.Decision = entry.KindOf(l.Kind).MayDecide && (l.Decision || !slices.Contains(l.Tags, document.Proposed) && thought.Parse(l.Thought).IsDecision())
+		l.Decision = entry.KindOf(l.Kind).MayDecide && (l.Decision || !isProposal(l.Tags) && thought.Parse(l.Thought).IsDecision())
 		if lines, size = append(lines, l), size+l.size(); len(lines) < batchEntries && size < batchBytes {
 			return nil
 		}

@@ -32,7 +32,8 @@ type Importer struct {
 	// Warn, if set, is told of what was passed over or may not be as it was meant.
 	Warn func(string)
 
-	counted map[store.ID]bool // what a dry run would have added
+	counted map[store.ID]bool       // what a dry run would have added
+	gone    map[store.ID][]store.ID // see versions.goneFiles; by project
 }
 
 func (im *Importer) warn(format string, args ...any) {

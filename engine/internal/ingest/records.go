@@ -16,13 +16,20 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
+const recordTag = "adr"
+
+// isProposal reports whether tags are those of an imported record that is no decision, whatever its sections.
+func isProposal(tags []string) bool {
+	return slices.Contains(tags, recordTag) && slices.Contains(tags, document.Proposed)
+}
+
 // adr is a decision record that is being imported.
 type adr struct {
 	document.Record
 	*source
 	replaces   []*adr
 	isReplaced bool         // by one of the others
-	entry      *store.Entry // once it is in the journal
+	entry      *store.Entry // once it is in the journal; nil if it was erased
 	isOwn      bool         // the entry is the one that it was exported from
 }
 
@@ -38,14 +45,17 @@ func (im *Importer) records(ctx context.Context, sources []*source) error {
 		case plain.Len(r.Text) > input.MaxThought:
 			tooLong = append(tooLong, fmt.Errorf("%s was not imported: it has over %d characters; --from markdown reads it by section", s.name, input.MaxThought))
 		default:
-			if r.Date = cmp.Or(r.Origin().Time, r.Date); r.Date.IsZero() {
+			if r.OddStatus {
+				im.warn("%s has a status that is not known, and counts as proposed; write accepted, rejected or deprecated if it is that", s.name)
+			}
+			if r.Date.IsZero() {
 				r.Date, _ = s.times(ctx)
 			}
 			all = append(all, &adr{Record: r, source: s})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *adr) int { return a.Date.Compare(b.Date) })
-	resolve(all)
+	im.resolve(all)
 	const recordsInBatch = 100
 	for _, step := range []func(*batch, *adr) error{(*batch).addRecord, (*batch).linkRecord} {
 		for some := range slices.Chunk(all, recordsInBatch) {
@@ -64,7 +74,7 @@ func (im *Importer) records(ctx context.Context, sources []*source) error {
 }
 
 // resolve works out which record replaces which. Either of the two may say so.
-func resolve(all []*adr) {
+func (im *Importer) resolve(all []*adr) {
 	find := func(ref document.Reference, from *adr) *adr {
 		var numbered []*adr
 		for _, r := range all {
@@ -75,6 +85,7 @@ func resolve(all []*adr) {
 			}
 		}
 		if len(numbered) != 1 {
+			im.warn("%s replaces or is replaced by a record that is not in this import; import their whole folder to link them", from.name)
 			return nil
 		}
 		return numbered[0]
@@ -102,22 +113,20 @@ func resolve(all []*adr) {
 var outcomes = map[string]string{document.Rejected: record.Failed, document.Deprecated: record.Retracted, document.Superseded: record.Retracted}
 
 func (b *batch) addRecord(r *adr) error {
-	v, err := b.versionsOf(r.source, func(e *store.Entry) (string, bool) { return "", e.Outcome == "" })
+	v, err := b.versionsOf(r.source, func(string) string { return "" }, r.Text)
 	if err != nil {
 		return err
 	}
-	e := &store.Entry{Body: store.Body{Thought: r.Text, Tags: []string{"adr", r.Status}, Decision: r.Status != document.Proposed, Claimed: r.Date}}
+	e := &store.Entry{Body: store.Body{Thought: r.Text, Tags: []string{recordTag, r.Status}, Decision: r.Status != document.Proposed, Claimed: r.Date}}
 	if !e.Decision {
 		e.Tags = append(e.Tags, "question")
 	}
-	if v.latest[""] == nil {
-		original, unchanged, err := b.exportedFrom(r.Origin())
-		if r.entry, r.isOwn = original, unchanged; err != nil || unchanged {
-			return cmp.Or(err, b.offer(store.ID{}, r.Date, true, 0, nil))
-		}
-		if original != nil && original.Project == v.w.Scope.Here.ID {
-			v.latest[""] = original
-		}
+	original, unchanged, err := b.exportedFrom(r.Origin)
+	if r.entry, r.isOwn = original, unchanged; err != nil || unchanged {
+		return cmp.Or(err, b.offer(store.ID{}, r.Date, true, 0, nil))
+	}
+	if v.latest[""] == nil && original != nil && original.Project == v.w.Scope.Here.ID {
+		v.latest[""] = original
 	}
 	for _, old := range r.replaces {
 		if old.entry != nil && old.entry.Project == v.w.Scope.Here.ID {
@@ -138,7 +147,7 @@ func (b *batch) addRecord(r *adr) error {
 // linkRecord adds the links that the record's entry could not have, because it was written before what it replaces.
 func (b *batch) linkRecord(r *adr) error {
 	for _, old := range r.replaces {
-		if b.DryRun || old.isOwn && r.isOwn {
+		if b.DryRun || old.isOwn && r.isOwn || old.entry == nil || r.entry == nil || slices.Contains(r.entry.Linked(store.Supersedes), old.entry.UID) {
 			continue
 		}
 		c := r.caller

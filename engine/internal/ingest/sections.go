@@ -4,24 +4,20 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
+	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/store"
 )
 
 const removedTag = "removed"
 
-func headingOf(section string) string {
-	heading, _, _ := strings.Cut(section, "\n")
-	return heading
-}
-
 // addSections imports a file by section. A section that is gone is superseded by a note that says so.
 func (b *batch) addSections(s *source, changed time.Time) error {
-	v, err := b.versionsOf(s, func(e *store.Entry) (string, bool) { return headingOf(e.Thought), true })
+	texts := document.Sections(path.Base(s.name), s.text)
+	v, err := b.versionsOf(s, headingOf, texts...)
 	if err != nil {
 		return err
 	}
@@ -33,10 +29,11 @@ func (b *batch) addSections(s *source, changed time.Time) error {
 		tags = []string{"rule"}
 	}
 	gone := maps.Clone(v.latest)
-	for _, text := range document.Sections(path.Base(s.name), s.text) {
-		delete(gone, headingOf(text))
+	for _, text := range texts {
+		heading := input.New(b.Redact).Redact(headingOf(text))
+		delete(gone, heading)
 		body := store.Body{Thought: text, Tags: tags, Decision: thought.Parse(text).IsDecision(), Claimed: changed}
-		if _, err := v.put(headingOf(text), &store.Entry{Body: body}); err != nil {
+		if _, err := v.put(heading, &store.Entry{Body: body}); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
@@ -18,14 +19,16 @@ const (
 	// Of a long prompt, the words at its two ends are searched for, and the model reads only its start. Both bound the time.
 	promptEnd, promptStart = 1500, 240
 	// maxFiles and perFileList bound what is read for one edit.
-	maxFiles, perFileList = 20, 12
+	maxFiles, perFileList = 20, 16
+	// recentDecisions is how many of the project's latest may be seen to replace a file's decision without a link.
+	recentDecisions = 100
 )
 
 // Reminder is a record that a conversation is told of without asking.
 type Reminder struct {
 	Precedent
-	Rule    bool
-	Follows int64 // the entry that it seems to correct or continue, or 0
+	Rule  bool
+	Later int64 // an entry that seems to correct, continue or replace it, or 0
 }
 
 // choreWords are said in requests of any kind. They count less, and a prompt that has no others has no subject.
@@ -39,8 +42,10 @@ const choreWords = `yes no ok okay sure thanks thank please hi hello good great 
 var choreTerms = sync.OnceValue(func() []string { return search.Terms(choreWords) })
 
 // HasSubject reports whether a prompt is worth a search.
-func HasSubject(prompt string) bool {
-	return slices.ContainsFunc(search.Terms(ends(prompt, promptEnd)), func(t string) bool { return !slices.Contains(choreTerms(), t) })
+func HasSubject(prompt string) bool { return subjectWords(prompt) > 0 }
+
+func subjectWords(prompt string) int {
+	return len(slices.DeleteFunc(search.Terms(ends(prompt, promptEnd)), func(t string) bool { return slices.Contains(choreTerms(), t) }))
 }
 
 // OnPrompt returns what surely bears on a user's request, the likeliest first. isNew is asked of each entry that is about to be returned.
@@ -61,14 +66,15 @@ func (r *Reader) OnPrompt(prompt string, isNew func(int64) bool) ([]Reminder, er
 	if err != nil {
 		return nil, err
 	}
+	// Agents record many decisions and rules as plain prose, so such a note counts too, unless a single word is all that found it.
+	notesCount := subjectWords(prompt) > 1
 	var list []Reminder
 	for _, hit := range hits {
 		m, err := r.reminder(hit.ID)
 		if err != nil {
 			return nil, err
 		}
-		// Agents record many decisions and rules as plain prose, so a close match counts whatever its form.
-		if hit.Later != 0 || !m.holds() && !m.isNote() {
+		if hit.Later != 0 || !m.holds() && (!notesCount || !m.isNote()) {
 			continue
 		}
 		if list = append(list, m); m.DeadEnd() || len(hit.FollowedBy) == 0 {
@@ -78,7 +84,8 @@ func (r *Reader) OnPrompt(prompt string, isNew func(int64) bool) ([]Reminder, er
 		if err != nil {
 			return nil, err
 		}
-		if later.Follows = m.Seq; later.holds() || later.isNote() {
+		if later.holds() || later.isNote() {
+			list[len(list)-1].Later = later.Seq
 			list = append(list, later)
 		}
 	}
@@ -113,11 +120,13 @@ func (r *Reader) OnFiles(files []string, isNew func(int64) bool) ([]Reminder, er
 	}
 	slices.Sort(named)
 	within := scope.Among(f, slices.Compact(named))
-	rules, err := r.rules(within, perFileList)
+	ofRules, ofDecisions := within, within
+	ofRules.Tag, ofDecisions.Decisions = ruleTag, true
+	rules, err := r.latest(ofRules, perFileList, nil)
 	if err != nil {
 		return nil, err
 	}
-	decisions, err := r.standingDecisions(within, perFileList)
+	decisions, err := r.latest(ofDecisions, perFileList, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -127,15 +136,59 @@ func (r *Reader) OnFiles(files []string, isNew func(int64) bool) ([]Reminder, er
 	}
 	var list []Reminder
 	for _, e := range inTurns(rules, failed, decisions) {
-		m, err := r.reminder(e.Seq)
+		now, err := r.inPlaceOf(e)
 		if err != nil {
 			return nil, err
 		}
-		if m.holds() {
+		list = append(list, now...)
+	}
+	if list, err = r.firstNew(list, isNew); err != nil {
+		return nil, err
+	}
+	return r.withLaterDecisions(list, isNew)
+}
+
+// inPlaceOf returns e if it holds, or else what has replaced it, which need not name e's files again.
+func (r *Reader) inPlaceOf(e *store.Entry) (list []Reminder, err error) {
+	m, err := r.reminder(e.Seq)
+	if err != nil || m.holds() {
+		return []Reminder{m}, err
+	}
+	replacements, err := r.Replacements(m.Entry)
+	for _, newer := range replacements {
+		m, err := r.reminder(newer.Seq)
+		if err != nil {
+			return nil, err
+		}
+		if newer.Last && (m.holds() || m.isNote()) {
 			list = append(list, m)
 		}
 	}
-	return r.firstNew(list, isNew)
+	return list, err
+}
+
+// withLaterDecisions marks each decision that a recent one on its subject may replace, and adds that one if there is room.
+func (r *Reader) withLaterDecisions(list []Reminder, isNew func(int64) bool) ([]Reminder, error) {
+	if !slices.ContainsFunc(list, func(m Reminder) bool { return m.Decision }) {
+		return list, nil
+	}
+	recent, err := r.latest(store.Filter{Projects: []store.ID{r.Scope.Here.ID}, Decisions: true}, recentDecisions, nil)
+	for i, m := range list {
+		if err != nil || !m.Decision || m.DeadEnd() {
+			continue
+		}
+		same := slices.DeleteFunc(slices.Clone(recent), func(d *store.Entry) bool {
+			return entry.ByTime(d, m.Entry) <= 0 || !subject.Same(r.subjectOf(m.Entry), r.subjectOf(d))
+		})
+		var later *store.Entry
+		if later, err = r.latestStanding(same, m.Entry); later == nil {
+			continue
+		}
+		if list[i].Later = later.Seq; len(list) < maxReminders && !slices.ContainsFunc(list, func(m Reminder) bool { return m.Seq == later.Seq }) && isNew(later.Seq) {
+			list = append(list, Reminder{Precedent: Precedent{Entry: later}})
+		}
+	}
+	return list, err
 }
 
 // deadEndsOn returns the project's latest dead ends of which the attempt or the report is within f.
@@ -179,12 +232,14 @@ func hasTag(e *store.Entry, tag string) bool {
 	return slices.ContainsFunc(e.Tags, func(t string) bool { return strings.EqualFold(t, tag) })
 }
 
-// holds reports whether m is a rule, a dead end or a standing decision.
-func (m Reminder) holds() bool { return m.Rule || m.DeadEnd() || m.concludes() && m.Stands() }
+// holds reports whether m is a rule, a dead end or a decision, and nothing has replaced it.
+func (m Reminder) holds() bool {
+	return entry.Recallable(m.Entry) && len(m.SupersededBy) == 0 && (m.Rule || m.DeadEnd() || m.concludes())
+}
 
 // isNote reports whether m is another thought that stands, and is no question.
 func (m Reminder) isNote() bool {
-	return m.Kind == store.Thought && m.Stands() && !hasTag(m.Entry, questionTag)
+	return m.Kind == store.Thought && !m.Erased && m.Stands() && !hasTag(m.Entry, questionTag)
 }
 
 // firstNew keeps the first few that the conversation has neither written nor been told.
@@ -198,12 +253,8 @@ func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Remin
 	shown := func(m Reminder) bool {
 		return slices.ContainsFunc(kept, func(k Reminder) bool { return k.Seq == m.Seq || k.DeadEnd() && k.OutcomeIn == m.Seq })
 	}
-	for i, m := range list {
-		room := maxReminders - len(kept)
-		if i+1 < len(list) && list[i+1].Follows == m.Seq {
-			room-- // without what corrects it, it could mislead
-		}
-		if room > 0 && !shown(m) && !slices.Contains(own, m.Session) && (m.Follows == 0 || shown(list[i-1])) && isNew(m.Seq) {
+	for _, m := range list {
+		if len(kept) < maxReminders && !shown(m) && !slices.Contains(own, m.Session) && isNew(m.Seq) {
 			kept = append(kept, m)
 		}
 	}

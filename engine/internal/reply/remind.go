@@ -46,8 +46,8 @@ func reminderLine(m recall.Reminder, limit int) string {
 	case m.Decision:
 		label, text = "decision", inQuotes(entry.Gist(m.Entry, limit))
 	}
-	if m.Follows != 0 {
-		label = fmt.Sprintf("%s that follows #%d", label, m.Follows)
+	if m.Later != 0 {
+		label += fmt.Sprintf("; see also the later #%d", m.Later)
 	}
 	return fmt.Sprintf("#%d (%s, %s) %s", m.Seq, m.Time().Format(time.DateOnly), label, text)
 }

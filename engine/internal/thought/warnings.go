@@ -55,8 +55,10 @@ func (o Outline) endsInMarkup() bool {
 var escapedBreak = regexp.MustCompile(`\\n(?:#+ |\*\*|- |\d\. )|[^"'\\]\\n\\n\pL|^#+ [^\\]+\\n`)
 
 func (o Outline) hasEscapedBreaks() bool {
-	return !strings.Contains(strings.TrimSpace(o.text), "\n") && escapedBreak.MatchString(o.text)
+	return !strings.Contains(strings.TrimSpace(o.text), "\n") && escapedBreak.MatchString(quoted.ReplaceAllString(o.text, " "))
 }
+
+var quoted = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
 
 // Warnings returns what the thought lacks. A sound thought gets none.
 func (o Outline) Warnings() []string {

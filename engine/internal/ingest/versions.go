@@ -1,0 +1,181 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/redact"
+	"github.com/thinklog/thinklog/engine/internal/write"
+	"github.com/thinklog/thinklog/store"
+)
+
+// versions is what the journal has of one file. That is a session, whose id comes from the project and the file's name.
+type versions struct {
+	*batch
+	*source
+	w       *write.Writer
+	session store.ID
+	// latest has the last version of each part of the file that is not erased. For a file that was renamed, they are in another session.
+	latest map[string]*store.Entry
+	// erasedSizes is all that is left of the erased versions.
+	erasedSizes []int
+	puts        int
+}
+
+func documentSession(project store.ID, name string) store.ID {
+	return store.IDOf("document:" + project.String() + ":" + name)
+}
+
+func headingOf(text string) string {
+	heading, _, _ := strings.Cut(text, "\n")
+	return heading
+}
+
+// versionsOf reads them. partOf says which part of the file a text is a version of, and texts is what the file has now.
+func (b *batch) versionsOf(s *source, partOf func(text string) string, texts ...string) (*versions, error) {
+	w, err := b.writer(s.caller, s.at, b.Now())
+	if err == nil && !b.DryRun {
+		err = w.EnsureProject()
+	}
+	if err != nil {
+		return nil, err
+	}
+	v := &versions{batch: b, source: s, w: w, session: documentSession(w.Scope.Here.ID, s.name)}
+	gone, err := v.goneFiles()
+	if err != nil {
+		return nil, err
+	}
+	for _, session := range append([]store.ID{v.session}, gone...) {
+		erased, err := b.r.ErasedIn(session)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range erased {
+			v.erasedSizes = append(v.erasedSizes, e.ThoughtSize)
+		}
+		if len(v.latest) > 0 {
+			continue
+		}
+		if v.latest, err = v.latestIn(session, partOf); err != nil {
+			return nil, err
+		}
+		if session != v.session && !mostlyIn(v.latest, texts) {
+			clear(v.latest)
+		}
+	}
+	return v, nil
+}
+
+func (v *versions) latestIn(session store.ID, partOf func(string) string) (map[string]*store.Entry, error) {
+	latest := map[string]*store.Entry{}
+	all, err := v.r.Entries(store.Filter{Sessions: []store.ID{session}, Kinds: []store.Kind{store.Thought}, WithText: true})
+	for i, e := range all {
+		if e.Outcome == "" {
+			latest[partOf(e.Thought)] = &all[i]
+		}
+	}
+	return latest, err
+}
+
+// mostlyIn reports whether the texts have more than half of the headings of a file that is gone, and so are that file under a new name.
+func mostlyIn(old map[string]*store.Entry, texts []string) bool {
+	kept := 0
+	for _, e := range old {
+		if slices.ContainsFunc(texts, func(text string) bool { return headingOf(text) == headingOf(e.Thought) }) {
+			kept++
+		}
+	}
+	return 2*kept > len(old)
+}
+
+// goneFiles returns the sessions of the project's imported files that no longer exist.
+func (v *versions) goneFiles() ([]store.ID, error) {
+	project := v.w.Scope.Here.ID
+	if gone, known := v.gone[project]; known || v.top == "" {
+		return gone, nil
+	}
+	if v.gone == nil {
+		v.gone = map[store.ID][]store.ID{}
+	}
+	v.gone[project] = nil
+	sessions, err := v.r.Sessions(store.SessionFilter{Projects: []store.ID{project}})
+	for _, s := range sessions {
+		if s.ID != documentSession(project, s.Name) || !filepath.IsLocal(s.Name) {
+			continue
+		}
+		if _, err := os.Lstat(filepath.Join(v.top, s.Name)); errors.Is(err, fs.ErrNotExist) {
+			v.gone[project] = append(v.gone[project], s.ID)
+		}
+	}
+	return v.gone[project], err
+}
+
+// put redacts e and adds it as the next version of a part, unless that is what the part says already.
+// It returns the part's entry as it then is, or nil for text that was erased.
+func (v *versions) put(part string, e *store.Entry) (*store.Entry, error) {
+	v.puts++
+	in, written := input.New(v.Redact), e.Thought
+	e.Thought = in.Redact(written)
+	before := v.latest[part]
+	if before != nil && before.Thought == e.Thought && before.Session == v.session {
+		return before, v.offer(before.UID, e.Claimed, true, 0, nil)
+	}
+	if erased, err := v.identify(e, written); erased || err != nil {
+		return nil, errors.Join(err, v.offer(e.UID, e.Claimed, true, 0, nil))
+	}
+	if before != nil {
+		e.Links = append(e.Links, store.Link{Type: store.Supersedes, Target: before.UID})
+		e.Claimed = latest(e.Claimed, before.Time())
+	}
+	return e, v.offer(e.UID, e.Claimed, false, in.Redacted(), func() error { return v.append(e) })
+}
+
+// identify gives e its uid, and reports whether it may be text that was erased.
+//
+// A uid outlives an erasure, so it comes from the whole file and not from one section, which could be guessed.
+// That tells erased text under any name and in any project. Once the file is edited, only its size can.
+func (v *versions) identify(e *store.Entry, written string) (erased bool, err error) {
+	for n := 0; ; n++ {
+		e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == recordTag, v.puts, n))
+		seq, err := v.r.Seq(e.UID)
+		if err != nil {
+			return false, err
+		}
+		if seq == 0 {
+			break
+		}
+		if known, err := v.r.Entry(seq); err != nil || known.Erased {
+			return true, err
+		}
+	}
+	if len(v.erasedSizes) == 0 {
+		return false, nil
+	}
+	redacted, _ := redact.Text(written)
+	if erased = slices.Contains(v.erasedSizes, len(written)) || slices.Contains(v.erasedSizes, len(redacted)); erased {
+		v.warn("%s: %q has the size of a text that was erased, and was left out; change it if it is another", v.name, headingOf(redacted))
+	}
+	return erased, nil
+}
+
+func (v *versions) append(e *store.Entry) error {
+	c := &v.w.Scope.Caller
+	e.Kind, e.Project, e.Session, e.SessionName = store.Thought, v.w.Scope.Here.ID, v.session, plain.Line(v.name, input.MaxName)
+	e.Appended, e.Imported, e.Author, e.Client, e.Files = v.w.Appended, true, c.Author, c.Client, []string{v.name}
+	return v.tx.Append(e)
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
