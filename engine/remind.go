@@ -32,6 +32,7 @@ func (e *Engine) Remind(ctx context.Context, c Caller, cue Cue) (string, error) 
 	if !recall.HasSubject(cue.Prompt) {
 		return "", nil
 	}
+	e.index.Expect(ctx, recall.StartOf(cue.Prompt))
 	var list []recall.Reminder
 	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) (err error) {
 		list, err = read(ctx, e, c, func(s *entry.Snapshot) ([]recall.Reminder, error) {

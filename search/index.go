@@ -71,6 +71,9 @@ func (ix *Index) Purge(ctx context.Context, all bool) error {
 	return errors.Join(ix.parts.Purge(ctx, all), ix.meaning.Sweep(ctx))
 }
 
+// Expect has the model, if there is one, read a query's text in the background. A new process can open the shards meanwhile.
+func (ix *Index) Expect(ctx context.Context, text string) { ix.meaning.Expect(ctx, text) }
+
 // Read calls use with a Searcher of everything that the journal holds now. If the index
 // is too far behind for that, it waits up to patience for shards, and then searches what it has.
 // With a negative patience, it also spends next to no time on entries whose shards are missing.

@@ -45,7 +45,7 @@ type codexPayload struct {
 	Input     json.RawMessage `json:"input"`
 	Output    json.RawMessage `json:"output"`
 
-	// message, user_message, compacted
+	// message, compacted
 	Role    string `json:"role"`
 	Phase   string `json:"phase"`
 	Content text   `json:"content"`

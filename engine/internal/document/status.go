@@ -18,7 +18,7 @@ var (
 	onlyDate    = regexp.MustCompile(`(?i)^\PL*(?:(?:on|in|since|as of) )?\PL*(?:\pL+\PL+\d{4}\PL*)?\PL*$`)
 	statusWords = map[string]string{
 		Accepted:   "accepted approved adopted decided implemented active final done amended partly partially amends supersedes",
-		Proposed:   "proposed proposal draft pending open hold review discussion consideration progress wip rfc postponed deferred",
+		Proposed:   "proposed proposal draft pending open hold review discussion consideration progress wip tbd rfc postponed deferred",
 		Rejected:   "rejected declined",
 		Deprecated: "deprecated obsolete withdrawn abandoned retired reverted cancelled canceled",
 		Superseded: "superseded superceded replaced",

@@ -20,8 +20,6 @@ const (
 	promptEnd, promptStart = 1500, 240
 	// maxFiles and perFileList bound what is read for one edit.
 	maxFiles, perFileList = 20, 16
-	// recentDecisions is how many of the project's latest may be seen to replace a file's decision without a link.
-	recentDecisions = 100
 )
 
 // Reminder is a record that a conversation is told of without asking.
@@ -48,16 +46,20 @@ func subjectWords(prompt string) int {
 	return len(slices.DeleteFunc(search.Terms(ends(prompt, promptEnd)), func(t string) bool { return slices.Contains(choreTerms(), t) }))
 }
 
+// StartOf returns the part of a prompt that the model reads.
+func StartOf(prompt string) string {
+	start, _ := plain.Split(ends(prompt, promptEnd), promptStart)
+	return start
+}
+
 // OnPrompt returns what surely bears on a user's request, the likeliest first. isNew is asked of each entry that is about to be returned.
 func (r *Reader) OnPrompt(prompt string, isNew func(int64) bool) ([]Reminder, error) {
-	prompt = ends(prompt, promptEnd)
 	if r.Scope.Here.ID.IsZero() {
 		return nil, nil
 	}
 	f := entry.OnlyRecallable(store.Filter{Projects: []store.ID{r.Scope.Here.ID}})
-	start, _ := plain.Split(prompt, promptStart)
 	found, err := r.index.Search(r.document, search.Query{
-		Text: prompt, Meaning: start, Aside: choreWords, Filter: scope.ForIndex(f), Limit: maxReminders, Now: r.Scope.Now,
+		Text: ends(prompt, promptEnd), Meaning: StartOf(prompt), Aside: choreWords, Filter: scope.ForIndex(f), Limit: maxReminders, Now: r.Scope.Now,
 	})
 	if err != nil || len(found.Hits) == 0 || !found.Hits[0].Sure {
 		return nil, err
@@ -167,12 +169,12 @@ func (r *Reader) inPlaceOf(e *store.Entry) (list []Reminder, err error) {
 	return list, err
 }
 
-// withLaterDecisions marks each decision that a recent one on its subject may replace, and adds that one if there is room.
+// withLaterDecisions marks each decision that a recent one on its subject may replace, as the brief does, and adds that one if there is room.
 func (r *Reader) withLaterDecisions(list []Reminder, isNew func(int64) bool) ([]Reminder, error) {
 	if !slices.ContainsFunc(list, func(m Reminder) bool { return m.Decision }) {
 		return list, nil
 	}
-	recent, err := r.latest(store.Filter{Projects: []store.ID{r.Scope.Here.ID}, Decisions: true}, recentDecisions, nil)
+	recent, err := r.latest(store.Filter{Projects: []store.ID{r.Scope.Here.ID}, Decisions: true}, briefThoughts, nil)
 	for i, m := range list {
 		if err != nil || !m.Decision || m.DeadEnd() {
 			continue

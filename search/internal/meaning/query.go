@@ -33,6 +33,11 @@ func (ix *Index) Warm() {
 	})
 }
 
+// Expect starts a Question, whose vector a later one with the same text then finds ready.
+func (ix *Index) Expect(ctx context.Context, text string) {
+	ix.goroutines.Go(func() { ix.Question(ctx, text) })
+}
+
 // Question returns the Query for what someone asks, or nil if there is no model or if it is broken.
 func (ix *Index) Question(ctx context.Context, text string) (q *Query, broken bool) {
 	select {

@@ -42,12 +42,15 @@ func (v *Volume) Add(o Volume) { v.Docs, v.Words = v.Docs+o.Docs, v.Words+o.Word
 func (t *table) computeTotals() {
 	t.Total, t.ByProject = Volume{}, map[uint32]Volume{}
 	t.Lengths = make([]uint32, len(t.Rows))
+	var run Volume // of the rows since the project last changed, which spares most uses of the map
 	for i, r := range t.Rows {
 		if t.Lengths[i] = r.Length; r.Length > 0 {
-			v := t.ByProject[r.Project]
-			v.Add(Volume{1, int64(r.Length)})
-			t.ByProject[r.Project] = v
-			t.Total.Add(Volume{1, int64(r.Length)})
+			run.Add(Volume{1, int64(r.Length)})
+		}
+		if run.Docs > 0 && (i+1 == len(t.Rows) || t.Rows[i+1].Project != r.Project) {
+			t.Total.Add(run)
+			run.Add(t.ByProject[r.Project])
+			t.ByProject[r.Project], run = run, Volume{}
 		}
 	}
 }
