@@ -23,7 +23,7 @@ const (
 	// hookTime bounds a hook, which holds up the user's session.
 	hookTime = 5 * time.Second
 	// remindTime bounds the hooks that run with every prompt and edit.
-	remindTime = time.Second
+	remindTime = 2 * time.Second
 )
 
 func (a *app) hookCommand() *cobra.Command {
