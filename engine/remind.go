@@ -29,14 +29,15 @@ func (e *Engine) Remind(ctx context.Context, c Caller, cue Cue) (string, error) 
 		})
 		return reply.Reminders("the code being changed", list), err
 	}
-	if !recall.HasSubject(cue.Prompt) {
+	prompt := recall.ReadPrompt(cue.Prompt)
+	if prompt.SubjectWords == 0 {
 		return "", nil
 	}
-	e.index.Expect(ctx, recall.StartOf(cue.Prompt))
+	e.index.Expect(ctx, prompt.Start)
 	var list []recall.Reminder
 	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) (err error) {
 		list, err = read(ctx, e, c, func(s *entry.Snapshot) ([]recall.Reminder, error) {
-			return recall.NewReader(s, index).OnPrompt(cue.Prompt, cue.IsNew)
+			return recall.NewReader(s, index).OnPrompt(prompt, cue.IsNew)
 		})
 		return err
 	})

@@ -5,8 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -38,10 +36,14 @@ func (b *bench) prompt(j journals, h driver.Home) error {
 	}
 	asked, seen := j.questions, map[string]bool{}
 	for _, q := range j.questions {
-		for i := 0; i < len(requests) && !seen[q.Project]; i++ {
-			asked = append(asked, item{ID: requests[i].ID, Kind: requests[i].Kind, Text: requests[i].Text, Project: q.Project})
+		if seen[q.Project] {
+			continue
 		}
 		seen[q.Project] = true
+		for _, request := range requests {
+			request.Project = q.Project
+			asked = append(asked, request)
+		}
 	}
 	var answered, misled, unanswerable, ordinary share
 	for i, q := range asked {
@@ -73,8 +75,7 @@ func (b *bench) prompt(j journals, h driver.Home) error {
 
 // hooks times each hook from spawn to exit, where every thought is in the caller's project.
 func (b *bench) hooks() error {
-	h := b.newHome()
-	h.Work, h.Env = filepath.Join(h.Dir+"-work", "shop"), []string{"PATH=" + os.Getenv("PATH")}
+	h := b.newHomeWithGit()
 	changes, err := b.makeRepository(h, b.sizes[0]/thoughtsPerCommit)
 	if err == nil {
 		err = b.importThoughtsFor(h, changes, false)

@@ -31,8 +31,7 @@ type change struct {
 // why times the way from a line to its thoughts, where history was kept and where every branch was squashed and deleted.
 func (b *bench) why() error {
 	for _, squashed := range []bool{false, true} {
-		h := b.newHome()
-		h.Work, h.Env = filepath.Join(h.Dir+"-work", "shop"), []string{"PATH=" + os.Getenv("PATH")}
+		h := b.newHomeWithGit()
 		changes, err := b.makeRepository(h, b.sizes[0]/thoughtsPerCommit)
 		if err != nil {
 			return err
@@ -50,6 +49,13 @@ func (b *bench) why() error {
 		}
 	}
 	return nil
+}
+
+// newHomeWithGit returns an empty journal whose commands can run git, in a working folder that makeRepository fills.
+func (b *bench) newHomeWithGit() driver.Home {
+	h := b.newHome()
+	h.Work, h.Env = filepath.Join(h.Dir+"-work", "shop"), []string{"PATH=" + os.Getenv("PATH")}
+	return h
 }
 
 func git(h driver.Home, args ...string) *exec.Cmd {

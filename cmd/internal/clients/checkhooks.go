@@ -117,15 +117,12 @@ func trusted(settings document, doc *jsonDocument, path, event string, h hook) b
 	normal := handler{Timeout: defaultTimeout}
 	_ = json.Unmarshal(h.item.raw(), &normal) // a field of another type leaves the hash wrong, as it should
 	name := strings.ToLower(laterCapital.ReplaceAllString(event, "_$0"))
-	var encoded bytes.Buffer
-	enc := json.NewEncoder(&encoded)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(struct {
+	encoded := plainJSON(struct {
 		Event   string    `json:"event_name"`
 		Hooks   []handler `json:"hooks"`
 		Matcher string    `json:"matcher,omitempty"`
 	}{name, []handler{normal}, doc.find("hooks", event).items()[h.group].member("matcher").raw().text()})
-	hash := fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(encoded.Bytes())))
+	hash := fmt.Sprintf("sha256:%x", sha256.Sum256(encoded))
 
 	var states map[string]struct {
 		Hash    string `json:"trusted_hash"`

@@ -66,12 +66,9 @@ func allClients() []client {
 }
 
 // Names returns the names that Setup accepts, always in the same order.
-func Names() []string { return namesOf(allClients()) }
-
-func namesOf(clients []client) []string {
-	names := make([]string, len(clients))
-	for i, c := range clients {
-		names[i] = c.name
+func Names() (names []string) {
+	for _, c := range allClients() {
+		names = append(names, c.name)
 	}
 	return names
 }

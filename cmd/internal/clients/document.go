@@ -43,12 +43,17 @@ type field struct {
 	value rawValue
 }
 
-func stringValue(s string) rawValue {
+// plainJSON leaves HTML's characters as they are. It is only for values that always encode.
+func plainJSON[T any](v T) []byte {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	_ = enc.Encode(s) // a string always encodes
-	return bytes.ReplaceAll(bytes.TrimSpace(b.Bytes()), []byte("\x7f"), []byte(`\u007f`))
+	_ = enc.Encode(v)
+	return bytes.TrimSpace(b.Bytes())
+}
+
+func stringValue(s string) rawValue {
+	return bytes.ReplaceAll(plainJSON(s), []byte("\x7f"), []byte(`\u007f`))
 }
 
 func listValue(items []string) rawValue {

@@ -48,7 +48,7 @@ func (c client) mentionsHooks(env Env) bool {
 // HasHook reports whether the named client's own settings run a subcommand of `thinklog hook`.
 func HasHook(env Env, name, subcommand string) bool {
 	return slices.ContainsFunc(allClients(), func(c client) bool {
-		if c.name != name || !c.mentionsHooks(env) {
+		if c.name != name || c.hooksFile == nil {
 			return false
 		}
 		s, _ := readSnapshot(c.hooksFile(env))

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -59,14 +60,15 @@ func (s State) parentFile() string {
 var viaShell = regexp.MustCompile(`^\d+ \((?:sh|dash|ash)\) . (\d+) `)
 
 // clientProcess returns the number of this process's parent. It looks past a shell, since Debian's stays in between.
-func clientProcess() string {
+// A server asks with every message.
+var clientProcess = sync.OnceValue(func() string {
 	parent := strconv.Itoa(os.Getppid())
 	status, _ := os.ReadFile("/proc/" + parent + "/stat") // only Linux has it
 	if m := viaShell.FindSubmatch(status); m != nil {
 		return string(m[1])
 	}
 	return parent
-}
+})
 
 // Announce tells the server of this hook's client which conversation has begun.
 func (s State) Announce(session string) {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 const maxSize = 8 << 20
@@ -26,20 +26,20 @@ func Read(path string) (string, error) {
 	if err == nil && (!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
 		err = errors.New("it is not text in UTF-8 or UTF-16: save it as UTF-8")
 	}
-	return trailingSpace.ReplaceAllString(text, ""), err
+	return trailingSpace().ReplaceAllString(text, ""), err
 }
 
 var (
 	plainSpace    = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
-	trailingSpace = regexp.MustCompile(`(?m)[ \t]+$`)
+	trailingSpace = lazy.Regexp(`(?m)[ \t]+$`)
 	// frontMatter must start with a key or a comment, or it is a rule across the page.
-	frontMatter = regexp.MustCompile(`(?s)\A\s*(?:---\n((?:[\w"-]+ ?:|# ).*?\n)?(?:---|\.\.\.)|\+\+\+\n(.*?\n)\+\+\+)(?:\n|\z)`)
-	comment     = regexp.MustCompile(`(?s)<!--.*?-->`)
+	frontMatter = lazy.Regexp(`(?s)\A\s*(?:---\n((?:[\w"-]+ ?:|# ).*?\n)?(?:---|\.\.\.)|\+\+\+\n(.*?\n)\+\+\+)(?:\n|\z)`)
+	comment     = lazy.Regexp(`(?s)<!--.*?-->`)
 )
 
 // cutFrontMatter returns the YAML or TOML at the start of a text, and the rest.
 func cutFrontMatter(text string) (front, body string) {
-	m := frontMatter.FindStringSubmatch(text)
+	m := frontMatter().FindStringSubmatch(text)
 	if m == nil {
 		return "", text
 	}

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"hash/crc32"
 	"html"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // Origin is what a record that thinklog exported says of the entry that it was made from.
@@ -21,37 +22,37 @@ type Origin struct {
 }
 
 var (
-	provenance = regexp.MustCompile(`(?m)^## More Information\n+[-*] Recorded in thinklog as entry (\d+) on (\d{4}-\d\d-\d\d \d\d:\d\d) UTC`)
+	provenance = lazy.Regexp(`(?m)^## More Information\n+[-*] Recorded in thinklog as entry (\d+) on (\d{4}-\d\d-\d\d \d\d:\d\d) UTC`)
 	// added matches the export's own words, the numbers of lists, and words that it cut short or spelled out.
-	added = regexp.MustCompile(`(?m)^#.*|^Status: .*|^Not recorded\.|^Chosen option: (?:not recorded by name)?|", because |^[ >]*\d+[.)] |[\pL\pN\pM]*…|\\+[xu][0-9a-f]{2,4}`)
+	added = lazy.Regexp(`(?m)^#.*|^Status: .*|^Not recorded\.|^Chosen option: (?:not recorded by name)?|", because |^[ >]*\d+[.)] |[\pL\pN\pM]*…|\\+[xu][0-9a-f]{2,4}`)
 )
 
 // originOf returns the zero Origin for a record that thinklog did not write. body is the file without its front matter.
 func originOf(file, body string) (o Origin) {
-	at := provenance.FindStringSubmatchIndex(body)
+	at := provenance().FindStringSubmatchIndex(body)
 	if at == nil {
 		return o
 	}
 	o.Number, _ = strconv.ParseInt(body[at[2]:at[3]], 10, 64) // one that is too long matches no entry
 	o.Time, _ = time.Parse("2006-01-02 15:04", body[at[4]:at[5]])
-	o.words = words(added.ReplaceAllString(body[:at[0]], " "))
-	if at := checksumLine.FindStringSubmatchIndex(file); at != nil {
+	o.words = words(added().ReplaceAllString(body[:at[0]], " "))
+	if at := checksumLine().FindStringSubmatchIndex(file); at != nil {
 		o.edited = checksum(file[:at[0]]+file[at[1]:]) != file[at[2]:at[3]]
 	}
 	return o
 }
 
-var checksumLine = regexp.MustCompile(`(?m)^[-*] Checksum as exported: ([0-9a-f]{8})\.$`)
+var checksumLine = lazy.Regexp(`(?m)^[-*] Checksum as exported: ([0-9a-f]{8})\.$`)
 
 // ChecksumLine returns the line that lets an import tell whether the rest of an exported record was edited.
 func ChecksumLine(rest string) string { return "- Checksum as exported: " + checksum(rest) + ".\n" }
 
 // checksum covers only the words, so that a formatter does not change it.
 func checksum(text string) string {
-	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(strings.Join(words(listNumber.ReplaceAllString(text, "")), " "))))
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(strings.Join(words(listNumber().ReplaceAllString(text, "")), " "))))
 }
 
-var listNumber = regexp.MustCompile(`(?m)^[ >]*\d+[.)] `)
+var listNumber = lazy.Regexp(`(?m)^[ >]*\d+[.)] `)
 
 // MadeFrom reports whether the record is an unedited export of the texts. The first release wrote no checksum, so there only added words show an edit.
 func (o Origin) MadeFrom(texts []string) bool {

@@ -3,12 +3,12 @@ package document
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 )
 
@@ -43,16 +43,16 @@ type Reference struct {
 }
 
 var (
-	numbered     = regexp.MustCompile(`(?i)^(?:(?:[a-z]+[-_])?(?:adr|dr)[-_ ]?)?(\d+)`)
-	recordFolder = regexp.MustCompile(`(?i)adr|decision`)
-	templateName = regexp.MustCompile(`(?i)(?:^|[-_. ])templates?(?:$|[-_. ])`)
-	onlyTemplate = regexp.MustCompile(`(?i)^\d+[-_ ]+(?:m?adr[-_ ])?template\.`)
-	indexName    = regexp.MustCompile(`(?i)^_?(?:readme|index|toc|summary)\.`)
+	numbered     = lazy.Regexp(`(?i)^(?:(?:[a-z]+[-_])?(?:adr|dr)[-_ ]?)?(\d+)`)
+	recordFolder = lazy.Regexp(`(?i)adr|decision`)
+	templateName = lazy.Regexp(`(?i)(?:^|[-_. ])templates?(?:$|[-_. ])`)
+	onlyTemplate = lazy.Regexp(`(?i)^\d+[-_ ]+(?:m?adr[-_ ])?template\.`)
+	indexName    = lazy.Regexp(`(?i)^_?(?:readme|index|toc|summary)\.`)
 )
 
-// NameOf returns what a record is called: its file's name or, if it has a folder of its own, that folder's.
-func NameOf(file string) string {
-	if name := filepath.Base(file); !indexName.MatchString(name) {
+// nameOf returns what a record is called: its file's name or, if it has a folder of its own, that folder's.
+func nameOf(file string) string {
+	if name := filepath.Base(file); !indexName().MatchString(name) {
 		return name
 	}
 	return filepath.Base(filepath.Dir(file))
@@ -60,29 +60,29 @@ func NameOf(file string) string {
 
 // ParseRecord reads a record in any of the common styles. ok is false for an index page, a template or another document.
 func ParseRecord(file, text string) (r Record, ok bool) {
-	name, folder := NameOf(file), filepath.Base(filepath.Dir(file))
+	name, folder := nameOf(file), filepath.Base(filepath.Dir(file))
 	r = Record{Path: file}
-	if m := numbered.FindStringSubmatch(name); m != nil {
+	if m := numbered().FindStringSubmatch(name); m != nil {
 		r.Number, _ = strconv.Atoi(m[1]) // one that is too long is no number
 	}
 	if name == folder {
-		if folder = filepath.Base(filepath.Dir(filepath.Dir(file))); !numbered.MatchString(name) {
+		if folder = filepath.Base(filepath.Dir(filepath.Dir(file))); !numbered().MatchString(name) {
 			return r, false
 		}
 	}
-	if (r.Number == 0 || onlyTemplate.MatchString(name)) && templateName.MatchString(name) || strings.EqualFold(strings.TrimSuffix(folder, "s"), "template") {
+	if (r.Number == 0 || onlyTemplate().MatchString(name)) && templateName().MatchString(name) || strings.EqualFold(strings.TrimSuffix(folder, "s"), "template") {
 		return r, false
 	}
 	front, body := cutFrontMatter(text)
-	o := outlineOf(comment.ReplaceAllString(body, ""))
+	o := outlineOf(comment().ReplaceAllString(body, ""))
 	status := cmp.Or(field(front, "status"), o.under("status"), field(o.head, "status"))
-	if status == "" && !thought.Parse(body).IsDecision() && (!numbered.MatchString(name) || !recordFolder.MatchString(folder)) || strings.TrimSpace(body) == "" {
+	if status == "" && !thought.Parse(body).IsDecision() && (!numbered().MatchString(name) || !recordFolder().MatchString(folder)) || strings.TrimSpace(body) == "" {
 		return r, false
 	}
 	r.Date = firstDate(field(front, "date"), field(o.head, "date"), o.under("date"), field(status, "date"), name, folder)
 	r.Status, r.OddStatus = statusOf(status)
 	relations := strings.Join([]string{status, front, o.head, o.under("status"), o.under("links")}, "\n")
-	r.ReplacedBy, r.Replaces = references(file, replacedBy, relations), references(file, replaces, relations)
+	r.ReplacedBy, r.Replaces = references(file, replacedBy(), relations), references(file, replaces(), relations)
 	if r.ReplacedBy != nil {
 		r.Status, r.OddStatus = Superseded, false
 	}
@@ -110,10 +110,10 @@ type outline struct {
 	sections map[string]string
 }
 
-var fenced = regexp.MustCompile("(?ms)^ *(?:```|~~~).*?^ *(?:```|~~~)")
+var fenced = lazy.Regexp("(?ms)^ *(?:```|~~~).*?^ *(?:```|~~~)")
 
 func outlineOf(body string) outline {
-	body = fenced.ReplaceAllString(body, "")
+	body = fenced().ReplaceAllString(body, "")
 	o, all := outline{head: body, sections: map[string]string{}}, thought.Headings(body)
 	for i, h := range slices.Backward(all) {
 		end := len(body)
@@ -135,11 +135,11 @@ func outlineOf(body string) outline {
 
 func (o outline) under(name string) string { return o.sections[name] }
 
-var fieldLine = regexp.MustCompile(`(?m)^[-*+|> \t]*[*_"]*([A-Za-z]+)[*_" ]*[:=|][*_ \t]*(.*)$`)
+var fieldLine = lazy.Regexp(`(?m)^[-*+|> \t]*[*_"]*([A-Za-z]+)[*_" ]*[:=|][*_ \t]*(.*)$`)
 
 // field returns the value of a line such as "- Status: accepted", "**Status**: accepted" or "| Status | accepted |".
 func field(text, name string) string {
-	for _, m := range fieldLine.FindAllStringSubmatch(text, -1) {
+	for _, m := range fieldLine().FindAllStringSubmatch(text, -1) {
 		if strings.EqualFold(m[1], name) {
 			return strings.Trim(m[2], `"'| *`)
 		}
@@ -149,13 +149,15 @@ func field(text, name string) string {
 
 // Means reports whether a reference that from has is to r. A link that leads nowhere still counts by its number.
 func (ref Reference) Means(r, from *Record) (byPath, byNumber bool) {
-	byPath = ref.Path == r.Path || ref.Path == filepath.Dir(r.Path) && NameOf(r.Path) != filepath.Base(r.Path) || ref.Path+".md" == r.Path
+	byPath = ref.Path == r.Path || ref.Path == filepath.Dir(r.Path) && r.hasOwnFolder() || ref.Path+".md" == r.Path
 	return byPath, ref.Number != 0 && ref.Number == r.Number && r.collection() == from.collection()
 }
 
+func (r *Record) hasOwnFolder() bool { return nameOf(r.Path) != filepath.Base(r.Path) }
+
 // collection returns the folder within which the record's number is unique.
 func (r *Record) collection() string {
-	if NameOf(r.Path) != filepath.Base(r.Path) {
+	if r.hasOwnFolder() {
 		return filepath.Dir(filepath.Dir(r.Path))
 	}
 	return filepath.Dir(r.Path)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 )
@@ -38,7 +38,7 @@ func Sections(name, text string) (sections []string) {
 		if level := levelOf(above); strings.TrimSpace(body) == "" && level > 1 && nextLevel <= level && strings.Contains(titles[len(titles)-1], " ") {
 			body = titles[len(titles)-1] // a rule that is all heading
 		}
-		for body = strings.Trim(body, "\n"); strings.Trim(comment.ReplaceAllString(body, ""), " \t\n-*_") != ""; {
+		for body = strings.Trim(body, "\n"); strings.Trim(comment().ReplaceAllString(body, ""), " \t\n-*_") != ""; {
 			heading := "# " + title
 			if seen[title]++; seen[title] > 1 {
 				heading += fmt.Sprintf(" (%d)", seen[title])
@@ -73,8 +73,8 @@ func levelOf(above []thought.Heading) int {
 	return above[len(above)-1].Level
 }
 
-var rulesFile = regexp.MustCompile(`(?i)/(?:(?:agents|claude|gemini)(?:\.\w+)?\.md|copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules)$` +
+var rulesFile = lazy.Regexp(`(?i)/(?:(?:agents|claude|gemini)(?:\.\w+)?\.md|copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules)$` +
 	`|/\.(?:cursor|claude|windsurf)/rules/|/\.clinerules/`)
 
 // HasRules reports whether a file is one from which a coding client takes standing instructions.
-func HasRules(path string) bool { return rulesFile.MatchString("/" + filepath.ToSlash(path)) }
+func HasRules(path string) bool { return rulesFile().MatchString("/" + filepath.ToSlash(path)) }

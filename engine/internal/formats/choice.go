@@ -1,13 +1,12 @@
 package formats
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
 
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/search"
@@ -24,18 +23,14 @@ type choice struct {
 	whole          bool   // the decision says nothing more
 }
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// announcement opens a sentence that goes on to name the option.
-	announcement = lazyPattern(`(?i)^(?:(?:so|therefore),? )?(?:(?:(?:i|we)(?: will|['’]ll)? )?(?:choose|chose|choosing|pick|picked|select|selected|go with|going with):? |` +
+	announcement = lazy.Regexp(`(?i)^(?:(?:so|therefore),? )?(?:(?:(?:i|we)(?: will|['’]ll)? )?(?:choose|chose|choosing|pick|picked|select|selected|go with|going with):? |` +
 		`(?:the |my |our )?(?:chosen|selected|choice|decision|winner)(?: option| approach)?(?::| is) )`)
-	verdict     = lazyPattern(`(?i)^(.+?) (?:wins|is chosen|is the winner)(?:$|[:,] | because )`)
-	hedge       = lazyPattern(`(?i)^(?:if|unless|not|no|none|neither|nothing|between|whether|which|whichever)\b`)
-	because     = lazyPattern(`(?i),? because `)
-	sentenceEnd = lazyPattern(`[.!?] +\p{Lu}|[。！？]`)
+	verdict     = lazy.Regexp(`(?i)^(.+?) (?:wins|is chosen|is the winner)(?:$|[:,] | because )`)
+	hedge       = lazy.Regexp(`(?i)^(?:if|unless|not|no|none|neither|nothing|between|whether|which|whichever)\b`)
+	because     = lazy.Regexp(`(?i),? because `)
+	sentenceEnd = lazy.Regexp(`[.!?] +\p{Lu}|[。！？]`)
 )
 
 // choice takes the first sentence of a Decision section. In a free evaluation it takes
@@ -74,11 +69,11 @@ func (d *decision) choice() choice {
 
 var (
 	// aside starts the part of a decision that speaks of the other options.
-	aside = lazyPattern(`(?i),? (?:because|since|as|instead of|rather than|over|not|and not|unlike|without) |[;:(—]`)
+	aside = lazy.Regexp(`(?i),? (?:because|since|as|instead of|rather than|over|not|and not|unlike|without) |[;:(—]`)
 	// adoption opens a sentence that takes what it goes on to name. Any other may name an option in order to refuse it.
-	adoption = lazyPattern(`(?i)^(?:(?:i|we)(?: will|['’]ll)? )?(?:use|keep|add|adopt|take|(?:stay|stick) with|(?:switch|move) to) `)
-	doubt    = lazyPattern(`(?i)\b(?:no|never|neither|out|off|only|until|for now)\b`)
-	lettered = lazyPattern(`^(?:(?i:option|approach|alternative) )?\(?([A-F1-6])\)?$`)
+	adoption = lazy.Regexp(`(?i)^(?:(?:i|we)(?: will|['’]ll)? )?(?:use|keep|add|adopt|take|(?:stay|stick) with|(?:switch|move) to) `)
+	doubt    = lazy.Regexp(`(?i)\b(?:no|never|neither|out|off|only|until|for now)\b`)
+	lettered = lazy.Regexp(`^(?:(?i:option|approach|alternative) )?\(?([A-F1-6])\)?$`)
 )
 
 // chosenOption returns the index of the option that a decision chooses, or -1 unless that is plain.

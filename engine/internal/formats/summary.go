@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/thought"
@@ -139,7 +140,7 @@ func (s *Summary) addEntry(t *record.Trace, e *record.Entry, report string) {
 
 func outcomeTitle(outcome string) string { return strings.ToUpper(outcome[:1]) + outcome[1:] }
 
-var blockMarks = lazyPattern("(?m)^\\s*(?:[-+*>]\\s|#+\\s|```\\w*)")
+var blockMarks = lazy.Regexp("(?m)^\\s*(?:[-+*>]\\s|#+\\s|```\\w*)")
 
 // flatten returns the start of some Markdown on one line.
 func flatten(text string) string {
@@ -147,7 +148,7 @@ func flatten(text string) string {
 	return plain.Line(blockMarks().ReplaceAllString(text, " "), 1000)
 }
 
-var codeOrReference = lazyPattern("`[^`]+`|\\B[#@][\\w-]+")
+var codeOrReference = lazy.Regexp("`[^`]+`|\\B[#@][\\w-]+")
 
 // withoutReferences sets #12 and @name as code. In a pull request, they would close an issue or call a person.
 func withoutReferences(text string) string {

@@ -31,6 +31,8 @@ type source struct {
 	digest store.ID
 	caller scope.Caller
 	at     scope.Location
+	// holder is the place of the file's own folder, which need not be its project's.
+	holder project.Place
 }
 
 // Documents imports decision records or, without records, the sections of notes. One bad file does not hold up the others.
@@ -70,7 +72,8 @@ func (im *Importer) readSource(c scope.Caller, path string) (s *source, err erro
 		return nil, err
 	}
 	s.digest = store.IDOf("file:" + redact.Format1(s.text))
-	around := project.Locate(filepath.Dir(s.path))
+	s.holder = project.Locate(filepath.Dir(s.path))
+	around := s.holder
 	if c.Project == "" && around.Top != "" {
 		s.caller.Project = around.Top
 	}
@@ -85,14 +88,15 @@ func (im *Importer) readSource(c scope.Caller, path string) (s *source, err erro
 
 // times returns when the file was first and last changed, by git if it knows the file, and else by the disk.
 func (s *source) times(ctx context.Context) (first, last time.Time) {
-	if at := project.Locate(filepath.Dir(s.path)); at.Commit != "" {
-		if repository, err := git.Open(ctx, at); err == nil {
-			if edits, _ := repository.Edits(code.Resolve(at, s.path).Path, time.Time{}); len(edits) > 0 {
+	if s.holder.Commit != "" {
+		if repository, err := git.Open(ctx, s.holder); err == nil {
+			if edits, _ := repository.Edits(code.Resolve(s.holder, s.path).Path, time.Time{}); len(edits) > 0 {
 				return edits[len(edits)-1].Time, edits[0].Time
 			}
 		}
 	}
-	return s.modified(), s.modified()
+	modified := s.modified()
+	return modified, modified
 }
 
 func (s *source) modified() time.Time {

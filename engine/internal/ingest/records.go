@@ -156,10 +156,12 @@ func (b *batch) linkRecord(r *adr) error {
 		if err != nil {
 			return err
 		}
-		if _, err := w.Supersede(old.entry.Seq, r.entry.Seq); errors.Is(err, problem.ErrInvalid) && !r.entry.Erased {
-			b.warn("%s was not linked to %s: %v", old.name, r.name, err)
-		} else if err != nil && !errors.Is(err, problem.ErrInvalid) {
+		switch _, err := w.Supersede(old.entry.Seq, r.entry.Seq); {
+		case err == nil:
+		case !errors.Is(err, problem.ErrInvalid):
 			return err
+		case !r.entry.Erased:
+			b.warn("%s was not linked to %s: %v", old.name, r.name, err)
 		}
 	}
 	return nil

@@ -39,27 +39,32 @@ const choreWords = `yes no ok okay sure thanks thank please hi hello good great 
 
 var choreTerms = sync.OnceValue(func() []string { return search.Terms(choreWords) })
 
-// HasSubject reports whether a prompt is worth a search.
-func HasSubject(prompt string) bool { return subjectWords(prompt) > 0 }
-
-func subjectWords(prompt string) int {
-	return len(slices.DeleteFunc(search.Terms(ends(prompt, promptEnd)), func(t string) bool { return slices.Contains(choreTerms(), t) }))
+// Prompt is a user's request, as far as it is searched for.
+type Prompt struct {
+	text         string
+	Start        string // the part that the model reads
+	SubjectWords int    // with none, it is not worth a search
 }
 
-// StartOf returns the part of a prompt that the model reads.
-func StartOf(prompt string) string {
-	start, _ := plain.Split(ends(prompt, promptEnd), promptStart)
-	return start
+// ReadPrompt needs neither the journal nor the index.
+func ReadPrompt(text string) (p Prompt) {
+	if len(text) > 2*promptEnd {
+		text = text[:promptEnd] + "\n" + text[len(text)-promptEnd:]
+	}
+	p.text = strings.TrimSpace(strings.ToValidUTF8(text, " "))
+	p.Start, _ = plain.Split(p.text, promptStart)
+	p.SubjectWords = len(slices.DeleteFunc(search.Terms(p.text), func(t string) bool { return slices.Contains(choreTerms(), t) }))
+	return p
 }
 
 // OnPrompt returns what surely bears on a user's request, the likeliest first. isNew is asked of each entry that is about to be returned.
-func (r *Reader) OnPrompt(prompt string, isNew func(int64) bool) ([]Reminder, error) {
+func (r *Reader) OnPrompt(prompt Prompt, isNew func(int64) bool) ([]Reminder, error) {
 	if r.Scope.Here.ID.IsZero() {
 		return nil, nil
 	}
 	f := entry.OnlyRecallable(store.Filter{Projects: []store.ID{r.Scope.Here.ID}})
 	found, err := r.index.Search(r.document, search.Query{
-		Text: ends(prompt, promptEnd), Meaning: StartOf(prompt), Aside: choreWords, Filter: scope.ForIndex(f), Limit: maxReminders, Now: r.Scope.Now,
+		Text: prompt.text, Meaning: prompt.Start, Aside: choreWords, Filter: scope.ForIndex(f), Limit: maxReminders, Now: r.Scope.Now,
 	})
 	if err != nil || len(found.Hits) == 0 || !found.Hits[0].Sure {
 		return nil, err
@@ -69,7 +74,7 @@ func (r *Reader) OnPrompt(prompt string, isNew func(int64) bool) ([]Reminder, er
 		return nil, err
 	}
 	// Agents record many decisions and rules as plain prose, so such a note counts too, unless a single word is all that found it.
-	notesCount := subjectWords(prompt) > 1
+	notesCount := prompt.SubjectWords > 1
 	var list []Reminder
 	for _, hit := range hits {
 		m, err := r.reminder(hit.ID)
@@ -92,14 +97,6 @@ func (r *Reader) OnPrompt(prompt string, isNew func(int64) bool) ([]Reminder, er
 		}
 	}
 	return r.firstNew(list, isNew)
-}
-
-// ends returns text, or its first and last n bytes if it is longer than both.
-func ends(text string, n int) string {
-	if len(text) > 2*n {
-		text = text[:n] + "\n" + text[len(text)-n:]
-	}
-	return strings.TrimSpace(strings.ToValidUTF8(text, " "))
 }
 
 // OnFiles returns the rules, dead ends and standing decisions that name the files, or a folder above one. It needs no index.

@@ -1,14 +1,18 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
+)
 
 var (
 	// cookieList matches from the end of a trigger to the first cookie of a header, a flag or an assignment.
-	cookieList = lazy(`^(?:\\?["']?\]?(?: ?[:=]|,)? *\\?["']?)[\w.-]+=`)
-	cookie     = lazy(`^[\s\\"':=,;\]]*([\w.%-]+)="?(\[redacted: [\w ]+\]|[^\s;,"'\x60\\]*)"?(?:; ?(?i:secure|httponly))*`)
+	cookieList = lazy.Regexp(`^(?:\\?["']?\]?(?: ?[:=]|,)? *\\?["']?)[\w.-]+=`)
+	cookie     = lazy.Regexp(`^[\s\\"':=,;\]]*([\w.%-]+)="?(\[redacted: [\w ]+\]|[^\s;,"'\x60\\]*)"?(?:; ?(?i:secure|httponly))*`)
 	// Sites name their session cookies freely, so any random value goes, except under these names.
-	harmlessCookie = lazy(`(?i)^(?:path|domain|expires|_ga\w*|_gid|_fbp|_gcl\w*)$`)
-	sessionCookie  = lazy(`(?i)sess|sid$|auth|token|jwt|remember`)
+	harmlessCookie = lazy.Regexp(`(?i)^(?:path|domain|expires|_ga\w*|_gid|_fbp|_gcl\w*)$`)
+	sessionCookie  = lazy.Regexp(`(?i)sess|sid$|auth|token|jwt|remember`)
 )
 
 // cookies finds the secret values in a list of cookies. It leaves their names, attributes and preferences.

@@ -3,6 +3,8 @@ package redact
 import (
 	"strings"
 	"unicode"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // certainty is how sure the syntax makes it that a value is data, and not prose or code.
@@ -66,13 +68,13 @@ func isKey(n name, v value, sure certainty) bool {
 }
 
 var (
-	uuid       = lazy(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
-	commitHash = lazy(`^[0-9a-f]{40}$`)
+	uuid       = lazy.Regexp(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
+	commitHash = lazy.Regexp(`^[0-9a-f]{40}$`)
 	// standIn matches the start of a variable, a template or a URL, and text that was shortened.
-	standIn = lazy(`^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_][A-Z0-9_]*$|#\{|\{[{%]|\{[a-z_.]+[\[!(]|<[%?|<]|==|[{<\[(][\w .:/-]*(?:[>\])}]|$)|[{\[(]+["']|` +
+	standIn = lazy.Regexp(`^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_][A-Z0-9_]*$|#\{|\{[{%]|\{[a-z_.]+[\[!(]|<[%?|<]|==|[{<\[(][\w .:/-]*(?:[>\])}]|$)|[{\[(]+["']|` +
 		`:?%[sv(]|%\w+%$|[:@][a-z_]+$|[a-z][a-z0-9+]*://|(?i:your[_ -]))|\[redacted|\*{3}|\.{3}|…`)
 	// code matches a call, an index, a generic type, a field, a reference, a constant, or a variable of several words.
-	code = lazy(`^[&*!]?[A-Za-z_][\w.:]*[(\[<{]|^[&*!$@]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+[!?]?$|^[&*][A-Za-z_]\w*$|` +
+	code = lazy.Regexp(`^[&*!]?[A-Za-z_][\w.:]*[(\[<{]|^[&*!$@]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+[!?]?$|^[&*][A-Za-z_]\w*$|` +
 		`^_*[A-Za-z]+(?:_[A-Za-z]+)+\d?$|^[A-Za-z][a-z]+(?:[A-Z][a-z]+)+$|^[A-Z]+$`)
 )
 

@@ -3,7 +3,8 @@ package redact
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // lineRule finds secrets by what else stands on their line, such as a command or the host of a URL.
@@ -92,17 +93,12 @@ var lineRules = []lineRule{
 }
 
 func line(kind, pattern string, accept func(value) bool, triggers ...string) lineRule {
-	return lineRule{kind, triggers, lazy(pattern), accept}
+	return lineRule{kind, triggers, lazy.Regexp(pattern), accept}
 }
 
 // command is the rule for a program that takes a password after a flag whose name does not say so.
 func command(program, flag string, triggers ...string) lineRule {
 	return line(password, `\b`+program+arguments+flag+argument, isNotPort, triggers...)
-}
-
-// lazy compiles a pattern when it is first needed, so that the program starts fast.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 func (r lineRule) find(s *scanner, at, _ int) int {
@@ -126,7 +122,7 @@ func lineAround(text string, at int) (start, end int) {
 }
 
 // sentenceGoesOn matches what follows "warns" in "redis-cli -a warns that".
-var sentenceGoesOn = lazy(`^ (?:that|the|an?|it|its|your?) `)
+var sentenceGoesOn = lazy.Regexp(`^ (?:that|the|an?|it|its|your?) `)
 
 func isInSentence(v value, rest string) bool {
 	return !v.quoted && strings.Trim(v.text, "abcdefghijklmnopqrstuvwxyz") == "" && sentenceGoesOn().MatchString(rest[:min(len(rest), 8)])
@@ -135,7 +131,7 @@ func isInSentence(v value, rest string) bool {
 func isPasswordLike(v value) bool { return isSecret(name{kind: password}, v, possible) }
 
 // port matches what -p means to many other programs.
-var port = lazy(`^(?:[\d.]+:){0,2}\d{1,5}$`)
+var port = lazy.Regexp(`^(?:[\d.]+:){0,2}\d{1,5}$`)
 
 func isNotPort(v value) bool { return !port().MatchString(v.text) && isArgument(v) }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // isLookAlike reports whether v, given to the name n, is recognizably something other than a secret.
@@ -26,25 +28,25 @@ func isLookAlike(n name, v value, sure certainty) bool {
 }
 
 var (
-	placeholder = lazy(`^(?:\$env:\w+|[$%]\d|#\{[\w.:\[\]]+\}?|@[A-Z_]+@|__[A-Za-z_]+__|[*xX.…•#_-]+|ENC[(\[].*|!(?:vault|secret|Ref|Sub)|` +
+	placeholder = lazy.Regexp(`^(?:\$env:\w+|[$%]\d|#\{[\w.:\[\]]+\}?|@[A-Z_]+@|__[A-Za-z_]+__|[*xX.…•#_-]+|ENC[(\[].*|!(?:vault|secret|Ref|Sub)|` +
 		`(?i:(?:your|insert|replace|paste|enter)[_ -][a-z_ -]+(?:v\d)?|change[_-]me|[a-z_-]+[_-](?:here|your[_-][a-z_-]+))|` +
 		`[\w-]{0,12}(?:\.{3}|…|\*{4,})\w{0,4})$|xxxxxx|XXXXXX|^\[redacted`)
-	location = lazy(`^(?:[~.]{0,2}/[\w./-]+|[a-z][a-z0-9+]*://[\w./-]+|[A-Z]:\\[\w.\\ -]+|(?:arn:aws:|(?:env|vault|ssm|secret):|file:/|projects/|alias/)[\w.:/-]+|` +
+	location = lazy.Regexp(`^(?:[~.]{0,2}/[\w./-]+|[a-z][a-z0-9+]*://[\w./-]+|[A-Z]:\\[\w.\\ -]+|(?:arn:aws:|(?:env|vault|ssm|secret):|file:/|projects/|alias/)[\w.:/-]+|` +
 		`[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|p12|crt))$`)
-	date = lazy(`^\d{4}-\d\d-\d\d$`)
+	date = lazy.Regexp(`^\d{4}-\d\d-\d\d$`)
 	// technical matches the name of an algorithm, an encoding or a type, and a size or a duration.
-	technical = lazy(`^(?:(?:sha|aes|rsa|hs|rs|es|ps)?(?:128|256|384|512|2048|4096)|sha[1-3]?|md5|aes|rsa|(?:ed|x)25519|chacha20|poly1305|blake[23]b?|` +
+	technical = lazy.Regexp(`^(?:(?:sha|aes|rsa|hs|rs|es|ps)?(?:128|256|384|512|2048|4096)|sha[1-3]?|md5|aes|rsa|(?:ed|x)25519|chacha20|poly1305|blake[23]b?|` +
 		`(?:utf|base|u?int)(?:8|16|32|64)(?:url|le|be|array)?|(?:oauth|fido|wpa|ntlmv|uuidv|v)\d|\d{1,4}(?:ms|min|days?|bits?|bytes?|chars?)|2fa)$`)
 	// passwordHash matches a name that starts with that of a password hash, such as "md5crypt".
-	passwordHash = lazy(`(?i)^(?:pbkdf2|argon2|[bs]crypt|md5|sha(?:1|256|512)|hmac)(?:[_-]?(?:i|d|id|2[aby]|with|hmac|crypt|password|hash(?:er)?|encoder|sha-?(?:1|256|384|512)))*$`)
+	passwordHash = lazy.Regexp(`(?i)^(?:pbkdf2|argon2|[bs]crypt|md5|sha(?:1|256|512)|hmac)(?:[_-]?(?:i|d|id|2[aby]|with|hmac|crypt|password|hash(?:er)?|encoder|sha-?(?:1|256|384|512)))*$`)
 	// message matches the words of a form's message, and the code between two strings, as in "password=" + p + "&".
-	message = lazy(`(?i)\b(?:must (?:be|have|contain|match|not)|should be|is (?:required|invalid|incorrect)|too (?:short|long|weak)|\d characters)\b|^ ?[+.,%)] | [+.] ?$`)
+	message = lazy.Regexp(`(?i)\b(?:must (?:be|have|contain|match|not)|should be|is (?:required|invalid|incorrect)|too (?:short|long|weak)|\d characters)\b|^ ?[+.,%)] | [+.] ?$`)
 	// expression matches a call, an index, a generic type or a field. The text may end inside its brackets.
-	expression = lazy(`^[&*!$@]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?:(?:[(\[]|<[A-Za-z])[\w.,:<>()\[\]]*|\{\}?)$|^[&*!$@]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+[!?]?$`)
+	expression = lazy.Regexp(`^[&*!$@]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?:(?:[(\[]|<[A-Za-z])[\w.,:<>()\[\]]*|\{\}?)$|^[&*!$@]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+[!?]?$`)
 	// madeUp matches the start of a secret that somebody thought up, such as "my-super-secret".
-	madeUp = lazy(`^(?:(?i:my|super|very|top|dev|test|local)[_-]|(?:[mM]y|[sS]uper|[vV]ery|[tT]op)[A-Z])`)
+	madeUp = lazy.Regexp(`^(?:(?i:my|super|very|top|dev|test|local)[_-]|(?:[mM]y|[sS]uper|[vV]ery|[tT]op)[A-Z])`)
 	// plainWord matches a part of an identifier: a word with a number, a number with a unit, or words in camel case.
-	plainWord = lazy(`^(?:[a-z]+\d*|[A-Z]+\d*|\d+[a-z]{0,3}|k8s|i18n|b64[a-z]+|(?:[a-z]{2,}|[A-Z]{2,5}\d{0,3})?(?:[A-Z][a-z]{2,}\d{0,4}|V\d|Id|By|To)+)$`)
+	plainWord = lazy.Regexp(`^(?:[a-z]+\d*|[A-Z]+\d*|\d+[a-z]{0,3}|k8s|i18n|b64[a-z]+|(?:[a-z]{2,}|[A-Z]{2,5}\d{0,3})?(?:[A-Z][a-z]{2,}\d{0,4}|V\d|Id|By|To)+)$`)
 )
 
 var (

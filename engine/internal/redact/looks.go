@@ -3,6 +3,8 @@ package redact
 import (
 	"strings"
 	"unicode"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // looksLikePassword tells "hunter2", "S3cret" and "pa$$word" from words, versions and quantities.
@@ -22,7 +24,7 @@ func looksLikePassword(s string) bool {
 }
 
 // address matches an e-mail address.
-var address = lazy(`^[\w.+-]+@[\w-]+(?:\.[a-z]+)+$`)
+var address = lazy.Regexp(`^[\w.+-]+@[\w-]+(?:\.[a-z]+)+$`)
 
 // looksRandom tells a generated string from a name, a number or a sentence.
 func looksRandom(s string) bool {

@@ -3,6 +3,8 @@ package redact
 import (
 	"regexp"
 	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // syntax is one way to write that a value belongs to a name.
@@ -25,37 +27,37 @@ const (
 var syntaxes = []syntax{
 	// name: DB_PASSWORD over value: X, in YAML, JSON, HCL and XML.
 	// One other attribute or field may stand between them.
-	{closers + ",;<\r\n", lazy(`^(?:\\?["'])?(?:</\w+>|(?: \w+="\w*")?>| \w+="\w*"|\s+(?:type|sync|description|sensitive) *[:=][^\n]*\n)?(?:[\s,;{]|\\n)*` +
+	{closers + ",;<\r\n", lazy.Regexp(`^(?:\\?["'])?(?:</\w+>|(?: \w+="\w*")?>| \w+="\w*"|\s+(?:type|sync|description|sensitive) *[:=][^\n]*\n)?(?:[\s,;{]|\\n)*` +
 		`(?:<(?:value|string)>|\\?["']?(?:[\w:]*[vV]alue|default)\\?["']?[ \t]*[:=][ \t]*)`), nil, literal, literal, likely},
 	// A default in the shell, and a comparison.
-	{":", lazy(`^:[-=]`), lazy(`\$\{$`), literal, literal, literal},
-	{closers + "=!", lazy(closeName + `[=!]==?[ \t]*`), nil, possible, none, none},
+	{":", lazy.Regexp(`^:[-=]`), lazy.Regexp(`\$\{$`), literal, literal, literal},
+	{closers + "=!", lazy.Regexp(closeName + `[=!]==?[ \t]*`), nil, possible, none, none},
 	// Assignments. In an environment, a URL or a flag there is no space around the sign.
-	{closers + ":=?", lazy(closeName + `(?:` + typeName + ` ?=|:=|\?=|=>)[ \t]*`), nil, literal, possible, possible},
-	{"=", lazy(`^=`), nil, literal, likely, likely},
-	{" \t", lazy(`^[ \t]+=[ \t]*`), lazy(`(?:^|\n)$`), literal, likely, possible}, // code is mostly indented, and an INI file is not
-	{closers + "=", lazy(closeName + `=[ \t]*`), nil, literal, possible, possible},
-	{closers + ":\xef", lazy(closeName + `(?::[ \t]+[|>]-?\r?\n|:\*\*|:|：)[ \t]*`), nil, literal, likely, possible},
+	{closers + ":=?", lazy.Regexp(closeName + `(?:` + typeName + ` ?=|:=|\?=|=>)[ \t]*`), nil, literal, possible, possible},
+	{"=", lazy.Regexp(`^=`), nil, literal, likely, likely},
+	{" \t", lazy.Regexp(`^[ \t]+=[ \t]*`), lazy.Regexp(`(?:^|\n)$`), literal, likely, possible}, // code is mostly indented, and an INI file is not
+	{closers + "=", lazy.Regexp(closeName + `=[ \t]*`), nil, literal, possible, possible},
+	{closers + ":\xef", lazy.Regexp(closeName + `(?::[ \t]+[|>]-?\r?\n|:\*\*|:|：)[ \t]*`), nil, literal, likely, possible},
 	// Calls and lists: setPassword("X"), put("password", "X"), ["--token", "X"].
-	{"(\\\"'", lazy(`^(?:\(|\\?["'], ?(?:default=)?|["']\) (?:or|\|\||\?\?) )`), nil, possible, none, none},
+	{"(\\\"'", lazy.Regexp(`^(?:\(|\\?["'], ?(?:default=)?|["']\) (?:or|\|\||\?\?) )`), nil, possible, none, none},
 	// A space, in a Dockerfile, a command that sets an option, .netrc and SQL.
-	{" \t", lazy(`^[ \t]+`), lazy(`(?:\b(?:ENV|define|setenv|setx|set -\w+|(?i:config(?:ure)?(?: set| --global)?)) +(?:\S+[:/])?|\bmachine \S+\s+(?:login \S+\s+)?|\bdefault\s+login \S+\s+)$`),
+	{" \t", lazy.Regexp(`^[ \t]+`), lazy.Regexp(`(?:\b(?:ENV|define|setenv|setx|set -\w+|(?i:config(?:ure)?(?: set| --global)?)) +(?:\S+[:/])?|\bmachine \S+\s+(?:login \S+\s+)?|\bdefault\s+login \S+\s+)$`),
 		literal, literal, possible},
-	{" ", lazy(`^ +`), lazy(`(?i:\b(?:with|encrypted|login|superuser|(?:user|role) \S+) +)$`), literal, possible, possible},
+	{" ", lazy.Regexp(`^ +`), lazy.Regexp(`(?i:\b(?:with|encrypted|login|superuser|(?:user|role) \S+) +)$`), literal, possible, possible},
 	// "Password for the staging database: X".
-	{" ", lazy(`^ (?:for|of|\()[^:\n]{1,40}: +`), nil, possible, possible, possible},
+	{" ", lazy.Regexp(`^ (?:for|of|\()[^:\n]{1,40}: +`), nil, possible, possible, possible},
 	// A sentence, a row of a table, or a name and a value with only a space between them.
-	{closers, lazy(closeName + ` (?:(?:(?:for|of) (?:\S+ ){1,3})?(?:is|was|to)(?: now| still| set to)?:? +|(?:\|\|?|\?\?) +)?`), nil, possible, possible, possible},
+	{closers, lazy.Regexp(closeName + ` (?:(?:(?:for|of) (?:\S+ ){1,3})?(?:is|was|to)(?: now| still| set to)?:? +|(?:\|\|?|\?\?) +)?`), nil, possible, possible, possible},
 }
 
 // flagSyntax is tried first after a name that starts with a dash.
-var flagSyntax = syntax{" \t\r\n", lazy(`^(?:\r?\n +- |[ \t]+(?:\\\r?\n[ \t]*)?)`), nil, literal, likely, possible}
+var flagSyntax = syntax{" \t\r\n", lazy.Regexp(`^(?:\r?\n +- |[ \t]+(?:\\\r?\n[ \t]*)?)`), nil, literal, likely, possible}
 
 // element leads to the content of <password> and of <entry key="password">.
-var element = syntax{first: "\"> ", between: lazy(`^"?(?: [\w:]+="[^"]*")*>\s*(?:<!\[CDATA\[)?`), before: lazy(`(?:<|<\w+:|\b(?:name|key)=")$`)}
+var element = syntax{first: "\"> ", between: lazy.Regexp(`^"?(?: [\w:]+="[^"]*")*>\s*(?:<!\[CDATA\[)?`), before: lazy.Regexp(`(?:<|<\w+:|\b(?:name|key)=")$`)}
 
 // valueFirst matches the start of an item of a YAML list whose value stands above its name.
-var valueFirst = lazy(`- value: +(\S+)\s+(?:name|key): +["']?$`)
+var valueFirst = lazy.Regexp(`- value: +(\S+)\s+(?:name|key): +["']?$`)
 
 const (
 	longestName   = 80
@@ -153,9 +155,9 @@ func (x syntax) match(before, after string) int {
 }
 
 var (
-	nextWord = lazy(`^ [a-z]{2}`)
+	nextWord = lazy.Regexp(`^ [a-z]{2}`)
 	// nextClause matches what may follow a password in a sentence.
-	nextClause = lazy(`^ (?:and|but|or|so|for|on|in|at|now|until|if|when|because|which|then|with|as)\b`)
+	nextClause = lazy.Regexp(`^ (?:and|but|or|so|for|on|in|at|now|until|if|when|because|which|then|with|as)\b`)
 )
 
 // describesNextWord reports whether s is a term in the middle of a phrase, as in "the password is UTF16LE encoded".

@@ -3,6 +3,8 @@ package redact
 import (
 	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // nameTriggers has a part of every word in secretWords.
@@ -39,7 +41,7 @@ var (
 		password: setOf("allow require requires use has is show hide skip ask prompt no invalid missing forgot"),
 	}
 	// publicName matches the few names whose values look like keys and grant nothing.
-	publicName = lazy(`^(?:cache|sort|partition|row|object) key$|\b(?:public|pub|publishable|idempotency) key$|\bkms key id$|(?:^|\bnext )page token$|\bcontinuation token$`)
+	publicName = lazy.Regexp(`^(?:cache|sort|partition|row|object) key$|\b(?:public|pub|publishable|idempotency) key$|\bkms key id$|(?:^|\bnext )page token$|\bcontinuation token$`)
 	// otherPasses stand before a "PASS" that is not short for "password".
 	otherPasses = setOf("first second last next single multi render shadow compiler opt test tests must should all")
 	// variants may follow a secret word without changing what the name holds, as in DB_PASSWORD_PROD.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/redact/format1"
 	"github.com/thinklog/thinklog/engine/internal/redact/trigger"
 )
@@ -80,9 +81,9 @@ func isFalseShape(text string, f format1.Finding) bool {
 
 var (
 	// assignedName matches the name and the operator that end the text before a value.
-	assignedName = lazy(`([\w.-]+)([^\w.-]+(?:(?:str|string|String) =\W*)?)$`)
+	assignedName = lazy.Regexp(`([\w.-]+)([^\w.-]+(?:(?:str|string|String) =\W*)?)$`)
 	// afterValue matches where format 1 reads a bare value too far: the next field, a closing tag or East Asian punctuation.
-	afterValue = lazy(`(?:&amp;[a-z_]+|[&;,][a-z]{2,}(?:[.-][a-zA-Z]{2,})+)=|;User$|;?</[A-Za-z]+>|[，。；、）]`)
+	afterValue = lazy.Regexp(`(?:&amp;[a-z_]+|[&;,][a-z]{2,}(?:[.-][a-zA-Z]{2,})+)=|;User$|;?</[A-Za-z]+>|[，。；、）]`)
 )
 
 // noteAssignment notes whether an operator follows one of format 1's secret words. Most prose has none, which saves a pass.

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // value is a part of the text that may be a secret. It excludes its quotes.
@@ -35,7 +37,7 @@ func readValue(text string, at int) value {
 }
 
 // nextField matches the next field of a query, a connection string or a call.
-var nextField = lazy(`^(?:&amp;|[&;,])(?:[\w.-]+|[A-Z][a-z]+ [A-Za-z]+)=`)
+var nextField = lazy.Regexp(`^(?:&amp;|[&;,])(?:[\w.-]+|[A-Z][a-z]+ [A-Za-z]+)=`)
 
 func endsBareValue(rest string) bool {
 	switch rest[0] {

@@ -35,19 +35,20 @@ func Reminders(about string, list []recall.Reminder) string {
 }
 
 func reminderLine(m recall.Reminder, limit int) string {
-	label, text := "note", inQuotes(entry.Summary(m.Entry, limit))
+	label, excerpt, report := "note", entry.Summary, ""
 	switch {
 	case m.Rule:
 		label = "rule"
 	case m.DeadEnd():
-		label, text = "dead end", inQuotes(entry.Gist(m.Entry, limit/2))+" "+outcomeLabel(m.Outcome, m.OutcomeIn)+" "+inQuotes(entry.Gist(m.Why, limit/2))
+		label, excerpt, limit = "dead end", entry.Gist, limit/2
+		report = " " + outcomeLabel(m.Outcome, m.OutcomeIn) + " " + inQuotes(entry.Gist(m.Why, limit))
 	case m.Status == workflow.Blocked:
 		label = "blocked"
 	case m.Decision:
-		label, text = "decision", inQuotes(entry.Gist(m.Entry, limit))
+		label, excerpt = "decision", entry.Gist
 	}
 	if m.Later != 0 {
 		label += fmt.Sprintf("; see also the later #%d", m.Later)
 	}
-	return fmt.Sprintf("#%d (%s, %s) %s", m.Seq, m.Time().Format(time.DateOnly), label, text)
+	return fmt.Sprintf("#%d (%s, %s) %s%s", m.Seq, m.Time().Format(time.DateOnly), label, inQuotes(excerpt(m.Entry, limit)), report)
 }

@@ -55,7 +55,8 @@ func (o Outline) endsInMarkup() bool {
 var escapedBreak = regexp.MustCompile(`\\n(?:#+ |\*\*|- |\d\. )|[^"'\\]\\n\\n\pL|^#+ [^\\]+\\n`)
 
 func (o Outline) hasEscapedBreaks() bool {
-	return !strings.Contains(strings.TrimSpace(o.text), "\n") && escapedBreak.MatchString(quoted.ReplaceAllString(o.text, " "))
+	return strings.Contains(o.text, `\n`) && !strings.Contains(strings.TrimSpace(o.text), "\n") &&
+		escapedBreak.MatchString(quoted.ReplaceAllString(o.text, " "))
 }
 
 var quoted = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
