@@ -72,6 +72,16 @@ func (f *fixture) recall(q Query, want ...int64) Recalled {
 	return r
 }
 
+// entry returns the entry that an id names.
+func (f *fixture) entry(id string) Entry {
+	f.t.Helper()
+	t, err := f.Trace(f.t.Context(), Caller{}, id, 0, 0)
+	check(f.t, err)
+	return t.Entries[slices.IndexFunc(t.Entries, func(e Entry) bool { return e.UID == t.UID })]
+}
+
+func (f *fixture) handle(id string) string { return "@" + f.entry(id).UID[:8] }
+
 func (f *fixture) withToken(token Token) Caller {
 	f.t.Helper()
 	secret, err := f.AddToken(f.t.Context(), token)

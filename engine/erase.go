@@ -3,10 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
+	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/erase"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 )
 
 // Erasure asks for text to be removed for good. It has either ID or Project.
@@ -27,19 +30,44 @@ type Erased struct {
 
 // Erase removes text from the journal and the index, while other processes use them. A nil error means
 // that it is in no file of the home. After an error, this or any other erasure finishes the job.
-func (e *Engine) Erase(ctx context.Context, c Caller, q Erasure) (result Erased, err error) {
-	if (q.ID == "") == (q.Project == "") {
-		return result, problem.Invalid("name one thing to erase: a thought (12), a workflow (w12), a session (s:NAME), or a whole project")
+func (e *Engine) Erase(ctx context.Context, c Caller, q Erasure) (Erased, error) {
+	all := Erasures{Filter: Filter{Project: q.Project}, DryRun: q.DryRun}
+	if q.ID != "" {
+		all.IDs = []string{q.ID}
+	}
+	return e.EraseAll(ctx, c, all)
+}
+
+// Erasures is an Erasure of several things. It has either IDs or a Filter.
+type Erasures struct {
+	IDs []string
+	// Filter selects entries. With only a Project, and without KeepDecisions, that project's name goes too.
+	Filter
+	// KeepDecisions spares decisions and rules, the workflows that made them, and what replaced them or gave their outcomes.
+	KeepDecisions bool
+	DryRun        bool
+}
+
+// EraseAll is like Erase. If one of the IDs is not known, it erases none.
+func (e *Engine) EraseAll(ctx context.Context, c Caller, q Erasures) (result Erased, err error) {
+	q.Tag = strings.TrimSpace(q.Tag)
+	if (len(q.IDs) == 0) == (q.Filter == Filter{}) {
+		return result, problem.Invalid("name one thing to erase, or several: a thought (12), a workflow (w12) or a session (s:NAME); or else give a project or other filters")
 	}
 	in, caller := input.New(e.redactor()), c.internal()
 	caller.Check(in)
 	if err := cmp.Or(caller.MayWrite(), in.Err()); err != nil && !q.DryRun {
 		return result, err
 	}
-	eraser := erase.Eraser{Home: e.config.Home, Journal: e.journal, Index: e.index, View: e.viewAs(caller), Author: caller.Author, Now: e.config.Now}
-	erased, err := eraser.Erase(ctx, erase.Request(q))
+	erased, err := e.erase(ctx, e.viewAs(caller), caller.Author, erase.Request{IDs: q.IDs, Filter: scope.Filter(q.Filter), KeepDecisions: q.KeepDecisions, DryRun: q.DryRun})
+	return Erased(erased), err
+}
+
+func (e *Engine) erase(ctx context.Context, view entry.View, author string, q erase.Request) (erase.Result, error) {
+	eraser := erase.Eraser{Home: e.config.Home, Journal: e.journal, Index: e.index, View: view, Author: author, Now: e.config.Now}
+	erased, err := eraser.Erase(ctx, q)
 	if err == nil && !q.DryRun {
 		e.completeIndex(ctx)
 	}
-	return Erased(erased), err
+	return erased, err
 }

@@ -29,6 +29,10 @@ type Export struct {
 	Checkpoint []byte
 	// EachFile, if set, gets each madr record under its file name, and the writer gets nothing.
 	EachFile func(name, text string) error
+	// Folder, if set, gets the madr records as files instead. A record that is there keeps its file, and no other file is changed.
+	Folder string
+	// Warn, if set, is told of the files in Folder that were edited, and so are not brought up to date.
+	Warn func(string)
 }
 
 // Export writes entries to w and returns how many, or for madr, how many records.
@@ -56,7 +60,11 @@ func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (n
 	case "otlp-proto":
 		err = x.Document(ctx, formats.NewOTLPProto(out, e.config.Version))
 	case "madr":
-		err = x.Records(ctx, q.EachFile)
+		if q.Folder != "" {
+			err = x.RecordFiles(ctx, q.Folder, q.Warn)
+		} else {
+			err = x.Records(ctx, q.EachFile)
+		}
 	case "bundle":
 		var to *store.Checkpoint
 		if to, err = readCheckpoint(q.Checkpoint); err == nil {

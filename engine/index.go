@@ -17,6 +17,16 @@ func (e *Engine) readDocuments(ctx context.Context, read func(search.Snapshot) e
 	return e.journal.View(ctx, func(r *store.Reader) error { return read(indexSource{r}) })
 }
 
+// LastErasure also changes when projects are merged, since that too changes what the index holds of old entries.
+func (s indexSource) LastErasure() (int64, error) {
+	last, err := s.Reader.LastErasure()
+	if err != nil {
+		return 0, err
+	}
+	merges, err := s.Merges()
+	return last + merges, err
+}
+
 func (s indexSource) Documents(first, last int64) ([]search.Document, error) {
 	entries, err := s.Texts(first, last)
 	docs := make([]search.Document, 0, len(entries))

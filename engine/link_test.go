@@ -48,7 +48,7 @@ func TestResentDecisionWithMoreReplacesItself(t *testing.T) {
 func TestLinkSurvivesExportAndErasure(t *testing.T) {
 	f := newFixture(t)
 	f.notes(inRedis, "## Decision\nRead from Postgres")
-	text, err := f.Supersede(t.Context(), in("linker"), 1, 2)
+	text, err := f.Supersede(t.Context(), in("linker"), "1", "2")
 	check(t, err)
 	contains(t, text, "#2 Read from Postgres\nSupersedes: #1 Cache")
 	contains(t, f.show("s:linker"), "from #2 · supersedes #1")
@@ -72,7 +72,7 @@ func TestLinkSurvivesExportAndErasure(t *testing.T) {
 func TestLaterLinkLeavesAReturnToTheOldDecisionStanding(t *testing.T) {
 	f := newFixture(t)
 	f.notes(inRedis, inProcess, inRedis)
-	_, err := f.Supersede(t.Context(), in("a"), 1, 2)
+	_, err := f.Supersede(t.Context(), in("a"), "1", "2")
 	check(t, err)
 	lacks(t, f.recall(Query{Text: "#3"}, 3).Text(), "superseded")
 }
@@ -108,11 +108,11 @@ func TestBadLinkIsRefused(t *testing.T) {
 		"no thought #9": {1, 9}, "cannot supersede itself": {1, 1}, "different projects": {3, 4}, "#3 already replaces #1": {3, 1},
 		"#5 is erased": {3, 5},
 	} {
-		_, err := f.Supersede(t.Context(), in("a"), pair[0], pair[1])
+		_, err := f.Supersede(t.Context(), in("a"), fmt.Sprint(pair[0]), fmt.Sprint(pair[1]))
 		contains(t, fmt.Sprint(err), want)
 	}
 	for _, c := range []Caller{f.withToken(Token{Name: "reader", ReadOnly: true}), f.withToken(Token{Name: "web", Projects: []string{"web"}})} {
-		if _, err := f.Supersede(t.Context(), c, 1, 3); err == nil {
+		if _, err := f.Supersede(t.Context(), c, "1", "3"); err == nil {
 			t.Errorf("%+v could link", c)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/store"
 )
@@ -51,6 +52,12 @@ func (e *Engine) Workflows(ctx context.Context, c Caller, f Filter, limit int) (
 
 func publicWorkflows(workflows []trace.Workflow) []Workflow {
 	return convert(workflows, func(w trace.Workflow) Workflow { return Workflow(w) })
+}
+
+// Follow calls use with each entry that f admits as it is written, by any process, until ctx ends.
+// If f has a Since, it begins with the entries from then. use also gets the entry's main point, on one line.
+func (e *Engine) Follow(ctx context.Context, c Caller, f Filter, use func(e Entry, gist string) error) error {
+	return trace.Follow(ctx, e.viewAs(c.internal()), scope.Filter(f), use)
 }
 
 // Decision is an entry in a decision log.

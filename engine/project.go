@@ -3,9 +3,15 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/erase"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/engine/internal/write"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -30,6 +36,75 @@ func (e *Engine) Projects(ctx context.Context, c Caller) ([]Project, error) {
 // CurrentProject returns the name of the project that c is in. It need not have entries yet.
 func (e *Engine) CurrentProject(ctx context.Context, c Caller) (name string, err error) {
 	return read(ctx, e, c, func(s *entry.Snapshot) (string, error) { return cmp.Or(s.Scope.Here.Name, s.Scope.Location.Name), nil })
+}
+
+// RenameProject gives the project with this name or path another name. The old name still leads to it, until another project takes that.
+func (e *Engine) RenameProject(ctx context.Context, c Caller, old, name string) error {
+	in := input.New(e.redactor())
+	in.Name("the new name", &name)
+	return e.changeProjects(ctx, c, in, func(w *write.Writer) error {
+		p, err := w.Scope.Project(w.Tx.Reader, old)
+		if err != nil {
+			return err
+		}
+		return project.Rename(w.Tx, p, name)
+	})
+}
+
+// Merged is what MergeProjects did.
+type Merged struct {
+	From, Into string
+	Tokens     []string // the names of those that were limited to one of the two projects, and now reach both
+}
+
+// MergeProjects gives the project into all that from has. Each is a name or a path, and from may be a folder that has no entries yet.
+// Envelopes keep their bytes, so checkpoints still verify.
+func (e *Engine) MergeProjects(ctx context.Context, c Caller, from, into string) (merged Merged, err error) {
+	at := e.host().Locate(from)
+	err = e.journal.Exclusively(ctx, func() error {
+		if pending, err := erase.Pending(e.config.Home); pending || err != nil {
+			return cmp.Or(err, errors.New("an erasure was cut short, so nothing was merged: run that `thinklog erase` again first"))
+		}
+		return e.changeProjects(ctx, c, input.New(nil), func(w *write.Writer) error {
+			to, err := w.Scope.Project(w.Tx.Reader, into)
+			if err != nil {
+				return err
+			}
+			p, err := w.Scope.Project(w.Tx.Reader, from)
+			if errors.Is(err, ErrNotFound) && at.Top != "" {
+				p, err = project.Register(w.Tx, at, store.Project{})
+			}
+			if err != nil {
+				return err
+			}
+			merged.From, merged.Into = p.Name, to.Name
+			merged.Tokens, err = project.Merge(w.Tx, p, to)
+			return err
+		})
+	})
+	if err == nil {
+		e.completeIndex(ctx)
+	}
+	return merged, err
+}
+
+// DetachProject makes the folder that c is in a new project, and returns the names of the old one and the new. No entry moves.
+func (e *Engine) DetachProject(ctx context.Context, c Caller) (was, now string, err error) {
+	err = e.changeProjects(ctx, c, input.New(nil), func(w *write.Writer) error {
+		p, err := project.Detach(w.Tx, w.Scope.Location.Place, w.Scope.Here)
+		was, now = w.Scope.Here.Name, p.Name
+		return err
+	})
+	return was, now, err
+}
+
+// changeProjects is write for a caller who may see every project.
+func (e *Engine) changeProjects(ctx context.Context, c Caller, in *input.Checker, do func(*write.Writer) error) error {
+	if c.Access.Limited() || e.config.Confined {
+		return problem.Denied("this caller is limited to some projects, so it cannot rename, merge or detach any")
+	}
+	_, err := e.write(ctx, c, in, do)
+	return err
 }
 
 // Activity returns how many entries a project has for each of the UTC days from start on.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -79,6 +80,9 @@ func TestSummaryOfABranch(t *testing.T) {
 
 - The provider retries after 10 s. (entry 8)
 `
+	want = regexp.MustCompile(`(?:entry|entries) \d+(?:, \d+)?`).ReplaceAllStringFunc(want, func(cited string) string {
+		return regexp.MustCompile(`\d+`).ReplaceAllStringFunc(cited, func(number string) string { return number + " `" + r.handle(number) + "`" })
+	})
 	if diff := cmp.Diff(want, r.summary(Export{Filter: Filter{Commits: "main..HEAD"}})); diff != "" {
 		t.Error(diff)
 	}
@@ -96,7 +100,7 @@ func TestSummaryStaysUnderAPage(t *testing.T) {
 		r.note(fmt.Sprint("```\n# ", i, long))
 	}
 	got := r.summary(Export{})
-	if contains(t, got, "(and 24 more)", "(entry 59)"); len(got) > 3000 || strings.Count(got, "\n") > 45 || strings.Count(got, "\n#") != 4 {
+	if contains(t, got, "(and 24 more)", "(entry 59 `"+r.handle("59")+"`)"); len(got) > 3000 || strings.Count(got, "\n") > 45 || strings.Count(got, "\n#") != 4 {
 		t.Errorf("the summary has %d bytes:\n%s", len(got), got)
 	}
 }

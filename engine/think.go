@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -19,6 +20,10 @@ type Thought struct {
 	About      int64    // the number of the thought of this project that it reports on or answers
 	Outcome    string   // what came of that one: one of Outcomes, or ""
 	Files      []string // the code that it is about, each as PATH, PATH:LINE or PATH:FROM-TO
+
+	// These are like Supersedes and About, with handles such as @1a2b3c4d, which mean the same in every journal.
+	SupersedesHandles []string
+	AboutHandle       string
 }
 
 // Outcomes returns what a thought may say of the one that it is about.
@@ -69,12 +74,16 @@ func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, erro
 	return Recorded(recorded), nil
 }
 
-// Supersede records that the thought numbered newer replaces the one numbered old, and says so in words.
+// Supersede records that the thought newer replaces the thought old, and says so in words. Each is a number or a handle.
 // Both must be in one project. To link them again changes nothing.
-func (e *Engine) Supersede(ctx context.Context, c Caller, old, newer int64) (string, error) {
+func (e *Engine) Supersede(ctx context.Context, c Caller, old, newer string) (string, error) {
 	var linked write.Written
 	_, err := e.write(ctx, c, input.New(e.redactor()), func(w *write.Writer) (err error) {
-		linked, err = w.Supersede(old, newer)
+		from, fromErr := w.Scope.ThoughtNumber(w.Tx.Reader, old)
+		to, toErr := w.Scope.ThoughtNumber(w.Tx.Reader, newer)
+		if err = cmp.Or(fromErr, toErr); err == nil {
+			linked, err = w.Supersede(from, to)
+		}
 		return err
 	})
 	if err != nil {

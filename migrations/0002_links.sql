@@ -1,7 +1,7 @@
 -- +goose Up
 
 -- Package store runs this file, and then fills in what SQL cannot work out:
--- the digests of texts other than thoughts, the tables files and heads, and workflows.finished.
+-- the digests of texts other than thoughts, the tables files and heads, and the new columns of workflows.
 
 PRAGMA user_version = 2;
 
@@ -54,6 +54,8 @@ CREATE TABLE heads (
 
 -- The stage that the workflow did last, unless a loopback undid it.
 ALTER TABLE workflows ADD COLUMN finished TEXT NOT NULL DEFAULT '';
+-- The greatest order of its entries. store/steps.go says what that is.
+ALTER TABLE workflows ADD COLUMN last_order INTEGER NOT NULL DEFAULT 0;
 
 -- The tables below are outside the log.
 
@@ -66,26 +68,17 @@ CREATE TABLE erased_sizes (
     thought INTEGER NOT NULL
 ) STRICT;
 
--- Envelopes never change, so a project that is merged into another keeps its id in them.
+-- Other ids of a project: those of projects that were merged into it, and those that other journals know it by.
+-- Envelopes never change, so they keep the old id. The column entries.project has the new one.
 CREATE TABLE project_merges (
-    merged  BLOB PRIMARY KEY,
-    project BLOB NOT NULL
+    merged    BLOB PRIMARY KEY,
+    project   BLOB NOT NULL,
+    first_seq INTEGER NOT NULL, -- the entries that moved are within these numbers; both are 0 if none did
+    last_seq  INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
--- The folders and servers to sync with, and how far each of their logs was read.
-CREATE TABLE sync_targets (
-    target       TEXT PRIMARY KEY,
-    options      TEXT NOT NULL, -- JSON
-    sent         INTEGER NOT NULL, -- the number of the last entry that was offered
-    last_success INTEGER,
-    last_error   TEXT NOT NULL
-) STRICT, WITHOUT ROWID;
-CREATE TABLE sync_cursors (
-    target TEXT NOT NULL,
-    source TEXT NOT NULL, -- a file in the folder, or the origin of the server's log
-    cursor TEXT NOT NULL,
-    PRIMARY KEY (target, source)
-) STRICT, WITHOUT ROWID;
+-- The uids of entries that another journal has erased, and this one has not, or does not have yet.
+CREATE TABLE erased_elsewhere (uid BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- A server of format 1 checks the format only before it writes, and would misread this one.
 -- Each of its reads asks for the table projects or log, so those names now give it an error with advice.

@@ -14,6 +14,8 @@ type Tx struct {
 	*Reader
 	tree   *ledger.Tree // nil before the first Append
 	before int64
+	// disordered has the workflows whose rows are out of date until the transaction ends.
+	disordered map[ID]bool
 }
 
 // Append adds e to the log and sets its Seq. The caller sets Appended. A zero UID
@@ -40,6 +42,10 @@ func (tx *Tx) Append(e *Entry) error {
 		return err
 	}
 	e.linkTargets()
+	workflow, err := tx.setOrder(e)
+	if err != nil {
+		return err
+	}
 	salt := ledger.NewSalt()
 	e.commitment = ledger.Commit(salt, body)
 	if e.prev, err = tx.previousInTrace(&e.Envelope); err != nil {
@@ -62,7 +68,7 @@ func (tx *Tx) Append(e *Entry) error {
 	if err := tx.c.Exec("INSERT INTO bodies VALUES (?,?,?)", e.Seq, salt, body); err != nil {
 		return err
 	}
-	return tx.derive(e)
+	return tx.derive(e, workflow)
 }
 
 const derivedColumns = "uid, kind, time, project, session, workflow, decision, erased"
@@ -83,8 +89,8 @@ func columnsOf(e *Entry) columns {
 	}
 }
 
-// derive brings the derived tables up to date with a new entry.
-func (tx *Tx) derive(e *Entry) error {
+// derive brings the derived tables up to date with a new entry. w is its workflow as that was before.
+func (tx *Tx) derive(e *Entry, w Workflow) error {
 	for _, l := range lookups {
 		for _, key := range l.keys(&e.Body) {
 			if err := tx.c.Exec("INSERT INTO "+l.table+" VALUES (?,?)", key, e.Seq); err != nil {
@@ -100,7 +106,7 @@ func (tx *Tx) derive(e *Entry) error {
 	if err := tx.extendSession(e); err != nil {
 		return err
 	}
-	return tx.extendWorkflow(e)
+	return tx.extendWorkflow(w, e)
 }
 
 // previousInTrace returns the hash that e must link to: zero at the start of a trace.

@@ -15,7 +15,7 @@ import (
 
 // The first byte of an envelope is its format. An entry gets the oldest one that can hold it.
 const (
-	untypedFormat = 1 // links have no type, and there is no outcome
+	untypedFormat = 1 // links have no type, and there is no outcome or order
 	typedFormat   = 2
 )
 
@@ -28,12 +28,16 @@ type Envelope struct {
 	Appended time.Time
 	Imported bool
 	Blank    bool // imported after its text was erased; the body holds only the claimed time
+	Copied   bool // imported under the uid that another journal gave it
 	Project  ID
 	Session  ID
 	Workflow ID
 	Transition
 	Links   []Link
 	Outcome string // what came of the entry that this one is About
+	// Order is a time in Unix microseconds that places the entry alike in every journal, even once it is erased.
+	// It is 0 where the entry's own time does that, or where its place changes nothing.
+	Order int64
 
 	// Targets is the uids that the entry supersedes or, in a tombstone, erases.
 	//
@@ -61,7 +65,7 @@ var wordPattern = regexp.MustCompile(`^[A-Za-z_]{0,32}$`)
 
 // flags lists the envelope's flags from the lowest bit up.
 func (e *Envelope) flags() []*bool {
-	return []*bool{&e.Imported, &e.Blank, &e.Final, &e.Asks, &e.Answers}
+	return []*bool{&e.Imported, &e.Blank, &e.Final, &e.Asks, &e.Answers, &e.Copied}
 }
 
 // words lists the envelope's strings in the order of their encoding.
@@ -74,7 +78,7 @@ func (e *Envelope) words(format uint8) []*string {
 }
 
 func (e *Envelope) format() uint8 {
-	if e.Outcome != "" || len(e.Linked(e.untypedLink())) < len(e.Links) {
+	if e.Outcome != "" || e.Order != 0 || len(e.Linked(e.untypedLink())) < len(e.Links) {
 		return typedFormat
 	}
 	return untypedFormat
@@ -113,6 +117,9 @@ func (e *Envelope) encode() ([]byte, error) {
 	}
 	for _, word := range e.words(h.Format) {
 		addWord(*word)
+	}
+	if h.Format == typedFormat {
+		b = binary.BigEndian.AppendUint64(b, uint64(e.Order))
 	}
 	for _, link := range e.Links {
 		if h.Format == typedFormat {
@@ -183,6 +190,12 @@ func decodeEnvelope(b []byte) (Envelope, error) {
 			return malformed()
 		}
 	}
+	if h.Format == typedFormat {
+		if len(b) < 8 {
+			return malformed()
+		}
+		e.Order, b = int64(binary.BigEndian.Uint64(b)), b[8:]
+	}
 	for len(b) > 0 {
 		link := Link{Type: e.untypedLink()}
 		if h.Format == typedFormat && !readWord((*string)(&link.Type)) || len(b) < len(link.Target) {
@@ -195,12 +208,15 @@ func decodeEnvelope(b []byte) (Envelope, error) {
 	return e, nil
 }
 
-func scanEnvelope(row conn.Row) (Envelope, error) {
-	encoded, err := conn.Value[[]byte](row)
-	if err != nil {
-		return Envelope{}, err
+// scanEnvelope reads an envelope and the column project, which differs from the envelope's after a merge.
+func scanEnvelope(row conn.Row) (e Envelope, err error) {
+	var encoded []byte
+	var project ID
+	if err = row.Scan(&encoded, &project); err == nil {
+		e, err = decodeEnvelope(encoded)
 	}
-	return decodeEnvelope(encoded)
+	e.Project = project
+	return e, err
 }
 
 // trace returns the id of the trace that the entry is linked in. Tombstones have none.

@@ -20,7 +20,7 @@ const maxErased = 1000
 func (tx *Tx) Erase(seqs []int64, author string, now time.Time) error {
 	var projects []ID
 	links := map[ID][]Link{}
-	sessions, redated := map[sessionKey][]Entry{}, map[ID]bool{}
+	sessions := map[sessionKey][]Entry{}
 	for _, seq := range seqs {
 		e, err := tx.Entry(seq)
 		if err != nil {
@@ -41,7 +41,7 @@ func (tx *Tx) Erase(seqs []int64, author string, now time.Time) error {
 			sessions[key] = append(sessions[key], e)
 		}
 		if !e.Workflow.IsZero() && !e.Claimed.IsZero() {
-			redated[e.Workflow] = true
+			tx.replayLater(e.Workflow)
 		}
 	}
 	for key, erased := range sessions {
@@ -49,14 +49,8 @@ func (tx *Tx) Erase(seqs []int64, author string, now time.Time) error {
 			return err
 		}
 	}
-	for id := range redated {
-		w, err := tx.replayWorkflow(id)
-		if err != nil {
-			return err
-		}
-		if err := tx.saveWorkflow(w); err != nil {
-			return err
-		}
+	if err := tx.replayWorkflows(); err != nil {
+		return err
 	}
 	for _, project := range projects {
 		for some := range slices.Chunk(links[project], maxErased) {
@@ -81,6 +75,9 @@ func (tx *Tx) wipe(e *Entry) error {
 		return err
 	}
 	if err := tx.c.Exec("INSERT INTO erased_sizes VALUES (?,?)", e.Seq, len(e.Thought)); err != nil {
+		return err
+	}
+	if err := tx.c.Exec("DELETE FROM erased_elsewhere WHERE uid = ?", e.UID); err != nil {
 		return err
 	}
 	return tx.c.Exec("UPDATE entries SET time = ?, decision = 0, erased = 1 WHERE seq = ?", e.Appended.UnixMicro(), e.Seq)
@@ -173,10 +170,12 @@ func (r *Reader) ErasedIn(session ID) ([]ErasedEntry, error) {
 func (r *Reader) erased(c clause) ([]ErasedEntry, error) {
 	return conn.Collect(r.c, func(row conn.Row) (e ErasedEntry, err error) {
 		var envelope []byte
-		if err = row.Scan(&envelope, &e.BodySize, &e.ThoughtSize); err == nil {
+		var project ID
+		if err = row.Scan(&envelope, &project, &e.BodySize, &e.ThoughtSize); err == nil {
 			e.Envelope, err = decodeEnvelope(envelope)
 		}
+		e.Project = project
 		return e, err
-	}, "SELECT envelope, coalesce(length(body), 0), coalesce(thought, 0) FROM entries INDEXED BY erased_by_time"+joinBodies+
+	}, "SELECT envelope, project, coalesce(length(body), 0), coalesce(thought, 0) FROM entries INDEXED BY erased_by_time"+joinBodies+
 		" LEFT JOIN erased_sizes USING (seq)"+c.String(), c.args...)
 }

@@ -21,6 +21,7 @@ type Filter struct {
 	NoSteps       bool     // nothing that belongs to a workflow
 	LastSteps     bool     // only the last accepted step of each workflow
 	WithText      bool     // only what Erase can still take: no tombstones or erased entries
+	Erased        bool     // only erased entries
 	Newest        bool     // latest time first; otherwise in the order of the log
 	Offset, Limit int
 
@@ -58,6 +59,8 @@ func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
 		}
 	case f.Seqs != nil && len(f.Seqs) <= fewSeqs:
 		source += "NOT INDEXED"
+	case f.Erased:
+		source += "INDEXED BY erased_entries"
 	case !f.Workflow.IsZero():
 		source += "INDEXED BY entries_by_workflow"
 	case bySession:
@@ -92,6 +95,7 @@ func (f *Filter) clause() *clause {
 	c.between("e.time", f.Since, f.Until)
 	c.add(f.Digest != 0, "d.digest = ?", f.Digest)
 	c.add(f.Decisions, "e.decision")
+	c.add(f.Erased, "e.erased")
 	c.add(f.NoSteps, "e.workflow IS NULL")
 	c.add(f.LastSteps, "e.seq = (SELECT last_step FROM workflows WHERE id = e.workflow)")
 	c.add(f.WithText, "e.kind != 'erasure' AND NOT e.erased")

@@ -60,7 +60,7 @@ func (e *Envelope) erases(target *Envelope) bool {
 // tombstone returns the number of the entry that erased e, or 0.
 func (r *Reader) tombstone(e *Envelope) (int64, error) {
 	envelopes, err := conn.Collect(r.c, scanEnvelope,
-		"SELECT envelope FROM links JOIN entries USING (seq) WHERE target = ? AND type = ? AND seq > ? ORDER BY seq", e.UID, Erases, e.Seq)
+		"SELECT envelope, project FROM links JOIN entries USING (seq) WHERE target = ? AND type = ? AND seq > ? ORDER BY seq", e.UID, Erases, e.Seq)
 	for _, t := range envelopes {
 		if t.erases(e) {
 			return t.Seq, nil

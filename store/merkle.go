@@ -75,16 +75,17 @@ func (r *Reader) extends(old Checkpoint) error {
 }
 
 // Fingerprint changes whenever what the entries first to last hold changes: it
-// differs between journals, after a restore, and after an erasure among them.
+// differs between journals, after a restore, and after an erasure among them or a merge of their project.
 // The range must be a subtree of the log: its length a power of two that divides last.
 func (r *Reader) Fingerprint(first, last int64) ([32]byte, error) {
 	hash, err := r.subtree(bits.TrailingZeros64(uint64(last-first+1)), last)
 	if err != nil {
 		return hash, err
 	}
-	erased, err := conn.Value[[]byte](r.c.Row(
-		"SELECT group_concat(seq) FROM entries INDEXED BY erased_entries WHERE erased AND seq BETWEEN ? AND ?", first, last))
-	return tlog.NodeHash(hash, tlog.RecordHash(erased)), err
+	var erased, moved []byte
+	err = r.c.Row(`SELECT (SELECT group_concat(seq) FROM entries INDEXED BY erased_entries WHERE erased AND seq BETWEEN ?1 AND ?2),
+		(SELECT group_concat(hex(merged) || hex(project)) FROM project_merges WHERE last_seq >= ?1 AND first_seq <= ?2)`, first, last).Scan(&erased, &moved)
+	return tlog.NodeHash(hash, tlog.RecordHash(append(erased, moved...))), err
 }
 
 // LastErasure returns the number of the latest tombstone, or 0.

@@ -5,10 +5,10 @@ import (
 	"database/sql"
 )
 
-// deriveFormat2 works out what format 1 did not store: the rows of the new lookups, and the stage that each workflow did last.
+// deriveFormat2 works out what format 1 did not store: the rows of the new lookups, and the new columns of workflows.
 // An entry that does not decode is left for Verify to report, so that it does not lock the user out.
 func deriveFormat2(ctx context.Context, tx *sql.Tx) error {
-	rows, err := tx.QueryContext(ctx, "SELECT envelope, salt, body, '', 0 FROM entries"+joinBodies+" ORDER BY seq")
+	rows, err := tx.QueryContext(ctx, "SELECT envelope, project, salt, body, '', 0 FROM entries"+joinBodies+" ORDER BY seq")
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func deriveFormat2(ctx context.Context, tx *sql.Tx) error {
 			}
 		}
 		if w := workflows[e.Workflow]; !e.Workflow.IsZero() {
-			w.add(&e)
+			w.add(&e, orderAfter(&e, w.lastOrder))
 			workflows[e.Workflow] = w
 		}
 	}
@@ -43,7 +43,7 @@ func deriveFormat2(ctx context.Context, tx *sql.Tx) error {
 		return err
 	}
 	for id, w := range workflows {
-		if _, err := tx.ExecContext(ctx, "UPDATE workflows SET finished = ? WHERE id = ?", w.Finished, id); err != nil {
+		if _, err := tx.ExecContext(ctx, "UPDATE workflows SET finished = ?, last_order = ? WHERE id = ?", w.Finished, w.lastOrder, id); err != nil {
 			return err
 		}
 	}

@@ -31,9 +31,9 @@ func scanProject(row conn.Row) (p Project, err error) {
 	return p, err
 }
 
-// Project returns the project with this id, or the zero Project.
+// Project returns the project with this id, or the one that it was merged into, or the zero Project.
 func (r *Reader) Project(id ID) (Project, error) {
-	p, err := scanProject(r.c.Row("SELECT id, name FROM project_names WHERE id = ?", id))
+	p, err := scanProject(r.c.Row("SELECT id, name FROM project_names WHERE id = coalesce((SELECT project FROM project_merges WHERE merged = ?1), ?1)", id))
 	return p, conn.Optional(err)
 }
 
@@ -85,6 +85,16 @@ func (r *Reader) KeysOfProject(id ID) ([]ProjectKey, error) {
 // AddProject registers p, whose id and name must be new.
 func (tx *Tx) AddProject(p Project) error {
 	return tx.c.Exec("INSERT INTO project_names VALUES (?,?,?)", p.ID, p.Name, fold(p.Name))
+}
+
+// RenameProject gives the project p.ID the name p.Name, which no other may have.
+func (tx *Tx) RenameProject(p Project) error {
+	return tx.c.Exec("UPDATE project_names SET name = ?, folded = ? WHERE id = ?", p.Name, fold(p.Name), p.ID)
+}
+
+// RemoveProjectKey forgets one thing that a project is recognised by.
+func (tx *Tx) RemoveProjectKey(project ID, key string) error {
+	return tx.c.Exec("DELETE FROM project_keys WHERE key = ? AND project = ?", key, project)
 }
 
 // SetProjectKeys records that a project's keys were seen in a folder. If that is known, it writes nothing.

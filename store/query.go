@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	selectEntries = `SELECT e.envelope, b.salt, b.body,
+	selectEntries = `SELECT e.envelope, e.project, b.salt, b.body,
 		coalesce((SELECT name FROM project_names WHERE id = e.project), ''),
 		coalesce((SELECT first_seq FROM workflows WHERE id = e.workflow), 0)
 		FROM `
@@ -17,12 +17,13 @@ const (
 func scanEntry(row conn.Row) (Entry, error) {
 	var envelope, salt, body []byte
 	var project string
+	var projectID ID
 	var workflow int64
-	if err := row.Scan(&envelope, &salt, &body, &project, &workflow); err != nil {
+	if err := row.Scan(&envelope, &projectID, &salt, &body, &project, &workflow); err != nil {
 		return Entry{}, err
 	}
 	e, err := decodeEntry(envelope, salt, body)
-	e.ProjectName, e.WorkflowSeq = project, workflow
+	e.Project, e.ProjectName, e.WorkflowSeq = projectID, project, workflow
 	return e, err
 }
 
@@ -34,13 +35,22 @@ func (r *Reader) Entry(seq int64) (Entry, error) {
 
 // Texts returns the entries first to last without ProjectName and WorkflowSeq, which makes it the cheapest way to read.
 func (r *Reader) Texts(first, last int64) ([]Entry, error) {
-	return conn.Collect(r.c, scanEntry, "SELECT envelope, salt, body, '', 0 FROM entries"+joinBodies+" WHERE seq BETWEEN ? AND ? ORDER BY seq", first, last)
+	return conn.Collect(r.c, scanEntry, "SELECT envelope, project, salt, body, '', 0 FROM entries"+joinBodies+" WHERE seq BETWEEN ? AND ? ORDER BY seq", first, last)
 }
 
 // Seq returns the number of the entry with this uid, or 0.
 func (r *Reader) Seq(uid ID) (int64, error) {
 	seq, err := conn.Value[int64](r.c.Row("SELECT seq FROM entries WHERE uid = ?", uid))
 	return seq, conn.Optional(err)
+}
+
+// SeqsBetween returns the numbers of up to limit entries whose uids are from least to greatest. If projects is not nil, it looks only in those.
+func (r *Reader) SeqsBetween(least, greatest ID, projects []ID, limit int) ([]int64, error) {
+	var c clause
+	c.add(true, "uid BETWEEN ? AND ?", least[:], greatest[:])
+	c.in("+project", projects)
+	where, args := c.finish("uid", limit)
+	return conn.Collect(r.c, conn.Value[int64], "SELECT seq FROM entries"+where, args...)
 }
 
 // Entries returns the entries that f selects.
@@ -80,7 +90,7 @@ func (r *Reader) Envelopes(f Filter) ([]Envelope, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conn.Collect(r.c, scanEnvelope, "SELECT e.envelope FROM "+source+where+" OFFSET ? + 0", append(args, f.Offset)...)
+	return conn.Collect(r.c, scanEnvelope, "SELECT e.envelope, e.project FROM "+source+where+" OFFSET ? + 0", append(args, f.Offset)...)
 }
 
 // Copies returns the numbers of the entries that have, as any of their Texts, one with this Digest.

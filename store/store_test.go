@@ -97,11 +97,11 @@ func TestEnvelopeEncoding(t *testing.T) {
 }
 
 func TestEnvelopeWithTypedLinks(t *testing.T) {
-	e := Envelope{Kind: Thought, Appended: moment, Outcome: "failed", Links: []Link{{About, ID{5}}, {Supersedes, ID{6}}}, Targets: []ID{{6}}}
+	e := Envelope{Kind: Thought, Appended: moment, Outcome: "failed", Order: 258, Links: []Link{{About, ID{5}}, {Supersedes, ID{6}}}, Targets: []ID{{6}}}
 	encoded, err := e.encode()
 	check(t, err)
 	zeros := strings.Repeat("\x00", 15)
-	if tail := string(encoded[headerSize:]); encoded[0] != 2 || tail != "\x07thought\x00\x00\x00\x00\x06failed\x05about\x05"+zeros+"\x0asupersedes\x06"+zeros {
+	if tail := string(encoded[headerSize:]); encoded[0] != 2 || tail != "\x07thought\x00\x00\x00\x00\x06failed\x00\x00\x00\x00\x00\x00\x01\x02\x05about\x05"+zeros+"\x0asupersedes\x06"+zeros {
 		t.Errorf("got format %d, ending in %q", encoded[0], tail)
 	}
 	decoded, err := decodeEnvelope(encoded)

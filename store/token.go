@@ -40,12 +40,16 @@ func (r *Reader) Token(secret string) (Token, error) {
 
 // AddToken stores t, whose name must be new. The secret must be too random to guess.
 func (tx *Tx) AddToken(t Token, secret string) error {
-	projects := []byte{}
-	for _, id := range t.Projects {
-		projects = append(projects, id[:]...)
-	}
 	hash := sha256.Sum256([]byte(secret))
-	return tx.c.Exec("INSERT INTO tokens VALUES (?,?,?,?,?)", t.Name, hash[:], projects, t.ReadOnly, t.Created.UnixMicro())
+	return tx.c.Exec("INSERT INTO tokens VALUES (?,?,?,?,?)", t.Name, hash[:], joinIDs(t.Projects), t.ReadOnly, t.Created.UnixMicro())
+}
+
+func joinIDs(ids []ID) []byte {
+	joined := []byte{}
+	for _, id := range ids {
+		joined = append(joined, id[:]...)
+	}
+	return joined
 }
 
 // RemoveToken deletes the token of this name and reports whether there was one.

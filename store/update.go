@@ -128,7 +128,10 @@ func runUpdates(c *conn.Conn, batch []*update) ([]error, error) {
 			}
 		}
 		c.Context = u.ctx
-		results[i] = u.write(&Tx{Reader: &Reader{c}})
+		tx := &Tx{Reader: &Reader{c}}
+		if results[i] = u.write(tx); results[i] == nil {
+			results[i] = tx.replayWorkflows()
+		}
 		if results[i] == nil {
 			continue
 		}

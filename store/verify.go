@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -18,7 +19,11 @@ import (
 // first bad entry. It reads the whole file, in constant memory.
 func (r *Reader) Verify(old *Checkpoint) (Checkpoint, error) {
 	v := verifier{Reader: r, tree: ledger.NewTree(0, nil), rows: map[string]int64{}}
-	err := r.c.Each("SELECT seq, envelope, hashes, salt, body, "+derivedColumns+
+	var err error
+	if v.merged, err = r.merges(); err != nil {
+		return Checkpoint{}, err
+	}
+	err = r.c.Each("SELECT seq, envelope, hashes, salt, body, "+derivedColumns+
 		" FROM entries LEFT JOIN bodies USING (seq) ORDER BY seq", nil, v.checkRow)
 	if err != nil {
 		return Checkpoint{}, err
@@ -44,6 +49,7 @@ type verifier struct {
 	tree     *ledger.Tree // rebuilt from the envelopes alone
 	last     Envelope     // of the entry before
 	lastLeaf tlog.Hash
+	merged   map[ID]ID
 	rows     map[string]int64 // by table, the rows that the entries so far account for
 }
 
@@ -85,7 +91,7 @@ func (v *verifier) checkRow(row conn.Row) error {
 	if err != nil {
 		return err
 	}
-	if c != columnsOf(&e) {
+	if e.Project = cmp.Or(v.merged[e.Project], e.Project); c != columnsOf(&e) {
 		return badEntry(seq, "has a derived column that does not match its envelope and body")
 	}
 	prev := v.lastLeaf
@@ -98,7 +104,7 @@ func (v *verifier) checkRow(row conn.Row) error {
 		return badEntry(seq, "does not link to the entry before it in its trace")
 	}
 	err = v.checkDerivedRows(&e)
-	v.last, v.lastLeaf = env, tlog.Hash(hashes)
+	v.last, v.lastLeaf = e.Envelope, tlog.Hash(hashes)
 	return err
 }
 

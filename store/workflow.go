@@ -8,7 +8,7 @@ import (
 
 // Workflow is where a workflow stands after its last accepted step.
 type Workflow struct {
-	Seq                       int64 // of its first entry
+	Seq                       int64 // of the first of its entries that this journal got
 	ID, Project               ID
 	FirstSession, LastSession ID
 	LastStep                  int64
@@ -17,6 +17,8 @@ type Workflow struct {
 	Number                    int // the last step's thought number
 	Status, Due               string
 	Finished                  string // see Progress
+
+	lastOrder int64
 }
 
 // Progress returns what decides the workflow's next step.
@@ -37,11 +39,11 @@ type WorkflowFilter struct {
 }
 
 const selectWorkflows = `SELECT first_seq, id, project, first_session, last_session,
-	last_step, last_time, steps, number, status, due, finished FROM workflows w`
+	last_step, last_time, steps, number, status, due, finished, last_order FROM workflows w`
 
 func scanWorkflow(row conn.Row) (w Workflow, err error) {
 	err = row.Scan(&w.Seq, &w.ID, &w.Project, &w.FirstSession, &w.LastSession,
-		&w.LastStep, micros{&w.LastTime}, &w.Steps, &w.Number, &w.Status, &w.Due, &w.Finished)
+		&w.LastStep, micros{&w.LastTime}, &w.Steps, &w.Number, &w.Status, &w.Due, &w.Finished, &w.lastOrder)
 	return w, err
 }
 
@@ -78,42 +80,4 @@ func (r *Reader) Workflows(f WorkflowFilter) ([]Workflow, error) {
 // OpenWorkflows counts the workflows that have no closing step.
 func (r *Reader) OpenWorkflows() (int, error) {
 	return conn.Value[int](r.c.Row("SELECT count(*) FROM workflows WHERE status NOT IN (?, ?)", completed, blocked))
-}
-
-func (tx *Tx) extendWorkflow(e *Entry) error {
-	if e.Workflow.IsZero() {
-		return nil
-	}
-	w, err := tx.Workflow(e.Workflow)
-	if err != nil {
-		return err
-	}
-	w.add(e)
-	e.WorkflowSeq = w.Seq
-	return tx.saveWorkflow(w)
-}
-
-func (tx *Tx) saveWorkflow(w Workflow) error {
-	return tx.c.Exec("INSERT OR REPLACE INTO workflows VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
-		w.Seq, w.ID, w.Project, w.FirstSession, w.LastSession, w.LastStep, w.LastTime.UnixMicro(), w.Steps, w.Number, w.Status, w.Due, w.Finished)
-}
-
-// add accounts for the workflow's next entry.
-func (w *Workflow) add(e *Entry) {
-	at := e.Time().Truncate(time.Microsecond)
-	if w.Seq == 0 {
-		*w = Workflow{Seq: e.Seq, ID: e.Workflow, Project: e.Project, FirstSession: e.Session, LastTime: at, Due: e.Due}
-	}
-	if before := w.Progress(); e.Kind == Step && before.accepts(e.Transition) {
-		w.LastSession, w.LastStep, w.LastTime = e.Session, e.Seq, at
-		w.Steps++
-		after := before.After(e.Transition)
-		w.Status, w.Due, w.Number, w.Finished = after.Status, after.Due, after.Number, after.Finished
-	}
-}
-
-// replayWorkflow works a workflow out from its entries.
-func (r *Reader) replayWorkflow(id ID) (w Workflow, err error) {
-	err = r.eachEntry(Filter{Workflow: id}, w.add)
-	return w, err
 }

@@ -50,8 +50,10 @@ func Think(raw json.RawMessage, c *engine.Caller) (engine.Thought, error) {
 	v := decode(raw)
 	v.require(thoughtField)
 	v.locate(c)
-	t := engine.Thought{Text: v.text("thought"), Tags: v.tags(), Supersedes: v.thoughts("supersedes")}
-	t.About, t.Outcome = v.thought("about"), v.choice("outcome", engine.Outcomes()...)
+	t := engine.Thought{Text: v.text("thought"), Tags: v.tags()}
+	t.Supersedes, t.SupersedesHandles = v.thoughts("supersedes")
+	t.About, t.AboutHandle = v.thought("about")
+	t.Outcome = v.choice("outcome", engine.Outcomes()...)
 	t.Files = v.texts("files", filesExample)
 	return t, v.err
 }

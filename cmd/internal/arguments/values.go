@@ -201,12 +201,15 @@ func (v *values) texts(field, example string) []string {
 	return texts
 }
 
-// thoughts reads thought numbers, also as "#7, #9".
-func (v *values) thoughts(field string) []int64 {
-	var numbers []int64
+// thoughts reads thought numbers and handles, also as "#7, #9".
+func (v *values) thoughts(field string) (numbers []int64, handles []string) {
 	for _, item := range v.items(field) {
 		s, _ := asScalar(item)
 		for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == ',' || r == ' ' }) {
+			if strings.HasPrefix(part, "@") {
+				handles = append(handles, part)
+				continue
+			}
 			n, ok := asInteger([]byte(part))
 			if !ok || n < 1 {
 				v.reject(field, "a list of thought numbers, such as [12]")
@@ -214,18 +217,21 @@ func (v *values) thoughts(field string) []int64 {
 			numbers = append(numbers, n)
 		}
 	}
-	return numbers
+	return numbers, handles
 }
 
-// thought reads one thought number, also in a list. It returns 0 for a field that is absent.
-func (v *values) thought(field string) int64 {
+// thought reads one thought number or handle, also in a list. It returns 0 for a field that is absent.
+func (v *values) thought(field string) (number int64, handle string) {
 	items := v.items(field)
 	if len(items) == 0 {
-		return 0
+		return 0, ""
+	}
+	if s, _ := asString(items[0]); strings.HasPrefix(s, "@") && len(items) == 1 {
+		return 0, s
 	}
 	n, ok := asInteger(items[0])
 	if !ok || n < 0 || len(items) > 1 {
 		v.reject(field, "the number of one thought, such as 12")
 	}
-	return n
+	return n, ""
 }

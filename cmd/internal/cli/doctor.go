@@ -31,7 +31,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation",
-		Long: "Check the home, the journal, the index, the model, this folder's project, and each client's entry,\n" +
+		Long: "Check the home, the journal, the index, the model, kept syncs, this folder's project, and each client's entry,\n" +
 			"with a real handshake with the program that it names. Each problem comes with its fix.",
 		Example: "  thinklog doctor",
 		Args:    cobra.NoArgs,
@@ -115,7 +115,7 @@ func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 	} else if status.Unsearchable > 0 {
 		checks[1] = check{"index", false, fmt.Sprintf("%d entries were not indexed", status.Unsearchable), "thinklog reindex, or leave a server running"}
 	}
-	checks = append(checks, checkModel(ctx, e))
+	checks = append(append(checks, checkModel(ctx, e)), checkSyncs(ctx, e)...)
 	if status.ErasePending {
 		checks = append(checks, check{"erasure", false, "an erase was cut short, and its text may still be on disk", "run the same thinklog erase again"})
 	}

@@ -14,64 +14,89 @@ import (
 )
 
 func (a *app) eraseCommand() *cobra.Command {
-	var q engine.Erasure
+	var q engine.Erasures
 	var yes bool
 	cmd := &cobra.Command{
-		Use:   "erase [ID]",
-		Short: "Remove the text of a thought, a trace or a project for good",
-		Long: "Remove text from every file in the home, while servers keep running. The log still shows that\n" +
-			"there were entries, and stays verifiable. Exports and backups are out of its reach.",
-		Example: `  thinklog erase 12
+		Use:   "erase [ID...]",
+		Short: "Remove the text of thoughts, traces or a project for good",
+		Long: "Remove text from every file in the home, while servers keep running. Name what is to go by ids or by filters;\n" +
+			"--project alone also removes the project's name. The log still shows that there were entries, and stays\n" +
+			"verifiable. The next sync passes the erasure on. Exports and backups are out of its reach.",
+		Example: `  thinklog erase 12 14
   thinklog erase w12 --yes
-  thinklog erase --project old-client --yes`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			q.ID, q.Project = optional(args), projectValue(q.Project)
-			if !yes {
-				if err := a.confirmErasure(ctx, e, q); err != nil {
-					return err
-				}
-			}
-			erased, err := e.Erase(ctx, caller(), q)
-			for _, path := range erased.KeptCopies {
-				if _, err := os.Lstat(path); err != nil {
-					fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal.\n", path)
-				}
-			}
-			defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // a second try could not tell any more
-			if err != nil {
+  thinklog erase --project old-client --yes
+  thinklog erase --until 180d --keep-decisions --dry-run`,
+	}
+	filter := addFilter(cmd)
+	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
+		if err := filter.refuseEmpty("project", "session", "tag", "since", "until"); err != nil {
+			return err
+		}
+		if q.Filter, err = filter.filter(); err != nil {
+			return err
+		}
+		if q.IDs = args; q.DryRun {
+			return previewErasure(ctx, a.out, e, q)
+		}
+		if !yes {
+			if err := previewErasure(ctx, a.err, e, q); err != nil {
 				return err
 			}
-			if erased.Entries == 0 {
-				fmt.Fprintln(a.out, "That was erased already, and nothing of it is left in the home.")
-			} else {
-				fmt.Fprintf(a.out, "Erased %s.\n", count(erased.Entries, "entry", "entries"))
+			if err := a.confirm("Erase?", "nothing was erased"); err != nil {
+				return err
 			}
-			return nil
-		}),
-	}
-	cmd.Flags().StringVar(&q.Project, "project", "", "erase this whole project, by `name` or path")
+		}
+		return a.erase(ctx, e, q)
+	})
+	cmd.Flags().BoolVar(&q.KeepDecisions, "keep-decisions", false, "spare decisions and rules, with their workflows and outcomes")
+	cmd.Flags().BoolVar(&q.DryRun, "dry-run", false, "only show what would go")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
 }
 
-func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.Erasure) error {
+func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures) error {
+	erased, err := e.EraseAll(ctx, caller(), q)
+	for _, path := range erased.KeptCopies {
+		if _, err := os.Lstat(path); err != nil {
+			fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal.\n", path)
+		}
+	}
+	defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // a second try could not tell any more
+	switch {
+	case err != nil:
+		return err
+	case erased.Entries > 0:
+		fmt.Fprintf(a.out, "Erased %s.\n", count(erased.Entries, "entry", "entries"))
+	case q.KeepDecisions || q.Filter != engine.Filter{Project: q.Project}:
+		fmt.Fprintln(a.out, "No entry that has text is selected, so nothing was erased.")
+	default:
+		fmt.Fprintln(a.out, "That was erased already, and nothing of it is left in the home.")
+	}
+	return nil
+}
+
+func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine.Erasures) error {
 	q.DryRun = true
-	planned, err := e.Erase(ctx, caller(), q)
+	planned, err := e.EraseAll(ctx, caller(), q)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(a.err, "This removes the text of %s for good:\n", count(planned.Entries, "entry", "entries"))
-	for _, line := range planned.Preview {
-		fmt.Fprintln(a.err, " ", line)
-	}
-	if more := planned.Entries - len(planned.Preview); more > 0 {
-		fmt.Fprintf(a.err, "  and %d more\n", more)
-	}
+	fmt.Fprintf(out, "This removes the text of %s for good:\n", count(planned.Entries, "entry", "entries"))
+	printPreview(out, planned.Entries, planned.Preview)
 	for _, path := range planned.KeptCopies {
-		fmt.Fprintf(a.err, "It also deletes %s, an earlier copy of the journal.\n", path)
+		fmt.Fprintf(out, "It also deletes %s, an earlier copy of the journal.\n", path)
 	}
-	return a.confirm("Erase?", "nothing was erased")
+	return nil
+}
+
+// printPreview lists the first of some entries, and counts the rest.
+func printPreview(out *screen, entries int, first []string) {
+	for _, line := range first {
+		fmt.Fprintln(out, " ", line)
+	}
+	if more := entries - len(first); more > 0 {
+		fmt.Fprintf(out, "  and %d more\n", more)
+	}
 }
 
 // maxWarned bounds the entries that get a line of their own.

@@ -75,12 +75,7 @@ func (a *app) export(ctx context.Context, e *engine.Engine, q engine.Export, pat
 	case toStdout:
 		err = write(a.out)
 	case q.Format == "madr" && filepath.Ext(path) != ".md":
-		q.EachFile = func(name, text string) error {
-			if err := os.MkdirAll(path, 0o777); err != nil {
-				return err
-			}
-			return os.WriteFile(filepath.Join(path, name), []byte(text), 0o666)
-		}
+		q.Folder, q.Warn = path, a.warn
 		err = write(io.Discard)
 	default:
 		err = a.writeFile(path, write)

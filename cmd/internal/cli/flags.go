@@ -29,12 +29,19 @@ func addFilter(cmd *cobra.Command) *filterFlags {
 	return f
 }
 
-func (f *filterFlags) filter() (engine.Filter, error) {
-	// A variable that is not set in CI must not widen a gate to the whole journal.
-	for name, value := range map[string]string{"file": f.File, "branch": f.Branch, "commits": f.Commits} {
-		if f.cmd.Flags().Changed(name) && strings.TrimSpace(value) == "" {
-			return f.Filter, fmt.Errorf("%w: --%s is empty: give it a value, or leave it out", errUsage, name)
+// refuseEmpty keeps a variable that is not set in a script from widening a gate or an erasure to the whole journal.
+func (f *filterFlags) refuseEmpty(names ...string) error {
+	for _, name := range names {
+		if flag := f.cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			return fmt.Errorf("%w: --%s is empty: give it a value, or leave it out", errUsage, name)
 		}
+	}
+	return nil
+}
+
+func (f *filterFlags) filter() (engine.Filter, error) {
+	if err := f.refuseEmpty("file", "branch", "commits"); err != nil {
+		return f.Filter, err
 	}
 	f.Project = projectValue(f.Project)
 	err := f.SetPeriod(f.since, f.until)

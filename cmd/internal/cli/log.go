@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,11 +16,13 @@ const emptyJournal = "Nothing here yet. `thinklog setup` connects your editor, a
 
 func (a *app) logCommand() *cobra.Command {
 	var limit int
+	var follow bool
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "List recent sessions and workflows",
 		Example: `  thinklog log
-  thinklog log --project billing-api --since 7d`,
+  thinklog log --project billing-api --since 7d
+  thinklog log --follow`,
 		Args: cobra.NoArgs,
 	}
 	filter := addFilter(cmd)
@@ -26,6 +30,9 @@ func (a *app) logCommand() *cobra.Command {
 		f, err := filter.filter()
 		if err = cmp.Or(err, checkLimit(limit)); err != nil {
 			return err
+		}
+		if follow {
+			return a.follow(e, f)
 		}
 		var l recent
 		if l.Sessions, err = e.Sessions(ctx, caller(), f, limit); err != nil {
@@ -48,7 +55,29 @@ func (a *app) logCommand() *cobra.Command {
 	})
 	a.addJSON(cmd)
 	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "how many of each to show")
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "print each entry as it is written, until interrupted")
 	return cmd
+}
+
+func (a *app) follow(e *engine.Engine, f engine.Filter) error {
+	ctx, stop := interruptible()
+	defer stop()
+	lines := json.NewEncoder(a.out)
+	lines.SetEscapeHTML(false)
+	return e.Follow(ctx, caller(), f, func(entry engine.Entry, gist string) error {
+		if a.json {
+			return lines.Encode(entry)
+		}
+		kind := entry.Kind
+		if entry.Workflow != "" {
+			kind = entry.Workflow + " " + entry.Stage + " → " + entry.Status
+		} else if entry.Decision {
+			kind = "decision"
+		}
+		header := fmt.Sprintf("#%d · %s · %s · %s · %s", entry.ID, minute(entry.Time), cmp.Or(entry.Project, "-"), cmp.Or(entry.Author, "-"), kind)
+		_, err := fmt.Fprintln(a.out, strings.Join(strings.Fields(header), " ")+strings.TrimSuffix(": "+gist, ": "))
+		return err
+	})
 }
 
 type recent struct {
@@ -70,29 +99,4 @@ func (a *app) printRecent(l recent) error {
 		rows = append(rows, []string{w.Handle, w.Project, minute(w.Time), w.Status, cmp.Or(w.Due, "-"), shorten(w.Request)})
 	}
 	return a.out.table(rows)
-}
-
-func (a *app) projectsCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "projects", Short: "List projects with their counts", Example: "  thinklog projects", Args: cobra.NoArgs,
-		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			projects, err := e.Projects(ctx, caller())
-			switch {
-			case err != nil:
-				return err
-			case a.json:
-				return printJSON(a.out, projects)
-			case len(projects) == 0:
-				fmt.Fprintln(a.err, emptyJournal)
-				return nil
-			}
-			rows := [][]string{{"PROJECT", "ENTRIES", "DECISIONS", "SESSIONS", "WORKFLOWS", "LAST (UTC)"}}
-			for _, p := range projects {
-				rows = append(rows, []string{p.Name, fmt.Sprint(p.Entries), fmt.Sprint(p.Decisions), fmt.Sprint(p.Sessions), fmt.Sprint(p.Workflows), minute(p.Time)})
-			}
-			return a.out.table(rows)
-		}),
-	}
-	a.addJSON(cmd)
-	return cmd
 }

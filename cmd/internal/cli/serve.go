@@ -39,7 +39,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Serve MCP over stdio, or MCP and the viewer over HTTP",
 		Long: "Serve the tools think, recall, occams_razor_thinking and trace. Your editor runs this for you;\n" +
 			"any number of servers can share a home. With --http, one server takes a whole team's agents:\n" +
-			"MCP is at /mcp, the viewer at /, and there are /healthz and /metrics.",
+			"MCP is at /mcp, the viewer at /, and there are /sync, /healthz and /metrics.",
 		Example: `  thinklog serve
   thinklog serve --project billing-api --scope project
   thinklog serve --http 127.0.0.1:7700
@@ -115,6 +115,17 @@ func (a *app) openServed(ctx context.Context) (e *engine.Engine, closeEngine fun
 	return e, closeEngine, nil
 }
 
+// repeatSyncs syncs with the kept targets in the background, until the function that it returns is called.
+func repeatSyncs(ctx context.Context, e *engine.Engine) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var repeating sync.WaitGroup
+	repeating.Go(func() { e.RepeatSyncs(ctx) })
+	return func() {
+		cancel()
+		repeating.Wait()
+	}
+}
+
 func (a *app) serveStdio(readOnlyHint bool) error {
 	started := time.Now()
 	ctx, stop := interruptible()
@@ -124,6 +135,7 @@ func (a *app) serveStdio(readOnlyHint bool) error {
 		return err
 	}
 	defer closeEngine()
+	defer repeatSyncs(ctx, e)()
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintln(a.err, "Waiting for an MCP client on stdin. `thinklog setup` registers this server with your editor; Ctrl-C ends it.")
 	}
@@ -152,6 +164,8 @@ func (a *app) serveHTTP(h httpserver.Config, listening func(*httpserver.Server))
 	if err != nil {
 		return err
 	}
-	listening(s)
+	if listening(s); !h.ViewerOnly {
+		defer repeatSyncs(ctx, e)()
+	}
 	return s.Serve(ctx)
 }

@@ -14,15 +14,10 @@ func (a *app) supersedeCommand() *cobra.Command {
 		Use:     "supersede OLD NEW",
 		Short:   "Record that one thought replaces another",
 		Long:    "Record that thought NEW replaces thought OLD. Both must be in one project, and both stay readable.",
-		Example: "  thinklog supersede 7 12",
+		Example: "  thinklog supersede 7 12\n  thinklog supersede @1a2b3c4d 12",
 		Args:    cobra.ExactArgs(2),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			old, oldOK := thoughtNumber(args[0])
-			newer, newerOK := thoughtNumber(args[1])
-			if !oldOK || !newerOK {
-				return fmt.Errorf("%w: supersede takes two thought numbers, such as 7 12", errUsage)
-			}
-			text, err := e.Supersede(ctx, caller(), old, newer)
+			text, err := e.Supersede(ctx, caller(), args[0], args[1])
 			if err != nil {
 				return err
 			}

@@ -28,14 +28,18 @@ func (a *app) thinkCommand() *cobra.Command {
   thinklog think --about 7 --outcome failed 'Still times out: the pool was never the limit.'`,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
 			for _, value := range supersedes {
-				n, ok := thoughtNumber(value)
-				if !ok {
+				if n, ok := thoughtNumber(value); ok {
+					t.Supersedes = append(t.Supersedes, n)
+				} else if strings.HasPrefix(value, "@") {
+					t.SupersedesHandles = append(t.SupersedesHandles, value)
+				} else {
 					return fmt.Errorf("%w: --supersedes takes thought numbers, such as 7 or 7,9", errUsage)
 				}
-				t.Supersedes = append(t.Supersedes, n)
 			}
 			var ok bool
-			if t.About, ok = thoughtNumber(about); !ok && about != "" {
+			if strings.HasPrefix(about, "@") {
+				t.AboutHandle = about
+			} else if t.About, ok = thoughtNumber(about); !ok && about != "" {
 				return fmt.Errorf("%w: --about takes the number of one thought, such as 7", errUsage)
 			}
 			if t.Text = strings.Join(args, " "); len(args) == 0 || t.Text == "-" {
@@ -62,8 +66,8 @@ func (a *app) thinkCommand() *cobra.Command {
 	cmd.Flags().StringVar(&session, "session", "", "the session's `name` (default: yours of the past 30 minutes, or a new one)")
 	cmd.Flags().StringSliceVar(&t.Tags, "tag", nil, "a `tag` to filter by later; may be repeated")
 	cmd.Flags().StringArrayVar(&t.Files, "file", nil, "the code that it is about: a `path`, path:LINE or path:FROM-TO; may be repeated")
-	cmd.Flags().StringSliceVar(&supersedes, "supersedes", nil, "the `number` of a thought that this one replaces; may be repeated")
-	cmd.Flags().StringVar(&about, "about", "", "the `number` of the thought that this one reports on or answers")
+	cmd.Flags().StringSliceVar(&supersedes, "supersedes", nil, "the `number` or @handle of a thought that this one replaces; may be repeated")
+	cmd.Flags().StringVar(&about, "about", "", "the `number` or @handle of the thought that this one reports on or answers")
 	cmd.Flags().StringVar(&t.Outcome, "outcome", "", "what came of that thought: "+strings.Join(engine.Outcomes(), ", "))
 	return cmd
 }

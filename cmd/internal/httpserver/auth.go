@@ -20,6 +20,14 @@ type callerKey struct{}
 // callerOf may be used only behind authenticated.
 func callerOf(r *http.Request) engine.Caller { return r.Context().Value(callerKey{}).(engine.Caller) }
 
+// syncCaller is callerOf, except that entries which come without a token keep the authors that they name.
+func (s *Server) syncCaller(r *http.Request) engine.Caller {
+	if s.NoAuth {
+		return engine.Caller{}
+	}
+	return callerOf(r)
+}
+
 const tokenHint = "A valid token is needed: send the header \"Authorization: Bearer TOKEN\". On the server, `thinklog token add NAME` makes one."
 
 // authenticated lets through requests with a token that is valid now, within its rate.

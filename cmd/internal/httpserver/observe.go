@@ -35,7 +35,7 @@ func (r *response) Flush() { _ = http.NewResponseController(r.ResponseWriter).Fl
 // route stands for a path in logs and metrics. Paths and queries hold names and search words, so they are not logged.
 func route(path string) string {
 	switch path {
-	case "/mcp", "/healthz", "/metrics", "/signin", "/signout", "/export":
+	case "/mcp", "/healthz", "/metrics", "/signin", "/signout", "/export", "/sync", "/sync/entries":
 		return path
 	}
 	return "viewer"

@@ -26,7 +26,7 @@ type Config struct {
 	BehindProxy bool
 	// NoAuth lets every request act as Local. It is for loopback only.
 	NoAuth bool
-	// ViewerOnly leaves out /mcp and /metrics.
+	// ViewerOnly leaves out /mcp, /sync and /metrics.
 	ViewerOnly bool
 	RateLimit  float64       // requests a second for each token; 0 for no limit
 	SessionTTL time.Duration // how long an idle MCP session or a browser's sign-in lasts
@@ -112,6 +112,9 @@ func (s *Server) Serve(ctx context.Context) error {
 		handler, stop := s.mcp(ctx)
 		defer stop()
 		mux.Handle("/mcp", s.authenticated(false, handler))
+		syncs := s.authenticated(false, s.engine.SyncHandler(s.syncCaller))
+		mux.Handle("/sync", syncs)
+		mux.Handle("/sync/", syncs)
 		mux.Handle("/metrics", s.authenticated(false, s.metrics.handler()))
 	}
 	server := &http.Server{

@@ -14,7 +14,7 @@ func traceTool() tool {
 	return tool{
 		name: arguments.TraceTool, title: "Trace", readOnly: true, required: []string{"id"}, handle: trace,
 		properties: []property{
-			{Name: "id", Type: "string", Description: "A thought (12), a workflow (w12) or a session (s:NAME)."},
+			{Name: "id", Type: "string", Description: "A thought (12 or @1a2b3c4d), a workflow (w12) or a session (s:NAME)."},
 			{Name: "format", Type: "string", Enum: []string{"markdown", "madr"}, Description: "madr gives a decision record. Default: markdown."},
 			{Name: "offset", Type: "integer", Description: "Where to go on, as the last page said."},
 		},

@@ -87,7 +87,7 @@ func ParseRecord(file, text string) (r Record, ok bool) {
 		r.Status, r.OddStatus = Superseded, false
 	}
 	r.Text = withFrontMatter(strings.TrimSpace(body), front, name)
-	r.Origin = originOf(text, r.Text)
+	r.Origin = OriginOf(text)
 	r.Date = cmp.Or(r.Origin.Time, r.Date)
 	return r, true
 }

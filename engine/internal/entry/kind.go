@@ -60,11 +60,21 @@ func Recallable(e *store.Entry) bool { return KindOf(e.Kind).Reasoning && !e.Era
 
 // OnlyRecallable narrows f to the entries that are Recallable.
 func OnlyRecallable(f store.Filter) store.Filter {
-	f.WithText, f.Kinds = true, nil
+	f.WithText, f.Kinds = true, kindsThat(func(k Kind) bool { return k.Reasoning })
+	return f
+}
+
+// OnlyShared narrows f to the entries that a sync passes on. Each journal keeps its own record of what it erased.
+func OnlyShared(f store.Filter) store.Filter {
+	f.Kinds = kindsThat(func(k Kind) bool { return k.InSession })
+	return f
+}
+
+func kindsThat(pass func(Kind) bool) (names []store.Kind) {
 	for _, k := range kinds {
-		if k.Reasoning {
-			f.Kinds = append(f.Kinds, k.Name)
+		if pass(k) {
+			names = append(names, k.Name)
 		}
 	}
-	return f
+	return names
 }

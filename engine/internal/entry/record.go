@@ -20,6 +20,9 @@ func Record(e *store.Entry) record.Entry {
 		Author: e.Author, Client: e.Client, Branch: e.Branch, Commit: e.Commit, Traceparent: e.Traceparent,
 		Unknown: e.Unknown,
 	}
+	if e.Order != e.Time().UnixMicro() {
+		out.Order = e.Order
+	}
 	for _, link := range e.Links {
 		if uids := LinkField(&out, link.Type); uids != nil {
 			*uids = append(*uids, link.Target.String())
@@ -46,7 +49,7 @@ func LinkField(e *record.Entry, t store.LinkType) *[]string {
 // Describe returns the Record of e with its place in this journal: what it points to, and what later entries say of it.
 func (s *Snapshot) Describe(e *store.Entry) (out record.Entry, err error) {
 	out = Record(e)
-	if out.Imported, out.FilesInText = e.Imported, e.PathsInText(); !KindOf(e.Kind).InSession {
+	if out.Imported, out.Copied, out.FilesInText = e.Imported, e.Copied, e.PathsInText(); !KindOf(e.Kind).InSession {
 		return out, nil
 	}
 	links, err := s.linksOf(e)
@@ -72,6 +75,14 @@ func (s *Snapshot) Describe(e *store.Entry) (out record.Entry, err error) {
 	}
 	st, err := s.Standing(e)
 	out.SupersededBy, out.ReportedIn, out.LatestOutcome, out.LatestOutcomeIn = st.SupersededBy, st.ReportedIn, st.Outcome, st.OutcomeIn
+	for _, seq := range slices.Concat(out.Replaces, out.SupersededBy, out.AboutIDs, out.ReportedIn, []int64{out.FromID}) {
+		if other := s.entries[seq]; other != nil {
+			if out.UIDs == nil {
+				out.UIDs = map[int64]string{}
+			}
+			out.UIDs[seq] = other.UID.String()
+		}
+	}
 	return out, err
 }
 

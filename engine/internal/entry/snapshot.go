@@ -33,6 +33,9 @@ func NewSnapshot(r *store.Reader, s *scope.Scope) *Snapshot {
 	}
 }
 
+// Whole returns all of r, for work that no caller limits.
+func Whole(r *store.Reader) *Snapshot { return NewSnapshot(r, new(scope.Scope)) }
+
 // Entry returns the entry with this number, and reads it only once. Its Seq is 0 if there is none that the caller may see.
 func (s *Snapshot) Entry(seq int64) (*store.Entry, error) {
 	if e := s.entries[seq]; e != nil {
@@ -51,7 +54,7 @@ func (s *Snapshot) Remember(e *store.Entry) { s.entries[e.Seq] = e }
 // Steps returns the entries of a workflow, in order.
 func (s *Snapshot) Steps(workflow store.ID) (steps []store.Entry, err error) {
 	if len(s.latestSteps) == 0 || s.latestSteps[0].Workflow != workflow {
-		s.latestSteps, err = s.Journal.Entries(store.Filter{Workflow: workflow})
+		s.latestSteps, err = s.Journal.Steps(workflow)
 	}
 	return s.latestSteps, err
 }

@@ -74,7 +74,7 @@ func (s *Snapshot) supersededBy(e *store.Entry) ([]int64, error) {
 		case newer.Seq == e.Seq:
 		case link.Target == e.Seq:
 			direct = append(direct, newer.Seq)
-		case newer.Seq > e.Seq && store.Digest(newer.Thought) != store.Digest(e.Thought):
+		case ByTime(newer, e) > 0 && store.Digest(newer.Thought) != store.Digest(e.Thought):
 			ofCopies = append(ofCopies, newer.Seq)
 		}
 	}
@@ -100,7 +100,7 @@ func (s *Snapshot) reportsOn(e *store.Entry) (reports []*store.Entry, err error)
 		if err != nil {
 			return nil, err
 		}
-		if link.Target == e.Seq || link.Seq > e.Seq || report.Outcome == record.Failed || report.Outcome == record.Worked {
+		if link.Target == e.Seq || ByTime(report, e) > 0 || report.Outcome == record.Failed || report.Outcome == record.Worked {
 			reports = append(reports, report)
 		}
 	}
@@ -112,8 +112,15 @@ func (s *Snapshot) reportsOnImplementation(choice *store.Entry) (reports []*stor
 	if !workflow.IsChoice(choice) {
 		return nil, nil
 	}
-	steps, err := s.Journal.Entries(store.Filter{Workflow: choice.Workflow, After: choice.Seq, Kinds: []store.Kind{store.Step}, Limit: PageSize})
-	for i := 0; i < len(steps) && steps[i].Stage == workflow.Implementation; i++ {
+	steps, err := s.Steps(choice.Workflow)
+	steps = steps[slices.IndexFunc(steps, func(e store.Entry) bool { return e.Seq == choice.Seq })+1:]
+	for i := range steps[:min(len(steps), PageSize)] {
+		if steps[i].Kind != store.Step {
+			continue
+		}
+		if steps[i].Stage != workflow.Implementation {
+			break
+		}
 		more, err := s.reportsOn(&steps[i])
 		if err != nil {
 			return nil, err
@@ -155,13 +162,17 @@ func (s *Snapshot) Replacements(e *store.Entry) ([]Replacement, error) {
 const ClockSlack = 24 * time.Hour
 
 // Postdated reports whether e claims a time that had not come when it was imported.
-func Postdated(e *store.Entry) bool { return e.Claimed.Sub(e.Appended) > ClockSlack }
+func Postdated(e *store.Entry) bool {
+	return e.Imported && order(e) > e.Appended.Add(ClockSlack).UnixMicro()
+}
+
+func order(e *store.Entry) int64 { return cmp.Or(e.Order, e.Time().UnixMicro()) }
 
 // ByTime orders entries from the oldest to the latest. A postdated one counts as older than all others, so that its date gains it nothing.
 func ByTime(a, b *store.Entry) int {
 	switch {
 	case Postdated(a) == Postdated(b):
-		return cmp.Or(a.Time().Compare(b.Time()), cmp.Compare(a.Seq, b.Seq))
+		return cmp.Or(cmp.Compare(order(a), order(b)), cmp.Compare(a.Seq, b.Seq))
 	case Postdated(a):
 		return -1
 	}
@@ -180,7 +191,12 @@ func (s *Snapshot) laterChoice(e *store.Entry) (int64, error) {
 		}
 		s.choices[e.Workflow] = workflow.ReplacedChoices(steps)
 	}
-	return s.choices[e.Workflow][e.Seq], nil
+	later := s.choices[e.Workflow][e.Seq]
+	if later == 0 {
+		return 0, nil
+	}
+	_, err := s.Entry(later) // for Describe, which names only entries that were read
+	return later, err
 }
 
 // Conclusion returns, for a step, the entry that says what came of its workflow: what

@@ -13,7 +13,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/problem"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
@@ -127,17 +126,14 @@ func (er *Eraser) eraseBatch(tx *store.Tx, j *job, seqs []int64) (n int, err err
 	if last, err := tx.Seq(j.Last); err != nil || last != j.Entries.Before-1 {
 		return 0, cmp.Or(err, errRestored)
 	}
-	var batch []int64
 	for size := 0; n < min(len(seqs), batchEntries) && size < batchBytes; n++ {
-		found, err := tx.Entries(scope.Only(j.Entries, seqs[n]))
+		e, err := tx.Entry(seqs[n])
 		if err != nil {
 			return 0, err
 		}
-		for _, e := range found {
-			batch, size = append(batch, e.Seq), size+len(strings.Join(e.Texts(), ""))
-		}
+		size += len(strings.Join(e.Texts(), ""))
 	}
-	return n, tx.Erase(batch, er.Author, er.Now())
+	return n, tx.Erase(seqs[:n], er.Author, er.Now())
 }
 
 // forgetProject removes the name of the job's project, unless someone has written in it since the job began.

@@ -32,7 +32,7 @@ type job struct {
 }
 
 func (q Request) hash(salt string) [32]byte {
-	return sha256.Sum256([]byte(salt + "\x00" + q.ID + "\x00" + q.Project))
+	return sha256.Sum256([]byte(fmt.Sprintf("%s %q %q %q", salt, q.IDs, q.Project, q.Session)))
 }
 
 func (j *job) isFor(q Request) bool { return j.Request == q.hash(j.Salt) }

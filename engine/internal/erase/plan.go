@@ -9,15 +9,19 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
 )
 
 const maxPreview = 10
 
-// Request is engine.Erasure, which describes the fields.
+// Request is engine.Erasures, which describes the first fields.
 type Request struct {
-	ID, Project string
-	DryRun      bool
+	IDs []string
+	scope.Filter
+	KeepDecisions, DryRun bool
+	// Choose, if set, gives the entries' numbers instead.
+	Choose func(*entry.Snapshot) ([]int64, error)
 }
 
 // Result is engine.Erased, which describes the fields.
@@ -69,18 +73,22 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 }
 
 // selectEntries returns the job of erasing what q names, as far as it exists now.
+// A job is kept in a file, so it holds ids and numbers, and never a name or a tag.
 func selectEntries(s *entry.Snapshot, q Request) (j job, err error) {
-	if q.Project != "" {
-		if j.Project, err = projectToErase(s, q.Project); err != nil {
-			return j, err
-		}
+	switch {
+	case q.Choose != nil:
+		j.Entries.Seqs, err = q.Choose(s)
+	case q.Project != "" && q.Filter == scope.Filter{Project: q.Project} && !q.KeepDecisions:
+		j.Project, err = projectToErase(s, q.Project)
 		j.Entries.Projects = []store.ID{j.Project}
-	} else {
-		t, err := s.Find(q.ID)
-		if err != nil {
-			return j, err
-		}
-		j.Entries = t.Entries
+	default:
+		j.Entries.Seqs, err = numbersOf(s, q)
+	}
+	if err != nil {
+		return j, err
+	}
+	if j.Project.IsZero() && j.Entries.Seqs == nil {
+		j.Entries.Seqs = []int64{} // nil would select every entry
 	}
 	j.Entries.WithText = true
 	if j.Entries, err = s.UpToNow(j.Entries); err != nil {
@@ -89,6 +97,46 @@ func selectEntries(s *entry.Snapshot, q Request) (j job, err error) {
 	last, err := s.Journal.Entry(j.Entries.Before - 1)
 	j.Last = last.UID
 	return j, err
+}
+
+// numbersOf returns the entries that q names by its ids or, if it has none, by its filters.
+func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, err error) {
+	add := func(f store.Filter, err error) error {
+		if err != nil {
+			return err
+		}
+		f.WithText = true
+		found, err := s.Journal.Seqs(f)
+		seqs = append(seqs, found...)
+		return err
+	}
+	for _, id := range q.IDs {
+		t, err := s.Find(id)
+		if err := add(t.Entries, err); err != nil {
+			return nil, err
+		}
+	}
+	if q.Project != "" {
+		_, err = projectToErase(s, q.Project)
+	}
+	if len(q.IDs) == 0 && err == nil {
+		err = add(s.Select(q.Filter))
+	}
+	if err != nil || !q.KeepDecisions {
+		return seqs, err
+	}
+	var going []int64
+	for page := range slices.Chunk(seqs, entry.PageSize) {
+		kept := entry.NewDecided(entry.NewSnapshot(s.Journal, s.Scope), func(e *store.Entry) bool { return e.Decision || entry.HasTag(e, entry.RuleTag) })
+		for _, seq := range page {
+			if keep, err := kept.Has(seq); err != nil {
+				return nil, err
+			} else if !keep {
+				going = append(going, seq)
+			}
+		}
+	}
+	return going, nil
 }
 
 // projectToErase does not take a folder for a project that merely has its name.

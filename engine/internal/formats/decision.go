@@ -88,21 +88,22 @@ func workflowDecision(request string, steps []*record.Entry, choice *record.Entr
 	d := thoughtDecision(choice)
 	d.unfinished = true
 	var latest [unknownStage + 1]string
-	for _, e := range steps {
+	chosenAt := slices.Index(steps, choice)
+	for i, e := range steps {
 		request = cmp.Or(request, e.Request)
 		m, _ := moveOf(e)
 		switch {
-		case e.ID < choice.ID && (m.effect == advanced || m.effect == answered && latest[m.stage] == ""):
+		case i < chosenAt && (m.effect == advanced || m.effect == answered && latest[m.stage] == ""):
 			latest[m.stage] = e.Thought
-		case m.effect == loopback && e.ID < choice.ID:
-			d.notes = append(d.notes, "Before this choice, the workflow looped back to "+m.due.inSentence()+" at "+entryNumbers(e.ID)+".")
+		case m.effect == loopback && i < chosenAt:
+			d.notes = append(d.notes, "Before this choice, the workflow looped back to "+m.due.inSentence()+" at "+entryNames(e, e.ID)+".")
 		case m.effect == loopback:
-			d.notes = append(d.notes, "After this choice, the workflow looped back to "+m.due.inSentence()+" at "+entryNumbers(e.ID)+".")
+			d.notes = append(d.notes, "After this choice, the workflow looped back to "+m.due.inSentence()+" at "+entryNames(e, e.ID)+".")
 		case m.effect == blocked:
-			d.notes = append(d.notes, "The workflow was blocked at "+entryNumbers(e.ID)+".")
+			d.notes = append(d.notes, "The workflow was blocked at "+entryNames(e, e.ID)+".")
 		case m.effect == completed:
 			d.unfinished = false
-			d.notes = append(d.notes, "The workflow completed at "+entryNumbers(e.ID)+".")
+			d.notes = append(d.notes, "The workflow completed at "+entryNames(e, e.ID)+".")
 			d.confirmation = cmp.Or(verification(e.Thought), d.confirmation)
 		}
 	}

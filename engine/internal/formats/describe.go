@@ -143,14 +143,24 @@ func relations(e *record.Entry) (list []relation) {
 	return list
 }
 
-// entryNumbers returns "entry 3" or "entries 3, 7". GitHub would take "#3" for one of its own issues.
-func entryNumbers(ids ...int64) string {
+// entryNames returns "entry 3" or "entries 3, 7" for e or the entries that it is linked with, as Markdown. GitHub would
+// take "#3" for one of its own issues. Numbers are local, so each has its handle too, set as code so that it calls nobody.
+func entryNames(e *record.Entry, ids ...int64) string {
 	names := make([]string, len(ids))
 	for i, id := range ids {
-		names[i] = number(id)
+		if names[i] = number(id); uidOf(e, id) != "" {
+			names[i] += " `" + record.Short(uidOf(e, id)) + "`"
+		}
 	}
 	if len(ids) == 1 {
 		return "entry " + names[0]
 	}
 	return "entries " + strings.Join(names, ", ")
+}
+
+func uidOf(e *record.Entry, id int64) string {
+	if id == e.ID {
+		return e.UID
+	}
+	return e.UIDs[id]
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 )
 
-func uid(id int64) string { return fmt.Sprintf("abcdef%026x", id) }
+func uid(id int64) string { return fmt.Sprintf("abcdef%02x%024x", id, id) }
 
 func minute(id int64) time.Time { return time.Date(2026, 11, 2, 9, int(id), 0, 0, time.UTC) }
 

@@ -121,7 +121,7 @@ func (w *htmlWriter) entry(t *record.Trace, e *record.Entry) {
 	for _, f := range entryFacts(t, e) {
 		w.out.put(" · ", f.label, " <bdi>", lineHTML(f.value), "</bdi>")
 	}
-	w.out.put("</p>\n")
+	w.out.put(" · <code>", lineHTML(record.Short(e.UID)), "</code></p>\n")
 	if e.Erased {
 		w.out.put(`<p class="erased">`, erasedNote, "</p>\n")
 	} else {

@@ -16,19 +16,26 @@ import (
 type DecisionRecord struct {
 	// Name is NNNN-title.md, where NNNN is the number of the entry that decided.
 	// It holds only letters with their marks, digits and hyphens before its extension.
-	Name string
-	Text string
+	Name  string
+	Text  string
+	Entry *record.Entry // that decided
 }
 
 // DecisionRecords returns a record for each decision thought in t and for the last choice
 // of each workflow in it, in order. The history of a thought yields that thought's record
 // alone. An erased decision yields none. A record says nothing that the trace does not.
 func DecisionRecords(t *record.Trace) []DecisionRecord {
+	return NumberedRecords(t, func(id int64, _ string) int64 { return id })
+}
+
+// NumberedRecords is DecisionRecords where numberOf gives the number of an entry's record, or 0 if it has none.
+func NumberedRecords(t *record.Trace, numberOf func(id int64, uid string) int64) []DecisionRecord {
 	var records []DecisionRecord
 	for _, d := range decisions(t) {
 		c := d.choice()
 		title := plain.Line(cmp.Or(d.subject(), c.option, "Decision "+number(d.entry.ID)), titleLimit)
-		records = append(records, DecisionRecord{fmt.Sprintf("%04d-%s.md", d.entry.ID, slug(title)), d.text(title, c)})
+		name := fmt.Sprintf("%04d-%s.md", numberOf(d.entry.ID, d.entry.UID), slug(title))
+		records = append(records, DecisionRecord{name, d.text(title, d.status(numberOf), c), d.entry})
 	}
 	return records
 }
@@ -50,7 +57,7 @@ func slug(title string) string {
 	return cmp.Or(name, "decision")
 }
 
-func (d *decision) text(title string, c choice) string {
+func (d *decision) text(title, status string, c choice) string {
 	var b strings.Builder
 	section := func(heading, absent string, texts ...string) {
 		if body := cmp.Or(paragraphsMarkdown(texts), absent); body != "" {
@@ -58,7 +65,7 @@ func (d *decision) text(title string, c choice) string {
 		}
 	}
 	// The front matter holds no stored text, so there is no YAML to escape.
-	fmt.Fprintf(&b, "---\nstatus: %s\ndate: %s\n---\n\n# %s\n", d.status(), d.entry.Time.UTC().Format(time.DateOnly), lineMarkdown(title))
+	fmt.Fprintf(&b, "---\nstatus: %s\ndate: %s\n---\n\n# %s\n", status, d.entry.Time.UTC().Format(time.DateOnly), lineMarkdown(title))
 	section("## Context and Problem Statement", "Not recorded.", d.context...)
 	section("## Decision Drivers", "", d.drivers)
 	section("## Considered Options", "Not recorded.", d.options)
@@ -90,12 +97,15 @@ func paragraphsMarkdown(texts []string) string {
 	return strings.Join(parts, "\n\n")
 }
 
-func (d *decision) status() string {
+func (d *decision) status(numberOf func(int64, string) int64) string {
 	switch {
 	case len(d.entry.SupersededBy) > 0:
 		names := make([]string, len(d.entry.SupersededBy))
 		for i, id := range d.entry.SupersededBy {
-			names[i] = fmt.Sprintf("ADR-%04d", id)
+			names[i] = record.Short(d.entry.UIDs[id])
+			if n := numberOf(id, d.entry.UIDs[id]); n != 0 {
+				names[i] = fmt.Sprintf("ADR-%04d", n)
+			}
 		}
 		return "superseded by " + strings.Join(names, ", ")
 	case d.entry.LatestOutcome == record.Failed:
@@ -111,14 +121,14 @@ func (d *decision) status() string {
 // provenance returns lines of Markdown.
 func (d *decision) provenance() []string {
 	e := d.entry
-	origin := "Recorded in thinklog as " + entryNumbers(e.ID) + " on " + plain.Minute(e.Time)
+	origin := "Recorded in thinklog as " + entryNames(e, e.ID) + " on " + plain.Minute(e.Time)
 	for _, f := range given(field{"workflow", e.Workflow}, field{"project", e.Project}, field{"by", e.Author},
 		field{"tags", strings.Join(e.Tags, ", ")}, field{"files", strings.Join(e.Files, ", ")}) {
 		origin += ", " + f.label + " " + lineMarkdown(f.value)
 	}
 	notes := []string{origin + "."}
 	for _, r := range relations(e) {
-		notes = append(notes, r.label+" "+entryNumbers(r.ids...)+".")
+		notes = append(notes, r.label+" "+entryNames(e, r.ids...)+".")
 	}
 	return append(notes, d.notes...)
 }

@@ -60,7 +60,7 @@ func (w *markdownWriter) findings(findings []record.Finding) {
 		w.out.put("None.\n")
 	}
 	for _, f := range findings {
-		w.out.put("- **", lineMarkdown(f.Code), "** at ", entryNumbers(f.ID), ": ", lineMarkdown(f.Message), "\n")
+		w.out.put("- **", lineMarkdown(f.Code), "** at ", "entry ", number(f.ID), ": ", lineMarkdown(f.Message), "\n")
 	}
 }
 
@@ -70,12 +70,12 @@ func (w *markdownWriter) entry(t *record.Trace, e *record.Entry) {
 		w.out.put(" · **", m.note(), "**")
 	}
 	for _, r := range relations(e) {
-		w.out.put(" · **", r.label, " ", entryNumbers(r.ids...), "**")
+		w.out.put(" · **", r.label, " ", entryNames(e, r.ids...), "**")
 	}
 	for _, f := range entryFacts(t, e) {
 		w.out.put(" · ", f.label, " ", lineMarkdown(f.value))
 	}
-	w.out.put("\n")
+	w.out.put(" · `", record.Short(e.UID), "`\n")
 	if e.Erased {
 		w.out.put("\n*", erasedNote, "*\n")
 		return

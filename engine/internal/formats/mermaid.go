@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/record"
 )
 
 // maxEdgeNumbers bounds an arrow's label, and with it the diagram: Mermaid refuses large ones.
@@ -72,7 +74,7 @@ func mermaid(path []move) string {
 		b.WriteString("    " + n.id + n.shape + "\n")
 	}
 	for i, e := range edges {
-		arrow, label := "-->", entryNumbers(ids[i][:min(len(ids[i]), maxEdgeNumbers)]...)
+		arrow, label := "-->", entryNames(new(record.Entry), ids[i][:min(len(ids[i]), maxEdgeNumbers)]...)
 		if more := len(ids[i]) - maxEdgeNumbers; more > 0 {
 			label += fmt.Sprintf(" and %d more", more)
 		}

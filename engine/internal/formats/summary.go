@@ -86,7 +86,7 @@ func standing(e *record.Entry) entry.Standing {
 }
 
 func (s *Summary) addDecision(d *decision) {
-	id, source := d.entry.ID, entryNumbers(d.entry.ID)
+	id, source := d.entry.ID, entryNames(d.entry, d.entry.ID)
 	s.decisions.add(summaryLine{id, "", d.outcome, source})
 	if d.entry.Workflow == "" {
 		s.problems.add(summaryLine{id, "", d.context[0], source})
@@ -112,15 +112,15 @@ func (s *Summary) addDecision(d *decision) {
 }
 
 func (s *Summary) addEntry(t *record.Trace, e *record.Entry, report string) {
-	gist, source := thought.Gist(e.Thought), entryNumbers(e.ID)
+	gist, source := thought.Gist(e.Thought), entryNames(e, e.ID)
 	if status := statusInWords(t); e.Request != "" && e.UID == e.WorkflowID {
 		s.requests.add(summaryLine{e.ID, "", e.Request, strings.TrimSuffix("workflow "+e.Workflow+", "+status, ", ")})
 	}
 	switch st := standing(e); {
 	case st.DeadEnd():
-		s.rejected.add(summaryLine{e.ID, outcomeTitle(st.Outcome), plain.Line(flatten(gist), 100) + " → " + thought.Gist(report), entryNumbers(e.ID, e.LatestOutcomeIn)})
+		s.rejected.add(summaryLine{e.ID, outcomeTitle(st.Outcome), plain.Line(flatten(gist), 100) + " → " + thought.Gist(report), entryNames(e, e.ID, e.LatestOutcomeIn)})
 	case !st.Stands():
-		s.rejected.add(summaryLine{e.ID, "Replaced", gist, source + ", by " + entryNumbers(st.SupersededBy...)})
+		s.rejected.add(summaryLine{e.ID, "Replaced", gist, source + ", by " + entryNames(e, st.SupersededBy...)})
 	case e.Status == workflow.Blocked:
 		s.rejected.add(summaryLine{e.ID, "Blocked", cmp.Or(e.Issue, gist), source})
 	case e.Stage == workflow.Implementation:
@@ -134,7 +134,7 @@ func (s *Summary) addEntry(t *record.Trace, e *record.Entry, report string) {
 		s.notes.add(summaryLine{e.ID, "", gist, source})
 	}
 	if e.LatestOutcome == record.Worked && len(e.SupersededBy) == 0 {
-		s.checks.add(summaryLine{e.LatestOutcomeIn, "Worked", thought.Gist(report), entryNumbers(e.LatestOutcomeIn)})
+		s.checks.add(summaryLine{e.LatestOutcomeIn, "Worked", thought.Gist(report), entryNames(e, e.LatestOutcomeIn)})
 	}
 }
 
@@ -172,7 +172,7 @@ func (s *Summary) Write(w io.Writer) error {
 			lengths = append(lengths, plain.Len(l.text))
 		}
 	}
-	limit := min(plain.FairShare(lengths, summaryRoom-20*len(lengths)), 400)
+	limit := min(plain.FairShare(lengths, summaryRoom-32*len(lengths)), 400)
 	for i, title := range []string{"Request", "Decisions", "Rejected or failed", "Verification", "Other thoughts"} {
 		part := sections[i]
 		if part.total == 0 && part == &s.notes {

@@ -1,7 +1,9 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -157,7 +159,7 @@ func (c *Call) mayHaveMade(e *store.ErasedEntry, texts []string, projectFits boo
 func (c *Call) replay(w *write.Writer) error {
 	w.Claimed = c.Time
 	if c.Step != nil {
-		first, err := c.entryOf(w, scope.ParseID(c.Step.Workflow).Seq)
+		first, err := c.entryOf(w, c.Step.Workflow)
 		if c.Step.Workflow = record.Handle(first.WorkflowSeq); err != nil {
 			return err
 		}
@@ -177,8 +179,12 @@ func (c *Call) replay(w *write.Writer) error {
 	if c.Summary {
 		e.Kind, e.Decision = store.Summary, false
 	}
-	for i, number := range append([]int64{c.Thought.About}, c.Thought.Supersedes...) {
-		target, err := c.entryOf(w, number)
+	named := append([]string{cmp.Or(c.Thought.AboutHandle, fmt.Sprint(c.Thought.About))}, c.Thought.SupersedesHandles...)
+	for _, number := range c.Thought.Supersedes {
+		named = append(named, fmt.Sprint(number))
+	}
+	for i, id := range named {
+		target, err := c.entryOf(w, id)
 		link := store.Link{Type: store.Supersedes, Target: target.UID}
 		switch {
 		case err != nil:
@@ -193,13 +199,21 @@ func (c *Call) replay(w *write.Writer) error {
 	return w.Append(&e)
 }
 
-// entryOf returns the entry of the call's project that the call meant by a number. Its Seq is 0 if that is not known.
-func (c *Call) entryOf(w *write.Writer, number int64) (store.Entry, error) {
-	for _, id := range c.MadeBy[number] {
-		seq, err := w.Tx.Seq((&scope.Caller{CallID: id}).CallUID())
+// entryOf returns the entry of the call's project that the call meant by a number or a handle. Its Seq is 0 if that is not known.
+func (c *Call) entryOf(w *write.Writer, named string) (store.Entry, error) {
+	id := scope.ParseID(named)
+	var candidates []int64
+	if seq, err := w.Scope.Number(w.Tx.Reader, id); id.IsHandle() && err == nil {
+		candidates = append(candidates, seq)
+	}
+	for _, call := range c.MadeBy[id.Seq] {
+		seq, err := w.Tx.Seq((&scope.Caller{CallID: call}).CallUID())
 		if err != nil {
 			return store.Entry{}, err
 		}
+		candidates = append(candidates, seq)
+	}
+	for _, seq := range candidates {
 		if e, err := w.Tx.Entry(seq); err != nil || e.Project == w.Scope.Here.ID && entry.KindOf(e.Kind).Reasoning {
 			return e, err
 		}

@@ -13,12 +13,18 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
+// maxOrder is far beyond the year 9999, and leaves room for steps to follow.
+const maxOrder = 1 << 62
+
 // line is an entry from a file. Its project and session are only what the file calls them.
 type line struct {
 	store.Entry
 	uids     []store.ID // all that the journal may know it by
 	remote   string
 	redacted int
+	// A line of a sync has these.
+	number       int
+	ofRepository bool
 }
 
 // newLine checks and redacts a copy of e, and leaves what is wrong with it in in.
@@ -26,7 +32,7 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 	l := &line{Entry: store.Entry{
 		Envelope: store.Envelope{
 			UID: store.IDOf(e.UID), Kind: store.Kind(cmp.Or(e.Kind, string(store.Thought))), Imported: true, Blank: e.Erased,
-			Project: store.IDOf(e.ProjectID), Session: store.IDOf(e.SessionID),
+			Project: store.IDOf(e.ProjectID), Session: store.IDOf(e.SessionID), Copied: e.UID != "", Order: e.Order,
 		},
 		Body: store.Body{
 			Thought: e.Thought, Decision: e.Decision, Tags: e.Tags, Files: e.Files,
@@ -39,6 +45,9 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 	kind := entry.KindOf(l.Kind)
 	if kind.Name == "" {
 		in.Fail("kind must be one of %s; if a newer thinklog wrote the file, upgrade", strings.Join(entry.KindNames(), ", "))
+	}
+	if e.Order < 0 || e.Order > maxOrder {
+		in.Fail("order_time must be a time in Unix microseconds")
 	}
 	if kind.InWorkflow {
 		l.readTransition(e, in)

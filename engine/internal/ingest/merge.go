@@ -43,6 +43,10 @@ func (m *merger) add(l *line) (err error) {
 	if !m.Scope.Sees(e.Project) {
 		return problem.Denied("this engine is confined to one project, and the file has entries of another")
 	}
+	return m.addTo(e.Project, &e)
+}
+
+func (m *merger) addTo(project store.ID, e *store.Entry) (err error) {
 	if entry.KindOf(e.Kind).InSession {
 		if !e.Blank && e.SessionName == "" {
 			e.SessionName = importedSession
@@ -53,8 +57,8 @@ func (m *merger) add(l *line) (err error) {
 			}
 		}
 	}
-	e.Appended = m.Appended
-	return m.Tx.Append(&e)
+	e.Project, e.Appended = project, m.Appended
+	return m.Tx.Append(e)
 }
 
 // projectOf finds a project by its id, or else by its remote, or else by its name. A new one keeps all three.
@@ -62,8 +66,11 @@ func (m *merger) projectOf(said store.Project, remote string) (id store.ID, err 
 	if id, ok := m.projects[said]; ok {
 		return id, nil
 	}
-	defer func() { m.projects[said] = id }()
+	defer func(said store.Project) { m.projects[said] = id }(said)
 	if !said.ID.IsZero() {
+		if said.ID, err = m.Tx.MergedInto(said.ID); err != nil {
+			return id, err
+		}
 		// An id without a name is that of a project which was erased.
 		if p, err := m.Tx.Project(said.ID); err != nil || !p.ID.IsZero() || said.Name == "" {
 			return said.ID, err

@@ -13,6 +13,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -121,7 +122,7 @@ func (b *batch) addRecord(r *adr) error {
 	if !e.Decision {
 		e.Tags = append(e.Tags, "question")
 	}
-	original, unchanged, err := b.exportedFrom(r.Origin)
+	original, unchanged, err := b.exportedFrom(v.w.Scope, r.Origin)
 	if r.entry, r.isOwn = original, unchanged; err != nil || unchanged {
 		return cmp.Or(err, b.offer(store.ID{}, r.Date, true, 0, nil))
 	}
@@ -168,12 +169,18 @@ func (b *batch) linkRecord(r *adr) error {
 }
 
 // exportedFrom returns the entry that a record was exported from, or nil, and whether the record still says only what that does.
-// In another journal the entry has another number, so there it is known by its time and its words.
-func (b *batch) exportedFrom(o document.Origin) (original *store.Entry, unchanged bool, err error) {
+// In another journal the entry has another number, so a record without a handle is known there by its time and its words.
+func (b *batch) exportedFrom(s *scope.Scope, o document.Origin) (original *store.Entry, unchanged bool, err error) {
 	if o.Time.IsZero() {
 		return nil, false, nil
 	}
 	candidates, err := b.r.Entries(store.Filter{Since: o.Time, Until: o.Time.Add(time.Minute)})
+	if o.Handle != "" && err == nil {
+		o.Number, _ = s.ThoughtNumber(b.r, o.Handle) // 0 if this journal lacks it
+		var named store.Entry
+		named, err = b.r.Entry(o.Number)
+		candidates = append(candidates, named)
+	}
 	if i := slices.IndexFunc(candidates, func(e store.Entry) bool { return e.Seq == o.Number && (e.Decision || e.Erased) }); i >= 0 {
 		candidates[0], candidates[i] = candidates[i], candidates[0]
 		if original = &candidates[0]; original.Erased {

@@ -49,6 +49,9 @@ func (b *batch) versionsOf(s *source, partOf func(text string) string, texts ...
 		return nil, err
 	}
 	v := &versions{batch: b, source: s, w: w, session: documentSession(w.Scope.Here.ID, s.name)}
+	if err := v.findSession(); err != nil {
+		return nil, err
+	}
 	gone, err := v.goneFiles()
 	if err != nil {
 		return nil, err
@@ -72,6 +75,30 @@ func (b *batch) versionsOf(s *source, partOf func(text string) string, texts ...
 		}
 	}
 	return v, nil
+}
+
+// sessionsFor returns the ids that a file's session may have: a merged project, or another journal, made it from another id.
+func (v *versions) sessionsFor(name string) ([]store.ID, error) {
+	here := v.w.Scope.Here.ID
+	others, err := v.r.OtherIDs(here)
+	ids := []store.ID{documentSession(here, name)}
+	for _, id := range others {
+		ids = append(ids, documentSession(id, name))
+	}
+	return ids, err
+}
+
+// findSession takes the session in which the project last got a version of the file, if there is one.
+func (v *versions) findSession() error {
+	ids, err := v.sessionsFor(v.name)
+	if err != nil {
+		return err
+	}
+	found, err := v.r.Sessions(store.SessionFilter{IDs: ids, Projects: []store.ID{v.w.Scope.Here.ID}})
+	if len(found) > 0 {
+		v.session = found[0].ID
+	}
+	return err
 }
 
 func (v *versions) latestIn(session store.ID, partOf func(string) string) (map[string]*store.Entry, error) {
@@ -108,7 +135,9 @@ func (v *versions) goneFiles() ([]store.ID, error) {
 	v.gone[project] = nil
 	sessions, err := v.r.Sessions(store.SessionFilter{Projects: []store.ID{project}})
 	for _, s := range sessions {
-		if s.ID != documentSession(project, s.Name) || !filepath.IsLocal(s.Name) {
+		if ids, err := v.sessionsFor(s.Name); err != nil {
+			return nil, err
+		} else if !slices.Contains(ids, s.ID) || !filepath.IsLocal(s.Name) {
 			continue
 		}
 		if _, err := os.Lstat(filepath.Join(v.top, s.Name)); errors.Is(err, fs.ErrNotExist) {

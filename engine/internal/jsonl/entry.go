@@ -19,8 +19,27 @@ import (
 )
 
 // Write writes e as one line.
-func Write(w io.Writer, e record.Entry) error {
-	line, err := Encode(e)
+func Write(w io.Writer, e record.Entry) error { return write(w, e, &e) }
+
+// shared is an entry with what a reviewer reads first at its start, and without its local numbers.
+type shared struct {
+	Time    time.Time `json:"time"`
+	Author  string    `json:"author,omitempty"`
+	Outcome string    `json:"outcome,omitempty"`
+	Thought string    `json:"thought"`
+
+	ID       int64  `json:"id,omitempty"`
+	Workflow string `json:"workflow,omitempty"`
+	record.Entry
+}
+
+// WriteShared writes e as one line of a sync.
+func WriteShared(w io.Writer, e record.Entry) error {
+	return write(w, shared{Time: e.Time, Author: e.Author, Outcome: e.Outcome, Thought: e.Thought, Entry: e}, &e)
+}
+
+func write[Form record.Entry | shared](w io.Writer, form Form, e *record.Entry) error {
+	line, err := Encode(form)
 	if err == nil && len(e.Unknown) > 0 {
 		line, err = withUnknown(line, e.Unknown)
 	}

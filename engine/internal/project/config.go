@@ -84,7 +84,7 @@ func configValue(raw string) string {
 
 func (c *config) expandHome(path string) string {
 	if strings.HasPrefix(path, "~/") {
-		return filepath.ToSlash(resolve(c.userHome)) + path[1:]
+		return filepath.ToSlash(Resolve(c.userHome)) + path[1:]
 	}
 	return path
 }

@@ -29,7 +29,7 @@ func gitDirs(top string) (gitDir, common string) {
 
 // WorkingCopy returns the Top and the GitDir of a folder, which costs less than to Locate it.
 func WorkingCopy(dir string) (top, common string) {
-	for top = resolve(dir); top != filepath.Dir(top); top = filepath.Dir(top) {
+	for top = Resolve(dir); top != filepath.Dir(top); top = filepath.Dir(top) {
 		if _, common = gitDirs(top); common != "" {
 			return top, common
 		}
@@ -65,7 +65,7 @@ func follow(dir, target string) string {
 	if target = strings.TrimSpace(target); !filepath.IsAbs(target) {
 		target = filepath.Join(dir, target)
 	}
-	return resolve(target)
+	return Resolve(target)
 }
 
 // openRegular returns a file and its size, or nil if it cannot be read or is not a regular file.

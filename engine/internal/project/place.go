@@ -96,7 +96,7 @@ func Locate(value string) Place {
 	if !filepath.IsAbs(value) || unexpanded.MatchString(value) {
 		return Named(value)
 	}
-	dir, userHome := resolve(value), resolve(userHome)
+	dir, userHome := Resolve(value), Resolve(userHome)
 	for top := dir; !isContainer(top, userHome) && top != filepath.Dir(top); top = filepath.Dir(top) {
 		if place, ok := readRepository(top); ok {
 			place.Dir = dir
@@ -113,7 +113,8 @@ func Locate(value string) Place {
 	return place
 }
 
-func resolve(dir string) string {
+// Resolve returns a path without links, or as it is if it does not exist.
+func Resolve(dir string) string {
 	if target, err := filepath.EvalSymlinks(dir); err == nil {
 		return target
 	}

@@ -3,7 +3,6 @@ package project
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -18,6 +17,12 @@ const (
 	remoteKey = "remote:"
 	mirrorKey = "mirror:"
 	markKey   = "mark:"
+	// formerKey is a name that the project had before a rename or a merge, in lower case.
+	formerKey = "former:"
+	// joinedKey is a remote that a merge has brought together with others, so that its clones never leave.
+	joinedKey = "joined:"
+	// detachedKey is a mark of a folder that was detached or, if it has none, its path.
+	detachedKey = "detached:"
 )
 
 // candidateKey is a key to look up, and what must hold for the project that has it.
@@ -29,8 +34,32 @@ type candidateKey struct {
 // Find returns the known project at a place, or the zero Project.
 func Find(r *store.Reader, p Place) (store.Project, error) {
 	if p.Root == "" {
-		return r.ProjectNamed(p.Name)
+		return named(r, p.Name)
 	}
+	known, err := recognise(r, p)
+	if err != nil {
+		return known, err
+	}
+	if left, err := hasLeft(r, known, p); err != nil || !left {
+		return known, err
+	}
+	return withRemote(r, known.ID, p.Remote)
+}
+
+// named returns the project that has this name, or else had it.
+func named(r *store.Reader, name string) (store.Project, error) {
+	if p, err := r.ProjectNamed(name); err != nil || !p.ID.IsZero() {
+		return p, err
+	}
+	keys, err := r.ProjectsWithKey(formerKey + strings.ToLower(name))
+	if len(keys) == 0 {
+		return store.Project{}, err
+	}
+	return r.Project(keys[0].Project)
+}
+
+// recognise returns the project whose keys fit a folder best, or the zero Project.
+func recognise(r *store.Reader, p Place) (store.Project, error) {
 	for _, c := range candidateKeys(r, p) {
 		keys, err := r.ProjectsWithKey(c.key)
 		if err != nil {
@@ -45,31 +74,39 @@ func Find(r *store.Reader, p Place) (store.Project, error) {
 		}
 	}
 	if p.Remote != "" {
-		if known, err := withRemote(r, p.Remote, p.written); err != nil || !known.ID.IsZero() {
+		if known, err := withRemote(r, store.ID{}, p.Remote, p.written); err != nil || !known.ID.IsZero() {
 			return known, err
 		}
 	}
 	// A project that is known only by its name, from an import or an argument, takes the first folder of that name.
-	named, err := r.ProjectNamed(p.Name)
-	if err != nil || named.ID.IsZero() {
-		return named, err
+	known, err := named(r, p.Name)
+	if err != nil || known.ID.IsZero() {
+		return known, err
 	}
-	if keys, err := r.KeysOfProject(named.ID); err != nil || len(keys) > 0 {
+	if keys, err := r.KeysOfProject(known.ID); err != nil || len(keys) > len(valuesOf(keys, formerKey)) {
 		return store.Project{}, err
 	}
-	return named, nil
+	return known, nil
 }
 
-// withRemote returns a project whose remote has one of these common forms, or the zero Project.
+// valuesOf returns what the keys of one kind hold.
+func valuesOf(keys []store.ProjectKey, kind string) (values []string) {
+	for _, k := range keys {
+		if value, ok := strings.CutPrefix(k.Key, kind); ok {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// withRemote returns a project, other than except, whose remote has one of these common forms, or the zero Project.
 // It reads every project's keys, since the first release and its exports have each remote as it was written.
-func withRemote(r *store.Reader, forms ...string) (store.Project, error) {
+func withRemote(r *store.Reader, except store.ID, forms ...string) (store.Project, error) {
 	projects, err := r.ProjectNames()
 	for _, p := range projects {
 		keys, err := r.KeysOfProject(p.ID)
-		if err != nil || slices.ContainsFunc(keys, func(k store.ProjectKey) bool {
-			remote, ok := strings.CutPrefix(k.Key, remoteKey)
-			return ok && slices.Contains(forms, commonForm(remote))
-		}) {
+		fits := slices.ContainsFunc(valuesOf(keys, remoteKey), func(remote string) bool { return slices.Contains(forms, commonForm(remote)) })
+		if err != nil || fits && p.ID != except {
 			return p, err
 		}
 	}
@@ -79,13 +116,18 @@ func withRemote(r *store.Reader, forms ...string) (store.Project, error) {
 // candidateKeys lists the keys by which a place's project may be known, the surest first.
 func candidateKeys(r *store.Reader, p Place) []candidateKey {
 	always := func(store.ProjectKey) (bool, error) { return true, nil }
-	var stayed, moved []candidateKey
+	isHere := func(k store.ProjectKey) (bool, error) { return k.Path == p.Root, nil }
+	isGone := func(k store.ProjectKey) (bool, error) {
+		_, err := os.Stat(k.Path)
+		return errors.Is(err, fs.ErrNotExist), nil
+	}
+	var stayed, detached, moved []candidateKey
 	for _, mark := range p.Marks {
-		stayed = append(stayed, candidateKey{markKey + mark, func(k store.ProjectKey) (bool, error) { return k.Path == p.Root, nil }})
-		moved = append(moved, candidateKey{markKey + mark, func(k store.ProjectKey) (bool, error) {
-			_, err := os.Stat(k.Path)
-			return errors.Is(err, fs.ErrNotExist), nil
-		}})
+		stayed, moved = append(stayed, candidateKey{markKey + mark, isHere}), append(moved, candidateKey{markKey + mark, isGone})
+	}
+	// A detached folder may share its remote with the project that it left.
+	for _, key := range p.detachedKeys() {
+		detached = append(detached, candidateKey{key, isHere}, candidateKey{key, isGone})
 	}
 	cloned := []candidateKey{{remoteKey + p.Root, always}}
 	for _, remote := range []string{p.Remote, p.mirror} {
@@ -103,82 +145,17 @@ func candidateKeys(r *store.Reader, p Place) []candidateKey {
 		}
 		return (p.Remote == "" || !has(remoteKey, false)) && (p.Marks == nil || has(markKey, true) || !has(markKey, false)), err
 	}}
-	return slices.Concat(stayed, cloned, moved, []candidateKey{sameFolder})
+	return slices.Concat(stayed, detached, cloned, moved, []candidateKey{sameFolder})
 }
 
-// Remote returns a remote that identifies a project on other machines too, or "".
+// Remote returns a remote that identifies a project on other machines too, or "". One that a folder still had comes first.
 func Remote(r *store.Reader, id store.ID) (string, error) {
 	keys, err := r.KeysOfProject(id)
+	slices.SortStableFunc(keys, func(a, b store.ProjectKey) int { return cmp.Compare(min(len(b.Path), 1), min(len(a.Path), 1)) })
 	for _, k := range keys {
 		if remote, ok := strings.CutPrefix(k.Key, remoteKey); ok && !IsPath(remote) {
 			return remote, err
 		}
 	}
 	return "", err
-}
-
-// Register returns known, or a new project if that is zero, and records what it is recognised by.
-func Register(tx *store.Tx, p Place, known store.Project) (store.Project, error) {
-	if known.ID.IsZero() {
-		var err error
-		if known, err = add(tx, store.NewID(), p.Names()); err != nil {
-			return known, err
-		}
-	}
-	if p.Root == "" {
-		return known, nil
-	}
-	keys := []string{pathKey + p.Root}
-	if p.Remote != "" {
-		keys = append(keys, remoteKey+p.Remote)
-	}
-	if p.mirror != "" {
-		keys = append(keys, mirrorKey+p.mirror)
-	}
-	for _, mark := range p.Marks {
-		keys = append(keys, markKey+mark)
-	}
-	return known, tx.SetProjectKeys(known.ID, p.Root, keys)
-}
-
-// add gives a new project the first of the names that is free, or else a numbered one.
-func add(tx *store.Tx, id store.ID, names []string) (store.Project, error) {
-	for i := 0; ; i++ {
-		p := store.Project{ID: id, Name: fmt.Sprint(names[0], "-", i+1)}
-		if i < len(names) {
-			p.Name = names[i]
-		}
-		taken, err := tx.ProjectNamed(p.Name)
-		if err != nil {
-			return p, err
-		}
-		if taken.ID.IsZero() {
-			return p, tx.AddProject(p)
-		}
-	}
-}
-
-// AtRemote returns the project that has this remote. Failing that, it gives the remote to the project of this name, or to a new one.
-func AtRemote(tx *store.Tx, remote string, named store.Project) (store.ID, error) {
-	if keys, err := tx.ProjectsWithKey(remoteKey + remote); err != nil {
-		return store.ID{}, err
-	} else if len(keys) > 0 {
-		return keys[0].Project, nil
-	}
-	if known, err := withRemote(tx.Reader, commonForm(remote)); err != nil || !known.ID.IsZero() {
-		return known.ID, err
-	}
-	p, err := tx.ProjectNamed(named.Name)
-	if err != nil {
-		return p.ID, err
-	}
-	// A project of that name with another remote is another codebase.
-	other, err := Remote(tx.Reader, p.ID)
-	if err == nil && (p.ID.IsZero() || other != "") {
-		p, err = add(tx, cmp.Or(named.ID, store.NewID()), []string{named.Name})
-	}
-	if err != nil {
-		return p.ID, err
-	}
-	return p.ID, tx.SetProjectKeys(p.ID, "", []string{remoteKey + remote})
 }

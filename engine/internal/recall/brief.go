@@ -1,8 +1,10 @@
 package recall
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/engine/internal/trace"
@@ -27,6 +29,11 @@ type Brief struct {
 	MoreOpen         bool
 	// The first and last entries of the workflow that was blocked most recently, if any.
 	BlockedFirst, BlockedLast *store.Entry
+	// Parent is the project that this one is a submodule of, and Inherited is its rules and standing decisions.
+	Parent    string
+	Inherited []*store.Entry
+	// Namesake is a project that may be this one at an earlier remote. It is looked for only while this one has no decisions or rules.
+	Namesake string
 }
 
 // BriefDecision is a standing decision.
@@ -37,7 +44,7 @@ type BriefDecision struct {
 
 // Brief needs no index.
 func (r *Reader) Brief() (b Brief, err error) {
-	b.Project = r.Scope.Here.Name
+	b.Project = cmp.Or(r.Scope.Here.Name, r.Scope.Location.Name)
 	here := store.Filter{Projects: []store.ID{r.Scope.Here.ID}}
 	if b.Open, err = trace.Workflows(r.Snapshot, here, store.WorkflowFilter{Open: true, Limit: briefWorkflows + 1}); err != nil {
 		return b, err
@@ -57,14 +64,51 @@ func (r *Reader) Brief() (b Brief, err error) {
 	if b.DeadEnds, err = r.briefDeadEnds(here); err != nil {
 		return b, err
 	}
+	if err := r.addRelatives(&b); err != nil {
+		return b, err
+	}
 	blocked, err := r.Journal.Workflows(scope.ForWorkflows(here, store.WorkflowFilter{Status: workflow.Blocked, Limit: 1}))
 	if len(blocked) == 0 {
 		return b, err
 	}
-	if b.BlockedFirst, err = r.Entry(blocked[0].Seq); err == nil {
+	first, err := r.Journal.FirstStep(blocked[0])
+	if b.BlockedFirst = &first; err == nil {
 		b.BlockedLast, err = r.Entry(blocked[0].LastStep)
 	}
 	return b, err
+}
+
+func (r *Reader) addRelatives(b *Brief) error {
+	at := r.Scope.Location.Place
+	if len(b.Decisions)+len(b.Rules) == 0 {
+		namesakes, err := project.Namesakes(r.Journal, at, r.Scope.Here.ID)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(namesakes, func(p store.Project) bool { return r.Scope.Sees(p.ID) }); i >= 0 {
+			b.Namesake = namesakes[i].Name
+		}
+	}
+	around, ok := at.Parent()
+	if !ok {
+		return nil
+	}
+	parent, err := project.Find(r.Journal, around)
+	if err != nil || parent.ID.IsZero() || parent.ID == r.Scope.Here.ID || !r.Scope.Sees(parent.ID) {
+		return err
+	}
+	there := store.Filter{Projects: []store.ID{parent.ID}}
+	if b.Inherited, err = r.rules(there, briefThoughts); err != nil {
+		return err
+	}
+	decisions, err := r.briefDecisions(there, b.Inherited)
+	for _, d := range decisions {
+		if d.Later == 0 {
+			b.Inherited = append(b.Inherited, d.Entry)
+		}
+	}
+	b.Parent = parent.Name
+	return err
 }
 
 // briefDecisions leaves out those that are listed elsewhere.

@@ -10,7 +10,6 @@ import (
 
 // The tags that give a thought a meaning of its own.
 const (
-	ruleTag     = "rule"
 	questionTag = "question"
 )
 
@@ -74,7 +73,7 @@ func (r *Reader) standingDecisions(f store.Filter, n int) ([]*store.Entry, error
 }
 
 func (r *Reader) rules(f store.Filter, n int) ([]*store.Entry, error) {
-	f.Tag = ruleTag
+	f.Tag = entry.RuleTag
 	return r.latest(f, n, ruleHolds)
 }
 

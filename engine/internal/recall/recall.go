@@ -14,6 +14,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -202,14 +203,18 @@ func (r *Reader) search(q Query, f store.Filter, sessions []store.ID, out *Resul
 	return r.answer(q, asked, f, sessions)
 }
 
-var onlyNumber = regexp.MustCompile(`^#\d{1,18}$`)
+var onlyNumber = regexp.MustCompile(`^(?:#\d{1,18}|@[0-9a-fA-F]{8,32})$`)
 
-// byNumber returns the one hit for a query such as #12, or nil if it is another query or f admits no such entry.
+// byNumber returns the one hit for a query such as #12 or @1a2b3c4d, or nil if it is another query or f admits no such entry.
 func (r *Reader) byNumber(text string, f store.Filter) ([]Hit, error) {
 	if !onlyNumber.MatchString(text) {
 		return nil, nil
 	}
-	found, err := r.Journal.Entries(scope.Only(f, scope.ParseID(text).Seq))
+	seq, err := r.Scope.ThoughtNumber(r.Journal, text)
+	if err != nil && !errors.Is(err, problem.ErrNotFound) {
+		return nil, err
+	}
+	found, err := r.Journal.Entries(scope.Only(f, seq))
 	if len(found) == 0 {
 		return nil, err
 	}

@@ -120,7 +120,7 @@ func (r *Reader) OnFiles(files []string, isNew func(int64) bool) ([]Reminder, er
 	slices.Sort(named)
 	within := scope.Among(f, slices.Compact(named))
 	ofRules, ofDecisions := within, within
-	ofRules.Tag, ofDecisions.Decisions = ruleTag, true
+	ofRules.Tag, ofDecisions.Decisions = entry.RuleTag, true
 	rules, err := r.latest(ofRules, perFileList, nil)
 	if err != nil {
 		return nil, err
@@ -223,12 +223,8 @@ func (r *Reader) reminder(seq int64) (m Reminder, err error) {
 	if err == nil {
 		m.Precedent, err = r.precedent(e)
 	}
-	m.Rule = err == nil && hasTag(m.Entry, ruleTag) && ruleHolds(m.Standing)
+	m.Rule = err == nil && entry.HasTag(m.Entry, entry.RuleTag) && ruleHolds(m.Standing)
 	return m, err
-}
-
-func hasTag(e *store.Entry, tag string) bool {
-	return slices.ContainsFunc(e.Tags, func(t string) bool { return strings.EqualFold(t, tag) })
 }
 
 // holds reports whether m is a rule, a dead end or a decision, and nothing has replaced it.
@@ -238,7 +234,7 @@ func (m Reminder) holds() bool {
 
 // isNote reports whether m is another thought that stands, and is no question.
 func (m Reminder) isNote() bool {
-	return m.Kind == store.Thought && !m.Erased && m.Stands() && !hasTag(m.Entry, questionTag)
+	return m.Kind == store.Thought && !m.Erased && m.Stands() && !entry.HasTag(m.Entry, questionTag)
 }
 
 // firstNew keeps the first few that the conversation has neither written nor been told.

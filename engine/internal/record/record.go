@@ -16,9 +16,11 @@ type Entry struct {
 	Project   string    `json:"project"`
 	ProjectID string    `json:"project_id,omitempty"`
 	Remote    string    `json:"project_remote,omitempty"` // only in an export
-	Session   string    `json:"session"`
-	SessionID string    `json:"session_id,omitempty"`
-	Thought   string    `json:"thought"`
+	// OfRepository says, in a sync's folder, that the project is that of the repository which holds the folder.
+	OfRepository bool   `json:"of_repository,omitempty"`
+	Session      string `json:"session"`
+	SessionID    string `json:"session_id,omitempty"`
+	Thought      string `json:"thought"`
 
 	Tags       []string `json:"tags,omitempty"`
 	Files      []string `json:"files,omitempty"`
@@ -29,6 +31,7 @@ type Entry struct {
 	From       []string `json:"link_from,omitempty"`  // the uid of the thought that a link starts from
 	Erases     []string `json:"erases,omitempty"`     // uids
 	Erased     bool     `json:"erased,omitempty"`
+	Order      int64    `json:"order_time,omitempty"` // places it among the others, if its time does not
 
 	Workflow   string   `json:"workflow,omitempty"` // the handle, such as w12
 	WorkflowID string   `json:"workflow_id,omitempty"`
@@ -58,6 +61,7 @@ type Entry struct {
 	// These are worked out from the entry and its place in this journal, and are not exported.
 	FilesInText  []string `json:"files_in_text,omitempty"` // the paths that its texts name
 	Imported     bool     `json:"imported,omitempty"`
+	Copied       bool     `json:"copied,omitempty"` // from another journal
 	Replaces     []int64  `json:"supersedes_ids,omitempty"`
 	SupersededBy []int64  `json:"superseded_by,omitempty"`
 	FromID       int64    `json:"link_from_id,omitempty"`
@@ -68,6 +72,8 @@ type Entry struct {
 	LatestOutcomeIn int64  `json:"latest_outcome_in,omitempty"`
 	// ReplacesIn gives the workflow id of each superseded entry, by uid. That is "" unless it is a step.
 	ReplacesIn map[string]string `json:"-"`
+	// UIDs gives the uid of each entry whose number is in the fields above.
+	UIDs map[int64]string `json:"-"`
 }
 
 // What a thought may say of the one that it is about.
@@ -113,6 +119,9 @@ type Finding struct {
 	ID      int64  `json:"id"`
 	Message string `json:"message"`
 }
+
+// Short returns what names the entry with this uid in every journal, such as @1a2b3c4d.
+func Short(uid string) string { return "@" + uid[:min(len(uid), 8)] }
 
 // Handle returns the handle of the workflow whose first entry has this number, or "" for 0.
 func Handle(first int64) string {

@@ -77,7 +77,7 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 	add(h.Status == workflow.Blocked, "blocked")
 	add(h.Workflow != "", h.Workflow+" "+h.Stage+conclusion(h))
 	add(needsKindLabel(&h.Entry), h.Kind)
-	add(h.Imported, "imported")
+	add(h.Imported, "imported"+credit(" · ", h.Copied, h.Author))
 	// The outcome matters more than the place and the time.
 	if text := strings.Join(parts, " · "); plain.Len(text) <= limit || h.LatestOutcome+h.Decided.Outcome == "" {
 		return plain.Clip(text, limit)

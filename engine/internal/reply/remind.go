@@ -50,5 +50,5 @@ func reminderLine(m recall.Reminder, limit int) string {
 	if m.Later != 0 {
 		label += fmt.Sprintf("; see also the later #%d", m.Later)
 	}
-	return fmt.Sprintf("#%d (%s, %s) %s%s", m.Seq, m.Time().Format(time.DateOnly), label, inQuotes(excerpt(m.Entry, limit)), report)
+	return fmt.Sprintf("#%d (%s, %s%s) %s%s", m.Seq, m.Time().Format(time.DateOnly), label, credit(", ", m.Copied, m.Author), inQuotes(excerpt(m.Entry, limit)), report)
 }

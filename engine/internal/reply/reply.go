@@ -4,6 +4,7 @@ package reply
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -31,6 +32,21 @@ func needsKindLabel(e *record.Entry) bool {
 }
 
 // outcomeLabel says what came of a thought, and where that was said.
+// credit names, after a separator, the author of an entry that was copied from another journal.
+// Whoever sent the entry chose that name, so only what a name needs is kept of it.
+func credit(separator string, copied bool, author string) string {
+	name := plain.Line(strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || strings.ContainsRune(".-_@'", r) {
+			return r
+		}
+		return ' '
+	}, author), 30)
+	if !copied || name == "" {
+		return ""
+	}
+	return separator + "by " + name
+}
+
 func outcomeLabel(outcome string, in int64) string { return fmt.Sprintf("%s: #%d", outcome, in) }
 
 func aboutLabel(e *record.Entry) string {

@@ -80,7 +80,8 @@ func (r *Recorded) Relate(related []recall.Precedent, mayReplace *store.Entry) {
 // Related returns a line for each precedent.
 func Related(precedents []recall.Precedent) (lines []string) {
 	for _, p := range precedents {
-		line := fmt.Sprintf("#%d (%s, %s) %s", p.Seq, plain.Line(p.ProjectName, 40), p.Time().Format(time.DateOnly), entry.Gist(p.Entry, relatedGist))
+		line := fmt.Sprintf("#%d (%s, %s%s) %s", p.Seq, plain.Line(p.ProjectName, 40), p.Time().Format(time.DateOnly),
+			credit(", ", p.Copied, p.Author), entry.Gist(p.Entry, relatedGist))
 		if line += standingLabels(p.Standing); p.Why != nil {
 			line += " " + entry.Summary(p.Why, relatedGist)
 		} else if p.Status == workflow.Blocked && p.Stands() {

@@ -75,15 +75,16 @@ func writeEntry(w *strings.Builder, e *record.Entry, t *record.Trace) {
 	add(len(e.AboutIDs) > 0, aboutLabel(e))
 	add(needsKindLabel(e), e.Kind)
 	add(len(e.Erases) > 0, "erased "+plain.Count(len(e.Erases), "entry"))
-	add(e.Imported, "imported")
+	add(e.Imported, "imported"+credit(" · ", e.Copied, e.Author))
 	add(e.Erased, "erased")
 	add(len(e.Tags) > 0, "tags: "+strings.Join(e.Tags, ", "))
 	add(len(e.Files) > 0, "files: "+strings.Join(e.Files, ", "))
 	if t.Kind == record.OfThought {
 		add(e.Session != "", "s:"+e.Session)
-		add(e.Author != "", "by "+e.Author)
+		add(e.Author != "" && !e.Copied, "by "+e.Author)
 		add(e.Branch+e.Commit != "", "on "+strings.TrimSpace(e.Branch+" "+e.Commit[:min(len(e.Commit), 12)]))
 	}
+	add(true, record.Short(e.UID))
 	w.WriteString("\n" + strings.Join(parts, " · ") + "\n")
 	writeQuoted(w, "", e.Thought)
 	if e.Request != t.Request {

@@ -89,6 +89,11 @@ func (s *Scope) adoptWorkingCopy(r *store.Reader) error {
 	return err
 }
 
+// Again returns the same caller's scope as it is now, for a call that lasts so long that its project may have been created since.
+func (s *Scope) Again(r *store.Reader) (*Scope, error) {
+	return New(s.ctx, r, s.Host, s.Caller, s.Location, time.Now())
+}
+
 // In returns the scope of the same caller once its project is p.
 func (s *Scope) In(p store.Project) *Scope {
 	moved := *s

@@ -47,7 +47,7 @@ func Workflows(s *entry.Snapshot, selected store.Filter, f store.WorkflowFilter)
 	found, err := s.Journal.Workflows(scope.ForWorkflows(selected, f))
 	workflows := make([]Workflow, len(found))
 	for i, w := range found {
-		first, err := s.Journal.Entry(w.Seq)
+		first, err := s.Journal.FirstStep(w)
 		if err != nil {
 			return nil, err
 		}

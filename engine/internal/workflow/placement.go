@@ -1,11 +1,13 @@
 package workflow
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
@@ -44,8 +46,13 @@ func Place(r *store.Reader, s *scope.Scope, c *Call, live bool) (Placement, erro
 	}
 	var named store.ID
 	if c.Workflow != "" {
-		first, err := s.Entry(r, scope.ParseID(c.Workflow).Seq)
-		if err != nil || first.WorkflowSeq == 0 || first.WorkflowSeq != first.Seq {
+		id := scope.ParseID(c.Workflow)
+		seq, err := s.Number(r, id)
+		if err != nil && !errors.Is(err, problem.ErrNotFound) {
+			return Placement{}, err
+		}
+		first, err := s.Entry(r, seq)
+		if err != nil || first.WorkflowSeq == 0 || first.WorkflowSeq != first.Seq && !id.IsHandle() {
 			return Placement{Refusal: "There is no workflow " + plain.Line(c.Workflow, 40) + "; recall without a query lists the open ones."}, err
 		}
 		named = first.Workflow
@@ -114,7 +121,7 @@ func (p *placer) placeFirstStep() (Placement, error) {
 		if w.Number != 1 {
 			continue
 		}
-		first, err := p.r.Entry(w.Seq)
+		first, err := p.r.FirstStep(w)
 		if err != nil {
 			return Placement{}, err
 		}

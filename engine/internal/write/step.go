@@ -2,6 +2,7 @@ package write
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/record"
@@ -76,7 +77,10 @@ func (w *Writer) stateBefore(c *workflow.Call, p workflow.Placement) (state work
 	if p.RetryOf == 0 && known.Steps > 0 {
 		return workflow.State(known.Progress()), known, nil
 	}
-	earlier, err := w.Tx.Entries(store.Filter{Workflow: p.Workflow, Before: p.RetryOf})
+	earlier, err := w.Tx.Steps(p.Workflow)
+	if i := slices.IndexFunc(earlier, func(e store.Entry) bool { return e.Seq == p.RetryOf }); i >= 0 {
+		earlier = earlier[:i]
+	}
 	if len(earlier) > 0 {
 		state = workflow.Replay(earlier)
 	}
@@ -86,7 +90,7 @@ func (w *Writer) stateBefore(c *workflow.Call, p workflow.Placement) (state work
 func (w *Writer) askWhich(workflows []store.Workflow) (string, error) {
 	text := "Several open workflows fit this call, so nothing was recorded. Send it again with one of these as workflow:"
 	for _, candidate := range workflows[:min(len(workflows), maxListed)] {
-		first, err := w.Tx.Entry(candidate.Seq)
+		first, err := w.Tx.FirstStep(candidate)
 		if err != nil {
 			return "", err
 		}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,6 +21,9 @@ type Thought struct {
 	About      int64
 	Outcome    string
 	Files      []string
+
+	SupersedesHandles []string
+	AboutHandle       string
 }
 
 // Check cleans and redacts the thought.
@@ -27,13 +31,13 @@ func (t *Thought) Check(in *input.Checker) {
 	in.Thought(&t.Text)
 	in.List("tags", &t.Tags, input.MaxName)
 	in.List("files", &t.Files, input.MaxPath)
-	if len(t.Supersedes) > input.MaxItems {
-		in.Fail("supersedes has %d items and the limit is %d: send fewer", len(t.Supersedes), input.MaxItems)
+	if n := len(t.Supersedes) + len(t.SupersedesHandles); n > input.MaxItems {
+		in.Fail("supersedes has %d items and the limit is %d: send fewer", n, input.MaxItems)
 	}
 	if t.Outcome != "" && !slices.Contains(record.Outcomes(), t.Outcome) {
 		in.Fail("outcome must be one of: %s", strings.Join(record.Outcomes(), ", "))
 	}
-	if t.Outcome != "" && t.About == 0 {
+	if t.Outcome != "" && t.About == 0 && t.AboutHandle == "" {
 		in.Fail("outcome needs about, so nothing was recorded: send it again with the number of the thought that it reports on as about")
 	}
 }
@@ -91,6 +95,18 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 }
 
 func (w *Writer) resolveLinks(t Thought, out *Written) (err error) {
+	for _, handle := range t.SupersedesHandles {
+		seq, err := w.Scope.ThoughtNumber(w.Tx.Reader, handle)
+		if err != nil {
+			return fmt.Errorf("supersedes: nothing was recorded, because %w", err)
+		}
+		t.Supersedes = append(slices.Clip(t.Supersedes), seq)
+	}
+	if t.AboutHandle != "" {
+		if t.About, err = w.Scope.ThoughtNumber(w.Tx.Reader, t.AboutHandle); err != nil {
+			return fmt.Errorf("about: nothing was recorded, because %w", err)
+		}
+	}
 	for _, seq := range slices.Compact(slices.Sorted(slices.Values(t.Supersedes))) {
 		old, err := w.linkTarget("supersedes", seq)
 		if err != nil {

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+func (a *app) projectsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "projects", Short: "List, rename, merge and detach projects", Args: cobra.NoArgs,
+		Example: `  thinklog projects
+  thinklog projects rename api billing-api
+  thinklog projects merge billing-api-2 billing-api`,
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			projects, err := e.Projects(ctx, caller())
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return printJSON(a.out, projects)
+			case len(projects) == 0:
+				fmt.Fprintln(a.err, emptyJournal)
+				return nil
+			}
+			rows := [][]string{{"PROJECT", "ENTRIES", "DECISIONS", "SESSIONS", "WORKFLOWS", "LAST (UTC)"}}
+			for _, p := range projects {
+				rows = append(rows, []string{p.Name, fmt.Sprint(p.Entries), fmt.Sprint(p.Decisions), fmt.Sprint(p.Sessions), fmt.Sprint(p.Workflows), minute(p.Time)})
+			}
+			return a.out.table(rows)
+		}),
+	}
+	a.addJSON(cmd)
+	cmd.AddCommand(a.renameCommand(), a.mergeCommand(), a.detachCommand())
+	return cmd
+}
+
+func (a *app) renameCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "rename OLD NEW",
+		Short:   "Give a project another name",
+		Long:    "Give a project another name. Clients that still send the old one reach the same project.",
+		Example: "  thinklog projects rename api billing-api",
+		Args:    cobra.ExactArgs(2),
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			if err := e.RenameProject(ctx, caller(), projectValue(args[0]), args[1]); err != nil {
+				return err
+			}
+			_, err := fmt.Fprintf(a.out, "The project is now called %s.\n", args[1])
+			return err
+		}),
+	}
+}
+
+func (a *app) mergeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "merge FROM INTO",
+		Short: "Make two projects one",
+		Long: "Give the project INTO all entries, folders and remotes of FROM. Each is a name or a path. This cannot be undone,\n" +
+			"and a token or a kept sync that is limited to either one then covers both.",
+		Example: "  thinklog projects merge billing-api-2 billing-api\n  thinklog projects merge . billing-api",
+		Args:    cobra.ExactArgs(2),
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			merged, err := e.MergeProjects(ctx, caller(), projectValue(args[0]), projectValue(args[1]))
+			if err != nil {
+				return err
+			}
+			if len(merged.Tokens) > 0 {
+				fmt.Fprintf(a.err, "⚠ These tokens were limited to one of the two, and now reach both: %s.\n", strings.Join(merged.Tokens, ", "))
+			}
+			_, err = fmt.Fprintf(a.out, "Merged %s into %s.\n", merged.From, merged.Into)
+			return err
+		}),
+	}
+}
+
+func (a *app) detachCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "detach",
+		Short:   "Make this folder a project of its own",
+		Long:    "Make the current repository or folder a new project. What was written here before stays in the old one.",
+		Example: "  thinklog projects detach",
+		Args:    cobra.NoArgs,
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			c := caller()
+			c.Project = a.config.Dir
+			was, now, err := e.DetachProject(ctx, c)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(a.out, "This folder is now the project %s. Earlier entries stay in %s.\n", now, was)
+			return err
+		}),
+	}
+}

@@ -1,0 +1,211 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinklog/thinklog/engine"
+)
+
+func (a *app) syncCommand() *cobra.Command {
+	var q engine.Sync
+	var list, forget bool
+	var tokenFile string
+	cmd := &cobra.Command{
+		Use:   "sync [TARGET]",
+		Short: "Exchange entries with a folder or a server",
+		Long: "Exchange entries, in both directions, with a folder that git, Syncthing or Dropbox carries, or with a thinklog server.\n" +
+			"A folder in a repository takes that repository's project, and any other target takes all projects.\n" +
+			"A server's token is read from $THINKLOG_TOKEN or --token-file. Without TARGET, it syncs with the kept targets.",
+		Example: `  thinklog sync ~/Dropbox/thinklog --keep
+  thinklog sync .thinklog --decisions-only
+  thinklog sync https://thinklog.example.com --project billing-api --token-file token.txt --keep
+  thinklog sync --list`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	cmd.RunE = a.withEngine(func(_ context.Context, e *engine.Engine, args []string) (err error) {
+		ctx, stop := interruptible()
+		defer stop()
+		selects := len(q.Projects) > 0 || q.AllProjects || q.DecisionsOnly || q.Keep || tokenFile != ""
+		switch q.Target, q.Warn = optional(args), a.warn; {
+		case list && len(args) > 0 || (list || forget) && (selects || q.DryRun || q.AcceptErasures || list == forget):
+			return fmt.Errorf("%w: --list takes no target, --forget takes one, and neither goes with other flags", errUsage)
+		case list:
+			return a.listTargets(ctx, e)
+		case len(args) == 0 && (selects || forget):
+			return fmt.Errorf("%w: name the target: a folder, or a server's URL", errUsage)
+		case len(args) == 0:
+			return a.syncKept(ctx, e, q)
+		case forget:
+			if err = e.ForgetTarget(q.Target); err == nil {
+				fmt.Fprintln(a.out, "That target is no longer kept. What was exchanged stays on both sides.")
+			}
+			return err
+		case slices.ContainsFunc(q.Projects, func(value string) bool { return strings.TrimSpace(value) == "" }):
+			return fmt.Errorf("%w: --project is empty: give it a value, or leave it out", errUsage)
+		}
+		for i := range q.Projects {
+			q.Projects[i] = projectValue(q.Projects[i])
+		}
+		if q.Token, err = readToken(tokenFile); err != nil {
+			return err
+		}
+		return a.sync(ctx, e, q)
+	})
+	flags := cmd.Flags()
+	flags.StringArrayVar(&q.Projects, "project", nil, "only this project, by `name` or path; may be repeated")
+	flags.BoolVar(&q.AllProjects, "all-projects", false, "every project, even for a folder in a repository")
+	flags.BoolVar(&q.DecisionsOnly, "decisions-only", false, "send only decisions, with their workflows, replacements and outcomes")
+	flags.BoolVar(&q.AcceptErasures, "accept-erasures", false, "also erase what this journal wrote, if that was erased elsewhere")
+	flags.BoolVar(&q.DryRun, "dry-run", false, "count, but change nothing on either side")
+	flags.StringVar(&tokenFile, "token-file", "", "read the server's token from this `file`, or - for stdin")
+	flags.BoolVar(&q.Keep, "keep", false, "have running servers repeat this sync")
+	flags.BoolVar(&list, "list", false, "list the kept targets")
+	flags.BoolVar(&forget, "forget", false, "stop keeping TARGET")
+	a.addNoRedact(cmd)
+	a.addJSON(cmd)
+	return cmd
+}
+
+// readToken never takes the token from the command line, which other users can see.
+func readToken(file string) (string, error) {
+	if file == "" {
+		return strings.TrimSpace(os.Getenv("THINKLOG_TOKEN")), nil
+	}
+	source := os.Stdin
+	if file != "-" {
+		var err error
+		if source, err = os.Open(file); err != nil { // the message leaves the name out, in case that is the token itself
+			return "", fmt.Errorf("cannot read the file that --token-file names: %w", errors.Unwrap(err))
+		}
+		defer source.Close()
+	}
+	token, err := io.ReadAll(io.LimitReader(source, 4096))
+	return strings.TrimSpace(strings.TrimPrefix(string(token), "\ufeff")), err
+}
+
+func (a *app) sync(ctx context.Context, e *engine.Engine, q engine.Sync) error {
+	synced, err := e.Sync(ctx, q)
+	if err != nil && synced.Kept {
+		err = fmt.Errorf("%w\nThe target is kept, and running servers will try again; --forget stops that", err)
+	}
+	if err != nil && synced.Received+synced.Sent+synced.Erased == 0 {
+		return err
+	}
+	if synced.Received > 0 && !q.DryRun {
+		defer a.noteBacklog(ctx, e)
+	}
+	if a.json {
+		return cmp.Or(err, printJSON(a.out, synced))
+	}
+	a.printSynced(synced, q)
+	return err
+}
+
+func (a *app) printSynced(s engine.Synced, q engine.Sync) {
+	received, sent, erased := "received", "sent", "erased"
+	if q.DryRun {
+		received, sent, erased = "would receive", "send", "erase"
+	}
+	line := fmt.Sprintf("%s: %s %s, %s %d", s.Target, received, count(s.Received, "entry", "entries"), sent, s.Sent)
+	if len(s.Projects) > 0 {
+		line += " (of " + strings.Join(strings.Fields(strings.Join(s.Projects, ", ")), " ") + ")"
+	}
+	if s.Erased > 0 {
+		line += fmt.Sprintf(", %s %d here", erased, s.Erased)
+	}
+	fmt.Fprintln(a.out, line+".")
+	if s.LeftOut > 0 {
+		fmt.Fprintf(a.err, "Left out %s of other projects; --project or --all-projects takes those.\n", count(s.LeftOut, "entry", "entries"))
+	}
+	if s.Kept {
+		fmt.Fprintln(a.err, "Running servers repeat this sync from now on. `thinklog doctor` shows how it goes.")
+	}
+	if s.Kept && q.AcceptErasures {
+		fmt.Fprintln(a.err, "They do not accept erasures of what this journal wrote: doctor lists those for you.")
+	}
+	a.printWaiting(s.Waiting, s.WaitingPreview)
+}
+
+func (a *app) printWaiting(entries int, preview []string) {
+	if entries > 0 {
+		fmt.Fprintf(a.out, "⚠ Another journal has erased %s that this one wrote. The text is no longer shared, and --accept-erasures removes it here too:\n",
+			count(entries, "entry", "entries"))
+		printPreview(a.out, entries, preview)
+	}
+}
+
+// syncKept also deals with the erasures that came to a server, which has no target.
+func (a *app) syncKept(ctx context.Context, e *engine.Engine, q engine.Sync) error {
+	targets, err := e.SyncTargets(ctx)
+	for _, t := range targets {
+		q.Target = t.Target
+		err = errors.Join(err, a.sync(ctx, e, q))
+	}
+	if len(targets) > 0 && (!q.AcceptErasures || q.DryRun) {
+		return err
+	}
+	waiting, acceptErr := e.AcceptErasures(ctx, !q.AcceptErasures || q.DryRun)
+	switch err = errors.Join(err, acceptErr); {
+	case err != nil || len(targets) > 0 && waiting.Entries == 0:
+	case q.AcceptErasures && !q.DryRun:
+		fmt.Fprintf(a.out, "Erased %s.\n", count(waiting.Entries, "entry", "entries"))
+	case waiting.Entries > 0:
+		a.printWaiting(waiting.Entries, waiting.Preview)
+	default:
+		return fmt.Errorf("%w: no target is kept: name a folder, or a server's URL", errUsage)
+	}
+	return err
+}
+
+func (a *app) listTargets(ctx context.Context, e *engine.Engine) error {
+	targets, err := e.SyncTargets(ctx)
+	switch {
+	case a.json:
+		return cmp.Or(err, printJSON(a.out, targets))
+	case len(targets) == 0 && err == nil:
+		fmt.Fprintln(a.err, "No target is kept. `thinklog sync TARGET --keep` keeps one.")
+		return nil
+	}
+	rows := [][]string{{"TARGET", "PROJECTS", "SENDS", "LAST SUCCESS (UTC)", "ERROR"}}
+	for _, t := range targets {
+		sends := "everything"
+		if t.DecisionsOnly {
+			sends = "decisions"
+		}
+		rows = append(rows, []string{t.Target, cmp.Or(strings.Join(t.Projects, ", "), "(all)"), sends, minute(t.LastSuccess), cmp.Or(t.Error, "-")})
+	}
+	return cmp.Or(err, a.out.table(rows))
+}
+
+// checkSyncs is doctor's report on the kept targets, and on erasures that wait.
+func checkSyncs(ctx context.Context, e *engine.Engine) (checks []check) {
+	targets, err := e.SyncTargets(ctx)
+	if err != nil {
+		checks = append(checks, check{"sync", false, err.Error(), "thinklog sync TARGET --keep"})
+	}
+	for _, t := range targets {
+		c := check{Name: "sync", OK: t.Error == "", Detail: t.Target + " has never succeeded"}
+		if !t.LastSuccess.IsZero() {
+			c.Detail = t.Target + ", last success " + minute(t.LastSuccess) + " UTC"
+		}
+		if !c.OK {
+			c.Detail += "; at " + minute(t.LastAttempt) + " UTC: " + t.Error
+			c.Fix = "mend that and run thinklog sync, or stop it with thinklog sync TARGET --forget"
+		}
+		checks = append(checks, c)
+	}
+	if waiting, _ := e.AcceptErasures(ctx, true); waiting.Entries > 0 { // the check of the journal reports a failure
+		checks = append(checks, check{"sync", false, "another journal has erased " + count(waiting.Entries, "entry", "entries") + " that this one still has",
+			"thinklog sync lists them, and thinklog sync --accept-erasures erases them"})
+	}
+	return checks
+}

@@ -1,0 +1,216 @@
+package exchange
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/thinklog/thinklog/engine/internal/ingest"
+	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+)
+
+const (
+	// answerPatience is how long a server may take to connect and to say what a token allows. Other messages get messagePatience.
+	answerPatience  = 15 * time.Second
+	messagePatience = 2 * time.Minute
+	// A server that is over its rate limit is asked this often, and waited for this long each time at most.
+	maxAttempts   = 5
+	maxRetryAfter = 30
+)
+
+// looksLikeURL also matches a URL that lacks a part, so that it is not taken for a folder.
+var looksLikeURL = lazy.Regexp(`^(?:[A-Za-z][\w+.-]+:/|[^/\\]{2,}:\d+(?:/|$)|[^/\\]+@[^/\\]+:)`)
+
+// serverURL returns a URL in its usual form. Its errors do not repeat the URL, which may hold a token.
+func serverURL(text string) (string, error) {
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+		return "", problem.Invalid("a server's URL looks like https://thinklog.example.com; start a folder's name with ./ if it has a colon")
+	}
+	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return "", problem.Invalid("the URL must not hold a token or a query, since other users can see a command line: set THINKLOG_TOKEN, or give --token-file")
+	}
+	addr, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
+	if u.Host = strings.ToLower(u.Host); u.Scheme == "http" && !addr.IsLoopback() && u.Hostname() != "localhost" {
+		return "", problem.Invalid("with http://, the token and the entries would cross the network unencrypted: use https://, or a tunnel to 127.0.0.1")
+	}
+	// People have the address of the MCP route at hand.
+	return u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/mcp"), nil
+}
+
+// client is a target that is a thinklog server.
+type client struct{ *run }
+
+func (c client) open(ctx context.Context) error {
+	if strings.ContainsFunc(c.Token, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsGraphic(r) || r == ' ' }) {
+		return problem.Invalid("the token has characters that no token has: give the one line that `thinklog token add` printed")
+	}
+	return c.call(ctx, http.MethodGet, grantRoute, nil, answerPatience, func(reply *http.Response) error {
+		if json.NewDecoder(io.LimitReader(reply.Body, messageBytes)).Decode(&c.grant) != nil || c.grant.Version < 1 {
+			return c.notThinklog()
+		}
+		return nil
+	})
+}
+
+func (c client) notThinklog() error {
+	return fmt.Errorf("%s does not answer as a thinklog server that can sync: check the URL, or upgrade the server", c.target.name)
+}
+
+func (c client) holding() *holding {
+	if c.state.Holdings[""] == nil {
+		c.state.Holdings[""] = new(holding)
+	}
+	return c.state.Holdings[""]
+}
+
+func (c client) entriesRoute() string {
+	return entriesRoute + "?" + url.Values{"after": {strconv.FormatInt(c.state.Cursor, 10)}, "mark": {c.state.ServerMark}}.Encode()
+}
+
+// positionOf reads where a reply says that the client now is.
+func (c client) positionOf(reply *http.Response) (at position, err error) {
+	at.mark, at.more = reply.Header.Get(markHeader), reply.Header.Get(moreHeader) == "true"
+	at.after, err = strconv.ParseInt(reply.Header.Get(afterHeader), 10, 64)
+	if err != nil || len(at.mark) > 100 || at.more && at.after <= c.state.Cursor {
+		return at, c.notThinklog()
+	}
+	return at, nil
+}
+
+func (c client) pull(ctx context.Context) error {
+	for at := (position{more: true}); at.more; c.state.Cursor, c.state.ServerMark = at.after, at.mark {
+		var p ingest.Parcel
+		err := c.call(ctx, http.MethodGet, c.entriesRoute(), nil, messagePatience, func(reply *http.Response) (err error) {
+			if at, err = c.positionOf(reply); err != nil {
+				return err
+			}
+			if p, err = c.importer.ReadParcel(reply.Body); err != nil {
+				return fmt.Errorf("the reply of %s%s?after=%d was refused: %w", c.target.name, entriesRoute, c.state.Cursor, err)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if err := c.receive(ctx, p, c.holding()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c client) push(ctx context.Context) error {
+	gone, err := c.gone(ctx)
+	if err != nil {
+		return err
+	}
+	due, err := c.due(ctx, gone)
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	if c.grant.ReadOnly {
+		c.warn("the token is read-only, so %s stayed here", plain.Count(len(due), "entry"))
+		return nil
+	}
+	return c.send(ctx, due, messageBytes, func(p *parcel) (*holding, error) {
+		return c.holding(), c.call(ctx, http.MethodPost, c.entriesRoute(), p.Bytes(), messagePatience, func(reply *http.Response) error {
+			at, err := c.positionOf(reply)
+			if err == nil {
+				c.state.Cursor, c.state.ServerMark = at.after, at.mark
+			}
+			return err
+		})
+	})
+}
+
+// web follows no redirect, which could lead the token to another host or off TLS.
+var web = http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// call gives read the reply to a request that has succeeded.
+func (c client) call(ctx context.Context, method, route string, body []byte, patience time.Duration, read func(*http.Response) error) error {
+	for attempt := 1; ; attempt++ {
+		var wait int
+		err := c.try(ctx, method, route, body, patience, func(reply *http.Response) error {
+			if reply.StatusCode == http.StatusOK {
+				return read(reply)
+			}
+			if reply.StatusCode == http.StatusTooManyRequests {
+				wait, _ = strconv.Atoi(reply.Header.Get("Retry-After")) // without it, the refusal is reported
+			}
+			return c.refusal(reply)
+		})
+		if wait < 1 || wait > maxRetryAfter || attempt == maxAttempts || !sleep(ctx, time.Duration(wait)*time.Second) {
+			return c.withoutToken(err)
+		}
+	}
+}
+
+func (c client) try(ctx context.Context, method, route string, body []byte, patience time.Duration, read func(*http.Response) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, method, c.target.name+route, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	// Without the header, a server that is too old to sync answers with its page for signing in.
+	req.Header.Set("Authorization", strings.TrimSpace("Bearer "+c.Token))
+	req.Header.Set("Content-Type", linesType)
+	reply, err := web.Do(req)
+	if timeout := net.Error(nil); errors.As(err, &timeout) && timeout.Timeout() {
+		return fmt.Errorf("%s did not answer within %v", c.target.name, patience)
+	} else if err != nil {
+		return fmt.Errorf("%s cannot be reached: %w", c.target.name, errors.Unwrap(err))
+	}
+	defer reply.Body.Close()
+	return read(reply)
+}
+
+func (c client) refusal(reply *http.Response) error {
+	switch code := reply.StatusCode; {
+	case code == http.StatusConflict:
+		return errOtherLog
+	case code == http.StatusUnauthorized && c.Token == "":
+		return fmt.Errorf("%s needs a token: set THINKLOG_TOKEN, or give --token-file. On the server, `thinklog token add NAME` makes one", c.target.name)
+	case code == http.StatusUnauthorized:
+		return fmt.Errorf("%s does not know the token, or has revoked it: set THINKLOG_TOKEN to a new one", c.target.name)
+	case code == http.StatusNotFound:
+		return c.notThinklog()
+	case code/100 == 3:
+		return fmt.Errorf("%s redirects, and a token is not sent on: give the URL that it leads to", c.target.name)
+	}
+	var said []byte
+	if strings.HasPrefix(reply.Header.Get("Content-Type"), "text/plain") {
+		said, _ = io.ReadAll(io.LimitReader(reply.Body, 64<<10)) // the status alone says enough
+	}
+	return fmt.Errorf("%s answered %d: %s", c.target.name, reply.StatusCode, plain.Line(cmp.Or(c.hideToken(string(said)), http.StatusText(reply.StatusCode)), 300))
+}
+
+// withoutToken keeps a server or a proxy that repeats the token from putting it in a message.
+func (c client) withoutToken(err error) error {
+	if err == nil || c.hideToken(err.Error()) == err.Error() {
+		return err
+	}
+	return errors.New(c.hideToken(err.Error()))
+}
+
+func (c client) hideToken(text string) string {
+	if len(c.Token) < 8 { // no token is that short
+		return text
+	}
+	return strings.ReplaceAll(text, c.Token, "[token]")
+}

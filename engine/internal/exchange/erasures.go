@@ -1,0 +1,77 @@
+package exchange
+
+import (
+	"context"
+	"slices"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/erase"
+	"github.com/thinklog/thinklog/store"
+)
+
+// noted asks to erase those of the entries that were erased elsewhere which pass a test. A dry run adds those that it would have noted.
+func noted(more []int64, passes func(*store.Envelope) bool) erase.Request {
+	return erase.Request{Choose: func(s *entry.Snapshot) (seqs []int64, err error) {
+		all, err := s.Journal.ErasedElsewhere()
+		if err == nil && len(more) > 0 {
+			var others []store.Envelope
+			others, err = s.Journal.Envelopes(store.Filter{Seqs: more})
+			all = append(all, others...)
+		}
+		for e := range slices.Values(all) {
+			if passes(&e) {
+				seqs = append(seqs, e.Seq)
+			}
+		}
+		return seqs, err
+	}}
+}
+
+func isCopy(e *store.Envelope) bool { return e.Copied }
+
+// carryOut erases what q selects, and finishes an erasure that was cut short. It returns how many entries q selected.
+// With nothing to do, it leaves the copies of the journal that an erasure would delete.
+func (s *Syncer) carryOut(ctx context.Context, q erase.Request) (int, error) {
+	var seqs []int64
+	err := s.Importer.View(ctx, func(j *store.Reader) (err error) {
+		seqs, err = q.Choose(entry.Whole(j))
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	if pending, err := erase.Pending(s.Home); err != nil || len(seqs) == 0 && !pending {
+		return 0, err
+	}
+	erased, err := s.Erase(ctx, q)
+	return erased.Entries, err
+}
+
+// applyErasures erases this journal's copies of what was erased elsewhere. Anyone who can write to
+// a target can forge an erasure, so what has no other source than this journal goes only if the request says so.
+func (r *run) applyErasures(ctx context.Context) (err error) {
+	goes := func(e *store.Envelope) bool {
+		return e.Copied || r.Request.AcceptErasures && r.admission.Admits(e.Project)
+	}
+	q := noted(r.erasing, goes)
+	q.DryRun = r.DryRun
+	if r.result.Erased, err = r.carryOut(ctx, q); err != nil || r.repeated {
+		return err
+	}
+	q = noted(r.erasing, func(e *store.Envelope) bool { return !goes(e) && r.admission.Admits(e.Project) })
+	q.DryRun = true
+	waiting, err := r.Erase(ctx, q)
+	r.result.Waiting, r.result.WaitingPreview = waiting.Entries, waiting.Preview
+	return err
+}
+
+// AcceptErasures erases all that was erased elsewhere, or only says what that is.
+func (s *Syncer) AcceptErasures(ctx context.Context, dryRun bool) (erase.Result, error) {
+	q := noted(nil, func(*store.Envelope) bool { return true })
+	q.DryRun = true
+	waiting, err := s.Erase(ctx, q)
+	if q.DryRun = false; err == nil && !dryRun {
+		_, err = s.carryOut(ctx, q)
+	}
+	return waiting, err
+}

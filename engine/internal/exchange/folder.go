@@ -1,0 +1,268 @@
+package exchange
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/thinklog/thinklog/engine/internal/ingest"
+	"github.com/thinklog/thinklog/engine/internal/jsonl"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/store"
+)
+
+const (
+	// fileBytes is the size at which a file takes no more entries, so that it can be reviewed.
+	fileBytes  = 128 << 10
+	fileSuffix = ".jsonl"
+)
+
+// folder is a target that something else carries between machines. Each journal writes only in a subfolder of its own.
+type folder struct {
+	*run
+	own     string // that subfolder's name
+	blanked bool   // a file has lost text in this sync
+}
+
+func (f *folder) open(ctx context.Context) error {
+	name := f.target.name
+	if within, err := filepath.Rel(project.Resolve(f.Home), project.Resolve(name)); err == nil && filepath.IsLocal(within) {
+		return problem.Invalid("%s is inside the home, where it would keep erased text: choose another folder", name)
+	}
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return problem.Invalid("%s is not a folder: `thinklog import` reads a file", name)
+	}
+	if _, err := os.Stat(filepath.Dir(name)); err != nil && f.repeated { // a disk that is not mounted, say
+		return fmt.Errorf("%s cannot be reached: %w", name, err)
+	}
+	// A repository can hold a link to anywhere, and that must not select more than a folder would.
+	if f.around = project.Locate(name); f.around.Top == "" {
+		f.around = project.Locate(filepath.Dir(name))
+	}
+	return f.Importer.View(ctx, func(j *store.Reader) error {
+		log, err := j.Checkpoint()
+		f.own = store.IDOf("writer:" + log.Origin).String()[:12]
+		return err
+	})
+}
+
+func (f *folder) path(name string) string { return filepath.Join(f.target.name, name) }
+
+func (f *folder) isOwn(name string) bool { return path.Dir(name) == f.own }
+
+func stampOf(info fs.FileInfo) string { return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano()) }
+
+// list adds to stamps the JSONL files of the folder and of its subfolders. It follows no link, and deletes this journal's drafts.
+func (f *folder) list(dir string, stamps map[string]string) error {
+	found, err := os.ReadDir(f.path(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, d := range found {
+		switch name, hidden := path.Join(dir, d.Name()), strings.HasPrefix(d.Name(), "."); {
+		case hidden && dir == f.own && strings.HasSuffix(name, fileSuffix+draftSuffix) && !f.DryRun:
+			err = errors.Join(err, os.Remove(f.path(name)))
+		case hidden:
+		case d.IsDir() && dir == "":
+			if listErr := f.list(name, stamps); name == f.own {
+				err = errors.Join(err, listErr)
+			} else if listErr != nil {
+				f.warn("%s was passed over: %v", f.path(name), listErr)
+			}
+		case name == f.own:
+			return fmt.Errorf("%s is where this journal writes, and is not a folder: remove it", f.path(name))
+		case d.Type().IsRegular() && strings.HasSuffix(name, fileSuffix):
+			if info, err := d.Info(); err == nil { // otherwise it has just gone
+				stamps[name] = stampOf(info)
+			}
+		}
+	}
+	return err
+}
+
+func (f *folder) pull(ctx context.Context) error {
+	stamps, holdings := map[string]string{}, f.state.Holdings
+	if err := f.list("", stamps); err != nil {
+		return err
+	}
+	maps.DeleteFunc(holdings, func(name string, _ *holding) bool { return stamps[name] == "" })
+	for _, name := range slices.Sorted(maps.Keys(stamps)) {
+		if h := holdings[name]; h != nil && h.Stamp == stamps[name] {
+			continue
+		}
+		p, fault := f.read(name)
+		if fault != nil {
+			if err := f.passOver(ctx, name, p, fault); err != nil {
+				return err
+			}
+			continue
+		}
+		h := &holding{Stamp: stamps[name]}
+		if err := f.receive(ctx, p, h); err != nil {
+			return err
+		}
+		holdings[name] = h
+	}
+	return nil
+}
+
+func (f *folder) read(name string) (ingest.Parcel, error) {
+	file, err := os.OpenInRoot(f.target.name, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return f.importer.ReadParcel(file)
+}
+
+// passOver deals with a file that is damaged or half copied. If it is this journal's own, and nothing
+// in it is new, it is deleted: its entries are then sent again, and it cannot keep text that is erased.
+func (f *folder) passOver(ctx context.Context, name string, readable ingest.Parcel, fault error) error {
+	replace := false
+	if damage := new(jsonl.LineError); f.isOwn(name) && errors.As(fault, &damage) && !f.DryRun {
+		err := f.importer.View(ctx, func(j *store.Reader) (err error) {
+			replace, err = readable.AllKnown(j)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if !replace {
+		fault = fmt.Errorf("%s was passed over, and will be read again next time: %w", f.path(name), fault)
+		f.damage = cmp.Or(f.damage, fault)
+		f.warn("%v", fault)
+		return nil
+	}
+	f.warn("%s was damaged, and is written again from the journal: %v", f.path(name), fault)
+	delete(f.state.Holdings, name)
+	return os.Remove(f.path(name))
+}
+
+func (f *folder) push(ctx context.Context) error {
+	gone, err := f.gone(ctx)
+	if err != nil {
+		return err
+	}
+	var others []string
+	for _, name := range slices.Sorted(maps.Keys(f.state.Holdings)) {
+		switch h := f.state.Holdings[name]; {
+		case !h.Texts.Intersects(&gone.Bitmap):
+		case !f.isOwn(name):
+			others = append(others, name)
+		default:
+			if err := f.blank(ctx, name, h, gone); err != nil {
+				return fmt.Errorf("erase text in %s: %w", f.path(name), err)
+			}
+		}
+	}
+	if others != nil {
+		f.warn("erased text is still in %s that other journals wrote, such as %s; it goes when those sync, or when you delete its lines",
+			plain.Count(len(others), "file"), f.path(others[0]))
+	}
+	due, err := f.due(ctx, gone)
+	if err != nil {
+		return err
+	}
+	err = f.send(ctx, due, fileBytes, f.deliver)
+	if f.around.Top != "" && (f.blanked || slices.ContainsFunc(due, gone.has)) {
+		f.warn("an erasure cannot reach git's history, which keeps any text that was committed")
+	}
+	return err
+}
+
+// blank rewrites a file of this journal without the text that is gone. Every other line keeps its bytes and its place.
+func (f *folder) blank(ctx context.Context, name string, h *holding, gone *set) error {
+	going := set{*roaring.And(&h.Texts.Bitmap, &gone.Bitmap)}
+	if !f.DryRun {
+		content, err := os.ReadFile(f.path(name))
+		if err != nil {
+			return err
+		}
+		var rewritten bytes.Buffer
+		err = f.importer.View(ctx, func(j *store.Reader) error {
+			return jsonl.Read(bytes.NewReader(content), func(_ int, l *jsonl.Line, err error) error {
+				if err != nil {
+					return err
+				}
+				seq, err := j.Seq(store.IDOf(l.UID))
+				if err == nil && going.has(seq) {
+					l.Erased = true
+					l.Entry, err = f.importer.Outgoing(l.Entry)
+				}
+				return errors.Join(err, jsonl.WriteShared(&rewritten, l.Entry))
+			})
+		})
+		if err != nil {
+			return err
+		}
+		if err := f.write(name, rewritten.Bytes(), h); err != nil {
+			return err
+		}
+	}
+	h.Texts.AndNot(&going.Bitmap)
+	h.Blanks.Or(&going.Bitmap)
+	f.result.Sent, f.blanked = f.result.Sent+int(going.GetCardinality()), true
+	return nil
+}
+
+// deliver adds to the last file only while no commit can have taken it, since two branches that both add to one file conflict.
+// A new file has a name that no other branch or machine can choose.
+func (f *folder) deliver(p *parcel) (*holding, error) {
+	s := f.state
+	if h := s.Holdings[s.OpenFile]; h != nil && s.OpenHead == f.around.Commit {
+		content, err := os.ReadFile(f.path(s.OpenFile))
+		if err == nil && len(content)+p.Len() <= fileBytes && bytes.HasSuffix(content, []byte("\n")) && f.unchanged(s.OpenFile, h) {
+			return h, f.write(s.OpenFile, append(content, p.Bytes()...), h)
+		}
+	}
+	first := roaring.Or(&p.Texts.Bitmap, &p.Blanks.Bitmap).Minimum()
+	name := fmt.Sprintf("%s/%s-%08d-%s%s", f.own, f.importer.Now().UTC().Format(time.DateOnly), first, strings.ToLower(rand.Text()[:6]), fileSuffix)
+	h := new(holding)
+	if err := f.write(name, p.Bytes(), h); err != nil {
+		return nil, err
+	}
+	s.Holdings[name], s.OpenFile, s.OpenHead = h, name, f.around.Commit
+	return h, nil
+}
+
+// unchanged reports whether a file is still as h knows it. Whatever carries the folder may replace it at any time.
+func (f *folder) unchanged(name string, h *holding) bool {
+	info, err := os.Lstat(f.path(name))
+	return err == nil && stampOf(info) == h.Stamp
+}
+
+// write gives h the stamp of the new file.
+func (f *folder) write(name string, content []byte, h *holding) error {
+	if err := os.MkdirAll(f.path(f.own), 0o777); err != nil {
+		return fmt.Errorf("write to %s: %w", f.target.name, err)
+	}
+	root, err := os.OpenRoot(f.target.name)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := replaceFile(root, name, content, 0o666, true); err != nil {
+		return fmt.Errorf("write to %s: %w", f.target.name, err)
+	}
+	h.Stamp = ""
+	if info, err := root.Lstat(name); err == nil && info.Size() == int64(len(content)) {
+		h.Stamp = stampOf(info)
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package exchange
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/store"
+)
+
+const (
+	// repeatInterval is the pause between two syncs with a kept target, however many servers run.
+	repeatInterval = 10 * time.Second
+	pollInterval   = time.Second
+)
+
+// Target is engine.SyncTarget, which describes the fields.
+type Target struct {
+	Target                   string
+	Projects                 []string
+	DecisionsOnly            bool
+	LastAttempt, LastSuccess time.Time
+	Error                    string
+}
+
+// Targets returns the kept targets.
+func (s *Syncer) Targets(ctx context.Context) (list []Target, err error) {
+	targets, err := s.keptTargets()
+	if len(targets) == 0 {
+		return nil, err
+	}
+	viewErr := s.Importer.View(ctx, func(j *store.Reader) error {
+		for _, t := range targets {
+			last := t.readStatus()
+			described := Target{t.name, nil, t.DecisionsOnly, last.Attempt, last.Success, last.Error}
+			for _, id := range t.Projects {
+				p, err := j.Project(store.IDOf(id))
+				if err != nil {
+					return err
+				}
+				described.Projects = append(described.Projects, cmp.Or(p.Name, "(erased)"))
+			}
+			list = append(list, described)
+		}
+		return nil
+	})
+	return list, cmp.Or(viewErr, err)
+}
+
+// Forget stops the repeating of a sync, and deletes its token. It changes nothing at the target.
+func (s *Syncer) Forget(name string) error {
+	t, err := s.targetNamed(name)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(t.dir, keptFile)); err != nil {
+		return problem.NotFound("%s is not kept: `thinklog sync --list` shows the targets that are", t.name)
+	}
+	_ = os.Remove(filepath.Join(t.dir, statusFile)) // it means nothing without the other
+	return os.Remove(filepath.Join(t.dir, keptFile))
+}
+
+// Repeat syncs with the kept targets until ctx ends. Of all the processes that call it, one works at a time.
+func (s *Syncer) Repeat(ctx context.Context) {
+	for sleep(ctx, pollInterval) {
+		targets, _ := s.keptTargets() // doctor reports one that cannot be read
+		for _, t := range targets {
+			if s.isDue(t.target) && ctx.Err() == nil {
+				s.repeat(ctx, t.target)
+			}
+		}
+	}
+}
+
+func (s *Syncer) isDue(t target) bool {
+	return s.Importer.Now().Sub(t.readStatus().Attempt).Abs() >= repeatInterval
+}
+
+func (s *Syncer) repeat(ctx context.Context, t target) {
+	turn := flock.New(filepath.Join(s.dir(), lockFile))
+	defer turn.Close()
+	if ours, _ := turn.TryLock(); !ours || !s.isDue(t) { // a home that cannot be locked cannot be synced either
+		return
+	}
+	before, r := t.readStatus(), &run{Syncer: s, target: t, repeated: true}
+	if err := t.locked(ctx, func() error { return r.start(ctx) }); err != nil && before.Error == "" && ctx.Err() == nil {
+		s.Log.Warn("a sync failed, and will be tried again; `thinklog doctor` says why", "target", t.name)
+	}
+}

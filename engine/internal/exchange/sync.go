@@ -1,0 +1,213 @@
+// Package exchange syncs the journal with a folder or with a thinklog server, and is that server's side too.
+//
+// Logs never merge: each journal adds the entries that it lacks, by uid. An erased entry travels as a line
+// without text, a blank. A sync first reads what is new at the target, and then sends what the target lacks.
+package exchange
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/erase"
+	"github.com/thinklog/thinklog/engine/internal/ingest"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Syncer syncs one home.
+type Syncer struct {
+	Home string
+	// Importer has the journal's transactions. Each sync works with a copy of it.
+	Importer ingest.Importer
+	Erase    func(context.Context, erase.Request) (erase.Result, error)
+	Log      *slog.Logger
+}
+
+// Request is engine.Sync, which describes the fields.
+type Request struct {
+	Target, Token  string
+	Projects       []string
+	AllProjects    bool
+	DecisionsOnly  bool
+	AcceptErasures bool
+	DryRun, Keep   bool
+	Warn           func(string)
+}
+
+// Result is engine.Synced, which describes the fields.
+type Result struct {
+	Target                 string
+	Received, Sent, Erased int
+	Projects               []string
+	LeftOut                int
+	Waiting                int
+	WaitingPreview         []string
+	Kept                   bool
+}
+
+// peer is a folder or a server.
+type peer interface {
+	// open finds out what must be known before projects are selected.
+	open(ctx context.Context) error
+	// pull gives what is new at the target to run.receive.
+	pull(ctx context.Context) error
+	// push sends what run.due returns.
+	push(ctx context.Context) error
+}
+
+// run is one sync.
+type run struct {
+	*Syncer
+	Request
+	result   Result
+	importer ingest.Importer
+	target   target
+	state    *state
+
+	// kept is the selection that an earlier sync was told to keep, if this one goes by it.
+	kept      *kept
+	repeated  bool          // in the background
+	around    project.Place // the repository that holds the folder; it has no Top if there is none
+	grant     grant         // of a server's token
+	admission ingest.Admission
+	// outgoing is the projects that are sent; nil for all. With a limited token, onServer has what the server calls each.
+	outgoing []store.ID
+	onServer map[store.ID]store.ID
+	warnedOf map[store.ID]bool // projects that the token does not cover
+	damage   error             // says which file was passed over first
+	erasing  []int64           // what a dry run would have noted as erased elsewhere
+}
+
+// Sync exchanges entries with one target. After an error, the Result says what was done all the same.
+func (s *Syncer) Sync(ctx context.Context, q Request) (Result, error) {
+	t, err := s.targetNamed(q.Target)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case q.Keep && q.DryRun:
+		return Result{}, problem.Invalid("a dry run keeps nothing: leave out --keep or --dry-run")
+	case q.AllProjects && len(q.Projects) > 0:
+		return Result{}, problem.Invalid("give --project or --all-projects, not both")
+	}
+	r := &run{Syncer: s, Request: q, target: t}
+	if q.DryRun {
+		err = r.start(ctx)
+	} else {
+		err = t.locked(ctx, func() error { return r.start(ctx) })
+	}
+	return r.result, err
+}
+
+// start runs the sync with the target's lock held.
+func (r *run) start(ctx context.Context) error {
+	earlier, err := r.target.readKept()
+	if err != nil && !r.Keep || earlier == nil && r.repeated {
+		return err
+	}
+	if earlier != nil {
+		r.Token = cmp.Or(r.Token, earlier.Token)
+		if !r.Keep && len(r.Projects) == 0 && !r.AllProjects { // a forgotten flag must not share more than was chosen
+			r.kept, r.DecisionsOnly = earlier, r.DecisionsOnly || earlier.DecisionsOnly
+		}
+	}
+	r.result.Target, r.importer, r.warnedOf = r.target.name, r.Importer, map[store.ID]bool{}
+	r.importer.DryRun = r.DryRun
+	var p peer = &folder{run: r}
+	if r.target.isURL {
+		p = client{r}
+	}
+	err = r.exchange(ctx, p)
+	if r.Keep && !errors.Is(err, problem.ErrInvalid) {
+		if keepErr := r.keep(ctx); keepErr != nil {
+			return cmp.Or(err, keepErr)
+		}
+		r.result.Kept = true
+	}
+	if (earlier != nil || r.result.Kept) && !r.DryRun && ctx.Err() == nil {
+		err = cmp.Or(err, r.target.writeStatus(r.importer.Now(), cmp.Or(err, r.damage)))
+	}
+	return err
+}
+
+func (r *run) exchange(ctx context.Context, p peer) error {
+	if err := p.open(ctx); err != nil {
+		return err
+	}
+	if err := r.loadState(ctx); err != nil {
+		return err
+	}
+	err := r.pullAndPush(ctx, p)
+	if errors.Is(err, errOtherLog) {
+		r.state.reset()
+		err = r.pullAndPush(ctx, p)
+	}
+	r.result.Received = r.importer.Added
+	if errors.Is(err, errRestored) {
+		return err
+	}
+	if !r.DryRun {
+		err = cmp.Or(err, r.saveState())
+	}
+	if err = cmp.Or(err, r.applyErasures(ctx)); err == nil && r.kept == nil && r.result.Sent+r.result.Received == 0 {
+		return r.unknownProject()
+	}
+	return err
+}
+
+func (r *run) pullAndPush(ctx context.Context, p peer) error {
+	selection, err := r.selectProjects(ctx)
+	if err != nil {
+		return err
+	}
+	if selection != r.state.Selection {
+		r.state.reset()
+	}
+	r.state.Selection = selection
+	if err := p.pull(ctx); err != nil {
+		return err
+	}
+	if r.importer.Added > 0 { // it may have brought a selected project
+		now, err := r.selectProjects(ctx)
+		if err != nil {
+			return err
+		}
+		r.state.Selection.Projects = now.Projects
+	}
+	return p.push(ctx)
+}
+
+// receive adds a parcel to the journal, and notes in h that the target has it.
+func (r *run) receive(ctx context.Context, p ingest.Parcel, h *holding) error {
+	receipt, err := r.importer.Receive(ctx, p, &r.admission)
+	if err != nil {
+		return err
+	}
+	h.Texts.add(receipt.Texts...)
+	h.Blanks.add(receipt.Blanks...)
+	r.state.Received.add(receipt.Added...)
+	if r.result.LeftOut += receipt.LeftOut; r.DryRun {
+		r.erasing = append(r.erasing, receipt.Erasing...)
+	}
+	return nil
+}
+
+func (r *run) warn(format string, args ...any) {
+	if r.Warn != nil {
+		r.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// sleep reports whether the time has passed, and ctx has not ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

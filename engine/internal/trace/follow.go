@@ -1,0 +1,75 @@
+package trace
+
+import (
+	"context"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/store"
+)
+
+const followInterval = 100 * time.Millisecond
+
+// follower is a place in the log.
+type follower struct {
+	filter  scope.Filter
+	started bool
+	after   int64
+}
+
+// Follow is engine.Follow. It holds no snapshot while it waits, or while use runs.
+func Follow(ctx context.Context, view entry.View, f scope.Filter, use func(e record.Entry, gist string) error) error {
+	at := follower{filter: f}
+	for {
+		var page []store.Entry
+		var described []record.Entry
+		err := view(ctx, func(s *entry.Snapshot) (err error) {
+			if page, err = at.next(s); err == nil {
+				described, err = s.DescribeAll(page)
+			}
+			return err
+		})
+		for i := 0; i < len(page) && err == nil; i++ {
+			err = use(described[i], entry.Gist(&page[i], input.MaxName))
+		}
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+		if len(page) == entry.PageSize && err == nil {
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(followInterval):
+		}
+	}
+}
+
+func (at *follower) next(s *entry.Snapshot) ([]store.Entry, error) {
+	size, err := s.Journal.Size()
+	if err != nil || at.started && size == at.after {
+		return nil, err
+	}
+	if !at.started && at.filter.Since.IsZero() || size < at.after { // after a restore, numbers are used again
+		at.after = size
+	}
+	at.started = true
+	own, err := s.Scope.Again(s.Journal)
+	if err != nil {
+		return nil, err
+	}
+	f, err := own.Select(s.Journal, at.filter)
+	if err != nil {
+		return nil, err
+	}
+	f.After, f.Limit = at.after, entry.PageSize
+	page, err := s.Journal.Entries(f)
+	if at.after = size; len(page) == entry.PageSize {
+		at.after = page[len(page)-1].Seq
+	}
+	return page, err
+}

@@ -1,0 +1,78 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+)
+
+// MergeProject makes from another id of the project into, which gets its entries, its keys and its place in tokens.
+// from need not be a project of this journal. The cost follows the entries that move.
+func (tx *Tx) MergeProject(from, into ID) error {
+	sessions, err := tx.Sessions(SessionFilter{Projects: []ID{from}})
+	if err != nil {
+		return err
+	}
+	for _, statement := range []string{
+		"UPDATE project_merges SET project = ?2 WHERE project = ?1",
+		"INSERT OR REPLACE INTO project_merges SELECT ?1, ?2, coalesce(min(seq), 0), coalesce(max(seq), 0) FROM entries WHERE project = ?1",
+		"UPDATE entries SET project = ?2 WHERE project = ?1",
+		"UPDATE workflows SET project = ?2 WHERE project = ?1",
+		"UPDATE OR REPLACE project_keys SET project = ?2 WHERE project = ?1",
+		"DELETE FROM project_names WHERE id = ?1 AND id != ?2",
+		"DELETE FROM sessions WHERE project = ?1 AND project != ?2",
+	} {
+		if err := tx.c.Exec(statement, from, into); err != nil {
+			return err
+		}
+	}
+	for _, s := range sessions {
+		if s, err = tx.replaySession(s.ID, into); err != nil {
+			return err
+		}
+		if err := tx.saveSession(s); err != nil {
+			return err
+		}
+	}
+	return tx.moveTokens(from, into)
+}
+
+func (tx *Tx) moveTokens(from, into ID) error {
+	tokens, err := tx.Tokens()
+	for _, t := range tokens {
+		if !slices.Contains(t.Projects, from) {
+			continue
+		}
+		others := slices.DeleteFunc(t.Projects, func(id ID) bool { return id == from || id == into })
+		if err := tx.c.Exec("UPDATE tokens SET projects = ? WHERE name = ?", joinIDs(append(others, into)), t.Name); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// MergedInto returns the id that a project has now. That is id itself, unless it was merged into another.
+func (r *Reader) MergedInto(id ID) (ID, error) {
+	return conn.Value[ID](r.c.Row("SELECT coalesce((SELECT project FROM project_merges WHERE merged = ?1), ?1)", id))
+}
+
+// OtherIDs returns the ids that were merged into a project.
+func (r *Reader) OtherIDs(project ID) ([]ID, error) {
+	return conn.Collect(r.c, conn.Value[ID], "SELECT merged FROM project_merges WHERE project = ?", project)
+}
+
+// Merges counts the merges that have moved entries.
+func (r *Reader) Merges() (int64, error) {
+	return conn.Value[int64](r.c.Row("SELECT count(*) FROM project_merges WHERE last_seq > 0"))
+}
+
+// merges returns MergedInto for every id that was merged.
+func (r *Reader) merges() (map[ID]ID, error) {
+	merged := map[ID]ID{}
+	return merged, r.c.Each("SELECT merged, project FROM project_merges", nil, func(row conn.Row) error {
+		var from, into ID
+		err := row.Scan(&from, &into)
+		merged[from] = into
+		return err
+	})
+}
