@@ -81,6 +81,16 @@ func TestTheGate(t *testing.T) {
 	ci = ci.in("checkout")
 	ci.Env = h.Env
 	ci.run("import", h.file("reasoning.jsonl", h.run("export", "--commits", "main..HEAD", "--format", "jsonl")))
+	// Or the branch carries its decisions, and CI's clone has another remote and name.
+	h.run("sync", ".thinklog", "--decisions-only")
+	h.commit("a.py", "c\n")
+	fork := newHome(t)
+	fork.git(".", "clone", h.Work, "fork")
+	fork.git("fork", "branch", "main", "origin/main")
+	fork = fork.in("fork")
+	fork.Env = h.Env
+	fork.run("sync", ".thinklog")
+	contains(t, fork.run(gate[:5]...), "1 completed", "0 findings")
 	for _, h := range []home{h, ci} {
 		contains(t, h.run(gate...), "1 completed, 1 blocked", "0 findings")
 		contains(t, h.fail(gate[:5]...), "1 finding")

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	kills = flag.Int("kills", 35, "processes to kill in TestKill, shared equally among its seven cases")
+	kills = flag.Int("kills", 40, "processes to kill in TestKill, shared equally among its eight cases")
 	seed  = flag.Uint64("seed", 1, "seed of the moments at which TestKill kills")
 )
 
@@ -32,7 +32,7 @@ type killer struct {
 func (k *killer) done() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.killed >= *kills/7
+	return k.killed >= *kills/8
 }
 
 // killWithin kills a process that has started, at a random moment before limit.
@@ -100,7 +100,7 @@ func TestKill(t *testing.T) {
 	}
 	for name, scenario := range map[string]func(*killer){
 		"writers": killWriters, "first start": killFirstStarts, "shard building": killBuilders, "import": killImports, "erase": killErasures,
-		"migration": killMigrations, "restore": killRestores,
+		"migration": killMigrations, "restore": killRestores, "sync": killSyncs,
 	} {
 		t.Run(name, func(t *testing.T) {
 			k := &killer{home: newHome(t), random: rand.New(rand.NewPCG(*seed, uint64(len(name))))}
@@ -186,6 +186,35 @@ func killErasures(k *killer) {
 		k.erased()
 		if _, err := os.Stat(filepath.Join(k.Dir, "erase.pending")); err == nil {
 			k.t.Fatal("the erasure is still pending")
+		}
+	}
+}
+
+// killSyncs kills the journal that sends and the one that receives, while entries and an erasure pass between them.
+func killSyncs(k *killer) {
+	const size = 600
+	sender, receiver, folder := newHome(k.t), k.home, newHome(k.t)
+	sender.fill(size)
+	limit := time.Duration(0)
+	for round := 1; !k.done(); round++ {
+		sender.run("think", "--session", "doomed", marker)
+		for _, change := range [][]string{{"import", sender.lines(round*size+1, size)}, {"erase", "s:doomed", "--yes"}} {
+			sender.run(change...)
+			for _, k.home = range []home{sender, receiver} {
+				if limit == 0 {
+					limit = k.duration("sync", folder.Dir)
+				}
+				for killed := true; killed && !k.done(); {
+					killed = k.command(limit*time.Duration(round), "sync", folder.Dir)
+				}
+				k.run("sync", folder.Dir)
+			}
+		}
+		if found := append(folder.filesWith(marker), receiver.filesWith(marker)...); found != nil {
+			k.t.Fatalf("erased text is left in %v", found)
+		}
+		for i := range size {
+			k.acked = append(k.acked, prose(round*size+1+i))
 		}
 	}
 }

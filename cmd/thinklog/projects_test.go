@@ -222,3 +222,114 @@ func TestHeadAmongManyReferences(t *testing.T) {
 		})
 	}
 }
+
+func TestClonesOfAStarterPart(t *testing.T) {
+	h := newHome(t)
+	for _, name := range []string{"shop", "blog"} {
+		h.repository(name, "https://code.example/team/starter")
+		h.in(name).wantProject("shop")
+	}
+	h.in("shop").run("think", decision("Take payments by card."))
+	h.git("blog", "remote", "set-url", "origin", "https://code.example/me/blog")
+	h.in("blog").wantProject("shop") // it may be a fork, or the first clone to follow a move
+	h.git("shop", "remote", "set-url", "origin", "https://code.example/me/shop")
+	lacks(t, h.in("blog").run("brief"), "payments")
+	h.repository("blog-2", "git@code.example:me/blog.git")
+	for dir, want := range map[string]string{"blog": "blog", "shop": "shop"} {
+		h.in(dir).wantProject(want)
+	}
+	h.in("blog-2").wantProject("blog")
+	contains(t, h.run("export", "--project", "shop", "--format", "jsonl"), `"project_remote":"code.example/me/shop"`)
+
+	h.run("projects", "merge", "blog", "shop")
+	for _, dir := range []string{"blog", "shop", "blog-2"} {
+		h.in(dir).wantProject("shop")
+	}
+}
+
+func TestClonesThatFollowAMoveStayTogether(t *testing.T) {
+	h := newHome(t)
+	for _, name := range []string{"shop", "copy"} {
+		h.repository(name, "https://code.example/old/shop")
+		h.in(name).wantProject("shop")
+	}
+	for _, name := range []string{"shop", "copy"} {
+		h.git(name, "remote", "set-url", "origin", "https://code.example/new/shop")
+		h.in("copy").wantProject("shop")
+		h.in("shop").wantProject("shop")
+	}
+}
+
+func TestANewCloneAfterAMoveIsToldOfMerge(t *testing.T) {
+	h := newHome(t)
+	h.repository("old/shop", "https://code.example/old/shop")
+	h.in("old/shop").run("think", decision("Take payments by card."))
+	h.repository("new/shop", "https://code.example/new/shop")
+	moved := h.in("new/shop")
+	hint := moved.run("brief")
+	contains(t, hint, "`thinklog projects merge . shop`")
+	lacks(t, hint, "payments")
+	moved.run("projects", "merge", ".", "shop")
+	contains(t, moved.run("brief"), "payments")
+	lacks(t, moved.run("brief"), "merge")
+}
+
+func TestASubmoduleIsBriefedOnItsParent(t *testing.T) {
+	h := newHome(t)
+	h.repository("library", "")
+	h.repository("shop", "https://code.example/team/shop")
+	h.git("shop", "-c", "protocol.file.allow=always", "submodule", "add", filepath.Join(h.User, "library"), "vendor/lib")
+	h.repository("shop/nested", "")
+	h.in("shop").run("think", decision("Take payments by card."))
+	contains(t, h.in("shop/vendor/lib").run("brief"), `Rules and decisions of "shop"`, "payments")
+	lacks(t, h.in("shop/nested").run("brief")+h.in("shop/vendor/lib").serve("--scope", "project").recall(""), "payments")
+}
+
+func TestRenameAndMerge(t *testing.T) {
+	h := newHome(t)
+	h.fill(600) // into shards, and into the projects p0 to p2, which share sessions
+	notes := h.in("notes")
+	notes.file("notes/AGENTS.md", "# Money\nAmounts are cents.\n")
+	notes.run("import", "--from", "markdown", "--project", "p1", "AGENTS.md")
+	checkpoint, c := h.file("checkpoint", h.run("checkpoint")), h.serve("--project", "p0", "--scope", "project")
+	lacks(t, c.recall("item1"), "Thought #1 ")
+	h.token("ci", "--project", "p1")
+
+	contains(t, h.fail("projects", "rename", "p1", "P2"), "projects merge")
+	h.run("projects", "rename", "p1", "web")
+	h.wantProject("web", "--project", "p1")
+	contains(t, h.stderr("projects", "merge", "web", "p0"), "now reach both: ci")
+	hits(t, c.call("recall", args{"query": "item1", "limit": 1}), 1)
+	h.wantProject("p0", "--project", "web")
+	contains(t, h.run("think", "--project", "p0", "--supersedes", "1", "later"), "Supersedes: #1")
+	contains(t, h.run("token", "list"), "p0")
+	lacks(t, h.run("projects"), "web", "p1")
+	h.run("verify", "--checkpoint", checkpoint)
+	h.intact()
+
+	notes.file("notes/AGENTS.md", "# Money\nAmounts are whole cents.\n")
+	notes.run("import", "--from", "markdown", "--project", "p0", "AGENTS.md")
+	contains(t, h.run("recall", "#601"), "superseded by")
+	h.run("erase", "--project", "p0", "--yes")
+	if found := h.filesWith("item1 "); found != nil {
+		t.Errorf("text of the merged project is left in %v", found)
+	}
+	h.intact()
+}
+
+func TestDetach(t *testing.T) {
+	h := newHome(t)
+	for _, name := range []string{"shop", "demo"} {
+		h.repository(name, "https://code.example/team/shop")
+		h.in(name).wantProject("shop")
+	}
+	contains(t, h.in("demo/src").run("projects", "detach"), "now the project demo")
+	h.in("demo").wantProject("demo")
+	check(t, os.Rename(filepath.Join(h.User, "demo"), filepath.Join(h.User, "moved")))
+	h.repository("third", "https://code.example/team/shop")
+	for dir, want := range map[string]string{"moved": "demo", "third": "shop", "shop": "shop"} {
+		h.in(dir).wantProject(want)
+	}
+	lacks(t, h.run("export", "--project", "demo", "--format", "jsonl"), "project_remote")
+	contains(t, h.in("empty").fail("projects", "detach"), "in no project yet")
+}

@@ -37,7 +37,7 @@ var parts = []part{
 	{"answers", (*bench).answers}, {"quality", (*bench).quality}, {"related", (*bench).related},
 	{"meaning", (*bench).meaning}, {"speed", (*bench).speed}, {"project", (*bench).oneProject},
 	{"why", (*bench).why}, {"hooks", (*bench).hooks}, {"stream", (*bench).stream}, {"http", (*bench).http}, {"transcript", (*bench).transcript},
-	{"growth", (*bench).growth}, {"upkeep", (*bench).upkeep},
+	{"growth", (*bench).growth}, {"upkeep", (*bench).upkeep}, {"sync", (*bench).sync},
 }
 
 func main() {
@@ -54,7 +54,7 @@ func run() (err error) {
 		names = append(names, p.name)
 	}
 	only := flag.String("only", strings.Join(names, ","), "the parts to run")
-	sizes := flag.String("sizes", "100000,1000000", "thoughts in the load corpus; the parts project, why, hooks and http use the first")
+	sizes := flag.String("sizes", "100000,1000000", "thoughts in the load corpus; the parts project, why, hooks, http and sync use the first")
 	flag.DurationVar(&b.soak, "soak", 5*time.Minute, "how long the mixed HTTP load runs")
 	flag.StringVar(&b.binary, "binary", "", "the thinklog to measure (default: build this checkout)")
 	flag.BoolVar(&b.misses, "misses", false, "print each question that the part answers gets wrong")
