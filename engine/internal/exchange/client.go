@@ -17,6 +17,8 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/thinklog/thinklog/engine/internal/ingest"
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -78,40 +80,45 @@ func (c client) holding() *holding {
 	return c.state.Holdings[""]
 }
 
-func (c client) entriesRoute() string {
-	return entriesRoute + "?" + url.Values{"after": {strconv.FormatInt(c.state.Cursor, 10)}, "mark": {c.state.ServerMark}}.Encode()
+// callEntries calls the route of entries from one position, and returns the position that the reply gives.
+func (c client) callEntries(ctx context.Context, method string, from position, body []byte, read func(io.Reader) error) (to position, err error) {
+	route := entriesRoute + "?" + url.Values{"after": {strconv.FormatInt(from.After, 10)}, "mark": {from.Mark}}.Encode()
+	err = c.call(ctx, method, route, body, messagePatience, func(reply *http.Response) (err error) {
+		to.Mark, to.more = reply.Header.Get(markHeader), reply.Header.Get(moreHeader) == "true"
+		to.After, err = strconv.ParseInt(reply.Header.Get(afterHeader), 10, 64)
+		if err != nil || len(to.Mark) > 100 || to.more && to.After <= from.After {
+			return c.notThinklog()
+		}
+		if err := read(reply.Body); err != nil {
+			return fmt.Errorf("the reply of %s%s?after=%d was refused: %w", c.target.name, entriesRoute, from.After, err)
+		}
+		return nil
+	})
+	return to, err
 }
 
-// positionOf reads where a reply says that the client now is.
-func (c client) positionOf(reply *http.Response) (at position, err error) {
-	at.mark, at.more = reply.Header.Get(markHeader), reply.Header.Get(moreHeader) == "true"
-	at.after, err = strconv.ParseInt(reply.Header.Get(afterHeader), 10, 64)
-	if err != nil || len(at.mark) > 100 || at.more && at.after <= c.state.Cursor {
-		return at, c.notThinklog()
-	}
-	return at, nil
-}
-
+// pull fetches each message while the one before is stored.
 func (c client) pull(ctx context.Context) error {
-	for at := (position{more: true}); at.more; c.state.Cursor, c.state.ServerMark = at.after, at.mark {
+	var storing errgroup.Group
+	for from, more := c.state.Position, true; more; {
 		var p ingest.Parcel
-		err := c.call(ctx, http.MethodGet, c.entriesRoute(), nil, messagePatience, func(reply *http.Response) (err error) {
-			if at, err = c.positionOf(reply); err != nil {
-				return err
-			}
-			if p, err = c.importer.ReadParcel(reply.Body); err != nil {
-				return fmt.Errorf("the reply of %s%s?after=%d was refused: %w", c.target.name, entriesRoute, c.state.Cursor, err)
-			}
-			return nil
+		to, err := c.callEntries(ctx, http.MethodGet, from, nil, func(body io.Reader) (err error) {
+			p, err = c.Importer.ReadParcel(body)
+			return err
 		})
-		if err != nil {
+		if err = cmp.Or(storing.Wait(), err); err != nil {
 			return err
 		}
-		if err := c.receive(ctx, p, c.holding()); err != nil {
+		storing.Go(func() error {
+			err := c.receive(ctx, p, c.holding())
+			if err == nil {
+				c.state.Position = to
+			}
 			return err
-		}
+		})
+		from, more = to, to.more
 	}
-	return nil
+	return storing.Wait()
 }
 
 func (c client) push(ctx context.Context) error {
@@ -128,13 +135,11 @@ func (c client) push(ctx context.Context) error {
 		return nil
 	}
 	return c.send(ctx, due, messageBytes, func(p *parcel) (*holding, error) {
-		return c.holding(), c.call(ctx, http.MethodPost, c.entriesRoute(), p.Bytes(), messagePatience, func(reply *http.Response) error {
-			at, err := c.positionOf(reply)
-			if err == nil {
-				c.state.Cursor, c.state.ServerMark = at.after, at.mark
-			}
-			return err
-		})
+		to, err := c.callEntries(ctx, http.MethodPost, c.state.Position, p.Bytes(), func(io.Reader) error { return nil })
+		if err == nil {
+			c.state.Position = to
+		}
+		return c.holding(), err
 	})
 }
 

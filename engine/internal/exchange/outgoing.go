@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/ingest"
@@ -141,29 +142,34 @@ func (p *parcel) add(im *ingest.Importer, seq int64, e record.Entry) error {
 	return nil
 }
 
-// send gives the entries to deliver in parcels of about maxBytes. deliver returns the holding that has them from then on.
+// send gives the entries to deliver in parcels of about maxBytes, and packs each while the one before is delivered.
+// deliver returns the holding that has them from then on.
 func (r *run) send(ctx context.Context, seqs []int64, maxBytes int, deliver func(*parcel) (*holding, error)) error {
+	var delivering errgroup.Group
 	for len(seqs) > 0 {
 		p, projects := new(parcel), map[string]bool{}
 		err := r.importer.View(ctx, func(j *store.Reader) (err error) {
 			seqs, err = r.pack(j, seqs, p, maxBytes, projects)
 			return err
 		})
-		if err != nil {
+		if err = cmp.Or(delivering.Wait(), err); err != nil {
 			return err
 		}
-		if p.entries > 0 && !r.DryRun {
-			h, err := deliver(p)
-			if err != nil {
-				return err
+		delivering.Go(func() error {
+			if p.entries > 0 && !r.DryRun {
+				h, err := deliver(p)
+				if err != nil {
+					return err
+				}
+				h.Texts.Or(&p.Texts.Bitmap)
+				h.Blanks.Or(&p.Blanks.Bitmap)
 			}
-			h.Texts.Or(&p.Texts.Bitmap)
-			h.Blanks.Or(&p.Blanks.Bitmap)
-		}
-		r.result.Sent += p.entries
-		r.result.Projects = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(r.result.Projects, maps.Keys(projects)))))
+			r.result.Sent += p.entries
+			r.result.Projects = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(r.result.Projects, maps.Keys(projects)))))
+			return nil
+		})
 	}
-	return nil
+	return delivering.Wait()
 }
 
 // pack fills p from the start of seqs, and returns the rest. It adds to projects the names of those whose text it takes.

@@ -61,8 +61,8 @@ func (g grant) ids() []string {
 
 // position is how far a client has read the server's log.
 type position struct {
-	after int64
-	mark  string
+	After int64  // the last entry that it has read
+	Mark  string // the latest that the server gave it
 	more  bool
 }
 
@@ -120,19 +120,19 @@ func (s *Syncer) serveGrant(w http.ResponseWriter, req *http.Request, c scope.Ca
 // positionIn reads the position that a request gives, and checks that it is one in this log.
 func positionIn(j *store.Reader, req *http.Request) (at position, err error) {
 	query := req.URL.Query()
-	if at.after, err = strconv.ParseInt(cmp.Or(query.Get("after"), "0"), 10, 64); err != nil || at.after < 0 {
+	if at.After, err = strconv.ParseInt(cmp.Or(query.Get("after"), "0"), 10, 64); err != nil || at.After < 0 {
 		return at, problem.Invalid("after must be the number that the last reply gave in %s", afterHeader)
 	}
 	if err := checkMark(j, query.Get("mark"), errOtherLog); err != nil {
 		return at, err
 	}
-	at.mark, err = currentMark(j)
+	at.Mark, err = currentMark(j)
 	return at, err
 }
 
 func (at position) write(w http.ResponseWriter) {
-	w.Header().Set(afterHeader, strconv.FormatInt(at.after, 10))
-	w.Header().Set(markHeader, at.mark)
+	w.Header().Set(afterHeader, strconv.FormatInt(at.After, 10))
+	w.Header().Set(markHeader, at.Mark)
 	w.Header().Set(moreHeader, strconv.FormatBool(at.more))
 }
 
@@ -144,14 +144,14 @@ func (s *Syncer) serveEntries(w http.ResponseWriter, req *http.Request, c scope.
 			return err
 		}
 		const most = 2000 // entries that one message looks at
-		seqs, err := j.Seqs(store.Filter{After: at.after, Projects: c.Projects, Limit: most})
+		seqs, err := j.Seqs(store.Filter{After: at.After, Projects: c.Projects, Limit: most})
 		at.more = len(seqs) == most
 		records := recorder{j, map[store.ID]string{}}
 		for ; len(seqs) > 0 && p.Len() < messageBytes && err == nil; seqs = seqs[1:] {
-			at.after, err = seqs[0], s.addChange(&p, records, seqs[0], c.Projects)
+			at.After, err = seqs[0], s.addChange(&p, records, seqs[0], c.Projects)
 		}
 		if at.more = at.more || len(seqs) > 0; !at.more && err == nil {
-			at.after, err = j.Size()
+			at.After, err = j.Size()
 		}
 		return err
 	})
@@ -214,8 +214,8 @@ func (s *Syncer) takeEntries(w http.ResponseWriter, req *http.Request, c scope.C
 	}
 	// If nobody else wrote meanwhile, the client need not read back what it has just sent.
 	for _, seq := range receipt.Added {
-		if seq == at.after+1 && len(receipt.Emptied) == 0 {
-			at.after = seq
+		if seq == at.After+1 && len(receipt.Emptied) == 0 {
+			at.After = seq
 		}
 	}
 	at.write(w)

@@ -30,9 +30,7 @@ type state struct {
 
 	// OpenFile is the file that this journal wrote last, while OpenHead was checked out.
 	OpenFile, OpenHead string
-	// Cursor is the last entry that was read from a server's log, and ServerMark is the latest mark that it gave.
-	Cursor     int64
-	ServerMark string
+	Position           position // in a server's log
 
 	saved []byte
 }
