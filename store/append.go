@@ -14,8 +14,8 @@ type Tx struct {
 	*Reader
 	tree   *ledger.Tree // nil before the first Append
 	before int64
-	// disordered has the workflows whose rows are out of date until the transaction ends.
-	disordered map[ID]bool
+	// disordered has the workflows whose rows are out of date until the transaction ends. The pointer keeps Tx comparable.
+	disordered *map[ID]bool
 }
 
 // Append adds e to the log and sets its Seq. The caller sets Appended. A zero UID

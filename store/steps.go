@@ -95,13 +95,16 @@ func (tx *Tx) extendWorkflow(w Workflow, e *Entry) error {
 
 func (tx *Tx) replayLater(workflow ID) {
 	if tx.disordered == nil {
-		tx.disordered = map[ID]bool{}
+		tx.disordered = &map[ID]bool{}
 	}
-	tx.disordered[workflow] = true
+	(*tx.disordered)[workflow] = true
 }
 
 func (tx *Tx) replayWorkflows() error {
-	for id := range tx.disordered {
+	if tx.disordered == nil {
+		return nil
+	}
+	for id := range *tx.disordered {
 		w, err := tx.replayWorkflow(id)
 		if err != nil {
 			return err
@@ -110,7 +113,7 @@ func (tx *Tx) replayWorkflows() error {
 			return err
 		}
 	}
-	clear(tx.disordered)
+	tx.disordered = nil
 	return nil
 }
 

@@ -132,11 +132,11 @@ func (d *delivery) add(l *line) (int64, error) {
 	} else if gone || e.Blank {
 		e.Blank, e.Body = true, store.Body{Claimed: e.Claimed}
 	} else {
-		e.Author = cmp.Or(d.Admission.Author, e.Author)
+		e.Author = cmp.Or(d.Author, e.Author)
 	}
 	err = d.offer(e.UID, e.Claimed, d.counted[e.UID], l.redacted, func() error {
 		err := d.merger.addTo(to.project, &e)
-		if d.Receipt.Added = append(d.Receipt.Added, e.Seq); e.Blank && !l.Blank {
+		if d.Added = append(d.Added, e.Seq); e.Blank && !l.Blank {
 			d.Emptied = append(d.Emptied, e.Seq)
 		}
 		return err
@@ -247,7 +247,7 @@ func (d *delivery) recordRequests() error {
 		for some := range slices.Chunk(links, maxLinks) {
 			err := d.tx.Append(&store.Entry{
 				Envelope: store.Envelope{Kind: store.Erasure, Imported: true, Appended: d.merger.Appended, Project: id, Links: some},
-				Body:     store.Body{Author: d.Admission.Author},
+				Body:     store.Body{Author: d.Author},
 			})
 			if err != nil {
 				return err
