@@ -26,6 +26,7 @@ type Erased struct {
 	Copies  []int64  // other entries that have one of the same texts in any field, and stay
 	// KeptCopies is the paths of the copies that migrations and restores left in the home, which are deleted whole.
 	KeptCopies []string
+	Received   int // how many of the Entries came from other journals
 }
 
 // Erase removes text from the journal and the index, while other processes use them. A nil error means
@@ -51,7 +52,10 @@ type Erasures struct {
 // EraseAll is like Erase. If one of the IDs is not known, it erases none.
 func (e *Engine) EraseAll(ctx context.Context, c Caller, q Erasures) (result Erased, err error) {
 	q.Tag = strings.TrimSpace(q.Tag)
-	if (len(q.IDs) == 0) == (q.Filter == Filter{}) {
+	switch byFilter := (q.Filter != Filter{}); {
+	case byFilter && len(q.IDs) > 0:
+		return result, problem.Invalid("give ids or filters to erase by, not both")
+	case !byFilter && len(q.IDs) == 0:
 		return result, problem.Invalid("name one thing to erase, or several: a thought (12), a workflow (w12) or a session (s:NAME); or else give a project or other filters")
 	}
 	in, caller := input.New(e.redactor()), c.internal()

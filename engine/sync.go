@@ -9,6 +9,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/erase"
 	"github.com/thinklog/thinklog/engine/internal/exchange"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/redact"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
 )
@@ -21,6 +22,7 @@ type Sync struct {
 	Projects    []string
 	AllProjects bool
 	// DecisionsOnly sends only decisions, the workflows that made them, and what replaced them or gave their outcomes.
+	// Once it is kept, it holds until the target is forgotten.
 	DecisionsOnly bool
 	// AcceptErasures also erases what this journal wrote itself, if that was erased elsewhere. Keep does not remember it.
 	AcceptErasures bool
@@ -32,12 +34,13 @@ type Sync struct {
 
 // Synced is what a Sync did, or in a dry run would do.
 type Synced struct {
-	Target   string   `json:"target"`
-	Received int      `json:"received"`
-	Sent     int      `json:"sent"`
-	Erased   int      `json:"erased"`             // here
-	Projects []string `json:"projects,omitempty"` // whose text was sent
-	LeftOut  int      `json:"left_out,omitempty"` // entries at the target, of projects that are not selected
+	Target     string   `json:"target"`
+	Received   int      `json:"received"`
+	Sent       int      `json:"sent"`
+	Erased     int      `json:"erased"`                // here
+	SentErased int      `json:"sent_erased,omitempty"` // how many of those sent were erasures
+	Projects   []string `json:"projects,omitempty"`    // whose text was sent
+	LeftOut    int      `json:"left_out,omitempty"`    // entries at the target, of projects that are not selected
 	// Waiting is how many entries that this journal wrote were erased elsewhere. They stay here, and are no longer shared.
 	Waiting        int      `json:"waiting,omitempty"`
 	WaitingPreview []string `json:"waiting_preview,omitempty"` // the first few, a line each
@@ -101,8 +104,12 @@ func (e *Engine) SyncTargets(ctx context.Context) ([]SyncTarget, error) {
 func (e *Engine) ForgetTarget(target string) error { return e.syncer().Forget(target) }
 
 // RepeatSyncs syncs with the kept targets every few seconds, until ctx ends. It must have returned before Close.
-// Any number of processes may call it: one works at a time.
-func (e *Engine) RepeatSyncs(ctx context.Context) { e.syncer().Repeat(ctx) }
+// Any number of processes may call it: one works with a target at a time. It redacts, whatever NoRedact says.
+func (e *Engine) RepeatSyncs(ctx context.Context) {
+	s := e.syncer()
+	s.Importer.Redact = redact.Text
+	s.Repeat(ctx)
+}
 
 // SyncHandler serves /sync and /sync/entries to other journals. callerOf gives the Author and Access of a request
 // that is authenticated. If the Author is not "", it is recorded for all that the request brings.

@@ -182,11 +182,17 @@ func TestSelectionBindsBothDirections(t *testing.T) {
 	if s := b.sync(Sync{Target: folder, Projects: []string{"web"}, Keep: true}); s.Received != 1 || s.Sent != 0 || s.LeftOut != 1 {
 		t.Errorf("got %+v", s)
 	}
-	b.wantSync(Sync{Target: folder}, 0, 0, 0) // as it was kept
+	b.wantSync(Sync{Target: folder, Keep: true}, 0, 0, 0) // as it was kept
+	b.wantSync(Sync{Target: folder}, 0, 0, 0)
 	if _, err := b.Sync(t.Context(), Sync{Target: folder, Projects: []string{"wbe"}}); !errors.Is(err, ErrNotFound) {
 		t.Errorf("a misspelled project gives %v", err)
 	}
 	b.wantSync(Sync{Target: folder, AllProjects: true}, 1, 1, 0)
+
+	b.sync(Sync{Target: folder, DecisionsOnly: true, Keep: true})
+	b.think(Caller{Project: "web"}, "no decision")
+	b.wantSync(Sync{Target: folder, Projects: []string{"web"}}, 0, 0, 0)
+	b.wantSync(Sync{Target: folder, AllProjects: true, Keep: true}, 0, 0, 0)
 }
 
 func TestBadFilesArePassedOver(t *testing.T) {
@@ -318,6 +324,24 @@ func TestSyncAfterARestore(t *testing.T) {
 		c.restored.notes("under the same number " + c.target)
 		a.wantSync(q, 1, 1, 0)
 	}
+}
+
+func TestATargetGetsBackWhatItLost(t *testing.T) {
+	server, a, backup := newFixture(t), newFixture(t), filepath.Join(t.TempDir(), "backup.db")
+	q, folder := Sync{Target: server.serve()}, Sync{Target: t.TempDir()}
+	server.notes("before the backup")
+	check(t, server.Backup(t.Context(), backup))
+	server.notes("after the backup")
+	server.sync(folder)
+	a.wantSync(q, 2, 0, 0)
+	_, err := server.Restore(t.Context(), backup)
+	check(t, err)
+	a.wantSync(q, 0, 1, 0)
+
+	b := newFixture(t)
+	b.wantSync(folder, 2, 0, 0)
+	check(t, os.RemoveAll(folder.Target))
+	b.wantSync(folder, 0, 2, 0)
 }
 
 func TestAServersFaultsAreReported(t *testing.T) {

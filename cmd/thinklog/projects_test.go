@@ -34,7 +34,7 @@ func (h home) git(dir string, arguments ...string) string {
 
 func (h home) repository(dir, remote string) {
 	h.git(dir, "init", "-b", "main")
-	h.git(dir, "commit", "--allow-empty", "-m", "start")
+	h.git(dir, "commit", "--allow-empty", "-m", "start "+dir+remote) // two that start alike in one second would count as copies
 	if remote != "" {
 		h.git(dir, "remote", "add", "origin", remote)
 	}
@@ -310,6 +310,7 @@ func TestRenameAndMerge(t *testing.T) {
 	notes.file("notes/AGENTS.md", "# Money\nAmounts are whole cents.\n")
 	notes.run("import", "--from", "markdown", "--project", "p0", "AGENTS.md")
 	contains(t, h.run("recall", "#601"), "superseded by")
+	contains(t, h.refusedUsage("erase", "--project", "web", "--yes"), "renamed or merged", `"p0"`)
 	h.run("erase", "--project", "p0", "--yes")
 	if found := h.filesWith("item1 "); found != nil {
 		t.Errorf("text of the merged project is left in %v", found)
@@ -324,6 +325,7 @@ func TestDetach(t *testing.T) {
 		h.in(name).wantProject("shop")
 	}
 	contains(t, h.in("demo/src").run("projects", "detach"), "now the project demo")
+	contains(t, h.in("demo").fail("projects", "detach"), "has no entries")
 	h.in("demo").wantProject("demo")
 	check(t, os.Rename(filepath.Join(h.User, "demo"), filepath.Join(h.User, "moved")))
 	h.repository("third", "https://code.example/team/shop")

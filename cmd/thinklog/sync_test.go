@@ -70,6 +70,47 @@ func TestARepositorysFolderReachesOnlyItsProject(t *testing.T) {
 	lacks(t, h.run("export", "--format", "jsonl"), "obey")
 }
 
+func TestAKeptFolderStaysWithItsRepository(t *testing.T) {
+	h := shop(t)
+	h.run("think", decision(marker))
+	h.run("sync", ".thinklog", "--keep")
+	check(t, os.Rename(h.Work, h.Work+"-old"))
+	h.repository("shop", "https://code.example/public/other")
+	contains(t, h.refusedUsage("sync"), "no longer in the repository")
+	if _, err := os.Stat(filepath.Join(h.Work, ".thinklog")); err == nil {
+		t.Error("the other repository was written to")
+	}
+}
+
+func TestACopiedFolderDoesNotJoinTwoCodebases(t *testing.T) {
+	h, other, box := shop(t), newHome(t), t.TempDir()
+	h.run("think", decision("Of the template."))
+	h.run("sync", ".thinklog")
+	other.repository("blog", "https://code.example/someone/blog")
+	other = other.in("blog")
+	check(t, os.CopyFS(filepath.Join(other.Work, ".thinklog"), os.DirFS(filepath.Join(h.Work, ".thinklog"))))
+	other.run("sync", ".thinklog")
+	h.run("think", decision("Only of the shop."))
+	h.run("sync", box)
+	other.run("sync", box)
+	contains(t, other.run("sync", ".thinklog"), "sent 0.")
+	contains(t, other.run("brief"), "Of the template.")
+	lacks(t, other.run("brief"), "Only of the shop.")
+}
+
+func TestErasingOthersEntriesWarns(t *testing.T) {
+	h, mate, box := newHome(t), newHome(t), t.TempDir()
+	mate.run("think", "theirs")
+	mate.run("sync", box)
+	h.run("think", "mine")
+	h.run("sync", box)
+	contains(t, h.run("erase", "--since", "1d", "--dry-run"), "2 entries", "1 of them came from other journals")
+	contains(t, h.stderr("erase", "--since", "1d", "--yes"), "1 of them came from other journals")
+	contains(t, h.run("sync", box), "sent 2, 2 of them as erased.")
+	contains(t, h.refusedUsage("sync", "list"), "./list")
+	contains(t, h.refusedUsage("sync", filepath.Join(mate.User, "journal")), "is a home")
+}
+
 func TestRunningServersRepeatAKeptSync(t *testing.T) {
 	h, team := newHome(t).in("shop"), newHome(t)
 	token := team.token("ann", "--project", "shop")
@@ -116,10 +157,22 @@ func TestAServerThatHangsHoldsNothingUp(t *testing.T) {
 	h := newHome(t)
 	contains(t, h.fail("sync", "http://"+listener.Addr().String(), "--keep"), "cannot be reached", "The target is kept")
 	<-connections
-	c, other := h.serve(), h.serve()
+	box := filepath.Join(h.User, "z")
+	h.run("sync", box, "--keep")
+	c, other := h.serve("--no-redact"), h.serve("--no-redact")
 	eventually(t, "a server tries again", func() bool { return len(connections) > 0 })
 	c.think("while the sync hangs")
-	other.think("in the other window")
+	other.think("in the other window, password=hunter2hunter2")
+	var shared string
+	eventually(t, "the other target has it", func() bool {
+		files, _ := filepath.Glob(filepath.Join(box, "*", "*.jsonl"))
+		for _, file := range files {
+			content, _ := os.ReadFile(file)
+			shared += string(content)
+		}
+		return strings.Contains(shared, "other window")
+	})
+	lacks(t, shared, "hunter2")
 	if len(connections) != 1 {
 		t.Errorf("%d syncs are running", len(connections))
 	}
@@ -205,6 +258,7 @@ func TestTwoMachinesExportRecordsToOneFolder(t *testing.T) {
 	b.run("supersede", "@"+a.entries()[0].UID, "1")
 	b.run("supersede", "@"+a.entries()[1].UID, "1")
 	contains(t, b.stderr("export", "--format", "madr", "-o", records), "0003-choice-a1.md was edited")
+	contains(t, a.stderr("export", "--format", "madr", "-o", records), "0002-choice-a0.md has links", "sync first")
 	after := contents()
 	contains(t, after["0002"], "Choice a0", "superseded by ADR-0007")
 	contains(t, after["0007"], "Choice b0")

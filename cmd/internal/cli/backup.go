@@ -59,7 +59,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			}
 			fmt.Fprintf(a.out, "Restored %s.\n", count(restored.Entries, "entry", "entries"))
 			if restored.Kept != "" {
-				fmt.Fprintf(a.out, "The journal that it replaced is kept as %s.\nThe next `thinklog erase` deletes that, so move it elsewhere if you need it.\n", restored.Kept)
+				fmt.Fprintf(a.out, "The journal that it replaced is kept as %s.\nThe next `thinklog erase` deletes that, as does an erasure that a sync brings, so move it elsewhere if you need it.\n", restored.Kept)
 			}
 			a.warnOfEntries(restored.Unerased, "was erased after the backup, and is back")
 			for _, name := range restored.Unrevoked {

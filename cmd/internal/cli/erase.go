@@ -46,7 +46,7 @@ func (a *app) eraseCommand() *cobra.Command {
 				return err
 			}
 		}
-		return a.erase(ctx, e, q)
+		return a.erase(ctx, e, q, !yes)
 	})
 	cmd.Flags().BoolVar(&q.KeepDecisions, "keep-decisions", false, "spare decisions and rules, with their workflows and outcomes")
 	cmd.Flags().BoolVar(&q.DryRun, "dry-run", false, "only show what would go")
@@ -54,7 +54,7 @@ func (a *app) eraseCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures) error {
+func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, previewed bool) error {
 	erased, err := e.EraseAll(ctx, caller(), q)
 	for _, path := range erased.KeptCopies {
 		if _, err := os.Lstat(path); err != nil {
@@ -67,6 +67,9 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures) er
 		return err
 	case erased.Entries > 0:
 		fmt.Fprintf(a.out, "Erased %s.\n", count(erased.Entries, "entry", "entries"))
+		if !previewed {
+			warnOfReceived(a.err, erased)
+		}
 	case q.KeepDecisions || q.Filter != engine.Filter{Project: q.Project}:
 		fmt.Fprintln(a.out, "No entry that has text is selected, so nothing was erased.")
 	default:
@@ -83,10 +86,17 @@ func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine
 	}
 	fmt.Fprintf(out, "This removes the text of %s for good:\n", count(planned.Entries, "entry", "entries"))
 	printPreview(out, planned.Entries, planned.Preview)
+	warnOfReceived(out, planned)
 	for _, path := range planned.KeptCopies {
 		fmt.Fprintf(out, "It also deletes %s, an earlier copy of the journal.\n", path)
 	}
 	return nil
+}
+
+func warnOfReceived(out *screen, erased engine.Erased) {
+	if erased.Received > 0 {
+		fmt.Fprintf(out, "⚠ %d of them came from other journals. The next sync erases those for everyone who shares its target.\n", erased.Received)
+	}
 }
 
 // printPreview lists the first of some entries, and counts the rest.

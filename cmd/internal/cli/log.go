@@ -31,7 +31,9 @@ func (a *app) logCommand() *cobra.Command {
 		if err = cmp.Or(err, checkLimit(limit)); err != nil {
 			return err
 		}
-		if follow {
+		if follow && (cmd.Flags().Changed("until") || cmd.Flags().Changed("limit")) {
+			return fmt.Errorf("%w: --follow has no end, so it takes neither --until nor --limit", errUsage)
+		} else if follow {
 			return a.follow(e, f)
 		}
 		var l recent

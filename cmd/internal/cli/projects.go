@@ -61,7 +61,8 @@ func (a *app) mergeCommand() *cobra.Command {
 		Use:   "merge FROM INTO",
 		Short: "Make two projects one",
 		Long: "Give the project INTO all entries, folders and remotes of FROM. Each is a name or a path. This cannot be undone,\n" +
-			"and a token or a kept sync that is limited to either one then covers both.",
+			"and a token or a kept sync that is limited to either one then covers both. A sync does not pass it on:\n" +
+			"run it in each journal that has the two.",
 		Example: "  thinklog projects merge billing-api-2 billing-api\n  thinklog projects merge . billing-api",
 		Args:    cobra.ExactArgs(2),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -92,7 +93,7 @@ func (a *app) detachCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(a.out, "This folder is now the project %s. Earlier entries stay in %s.\n", now, was)
+			_, err = fmt.Fprintf(a.out, "This working copy, with its subfolders and worktrees, is now the project %s.\nEarlier entries stay in %s; `thinklog projects merge` joins the two again.\n", now, was)
 			return err
 		}),
 	}

@@ -44,6 +44,8 @@ func (a *app) syncCommand() *cobra.Command {
 			return fmt.Errorf("%w: name the target: a folder, or a server's URL", errUsage)
 		case len(args) == 0:
 			return a.syncKept(ctx, e, q)
+		case slices.Contains([]string{"list", "status", "forget", "keep", "help", "push", "pull", "all"}, q.Target):
+			return fmt.Errorf("%w: sync has no subcommands; for a folder of that name, write ./%s", errUsage, q.Target)
 		case forget:
 			if err = e.ForgetTarget(q.Target); err == nil {
 				fmt.Fprintln(a.out, "That target is no longer kept. What was exchanged stays on both sides.")
@@ -118,6 +120,9 @@ func (a *app) printSynced(s engine.Synced, q engine.Sync) {
 	line := fmt.Sprintf("%s: %s %s, %s %d", s.Target, received, count(s.Received, "entry", "entries"), sent, s.Sent)
 	if len(s.Projects) > 0 {
 		line += " (of " + strings.Join(strings.Fields(strings.Join(s.Projects, ", ")), " ") + ")"
+	}
+	if s.SentErased > 0 {
+		line += fmt.Sprintf(", %d of them as erased", s.SentErased)
 	}
 	if s.Erased > 0 {
 		line += fmt.Sprintf(", %s %d here", erased, s.Erased)

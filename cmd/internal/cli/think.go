@@ -30,14 +30,14 @@ func (a *app) thinkCommand() *cobra.Command {
 			for _, value := range supersedes {
 				if n, ok := thoughtNumber(value); ok {
 					t.Supersedes = append(t.Supersedes, n)
-				} else if strings.HasPrefix(value, "@") {
+				} else if isHandle(value) {
 					t.SupersedesHandles = append(t.SupersedesHandles, value)
 				} else {
 					return fmt.Errorf("%w: --supersedes takes thought numbers, such as 7 or 7,9", errUsage)
 				}
 			}
 			var ok bool
-			if strings.HasPrefix(about, "@") {
+			if isHandle(about) {
 				t.AboutHandle = about
 			} else if t.About, ok = thoughtNumber(about); !ok && about != "" {
 				return fmt.Errorf("%w: --about takes the number of one thought, such as 7", errUsage)
@@ -71,6 +71,8 @@ func (a *app) thinkCommand() *cobra.Command {
 	cmd.Flags().StringVar(&t.Outcome, "outcome", "", "what came of that thought: "+strings.Join(engine.Outcomes(), ", "))
 	return cmd
 }
+
+func isHandle(text string) bool { return strings.Contains(text, "@") }
 
 // thoughtNumber reads 7 or #7.
 func thoughtNumber(text string) (n int64, ok bool) {

@@ -17,13 +17,15 @@ import (
 type Origin struct {
 	Number int64     // in the journal that exported it
 	Handle string    // such as @1a2b3c4d; the first release wrote none
+	Linked []string  // the handles of the entries that it names, such as the one that replaced it
 	Time   time.Time // to the minute
 	words  []string  // of the record, without those that the export adds
 	Edited bool      // its checksum does not match
 }
 
 var (
-	provenance = lazy.Regexp(`(?m)^## More Information\n+[-*] Recorded in thinklog as entry (\d+)(?: \W?(@[0-9a-f]{8})\W?)? on (\d{4}-\d\d-\d\d \d\d:\d\d) UTC`)
+	provenance  = lazy.Regexp(`(?m)^## More Information\n+[-*] Recorded in thinklog as entry (\d+)(?: \W?(@[0-9a-f]{8})\W?)? on (\d{4}-\d\d-\d\d \d\d:\d\d) UTC`)
+	linkedEntry = lazy.Regexp("\\d `(@[0-9a-f]{8})`")
 	// added matches the export's own words, the numbers of lists, and words that it cut short or spelled out.
 	added = lazy.Regexp(`(?m)^#.*|^Status: .*|^Not recorded\.|^Chosen option: (?:not recorded by name)?|", because |^[ >]*\d+[.)] |[\pL\pN\pM]*…|\\+[xu][0-9a-f]{2,4}`)
 )
@@ -39,6 +41,9 @@ func OriginOf(file string) (o Origin) {
 	o.Time, _ = time.Parse("2006-01-02 15:04", body[at[6]:at[7]])
 	if at[4] >= 0 {
 		o.Handle = body[at[4]:at[5]]
+	}
+	for _, m := range linkedEntry().FindAllStringSubmatch(body[at[1]:], -1) {
+		o.Linked = append(o.Linked, m[1])
 	}
 	o.words = words(added().ReplaceAllString(body[:at[0]], " "))
 	if at := checksumLine().FindStringSubmatchIndex(file); at != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -30,6 +31,7 @@ type Result struct {
 	Preview    []string
 	Copies     []int64
 	KeptCopies []string
+	Received   int
 }
 
 // plan works out what a request would remove, and which other entries have the same text.
@@ -47,6 +49,9 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		e, err := s.Journal.Entry(seq)
 		if err != nil {
 			return j, result, err
+		}
+		if e.Copied {
+			result.Received++
 		}
 		if i < maxPreview {
 			result.Preview = append(result.Preview, fmt.Sprintf("#%d (%s, %s) %s", seq, plain.Line(e.ProjectName, 40), plain.Minute(e.Time()), entry.Gist(&e, 80)))
@@ -142,7 +147,10 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, err error) {
 // projectToErase does not take a folder for a project that merely has its name.
 func projectToErase(s *entry.Snapshot, value string) (store.ID, error) {
 	p, err := s.Scope.Project(s.Journal, value)
-	if err != nil || s.Scope.Host.Locate(value).Root == "" {
+	switch at := s.Scope.Host.Locate(value); {
+	case err == nil && at.Root == "" && !strings.EqualFold(at.Name, p.Name):
+		return p.ID, problem.Invalid("that project was renamed or merged, so nothing was erased: if you mean all of %q, give that name", plain.Line(p.Name, input.MaxName))
+	case err != nil || at.Root == "":
 		return p.ID, err
 	}
 	keys, err := s.Journal.KeysOfProject(p.ID)

@@ -110,7 +110,7 @@ func (c client) pull(ctx context.Context) error {
 			return err
 		}
 		storing.Go(func() error {
-			err := c.receive(ctx, p, c.holding())
+			err := c.receive(ctx, p, c.holding(), false)
 			if err == nil {
 				c.state.Position = to
 			}
@@ -192,7 +192,7 @@ func (c client) refusal(reply *http.Response) error {
 	case code == http.StatusUnauthorized && c.Token == "":
 		return fmt.Errorf("%s needs a token: set THINKLOG_TOKEN, or give --token-file. On the server, `thinklog token add NAME` makes one", c.target.name)
 	case code == http.StatusUnauthorized:
-		return fmt.Errorf("%s does not know the token, or has revoked it: set THINKLOG_TOKEN to a new one", c.target.name)
+		return fmt.Errorf("%s does not know the token, or has revoked it: give a new one in THINKLOG_TOKEN or --token-file, with --keep if servers repeat this sync", c.target.name)
 	case code == http.StatusNotFound:
 		return c.notThinklog()
 	case code/100 == 3:

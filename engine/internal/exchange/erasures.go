@@ -44,6 +44,9 @@ func (s *Syncer) carryOut(ctx context.Context, q erase.Request) (int, error) {
 		return 0, err
 	}
 	erased, err := s.Erase(ctx, q)
+	for _, path := range erased.KeptCopies {
+		s.Log.Warn("an erasure that came by sync also deletes this earlier copy of the journal", "file", path)
+	}
 	return erased.Entries, err
 }
 

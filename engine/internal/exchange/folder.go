@@ -47,6 +47,9 @@ func (f *folder) open(ctx context.Context) error {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() {
 		return problem.Invalid("%s is not a folder: `thinklog import` reads a file", name)
 	}
+	if _, err := os.Stat(f.path("journal.db")); err == nil {
+		return problem.Invalid("%s is a home: choose another folder, and sync both homes with that", name)
+	}
 	if _, err := os.Stat(filepath.Dir(name)); err != nil && f.repeated { // a disk that is not mounted, say
 		return fmt.Errorf("%s cannot be reached: %w", name, err)
 	}
@@ -113,7 +116,7 @@ func (f *folder) pull(ctx context.Context) error {
 			continue
 		}
 		h := &holding{Stamp: stamps[name]}
-		if err := f.receive(ctx, p, h); err != nil {
+		if err := f.receive(ctx, p, h, f.around.Top != "" && !f.isOwn(name)); err != nil {
 			return err
 		}
 		holdings[name] = h
@@ -217,7 +220,8 @@ func (f *folder) blank(ctx context.Context, name string, h *holding, gone *set) 
 	}
 	h.Texts.AndNot(&going.Bitmap)
 	h.Blanks.Or(&going.Bitmap)
-	f.result.Sent, f.blanked = f.result.Sent+int(going.GetCardinality()), true
+	n := int(going.GetCardinality())
+	f.result.Sent, f.result.SentErased, f.blanked = f.result.Sent+n, f.result.SentErased+n, true
 	return nil
 }
 

@@ -5,9 +5,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/store"
@@ -65,13 +64,16 @@ func (s *Syncer) Forget(name string) error {
 	return os.Remove(filepath.Join(t.dir, keptFile))
 }
 
-// Repeat syncs with the kept targets until ctx ends. Of all the processes that call it, one works at a time.
+// Repeat syncs with the kept targets until ctx ends. Of all the processes that call it, one works
+// with a target at a time. A target that hangs does not hold up the others.
 func (s *Syncer) Repeat(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
 	for sleep(ctx, pollInterval) {
 		targets, _ := s.keptTargets() // doctor reports one that cannot be read
 		for _, t := range targets {
-			if s.isDue(t.target) && ctx.Err() == nil {
-				s.repeat(ctx, t.target)
+			if s.isDue(t.target) {
+				running.Go(func() { s.repeat(ctx, t.target) })
 			}
 		}
 	}
@@ -82,13 +84,13 @@ func (s *Syncer) isDue(t target) bool {
 }
 
 func (s *Syncer) repeat(ctx context.Context, t target) {
-	turn := flock.New(filepath.Join(s.dir(), lockFile))
+	turn := t.lock()
 	defer turn.Close()
 	if ours, _ := turn.TryLock(); !ours || !s.isDue(t) { // a home that cannot be locked cannot be synced either
 		return
 	}
 	before, r := t.readStatus(), &run{Syncer: s, target: t, repeated: true}
-	if err := t.locked(ctx, func() error { return r.start(ctx) }); err != nil && before.Error == "" && ctx.Err() == nil {
+	if err := r.start(ctx); err != nil && before.Error == "" && ctx.Err() == nil {
 		s.Log.Warn("a sync failed, and will be tried again; `thinklog doctor` says why", "target", t.name)
 	}
 }

@@ -165,6 +165,7 @@ func (r *run) send(ctx context.Context, seqs []int64, maxBytes int, deliver func
 				h.Blanks.Or(&p.Blanks.Bitmap)
 			}
 			r.result.Sent += p.entries
+			r.result.SentErased += int(p.Blanks.GetCardinality())
 			r.result.Projects = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(r.result.Projects, maps.Keys(projects)))))
 			return nil
 		})

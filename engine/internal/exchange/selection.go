@@ -55,6 +55,9 @@ func (r *run) selectProjects(ctx context.Context) (s selection, err error) {
 
 func (r *run) admit(j *store.Reader, places []project.Place) (a ingest.Admission, err error) {
 	if r.kept != nil {
+		if err := r.checkRepository(j); err != nil {
+			return a, err
+		}
 		places = nil
 		for _, text := range r.kept.Projects {
 			id, err := j.MergedInto(store.IDOf(text))
@@ -83,6 +86,19 @@ func (r *run) admit(j *store.Reader, places []project.Place) (a ingest.Admission
 		a.Repository = r.around
 	}
 	return a, err
+}
+
+// checkRepository fails if the folder is not in the repository that it was kept in, since other people may read this one.
+func (r *run) checkRepository(j *store.Reader) error {
+	was, err := j.MergedInto(store.IDOf(r.kept.Repository))
+	var now store.Project
+	if err == nil && r.around.Top != "" {
+		now, err = project.Find(j, r.around)
+	}
+	if err == nil && (now.ID != was || was.IsZero() && r.around.Top != "") {
+		return problem.Invalid("%s is no longer in the repository that it was in when it was kept: use --forget, and then keep it again if you want to share there", r.target.name)
+	}
+	return err
 }
 
 // selectOutgoing leaves out the projects that a token does not cover, so that they never reach the server.
@@ -130,27 +146,40 @@ func (r *run) unknownProject() error {
 
 // keep remembers the target with its projects as they are now, so that nothing which happens to the folder later can select more.
 func (r *run) keep(ctx context.Context) error {
-	k, places := kept{Target: r.target.name, DecisionsOnly: r.DecisionsOnly}, r.places()
+	k := kept{Target: r.target.name, DecisionsOnly: r.DecisionsOnly}
 	if r.target.isURL {
 		k.Token = r.Token
 	}
-	err := r.Importer.Update(ctx, func(tx *store.Tx) error {
-		for _, place := range places {
-			p, err := project.Find(tx.Reader, place)
-			if err == nil && p.ID.IsZero() && place.Root == "" {
-				return problem.NotFound("there is no project %q, so the target was not kept", plain.Line(place.Name, input.MaxName))
-			}
-			if err == nil {
-				p, err = project.Register(tx, place, p)
-			}
-			if k.Projects = append(k.Projects, p.ID.String()); err != nil {
+	if r.kept != nil {
+		k.Projects, k.Repository = r.kept.Projects, r.kept.Repository
+		return r.target.writeKept(k)
+	}
+	err := r.Importer.Update(ctx, func(tx *store.Tx) (err error) {
+		for _, place := range r.places() {
+			id, err := idToKeep(tx, place)
+			if k.Projects = append(k.Projects, id); err != nil {
 				return err
 			}
 		}
-		return nil
+		if r.around.Top != "" {
+			k.Repository, err = idToKeep(tx, r.around)
+		}
+		return err
 	})
 	if err != nil {
 		return err
 	}
 	return r.target.writeKept(k)
+}
+
+// idToKeep returns the id of the project at a place. A folder that has none yet gets one.
+func idToKeep(tx *store.Tx, place project.Place) (string, error) {
+	p, err := project.Find(tx.Reader, place)
+	if err == nil && p.ID.IsZero() && place.Root == "" {
+		return "", problem.NotFound("there is no project %q, so the target was not kept", plain.Line(place.Name, input.MaxName))
+	}
+	if err == nil {
+		p, err = project.Register(tx, place, p)
+	}
+	return p.ID.String(), err
 }

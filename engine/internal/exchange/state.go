@@ -23,7 +23,7 @@ type state struct {
 	// Chosen is the entries, up to the number Looked, that are selected to be sent.
 	Looked int64
 	Chosen set
-	// Received is the entries that came from this target. If they vanish there, as on another git branch, their writer sends them again.
+	// Received is the entries that came from other journals' files in a repository. Those are missing on some branches, which must not get them.
 	Received set
 	// Holdings is what each file of a folder holds. A server has one, named "".
 	Holdings map[string]*holding

@@ -43,6 +43,7 @@ type Request struct {
 type Result struct {
 	Target                 string
 	Received, Sent, Erased int
+	SentErased             int
 	Projects               []string
 	LeftOut                int
 	Waiting                int
@@ -109,10 +110,10 @@ func (r *run) start(ctx context.Context) error {
 	if err != nil && !r.Keep || earlier == nil && r.repeated {
 		return err
 	}
-	if earlier != nil {
-		r.Token = cmp.Or(r.Token, earlier.Token)
-		if !r.Keep && len(r.Projects) == 0 && !r.AllProjects { // a forgotten flag must not share more than was chosen
-			r.kept, r.DecisionsOnly = earlier, r.DecisionsOnly || earlier.DecisionsOnly
+	if earlier != nil { // a forgotten flag must not share more than was chosen
+		r.Token, r.DecisionsOnly = cmp.Or(r.Token, earlier.Token), r.DecisionsOnly || earlier.DecisionsOnly
+		if len(r.Projects) == 0 && !r.AllProjects {
+			r.kept = earlier
 		}
 	}
 	r.result.Target, r.importer, r.warnedOf = r.target.name, r.Importer, map[store.ID]bool{}
@@ -181,15 +182,17 @@ func (r *run) pullAndPush(ctx context.Context, p peer) error {
 	return p.push(ctx)
 }
 
-// receive adds a parcel to the journal, and notes in h that the target has it.
-func (r *run) receive(ctx context.Context, p ingest.Parcel, h *holding) error {
+// receive adds a parcel to the journal, and notes in h that the target has it. If it is notOurs, this journal never sends it back.
+func (r *run) receive(ctx context.Context, p ingest.Parcel, h *holding, notOurs bool) error {
 	receipt, err := r.importer.Receive(ctx, p, &r.admission)
 	if err != nil {
 		return err
 	}
 	h.Texts.add(receipt.Texts...)
 	h.Blanks.add(receipt.Blanks...)
-	r.state.Received.add(receipt.Added...)
+	if notOurs {
+		r.state.Received.add(receipt.Added...)
+	}
 	if r.result.LeftOut += receipt.LeftOut; r.DryRun {
 		r.erasing = append(r.erasing, receipt.Erasing...)
 	}

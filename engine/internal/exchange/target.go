@@ -43,6 +43,7 @@ type kept struct {
 	Token         string   `json:"token,omitempty"`
 	Projects      []string `json:"projects,omitempty"` // ids; none for all
 	DecisionsOnly bool     `json:"decisions_only,omitempty"`
+	Repository    string   `json:"repository,omitempty"` // the id of the project that held the folder
 }
 
 // status is how the last sync with a kept target went.
@@ -67,12 +68,14 @@ func (s *Syncer) targetNamed(name string) (t target, err error) {
 	return t, err
 }
 
+func (t target) lock() *flock.Flock { return flock.New(filepath.Join(t.dir, lockFile)) }
+
 // locked calls do while no other process syncs with the target.
 func (t target) locked(ctx context.Context, do func() error) error {
 	if err := os.MkdirAll(t.dir, 0o700); err != nil {
 		return fmt.Errorf("sync needs a home that it can write: %w", err)
 	}
-	lock := flock.New(filepath.Join(t.dir, lockFile))
+	lock := t.lock()
 	defer lock.Close()
 	waiting, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()

@@ -41,6 +41,9 @@ type recordFolder struct {
 
 // RecordFiles writes decision records to a folder. A record that is there keeps its file, and a new one gets a number that no file has.
 func (x *Exporter) RecordFiles(ctx context.Context, path string, warn func(string)) error {
+	if warn == nil {
+		warn = func(string) {}
+	}
 	folder, err := readRecordFolder(path)
 	if err != nil {
 		return err
@@ -70,9 +73,12 @@ func (x *Exporter) RecordFiles(ctx context.Context, path string, warn func(strin
 			switch f := files[r.Entry.UID]; {
 			case f == nil: // its workflow chose it during this export
 				continue
-			case f.origin.Edited && warn != nil:
+			case f.origin.Edited:
 				warn(f.name + " was edited, and is left as it is")
-			case !f.origin.Edited && !document.SameRecord(f.text, r.Text):
+			case document.SameRecord(f.text, r.Text):
+			case f.knowsMore(r):
+				warn(f.name + " has links that this journal lacks, and is left as it is: sync first, or delete it")
+			default:
 				if err := folder.write(f, r); err != nil {
 					return err
 				}
@@ -81,6 +87,15 @@ func (x *Exporter) RecordFiles(ctx context.Context, path string, warn func(strin
 		}
 		return nil
 	})
+}
+
+// knowsMore reports whether the file names an entry that r is not linked with, as when another machine has superseded it.
+func (f *recordFile) knowsMore(r formats.DecisionRecord) bool {
+	known := r.Text
+	for _, uid := range r.Entry.UIDs {
+		known += record.Short(uid)
+	}
+	return slices.ContainsFunc(f.origin.Linked, func(handle string) bool { return !strings.Contains(known, handle) })
 }
 
 func readRecordFolder(path string) (*recordFolder, error) {

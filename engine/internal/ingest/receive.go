@@ -181,7 +181,9 @@ func (d *delivery) resolve(from origin) (to destination, err error) {
 	if to = (destination{found.ID, d.Admits(found.ID)}); err == nil && found.ID.IsZero() {
 		to, err = d.create(from)
 	}
-	if err != nil || d.DryRun || !to.admitted || !byID.ID.IsZero() || from.ID.IsZero() || from.ID == to.project {
+	// A folder can be copied into another codebase, which must not get what else that project writes.
+	copied := from.ofRepository && from.remote != "" && !d.Repository.HasRemote(from.remote)
+	if err != nil || d.DryRun || copied || !to.admitted || !byID.ID.IsZero() || from.ID.IsZero() || from.ID == to.project {
 		return to, err
 	}
 	return to, d.tx.MergeProject(from.ID, to.project)

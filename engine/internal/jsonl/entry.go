@@ -26,6 +26,7 @@ type shared struct {
 	Time    time.Time `json:"time"`
 	Author  string    `json:"author,omitempty"`
 	Outcome string    `json:"outcome,omitempty"`
+	Request string    `json:"user_request,omitempty"`
 	Thought string    `json:"thought"`
 
 	ID       int64  `json:"id,omitempty"`
@@ -35,7 +36,7 @@ type shared struct {
 
 // WriteShared writes e as one line of a sync.
 func WriteShared(w io.Writer, e record.Entry) error {
-	return write(w, shared{Time: e.Time, Author: e.Author, Outcome: e.Outcome, Thought: e.Thought, Entry: e}, &e)
+	return write(w, shared{Time: e.Time, Author: e.Author, Outcome: e.Outcome, Request: e.Request, Thought: e.Thought, Entry: e}, &e)
 }
 
 func write[Form record.Entry | shared](w io.Writer, form Form, e *record.Entry) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/store"
@@ -15,7 +16,7 @@ func Rename(tx *store.Tx, p store.Project, name string) error {
 	switch {
 	case err != nil:
 		return err
-	case Named(name).Name != name || strings.EqualFold(name, Unfiled):
+	case Named(name).Name != name || strings.ContainsFunc(name, unicode.IsControl) || strings.EqualFold(name, Unfiled):
 		return problem.Invalid("%q cannot be a project's name: choose one such as billing-api", name)
 	case !taken.ID.IsZero() && taken.ID != p.ID:
 		return problem.Denied("there is a project %q already: choose another name, or join the two with `thinklog projects merge`", taken.Name)
@@ -62,6 +63,9 @@ func Merge(tx *store.Tx, from, into store.Project) (widened []string, err error)
 func Detach(tx *store.Tx, p Place, known store.Project) (store.Project, error) {
 	if p.Root == "" || known.ID.IsZero() {
 		return known, problem.NotFound("this folder is in no project yet, so there is nothing to detach it from")
+	}
+	if written, err := tx.Seqs(store.Filter{Projects: []store.ID{known.ID}, Limit: 1}); len(written) == 0 {
+		return known, cmp.Or(err, problem.Denied("this folder's project, %q, has no entries, so there is nothing to detach it from", known.Name))
 	}
 	if err := release(tx, p, store.Project{}); err != nil {
 		return known, err

@@ -43,20 +43,21 @@ func hasLeft(r *store.Reader, known store.Project, p Place) (bool, error) {
 		return false, nil
 	}
 	keys, err := r.KeysOfProject(known.ID)
-	others := slices.DeleteFunc(valuesOf(keys, remoteKey), p.hasRemote)
+	others := slices.DeleteFunc(valuesOf(keys, remoteKey), p.HasRemote)
 	if len(others) == 0 || slices.Contains(valuesOf(keys, joinedKey), p.Remote) || slices.Contains(valuesOf(keys, pathKey), p.Remote) {
 		return false, err
 	}
 	clones := clonesOf(known, keys)
-	if len(clones) == 0 || clones[0].Root == p.Root || clones[0].hasRemote(p.Remote) || p.hasRemote(clones[0].Remote) {
+	if len(clones) == 0 || clones[0].Root == p.Root || clones[0].HasRemote(p.Remote) || p.HasRemote(clones[0].Remote) {
 		return false, err
 	}
 	return slices.ContainsFunc(others, func(remote string) bool {
-		return !clones[0].hasRemote(remote) && !slices.ContainsFunc(clones, func(c Place) bool { return c.Root == remote })
+		return !clones[0].HasRemote(remote) && !slices.ContainsFunc(clones, func(c Place) bool { return c.Root == remote })
 	}), err
 }
 
-func (p Place) hasRemote(remote string) bool {
+// HasRemote reports whether a remote, in any form, is that of the working copy.
+func (p Place) HasRemote(remote string) bool {
 	return slices.Contains([]string{p.Remote, p.written, p.mirror}, commonForm(remote))
 }
 
@@ -70,11 +71,11 @@ func release(tx *store.Tx, p Place, keep store.Project) error {
 	if err != nil {
 		return err
 	}
-	shared := slices.ContainsFunc(clonesOf(was, keys), func(c Place) bool { return c.Root != p.Root && c.hasRemote(p.Remote) })
+	shared := slices.ContainsFunc(clonesOf(was, keys), func(c Place) bool { return c.Root != p.Root && c.HasRemote(p.Remote) })
 	for _, k := range keys {
 		goes := k.Path == p.Root
 		if kind, value, _ := strings.Cut(k.Key, ":"); kind+":" == remoteKey || kind+":" == mirrorKey {
-			goes = goes && !shared && p.hasRemote(value)
+			goes = goes && !shared && p.HasRemote(value)
 		}
 		if goes {
 			if err := tx.RemoveProjectKey(was.ID, k.Key); err != nil {
@@ -98,7 +99,7 @@ func Namesakes(r *store.Reader, p Place, except store.ID) (found []store.Project
 		}
 		remotes, name := valuesOf(keys, remoteKey), func(remote string) string { return strings.TrimSuffix(path.Base(portable(remote)), ".git") }
 		alike := slices.ContainsFunc(remotes, func(remote string) bool { return name(remote) == name(p.Remote) })
-		if other.ID != except && alike && !slices.ContainsFunc(remotes, p.hasRemote) {
+		if other.ID != except && alike && !slices.ContainsFunc(remotes, p.HasRemote) {
 			found = append(found, other)
 		}
 	}
