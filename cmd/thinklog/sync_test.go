@@ -76,10 +76,37 @@ func TestAKeptFolderStaysWithItsRepository(t *testing.T) {
 	h.run("sync", ".thinklog", "--keep")
 	check(t, os.Rename(h.Work, h.Work+"-old"))
 	h.repository("shop", "https://code.example/public/other")
-	contains(t, h.refusedUsage("sync"), "no longer in the repository")
+	contains(t, h.stderr("sync"), "is in another project than when it was kept")
 	if _, err := os.Stat(filepath.Join(h.Work, ".thinklog")); err == nil {
 		t.Error("the other repository was written to")
 	}
+}
+
+func TestAKeptFolderLosesAProjectThatIsErased(t *testing.T) {
+	h := shop(t)
+	h.run("think", decision(marker))
+	h.run("sync", ".thinklog", "--keep")
+	h.run("erase", "--project", "shop", "--yes")
+	contains(t, h.stderr("sync"), "projects that have been erased")
+	files, _ := filepath.Glob(filepath.Join(h.Work, ".thinklog", "*", "*.jsonl"))
+	content, err := os.ReadFile(files[0])
+	check(t, err)
+	contains(t, string(content), `"erased":true`)
+	lacks(t, string(content), marker)
+}
+
+func TestARecordIsSupersededByAJournalThatLacksSomeOfItsLinks(t *testing.T) {
+	a, b, box := newHome(t).in("shop"), newHome(t).in("shop"), t.TempDir()
+	export := []string{"export", "--format", "madr", "-o", filepath.Join(a.User, "adr")}
+	a.run("think", "a note that is not shared")
+	a.run("think", "--supersedes", "1", decision("Redis"))
+	a.run("sync", box, "--decisions-only")
+	a.run(export...)
+	b.run("sync", box)
+	lacks(t, b.stderr(export...), "Warning")
+	b.run("think", "--supersedes", "1", decision("A table"))
+	b.run(export...)
+	contains(t, a.read("adr/0002-redis.md"), "status: superseded")
 }
 
 func TestACopiedFolderDoesNotJoinTwoCodebases(t *testing.T) {
@@ -96,6 +123,14 @@ func TestACopiedFolderDoesNotJoinTwoCodebases(t *testing.T) {
 	contains(t, other.run("sync", ".thinklog"), "sent 0.")
 	contains(t, other.run("brief"), "Of the template.")
 	lacks(t, other.run("brief"), "Only of the shop.")
+
+	fork := newHome(t)
+	fork.repository("shop", "https://code.example/someone/shop")
+	fork = fork.in("shop")
+	check(t, os.CopyFS(filepath.Join(fork.Work, ".thinklog"), os.DirFS(filepath.Join(h.Work, ".thinklog"))))
+	fork.run("sync", ".thinklog")
+	fork.run("sync", box)
+	contains(t, fork.run("brief"), "Only of the shop.")
 }
 
 func TestErasingOthersEntriesWarns(t *testing.T) {
@@ -258,7 +293,7 @@ func TestTwoMachinesExportRecordsToOneFolder(t *testing.T) {
 	b.run("supersede", "@"+a.entries()[0].UID, "1")
 	b.run("supersede", "@"+a.entries()[1].UID, "1")
 	contains(t, b.stderr("export", "--format", "madr", "-o", records), "0003-choice-a1.md was edited")
-	contains(t, a.stderr("export", "--format", "madr", "-o", records), "0002-choice-a0.md has links", "sync first")
+	contains(t, a.stderr("export", "--format", "madr", "-o", records), "0002-choice-a0.md has its status from links", "sync first")
 	after := contents()
 	contains(t, after["0002"], "Choice a0", "superseded by ADR-0007")
 	contains(t, after["0007"], "Choice b0")

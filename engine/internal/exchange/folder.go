@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -147,9 +146,7 @@ func (f *folder) passOver(ctx context.Context, name string, readable ingest.Parc
 		}
 	}
 	if !replace {
-		fault = fmt.Errorf("%s was passed over, and will be read again next time: %w", f.path(name), fault)
-		f.damage = cmp.Or(f.damage, fault)
-		f.warn("%v", fault)
+		f.noteTrouble(fmt.Errorf("%s was passed over, and will be read again next time: %w", f.path(name), fault))
 		return nil
 	}
 	f.warn("%s was damaged, and is written again from the journal: %v", f.path(name), fault)

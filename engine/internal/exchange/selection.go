@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -55,15 +56,9 @@ func (r *run) selectProjects(ctx context.Context) (s selection, err error) {
 
 func (r *run) admit(j *store.Reader, places []project.Place) (a ingest.Admission, err error) {
 	if r.kept != nil {
-		if err := r.checkRepository(j); err != nil {
-			return a, err
-		}
 		places = nil
-		for _, text := range r.kept.Projects {
-			id, err := j.MergedInto(store.IDOf(text))
-			if a.Projects = append(a.Projects, id); err != nil {
-				return a, err
-			}
+		if a.Projects, err = r.keptProjects(j); err != nil {
+			return a, err
 		}
 	} else if places != nil {
 		a.Projects = []store.ID{}
@@ -88,18 +83,36 @@ func (r *run) admit(j *store.Reader, places []project.Place) (a ingest.Admission
 	return a, err
 }
 
-// checkRepository fails if the folder is not in the repository that it was kept in, since other people may read this one.
-func (r *run) checkRepository(j *store.Reader) error {
-	was, err := j.MergedInto(store.IDOf(r.kept.Repository))
+// keptProjects returns the projects that were kept, or nil for all. It returns none if they have been erased, or if the
+// folder is now in another repository, which other people may read. Erasures still reach what the target holds.
+func (r *run) keptProjects(j *store.Reader) (ids []store.ID, err error) {
+	anyLeft := r.kept.Projects == nil
+	for _, text := range r.kept.Projects {
+		p, err := j.Project(store.IDOf(text))
+		if err != nil {
+			return nil, err
+		}
+		ids, anyLeft = append(ids, cmp.Or(p.ID, store.IDOf(text))), anyLeft || p.Name != ""
+	}
 	var now store.Project
+	was, err := j.MergedInto(store.IDOf(r.kept.Repository))
 	if err == nil && r.around.Top != "" {
 		now, err = project.Find(j, r.around)
 	}
-	if err == nil && (now.ID != was || was.IsZero() && r.around.Top != "") {
-		return problem.Invalid("%s is no longer in the repository that it was in when it was kept: use --forget, and then keep it again if you want to share there", r.target.name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !anyLeft:
+		r.noteTrouble(fmt.Errorf("%s was kept for projects that have been erased, %s", r.target.name, keepAgain))
+	case now.ID != was || was.IsZero() && r.around.Top != "":
+		r.noteTrouble(fmt.Errorf("%s has gone, or is in another project than when it was kept, %s", r.target.name, keepAgain))
+	default:
+		return ids, nil
 	}
-	return err
+	return []store.ID{}, nil
 }
+
+const keepAgain = "so only erasures are sent: use --forget, and keep it again if you still want to share there"
 
 // selectOutgoing leaves out the projects that a token does not cover, so that they never reach the server.
 func (r *run) selectOutgoing(j *store.Reader) error {

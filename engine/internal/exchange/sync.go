@@ -80,7 +80,7 @@ type run struct {
 	outgoing []store.ID
 	onServer map[store.ID]store.ID
 	warnedOf map[store.ID]bool // projects that the token does not cover
-	damage   error             // says which file was passed over first
+	trouble  error             // the first that did not stop the sync, such as a file that was passed over
 	erasing  []int64           // what a dry run would have noted as erased elsewhere
 }
 
@@ -130,7 +130,7 @@ func (r *run) start(ctx context.Context) error {
 		r.result.Kept = true
 	}
 	if (earlier != nil || r.result.Kept) && !r.DryRun && ctx.Err() == nil {
-		err = cmp.Or(err, r.target.writeStatus(r.importer.Now(), cmp.Or(err, r.damage)))
+		err = cmp.Or(err, r.target.writeStatus(r.importer.Now(), cmp.Or(err, r.trouble)))
 	}
 	return err
 }
@@ -203,6 +203,12 @@ func (r *run) warn(format string, args ...any) {
 	if r.Warn != nil {
 		r.Warn(fmt.Sprintf(format, args...))
 	}
+}
+
+// noteTrouble warns of something that doctor should show too.
+func (r *run) noteTrouble(err error) {
+	r.trouble = cmp.Or(r.trouble, err)
+	r.warn("%v", err)
 }
 
 // sleep reports whether the time has passed, and ctx has not ended.

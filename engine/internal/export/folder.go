@@ -76,8 +76,9 @@ func (x *Exporter) RecordFiles(ctx context.Context, path string, warn func(strin
 			case f.origin.Edited:
 				warn(f.name + " was edited, and is left as it is")
 			case document.SameRecord(f.text, r.Text):
-			case f.knowsMore(r):
-				warn(f.name + " has links that this journal lacks, and is left as it is: sync first, or delete it")
+			case f.knowsMore(r) && progress(f.text) == progress(r.Text):
+			case f.knowsMore(r) && progress(f.text) > progress(r.Text):
+				warn(f.name + " has its status from links that this journal lacks, and is left as it is: sync first, or delete it")
 			default:
 				if err := folder.write(f, r); err != nil {
 					return err
@@ -96,6 +97,13 @@ func (f *recordFile) knowsMore(r formats.DecisionRecord) bool {
 		known += record.Short(uid)
 	}
 	return slices.ContainsFunc(f.origin.Linked, func(handle string) bool { return !strings.Contains(known, handle) })
+}
+
+// progress ranks a record's status by how late in a decision's life it comes.
+func progress(text string) int {
+	return slices.IndexFunc([]string{"proposed", "accepted", "deprecated", "rejected", "superseded"}, func(status string) bool {
+		return strings.HasPrefix(text, "---\nstatus: "+status)
+	})
 }
 
 func readRecordFolder(path string) (*recordFolder, error) {

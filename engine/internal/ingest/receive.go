@@ -181,8 +181,8 @@ func (d *delivery) resolve(from origin) (to destination, err error) {
 	if to = (destination{found.ID, d.Admits(found.ID)}); err == nil && found.ID.IsZero() {
 		to, err = d.create(from)
 	}
-	// A folder can be copied into another codebase, which must not get what else that project writes.
-	copied := from.ofRepository && from.remote != "" && !d.Repository.HasRemote(from.remote)
+	// A folder can be copied into another codebase, which must not get what else that project writes. A fork keeps the name.
+	copied := from.ofRepository && from.remote != "" && !d.Repository.IsNamedLike(from.remote)
 	if err != nil || d.DryRun || copied || !to.admitted || !byID.ID.IsZero() || from.ID.IsZero() || from.ID == to.project {
 		return to, err
 	}

@@ -43,21 +43,20 @@ func hasLeft(r *store.Reader, known store.Project, p Place) (bool, error) {
 		return false, nil
 	}
 	keys, err := r.KeysOfProject(known.ID)
-	others := slices.DeleteFunc(valuesOf(keys, remoteKey), p.HasRemote)
+	others := slices.DeleteFunc(valuesOf(keys, remoteKey), p.hasRemote)
 	if len(others) == 0 || slices.Contains(valuesOf(keys, joinedKey), p.Remote) || slices.Contains(valuesOf(keys, pathKey), p.Remote) {
 		return false, err
 	}
 	clones := clonesOf(known, keys)
-	if len(clones) == 0 || clones[0].Root == p.Root || clones[0].HasRemote(p.Remote) || p.HasRemote(clones[0].Remote) {
+	if len(clones) == 0 || clones[0].Root == p.Root || clones[0].hasRemote(p.Remote) || p.hasRemote(clones[0].Remote) {
 		return false, err
 	}
 	return slices.ContainsFunc(others, func(remote string) bool {
-		return !clones[0].HasRemote(remote) && !slices.ContainsFunc(clones, func(c Place) bool { return c.Root == remote })
+		return !clones[0].hasRemote(remote) && !slices.ContainsFunc(clones, func(c Place) bool { return c.Root == remote })
 	}), err
 }
 
-// HasRemote reports whether a remote, in any form, is that of the working copy.
-func (p Place) HasRemote(remote string) bool {
+func (p Place) hasRemote(remote string) bool {
 	return slices.Contains([]string{p.Remote, p.written, p.mirror}, commonForm(remote))
 }
 
@@ -71,11 +70,11 @@ func release(tx *store.Tx, p Place, keep store.Project) error {
 	if err != nil {
 		return err
 	}
-	shared := slices.ContainsFunc(clonesOf(was, keys), func(c Place) bool { return c.Root != p.Root && c.HasRemote(p.Remote) })
+	shared := slices.ContainsFunc(clonesOf(was, keys), func(c Place) bool { return c.Root != p.Root && c.hasRemote(p.Remote) })
 	for _, k := range keys {
 		goes := k.Path == p.Root
 		if kind, value, _ := strings.Cut(k.Key, ":"); kind+":" == remoteKey || kind+":" == mirrorKey {
-			goes = goes && !shared && p.HasRemote(value)
+			goes = goes && !shared && p.hasRemote(value)
 		}
 		if goes {
 			if err := tx.RemoveProjectKey(was.ID, k.Key); err != nil {
@@ -84,6 +83,12 @@ func release(tx *store.Tx, p Place, keep store.Project) error {
 		}
 	}
 	return nil
+}
+
+// IsNamedLike reports whether a remote is p's, or differs from that only in its host or owner.
+func (p Place) IsNamedLike(remote string) bool {
+	name := func(remote string) string { return strings.TrimSuffix(path.Base(portable(remote)), ".git") }
+	return name(remote) == name(p.Remote) || p.hasRemote(remote)
 }
 
 // Namesakes returns the projects, other than except, that have a remote which differs from p's only in its host or owner.
@@ -97,9 +102,8 @@ func Namesakes(r *store.Reader, p Place, except store.ID) (found []store.Project
 		if err != nil {
 			return nil, err
 		}
-		remotes, name := valuesOf(keys, remoteKey), func(remote string) string { return strings.TrimSuffix(path.Base(portable(remote)), ".git") }
-		alike := slices.ContainsFunc(remotes, func(remote string) bool { return name(remote) == name(p.Remote) })
-		if other.ID != except && alike && !slices.ContainsFunc(remotes, p.HasRemote) {
+		remotes := valuesOf(keys, remoteKey)
+		if other.ID != except && slices.ContainsFunc(remotes, p.IsNamedLike) && !slices.ContainsFunc(remotes, p.hasRemote) {
 			found = append(found, other)
 		}
 	}
