@@ -31,7 +31,7 @@ type Export struct {
 	EachFile func(name, text string) error
 	// Folder, if set, gets the madr records as files instead. A record that is there keeps its file, and no other file is changed.
 	Folder string
-	// Warn, if set, is told of the files in Folder that were edited, and so are not brought up to date.
+	// Warn, if set, is told of the files in Folder that are left as they are: those that were edited, or are ahead of this journal.
 	Warn func(string)
 }
 

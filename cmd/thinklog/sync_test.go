@@ -14,6 +14,18 @@ import (
 
 func decision(text string) string { return "## Decision\n" + text }
 
+// syncedText returns all that journals have written to a folder.
+func syncedText(t *testing.T, folder string) (text string) {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(folder, "*", "*.jsonl"))
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		check(t, err)
+		text += string(content)
+	}
+	return text
+}
+
 func TestBranchesThatSyncNeverConflict(t *testing.T) {
 	h := shop(t)
 	h.run("think", "--project", "diary", decision("Of another project."))
@@ -88,11 +100,9 @@ func TestAKeptFolderLosesAProjectThatIsErased(t *testing.T) {
 	h.run("sync", ".thinklog", "--keep")
 	h.run("erase", "--project", "shop", "--yes")
 	contains(t, h.stderr("sync"), "projects that have been erased")
-	files, _ := filepath.Glob(filepath.Join(h.Work, ".thinklog", "*", "*.jsonl"))
-	content, err := os.ReadFile(files[0])
-	check(t, err)
-	contains(t, string(content), `"erased":true`)
-	lacks(t, string(content), marker)
+	shared := syncedText(t, filepath.Join(h.Work, ".thinklog"))
+	contains(t, shared, `"erased":true`)
+	lacks(t, shared, marker)
 }
 
 func TestARecordIsSupersededByAJournalThatLacksSomeOfItsLinks(t *testing.T) {
@@ -198,16 +208,8 @@ func TestAServerThatHangsHoldsNothingUp(t *testing.T) {
 	eventually(t, "a server tries again", func() bool { return len(connections) > 0 })
 	c.think("while the sync hangs")
 	other.think("in the other window, password=hunter2hunter2")
-	var shared string
-	eventually(t, "the other target has it", func() bool {
-		files, _ := filepath.Glob(filepath.Join(box, "*", "*.jsonl"))
-		for _, file := range files {
-			content, _ := os.ReadFile(file)
-			shared += string(content)
-		}
-		return strings.Contains(shared, "other window")
-	})
-	lacks(t, shared, "hunter2")
+	eventually(t, "the other target has it", func() bool { return strings.Contains(syncedText(t, box), "other window") })
+	lacks(t, syncedText(t, box), "hunter2")
 	if len(connections) != 1 {
 		t.Errorf("%d syncs are running", len(connections))
 	}

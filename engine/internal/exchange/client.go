@@ -110,7 +110,7 @@ func (c client) pull(ctx context.Context) error {
 			return err
 		}
 		storing.Go(func() error {
-			err := c.receive(ctx, p, c.holding(), false)
+			_, err := c.receive(ctx, p, c.holding())
 			if err == nil {
 				c.state.Position = to
 			}

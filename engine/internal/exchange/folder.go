@@ -34,8 +34,7 @@ const (
 // folder is a target that something else carries between machines. Each journal writes only in a subfolder of its own.
 type folder struct {
 	*run
-	own     string // that subfolder's name
-	blanked bool   // a file has lost text in this sync
+	own string // that subfolder's name
 }
 
 func (f *folder) open(ctx context.Context) error {
@@ -115,8 +114,12 @@ func (f *folder) pull(ctx context.Context) error {
 			continue
 		}
 		h := &holding{Stamp: stamps[name]}
-		if err := f.receive(ctx, p, h, f.around.Top != "" && !f.isOwn(name)); err != nil {
+		added, err := f.receive(ctx, p, h)
+		if err != nil {
 			return err
+		}
+		if f.around.Top != "" && !f.isOwn(name) {
+			f.state.Received.add(added...)
 		}
 		holdings[name] = h
 	}
@@ -180,7 +183,7 @@ func (f *folder) push(ctx context.Context) error {
 		return err
 	}
 	err = f.send(ctx, due, fileBytes, f.deliver)
-	if f.around.Top != "" && (f.blanked || slices.ContainsFunc(due, gone.has)) {
+	if f.around.Top != "" && (f.result.SentErased > 0 || slices.ContainsFunc(due, gone.has)) {
 		f.warn("an erasure cannot reach git's history, which keeps any text that was committed")
 	}
 	return err
@@ -218,7 +221,8 @@ func (f *folder) blank(ctx context.Context, name string, h *holding, gone *set) 
 	h.Texts.AndNot(&going.Bitmap)
 	h.Blanks.Or(&going.Bitmap)
 	n := int(going.GetCardinality())
-	f.result.Sent, f.result.SentErased, f.blanked = f.result.Sent+n, f.result.SentErased+n, true
+	f.result.Sent += n
+	f.result.SentErased += n
 	return nil
 }
 

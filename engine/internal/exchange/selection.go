@@ -55,9 +55,15 @@ func (r *run) selectProjects(ctx context.Context) (s selection, err error) {
 }
 
 func (r *run) admit(j *store.Reader, places []project.Place) (a ingest.Admission, err error) {
+	var own store.Project
+	if r.around.Top != "" {
+		if own, err = project.Find(j, r.around); err != nil {
+			return a, err
+		}
+	}
 	if r.kept != nil {
 		places = nil
-		if a.Projects, err = r.keptProjects(j); err != nil {
+		if a.Projects, err = r.keptProjects(j, own.ID); err != nil {
 			return a, err
 		}
 	} else if places != nil {
@@ -76,16 +82,16 @@ func (r *run) admit(j *store.Reader, places []project.Place) (a ingest.Admission
 	if r.around.Top == "" {
 		return a, nil
 	}
-	own, err := project.Find(j, r.around)
 	if a.Admits(own.ID) || slices.ContainsFunc(a.Unknown, func(p project.Place) bool { return p.Root == r.around.Root }) {
 		a.Repository = r.around
 	}
-	return a, err
+	return a, nil
 }
 
 // keptProjects returns the projects that were kept, or nil for all. It returns none if they have been erased, or if the
 // folder is now in another repository, which other people may read. Erasures still reach what the target holds.
-func (r *run) keptProjects(j *store.Reader) (ids []store.ID, err error) {
+// now is the project of the repository that holds the folder, if it has one.
+func (r *run) keptProjects(j *store.Reader, now store.ID) (ids []store.ID, err error) {
 	anyLeft := r.kept.Projects == nil
 	for _, text := range r.kept.Projects {
 		p, err := j.Project(store.IDOf(text))
@@ -94,17 +100,13 @@ func (r *run) keptProjects(j *store.Reader) (ids []store.ID, err error) {
 		}
 		ids, anyLeft = append(ids, cmp.Or(p.ID, store.IDOf(text))), anyLeft || p.Name != ""
 	}
-	var now store.Project
 	was, err := j.MergedInto(store.IDOf(r.kept.Repository))
-	if err == nil && r.around.Top != "" {
-		now, err = project.Find(j, r.around)
-	}
 	switch {
 	case err != nil:
 		return nil, err
 	case !anyLeft:
 		r.noteTrouble(fmt.Errorf("%s was kept for projects that have been erased, %s", r.target.name, keepAgain))
-	case now.ID != was || was.IsZero() && r.around.Top != "":
+	case now != was || was.IsZero() && r.around.Top != "":
 		r.noteTrouble(fmt.Errorf("%s has gone, or is in another project than when it was kept, %s", r.target.name, keepAgain))
 	default:
 		return ids, nil

@@ -15,7 +15,7 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// state is what a journal knows of one target. It is a cache: without it, a sync reads the whole target and comes to the same result.
+// state is what a journal knows of one target. It is a cache: without it, a sync reads the whole target again, and loses only Received.
 // It holds entry numbers and no text.
 type state struct {
 	Mark      string // of this journal, which gives the numbers their meaning

@@ -182,21 +182,18 @@ func (r *run) pullAndPush(ctx context.Context, p peer) error {
 	return p.push(ctx)
 }
 
-// receive adds a parcel to the journal, and notes in h that the target has it. If it is notOurs, this journal never sends it back.
-func (r *run) receive(ctx context.Context, p ingest.Parcel, h *holding, notOurs bool) error {
+// receive adds a parcel to the journal, and notes in h that the target has it. It returns the numbers of the entries that were new.
+func (r *run) receive(ctx context.Context, p ingest.Parcel, h *holding) (added []int64, err error) {
 	receipt, err := r.importer.Receive(ctx, p, &r.admission)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	h.Texts.add(receipt.Texts...)
 	h.Blanks.add(receipt.Blanks...)
-	if notOurs {
-		r.state.Received.add(receipt.Added...)
-	}
 	if r.result.LeftOut += receipt.LeftOut; r.DryRun {
 		r.erasing = append(r.erasing, receipt.Erasing...)
 	}
-	return nil
+	return receipt.Added, nil
 }
 
 func (r *run) warn(format string, args ...any) {
