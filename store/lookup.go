@@ -41,11 +41,15 @@ func Digest(thought string) int64 {
 	if thought == "" {
 		return 0
 	}
-	packed := make([]byte, 0, len(thought))
-	for i, r := range thought {
-		if r > ' ' && r < utf8.RuneSelf {
-			packed = append(packed, thought[i])
-		} else if !unicode.IsSpace(r) {
+	packed := make([]byte, 0, 2048) // a constant size keeps the usual thought off the heap
+	for i := 0; i < len(thought); {
+		start := i
+		for i < len(thought) && thought[i] > ' ' && thought[i] < utf8.RuneSelf {
+			i++
+		}
+		packed = append(packed, thought[start:i]...)
+		r, size := utf8.DecodeRuneInString(thought[i:])
+		if i += size; size > 0 && r != ' ' && !unicode.IsSpace(r) {
 			packed = utf8.AppendRune(packed, r)
 		}
 	}

@@ -5,7 +5,6 @@ package analyze
 import (
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -42,12 +41,11 @@ func (t *Token) Approximable() bool {
 
 // Distinctive reports whether two texts are more alike for sharing the token.
 func (t *Token) Distinctive() bool {
-	return !t.Stop && t.Form != Unigram && t.Form != Operator && len(t.Word) > 1 && !commonTerms[t.Term]
+	return !t.Stop && t.Form != Unigram && t.Form != Operator && len(t.Word) > 1 && !t.common
 }
 
-// analyzer splits text into tokens. It remembers the words that it has stemmed.
+// analyzer splits text into tokens.
 type analyzer struct {
-	lexemes   map[string]Lexeme   // by spelling
 	spellings map[string]struct{} // if not nil, words are only collected here, and tokens have no Lexeme
 	cuts      []int
 	nameEnd   int // where the latest name ends whose words are pieces of it
@@ -55,14 +53,8 @@ type analyzer struct {
 	token     Token
 }
 
-var analyzers = sync.Pool{New: func() any { return &analyzer{lexemes: map[string]Lexeme{}} }}
-
 // Tokens calls emit for each token of text, in order. The token is valid only during the call.
-func Tokens(text string, emit func(*Token)) {
-	a := analyzers.Get().(*analyzer)
-	defer analyzers.Put(a)
-	a.run(text, emit)
-}
+func Tokens(text string, emit func(*Token)) { new(analyzer).run(text, emit) }
 
 func (a *analyzer) run(text string, emit func(*Token)) {
 	a.emit, a.token, a.nameEnd = emit, Token{}, 0
@@ -137,6 +129,15 @@ func classAt(text string, i int) (c class, size int) {
 func (a *analyzer) scan(text string, i int) {
 	previous := -1 // where the unspaced character just before i starts
 	for i < len(text) {
+		if text[i] == ' ' {
+			i, previous = i+1, -1
+			continue
+		}
+		if end := plainWordEnd(text, i); end > i {
+			a.put(text, i, end, Plain)
+			i, previous = end, -1
+			continue
+		}
 		c, size := classAt(text, i)
 		switch c {
 		case separator, underscore:
@@ -154,6 +155,18 @@ func (a *analyzer) scan(text string, i int) {
 		}
 		i += size
 	}
+}
+
+// plainWordEnd is a short cut for most words: lower-case letters between two spaces. For anything else it returns start.
+func plainWordEnd(text string, start int) int {
+	end := start
+	for startsWord(text, end) {
+		end++
+	}
+	if start == 0 || text[start-1] != ' ' || end == len(text) || text[end] != ' ' {
+		return start
+	}
+	return end
 }
 
 // scanWord emits the word or identifier at start and returns where it ends.

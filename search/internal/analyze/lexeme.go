@@ -1,7 +1,9 @@
 package analyze
 
 import (
+	"hash/maphash"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,11 +17,23 @@ type Lexeme struct {
 	Word string // in lower case, without accents
 	Term string // its stem, which is what the index holds
 	Stop bool   // it is a stop word, such as "the"
+
+	common bool // its Term is one of commonTerms; set only in a Token
 }
 
-const (
-	maxWordBytes = 64 // longer words are indexed by their start
-	maxLexemes   = 40_000
+// maxWordBytes is how much of a word is indexed.
+const maxWordBytes = 64
+
+// stemmed is a spelling with its Lexeme.
+type stemmed struct {
+	spelling string
+	Lexeme
+}
+
+// lexemes remembers recent words. Each has two places that it can be in, and a new word takes one of those.
+var (
+	lexemes    [1 << 15][2]atomic.Pointer[stemmed]
+	lexemeSeed = maphash.MakeSeed()
 )
 
 func (a *analyzer) lexeme(spelling string) Lexeme {
@@ -30,16 +44,22 @@ func (a *analyzer) lexeme(spelling string) Lexeme {
 		}
 		return Lexeme{}
 	}
-	l, ok := a.lexemes[spelling]
-	if !ok {
-		if len(a.lexemes) >= maxLexemes {
-			clear(a.lexemes)
+	places := &lexemes[maphash.String(lexemeSeed, spelling)%uint64(len(lexemes))]
+	for i := range places {
+		if s := places[i].Load(); s != nil && s.spelling == spelling {
+			return s.Lexeme
 		}
-		spelling = strings.Clone(spelling) // the cache must not keep the whole text
-		l = NewLexeme(spelling)
-		a.lexemes[spelling] = l
 	}
-	return l
+	spelling = strings.Clone(spelling) // the cache must not keep the whole text
+	s := &stemmed{spelling, NewLexeme(spelling)}
+	s.common = commonTerms[s.Term]
+	for _, form := range []*string{&s.Word, &s.Term} {
+		if strings.HasPrefix(spelling, *form) {
+			*form = spelling[:len(*form)] // bytes that were just compared are quicker to read again
+		}
+	}
+	places[1].Store(places[0].Swap(s))
+	return s.Lexeme
 }
 
 // NewLexeme normalizes and stems one word.

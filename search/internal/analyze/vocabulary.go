@@ -1,7 +1,7 @@
 package analyze
 
 // Vocabulary collects the words of the approximable tokens in many texts.
-// It is about twice as fast as Tokens, since it stems nothing.
+// It is faster than Tokens, since it stems nothing.
 type Vocabulary struct{ analyzer analyzer }
 
 // NewVocabulary returns an empty Vocabulary.

@@ -11,15 +11,15 @@ const maxForerunners = 2
 
 // Forerunners returns the entries of other sessions in d's project that d may be reversing, the likeliest first.
 func (r *Ranker) Forerunners(v *shard.View, d shard.Document, meaning Meaning) (seqs []int64, err error) {
-	err = r.withWorkspace(func(*workspace) error {
+	err = r.withWorkspace(func(s *workspace) error {
 		own := v.Row(d.Seq)
-		c, err := newCorpus(v, &Filter{Projects: []string{d.Project}})
+		c, err := r.newCorpus(v, &Filter{Projects: []string{d.Project}})
 		if err != nil || own.Length == 0 {
 			return err
 		}
 		comparison := c.compareMeanwhile(meaning, d.Seq)
 		defer comparison()
-		f, err := c.newFamily(&d, func(seq int64, r shard.Row) bool { return follows(own, d.Seq, r, seq) && r.Session != own.Session })
+		f, err := c.newFamily(&d, s, func(seq int64, r shard.Row) bool { return follows(own, d.Seq, r, seq) && r.Session != own.Session })
 		if err != nil {
 			return err
 		}

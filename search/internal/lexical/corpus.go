@@ -1,12 +1,12 @@
 package lexical
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/bits-and-blooms/bitset"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 
@@ -34,26 +34,29 @@ type corpus struct {
 	readers      []partReader // one for each part
 	total        shard.Volume // of the projects searched
 	excepted     int64        // how many documents of those are in projects that are not admitted
+	confined     bool         // a part has documents both of those projects and of others
 	since, until int64
 
-	holdersOf map[string][]int64 // see rareHolders
-
-	list     segment.PostingsList // reused
+	cache *termCache
+	// These are reused from one term to the next.
+	key      []byte
+	list     segment.PostingsList
 	iterator segment.PostingsIterator
 	docs     []uint32
 }
 
 type partReader struct {
 	*shard.Part
-	dictionary segment.TermDictionary
-	skipped    bool           // it has nothing of the projects searched
-	inProjects *bitset.BitSet // the documents of those projects; nil means all
-	admitted   *bitset.BitSet // those that also pass the rest of the filter, apart from its times; nil means all
+	dictionary segment.TermDictionary // nil until it is needed
+	skipped    bool                   // it has nothing of the projects searched
+	inProjects *bitset.BitSet         // the documents of those projects; nil means all
+	admitted   *bitset.BitSet         // those that also pass the rest of the filter, apart from its times; nil means all
+	marked     *bitset.BitSet         // by the condition that is being applied
 }
 
 // newCorpus admits nothing of the projects in except, but counts them in the statistics. f must admit those projects.
-func newCorpus(v *shard.View, f *Filter, except ...string) (*corpus, error) {
-	c := &corpus{View: v, readers: make([]partReader, len(v.Parts)), since: math.MinInt64, until: math.MaxInt64, holdersOf: map[string][]int64{}}
+func (r *Ranker) newCorpus(v *shard.View, f *Filter, except ...string) (*corpus, error) {
+	c := &corpus{View: v, cache: &r.cache, readers: make([]partReader, len(v.Parts)), since: math.MinInt64, until: math.MaxInt64}
 	if !f.Since.IsZero() {
 		c.since = f.Since.UnixMicro()
 	}
@@ -61,11 +64,7 @@ func newCorpus(v *shard.View, f *Filter, except ...string) (*corpus, error) {
 		c.until = f.Until.UnixMicro()
 	}
 	for i, p := range v.Parts {
-		r := &c.readers[i]
-		r.Part = p
-		if err := c.prepare(r, f, except); err != nil {
-			return nil, err
-		}
+		c.readers[i].Part = p
 		if f.Projects == nil {
 			c.total.Add(p.Total)
 		}
@@ -76,119 +75,119 @@ func newCorpus(v *shard.View, f *Filter, except ...string) (*corpus, error) {
 			c.excepted += p.ByProject[shard.ShortID(project)].Docs
 		}
 	}
-	return c, nil
+	return c, c.applyFilter(f, except)
 }
 
-func (c *corpus) prepare(r *partReader, f *Filter, except []string) (err error) {
-	if r.dictionary, err = r.Segment.Dictionary(shard.Field); err != nil {
-		return err
-	}
-	having := func(key string, values ...string) *bitset.BitSet {
-		docs := roaring.New()
+func (c *corpus) applyFilter(f *Filter, except []string) (err error) {
+	// admit narrows each part to the documents that have one of the values, or that have none.
+	admit := func(having bool, key string, values ...string) {
+		for i := range c.readers {
+			c.readers[i].marked = bitset.New(uint(len(c.readers[i].Rows)))
+		}
 		for _, value := range values {
-			if err == nil {
-				if err = c.seek(r, key+value); err == nil {
-					c.list.(interface{ OrInto(*roaring.Bitmap) }).OrInto(docs)
+			err = cmp.Or(err, c.eachListing(key+value, whichDocs, func(r *partReader, l *listing) bool {
+				for _, p := range l.postings {
+					r.marked.Set(uint(p.Doc))
 				}
+				return true
+			}))
+		}
+		for i := range c.readers {
+			r := &c.readers[i]
+			if !having {
+				r.marked.FlipRange(0, uint(len(r.Rows)))
 			}
+			r.narrow(r.marked)
 		}
-		return docs.ToBitSet()
-	}
-	lacking := func(key string, values ...string) *bitset.BitSet {
-		return having(key, values...).FlipRange(0, uint(len(r.Rows)))
-	}
-	admit := func(docs *bitset.BitSet) {
-		if r.admitted != nil {
-			docs.InPlaceIntersection(r.admitted)
-		}
-		r.admitted = docs
 	}
 	if f.Projects != nil {
-		r.inProjects = having(shard.ProjectKey, f.Projects...)
-		if r.skipped = r.inProjects.None(); !r.skipped && r.inProjects.Count() == uint(r.Total.Docs) {
-			r.inProjects = nil // which saves a test of each posting
+		admit(true, shard.ProjectKey, f.Projects...)
+		for i := range c.readers {
+			r := &c.readers[i]
+			if r.skipped = r.admitted.None(); r.admitted.Count() == uint(r.Total.Docs) {
+				r.admitted = nil // which saves a test of each posting
+			}
+			r.inProjects, c.confined = r.admitted, c.confined || r.admitted != nil && !r.skipped
 		}
-		r.admitted = r.inProjects
 	}
 	if f.Sessions != nil {
-		admit(having(shard.SessionKey, f.Sessions...))
+		admit(true, shard.SessionKey, f.Sessions...)
 	}
 	if f.Tag != "" {
-		admit(having(shard.TagKey, strings.ToLower(f.Tag)))
+		admit(true, shard.TagKey, strings.ToLower(f.Tag))
 	}
 	if f.Decisions {
-		admit(having(shard.DecisionKey, ""))
-	}
-	if f.Seqs != nil {
-		docs := bitset.New(uint(len(r.Rows)))
-		for i, _ := slices.BinarySearch(f.Seqs, r.First); i < len(f.Seqs) && f.Seqs[i] <= r.Last; i++ {
-			docs.Set(uint(f.Seqs[i] - r.First))
-		}
-		admit(docs)
+		admit(true, shard.DecisionKey, "")
 	}
 	if f.NotSession != "" {
-		admit(lacking(shard.SessionKey, f.NotSession))
+		admit(false, shard.SessionKey, f.NotSession)
 	}
 	if len(except) > 0 {
-		admit(lacking(shard.ProjectKey, except...))
+		admit(false, shard.ProjectKey, except...)
+	}
+	for i := 0; i < len(c.readers) && f.Seqs != nil; i++ {
+		r := &c.readers[i]
+		docs := bitset.New(uint(len(r.Rows)))
+		for j, _ := slices.BinarySearch(f.Seqs, r.First); j < len(f.Seqs) && f.Seqs[j] <= r.Last; j++ {
+			docs.Set(uint(f.Seqs[j] - r.First))
+		}
+		r.narrow(docs)
 	}
 	return err
 }
 
-// seek sets c.list to the postings of term in one part.
-func (c *corpus) seek(r *partReader, term string) (err error) {
-	c.list, err = r.dictionary.PostingsList([]byte(term), nil, c.list)
-	return err
+// narrow admits no more than docs, which it keeps.
+func (r *partReader) narrow(docs *bitset.BitSet) {
+	if r.admitted != nil {
+		docs.InPlaceIntersection(r.admitted)
+	}
+	r.admitted = docs
+}
+
+// searches reports whether document n of the part is of the projects searched.
+func (r *partReader) searches(n uint16) bool {
+	return r.inProjects == nil || r.inProjects.Test(uint(n))
 }
 
 // admits reports whether document n of a part passes the filter.
 func (c *corpus) admits(r *partReader, n uint32) bool {
-	at := r.Rows[n].Time
-	return c.since <= at && at < c.until && (r.admitted == nil || r.admitted.Test(uint(n)))
+	return (r.admitted == nil || r.admitted.Test(uint(n))) && c.since <= r.Rows[n].Time && r.Rows[n].Time < c.until
 }
 
 // frequency returns how many documents of the projects searched hold term.
-func (c *corpus) frequency(term string) (int64, error) {
-	var n uint64
-	for i := range c.readers {
-		r := &c.readers[i]
-		if r.skipped {
-			continue
-		}
-		if r.inProjects == nil {
-			if err := c.seek(r, term); err != nil {
-				return 0, err
-			}
-			n += c.list.Count()
-			continue
-		}
-		docs, err := c.holders(r, term)
-		if err != nil {
-			return 0, err
-		}
-		n += uint64(len(docs))
+func (c *corpus) frequency(term string) (n int64, err error) {
+	need := howMany
+	if c.confined {
+		need = whichDocs
 	}
-	return int64(n), nil
+	err = c.eachListing(term, need, func(r *partReader, l *listing) bool {
+		if r.inProjects == nil {
+			n += int64(l.holders)
+			return true
+		}
+		for _, p := range l.postings {
+			if r.inProjects.Test(uint(p.Doc)) {
+				n++
+			}
+		}
+		return true
+	})
+	return n, err
 }
 
-// entriesWith appends the entries of the projects searched that hold term and that keep accepts, in order. It stops once it has limit.
+// entriesWith appends up to limit entries of the projects searched that hold term and that keep accepts, in order.
 func (c *corpus) entriesWith(entries []int64, term string, limit int, keep func(*partReader, uint32) bool) ([]int64, error) {
-	for i := 0; i < len(c.readers) && len(entries) < limit; i++ {
-		r := &c.readers[i]
-		if r.skipped {
-			continue
-		}
-		docs, err := c.holders(r, term)
-		if err != nil {
-			return nil, err
-		}
-		for j := 0; j < len(docs) && len(entries) < limit; j++ {
-			if keep == nil || keep(r, docs[j]) {
-				entries = append(entries, r.First+int64(docs[j]))
+	err := c.eachListing(term, whichDocs, func(r *partReader, l *listing) bool {
+		for _, p := range l.postings {
+			if r.searches(p.Doc) && (keep == nil || keep(r, uint32(p.Doc))) {
+				if entries = append(entries, r.First+int64(p.Doc)); len(entries) == limit {
+					return false
+				}
 			}
 		}
-	}
-	return entries, nil
+		return true
+	})
+	return entries, err
 }
 
 // admitsEntry is admits for an entry's number.
@@ -222,83 +221,4 @@ func (c *corpus) saturation() saturation {
 
 func (s saturation) of(count float32, length uint32) float32 {
 	return count * s.top / (count + s.base + s.perWord*float32(length))
-}
-
-// postings calls visit for each part of the projects searched with the documents that
-// hold term and the term frequency factor of each. The slices are reused.
-func (c *corpus) postings(term string, s *workspace, visit func(p *shard.Part, docs []uint32, factors []float32)) error {
-	saturation := c.saturation()
-	for i := range c.readers {
-		r := &c.readers[i]
-		if r.skipped {
-			continue
-		}
-		docs, err := c.holders(r, term)
-		if err != nil {
-			return err
-		}
-		n := len(docs)
-		if n == 0 {
-			continue
-		}
-		s.factors = slices.Grow(s.factors[:0], n)[:n]
-		for j, doc := range docs {
-			s.factors[j] = saturation.of(1, r.Lengths[doc])
-		}
-		if err := c.seek(r, shard.RepeatedKey+term); err != nil {
-			return err
-		}
-		for j, repeats := 0, c.iterate(true); ; {
-			posting, err := repeats.Next()
-			if err != nil {
-				return err
-			}
-			if posting == nil {
-				break
-			}
-			doc := uint32(posting.Number())
-			for j < n-1 && docs[j] < doc {
-				j++
-			}
-			if docs[j] == doc {
-				s.factors[j] = saturation.of(float32(posting.Frequency()), r.Lengths[doc])
-			}
-		}
-		visit(r.Part, docs, s.factors)
-	}
-	return nil
-}
-
-// holders returns the documents of the projects searched that hold term, in order. The next call reuses the slice.
-func (c *corpus) holders(r *partReader, term string) ([]uint32, error) {
-	if err := c.seek(r, term); err != nil || c.list.Count() == 0 {
-		return nil, err
-	}
-	n := int(c.list.Count())
-	c.docs = slices.Grow(c.docs[:0], n)[:n]
-	postings := c.iterate(false).(segment.OptimizablePostingsIterator)
-	if doc, single := postings.DocNum1Hit(); single {
-		c.docs[0] = uint32(doc)
-	} else {
-		postings.ActualBitmap().ManyIterator().NextMany(c.docs)
-	}
-	if r.inProjects == nil {
-		return c.docs, nil
-	}
-	kept := 0
-	for _, doc := range c.docs {
-		if c.docs[kept] = doc; r.inProjects.Test(uint(doc)) {
-			kept++
-		}
-	}
-	return c.docs[:kept], nil
-}
-
-// iterate goes through the postings that seek found.
-func (c *corpus) iterate(withCounts bool) segment.PostingsIterator {
-	iterator := c.list.Iterator(withCounts, false, false, c.iterator)
-	if c.list.Count() > 0 { // an empty list has a shared iterator, which must not be reused
-		c.iterator = iterator
-	}
-	return iterator
 }

@@ -63,13 +63,13 @@ func (s signs) score() float64 {
 }
 
 // lookForward sets the followers of the first hit, and of the next ones that are not weak.
-func lookForward(hits []Hit, latest int64) (err error) {
+func lookForward(hits []Hit, s *workspace, latest int64) (err error) {
 	for i := range hits[:min(len(hits), maxLookedFrom)] {
 		hit := &hits[i]
 		if i > 0 && hit.Weak {
 			break // the rest are weak too
 		}
-		if hit.Followers, err = hit.from.followers(hit, latest); err != nil {
+		if hit.Followers, err = hit.from.followers(hit, s, latest); err != nil {
 			return err
 		}
 	}
@@ -101,10 +101,10 @@ func (c *corpus) addNext(f *family) map[int64]int {
 }
 
 // followers considers the later entries that share rare words with the hit, come next in its session, or match the query.
-func (p *pass) followers(hit *Hit, latest int64) ([]int64, error) {
+func (p *pass) followers(hit *Hit, w *workspace, latest int64) ([]int64, error) {
 	c, hits, query := p.corpus, p.hits, p.comparison
 	from := c.Row(hit.Seq)
-	f, err := c.newFamily(&hit.Document, func(seq int64, r shard.Row) bool { return follows(r, seq, from, hit.Seq) && r.Time <= latest })
+	f, err := c.newFamily(&hit.Document, w, func(seq int64, r shard.Row) bool { return follows(r, seq, from, hit.Seq) && r.Time <= latest })
 	if err != nil {
 		return nil, err
 	}

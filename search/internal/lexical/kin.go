@@ -57,19 +57,8 @@ func (c *corpus) add(f *family, seq int64) *kin {
 	return k
 }
 
-// rareHolders returns the entries that hold term, or maxHolders of them if it is not rare.
-func (c *corpus) rareHolders(term string) (entries []int64, err error) {
-	entries, known := c.holdersOf[term]
-	if !known {
-		if entries, err = c.entriesWith(nil, term, maxHolders, nil); err == nil {
-			c.holdersOf[term] = entries
-		}
-	}
-	return entries, err
-}
-
 // newFamily starts with the entries that share most of the rare words of d. It reads only the index.
-func (c *corpus) newFamily(d *shard.Document, accepts func(int64, shard.Row) bool) (*family, error) {
+func (c *corpus) newFamily(d *shard.Document, s *workspace, accepts func(int64, shard.Row) bool) (*family, error) {
 	f := &family{Row: c.Row(d.Seq), seq: d.Seq, members: map[int64]*kin{}, accepts: accepts}
 	var terms []string
 	analyze.Tokens(analyze.Truncate(d.Text, maxKinBytes), func(t *analyze.Token) {
@@ -77,16 +66,14 @@ func (c *corpus) newFamily(d *shard.Document, accepts func(int64, shard.Row) boo
 			terms = append(terms, t.Term)
 		}
 	})
-	type overlap struct {
-		seq    int64
-		weight float64
-		terms  int
-	}
-	var overlaps []overlap
-	places, total := map[int64]int{}, 0.0
+	// The workspace's cells hold the weight and the number of the terms that each entry shares.
+	s.reset(c.Size())
+	var sharers, holders []int64
+	defer func() { s.clean(sharers) }()
+	total := 0.0
 	for _, term := range terms {
-		holders, err := c.rareHolders(term)
-		if err != nil {
+		var err error
+		if holders, err = c.entriesWith(holders[:0], term, maxHolders, nil); err != nil {
 			return nil, err
 		}
 		weight := math.Pow(c.rarity(int64(len(holders))), 2)
@@ -96,18 +83,18 @@ func (c *corpus) newFamily(d *shard.Document, accepts func(int64, shard.Row) boo
 		}
 		total += weight
 		for _, seq := range holders {
-			i, seen := places[seq]
-			if !seen {
-				i, places[seq], overlaps = len(overlaps), len(overlaps), append(overlaps, overlap{seq: seq})
+			if s.cells[seq].terms++; s.cells[seq].terms == 1 {
+				sharers = append(sharers, seq)
 			}
-			overlaps[i].weight += weight
-			overlaps[i].terms++
+			s.cells[seq].score += float32(weight)
 		}
 	}
-	slices.SortFunc(overlaps, func(a, b overlap) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(b.seq, a.seq)) })
-	for i := 0; i < len(overlaps) && len(f.members) < maxSharers; i++ {
-		if k := c.add(f, overlaps[i].seq); k != nil {
-			k.shared, k.terms = overlaps[i].weight/total, overlaps[i].terms
+	slices.SortFunc(sharers, func(a, b int64) int {
+		return cmp.Or(cmp.Compare(s.cells[b].score, s.cells[a].score), cmp.Compare(b, a))
+	})
+	for i := 0; i < len(sharers) && len(f.members) < maxSharers; i++ {
+		if k := c.add(f, sharers[i]); k != nil {
+			k.shared, k.terms = float64(s.cells[k.seq].score)/total, int(s.cells[k.seq].terms)
 			k.words = k.shared * math.Sqrt(2*float64(f.Length)/float64(f.Length+k.Length))
 		}
 	}

@@ -14,11 +14,14 @@ import (
 
 // Ranker runs searches. It limits how many score at once, because each needs memory
 // in proportion to the journal. It is safe for concurrent use.
-type Ranker struct{ workspaces chan *workspace }
+type Ranker struct {
+	workspaces chan *workspace
+	cache      termCache
+}
 
 // NewRanker returns a Ranker, which allocates that memory on first use.
 func NewRanker() *Ranker {
-	r := &Ranker{make(chan *workspace, min(runtime.GOMAXPROCS(0), 4))}
+	r := &Ranker{workspaces: make(chan *workspace, min(runtime.GOMAXPROCS(0), 4))}
 	for range cap(r.workspaces) {
 		r.workspaces <- new(workspace)
 	}

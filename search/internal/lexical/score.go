@@ -11,8 +11,8 @@ import (
 
 // workspace is the memory that one search works in. It is reused by later searches.
 type workspace struct {
-	cells   []cell    // running scores, by entry number
-	factors []float32 // of one term's postings in one part
+	cells []cell // running scores, by entry number
+	dirty bool   // some cell may not be zero
 }
 
 type cell struct {
@@ -22,28 +22,41 @@ type cell struct {
 
 func (s *workspace) reset(size int64) {
 	if int64(cap(s.cells)) <= size {
-		s.cells = make([]cell, size+1, size+size/8+1024)
-		return
+		s.cells = make([]cell, size+size/8+1024)
+	} else if s.dirty {
+		clear(s.cells)
 	}
-	s.cells = s.cells[:size+1]
-	clear(s.cells)
+	s.cells, s.dirty = s.cells[:size+1], true
+}
+
+// clean spares the next reset its work, after a search that changed only the cells of these entries.
+func (s *workspace) clean(changed []int64) {
+	for _, seq := range changed {
+		s.cells[seq] = cell{}
+	}
+	s.dirty = false
 }
 
 // score adds up BM25 for terms in every document.
 func (c *corpus) score(terms []*Term, s *workspace) error {
 	s.reset(c.Size())
+	saturation := c.saturation()
 	for i, t := range terms {
 		bit, weight := uint32(1)<<i, float32(t.Weight) // the bit is 0 from the 33rd term on
 		least := float32(math.MaxFloat32)
-		err := c.postings(t.Term, s, func(p *shard.Part, docs []uint32, factors []float32) {
-			cells := s.cells[p.First:]
-			for j, doc := range docs {
-				cells[doc].score += weight * factors[j]
-				cells[doc].terms |= bit
+		err := c.eachListing(t.Term, howOften, func(r *partReader, l *listing) bool {
+			cells, lowest := s.cells[r.First:], least
+			for _, p := range l.postings {
+				if r.searches(p.Doc) {
+					score := weight * saturation.of(float32(p.Count), r.Lengths[p.Doc])
+					cells[p.Doc].score += score
+					if cells[p.Doc].terms |= bit; score < lowest {
+						lowest = score
+					}
+				}
 			}
-			if len(t.variants) > 0 {
-				least = min(least, weight*slices.Min(factors))
-			}
+			least = lowest
+			return true
 		})
 		if err != nil {
 			return err
@@ -51,13 +64,14 @@ func (c *corpus) score(terms []*Term, s *workspace) error {
 		// A variant scores only in documents that have neither the word nor an earlier variant,
 		// and always less than the lowest score of the word itself.
 		for _, v := range t.variants {
-			err := c.postings(v.Term, s, func(p *shard.Part, docs []uint32, factors []float32) {
-				for j, doc := range docs {
-					if cell := &s.cells[p.First+int64(doc)]; cell.terms&bit == 0 {
-						cell.score += min(float32(v.weight)*factors[j], float32(v.method.weight)*least)
+			err := c.eachListing(v.Term, howOften, func(r *partReader, l *listing) bool {
+				for _, p := range l.postings {
+					if cell := &s.cells[r.First+int64(p.Doc)]; cell.terms&bit == 0 && r.searches(p.Doc) {
+						cell.score += min(float32(v.weight)*saturation.of(float32(p.Count), r.Lengths[p.Doc]), float32(v.method.weight)*least)
 						cell.terms |= bit
 					}
 				}
+				return true
 			})
 			if err != nil {
 				return err
@@ -98,12 +112,13 @@ func (c *corpus) best(n int, s *workspace, favour favour) []candidate {
 	floor := float32(0) // a score below this cannot reach the best n, even with full favour
 	for i := len(c.readers) - 1; i >= 0; i-- {
 		r := &c.readers[i]
-		for doc, cell := range s.cells[r.First : r.Last+1] {
-			if cell.score <= floor || !c.admits(r, uint32(doc)) {
+		cells := s.cells[r.First : r.Last+1]
+		for doc := nextAbove(floor, cells, 0); doc < len(cells) && !r.skipped; doc = nextAbove(floor, cells, doc+1) {
+			if !c.admits(r, uint32(doc)) {
 				continue
 			}
 			row := r.Rows[doc]
-			found = append(found, candidate{Row: row, seq: r.First + int64(doc), words: float64(cell.score), favour: favour.of(row)})
+			found = append(found, candidate{Row: row, seq: r.First + int64(doc), words: float64(cells[doc].score), favour: favour.of(row)})
 			if len(found) >= 2*n {
 				if found = distinct(found, n); len(found) == n {
 					floor = float32(found[n-1].total() / favour.most * 0.999)
@@ -112,6 +127,14 @@ func (c *corpus) best(n int, s *workspace, favour favour) []candidate {
 		}
 	}
 	return distinct(found, n)
+}
+
+// nextAbove returns the index of the first cell from i on that scores above floor, or len(cells). Few do, so this loop is kept tight.
+func nextAbove(floor float32, cells []cell, i int) int {
+	for i < len(cells) && cells[i].score <= floor {
+		i++
+	}
+	return i
 }
 
 // distinct merges copies and keeps the best n.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/thinklog/thinklog/search/internal/mapped"
 	"github.com/thinklog/thinklog/search/internal/shard"
 	"github.com/thinklog/thinklog/search/internal/vector"
 )
@@ -176,7 +175,7 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more b
 		}
 	}
 	hits = append(hits, weak...)
-	return hits, more, mapped.Guard(func() error { return lookForward(hits, q.latest()) })
+	return hits, more, r.withWorkspace(func(s *workspace) error { return lookForward(hits, s, q.latest()) })
 }
 
 // searchOnce reads and ranks the best candidates that are not of the projects in except.
@@ -184,7 +183,7 @@ func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, except []string
 	var found []candidate
 	var m *matcher
 	err = r.withWorkspace(func(s *workspace) error {
-		c, err := newCorpus(v, &q.Filter, except...)
+		c, err := r.newCorpus(v, &q.Filter, except...)
 		if err != nil || c.excepted >= c.total.Docs {
 			return err
 		}

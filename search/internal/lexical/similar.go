@@ -52,7 +52,7 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter
 	var terms []*Term
 	var found []candidate
 	err := r.withWorkspace(func(s *workspace) error {
-		c, err := newCorpus(v, &f)
+		c, err := r.newCorpus(v, &f)
 		if err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (c *corpus) addClose(found []candidate, n int, comparison *vector.Compariso
 // compare takes the cosine of two texts. Terms that only d holds are given the
 // mean weight of the others, which saves looking them up.
 func compare(terms []*Term, d *shard.Document, c *candidate) Likeness {
-	counts := map[string]int{}
+	counts := make(map[string]int, min(int(c.Length), maxCompared))
 	analyze.Tokens(analyze.Truncate(d.Text, maxComparedBytes), func(t *analyze.Token) {
 		if t.Distinctive() && (len(counts) < maxCompared || counts[t.Term] > 0) {
 			counts[t.Term]++

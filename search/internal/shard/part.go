@@ -3,8 +3,10 @@ package shard
 import (
 	"fmt"
 	"hash/crc32"
+	"math"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/blevesearch/bleve/v2/document"
@@ -27,13 +29,20 @@ func init() {
 type Part struct {
 	span
 	table
-	name      string // see partName
-	Segment   segment.Segment
-	file      os.FileInfo     // a shard's postings file when it was opened; nil for a part in memory
-	path      string          // of a shard's folder
-	textBytes int             // how much text a part in memory was made from
-	leftOut   *roaring.Bitmap // the segment's documents that are outside span; nil except in an excerpt
+	ID        uint64               // no other part of this process has it
+	name      string               // see partName
+	Segment   segment.Segment      // nil if the part has Light instead
+	Light     map[string][]Posting // by term
+	file      os.FileInfo          // a shard's postings file when it was opened; nil for a part in memory
+	path      string               // of a shard's folder
+	textBytes int                  // how much text a part in memory was made from
+	leftOut   *roaring.Bitmap      // the segment's documents that are outside span; nil except in an excerpt
 }
+
+var partIDs atomic.Uint64
+
+// Posting says that document Doc of a part holds a term Count times.
+type Posting struct{ Doc, Count uint16 }
 
 // Field is the name of the only field in a segment.
 const Field = "t"
@@ -56,27 +65,50 @@ const headingWeight = 3
 
 // newPart indexes docs, which lie within s, in memory.
 func newPart(s span, docs []Document) (*Part, error) {
-	p := &Part{span: s, textBytes: textBytes(docs), table: table{Rows: make([]Row, s.count())}}
 	analyzed := make([]index.Document, s.count())
-	words := map[string]bool{}
 	for i := range analyzed {
 		d := document.NewDocument("")
 		d.AddIDField() // Bleve requires an ID field; nothing reads it
-		if len(docs) > 0 && docs[0].Seq == s.First+int64(i) {
-			var terms termField
-			terms, p.Rows[i] = analyzeDocument(&docs[0], words)
-			d.AddField(terms)
-			docs = docs[1:]
-		}
 		analyzed[i] = d
 	}
-	p.Words = joinWords(words)
-	p.computeTotals()
+	p := analyzePart(s, docs, func(n int64, terms termField) { analyzed[n].(*document.Document).AddField(terms) })
 	var err error
 	if p.Segment, _, err = new(zap.ZapPlugin).New(analyzed); err != nil {
 		return nil, fmt.Errorf("index entries %d to %d: %w", s.First, s.Last, err)
 	}
 	return p, nil
+}
+
+// newTailPart is newPart, but spares a part that will never become a shard the cost of a segment.
+// Most writes replace such a part.
+func newTailPart(s span, docs []Document) (*Part, error) {
+	size := textBytes(docs)
+	if !s.small() || size >= heavyBytes {
+		return newPart(s, docs)
+	}
+	light := make(map[string][]Posting, size/8)
+	p := analyzePart(s, docs, func(n int64, terms termField) {
+		for term, f := range terms {
+			light[term] = append(light[term], Posting{uint16(n), uint16(min(f.Frequency(), math.MaxUint16))})
+		}
+	})
+	p.Light = light
+	return p, nil
+}
+
+// analyzePart returns a part without postings, and gives add the terms of each document.
+func analyzePart(s span, docs []Document, add func(n int64, terms termField)) *Part {
+	p := &Part{ID: partIDs.Add(1), span: s, textBytes: textBytes(docs), table: table{Rows: make([]Row, s.count())}}
+	words := map[string]bool{}
+	for i := range docs {
+		n := docs[i].Seq - s.First
+		var terms termField
+		terms, p.Rows[n] = analyzeDocument(&docs[i], words)
+		add(n, terms)
+	}
+	p.Words = joinWords(words)
+	p.computeTotals()
+	return p
 }
 
 // analyzeDocument returns the terms and the table row of d. It also adds to words
@@ -171,7 +203,11 @@ func (f termField) AnalyzedTokenFrequencies() index.TokenFrequencies {
 	return index.TokenFrequencies(f)
 }
 
-func (p *Part) retain() { p.Segment.AddRef() }
+func (p *Part) retain() {
+	if p.file != nil {
+		p.Segment.AddRef()
+	}
+}
 
 // release unmaps a shard once its last user is done.
 func (p *Part) release() {

@@ -13,7 +13,7 @@ func (s span) count() int64 { return s.Last - s.First + 1 }
 // Parts come in these sizes, and each starts after a multiple of its size. So every process
 // divides the journal in the same way, and a part is a subtree of the Merkle log.
 var (
-	shardSizes = []int64{16384, 2048, 256} // always written to disk
+	shardSizes = []int64{16384, 2048, 256} // always written to disk; searches number a part's documents in 16 bits
 	smallSizes = []int64{64, 16, 4, 1}     // written to disk only if they are heavy
 	tailSizes  = append([]int64{256}, smallSizes...)
 	allSizes   = slices.Concat(shardSizes, smallSizes)

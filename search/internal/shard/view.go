@@ -279,7 +279,7 @@ func (pl *planner) addTail(gaps []span) (err error) {
 			return err
 		}
 		index := func() (err error) {
-			if parts[i], err = newPart(s, docs); err == nil {
+			if parts[i], err = newTailPart(s, docs); err == nil {
 				parts[i].name = name
 			}
 			return err
