@@ -9,6 +9,7 @@ import (
 	"context"
 	"log/slog"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -54,7 +55,8 @@ type Engine struct {
 	journal  *store.Journal
 	index    *search.Index
 	pager    export.Pager
-	finished atomic.Bool // Finish was called
+	relating chan struct{} // has a token for each write that is looking for related thoughts
+	finished atomic.Bool   // Finish was called
 }
 
 // Errors that a caller can mend match one of these.
@@ -74,7 +76,7 @@ func Open(c Config) *Engine {
 	if c.Log == nil {
 		c.Log = slog.New(slog.DiscardHandler)
 	}
-	e := &Engine{config: c, journal: store.Open(c.Home)}
+	e := &Engine{config: c, journal: store.Open(c.Home), relating: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 	e.index = search.OpenWithModel(filepath.Join(c.Home, "index"), filepath.Join(c.Home, "model"), e.readDocuments, c.Log)
 	return e
 }

@@ -64,10 +64,11 @@ func (e *Engine) Step(ctx context.Context, c Caller, s Step) (Guidance, error) {
 	}
 	var related []recall.Precedent
 	if stepped.Entry.Seq != 0 && stepped.Explores() {
-		e.relate(ctx, w.Scope, func(r *recall.Reader) (err error) {
+		notes := e.relate(ctx, w.Scope, func(r *recall.Reader) (err error) {
 			related, err = r.RelateWorkflow(&stepped.Entry)
 			return err
 		})
+		w.Notes = append(w.Notes, notes...)
 	}
 	return Guidance(reply.NewGuidance(&call, &stepped, w.Notes, related)), nil
 }

@@ -64,13 +64,14 @@ func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, erro
 	if written.Resent {
 		return Recorded(recorded), nil
 	}
-	e.relate(ctx, w.Scope, func(r *recall.Reader) error {
+	notes := e.relate(ctx, w.Scope, func(r *recall.Reader) error {
 		related, mayReplace, err := r.RelateThought(&written.Entry)
 		if err == nil {
 			recorded.Relate(related, mayReplace)
 		}
 		return err
 	})
+	recorded.Notes = append(recorded.Notes, notes...)
 	return Recorded(recorded), nil
 }
 

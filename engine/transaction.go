@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -115,10 +116,20 @@ func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func
 // noWaiting is the patience of a caller that must not pay for an index that is being rebuilt.
 const noWaiting = -1
 
-// relate looks for what bears on an entry that is on disk already, so a failure is only logged.
-func (e *Engine) relate(ctx context.Context, s *scope.Scope, look func(*recall.Reader) error) {
+// relatePatience is how long a write waits for its turn to look for related thoughts. That search
+// is most of a write's cost, so a server that has fallen further behind catches up by leaving it out.
+const relatePatience = 500 * time.Millisecond
+
+// relate looks for what bears on an entry that is on disk already, so a failure is only logged. It returns notes for the caller.
+func (e *Engine) relate(ctx context.Context, s *scope.Scope, look func(*recall.Reader) error) (notes []string) {
 	if e.config.NoRelated {
-		return
+		return nil
+	}
+	select {
+	case e.relating <- struct{}{}:
+		defer func() { <-e.relating }()
+	case <-time.After(relatePatience):
+		return []string{"The server is busy, so related thoughts were not looked for: use recall."}
 	}
 	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) error {
 		return e.journal.View(ctx, func(r *store.Reader) error { return look(recall.NewReader(entry.NewSnapshot(r, s), index)) })
@@ -126,6 +137,7 @@ func (e *Engine) relate(ctx context.Context, s *scope.Scope, look func(*recall.R
 	if err != nil && ctx.Err() == nil {
 		e.config.Log.Warn("cannot look for related thoughts", "error", err)
 	}
+	return nil
 }
 
 // convert returns f of each item. The result is never nil, so that it is a list in JSON.
