@@ -13,7 +13,7 @@ import (
 func (e *Engine) Backup(ctx context.Context, path string) error {
 	// A timer that names the wrong home must not back up an empty journal for months.
 	if !e.journal.Exists() {
-		return problem.NotFound("there is no journal in %s: name its folder with --home", e.config.Home)
+		return problem.NotFound("there is no journal in %s: name its folder with --home, or its database with --database", e)
 	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return problem.NotFound("there is no folder %s: create it first", filepath.Dir(path))
@@ -49,7 +49,7 @@ func (e *Engine) Restore(ctx context.Context, backup string) (r Restored, err er
 	if err != nil || !info.Mode().IsRegular() {
 		return r, problem.NotFound("there is no file %s: name one that `thinklog backup` wrote", backup)
 	}
-	if own, err := os.Stat(filepath.Join(e.config.Home, "journal.db")); err == nil && os.SameFile(info, own) {
+	if own, err := os.Stat(filepath.Join(e.config.Home, "journal.db")); err == nil && os.SameFile(info, own) && e.config.Database == "" {
 		return r, problem.Invalid("%s is the journal itself: name a backup", backup)
 	}
 	done, err := e.journal.Restore(ctx, backup)

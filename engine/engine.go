@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,6 +34,8 @@ type (
 // Config sets up an Engine. Only Home is required.
 type Config struct {
 	Home string
+	// Database is the URL of the PostgreSQL database that has the journal, or "" for the file in Home.
+	Database string
 	// Project is the name or absolute path for callers that give none.
 	Project string
 	// Dir is the absolute path of the working folder, or "". Its repository is used for a project that is given by name.
@@ -52,11 +55,13 @@ type Config struct {
 // Engine works on the journal in one home. It is safe for concurrent use, also by many processes.
 type Engine struct {
 	config   Config
+	dir      string // for what belongs to this journal and is not in it: the index, syncs and erasures under way
 	journal  *store.Journal
 	index    *search.Index
 	pager    export.Pager
 	relating chan struct{} // has a token for each write that is looking for related thoughts
 	finished atomic.Bool   // Finish was called
+	stop     func()        // ends followHosts, and waits for it
 }
 
 // Errors that a caller can mend match one of these.
@@ -76,10 +81,26 @@ func Open(c Config) *Engine {
 	if c.Log == nil {
 		c.Log = slog.New(slog.DiscardHandler)
 	}
-	e := &Engine{config: c, journal: store.Open(c.Home), relating: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
-	e.index = search.OpenWithModel(filepath.Join(c.Home, "index"), filepath.Join(c.Home, "model"), e.readDocuments, c.Log)
+	e := &Engine{config: c, dir: c.Home, journal: store.Open(c.Home), relating: make(chan struct{}, 2*runtime.GOMAXPROCS(0)), stop: func() {}}
+	if c.Database != "" {
+		e.dir = filepath.Join(c.Home, "database") // the home may have a journal of its own too
+		e.journal = store.OpenPostgres(c.Database, e.dir)
+	}
+	e.index = search.OpenWithModel(filepath.Join(e.dir, "index"), filepath.Join(c.Home, "model"), e.readDocuments, e.journal.ShareVectors, c.Log)
+	if c.Database != "" {
+		ctx, cancel := context.WithCancel(context.Background())
+		var following sync.WaitGroup
+		following.Go(func() { e.followHosts(ctx) })
+		e.stop = func() {
+			cancel()
+			following.Wait()
+		}
+	}
 	return e
 }
+
+// String says where the journal is: a folder, or a database without its user and password.
+func (e *Engine) String() string { return e.journal.String() }
 
 // Ready opens the journal, and reports why it cannot. Other methods do so themselves.
 func (e *Engine) Ready(ctx context.Context) error {
@@ -91,6 +112,7 @@ func (e *Engine) Ready(ctx context.Context) error {
 
 // Close stops background work and releases the home.
 func (e *Engine) Close() error {
+	e.stop()
 	e.index.Close()
 	return e.journal.Close()
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
 
 // fixture is an engine on a real journal, with a clock that tests move.
@@ -28,10 +30,12 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t}
 	start := time.Now()
-	f.Engine = Open(Config{Home: t.TempDir(), Project: "app", Patience: time.Minute, Now: func() time.Time { return start.Add(time.Duration(f.elapsed.Add(1e3))) }})
+	f.Engine = Open(Config{Home: t.TempDir(), Database: postgrestest.Database(t), Project: "app", Patience: time.Minute, Now: func() time.Time { return start.Add(time.Duration(f.elapsed.Add(1e3))) }})
 	t.Cleanup(func() { check(t, f.Close()) })
 	return f
 }
+
+func TestMain(m *testing.M) { os.Exit(postgrestest.Run(m)) }
 
 func (f *fixture) wait(d time.Duration) { f.elapsed.Add(int64(d)) }
 

@@ -30,7 +30,7 @@ type Erased struct {
 }
 
 // Erase removes text from the journal and the index, while other processes use them. A nil error means
-// that it is in no file of the home. After an error, this or any other erasure finishes the job.
+// that it is in no file of the home; PostgreSQL keeps it for longer in its own. After an error, this or any other erasure finishes the job.
 func (e *Engine) Erase(ctx context.Context, c Caller, q Erasure) (Erased, error) {
 	all := Erasures{Filter: Filter{Project: q.Project}, DryRun: q.DryRun}
 	if q.ID != "" {
@@ -68,7 +68,7 @@ func (e *Engine) EraseAll(ctx context.Context, c Caller, q Erasures) (result Era
 }
 
 func (e *Engine) erase(ctx context.Context, view entry.View, author string, q erase.Request) (erase.Result, error) {
-	eraser := erase.Eraser{Home: e.config.Home, Journal: e.journal, Index: e.index, View: view, Author: author, Now: e.config.Now}
+	eraser := erase.Eraser{Home: e.dir, Journal: e.journal, Index: e.index, View: view, Author: author, Now: e.config.Now}
 	erased, err := eraser.Erase(ctx, q)
 	if err == nil && !q.DryRun {
 		e.completeIndex(ctx)

@@ -25,7 +25,7 @@ func TestImportersCheckAccess(t *testing.T) {
 			}
 		}
 	}
-	confined := Open(Config{Home: f.config.Home, Project: "app", Confined: true})
+	confined := Open(Config{Home: f.config.Home, Database: f.config.Database, Project: "app", Confined: true})
 	defer confined.Close()
 	if _, err := confined.Import(t.Context(), Caller{}, Import{Files: file(`{"thought": "x", "project": "web"}`)}); !errors.Is(err, ErrDenied) {
 		t.Errorf("a confined engine gave %v", err)

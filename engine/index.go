@@ -50,8 +50,13 @@ func (e *Engine) completeIndex(ctx context.Context) {
 // With a model, it also spends up to two seconds on embedding what this engine wrote.
 func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
 	e.finished.Store(true)
-	if erasing, err := erase.Pending(e.config.Home); erasing || err != nil {
+	if erasing, err := erase.Pending(e.dir); erasing || err != nil {
 		return err // what it built would be outdated at once, and the erasure rebuilds the index when it ends
+	}
+	if e.config.Database != "" {
+		if err := e.purgeIfOutdated(ctx); err != nil {
+			return err
+		}
 	}
 	return e.index.Finish(ctx, time.Now().Add(budget))
 }
@@ -80,7 +85,7 @@ func (e *Engine) Status(ctx context.Context) (s Status, err error) {
 	if s.Unsharded, s.Unsearchable, err = e.index.Check(ctx); err != nil {
 		return s, err
 	}
-	if s.ErasePending, err = erase.Pending(e.config.Home); err != nil {
+	if s.ErasePending, err = erase.Pending(e.dir); err != nil {
 		return s, err
 	}
 	err = e.journal.View(ctx, func(r *store.Reader) (err error) {

@@ -62,7 +62,7 @@ type Merged struct {
 func (e *Engine) MergeProjects(ctx context.Context, c Caller, from, into string) (merged Merged, err error) {
 	at := e.host().Locate(from)
 	err = e.journal.Exclusively(ctx, func() error {
-		if pending, err := erase.Pending(e.config.Home); pending || err != nil {
+		if pending, err := erase.Pending(e.dir); pending || err != nil {
 			return cmp.Or(err, errors.New("an erasure was cut short, so nothing was merged: run that `thinklog erase` again first"))
 		}
 		return e.changeProjects(ctx, c, input.New(nil), func(w *write.Writer) error {

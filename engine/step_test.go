@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
 
 func nth(n int, request string) Step {
@@ -109,7 +110,7 @@ func randomStep(t *rapid.T, last Guidance) Step {
 func TestAnySequenceOfCallsReplays(t *testing.T) {
 	completions := 0
 	rapid.Check(t, func(rt *rapid.T) {
-		config := Config{Home: t.TempDir(), Project: "app", NoRelated: true}
+		config := Config{Home: t.TempDir(), Database: postgrestest.Database(t), Project: "app", NoRelated: true}
 		live := Open(config)
 		defer live.Close()
 		told := map[string]Guidance{} // the last accepted answer for each workflow

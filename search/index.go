@@ -10,6 +10,7 @@ import (
 	"github.com/thinklog/thinklog/search/internal/lexical"
 	"github.com/thinklog/thinklog/search/internal/meaning"
 	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Index searches one journal. It is safe for concurrent use.
@@ -25,15 +26,16 @@ type Index struct {
 //
 // If dir cannot be written, searches use the shards that it has and index all other entries in memory.
 func Open(dir string, source Source, log *slog.Logger) *Index {
-	return OpenWithModel(dir, "", source, log)
+	return OpenWithModel(dir, "", source, nil, log)
 }
 
 // OpenWithModel is like Open, and also ranks by meaning whenever a model is installed in modelDir.
-func OpenWithModel(dir, modelDir string, source Source, log *slog.Logger) *Index {
+// share is the journal's ShareVectors, or nil.
+func OpenWithModel(dir, modelDir string, source Source, share func(context.Context, string, []store.Vector, func() error) error, log *slog.Logger) *Index {
 	parts := shard.Open(dir, source.internal, log)
 	return &Index{
 		source: source, parts: parts, ranker: lexical.NewRanker(),
-		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), modelDir, source.internal, parts, log),
+		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), modelDir, source.internal, share, parts, log),
 	}
 }
 

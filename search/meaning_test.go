@@ -20,7 +20,7 @@ import (
 
 // openWithModel returns an index with a tiny model. It embeds only when it is told to.
 func openWithModel(t *testing.T, home string, source Source) *Index {
-	ix := OpenWithModel(filepath.Join(home, "index"), filepath.Join(home, "model"), source, slog.New(slog.DiscardHandler))
+	ix := OpenWithModel(filepath.Join(home, "index"), filepath.Join(home, "model"), source, nil, slog.New(slog.DiscardHandler))
 	t.Cleanup(ix.Close)
 	ix.meaning.Finish(t.Context())
 	folder := t.TempDir()

@@ -12,8 +12,8 @@ import (
 // Backup writes a consistent copy of the journal to path while writes go on.
 // The copy appears whole or not at all.
 func (j *Journal) Backup(ctx context.Context, path string) error {
-	return j.withConn(ctx, j.readers, func(file *sqlite.File, _ *conn.Conn) error {
-		if err := file.CopyTo(ctx, path); err != nil {
+	return j.with(ctx, j.readers, func() error {
+		if err := j.db.CopyTo(ctx, path); err != nil {
 			return fmt.Errorf("back up to %s: %w", path, err)
 		}
 		return nil
@@ -33,10 +33,11 @@ type Restored struct {
 // Restore verifies a backup and puts it in place of the journal, which may be damaged or in use by other processes.
 func (j *Journal) Restore(ctx context.Context, backup string) (done Restored, err error) {
 	err = j.Exclusively(ctx, func() error {
-		done.Kept, err = sqlite.Restore(ctx, j.path, backup, deriveFormat2, func(c *conn.Conn) error {
+		verify := func(c *conn.Conn) error {
 			_, err := (&Reader{c}).Verify(nil)
 			return err
-		})
+		}
+		done.Kept, err = sqlite.Restore(ctx, j.path, backup, deriveFormat2, verify, j.db.Replace)
 		if err == nil && done.Kept != "" {
 			// The restore has succeeded, and the journal that it replaced may well be unreadable.
 			_ = sqlite.ReadCopy(ctx, done.Kept, func(replaced *conn.Conn) error {
@@ -76,7 +77,7 @@ func (done *Restored) compare(replaced, restored *Reader) error {
 // Exclusively calls do while no Restore, and no other call of Exclusively, runs in any process. An erasure takes
 // many transactions, and a restore between them would bring its text back. Reads and writes go on.
 func (j *Journal) Exclusively(ctx context.Context, do func() error) error {
-	return j.explain(sqlite.WithLock(ctx, j.path, "erase.lock", do))
+	return j.db.Explain(j.db.Exclusively(ctx, "erase", do))
 }
 
 // KeptCopies returns the paths of the copies that migrations and restores have left in the home.

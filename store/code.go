@@ -64,7 +64,7 @@ func (r *Reader) mentions(column, prefix string, f Filter) ([]Mention, error) {
 			}
 		}
 		return m, err
-	}, "SELECT e.seq, m.path, e.time, e.decision, e.workflow FROM files m CROSS JOIN entries e ON e.seq = m.seq"+c.String(), c.args...)
+	}, "SELECT e.seq, m.path, e.time, e.decision, e.workflow FROM files m CROSS JOIN entries e ON e.seq = m.seq"+c.String()+" ORDER BY m.path, m.seq", c.args...)
 }
 
 func (b *Body) headKeys() []driver.Value {

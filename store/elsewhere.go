@@ -5,7 +5,7 @@ import "github.com/thinklog/thinklog/store/internal/conn"
 // NoteErasedElsewhere records that another journal has erased the entry with this uid, which need not have arrived yet.
 // The note erases nothing, and goes when the entry is erased here.
 func (tx *Tx) NoteErasedElsewhere(uid ID) error {
-	return tx.c.Exec("INSERT OR IGNORE INTO erased_elsewhere VALUES (?)", uid)
+	return tx.c.Exec("INSERT INTO erased_elsewhere VALUES (?) ON CONFLICT DO NOTHING", uid)
 }
 
 // IsErasedElsewhere reports whether there is such a note.

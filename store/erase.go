@@ -80,7 +80,7 @@ func (tx *Tx) wipe(e *Entry) error {
 	if err := tx.c.Exec("DELETE FROM erased_elsewhere WHERE uid = ?", e.UID); err != nil {
 		return err
 	}
-	return tx.c.Exec("UPDATE entries SET time = ?, decision = 0, erased = 1 WHERE seq = ?", e.Appended.UnixMicro(), e.Seq)
+	return tx.c.Exec("UPDATE entries SET time = ?, decision = FALSE, erased = TRUE WHERE seq = ?", e.Appended.UnixMicro(), e.Seq)
 }
 
 // RemoveProject forgets a project's name, paths and remotes. Copies of them stay on disk until Scrub.
@@ -100,6 +100,9 @@ func (tx *Tx) deleteForGood(table, where string, args ...any) error {
 }
 
 func (tx *Tx) rewriteLater(table string) error {
+	if !sqlite.Owns(tx.c) {
+		return nil
+	}
 	return tx.c.Exec("INSERT OR IGNORE INTO tables_to_rewrite VALUES (?)", table)
 }
 
@@ -123,7 +126,12 @@ func (tx *Tx) rewrite(table string) error {
 // Scrub removes what is left of erased text outside the journal's rows: in unused space, in the
 // write-ahead log, and in the KeptCopies, which it deletes. A nil error means that it is gone.
 // It rewrites the narrow tables that lost rows, one transaction each.
+// In PostgreSQL it can only delete the KeptCopies: dead rows and the server's logs are out of its reach.
 func (j *Journal) Scrub(ctx context.Context) error {
+	file, ok := j.db.(*sqlite.Database)
+	if !ok {
+		return j.db.Explain(sqlite.RemoveKeptCopies(ctx, j.path))
+	}
 	var tables []string
 	err := j.View(ctx, func(r *Reader) (err error) {
 		tables, err = conn.Collect(r.c, conn.Value[string], "SELECT name FROM tables_to_rewrite")
@@ -139,9 +147,9 @@ func (j *Journal) Scrub(ctx context.Context) error {
 		time.Sleep(sqlite.RetryInterval) // other processes get the lock in between
 	}
 	if err := sqlite.RemoveKeptCopies(ctx, j.path); err != nil {
-		return j.explain(err)
+		return j.db.Explain(err)
 	}
-	return j.withConn(ctx, j.writer, func(_ *sqlite.File, c *conn.Conn) error { return sqlite.EmptyWAL(ctx, c) })
+	return j.with(ctx, j.writer, func() error { return file.EmptyWAL(ctx) })
 }
 
 // ErasedEntry is what remains of an entry once it is erased.
@@ -177,5 +185,5 @@ func (r *Reader) erased(c clause) ([]ErasedEntry, error) {
 		e.Project = project
 		return e, err
 	}, "SELECT envelope, project, coalesce(length(body), 0), coalesce(thought, 0) FROM entries INDEXED BY erased_by_time"+joinBodies+
-		" LEFT JOIN erased_sizes USING (seq)"+c.String(), c.args...)
+		" LEFT JOIN erased_sizes USING (seq)"+c.String()+" ORDER BY time, seq", c.args...)
 }

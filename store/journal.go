@@ -1,19 +1,17 @@
-// Package store is thinklog's journal: an append-only SQLite file whose entries
-// are the leaves of a Merkle log. Any number of processes may use one at once.
+// Package store is thinklog's journal: an append-only SQLite file or PostgreSQL database whose
+// entries are the leaves of a Merkle log. Any number of processes may use one at once.
 //
 // It is public for the sake of programs that already use it. To embed thinklog, use package engine.
 package store
 
 import (
 	"context"
-	"errors"
-	"os"
+	"fmt"
 	"path/filepath"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/postgres"
 	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
@@ -23,124 +21,80 @@ var ErrUnusable = sqlite.ErrUnusable
 
 const maxReaders = 6
 
-// Journal is the file journal.db in a home folder. It is safe for concurrent use.
+// database is what differs between SQLite and PostgreSQL. The queries are the same for both.
+type database interface {
+	fmt.Stringer
+	Exists() bool
+	Read(ctx context.Context, read func(*conn.Conn) error) error
+	Write(ctx context.Context, waitingSince time.Time, write func(*conn.Conn) error) error // one at a time
+	Exclusively(ctx context.Context, name string, do func() error) error
+	CopyTo(ctx context.Context, path string) error
+	Replace(ctx context.Context, draft, keepAs string) (kept string, err error)
+	Explain(err error) error
+	Close() error
+}
+
+// Journal is the file journal.db in a home folder, or a PostgreSQL database. It is safe for concurrent use.
 type Journal struct {
-	path string
+	path string // of the file; with PostgreSQL, only the KeptCopies are named after it
+	db   database
 
-	writer, readers *conn.Pool
-	commits         int // guarded by the writer's permit
+	writer, readers permits
 	queue           queue
-
-	mu     sync.Mutex
-	file   *sqlite.File              // nil until the first use
-	opened atomic.Pointer[time.Time] // when file was
 }
 
 // Open returns the journal in home without touching the disk. The first call
 // that needs the file creates, checks or migrates it; if that fails, so does the
 // call, and the next one tries again.
 func Open(home string) *Journal {
-	return &Journal{path: filepath.Join(home, "journal.db"), writer: conn.NewPool(1), readers: conn.NewPool(maxReaders)}
+	j := &Journal{path: filepath.Join(home, "journal.db"), writer: make(permits, 1), readers: make(permits, maxReaders)}
+	j.db = sqlite.New(j.path, deriveFormat2)
+	return j
 }
 
-// Exists reports whether there is a file, without creating one.
-func (j *Journal) Exists() bool {
-	_, err := os.Stat(j.path)
-	return err == nil
+// OpenPostgres is like Open, for the database that a postgres:// URL names. Restore keeps the journal that it replaces in dir.
+func OpenPostgres(url, dir string) *Journal {
+	j := Open(dir)
+	j.db = postgres.New(url, j.path, deriveFormat2)
+	return j
 }
+
+// String says where the journal is. It holds no password.
+func (j *Journal) String() string { return j.db.String() }
+
+// Exists reports whether there is a journal, without creating one.
+func (j *Journal) Exists() bool { return j.db.Exists() }
 
 // Close waits for transactions in progress and releases the file.
 func (j *Journal) Close() error {
-	for _, pool := range []*conn.Pool{j.readers, j.writer} {
-		for range cap(pool.Permits()) {
-			<-pool.Permits()
-			defer pool.Release()
+	for _, p := range []permits{j.readers, j.writer} {
+		for range cap(p) {
+			p <- struct{}{}
+			defer p.release()
 		}
 	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.closeFile()
-}
-
-func (j *Journal) closeFile() error {
-	file := j.file
-	if j.file = nil; file == nil {
-		j.closeIdle()
-		return nil
-	}
-	return file.Close(j.writer, j.readers)
-}
-
-func (j *Journal) closeIdle() {
-	j.writer.CloseIdle()
-	j.readers.CloseIdle()
+	return j.db.Close()
 }
 
 // View calls read with a consistent snapshot. read must not call View or Update.
 func (j *Journal) View(ctx context.Context, read func(*Reader) error) error {
-	return j.withConn(ctx, j.readers, func(_ *sqlite.File, c *conn.Conn) error {
-		if err := c.Exec("BEGIN"); err != nil {
-			return err
-		}
-		defer c.Rollback()
-		if err := sqlite.CheckFormat(c, false); err != nil {
-			return err
-		}
-		return read(&Reader{c})
+	return j.with(ctx, j.readers, func() error {
+		return j.db.Read(ctx, func(c *conn.Conn) error { return read(&Reader{c}) })
 	})
 }
 
-// withConn waits for a permit from pool, and calls use with a connection.
-func (j *Journal) withConn(ctx context.Context, pool *conn.Pool, use func(*sqlite.File, *conn.Conn) error) error {
-	if err := pool.Acquire(ctx); err != nil {
-		return err
-	}
-	defer pool.Release()
-	return j.borrow(ctx, pool, use)
-}
+// permits has a token for each connection that is in use.
+type permits chan struct{}
 
-// borrow calls use with a connection from pool. The caller holds a permit.
-func (j *Journal) borrow(ctx context.Context, pool *conn.Pool, use func(*sqlite.File, *conn.Conn) error) (err error) {
-	file, c, err := j.connect(ctx, pool)
-	if err != nil {
-		return j.explain(err)
-	}
-	defer func() {
-		if pool.Put(c); sqlite.SpoilsConnections(err) {
-			j.closeIdle()
-		}
-	}()
-	c.Context = ctx
-	return j.explain(use(file, c))
-}
+func (p permits) release() { <-p }
 
-// connect returns a connection to the file that is at the journal's path now, even if that was replaced.
-func (j *Journal) connect(ctx context.Context, pool *conn.Pool) (file *sqlite.File, c *conn.Conn, err error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.file != nil {
-		err = j.file.Check(ctx)
-		// A home that could not be written may have been mended.
-		if errors.Is(err, sqlite.ErrReopen) || err == nil && pool == j.writer && j.file.NotWritable() != nil {
-			err = j.closeFile()
-		}
+// with waits for a permit, calls do, and explains its error.
+func (j *Journal) with(ctx context.Context, p permits, do func() error) error {
+	select {
+	case p <- struct{}{}:
+		defer p.release()
+		return j.db.Explain(do())
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	if err == nil && j.file == nil {
-		j.file, err = sqlite.Open(ctx, j.path, deriveFormat2)
-		j.opened.Store(new(time.Now()))
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if c = pool.Take(j.file.DB); c != nil {
-		return j.file, c, nil
-	}
-	if c, err = conn.New(ctx, j.file.DB); err == nil && pool == j.writer {
-		if err = sqlite.LeaveWaitingToRetry(c); err != nil {
-			c.Close()
-		}
-	}
-	return j.file, c, err
 }
-
-func (j *Journal) explain(err error) error { return sqlite.Explain(j.path, err) }

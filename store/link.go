@@ -87,6 +87,8 @@ func (r *Reader) Backlinks(e *Entry) ([]Backlink, error) {
 		return b, err
 	}, "SELECT l.seq, t.seq, l.type FROM "+targets+" CROSS JOIN links l ON l.target = t.uid CROSS JOIN entries e ON e.seq = l.seq"+
 		" WHERE "+match+" = ?1 AND t.project = ?2 AND e.project = ?2", key, e.Project)
-	slices.SortStableFunc(links, func(a, b Backlink) int { return cmp.Compare(a.Seq, b.Seq) })
+	slices.SortFunc(links, func(a, b Backlink) int {
+		return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Target, b.Target), cmp.Compare(a.Type, b.Type))
+	})
 	return links, err
 }

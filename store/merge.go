@@ -15,10 +15,12 @@ func (tx *Tx) MergeProject(from, into ID) error {
 	}
 	for _, statement := range []string{
 		"UPDATE project_merges SET project = ?2 WHERE project = ?1",
-		"INSERT OR REPLACE INTO project_merges SELECT ?1, ?2, coalesce(min(seq), 0), coalesce(max(seq), 0) FROM entries WHERE project = ?1",
+		"INSERT INTO project_merges SELECT ?1, ?2, coalesce(min(seq), 0), coalesce(max(seq), 0) FROM entries WHERE project = ?1" +
+			" ON CONFLICT (merged) DO UPDATE SET project = excluded.project, first_seq = excluded.first_seq, last_seq = excluded.last_seq",
 		"UPDATE entries SET project = ?2 WHERE project = ?1",
 		"UPDATE workflows SET project = ?2 WHERE project = ?1",
-		"UPDATE OR REPLACE project_keys SET project = ?2 WHERE project = ?1",
+		"DELETE FROM project_keys WHERE project = ?2 AND project != ?1 AND key IN (SELECT key FROM project_keys WHERE project = ?1)",
+		"UPDATE project_keys SET project = ?2 WHERE project = ?1",
 		"DELETE FROM project_names WHERE id = ?1 AND id != ?2",
 		"DELETE FROM sessions WHERE project = ?1 AND project != ?2",
 	} {
@@ -58,7 +60,7 @@ func (r *Reader) MergedInto(id ID) (ID, error) {
 
 // OtherIDs returns the ids that were merged into a project.
 func (r *Reader) OtherIDs(project ID) ([]ID, error) {
-	return conn.Collect(r.c, conn.Value[ID], "SELECT merged FROM project_merges WHERE project = ?", project)
+	return conn.Collect(r.c, conn.Value[ID], "SELECT merged FROM project_merges WHERE project = ? ORDER BY merged", project)
 }
 
 // Merges counts the merges that have moved entries.

@@ -83,8 +83,8 @@ func (r *Reader) Fingerprint(first, last int64) ([32]byte, error) {
 		return hash, err
 	}
 	var erased, moved []byte
-	err = r.c.Row(`SELECT (SELECT group_concat(seq) FROM entries INDEXED BY erased_entries WHERE erased AND seq BETWEEN ?1 AND ?2),
-		(SELECT group_concat(hex(merged) || hex(project)) FROM project_merges WHERE last_seq >= ?1 AND first_seq <= ?2)`, first, last).Scan(&erased, &moved)
+	err = r.c.Row(`SELECT (SELECT string_agg(CAST(seq AS TEXT), ',' ORDER BY seq) FROM entries INDEXED BY erased_entries WHERE erased AND seq BETWEEN ?1 AND ?2),
+		(SELECT string_agg(hex(merged) || hex(project), ',' ORDER BY merged) FROM project_merges WHERE last_seq >= ?1 AND first_seq <= ?2)`, first, last).Scan(&erased, &moved)
 	return tlog.NodeHash(hash, tlog.RecordHash(append(erased, moved...))), err
 }
 

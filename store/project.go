@@ -45,14 +45,14 @@ func (r *Reader) ProjectNamed(name string) (Project, error) {
 
 // ProjectNames returns every project. Unlike Projects, it counts nothing.
 func (r *Reader) ProjectNames() ([]Project, error) {
-	return conn.Collect(r.c, scanProject, "SELECT id, name FROM project_names")
+	return conn.Collect(r.c, scanProject, "SELECT id, name FROM project_names ORDER BY id")
 }
 
 // Projects returns the projects with these ids, or all for nil, the most recently active first.
 func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
 	var c clause
 	c.in("p.id", ids)
-	where, args := c.finish("s.last DESC, p.folded", 0)
+	where, args := c.finish("s.last DESC NULLS LAST, p.folded", 0)
 	return conn.Collect(r.c, func(row conn.Row) (p ProjectCount, err error) {
 		err = row.Scan(&p.ID, &p.Name, &p.Entries, &p.Sessions, micros{&p.LastTime}, &p.Decisions, &p.Workflows)
 		if p.Entries == 0 {
@@ -63,7 +63,7 @@ func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
 		(SELECT count(*) FROM entries INDEXED BY decisions WHERE decision AND project = p.id),
 		(SELECT count(*) FROM workflows WHERE project = p.id)
 		FROM project_names p LEFT JOIN (
-			SELECT project, sum(entries) entries, count(*) sessions, max(last_time) last FROM sessions GROUP BY project
+			SELECT project, CAST(sum(entries) AS BIGINT) AS entries, count(*) AS sessions, max(last_time) AS last FROM sessions GROUP BY project
 		) s ON s.project = p.id`+where, args...)
 }
 
@@ -74,12 +74,12 @@ func scanProjectKey(row conn.Row) (k ProjectKey, err error) {
 
 // ProjectsWithKey returns each use of a key.
 func (r *Reader) ProjectsWithKey(key string) ([]ProjectKey, error) {
-	return conn.Collect(r.c, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE key = ?", key)
+	return conn.Collect(r.c, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE key = ? ORDER BY project", key)
 }
 
 // KeysOfProject returns all that a project is recognised by.
 func (r *Reader) KeysOfProject(id ID) ([]ProjectKey, error) {
-	return conn.Collect(r.c, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE project = ?", id)
+	return conn.Collect(r.c, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE project = ? ORDER BY key", id)
 }
 
 // AddProject registers p, whose id and name must be new.
@@ -100,10 +100,13 @@ func (tx *Tx) RemoveProjectKey(project ID, key string) error {
 // SetProjectKeys records that a project's keys were seen in a folder. If that is known, it writes nothing.
 func (tx *Tx) SetProjectKeys(project ID, path string, keys []string) error {
 	for _, key := range keys {
-		err := tx.c.Exec("INSERT INTO project_keys VALUES (?,?,?) ON CONFLICT DO UPDATE SET path = excluded.path WHERE path != excluded.path",
-			key, project, path)
-		if err != nil {
-			return err
+		for _, statement := range []string{
+			"UPDATE project_keys SET path = ?3 WHERE key = ?1 AND project = ?2 AND path != ?3",
+			"INSERT INTO project_keys VALUES (?,?,?) ON CONFLICT DO NOTHING",
+		} {
+			if err := tx.c.Exec(statement, key, project, path); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

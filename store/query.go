@@ -59,13 +59,13 @@ func (r *Reader) Entries(f Filter) (entries []Entry, err error) {
 	return entries, err
 }
 
-// eachEntry calls use with each entry that f selects, and holds one at a time.
+// eachEntry calls use with each entry that f selects, and holds one at a time. use must not read the journal.
 func (r *Reader) eachEntry(f Filter, use func(*Entry)) error {
 	source, where, args, err := r.plan(f)
 	if err != nil {
 		return err
 	}
-	return r.c.Each(selectEntries+source+" LEFT JOIN bodies b ON b.seq = e.seq"+where+" OFFSET ? + 0", append(args, f.Offset), func(row conn.Row) error {
+	return r.c.Each(selectEntries+source+" LEFT JOIN bodies b ON b.seq = e.seq"+where+" OFFSET ? + 0", append(args, max(f.Offset, 0)), func(row conn.Row) error {
 		e, err := scanEntry(row)
 		if err == nil {
 			use(&e)
@@ -90,7 +90,7 @@ func (r *Reader) Envelopes(f Filter) ([]Envelope, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conn.Collect(r.c, scanEnvelope, "SELECT e.envelope, e.project FROM "+source+where+" OFFSET ? + 0", append(args, f.Offset)...)
+	return conn.Collect(r.c, scanEnvelope, "SELECT e.envelope, e.project FROM "+source+where+" OFFSET ? + 0", append(args, max(f.Offset, 0))...)
 }
 
 // Copies returns the numbers of the entries that have, as any of their Texts, one with this Digest.
@@ -99,7 +99,7 @@ func (r *Reader) Copies(digest int64, projects []ID) ([]int64, error) {
 	var c clause
 	c.add(true, "digest IN (?, ?)", digest, inOtherField(digest))
 	c.in("project", projects)
-	return conn.Collect(r.c, conn.Value[int64], "SELECT DISTINCT seq FROM digests CROSS JOIN entries USING (seq)"+c.String(), c.args...)
+	return conn.Collect(r.c, conn.Value[int64], "SELECT DISTINCT seq FROM digests CROSS JOIN entries USING (seq)"+c.String()+" ORDER BY seq", c.args...)
 }
 
 // Activity returns how many entries a project has for each of the UTC days from start on.

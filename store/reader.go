@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,8 @@ func (c *clause) add(applies bool, term string, args ...any) {
 func (c *clause) in(column string, ids []ID) { addIn(c, column, ids) }
 
 func addIn[T ID | Kind](c *clause, column string, values []T) {
-	if values == nil {
+	if len(values) == 0 {
+		c.add(values != nil, "FALSE")
 		return
 	}
 	c.terms = append(c.terms, column+" IN ("+strings.TrimPrefix(strings.Repeat(",?", len(values)), ",")+")")
@@ -88,8 +90,8 @@ func (c *clause) between(column string, since, until time.Time) {
 
 // finish returns the clause with an order and a limit (0 for none), and its arguments.
 func (c *clause) finish(order string, limit int) (string, []any) {
-	if limit == 0 {
-		limit = -1
+	if limit <= 0 {
+		limit = math.MaxInt
 	}
 	// A bare parameter as the limit would make SQLite plan the statement anew on every run.
 	return c.String() + " ORDER BY " + order + " LIMIT ? + 0", append(c.args, limit)

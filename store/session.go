@@ -47,7 +47,7 @@ func (r *Reader) Sessions(f SessionFilter) ([]Session, error) {
 		WHERE e.session = sessions.id AND e.project = sessions.project AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
 	c.hasOneOf(f.Seqs, "entries_by_session WHERE e.session = sessions.id AND e.project = sessions.project")
 	c.between("last_time", f.Since, f.Until)
-	where, args := c.finish("last_time DESC", f.Limit)
+	where, args := c.finish("last_time DESC, id DESC, project DESC", f.Limit)
 	return conn.Collect(r.c, scanSession, selectSessions+where, args...)
 }
 
@@ -112,7 +112,8 @@ func (tx *Tx) eraseFromSession(key sessionKey, erased []Entry) error {
 }
 
 func (tx *Tx) saveSession(s Session) error {
-	return tx.c.Exec("INSERT OR REPLACE INTO sessions VALUES (?,?,?,?,?,?,?,?)",
+	return tx.c.Exec(`INSERT INTO sessions VALUES (?1,?2,?3,?4,?5,?6,?7,?8) ON CONFLICT (id, project)
+		DO UPDATE SET (name, author, client, first_seq, entries, last_time) = (?3,?4,?5,?6,?7,?8)`,
 		s.ID, s.Project, s.Name, s.Author, s.Client, s.FirstSeq, s.Entries, s.LastTime.UnixMicro())
 }
 

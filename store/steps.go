@@ -118,8 +118,9 @@ func (tx *Tx) replayWorkflows() error {
 }
 
 func (tx *Tx) saveWorkflow(w Workflow) error {
-	return tx.c.Exec("INSERT OR REPLACE INTO workflows VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", w.Seq, w.ID, w.Project, w.FirstSession, w.LastSession,
-		w.LastStep, w.LastTime.UnixMicro(), w.Steps, w.Number, w.Status, w.Due, w.Finished, w.lastOrder)
+	return tx.c.Exec(`INSERT INTO workflows VALUES (?1,?2,?3,?4,?5,?6,?7,?8,?9,?10,?11,?12,?13) ON CONFLICT (id) DO UPDATE
+		SET (project, first_session, last_session, last_step, last_time, steps, number, status, due, finished, last_order) = (?3,?4,?5,?6,?7,?8,?9,?10,?11,?12,?13)`,
+		w.Seq, w.ID, w.Project, w.FirstSession, w.LastSession, w.LastStep, w.LastTime.UnixMicro(), w.Steps, w.Number, w.Status, w.Due, w.Finished, w.lastOrder)
 }
 
 // add accounts for the workflow's next entry.

@@ -22,6 +22,7 @@ import (
 	"github.com/thinklog/thinklog/migrations"
 	"github.com/thinklog/thinklog/store/internal/ledger"
 	"github.com/thinklog/thinklog/store/internal/sqlite"
+	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
 
 var (
@@ -36,10 +37,19 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func open(t testing.TB, home string) *Journal {
-	j := Open(home)
-	t.Cleanup(func() { check(t, j.Close()) })
-	return j
+func TestMain(m *testing.M) { os.Exit(postgrestest.Run(m)) }
+
+// newPlace returns a function that opens one new journal, in the database that this run is for.
+func newPlace(t testing.TB) (open func() *Journal) {
+	home, url := t.TempDir(), postgrestest.Database(t)
+	return func() *Journal {
+		j := Open(home)
+		if url != "" {
+			j = OpenPostgres(url, t.TempDir())
+		}
+		t.Cleanup(func() { check(t, j.Close()) })
+		return j
+	}
 }
 
 func thought(text string) *Entry {
@@ -48,7 +58,7 @@ func thought(text string) *Entry {
 
 // sample has a workflow in the odd entries 1 to 7, thoughts in the even ones, and entry 3 erased by entry 9.
 func sample(t testing.TB) *Journal {
-	j := open(t, t.TempDir())
+	j := newPlace(t)()
 	check(t, j.Update(t.Context(), func(tx *Tx) error {
 		var workflow, last ID
 		for i := range 4 {
@@ -115,7 +125,7 @@ func TestEnvelopeWithTypedLinks(t *testing.T) {
 
 // Erase updates a session without reading all of it. Verify reads all of it, and must agree.
 func TestSessionsAgreeWithTheirEntriesAfterAnyErasure(t *testing.T) {
-	j := open(t, t.TempDir())
+	j := newPlace(t)()
 	rapid.Check(t, func(rt *rapid.T) {
 		id, seqs := NewID(), []int64{}
 		hours := rapid.Custom(func(t *rapid.T) time.Time {
@@ -173,10 +183,10 @@ func TestLatestSchemaIsTheLastMigration(t *testing.T) {
 }
 
 func TestConcurrentJournalsOnANewHome(t *testing.T) {
-	home := t.TempDir()
+	open := newPlace(t)
 	var running sync.WaitGroup
 	for range 6 {
-		j := open(t, home)
+		j := open()
 		for range 2 {
 			running.Go(func() {
 				for range 10 {
@@ -188,7 +198,7 @@ func TestConcurrentJournalsOnANewHome(t *testing.T) {
 		}
 	}
 	running.Wait()
-	check(t, open(t, home).View(t.Context(), func(r *Reader) error {
+	check(t, open().View(t.Context(), func(r *Reader) error {
 		c, err := r.Verify(nil)
 		if c.Size != 120 {
 			t.Errorf("the log has %d entries", c.Size)
@@ -241,26 +251,26 @@ func TestUpdatesThatShareACommitFailAlone(t *testing.T) {
 
 func TestVerifyChecksWhatIsDerived(t *testing.T) {
 	for script, want := range map[string]string{
-		"UPDATE entries SET envelope = x'00' WHERE seq = 2":                          "append-only",
-		"DELETE FROM entries WHERE seq = 9":                                          "append-only",
-		"UPDATE entries SET time = 1 WHERE seq = 4":                                  "entry 4 has a derived column",
-		"INSERT INTO digests VALUES (1, 3)":                                          "table digests has 8 rows",
-		"UPDATE digests SET digest = 1 WHERE seq = 5":                                "entry 5 does not agree with the table digests",
-		"UPDATE links SET type = 'about' WHERE seq = 6":                              "entry 6 does not agree with the table links",
-		"INSERT INTO heads VALUES ('c b', 1)":                                        "table heads has 1 rows",
-		"UPDATE workflows SET finished = ''":                                         "entry 1 starts a workflow",
-		"UPDATE bodies SET salt = zeroblob(32) WHERE seq = 2":                        "entry 2 has lost the salt",
-		"UPDATE bodies SET body = CAST('back' AS BLOB) WHERE seq = 3":                "entry 3 has lost the salt",
-		"INSERT INTO bodies VALUES (10, x'01', x'01')":                               "entry 10 is missing",
-		"DELETE FROM tags WHERE seq = 6":                                             "entry 6 does not agree with the table tags",
-		"INSERT INTO tags VALUES ('more', 1)":                                        "table tags has 5 rows",
-		"DELETE FROM links WHERE seq = 4":                                            "entry 4 does not agree with the table links",
-		"DELETE FROM links WHERE seq = 9":                                            "entry 3 has lost its body",
-		"UPDATE sessions SET author = 'other'":                                       "entry 1 starts a session",
-		"DELETE FROM sessions":                                                       "entry 1 does not agree with the table sessions",
-		"UPDATE workflows SET due = 'other'":                                         "entry 1 starts a workflow",
-		"DELETE FROM workflows":                                                      "entry 1 does not agree with the table workflows",
-		"INSERT INTO sessions SELECT project, id, '', '', '', 1, 1, 1 FROM sessions": "has no entries",
+		"UPDATE entries SET envelope = hashes WHERE seq = 2":                             "append-only",
+		"DELETE FROM entries WHERE seq = 9":                                              "append-only",
+		"UPDATE entries SET time = 1 WHERE seq = 4":                                      "entry 4 has a derived column",
+		"INSERT INTO digests VALUES (1, 3)":                                              "table digests has 8 rows",
+		"UPDATE digests SET digest = 1 WHERE seq = 5":                                    "entry 5 does not agree with the table digests",
+		"UPDATE links SET type = 'about' WHERE seq = 6":                                  "entry 6 does not agree with the table links",
+		"INSERT INTO heads VALUES ('c b', 1)":                                            "table heads has 1 rows",
+		"UPDATE workflows SET finished = ''":                                             "entry 1 starts a workflow",
+		"UPDATE bodies SET salt = zeroblob(32) WHERE seq = 2":                            "entry 2 has lost the salt",
+		"UPDATE bodies SET body = (SELECT uid FROM entries WHERE seq = 1) WHERE seq = 3": "entry 3 has lost the salt",
+		"INSERT INTO bodies VALUES (10, zeroblob(1), zeroblob(1))":                       "entry 10 is missing",
+		"DELETE FROM tags WHERE seq = 6":                                                 "entry 6 does not agree with the table tags",
+		"INSERT INTO tags VALUES ('more', 1)":                                            "table tags has 5 rows",
+		"DELETE FROM links WHERE seq = 4":                                                "entry 4 does not agree with the table links",
+		"DELETE FROM links WHERE seq = 9":                                                "entry 3 has lost its body",
+		"UPDATE sessions SET author = 'other'":                                           "entry 1 starts a session",
+		"DELETE FROM sessions":                                                           "entry 1 does not agree with the table sessions",
+		"UPDATE workflows SET due = 'other'":                                             "entry 1 starts a workflow",
+		"DELETE FROM workflows":                                                          "entry 1 does not agree with the table workflows",
+		"INSERT INTO sessions SELECT project, id, '', '', '', 1, 1, 1 FROM sessions":     "has no entries",
 	} {
 		j := sample(t)
 		check(t, verify(t, j))
@@ -287,8 +297,9 @@ func TestVerifyChecksTraceLinks(t *testing.T) {
 
 // Erasing one row must not scatter copies of its neighbours, or a later erasure would miss them.
 func TestRepeatedErasuresLeaveNoText(t *testing.T) {
+	postgrestest.OnlySQLite(t)
 	const n = 1500
-	j, random := open(t, t.TempDir()), rand.New(rand.NewPCG(1, 1))
+	j, random := newPlace(t)(), rand.New(rand.NewPCG(1, 1))
 	mark := func(i int) string { return fmt.Sprintf("<%04d>", i) }
 	check(t, j.Update(t.Context(), func(tx *Tx) error {
 		for i := range n {

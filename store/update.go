@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,6 +19,7 @@ const maxShared = 32
 type update struct {
 	ctx   context.Context
 	write func(*Tx) error
+	since time.Time
 	done  chan error // gets one value
 }
 
@@ -52,95 +54,80 @@ func (q *queue) take() []*update {
 // journal's size, and calls that wait together share one. So write may run on another
 // caller's goroutine. It must not call View or Update.
 func (j *Journal) Update(ctx context.Context, write func(*Tx) error) error {
-	deadline := time.Now().Add(sqlite.Patience)
-	u := &update{ctx, write, make(chan error, 1)}
+	u := &update{ctx, write, time.Now(), make(chan error, 1)}
 	j.queue.add(u)
 	for {
 		select {
 		case err := <-u.done:
-			return j.explain(err)
-		case <-j.writer.Permits():
-			j.runQueue(u, deadline)
+			return j.db.Explain(err)
+		case j.writer <- struct{}{}:
+			j.runQueue(u)
 		}
-	}
-}
-
-// runQueue commits the updates that are waiting. It runs on the goroutine of u, which holds the writer's permit.
-func (j *Journal) runQueue(u *update, deadline time.Time) {
-	defer j.writer.Release()
-	if len(u.done) > 0 {
-		return
-	}
-	begun := false
-	err := j.borrow(u.ctx, j.writer, func(file *sqlite.File, c *conn.Conn) error {
-		if err := file.NotWritable(); err != nil {
-			return err
-		}
-		// The time that a migration took does not count as waiting for the lock.
-		if sinceOpened := j.opened.Load().Add(sqlite.Patience); sinceOpened.After(deadline) {
-			deadline = sinceOpened
-		}
-		if err := sqlite.Retry(u.ctx, deadline, func() error { return c.Exec("BEGIN IMMEDIATE") }); err != nil {
-			return err
-		}
-		begun = true
-		return j.commitWaiting(file, c)
-	})
-	if !begun { // the others have deadlines of their own
-		j.queue.remove(u)
-		u.done <- err
 	}
 }
 
 var errAbandoned = errors.New("the transaction was abandoned, and nothing was written")
 
-// commitWaiting runs the updates that are waiting in the open transaction, and tells each how it went.
-func (j *Journal) commitWaiting(file *sqlite.File, c *conn.Conn) error {
-	batch := j.queue.take()
+// runQueue commits the updates that are waiting, and tells each how it went. It runs on the goroutine of u, which holds the writer's permit.
+func (j *Journal) runQueue(u *update) {
+	defer j.writer.release()
+	if len(u.done) > 0 {
+		return
+	}
+	var batch []*update
 	var results []error
 	outcome := errAbandoned // stays if a write panics
 	defer func() {
+		if batch == nil { // the transaction did not begin, and the others have deadlines of their own
+			j.queue.remove(u)
+			batch = []*update{u}
+		}
 		if outcome != nil {
-			c.Rollback()
 			results = slices.Repeat([]error{outcome}, len(batch))
 		}
 		for i, u := range batch {
 			u.done <- results[i]
 		}
 	}()
-	if err := file.CheckWritable(context.Background(), c); err != nil {
-		outcome = err
-	} else if results, outcome = runUpdates(c, batch); outcome == nil {
-		if j.commits++; j.commits%32 == 0 {
-			sqlite.LimitWAL(c, j.path)
-		}
-	}
-	return outcome
+	outcome = j.db.Write(u.ctx, u.since, func(c *conn.Conn) (err error) {
+		batch = j.queue.take()
+		results, err = runUpdates(c, batch)
+		return err
+	})
 }
 
-// runUpdates commits the updates that succeed, and returns the error of each. If it fails itself, none is written.
+// runUpdates undoes the updates that fail, and returns the error of each. If it fails itself, none may be committed.
 func runUpdates(c *conn.Conn, batch []*update) ([]error, error) {
+	if len(batch) == 1 {
+		return []error{nil}, batch[0].run(c)
+	}
 	results := make([]error, len(batch))
 	for i, u := range batch {
-		if len(batch) > 1 {
-			if err := c.Exec("SAVEPOINT one_update"); err != nil {
-				return nil, err
-			}
+		if err := c.Exec("SAVEPOINT one_update"); err != nil {
+			return nil, err
 		}
-		c.Context = u.ctx
-		tx := &Tx{Reader: &Reader{c}}
-		if results[i] = u.write(tx); results[i] == nil {
-			results[i] = tx.replayWorkflows()
+		if results[i] = u.run(c); results[i] == nil {
+			results[i] = c.ExecNow("RELEASE one_update")
 		}
 		if results[i] == nil {
 			continue
 		}
-		if len(batch) == 1 || sqlite.EndsTransaction(results[i]) {
+		if sqlite.EndsTransaction(results[i]) {
 			return nil, results[i]
 		}
-		if err := c.Exec("ROLLBACK TO one_update"); err != nil {
+		_ = c.Flush(c.Context) // the savepoint may be among what was held back, and the rest is undone next
+		if err := cmp.Or(c.ExecNow("ROLLBACK TO one_update"), c.ExecNow("RELEASE one_update")); err != nil {
 			return nil, err
 		}
 	}
-	return results, c.Exec("COMMIT")
+	return results, nil
+}
+
+func (u *update) run(c *conn.Conn) error {
+	c.Context = u.ctx
+	tx := &Tx{Reader: &Reader{c}}
+	if err := u.write(tx); err != nil {
+		return err
+	}
+	return tx.replayWorkflows()
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -16,16 +17,14 @@ import (
 // Verify checks every envelope, body, trace link and Merkle hash, the derived
 // tables and SQLite's own structure, and returns the checkpoint of what it
 // checked. With old, the log must also extend that checkpoint. An error names the
-// first bad entry. It reads the whole file, in constant memory.
+// first bad entry. It reads the whole journal, a few entries at a time.
 func (r *Reader) Verify(old *Checkpoint) (Checkpoint, error) {
 	v := verifier{Reader: r, tree: ledger.NewTree(0, nil), rows: map[string]int64{}}
 	var err error
 	if v.merged, err = r.merges(); err != nil {
 		return Checkpoint{}, err
 	}
-	err = r.c.Each("SELECT seq, envelope, hashes, salt, body, "+derivedColumns+
-		" FROM entries LEFT JOIN bodies USING (seq) ORDER BY seq", nil, v.checkRow)
-	if err != nil {
+	if err := v.checkEntries(); err != nil {
 		return Checkpoint{}, err
 	}
 	if old != nil {
@@ -38,8 +37,10 @@ func (r *Reader) Verify(old *Checkpoint) (Checkpoint, error) {
 			return Checkpoint{}, err
 		}
 	}
-	if err := sqlite.CheckIntegrity(r.c); err != nil {
-		return Checkpoint{}, err
+	if sqlite.Owns(r.c) {
+		if err := sqlite.CheckIntegrity(r.c); err != nil {
+			return Checkpoint{}, err
+		}
 	}
 	return r.Checkpoint()
 }
@@ -57,41 +58,60 @@ func badEntry(seq int64, format string, args ...any) error {
 	return fmt.Errorf("entry %d %s", seq, fmt.Sprintf(format, args...))
 }
 
-func (v *verifier) checkRow(row conn.Row) error {
-	want := v.tree.Size() + 1
-	var seq int64
-	var envelope, hashes, salt, body []byte
-	var c columns
-	err := row.Scan(&seq, &envelope, &hashes, &salt, &body,
-		&c.uid, &c.kind, &c.time, &c.project, &c.session, &c.workflow, &c.decision, &c.erased)
-	if err != nil {
-		return badEntry(want, "cannot be read: %v", err)
+// storedEntry is an entry's row and its body's, or why they cannot be read.
+type storedEntry struct {
+	seq                          int64
+	envelope, hashes, salt, body []byte
+	columns
+	unreadable error
+}
+
+func (v *verifier) checkEntries() error {
+	for after := int64(math.MinInt64); ; after = v.tree.Size() {
+		page, err := conn.Collect(v.c, func(row conn.Row) (s storedEntry, _ error) {
+			s.unreadable = row.Scan(&s.seq, &s.envelope, &s.hashes, &s.salt, &s.body,
+				&s.uid, &s.kind, &s.time, &s.project, &s.session, &s.workflow, &s.decision, &s.erased)
+			return s, nil
+		}, "SELECT seq, envelope, hashes, salt, body, "+derivedColumns+" FROM entries"+joinBodies+" WHERE seq > ? ORDER BY seq LIMIT 32", after)
+		for i := 0; i < len(page) && err == nil; i++ {
+			err = v.checkEntry(&page[i])
+		}
+		if err != nil || len(page) == 0 {
+			return err
+		}
+	}
+}
+
+func (v *verifier) checkEntry(s *storedEntry) error {
+	want, seq := v.tree.Size()+1, s.seq
+	if s.unreadable != nil {
+		return badEntry(want, "cannot be read: %v", s.unreadable)
 	}
 	if seq != want {
 		return badEntry(want, "is missing")
 	}
-	env, err := decodeEnvelope(envelope)
+	env, err := decodeEnvelope(s.envelope)
 	if err != nil {
 		return badEntry(seq, "has an envelope that does not decode")
 	}
 	if env.Seq != seq {
 		return badEntry(seq, "has the envelope of entry %d", env.Seq)
 	}
-	computed, err := v.tree.Add(envelope)
+	computed, err := v.tree.Add(s.envelope)
 	if err != nil {
 		return err
 	}
-	if !bytes.Equal(computed, hashes) {
+	if !bytes.Equal(computed, s.hashes) {
 		return badEntry(seq, "has an envelope that does not match its Merkle hashes")
 	}
-	if err := v.checkBody(&env, salt, body); err != nil {
+	if err := v.checkBody(&env, s.salt, s.body); err != nil {
 		return err
 	}
-	e, err := decodeEntry(envelope, salt, body)
+	e, err := decodeEntry(s.envelope, s.salt, s.body)
 	if err != nil {
 		return err
 	}
-	if e.Project = cmp.Or(v.merged[e.Project], e.Project); c != columnsOf(&e) {
+	if e.Project = cmp.Or(v.merged[e.Project], e.Project); s.columns != columnsOf(&e) {
 		return badEntry(seq, "has a derived column that does not match its envelope and body")
 	}
 	prev := v.lastLeaf
@@ -104,7 +124,7 @@ func (v *verifier) checkRow(row conn.Row) error {
 		return badEntry(seq, "does not link to the entry before it in its trace")
 	}
 	err = v.checkDerivedRows(&e)
-	v.last, v.lastLeaf = e.Envelope, tlog.Hash(hashes)
+	v.last, v.lastLeaf = e.Envelope, tlog.Hash(s.hashes)
 	return err
 }
 
@@ -188,25 +208,21 @@ func (v *verifier) checkRowCounts() error {
 var errNoEntries = errors.New("a session or workflow is listed that has no entries")
 
 func (v *verifier) checkSessions() error {
-	return v.c.Each(selectSessions, nil, func(row conn.Row) error {
-		stored, err := scanSession(row)
-		if err != nil {
-			return err
-		}
-		replayed, err := v.replaySession(stored.ID, stored.Project)
-		return compareReplay(stored, replayed, replayed.FirstSeq, "session", err)
-	})
+	stored, err := conn.Collect(v.c, scanSession, selectSessions)
+	for i := 0; i < len(stored) && err == nil; i++ {
+		replayed, replayErr := v.replaySession(stored[i].ID, stored[i].Project)
+		err = compareReplay(stored[i], replayed, replayed.FirstSeq, "session", replayErr)
+	}
+	return err
 }
 
 func (v *verifier) checkWorkflows() error {
-	return v.c.Each(selectWorkflows, nil, func(row conn.Row) error {
-		stored, err := scanWorkflow(row)
-		if err != nil {
-			return err
-		}
-		replayed, err := v.replayWorkflow(stored.ID)
-		return compareReplay(stored, replayed, replayed.Seq, "workflow", err)
-	})
+	stored, err := conn.Collect(v.c, scanWorkflow, selectWorkflows)
+	for i := 0; i < len(stored) && err == nil; i++ {
+		replayed, replayErr := v.replayWorkflow(stored[i].ID)
+		err = compareReplay(stored[i], replayed, replayed.Seq, "workflow", replayErr)
+	}
+	return err
 }
 
 func compareReplay[T comparable](stored, replayed T, first int64, what string, err error) error {

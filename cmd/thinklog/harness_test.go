@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
+	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
 
 // binary is the real program, built once for all tests.
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	code := m.Run()
+	code := postgrestest.Run(m)
 	races, _ := filepath.Glob(filepath.Join(dir, "race.*"))
 	for _, path := range races {
 		report, _ := os.ReadFile(path)
@@ -63,7 +64,20 @@ type home struct {
 	t *testing.T
 }
 
+// newHome returns an empty journal, in the database that this run is for.
 func newHome(t *testing.T) home {
+	h := sqliteHome(t)
+	h.Database = postgrestest.Database(t)
+	return h
+}
+
+// newFileHome is for a test of the SQLite file itself.
+func newFileHome(t *testing.T) home {
+	postgrestest.OnlySQLite(t)
+	return sqliteHome(t)
+}
+
+func sqliteHome(t *testing.T) home {
 	check(t, dependOnSources())
 	user := t.TempDir()
 	return home{driver.Home{Binary: binary, User: user, Dir: filepath.Join(user, "journal")}, t}

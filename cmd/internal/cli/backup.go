@@ -48,7 +48,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			if _, err := os.Stat(args[0]); err == nil && !yes {
-				fmt.Fprintf(a.err, "This replaces the journal in %s with %s.\n", a.config.Home, args[0])
+				fmt.Fprintf(a.err, "This replaces the journal in %s with %s.\n", e, args[0])
 				if err := a.confirm("Restore?", "nothing was restored"); err != nil {
 					return err
 				}

@@ -29,6 +29,7 @@ import (
 type app struct {
 	out, err *screen
 	config   engine.Config // flags write into it
+	database *string       // the flag, or nil
 	json     bool
 	ran      bool // cobra accepted the command line
 }
@@ -51,7 +52,7 @@ func Run(version string) int {
 		return 0
 	}
 	defer a.err.flush()
-	fmt.Fprintf(a.err, "thinklog: %v\n", err)
+	fmt.Fprintf(a.err, "thinklog: %s\n", withoutPasswords(err.Error()))
 	usage := slices.ContainsFunc([]error{errUsage, engine.ErrInvalid, clients.ErrUsage, httpserver.ErrConfig},
 		func(target error) bool { return errors.Is(err, target) })
 	switch {
@@ -94,6 +95,10 @@ func (a *app) root() *cobra.Command {
 	root.SetErr(a.err)
 	root.SetVersionTemplate("thinklog {{.Version}}\n")
 	root.PersistentFlags().StringVar(&a.config.Home, "home", "", "the `folder` of the journal (default $THINKLOG_HOME, else ~/.thinklog)")
+	root.PersistentFlags().Func("database", "keep the journal in PostgreSQL, at this `URL` (default $THINKLOG_DATABASE)", func(url string) error {
+		a.database = &url
+		return nil
+	})
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
@@ -132,6 +137,9 @@ func needsSubcommand(cmd *cobra.Command, _ []string) error {
 func (a *app) open() (*engine.Engine, error) {
 	var err error
 	if a.config.Home, err = a.home(); err != nil {
+		return nil, err
+	}
+	if a.config.Database, err = a.databaseOf(a.config.Home); err != nil {
 		return nil, err
 	}
 	if !a.config.Remote {

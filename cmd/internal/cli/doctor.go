@@ -85,7 +85,7 @@ func checkPermissions(home string) check {
 	if runtime.GOOS == "windows" {
 		return check{Name: "permissions", OK: true, Detail: "not checked on Windows"}
 	}
-	for _, path := range []string{home, filepath.Join(home, "journal.db"), filepath.Join(home, "journal.db-wal"), filepath.Join(home, "index")} {
+	for _, path := range []string{home, filepath.Join(home, "journal.db"), filepath.Join(home, "journal.db-wal"), filepath.Join(home, "index"), filepath.Join(home, databaseFile)} {
 		info, err := os.Stat(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return check{"permissions", false, err.Error(), "make " + home + " a folder of your own"}
@@ -104,7 +104,7 @@ func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 	}
 	status, err := e.Status(ctx)
 	checks := []check{
-		{Name: "journal", OK: true, Detail: count(status.Entries, "entry", "entries") + ", in a format that this release knows"},
+		{Name: "journal", OK: true, Detail: count(status.Entries, "entry", "entries") + " in " + e.String() + ", in a format that this release knows"},
 		{Name: "index", OK: true, Detail: "every entry can be found"},
 	}
 	if err == nil {

@@ -67,6 +67,10 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, pr
 		return err
 	case erased.Entries > 0:
 		fmt.Fprintf(a.out, "Erased %s.\n", count(erased.Entries, "entry", "entries"))
+		if a.config.Database != "" {
+			fmt.Fprintln(a.out, "⚠ No host shows the text any more. But PostgreSQL keeps it in dead rows until VACUUM FULL, and in its write-ahead log and backups\n"+
+				"until those expire. A host that is not running keeps words of it in its index until it next runs.")
+		}
 		if !previewed {
 			warnOfReceived(a.err, erased)
 		}

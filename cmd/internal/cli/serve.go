@@ -110,7 +110,7 @@ func (a *app) openServed(ctx context.Context) (e *engine.Engine, closeEngine fun
 			return nil, nil, err
 		}
 	case <-time.After(startPatience):
-		a.config.Log.Info("the journal is being migrated or restored; calls wait until that is done")
+		a.config.Log.Info("the journal is being migrated or restored, or its database is slow; calls wait for it")
 	}
 	return e, closeEngine, nil
 }
@@ -159,6 +159,7 @@ func (a *app) serveHTTP(h httpserver.Config, listening func(*httpserver.Server))
 		return err
 	}
 	defer closeEngine()
+	h.Shared = a.config.Database != ""
 	h.Local, h.Version, h.Log, h.SessionTTL = engine.Caller{Author: caller().Author}, a.config.Version, a.config.Log, sessionTTL
 	s, err := httpserver.Listen(e, h)
 	if err != nil {

@@ -44,6 +44,11 @@ func (a *app) setupCommand() *cobra.Command {
 			if o.Binary, err = ownPath(); err != nil {
 				return fmt.Errorf("find this program's path: %w", err)
 			}
+			if !o.Remove {
+				if err := a.setUpDatabase(cmd.Context(), o.Print); err != nil {
+					return err
+				}
+			}
 			o.Clients, o.In, o.Out, o.Err = names, os.Stdin, a.out, os.Stderr // a question has no newline to flush it
 			if err := clients.Setup(o); err != nil {
 				return err
@@ -64,6 +69,35 @@ func (a *app) setupCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&model, "model", false, "also download the model for recall by meaning, unless one is installed")
 	cmd.Flags().BoolVarP(&o.Yes, "yes", "y", false, "set up every installed client without asking")
 	return cmd
+}
+
+// setUpDatabase has the home remember the database that was named, if any, once it works. The clients' settings name only the home.
+func (a *app) setUpDatabase(ctx context.Context, onlyPrint bool) error {
+	if named, err := a.namedDatabase(); named == "" {
+		return err
+	}
+	e, err := a.open()
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	path := filepath.Join(a.config.Home, databaseFile)
+	if onlyPrint {
+		fmt.Fprintf(a.err, "These settings name only the home. Its file %s says which database to use; setup without --print writes that.\n", path)
+		return nil
+	}
+	if err := e.Ready(ctx); err != nil {
+		return err
+	}
+	if err := rememberDatabase(a.config.Home, a.config.Database); err != nil {
+		return fmt.Errorf("remember the database: %w", err)
+	}
+	if a.config.Database == "" {
+		fmt.Fprintf(a.err, "This home now uses its own journal, in %s.\n", e)
+	} else {
+		fmt.Fprintf(a.err, "This home now uses %s. The URL is in %s, which only you can read; `thinklog setup --database %s` undoes this.\n", e, path, noDatabase)
+	}
+	return nil
 }
 
 // suggestImports says what this machine and this folder have that could fill the journal. It reads only the names of files.

@@ -99,7 +99,7 @@ func (a *app) printVerified(v engine.Verified) error {
 	}
 	switch {
 	case v.Entries == 0:
-		fmt.Fprintf(a.out, "It is empty. If you expected entries, check that %s is the right home.\n", a.config.Home)
+		fmt.Fprintln(a.out, "It is empty. If you expected entries, check that --home and --database name the right journal.")
 	case !v.Anchored:
 		fmt.Fprintln(a.out, "Without --checkpoint, this cannot rule out that the log was rewritten or its end cut off.")
 	case v.Trace != "":

@@ -34,18 +34,20 @@ func Build(dir string) (string, error) {
 
 // Home is a journal with a user of its own: nothing that runs in it sees the real user's settings.
 type Home struct {
-	Binary string
-	Dir    string   // the thinklog home
-	User   string   // HOME, and the working directory unless Work is set
-	Work   string   // the working directory
-	Env    []string // further variables
+	Binary   string
+	Dir      string   // the thinklog home
+	Database string   // the URL of the journal, or "" for the file in Dir
+	User     string   // HOME, and the working directory unless Work is set
+	Work     string   // the working directory
+	Env      []string // further variables
 }
 
 // Command returns thinklog with these arguments, in a clean environment.
 func (h Home) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(h.Binary, args...)
 	cmd.Env = append([]string{
-		"THINKLOG_HOME=" + h.Dir, "HOME=" + h.User, "USERPROFILE=" + h.User, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "GORACE=" + os.Getenv("GORACE"),
+		"THINKLOG_HOME=" + h.Dir, "THINKLOG_DATABASE=" + h.Database,
+		"HOME=" + h.User, "USERPROFILE=" + h.User, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "GORACE=" + os.Getenv("GORACE"),
 	}, h.Env...)
 	if cmd.Dir = h.Work; h.Work == "" {
 		cmd.Dir = h.User

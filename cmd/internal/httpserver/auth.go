@@ -30,14 +30,20 @@ func (s *Server) syncCaller(r *http.Request) engine.Caller {
 
 const tokenHint = "A valid token is needed: send the header \"Authorization: Bearer TOKEN\". On the server, `thinklog token add NAME` makes one."
 
-// authenticated lets through requests with a token that is valid now, within its rate.
+// authenticated lets through requests with a token that is valid now, within its rate and the room that is left.
 // For pages, a browser's sign-in counts too.
 func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		leave := s.admit(w, requestRoom) // room for the body is only for those who have a token
+		if leave == nil {
+			return
+		}
+		defer leave()
 		c, err := s.identify(r, pages)
+		leave()
 		if errors.Is(err, engine.ErrDenied) {
 			w.Header().Set("WWW-Authenticate", `Bearer realm="thinklog"`)
-			if pages && r.Header.Get("Authorization") == "" {
+			if pages && r.Header.Get("Authorization") == "" && !seeksOAuth(r) {
 				viewer.SignIn(w, http.StatusUnauthorized, "", r.URL.RequestURI())
 			} else {
 				http.Error(w, tokenHint, http.StatusUnauthorized)
@@ -55,8 +61,17 @@ func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 			http.Error(w, "This token is over its rate limit, and nothing was recorded. Wait as Retry-After says.", http.StatusTooManyRequests)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, c)))
+		if leave = s.admit(w, roomFor(r)); leave != nil {
+			defer leave()
+			next.ServeHTTP(w, r.WithContext(context.WithValue(context.WithValue(r.Context(), callerKey{}, c), leaveKey{}, leave)))
+		}
 	})
+}
+
+// seeksOAuth reports whether a request is from an MCP client that was refused, and now looks for a way to sign in.
+// It shows its user whatever it gets, so that must not be a page.
+func seeksOAuth(r *http.Request) bool {
+	return r.Method != http.MethodGet && r.Method != http.MethodHead || strings.Contains(r.URL.Path, "/.well-known/")
 }
 
 // identify asks the journal each time, so that a token stops working the moment it is revoked.
@@ -68,10 +83,13 @@ func (s *Server) identify(r *http.Request, pages bool) (engine.Caller, error) {
 		return s.engine.Authenticate(r.Context(), strings.TrimSpace(secret))
 	}
 	if cookie, err := r.Cookie(s.cookieName()); pages && err == nil {
-		if b, ok := s.browsers.find(cookie.Value); ok && b.token == "" {
+		switch token, found, err := s.browsers.Find(r.Context(), cookie.Value, false); {
+		case err != nil:
+			return engine.Caller{}, err
+		case found && token == s.localToken:
 			return s.Local, nil
-		} else if ok {
-			return s.engine.Authenticate(r.Context(), b.token)
+		case found:
+			return s.engine.Authenticate(r.Context(), token)
 		}
 	}
 	return engine.Caller{}, engine.ErrDenied

@@ -3,13 +3,11 @@ package httpserver
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
 	"net/http"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -22,21 +20,32 @@ import (
 func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
 	tools := mcpserver.New(s.engine, mcpserver.Options{Version: s.Version, Log: s.Log, ReadOnlyHint: s.ReadOnlyHint, Observe: s.metrics.observeTool})
 	transport := server.NewStreamableHTTPServer(tools,
-		server.WithSessionIdManager(&sessionIDs{}), server.WithSessionIdleTTL(s.SessionTTL),
-		server.WithSessionOwner(func(r *http.Request) string { return "token " + callerOf(r).Author }),
+		server.WithSessionIdManager(anySession{}),
 		server.WithDisableStreaming(true),           // the server never speaks first
 		server.WithDisableLocalhostProtection(true), // guarded checks Host, for every route
 		server.WithMaxRequestBodyBytes(mcpserver.MaxMessage),
 		// The library's log messages can quote requests, so they are dropped.
 		server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)))
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !readBody(w, r) {
+		body, ok := readBody(w, r)
+		if !ok {
 			return
 		}
-		ctx, cancel := context.WithCancel(mcpserver.WithCaller(r.Context(), callerOf(r)))
+		c, err := s.inSession(r.Context(), callerOf(r), r, body, w.Header())
+		if errors.Is(err, errNoSession) {
+			http.Error(w, err.Error(), http.StatusNotFound)
+			return
+		} else if err != nil {
+			s.unavailable(w, err)
+			return
+		}
+		ctx, cancel := context.WithCancel(mcpserver.WithCaller(r.Context(), c))
 		defer cancel()
-		if r.Header.Get("Mcp-Method") == string(mcp.MethodSubscriptionsListen) {
-			defer context.AfterFunc(serving, cancel)() // it would never finish by itself
+		if r.Header.Get("Mcp-Method") == string(mcp.MethodSubscriptionsListen) { // it would never finish by itself
+			defer context.AfterFunc(serving, cancel)()
+			if mcp.IsModernProtocol(r.Header.Get(mcp.HeaderProtocolVersion)) && len(body) < idleBody {
+				r.Context().Value(leaveKey{}).(func())()
+			}
 		}
 		transport.ServeHTTP(w, r.WithContext(ctx))
 	})
@@ -44,7 +53,7 @@ func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
 }
 
 // readBody refuses a message that is too large or not UTF-8, which the library would change silently.
-func readBody(w http.ResponseWriter, r *http.Request) bool {
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, mcpserver.MaxMessage))
 	status, code, why := http.StatusBadRequest, mcp.INVALID_REQUEST, "The request ended early, and nothing was recorded."
 	switch tooLarge := new(http.MaxBytesError); {
@@ -55,33 +64,10 @@ func readBody(w http.ResponseWriter, r *http.Request) bool {
 		code, why = mcp.PARSE_ERROR, mcpserver.NotUTF8
 	default:
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		return true
+		return body, true
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(mcpserver.Refusal(body, code, why)) // the client may be gone
-	return false
-}
-
-// sessionIDs knows the live sessions of protocol revisions before 2026-07-28. Any
-// other id counts as ended, which tells a client to initialize again.
-type sessionIDs struct{ live sync.Map }
-
-func (s *sessionIDs) Generate() string {
-	id := rand.Text()
-	s.live.Store(id, true)
-	return id
-}
-
-func (s *sessionIDs) Validate(id string) (ended bool, err error) {
-	if id == "" {
-		return false, errors.New("the header Mcp-Session-Id is missing: send initialize first")
-	}
-	_, live := s.live.Load(id)
-	return !live, nil
-}
-
-func (s *sessionIDs) Terminate(id string) (notAllowed bool, err error) {
-	s.live.Delete(id)
-	return false, nil
+	return nil, false
 }

@@ -3,6 +3,7 @@ package httpserver
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -12,10 +13,14 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/thinklog/thinklog/cmd/internal/viewer"
 	"github.com/thinklog/thinklog/engine"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Config sets up a Server.
@@ -28,6 +33,8 @@ type Config struct {
 	NoAuth bool
 	// ViewerOnly leaves out /mcp, /sync and /metrics.
 	ViewerOnly bool
+	// Shared says that other hosts may serve the same database.
+	Shared     bool
 	RateLimit  float64       // requests a second for each token; 0 for no limit
 	SessionTTL time.Duration // how long an idle MCP session or a browser's sign-in lasts
 	Local      engine.Caller // the person who runs the server
@@ -45,6 +52,8 @@ const (
 	stallTime = time.Minute
 	// drainTime is how long requests in flight get to finish.
 	drainTime = 20 * time.Second
+	// healthTime is how long the journal may take to answer before the server counts as unhealthy.
+	healthTime = 5 * time.Second
 )
 
 // Server serves one engine on one address.
@@ -56,7 +65,18 @@ type Server struct {
 	cert     *certificate // nil without TLS
 	metrics  *metrics
 	limits   limits
-	browsers browsers
+	room     *semaphore.Weighted // see admit
+
+	sessions, browsers *store.Passes // a browser's cookie is not its token
+	link               atomic.Pointer[link]
+	localToken         string // stands for Local in a sign-in, which so works on no other host
+}
+
+func newServer(e *engine.Engine, c Config) *Server {
+	return &Server{
+		Config: c, engine: e, metrics: newMetrics(e), room: semaphore.NewWeighted(room), localToken: rand.Text(),
+		sessions: e.Passes("session", c.SessionTTL, maxSessions), browsers: e.Passes("browser", c.SessionTTL, maxBrowsers),
+	}
 }
 
 // Listen checks c and binds its address. Serve must follow.
@@ -65,7 +85,8 @@ func Listen(e *engine.Engine, c Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w; give an address such as 127.0.0.1:7700", ErrConfig, err)
 	}
-	s := &Server{Config: c, engine: e, loopback: addr.IP.IsLoopback(), metrics: newMetrics(e)}
+	s := newServer(e, c)
+	s.loopback = addr.IP.IsLoopback()
 	problem := ""
 	switch {
 	case (c.TLSCert == "") != (c.TLSKey == ""):
@@ -149,7 +170,9 @@ func (s *Server) Serve(ctx context.Context) error {
 }
 
 func (s *Server) health(w http.ResponseWriter, r *http.Request) {
-	if err := s.engine.Ready(r.Context()); err != nil {
+	ctx, cancel := context.WithTimeout(r.Context(), healthTime)
+	defer cancel()
+	if err := s.engine.Ready(ctx); err != nil {
 		s.unavailable(w, err)
 		return
 	}

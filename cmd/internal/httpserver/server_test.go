@@ -16,15 +16,15 @@ import (
 
 // What needs the real binary is tested in cmd/thinklog. These need a clock or a panic.
 
-func newServer(t *testing.T, log *driver.Log) *Server {
+func testServer(t *testing.T, log *driver.Log) *Server {
 	e := engine.Open(engine.Config{Home: t.TempDir(), Remote: true})
 	t.Cleanup(func() { e.Close() })
-	return &Server{Config: Config{NoAuth: true, SessionTTL: time.Minute, Log: slog.New(slog.NewTextHandler(log, nil))}, engine: e, metrics: newMetrics(e)}
+	return newServer(e, Config{NoAuth: true, SessionTTL: time.Minute, Log: slog.New(slog.NewTextHandler(log, nil))})
 }
 
 func TestIdleSessionExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newServer(t, new(driver.Log))
+		s := testServer(t, new(driver.Log))
 		handler, stop := s.mcp(context.Background())
 		defer stop()
 		post := func(session, method string, params driver.Args) *httptest.ResponseRecorder {
@@ -48,29 +48,10 @@ func TestIdleSessionExpires(t *testing.T) {
 	})
 }
 
-func TestSignInsExpireAndAreBounded(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var b browsers
-		first, other := b.add("token", time.Hour), b.add("other", time.Hour)
-		for range maxBrowsers {
-			time.Sleep(time.Second)
-			b.add("token", time.Hour)
-		}
-		_, kept := b.find(first)
-		if _, otherKept := b.find(other); kept || !otherKept {
-			t.Errorf("the token's oldest sign-in is kept: %v; another token's: %v", kept, otherKept)
-		}
-		time.Sleep(time.Hour)
-		if _, kept := b.find(other); kept {
-			t.Error("a sign-in outlived its time")
-		}
-	})
-}
-
 func TestPanicIsAnsweredWithoutItsText(t *testing.T) {
 	var log driver.Log
 	w := httptest.NewRecorder()
-	newServer(t, &log).observed(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("stored " + "text") })).
+	testServer(t, &log).observed(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("stored " + "text") })).
 		ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/", nil))
 	if w.Code != http.StatusInternalServerError || strings.Contains(w.Body.String()+log.String(), "stored text") || !strings.Contains(log.String(), "panicked") {
 		t.Errorf("got %d, %q and the log %q", w.Code, w.Body, log.String())

@@ -2,13 +2,12 @@ package httpserver
 
 import (
 	"crypto/rand"
+	"crypto/subtle"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/thinklog/thinklog/cmd/internal/viewer"
@@ -21,74 +20,31 @@ const (
 	maxBrowsers = 50
 )
 
-// browsers holds the sign-ins, in memory only: the browser's cookie is not the token.
-type browsers struct {
-	mu    sync.Mutex
-	byID  map[string]browser
-	links map[string]time.Time // one-time codes, and when they expire
-}
-
-type browser struct {
-	token   string // "" for the person who runs the server
+// link is the one-time code that signs in the person who runs the server.
+type link struct {
+	code    string
 	expires time.Time
-}
-
-func (b *browsers) add(token string, life time.Duration) string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.byID == nil {
-		b.byID = map[string]browser{}
-	}
-	maps.DeleteFunc(b.byID, func(_ string, old browser) bool { return time.Now().After(old.expires) })
-	count, oldest := 0, ""
-	for id, old := range b.byID {
-		if old.token == token {
-			if count++; oldest == "" || old.expires.Before(b.byID[oldest].expires) {
-				oldest = id
-			}
-		}
-	}
-	if count >= maxBrowsers {
-		delete(b.byID, oldest)
-	}
-	id := rand.Text()
-	b.byID[id] = browser{token, time.Now().Add(life)}
-	return id
-}
-
-func (b *browsers) find(id string) (browser, bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	found := b.byID[id]
-	return found, time.Now().Before(found.expires)
-}
-
-func (b *browsers) remove(id string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	delete(b.byID, id)
-}
-
-// redeem uses up a one-time code.
-func (b *browsers) redeem(code string) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	expires := b.links[code]
-	delete(b.links, code)
-	return time.Now().Before(expires)
 }
 
 // SignInLink returns a link that signs in one browser as the person who runs the server, within ten minutes.
 func (s *Server) SignInLink() string {
-	s.browsers.mu.Lock()
-	defer s.browsers.mu.Unlock()
-	code := rand.Text()
-	s.browsers.links = map[string]time.Time{code: time.Now().Add(linkLife)}
-	return s.URL() + "/signin?code=" + code
+	l := &link{rand.Text(), time.Now().Add(linkLife)}
+	s.link.Store(l)
+	return s.URL() + "/signin?code=" + l.code
+}
+
+// redeem uses up the one-time code.
+func (s *Server) redeem(code string) bool {
+	l := s.link.Load()
+	return l != nil && subtle.ConstantTimeCompare([]byte(code), []byte(l.code)) == 1 && s.link.CompareAndSwap(l, nil) && time.Now().Before(l.expires)
 }
 
 // cookieName has the port in it, because browsers share cookies between the ports of a host.
+// Hosts that share a database must agree on a name, whatever their ports.
 func (s *Server) cookieName() string {
+	if s.Shared && !s.ViewerOnly {
+		return "thinklog"
+	}
 	return fmt.Sprint("thinklog-", s.listener.Addr().(*net.TCPAddr).Port)
 }
 
@@ -121,18 +77,28 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	case code == "" || r.Method != http.MethodGet:
 		refuse("")
 		return
-	case !s.browsers.redeem(code):
+	case !s.redeem(code):
 		refuse("That link was used already, or has expired. Run thinklog ui again for a new one.")
 		return
+	default:
+		token = s.localToken
 	}
-	s.setCookie(w, s.browsers.add(token, s.SessionTTL), s.SessionTTL)
+	id, err := s.browsers.Issue(r.Context(), token, token)
+	if err != nil {
+		s.unavailable(w, err)
+		return
+	}
+	s.setCookie(w, id, s.SessionTTL)
 	w.Header().Set("Cache-Control", "no-store")
 	http.Redirect(w, r, next, http.StatusSeeOther)
 }
 
 func (s *Server) signOut(w http.ResponseWriter, r *http.Request) {
 	if cookie, err := r.Cookie(s.cookieName()); err == nil {
-		s.browsers.remove(cookie.Value)
+		if err := s.browsers.End(r.Context(), cookie.Value); err != nil {
+			s.unavailable(w, err)
+			return
+		}
 	}
 	s.setCookie(w, "", -time.Second)
 	http.Redirect(w, r, "/", http.StatusSeeOther)

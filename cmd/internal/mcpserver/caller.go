@@ -3,9 +3,7 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -31,12 +29,7 @@ func callerOf(ctx context.Context, request mcp.CallToolRequest) engine.Caller {
 			c.Client = info.ClientInfo.Name
 		}
 	} else if session, ok := session.(server.SessionWithClientInfo); ok {
-		c.Client = session.GetClientInfo().Name
-		if c.Session == "" && session.SessionID() != "" {
-			// The id itself is a credential of sorts, and session names are shown.
-			sum := sha256.Sum256([]byte(session.SessionID()))
-			c.Session = fmt.Sprintf("http-%x", sum[:6])
-		}
+		c.Client = cmp.Or(c.Client, session.GetClientInfo().Name)
 	}
 	if request.Params.Meta == nil {
 		return c

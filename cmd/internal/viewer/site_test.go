@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/thinklog/thinklog/cmd/internal/viewer"
 	"github.com/thinklog/thinklog/engine"
+	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
 
 // site is a viewer on a journal of its own.
@@ -27,7 +29,7 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	s := &site{t: t, home: t.TempDir(), now: time.Now()}
-	s.engine = engine.Open(engine.Config{Home: s.home, Remote: true, NoRelated: true, Patience: time.Minute, Now: func() time.Time { return s.now }})
+	s.engine = engine.Open(engine.Config{Home: s.home, Database: postgrestest.Database(t), Remote: true, NoRelated: true, Patience: time.Minute, Now: func() time.Time { return s.now }})
 	t.Cleanup(func() { s.engine.Close() })
 	s.handler = viewer.New(s.engine, func(*http.Request) engine.Caller { return s.reader }, slog.New(slog.NewTextHandler(&s.log, nil)))
 	return s
@@ -138,3 +140,5 @@ func next(page string) string {
 	}
 	return ""
 }
+
+func TestMain(m *testing.M) { os.Exit(postgrestest.Run(m)) }

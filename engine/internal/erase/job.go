@@ -43,6 +43,7 @@ func (j *job) selects() bool { return j.Entries.Before != 0 }
 func (j *job) save(home string, q Request) error {
 	j.Salt = rand.Text()
 	j.Request = q.hash(j.Salt)
+	_ = os.MkdirAll(home, 0o700) // a journal in a database needs none; if this fails, so does the next line
 	f, err := os.CreateTemp(home, jobPrefix+"-")
 	if err != nil {
 		return fmt.Errorf("nothing was erased: %w; make the home folder writable, with some free space", err)

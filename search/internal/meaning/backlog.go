@@ -2,6 +2,7 @@ package meaning
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -98,29 +99,52 @@ func (b *backlog) peek(snap shard.Snapshot) ([]shard.Document, error) {
 	return nil, nil
 }
 
-// embed encodes the batch that next returned, and stores its vectors.
-func (ix *Index) embed(ctx context.Context, b *backlog, batch []shard.Document) error {
-	a, entries := b.state.active, make([]vector.Entry, len(batch))
+// encodeMissing gives Data to those of the batch's vectors that have none: the numbers of each piece, end to end.
+func (ix *Index) encodeMissing(ctx context.Context, b *backlog, batch []shard.Document, vectors []store.Vector) error {
+	a, encoded := b.state.active, make([][][]float32, len(batch))
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(b.workers)
 	for i, d := range batch {
+		if vectors[i].Data != nil {
+			continue
+		}
 		pieces, err := a.Pieces(d.Text)
 		if err != nil {
 			_ = group.Wait() // its error would have the same cause
 			return err
 		}
-		entries[i] = vector.Entry{Seq: d.Seq, Digest: store.Digest(d.Text), Pieces: make([][]float32, len(pieces))}
+		encoded[i] = make([][]float32, len(pieces))
 		for j, piece := range pieces {
 			group.Go(func() (err error) {
 				if err = running.Err(); err == nil {
-					entries[i].Pieces[j], err = ix.encode(a, piece)
+					encoded[i][j], err = ix.encode(a, piece)
 				}
 				return err
 			})
 		}
 	}
-	if err := group.Wait(); err != nil {
+	err := group.Wait()
+	for i := 0; i < len(batch) && err == nil; i++ {
+		vectors[i].Data, err = binary.Append(vectors[i].Data, binary.LittleEndian, slices.Concat(encoded[i]...))
+	}
+	return err
+}
+
+// embed stores vectors for the batch that next returned. It encodes only what no other host has.
+func (ix *Index) embed(ctx context.Context, b *backlog, batch []shard.Document) error {
+	a, vectors, entries := b.state.active, make([]store.Vector, len(batch)), make([]vector.Entry, len(batch))
+	for i, d := range batch {
+		vectors[i] = store.Vector{Seq: d.Seq, Digest: store.Digest(d.Text)}
+	}
+	if err := ix.share(ctx, a.ID, vectors, func() error { return ix.encodeMissing(ctx, b, batch, vectors) }); err != nil {
 		return err
+	}
+	for i, v := range vectors {
+		numbers, width := make([]float32, len(v.Data)/4), len(a.Background)
+		if _, err := binary.Decode(v.Data, binary.LittleEndian, numbers); err != nil || len(numbers) == 0 || len(numbers)%width != 0 {
+			return fmt.Errorf("the database's vector of entry %d does not fit the model: empty its table thinklog.vectors", v.Seq)
+		}
+		entries[i] = vector.Entry{Seq: v.Seq, Digest: v.Digest, Pieces: slices.Collect(slices.Chunk(numbers, width))}
 	}
 	// An erasure takes this lock after it has changed the journal. So either
 	// its change is seen here, or it will find these vectors and remove them.

@@ -14,6 +14,7 @@ import (
 	"github.com/thinklog/thinklog/search/internal/model"
 	"github.com/thinklog/thinklog/search/internal/shard"
 	"github.com/thinklog/thinklog/search/internal/vector"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Index is safe for concurrent use, also by many processes.
@@ -21,6 +22,7 @@ type Index struct {
 	dir    string // of the vectors and their locks
 	models *model.Folder
 	source shard.Source
+	share  Share
 	parts  *shard.Set // of the same source
 	log    *slog.Logger
 
@@ -40,6 +42,9 @@ type Index struct {
 	reported      string // the last problem that was logged
 }
 
+// Share is store.Journal's ShareVectors.
+type Share func(ctx context.Context, model string, vectors []store.Vector, embed func() error) error
+
 // active is a model with its vectors.
 type active struct {
 	*model.Model
@@ -50,9 +55,12 @@ type active struct {
 }
 
 // Open returns the index whose vectors are in dir and whose model is in modelDir. It touches neither until it is used.
-func Open(dir, modelDir string, source shard.Source, parts *shard.Set, log *slog.Logger) *Index {
+func Open(dir, modelDir string, source shard.Source, share Share, parts *shard.Set, log *slog.Logger) *Index {
+	if share == nil {
+		share = func(_ context.Context, _ string, _ []store.Vector, embed func() error) error { return embed() }
+	}
 	ix := &Index{
-		dir: dir, models: model.NewFolder(modelDir), source: source, parts: parts, log: log,
+		dir: dir, models: model.NewFolder(modelDir), source: source, share: share, parts: parts, log: log,
 		turns: make(chan struct{}, runtime.GOMAXPROCS(0)), work: make(chan struct{}, 1),
 	}
 	ix.open, ix.close = context.WithCancel(context.Background())

@@ -1,57 +1,22 @@
 package conn
 
-import (
-	"context"
-	"database/sql"
-	"sync"
-)
+import "sync"
 
-// Pool lends out a bounded number of connections. The one that was returned last goes
-// out first, because its cache is the warmest, and so a process opens only as many as it needs.
+// Pool keeps idle connections. The one that was returned last goes out first, because
+// its cache is the warmest, and so a process opens only as many as it needs.
 type Pool struct {
-	permits chan struct{}
-
 	mu   sync.Mutex
 	idle []*Conn
 }
 
-// NewPool returns a pool that lends up to size connections at once.
-func NewPool(size int) *Pool {
-	p := &Pool{permits: make(chan struct{}, size)}
-	for range size {
-		p.Release()
-	}
-	return p
-}
-
-// Permits gives the right to take one connection to whoever receives from it. Release gives that back.
-func (p *Pool) Permits() <-chan struct{} { return p.permits }
-
-// Acquire waits for a permit.
-func (p *Pool) Acquire(ctx context.Context) error {
-	select {
-	case <-p.permits:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// Release returns a permit.
-func (p *Pool) Release() { p.permits <- struct{}{} }
-
-// Take returns an idle connection to db, or nil. It closes any that it finds to another database.
-func (p *Pool) Take(db *sql.DB) *Conn {
+// Take returns an idle connection, or nil.
+func (p *Pool) Take() (c *Conn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for last := len(p.idle) - 1; last >= 0; last-- {
-		c := p.idle[last]
-		if p.idle = p.idle[:last]; c.db == db {
-			return c
-		}
-		c.Close()
+	if last := len(p.idle) - 1; last >= 0 {
+		c, p.idle = p.idle[last], p.idle[:last]
 	}
-	return nil
+	return c
 }
 
 // Put keeps a connection for the next Take.
@@ -62,4 +27,8 @@ func (p *Pool) Put(c *Conn) {
 }
 
 // CloseIdle closes the connections that are not lent out.
-func (p *Pool) CloseIdle() { p.Take(nil) }
+func (p *Pool) CloseIdle() {
+	for c := p.Take(); c != nil; c = p.Take() {
+		c.Close()
+	}
+}

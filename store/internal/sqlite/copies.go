@@ -15,10 +15,35 @@ import (
 // keptCopy follows the journal's name in every copy of it that is kept in the home.
 const keptCopy = ".before-"
 
-// CopyTo writes a consistent copy of the journal while writes go on. The copy appears whole or not at all.
-func (f *File) CopyTo(ctx context.Context, path string) error { return copyDB(ctx, f.uri, path) }
-
 func copyDB(ctx context.Context, fromURI, to string) error {
+	return writeWhole(to, func(draft string) error {
+		return withConn(ctx, fromURI, func(c *conn.Conn) error {
+			_, err := driverOf(c).conn.ExecContext(ctx, "VACUUM INTO ?", draft) // this takes long, so ctx must be able to end it
+			return err
+		})
+	})
+}
+
+// Build makes a journal at path, in the form of a backup. fill gives it its rows, in one transaction.
+func Build(ctx context.Context, path string, derive Derive, fill func(*conn.Conn) error) error {
+	return writeWhole(path, func(draft string) error {
+		if err := migrate(ctx, uri(draft, readWrite), derive); err != nil {
+			return err
+		}
+		return withConn(ctx, uri(draft, readWrite), func(c *conn.Conn) error {
+			if err := c.Exec("BEGIN"); err != nil {
+				return err
+			}
+			if err := fill(c); err != nil {
+				return err
+			}
+			return c.Exec("COMMIT")
+		})
+	})
+}
+
+// writeWhole has write fill an empty file, which then appears whole or not at all.
+func writeWhole(to string, write func(draft string) error) error {
 	draft, err := os.CreateTemp(filepath.Dir(to), filepath.Base(to)+".*.part")
 	if err != nil {
 		return err
@@ -29,7 +54,7 @@ func copyDB(ctx context.Context, fromURI, to string) error {
 	if err != nil {
 		return err
 	}
-	if err := withConn(ctx, fromURI, func(c *conn.Conn) error { return c.ExecInterruptibly("VACUUM INTO ?", target) }); err != nil {
+	if err := write(target); err != nil {
 		return err
 	}
 	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {

@@ -13,24 +13,27 @@ import (
 // ErrUnusable matches the errors that trying again cannot cure.
 var ErrUnusable = errors.New("the journal is unusable")
 
-type unusable string
+// Unusable is an error that matches ErrUnusable.
+type Unusable string
 
-func (u unusable) Error() string      { return string(u) }
-func (unusable) Is(target error) bool { return target == ErrUnusable }
+func (u Unusable) Error() string      { return string(u) }
+func (Unusable) Is(target error) bool { return target == ErrUnusable }
 
 // ErrDamaged is wrapped by whoever finds stored data that cannot be right.
-const ErrDamaged = unusable("the file is damaged")
+const ErrDamaged = Unusable("the file is damaged")
+
+// ErrNewer is for a journal that this release must leave alone.
+const ErrNewer = Unusable("a newer thinklog has written the file")
 
 const (
-	errForeign         = unusable("the file is not a thinklog journal")
-	errNewer           = unusable("a newer thinklog has written the file")
-	errRestoreCutShort = unusable("a restore was cut short before the file was in place")
-	errOverwritten     = unusable("another file was put in its place while it was in use, and does not fit journal.db-wal")
+	errForeign         = Unusable("the file is not a thinklog journal")
+	errRestoreCutShort = Unusable("a restore was cut short before the file was in place")
+	errOverwritten     = Unusable("another file was put in its place while it was in use, and does not fit journal.db-wal")
 )
 
 var (
-	// ErrReopen means that a File is out of date, and that opening the path again will do.
-	ErrReopen = errors.New("the file was replaced during this call")
+	// errReopen means that a File is out of date, and that opening the path again will do.
+	errReopen = errors.New("the file was replaced during this call")
 
 	errBusy    = errors.New("another process has kept the journal locked for too long")
 	errRemoved = errors.New("the file was replaced or removed while this process had it open")
@@ -48,8 +51,8 @@ func code(err error) int {
 // EndsTransaction reports whether SQLite may have rolled back the whole transaction because of err.
 func EndsTransaction(err error) bool { return code(err) != 0 }
 
-// SpoilsConnections reports whether open connections may go on failing after the cause of err is mended.
-func SpoilsConnections(err error) bool {
+// spoilsConnections reports whether open connections may go on failing after the cause of err is mended.
+func spoilsConnections(err error) bool {
 	c := code(err)
 	return c == lib.SQLITE_READONLY || c == lib.SQLITE_CANTOPEN || c == lib.SQLITE_IOERR || c == lib.SQLITE_FULL
 }
@@ -80,7 +83,7 @@ func classify(err error) error {
 
 // Explain adds the journal's path and what to do to a storage error. Other errors pass through.
 func Explain(path string, err error) error {
-	if err == nil || errors.As(err, new(explained)) {
+	if err == nil || errors.As(err, new(Explained)) {
 		return err
 	}
 	const restore = "restore a backup with `thinklog restore BACKUP`"
@@ -94,11 +97,11 @@ func Explain(path string, err error) error {
 		advice = "nothing was written; " + restore + ", which is safe while servers run"
 	case errors.Is(err, errForeign):
 		advice = "it was left as it is; " + restore + ", move it aside, or choose another folder with --home"
-	case errors.Is(err, errNewer):
+	case errors.Is(err, ErrNewer):
 		advice = "it was left as it is; upgrade thinklog and restart this process"
 	case errors.Is(err, errRemoved):
 		advice = "put it back, or restart this process"
-	case errors.Is(err, ErrReopen):
+	case errors.Is(err, errReopen):
 		advice = "nothing was written; try again"
 	case errors.Is(err, errBusy), code(err) == lib.SQLITE_BUSY, code(err) == lib.SQLITE_PROTOCOL:
 		advice = "try again, and if this goes on, resume or end the thinklog process that is stopped"
@@ -113,10 +116,11 @@ func Explain(path string, err error) error {
 	default:
 		advice = "run `thinklog verify`"
 	}
-	return explained{fmt.Errorf("journal %s: %w; %s", path, err, advice)}
+	return Explained{fmt.Errorf("journal %s: %w; %s", path, err, advice)}
 }
 
-// explained is an error that has its advice.
-type explained struct{ error }
+// Explained is an error that has its advice.
+type Explained struct{ Err error }
 
-func (e explained) Unwrap() error { return e.error }
+func (e Explained) Error() string { return e.Err.Error() }
+func (e Explained) Unwrap() error { return e.Err }

@@ -80,7 +80,7 @@ func openForReading(ctx context.Context, path string, derive Derive, notWritable
 	if err != nil {
 		return nil, err
 	}
-	if f.inMemory, err = conn.New(ctx, f.DB); err == nil {
+	if f.inMemory, err = connect(ctx, f.DB); err == nil {
 		err = withConn(ctx, uri(path, how), func(c *conn.Conn) error { return c.Exec("VACUUM INTO ?", f.uri) })
 	}
 	if err != nil || migrate(ctx, f.uri, derive) != nil { // SQLite holds at most 1 GiB in memory
@@ -90,7 +90,7 @@ func openForReading(ctx context.Context, path string, derive Derive, notWritable
 	return f, nil
 }
 
-// Check fails if the path no longer leads to the journal that f has open. With ErrReopen, the
+// Check fails if the path no longer leads to the journal that f has open. With errReopen, the
 // caller should close f and open the path again. It costs one stat, unless the file has changed.
 func (f *File) Check(ctx context.Context) error {
 	f.mu.Lock()
@@ -108,13 +108,13 @@ func (f *File) Check(ctx context.Context) error {
 	switch {
 	case f.notWritable != nil:
 		if !unchanged(f.main, now) || wal != nil && !unchanged(f.wal, wal) {
-			return ErrReopen // someone who can write has done so
+			return errReopen // someone who can write has done so
 		}
 	case !os.SameFile(f.main, now):
 		if os.SameFile(f.wal, wal) {
 			return errOverwritten // the new file would be given the old one's log
 		}
-		return ErrReopen
+		return errReopen
 	case !unchanged(f.main, now):
 		if err := f.checkChange(ctx, now); err != nil {
 			return err

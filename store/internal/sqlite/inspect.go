@@ -86,7 +86,7 @@ func readFormat(c *conn.Conn, write bool) (int, error) {
 		var reader, writer int
 		err := c.Row("SELECT oldest_reader, oldest_writer FROM formats WHERE format = ?", format).Scan(&reader, &writer)
 		if err != nil || reader > Format || write && writer > Format {
-			return 0, fmt.Errorf("%w (format %d; this release knows %d)", errNewer, format, Format)
+			return 0, fmt.Errorf("%w (format %d; this release knows %d)", ErrNewer, format, Format)
 		}
 	}
 	if migrated == 0 { // to the caller, that would mean that there is no journal to keep

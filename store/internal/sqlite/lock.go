@@ -13,12 +13,12 @@ import (
 
 // withHomeLock calls do while no other process creates, migrates or restores the journal, or deletes its copies.
 func withHomeLock(ctx context.Context, journal string, do func() error) error {
-	return WithLock(ctx, journal, "journal.lock", do)
+	return withLock(ctx, journal, "journal.lock", do)
 }
 
-// WithLock calls do while it holds a lock file beside the journal. That can take long,
+// withLock calls do while it holds a lock file beside the journal. That can take long,
 // so it keeps touching the file, and others wait for as long as it does.
-func WithLock(ctx context.Context, journal, name string, do func() error) error {
+func withLock(ctx context.Context, journal, name string, do func() error) error {
 	if err := os.MkdirAll(filepath.Dir(journal), 0o700); err != nil {
 		return fmt.Errorf("create the home folder: %w", err)
 	}

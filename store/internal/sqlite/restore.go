@@ -17,8 +17,10 @@ import (
 const restoreDraft = keptCopy + "restoring"
 
 // Restore replaces the journal at path with the content of backup, once verify has accepted that.
-// It returns where it kept the journal that it replaced, or "" if there was none.
-func Restore(ctx context.Context, path, backup string, derive Derive, verify func(*conn.Conn) error) (kept string, err error) {
+// It leaves the last step to the database's Replace, and returns what that does.
+func Restore(ctx context.Context, path, backup string, derive Derive, verify func(*conn.Conn) error,
+	replace func(ctx context.Context, draft, keepAs string) (string, error),
+) (kept string, err error) {
 	err = withHomeLock(ctx, path, func() error {
 		draft := path + restoreDraft
 		if err := removeFiles(draft); err != nil {
@@ -26,11 +28,11 @@ func Restore(ctx context.Context, path, backup string, derive Derive, verify fun
 		}
 		defer removeFiles(draft) //nolint:errcheck // the next restore or erasure tries again
 		if err := prepareDraft(ctx, backup, draft, derive, verify); errors.Is(err, ErrUnusable) {
-			return explained{fmt.Errorf("%s cannot be restored, and the journal is unchanged: %w; choose a file that `thinklog backup` of this or an earlier release wrote", backup, err)}
+			return Explained{fmt.Errorf("%s cannot be restored, and the journal is unchanged: %w; choose a file that `thinklog backup` of this or an earlier release wrote", backup, err)}
 		} else if err != nil {
 			return fmt.Errorf("check %s: %w", backup, err)
 		}
-		kept, err = replace(ctx, path, draft)
+		kept, err = replace(ctx, draft, path+keptCopy+time.Now().UTC().Format("restore-20060102-150405.000"))
 		return err
 	})
 	return kept, err
@@ -45,7 +47,7 @@ func prepareDraft(ctx context.Context, backup, draft string, derive Derive, veri
 	case state.format == 0:
 		return errForeign
 	case state.format > Format:
-		return errNewer
+		return ErrNewer
 	}
 	if err := copyDB(ctx, uri(backup, withoutWriting(backup)), draft); err != nil {
 		return classify(err)
@@ -59,15 +61,14 @@ func prepareDraft(ctx context.Context, backup, draft string, derive Derive, veri
 	return ctx.Err()
 }
 
-func replace(ctx context.Context, path, draft string) (kept string, err error) {
-	kept = path + keptCopy + time.Now().UTC().Format("restore-20060102-150405.000")
+func replace(ctx context.Context, path, draft, kept string) (string, error) {
 	state, err := inspect(ctx, path, readOnly)
 	if err == nil && state.wal {
 		if err = classify(replacePages(ctx, path, draft, kept)); err == nil {
 			return kept, nil
 		}
 	}
-	if err != nil && (!errors.Is(err, ErrUnusable) || errors.Is(err, errNewer)) {
+	if err != nil && (!errors.Is(err, ErrUnusable) || errors.Is(err, ErrNewer)) {
 		return "", err
 	}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && !hasWAL(path) {
@@ -83,7 +84,7 @@ func replacePages(ctx context.Context, path, draft, kept string) error {
 		if err := LeaveWaitingToRetry(c); err != nil {
 			return err
 		}
-		err := c.WithDriver(func(driverConn any) error {
+		err := driverOf(c).conn.Raw(func(driverConn any) error {
 			restore, err := driverConn.(interface {
 				NewRestore(string) (*sqlite.Backup, error)
 			}).NewRestore(uri(draft, readOnly))

@@ -61,7 +61,7 @@ func withConn(ctx context.Context, uri string, use func(*conn.Conn) error) error
 		return err
 	}
 	defer db.Close()
-	c, err := conn.New(ctx, db)
+	c, err := connect(ctx, db)
 	if err != nil {
 		return err
 	}

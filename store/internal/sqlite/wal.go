@@ -49,8 +49,7 @@ func LimitWAL(c *conn.Conn, path string) {
 	}
 }
 
-// EmptyWAL moves the write-ahead log into the journal, and cuts it to nothing.
-func EmptyWAL(ctx context.Context, c *conn.Conn) error {
+func emptyWAL(ctx context.Context, c *conn.Conn) error {
 	// This does most of the copying without keeping writers out.
 	if err := c.Exec("PRAGMA wal_checkpoint(PASSIVE)"); err != nil {
 		return err

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/thinklog/thinklog/store"
+)
+
+// With PostgreSQL, an erasure or a restore can come from another host, which cannot reach this one's files.
+// Searches never show what is gone, because they read each hit from the journal. This file removes it from the caches too.
+
+// Passes returns the sign-ins or sessions of one kind, which all hosts of a database share.
+func (e *Engine) Passes(kind string, life time.Duration, most int) *store.Passes {
+	return e.journal.Passes(kind, life, most)
+}
+
+// followHosts purges the caches every second, if need be, until ctx ends.
+func (e *Engine) followHosts(ctx context.Context) {
+	reported := ""
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		if err := e.purgeIfOutdated(ctx); err == nil || ctx.Err() != nil {
+			reported = ""
+		} else if err.Error() != reported {
+			reported = err.Error()
+			e.config.Log.Warn("cannot check this host's caches for erased text; will try again", "error", err)
+		}
+	}
+}
+
+// purged is a state of the journal that the caches hold nothing beyond. It is kept in a file, for what happens while no process runs.
+type purged struct {
+	Erasure, Size int64
+	Last          [32]byte // the fingerprint of entry Size
+}
+
+func (e *Engine) purgeIfOutdated(ctx context.Context) error {
+	path := filepath.Join(e.dir, "purged")
+	var then, now purged
+	content, _ := os.ReadFile(path) // without it, the caches are purged
+	current := json.Unmarshal(content, &then) == nil
+	err := e.journal.View(ctx, func(r *store.Reader) (err error) {
+		if now.Erasure, err = (indexSource{r}).LastErasure(); err != nil {
+			return err
+		}
+		if now.Size, err = r.Size(); err != nil {
+			return err
+		}
+		if current = current && then.Erasure == now.Erasure && then.Size <= now.Size; current && then.Size > 0 {
+			last, err := r.Fingerprint(then.Size, then.Size)
+			if current = last == then.Last; err != nil {
+				return err
+			}
+		}
+		if now.Size > 0 {
+			now.Last, err = r.Fingerprint(now.Size, now.Size)
+		}
+		return err
+	})
+	if err == nil && !current {
+		err = errors.Join(e.scrubOlderCopies(ctx), e.index.Purge(ctx, false))
+	}
+	if err != nil || current && now == then {
+		return err
+	}
+	content, _ = json.Marshal(now) // numbers always encode
+	draft := path + "." + store.NewID().String()
+	defer os.Remove(draft)
+	if err := os.WriteFile(draft, content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+// scrubOlderCopies deletes the journals that restores on this host have replaced, if something was erased since.
+func (e *Engine) scrubOlderCopies(ctx context.Context) error {
+	copies, err := e.journal.KeptCopies()
+	for i := 0; i < len(copies) && err == nil; i++ {
+		info, statErr := os.Stat(copies[i])
+		if statErr != nil {
+			continue // it is gone
+		}
+		var since []store.Envelope
+		err = e.journal.View(ctx, func(r *store.Reader) (err error) {
+			since, err = r.Envelopes(store.Filter{Kinds: []store.Kind{store.Erasure}, Since: info.ModTime(), Newest: true})
+			return err
+		})
+		if slices.ContainsFunc(since, func(tombstone store.Envelope) bool { return !tombstone.Imported }) {
+			return e.journal.Scrub(ctx)
+		}
+	}
+	return err
+}

@@ -1,0 +1,129 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
+)
+
+// connectTime is how long a connection may take, unless the URL says otherwise.
+const connectTime = 5 * time.Second
+
+// parse never returns any of the URL in an error. It refuses one in which a part of the password could be taken for a name.
+func parse(url string) (*pgx.ConnConfig, error) {
+	scheme, rest, _ := strings.Cut(url, "://")
+	user, after, hasUser := strings.Cut(rest, "@")
+	if scheme != "postgres" && scheme != "postgresql" || strings.Contains(after, "@") || hasUser && strings.ContainsAny(user, "/?#") {
+		return nil, errURL
+	}
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		return nil, errURL
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTime)
+	// A server that has vanished is noticed in about 25 seconds.
+	config.DialFunc = (&net.Dialer{KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 3}}).DialContext
+	if config.ValidateConnect == nil { // a standby may still have what was erased or revoked
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "thinklog")
+	return config, nil
+}
+
+// settings has the planner use indexes and nested loops, as SQLite does. Its statistics are missing just when a journal grows
+// fastest, in an import. It also makes sure that a commit is on disk, and that the server's log shows no text that an error was about.
+const settings = `SET search_path = thinklog; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
+	SET log_parameter_max_length_on_error = 0;
+	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
+
+func (d *Database) connect(ctx context.Context) (*conn.Conn, error) {
+	config, err := d.config()
+	if err != nil {
+		return nil, err
+	}
+	pg, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), error(failure{err}))
+	}
+	c := &conn.Conn{Context: ctx, Driver: &driver{conn: pg}}
+	version := pg.PgConn().ParameterStatus("server_version")
+	if major, _ := strconv.Atoi(version[:len(version)-len(strings.TrimLeft(version, "0123456789"))]); major < 15 {
+		err = errOld
+	} else {
+		err = script(c, settings)
+	}
+	if err != nil {
+		c.Close()
+	}
+	return c, err
+}
+
+// script runs several statements of PostgreSQL's own, in one transaction unless they say otherwise.
+func script(c *conn.Conn, statements string) error {
+	ctx, cancel := context.WithTimeout(c.Context, maxSilence)
+	defer cancel()
+	if _, err := driverOf(c).conn.PgConn().Exec(ctx, statements).ReadAll(); err != nil {
+		return failure{err}
+	}
+	return nil
+}
+
+//go:embed schema.sql
+var schema string
+
+// tables returns how many tables the schema has, and whether head is among them.
+func tables(c *conn.Conn) (n int, journal bool, err error) {
+	err = c.Row("SELECT count(*), count(*) FILTER (WHERE tablename = 'head') > 0 FROM pg_tables WHERE schemaname = 'thinklog'").Scan(&n, &journal)
+	return n, journal, err
+}
+
+// create makes the journal, unless another host has just done so.
+func create(c *conn.Conn) error {
+	defer c.Rollback()
+	if err := script(c, fmt.Sprintf("%s; %s; SELECT pg_advisory_xact_lock(%d)", beginWriting, endIfIdle, lockKey("create"))); err != nil {
+		return err
+	}
+	if n, journal, err := tables(c); err != nil || journal {
+		return err
+	} else if n > 0 {
+		return errForeign
+	}
+	// CREATE SCHEMA IF NOT EXISTS would need a right that the owner of an existing schema may lack.
+	exists, err := conn.Value[bool](c.Row("SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'thinklog')"))
+	if err == nil && !exists {
+		err = script(c, "CREATE SCHEMA thinklog")
+	}
+	if err != nil {
+		return err
+	}
+	return script(c, schema+"; COMMIT")
+}
+
+// checkFormat fails if a later release has changed the journal to a format that this one may not read or, with lock, write.
+// With lock, it waits for the head row, and keeps it until the transaction ends.
+func checkFormat(c *conn.Conn, lock bool) error {
+	query := "SELECT format, oldest_reader FROM head"
+	if lock {
+		query = "SELECT format, oldest_writer FROM head FOR UPDATE"
+	}
+	var format, oldest int
+	err := c.Row(query).Scan(&format, &oldest)
+	switch {
+	case err != nil && conn.Optional(err) == nil:
+		return errForeign
+	case err == nil && oldest > sqlite.Format:
+		return fmt.Errorf("%w (format %d; this release knows %d)", sqlite.ErrNewer, format, sqlite.Format)
+	}
+	return err
+}

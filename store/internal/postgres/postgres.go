@@ -1,0 +1,205 @@
+// Package postgres keeps the journal in the schema thinklog of a PostgreSQL database, for any number of hosts.
+// Package store has the queries.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
+)
+
+const (
+	// patience bounds the wait for other writers, and for a server that went away during a commit.
+	patience = 30 * time.Second
+	// beginWriting lets each statement see all that was committed before it, and so all that earlier holders of a lock wrote.
+	beginWriting = "BEGIN ISOLATION LEVEL READ COMMITTED"
+	// endIfIdle has the server take its locks from a host that is frozen or cut off.
+	endIfIdle = "SET LOCAL idle_in_transaction_session_timeout = '10s'"
+)
+
+// Database is one process's way to the journal. Its methods are those of store's interface database.
+type Database struct {
+	config func() (*pgx.ConnConfig, error)
+	local  string // the path that this host's copies of the journal are named after
+	derive sqlite.Derive
+	idle   conn.Pool
+}
+
+// New touches nothing.
+func New(url, local string, derive sqlite.Derive) *Database {
+	return &Database{config: sync.OnceValues(func() (*pgx.ConnConfig, error) { return parse(url) }), local: local, derive: derive}
+}
+
+// String names the database, without its user or password.
+func (d *Database) String() string {
+	config, err := d.config()
+	if err != nil {
+		return "the database"
+	}
+	return fmt.Sprintf("the database %s/%s", net.JoinHostPort(config.Host, fmt.Sprint(config.Port)), config.Database)
+}
+
+// Exists is false only if the database can be reached, and has no journal.
+func (d *Database) Exists() bool {
+	c, err := d.connect(context.Background())
+	if err != nil {
+		return true
+	}
+	defer c.Close()
+	_, journal, err := tables(c)
+	return journal || err != nil
+}
+
+// Close closes the connections, of which none may be in use.
+func (d *Database) Close() error {
+	d.idle.CloseIdle()
+	return nil
+}
+
+// transact calls use in a transaction that begin has started, and rolls back whatever use does not commit.
+// It passes over connections that died while they were idle, and creates the journal if there is none.
+func (d *Database) transact(ctx context.Context, begin, use func(*conn.Conn) error) (err error) {
+	for created := false; ; {
+		c := d.idle.Take()
+		fresh := c == nil
+		if fresh {
+			if c, err = d.connect(ctx); err != nil {
+				return err
+			}
+		}
+		c.Context = ctx
+		if err = begin(c); err == nil {
+			defer d.release(c)
+			return use(c)
+		}
+		if c.Rollback(); code(err) == noTable && !created {
+			created, err = true, create(c)
+		} else if code(err) == readOnly { // the server is a standby now, and a new connection will look for the primary
+			c.Close()
+		}
+		stale := !fresh && driverOf(c).conn.IsClosed() && ctx.Err() == nil
+		if d.release(c); err != nil && !stale {
+			return err
+		}
+	}
+}
+
+func (d *Database) release(c *conn.Conn) {
+	if c.Rollback(); !driverOf(c).conn.IsClosed() {
+		d.idle.Put(c)
+	}
+}
+
+// beginWith returns a begin for transact that runs statements, and then checkFormat.
+func beginWith(lock bool, statements ...string) func(*conn.Conn) error {
+	return func(c *conn.Conn) error {
+		for _, statement := range statements {
+			if err := c.Exec(statement); err != nil {
+				return err
+			}
+		}
+		return checkFormat(c, lock)
+	}
+}
+
+// Read calls read in a snapshot.
+func (d *Database) Read(ctx context.Context, read func(*conn.Conn) error) error {
+	return d.transact(ctx, beginWith(false, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"), read)
+}
+
+// Aside calls use in a transaction that does not wait for the log's writers, and commits. It is for the tables beside the journal.
+func (d *Database) Aside(ctx context.Context, use func(*conn.Conn) error) error {
+	return d.transact(ctx, beginWith(false, beginWriting, endIfIdle), func(c *conn.Conn) error {
+		if err := use(c); err != nil {
+			return err
+		}
+		return c.ExecNow("COMMIT")
+	})
+}
+
+var lockHead = beginWith(true, beginWriting, endIfIdle, fmt.Sprint("SET LOCAL lock_timeout = ", patience.Milliseconds()))
+
+// Write calls write with every other writer excluded, and commits. The caller has been waiting since then.
+// An error means that nothing was written, unless it says otherwise.
+func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.Conn) error) error {
+	ctx, cancel := context.WithDeadlineCause(ctx, since.Add(patience), failure{errBusy})
+	defer cancel()
+	commit, unanswered := rand.Int64(), false
+	err := d.transact(ctx, lockHead, func(c *conn.Conn) error {
+		driverOf(c).shared = true
+		err := write(c)
+		if err == nil && commit%256 == 0 {
+			err = c.Exec("DELETE FROM commits WHERE time < now() - interval '1 hour'")
+		}
+		if err != nil {
+			return err
+		}
+		err = errors.Join(c.Exec("INSERT INTO commits (id) VALUES (?)", commit), c.ExecNow("COMMIT"))
+		unanswered = err != nil && driverOf(c).conn.IsClosed()
+		return err
+	})
+	if unanswered {
+		return d.outcome(commit)
+	}
+	return err
+}
+
+// outcome finds out what came of a commit whose reply was lost. Once it has the head row, that transaction is over either way.
+func (d *Database) outcome(commit int64) error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+		var committed bool
+		err := d.transact(ctx, lockHead, func(c *conn.Conn) error {
+			return c.Row("SELECT EXISTS (SELECT FROM commits WHERE id = ?)", commit).Scan(&committed)
+		})
+		if err == nil && committed {
+			return nil
+		} else if err == nil {
+			return failure{errNotCommitted}
+		}
+	}
+	return failure{errInDoubt}
+}
+
+func lockKey(name string) uint32 { return crc32.ChecksumIEEE([]byte("thinklog " + name)) }
+
+// Exclusively calls do while no other call with this name runs on any host. It waits for as long as the holder shows signs of life.
+func (d *Database) Exclusively(ctx context.Context, name string, do func() error) error {
+	return d.transact(ctx, beginWith(false, beginWriting, endIfIdle), func(c *conn.Conn) error {
+		for {
+			locked, err := conn.Value[bool](c.Row("SELECT pg_try_advisory_xact_lock(?)", lockKey(name)))
+			if err != nil {
+				return err
+			} else if locked {
+				break
+			}
+			time.Sleep(20 * time.Millisecond)
+		}
+		done := make(chan struct{})
+		var beating sync.WaitGroup
+		defer beating.Wait()
+		defer close(done)
+		driverOf(c).shared = true // the lock must outlast ctx if do does
+		beating.Go(func() {
+			for c.ExecNow("SELECT") == nil {
+				select {
+				case <-done:
+					return
+				case <-time.After(2 * time.Second):
+				}
+			}
+		})
+		return do()
+	})
+}
