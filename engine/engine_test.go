@@ -373,3 +373,23 @@ func FuzzImport(f *testing.F) {
 		}
 	})
 }
+
+func TestBusyEngineRecordsWithoutRelatedAndSaysSo(t *testing.T) {
+	f := newFixture(t)
+	think := func(session string) Recorded {
+		recorded, err := f.Think(t.Context(), in(session), Thought{Text: "Invoice totals are cached in Redis, with a short expiry, says " + session})
+		check(t, err)
+		return recorded
+	}
+	think("first")
+	for range cap(f.relating) {
+		f.relating <- struct{}{}
+	}
+	if busy := think("second"); busy.ID != 2 || busy.Related != nil || !strings.Contains(busy.Text(), "The server is busy") {
+		t.Errorf("a busy engine answers:\n%s", busy.Text())
+	}
+	<-f.relating
+	if calm := think("third"); calm.Related == nil || strings.Contains(calm.Text(), "busy") {
+		t.Errorf("with a turn free, it answers:\n%s", calm.Text())
+	}
+}

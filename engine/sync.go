@@ -63,7 +63,7 @@ func (e *Engine) syncer() *exchange.Syncer {
 		return e.journal.View(ctx, func(r *store.Reader) error { return read(entry.Whole(r)) })
 	}
 	return &exchange.Syncer{
-		Home: e.dir, Importer: *e.importer(false), Log: e.config.Log,
+		Home: e.config.Home, Dir: e.dir, Importer: *e.importer(false), Log: e.config.Log,
 		Erase: func(ctx context.Context, q erase.Request) (erase.Result, error) {
 			return e.erase(ctx, whole, "sync", q)
 		},

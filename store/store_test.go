@@ -219,6 +219,12 @@ func TestFailedUpdateWritesNothing(t *testing.T) {
 	}
 }
 
+func (q *queue) length() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.waiting)
+}
+
 func TestUpdatesThatShareACommitFailAlone(t *testing.T) {
 	j, failure := sample(t), errors.New("failure")
 	var running sync.WaitGroup
@@ -231,10 +237,8 @@ func TestUpdatesThatShareACommitFailAlone(t *testing.T) {
 				}
 			})
 		}
-		for queued := 0; queued < 40; runtime.Gosched() { // hold the writer until all are waiting
-			j.queue.mu.Lock()
-			queued = len(j.queue.waiting)
-			j.queue.mu.Unlock()
+		for j.queue.length() < 40 { // hold the writer until all are waiting
+			runtime.Gosched()
 		}
 		return nil
 	}))

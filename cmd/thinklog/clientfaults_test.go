@@ -41,7 +41,7 @@ func TestMalformedThoughtsAreKeptWithAWarning(t *testing.T) {
 }
 
 func TestHomeWithAVariable(t *testing.T) {
-	h := newHome(t).in("work")
+	h := newFileHome(t).in("work")
 	h.Env = []string{"DATA=" + filepath.Join(h.User, "data")}
 	for written, want := range map[string]string{"${HOME}/a": "a", "$HOME/b": "b", "${userHome}/c": "c", "~/d": "d", "${env:DATA}/e": "data/e"} {
 		h.run("think", "--home", written, "x")

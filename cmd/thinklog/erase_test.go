@@ -38,8 +38,8 @@ func TestEraseWhileServersRun(t *testing.T) {
 			check(t, os.WriteFile(h.journal()+".before-migration-1", []byte(marker), 0o600))
 			checkpoint := h.file("checkpoint", h.run("checkpoint"))
 			contains(t, reader.recall(marker), "3 thoughts")
-			if len(h.filesWith(marker)) < 3 {
-				t.Fatal("the test does not see the text in the journal, a shard and the copy")
+			if n := len(h.filesWith(marker)); n < 2 || n < 3 && h.Database == "" {
+				t.Fatal("the test does not see the text in a shard, the copy and the journal's file")
 			}
 
 			contains(t, h.run(append([]string{"erase", "--yes"}, target...)...), "Erased 3 entries")
@@ -57,7 +57,7 @@ func TestEraseWhileServersRun(t *testing.T) {
 
 func TestEraseFailsWhileAReaderKeepsTheText(t *testing.T) {
 	t.Parallel()
-	h := newHome(t)
+	h := newFileHome(t)
 	c := h.serve()
 	c.call("think", args{"thought": marker, "session": "doomed"})
 	release := h.holdSnapshot()
@@ -141,7 +141,7 @@ func (h home) holdSnapshot() (release func()) {
 
 func TestUnknownTargetFailsAfterFinishingAnEarlierErase(t *testing.T) {
 	t.Parallel()
-	h := newHome(t)
+	h := newFileHome(t)
 	h.serve().call("think", args{"thought": marker, "session": "secret"})
 	release := h.holdSnapshot()
 	h.fail("erase", "s:secret", "--yes")
@@ -161,8 +161,7 @@ func TestEraseKilledHalfwayIsFinishedByAnyOther(t *testing.T) {
 	h.run("think", "to be erased later")
 	erasing := h.Command("erase", "--project", marker, "--yes")
 	check(t, erasing.Start())
-	db, err := sql.Open("sqlite", h.journal()+"?_pragma=busy_timeout(10000)")
-	check(t, err)
+	db := h.db()
 	for erased := false; !erased; {
 		check(t, db.QueryRow("SELECT erased FROM entries WHERE seq = 1").Scan(&erased))
 	}
@@ -207,7 +206,7 @@ func (h home) shortThoughts() (secret []string) {
 }
 
 func TestEraseLeavesNothingDerivedFromTheText(t *testing.T) {
-	h := newHome(t)
+	h := newFileHome(t)
 	secret := h.shortThoughts()
 	h.run("erase", "s:"+marker, "--yes")
 	if n := h.digestsLeft(secret); n > 0 {

@@ -33,7 +33,7 @@ func (c client) writeUntilRefused() (acked []string, refusal string) {
 }
 
 func TestFullDisk(t *testing.T) {
-	h := newHome(t)
+	h := newFileHome(t)
 	check(t, os.Mkdir(h.Dir, 0o700))
 	if err := unix.Mount("tmpfs", h.Dir, "tmpfs", 0, "size=2m,mode=0700"); err != nil {
 		t.Skipf("a small file system cannot be mounted, which takes root: %v", err)
@@ -49,7 +49,7 @@ func TestFullDisk(t *testing.T) {
 }
 
 func TestIOError(t *testing.T) {
-	h := newHome(t)
+	h := newFileHome(t)
 	c := h.serve()
 	// Past this size, the kernel fails the server's writes with EFBIG.
 	limit := func(size uint64) {
@@ -90,7 +90,7 @@ func (h home) asOwner(arguments ...string) *exec.Cmd {
 
 func TestReadOnlyHome(t *testing.T) {
 	for _, existing := range []bool{false, true} {
-		h, acked := newHome(t), []string{"written afterwards"}
+		h, acked := newFileHome(t), []string{"written afterwards"}
 		check(t, os.Mkdir(h.Dir, 0o700))
 		if existing {
 			h.run("think", "written before")
@@ -152,11 +152,11 @@ func TestStoppedBuilder(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
 	h.fill(9000)
-	check(t, os.RemoveAll(filepath.Join(h.Dir, "index")))
+	check(t, os.RemoveAll(filepath.Join(h.state(), "index")))
 	builder := h.Command("recall", "item1")
 	check(t, builder.Start())
 	stopWhen(t, builder.Process, func() bool {
-		lock := flock.New(filepath.Join(h.Dir, "index", "builder.lock"))
+		lock := flock.New(filepath.Join(h.state(), "index", "builder.lock"))
 		defer lock.Close()
 		free, err := lock.TryRLock()
 		return err == nil && !free
@@ -206,7 +206,7 @@ func TestReadingWorksInAReadOnlyHome(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h, writable := format1Home(t), newHome(t)
+			h, writable := format1Home(t), newFileHome(t)
 			prepare(h)
 			check(t, os.CopyFS(writable.Dir, os.DirFS(h.Dir)))
 			h.setModes(0o500, 0o400)
@@ -228,7 +228,7 @@ func TestReadingWorksInAReadOnlyHome(t *testing.T) {
 func TestDiskFillsAtEachPointOfAMigration(t *testing.T) {
 	failures := 0
 	for free := 0; ; free += 12 << 10 {
-		h := newHome(t)
+		h := newFileHome(t)
 		check(t, os.Mkdir(h.Dir, 0o700))
 		if err := unix.Mount("tmpfs", h.Dir, "tmpfs", 0, "mode=0700"); err != nil {
 			t.Skipf("a small file system cannot be mounted, which takes root: %v", err)
@@ -255,8 +255,7 @@ func TestDiskFillsAtEachPointOfAMigration(t *testing.T) {
 func TestFullDiskWithAModel(t *testing.T) {
 	h := newHome(t)
 	h.run("think", answer)
-	for folder, want := range map[string]string{"model": "free space", "index": "not all embedded"} {
-		dir := filepath.Join(h.Dir, folder)
+	for dir, want := range map[string]string{filepath.Join(h.Dir, "model"): "free space", filepath.Join(h.state(), "index"): "not all embedded"} {
 		check(t, os.MkdirAll(dir, 0o700))
 		if err := unix.Mount("tmpfs", dir, "tmpfs", 0, "size=4k,mode=0700"); err != nil {
 			t.Skipf("a small file system cannot be mounted, which takes root: %v", err)

@@ -77,6 +77,13 @@ func newFileHome(t *testing.T) home {
 	return sqliteHome(t)
 }
 
+// otherHost returns a new home on h's database.
+func (h home) otherHost() home {
+	other := sqliteHome(h.t)
+	other.Database = h.Database
+	return other
+}
+
 func sqliteHome(t *testing.T) home {
 	check(t, dependOnSources())
 	user := t.TempDir()

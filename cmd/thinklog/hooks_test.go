@@ -193,7 +193,7 @@ func TestHooksNeverFailOrWait(t *testing.T) {
 	defer held.Close()
 	defer open.Close()
 	for _, event := range []string{"prompt", "pre-edit"} {
-		for cause, flags := range map[string][]string{"gave up": nil, "--client must be": {"--client", "vim"}, "journal": {"--home", filepath.Join(h.User, "broken")}} {
+		for cause, flags := range map[string][]string{"gave up": nil, "--client must be": {"--client", "vim"}, "journal": {"--home", filepath.Join(h.User, "broken"), "--database", "none"}} {
 			cmd, log := h.Command(append([]string{"hook", event}, flags...)...), new(driver.Log)
 			if cmd.Stdin, cmd.Stderr = open, log; flags != nil {
 				cmd.Stdin = strings.NewReader(`{"prompt": "invoice totals", "tool_input": {"path": "billing/totals.go"}}`)

@@ -172,3 +172,64 @@ func TestSIGTERMFinishesACallInFlight(t *testing.T) {
 	check(t, s.Wait())
 	h.intact("in flight")
 }
+
+func TestSessionsAreBounded(t *testing.T) {
+	h := newHome(t)
+	s, token := h.serveHTTP("--rate-limit", "0"), h.token("laptop")
+	start := func(client string) []string {
+		hello := driver.Hello("2025-06-18")
+		hello["clientInfo"] = args{"name": client, "version": "1"}
+		return []string{"Mcp-Session-Id", send(t, s, 200, "POST", "/mcp", token, driver.Request(1, "initialize", hello)).Header.Get("Mcp-Session-Id")}
+	}
+	think := driver.Request(2, "tools/call", args{"name": "think", "arguments": args{"thought": "x"}})
+	first := start(strings.Repeat("n", 3<<20))
+	contains(t, send(t, s, 200, "POST", "/mcp", token, think, first...).Body, "recorded")
+	second := start("second")
+	for range 1999 {
+		start("later")
+	}
+	send(t, s, 404, "POST", "/mcp", token, think, first...)
+	send(t, s, 200, "POST", "/mcp", token, think, second...)
+	if e := h.entries(); e[0].Client != "" || e[1].Client != "second" {
+		t.Errorf("the clients are %.20q and %.20q", e[0].Client, e[1].Client)
+	}
+}
+
+func TestClientWithoutATokenIsAskedForOneInALine(t *testing.T) {
+	s := newHome(t).serveHTTP()
+	for path, method := range map[string]string{
+		"/mcp": "POST", "/register": "POST", "/.well-known/oauth-protected-resource/mcp": "GET",
+		"/.well-known/oauth-authorization-server": "GET", "/mcp/.well-known/openid-configuration": "GET",
+	} {
+		if body := send(t, s, 401, method, path, "", nil).Body; strings.Count(body, "\n") != 1 || !strings.Contains(body, "Authorization: Bearer") {
+			t.Errorf("%s gives %.200q", path, body)
+		}
+	}
+	contains(t, send(t, s, 401, "GET", "/projects", "", nil).Body, "<form")
+}
+
+func TestServerWithoutRoomAnswers429(t *testing.T) {
+	h := newHome(t)
+	s, token := h.serveHTTP(), h.token("laptop")
+	// Each of these announces a large message and never sends it.
+	var held []net.Conn
+	for status := ""; !strings.Contains(status, " 429 "); {
+		c, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+		check(t, err)
+		defer c.Close()
+		fmt.Fprintf(c, "POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", token, 4<<20)
+		status, err = bufio.NewReader(c).ReadString('\n')
+		if held = append(held, c); err != nil || len(held) > 16 {
+			t.Fatalf("request %d got %q: %v", len(held), status, err)
+		}
+	}
+	send(t, s, 200, "GET", "/healthz", "", nil)
+	large := append(driver.Request(1, "initialize", driver.Hello("2025-06-18")), strings.Repeat(" ", 3<<20)...)
+	for _, c := range held {
+		c.Close()
+	}
+	eventually(t, "there is room again", func() bool {
+		r, err := s.Do("POST", "/mcp", token, large)
+		return err == nil && r.Status == 200
+	})
+}

@@ -9,7 +9,7 @@ import (
 // shardFiles returns the files of every shard.
 func (h home) shardFiles() []string {
 	h.t.Helper()
-	files, err := filepath.Glob(filepath.Join(h.Dir, "index", "v*", "*", "*"))
+	files, err := filepath.Glob(filepath.Join(h.state(), "index", "v*", "*", "*"))
 	if err != nil || len(files) == 0 {
 		h.t.Fatalf("there are no shards: %v", err)
 	}
@@ -54,8 +54,8 @@ func TestIndexOfAnotherJournalIsNotUsed(t *testing.T) {
 	h, other := newHome(t), newHome(t)
 	h.fill(600)
 	other.run("import", other.lines(1001, 600))
-	check(t, os.RemoveAll(filepath.Join(h.Dir, "index")))
-	check(t, os.Rename(filepath.Join(other.Dir, "index"), filepath.Join(h.Dir, "index")))
+	check(t, os.RemoveAll(filepath.Join(h.state(), "index")))
+	check(t, os.Rename(filepath.Join(other.state(), "index"), filepath.Join(h.state(), "index")))
 	firstHit(t, h.serve().recall("item7"), 7)
 	h.intact(prose(600))
 }
@@ -75,7 +75,7 @@ func TestOlderJournalUnderANewerIndex(t *testing.T) {
 func TestCommandsRebuildALostIndex(t *testing.T) {
 	h := newHome(t)
 	h.fill(7000) // more than a tail can hold
-	check(t, os.RemoveAll(filepath.Join(h.Dir, "index")))
+	check(t, os.RemoveAll(filepath.Join(h.state(), "index")))
 	firstHit(t, h.run("recall", "item1"), 1)
 	h.shardFiles()
 	h.intact(prose(7000))

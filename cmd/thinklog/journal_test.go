@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	_ "github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite"
 
 	"github.com/thinklog/thinklog/engine"
@@ -40,21 +41,42 @@ func (h home) lines(first, n int) string {
 // fill makes thought n of a new journal the only one with the word "itemN".
 func (h home) fill(n int) { h.run("import", h.lines(1, n)) }
 
-func (h home) journal() string { return filepath.Join(h.Dir, "journal.db") }
+// state returns the folder of the index and of all else that belongs to one journal.
+func (h home) state() string {
+	if h.Database != "" {
+		return filepath.Join(h.Dir, "database")
+	}
+	return h.Dir
+}
 
-// sql changes the journal behind thinklog's back.
+func (h home) journal() string { return filepath.Join(h.state(), "journal.db") }
+
+// db opens the journal behind thinklog's back.
+func (h home) db() *sql.DB {
+	driver, source := "sqlite", h.journal()+"?_pragma=busy_timeout(10000)"
+	if h.Database != "" {
+		driver, source = "pgx", h.Database+"&search_path=thinklog"
+	}
+	db, err := sql.Open(driver, source)
+	check(h.t, err)
+	return db
+}
+
 func (h home) sql(script string) {
 	h.t.Helper()
-	db, err := sql.Open("sqlite", h.journal())
-	check(h.t, err)
+	db := h.db()
 	defer db.Close()
-	_, err = db.Exec("PRAGMA busy_timeout = 10000;" + script)
+	_, err := db.Exec(script)
 	check(h.t, err)
 }
 
-// restore puts a file in place of the journal by hand.
+// restore puts a file in place of the journal by hand or, in PostgreSQL, from another host.
 func (h home) restore(backup string) {
 	h.t.Helper()
+	if h.Database != "" {
+		h.otherHost().run("restore", backup, "--yes")
+		return
+	}
 	content, err := os.ReadFile(backup)
 	check(h.t, err)
 	for _, suffix := range []string{"", "-wal", "-shm"} {
@@ -96,7 +118,7 @@ func (h home) intact(acknowledged ...string) {
 			h.t.Fatalf("the acknowledged write %q is there %d times", text, counts[text])
 		}
 	}
-	fresh := newHome(h.t)
+	fresh := sqliteHome(h.t) // in a run on PostgreSQL, this also compares the two databases
 	fresh.restore(h.backup())
 	fresh.run("reindex")
 	for _, query := range probes {
@@ -110,14 +132,17 @@ func TestVerifyNamesTheFirstBadEntry(t *testing.T) {
 	original := newHome(t)
 	original.fill(40)
 	backup, checkpoint := original.backup(), original.file("checkpoint", original.run("checkpoint"))
-	const unguard = "DROP TRIGGER envelopes_never_change; DROP TRIGGER envelopes_never_go;"
+	unguard, longer := "DROP TRIGGER envelopes_never_change; DROP TRIGGER envelopes_never_go;", "CAST(envelope || zeroblob(16) AS BLOB)"
+	if original.Database != "" {
+		unguard, longer = "DROP TRIGGER envelopes_never_change ON entries;", "envelope || zeroblob(16)"
+	}
 	for name, tt := range map[string]struct{ script, want string }{
-		"edited body":     {`UPDATE bodies SET body = CAST(replace(CAST(body AS TEXT), 'item', 'idem') AS BLOB) WHERE seq >= 7`, "entry 7 has a body that"},
-		"edited envelope": {unguard + `UPDATE entries SET envelope = CAST(envelope || zeroblob(16) AS BLOB) WHERE seq = 8`, "entry 8 has an envelope that"},
+		"edited body":     {`UPDATE bodies SET body = (SELECT body FROM bodies WHERE seq = 1) WHERE seq >= 7`, "entry 7 has a body that"},
+		"edited envelope": {unguard + `UPDATE entries SET envelope = ` + longer + ` WHERE seq = 8`, "entry 8 has an envelope that"},
 		"removed entry":   {unguard + `DELETE FROM entries WHERE seq = 9; DELETE FROM bodies WHERE seq = 9`, "entry 9 is missing"},
 		"swapped entries": {unguard + `UPDATE entries SET seq = -seq WHERE seq IN (10, 11); UPDATE entries SET seq = 21 + seq WHERE seq < 0`, "entry 10 has the envelope of entry 11"},
 		"removed body":    {`DELETE FROM bodies WHERE seq = 12`, "entry 12 has lost its body"},
-		"derived column":  {`UPDATE entries SET decision = 1 WHERE seq = 13`, "entry 13 has a derived column"},
+		"derived column":  {`UPDATE entries SET decision = TRUE WHERE seq = 13`, "entry 13 has a derived column"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
@@ -172,7 +197,7 @@ func TestUnusableJournalIsRefusedUntouched(t *testing.T) {
 		"newer schema":  {func(h home) { h.sql("INSERT INTO goose_db_version (version_id, is_applied) VALUES (99, 1)") }, []string{"newer", "upgrade"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := newHome(t)
+			h := newFileHome(t)
 			h.fill(50)
 			backup := h.backup()
 			tt.spoil(h)
@@ -191,7 +216,7 @@ func TestUnusableJournalIsRefusedUntouched(t *testing.T) {
 }
 
 func TestRunningServerNoticesWhatWouldLoseAWrite(t *testing.T) {
-	h := newHome(t)
+	h := newFileHome(t)
 	c := h.serve()
 	c.think("first")
 	h.sql("PRAGMA user_version = 3")

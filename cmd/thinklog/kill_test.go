@@ -184,7 +184,7 @@ func killErasures(k *killer) {
 			}
 		}
 		k.erased()
-		if _, err := os.Stat(filepath.Join(k.Dir, "erase.pending")); err == nil {
+		if _, err := os.Stat(filepath.Join(k.state(), "erase.pending")); err == nil {
 			k.t.Fatal("the erasure is still pending")
 		}
 	}

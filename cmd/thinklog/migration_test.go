@@ -47,7 +47,7 @@ func TestFormat1StaysReadable(t *testing.T) {
 
 // format1Home returns a home that holds the journal in testdata/format1.
 func format1Home(t *testing.T) home {
-	h := newHome(t)
+	h := newFileHome(t)
 	h.restore(fixture(t, "journal.db"))
 	return h
 }
@@ -106,7 +106,7 @@ func TestBackupOfFormat1IsRestored(t *testing.T) {
 }
 
 func TestLaterFormatSaysWhoMayUseIt(t *testing.T) {
-	h := newHome(t)
+	h := newFileHome(t)
 	c, s := h.serve(), h.serveHTTP("--no-auth")
 	c.think("first")
 	h.sql("PRAGMA user_version = 3")

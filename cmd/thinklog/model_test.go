@@ -256,7 +256,7 @@ func TestBacklogResumesAfterAKill(t *testing.T) {
 func TestOnlyOneProcessEmbedsInTheBackground(t *testing.T) {
 	t.Parallel()
 	h := meaningHome(t, 1)
-	lock := flock.New(filepath.Join(h.Dir, "index", "meaning", "embedder.lock"))
+	lock := flock.New(filepath.Join(h.state(), "index", "meaning", "embedder.lock"))
 	check(t, lock.Lock())
 	busy := time.Now().Add(time.Hour) // the holder of a lock shows by this time that it is alive
 	check(t, os.Chtimes(lock.Path(), busy, busy))

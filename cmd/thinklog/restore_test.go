@@ -84,7 +84,7 @@ func TestRestoreLosesNoAcknowledgedWrite(t *testing.T) {
 func TestRestoreOverADamagedJournal(t *testing.T) {
 	for name, from := range map[string]int64{"header": 0, "pages": 400 << 10} {
 		t.Run(name, func(t *testing.T) {
-			h := newHome(t)
+			h := newFileHome(t)
 			h.fill(3000)
 			backup := h.backup()
 			f, err := os.OpenFile(h.journal(), os.O_WRONLY, 0)
@@ -105,7 +105,7 @@ func TestRestoreOverADamagedJournal(t *testing.T) {
 }
 
 func TestRestoreRefusesWhatIsNoGoodBackup(t *testing.T) {
-	h, edited, newer := newHome(t), newHome(t), newHome(t)
+	h, edited, newer := newHome(t), sqliteHome(t), sqliteHome(t)
 	for _, each := range []home{h, edited, newer} {
 		each.fill(5)
 	}
@@ -134,7 +134,7 @@ func skipUnlessOpenFilesMove(t *testing.T) {
 
 func TestServersFollowAJournalThatWasReplacedByHand(t *testing.T) {
 	skipUnlessOpenFilesMove(t)
-	h := newHome(t)
+	h := newFileHome(t)
 	h.run("think", "the door code is "+marker)
 	h.fill(600)
 	token, backup := h.token("laptop"), h.backup()
@@ -145,7 +145,7 @@ func TestServersFollowAJournalThatWasReplacedByHand(t *testing.T) {
 	h.restore(backup)
 	h.run("erase", "1", "--yes")
 	h.run("token", "revoke", "laptop")
-	check(t, os.RemoveAll(filepath.Join(h.Dir, "index"))) // so that the servers build it again
+	check(t, os.RemoveAll(filepath.Join(h.state(), "index"))) // so that the servers build it again
 	hits(t, c.recall(marker))
 	send(t, s, 401, "GET", "/thoughts/1", token, nil)
 	c.think("written afterwards")
@@ -168,7 +168,7 @@ func TestFileCopiedOverALiveJournalIsRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			h := newHome(t)
+			h := newFileHome(t)
 			h.fill(2500)
 			backup := h.backup()
 			content, err := os.ReadFile(map[bool]string{false: backup, true: h.journal()}[tt.plain])
@@ -215,7 +215,7 @@ func TestEraseWaitsForARestore(t *testing.T) {
 }
 
 func TestRestoreThatWasCutShortStartsNoNewJournal(t *testing.T) {
-	h := newHome(t)
+	h := newFileHome(t)
 	h.fill(3)
 	backup := h.backup()
 	check(t, os.Rename(h.journal(), h.journal()+".before-restoring"))
@@ -228,7 +228,7 @@ func TestRestoreThatWasCutShortStartsNoNewJournal(t *testing.T) {
 
 func TestJournalAndBackupMayBeSymbolicLinks(t *testing.T) {
 	skipUnlessOpenFilesMove(t)
-	h, target, restored := newHome(t), newHome(t), newHome(t)
+	h, target, restored := newFileHome(t), newFileHome(t), newFileHome(t)
 	target.run("think", "first")
 	check(t, errors.Join(os.Mkdir(h.Dir, 0o700), os.Symlink(target.journal(), h.journal())))
 	long := strings.Repeat("pages that only the log has ", 2000)
@@ -240,7 +240,7 @@ func TestJournalAndBackupMayBeSymbolicLinks(t *testing.T) {
 
 func TestBackupMovedOverAJournalWhoseLogIsEmpty(t *testing.T) {
 	skipUnlessOpenFilesMove(t)
-	h, larger := newHome(t), newHome(t)
+	h, larger := newFileHome(t), newFileHome(t)
 	larger.fill(2000)
 	c := h.serve()
 	c.think("first")

@@ -14,7 +14,9 @@ func (h home) glob(pattern string) []string {
 	return paths
 }
 
-func (h home) vectorFiles() []string { return h.glob("index/meaning/*-0*") }
+func (h home) vectorFiles() []string {
+	return append(h.glob("index/meaning/*-0*"), h.glob("database/index/meaning/*-0*")...)
+}
 
 // vectorBytes returns the only file of vectors, without its header.
 func (h home) vectorBytes() []byte {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/thinklog/thinklog/cmd/internal/viewer"
 	"github.com/thinklog/thinklog/engine"
+	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
 
 const hostile = `"'></title><script>alert(1)</script><img src=x onerror=alert(1)>`
@@ -139,6 +140,7 @@ func TestEveryAnswerIsProtectedAndOnlyReads(t *testing.T) {
 }
 
 func TestFailureIsLoggedWithoutTheQuery(t *testing.T) {
+	postgrestest.OnlySQLite(t)
 	s := newSite(t)
 	if err := os.WriteFile(filepath.Join(s.home, "journal.db"), []byte(strings.Repeat("not a journal", 100)), 0o600); err != nil {
 		t.Fatal(err)

@@ -40,7 +40,7 @@ func (s *Syncer) carryOut(ctx context.Context, q erase.Request) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if pending, err := erase.Pending(s.Home); err != nil || len(seqs) == 0 && !pending {
+	if pending, err := erase.Pending(s.Dir); err != nil || len(seqs) == 0 && !pending {
 		return 0, err
 	}
 	erased, err := s.Erase(ctx, q)

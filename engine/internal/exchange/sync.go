@@ -22,6 +22,7 @@ import (
 // Syncer syncs one home.
 type Syncer struct {
 	Home string
+	Dir  string // the folder of Home that has what belongs to this journal
 	// Importer has the journal's transactions. Each sync works with a copy of it.
 	Importer ingest.Importer
 	Erase    func(context.Context, erase.Request) (erase.Result, error)

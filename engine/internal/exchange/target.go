@@ -53,7 +53,7 @@ type status struct {
 	Error   string    `json:"error,omitempty"`
 }
 
-func (s *Syncer) dir() string { return filepath.Join(s.Home, "sync") }
+func (s *Syncer) dir() string { return filepath.Join(s.Dir, "sync") }
 
 func (s *Syncer) targetNamed(name string) (t target, err error) {
 	switch t.isURL = looksLikeURL().MatchString(name); {

@@ -140,7 +140,7 @@ func (ix *Index) embed(ctx context.Context, b *backlog, batch []shard.Document) 
 		return err
 	}
 	for i, v := range vectors {
-		numbers, width := make([]float32, len(v.Data)/4), len(a.Background)
+		numbers, width := make([]float32, len(v.Data)/4), len(a.Background[0])
 		if _, err := binary.Decode(v.Data, binary.LittleEndian, numbers); err != nil || len(numbers) == 0 || len(numbers)%width != 0 {
 			return fmt.Errorf("the database's vector of entry %d does not fit the model: empty its table thinklog.vectors", v.Seq)
 		}
