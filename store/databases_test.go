@@ -141,7 +141,9 @@ func TestVectorsAreMadeOnceAndGoWithTheirText(t *testing.T) {
 
 func TestCommitOnAConnectionThatIsCut(t *testing.T) {
 	postgrestest.Require(t)
-	proxy := postgrestest.NewProxy(t, postgrestest.Database(t))
+	proxy, err := postgrestest.NewProxy(postgrestest.Database(t))
+	check(t, err)
+	defer proxy.Close()
 	j := OpenPostgres(proxy.URL, t.TempDir())
 	defer j.Close()
 	write := func(cut func(toServer bool, data []byte) bool) error {

@@ -126,7 +126,7 @@ func stopWhen(t *testing.T, p *os.Process, holds func() bool) {
 
 func TestStoppedWriter(t *testing.T) {
 	t.Parallel()
-	h := newHome(t)
+	h := newFileHome(t)
 	c := h.serve()
 	c.think("written before")
 	writer := h.Command("import", h.lines(1, 3000))

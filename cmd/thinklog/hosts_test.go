@@ -198,7 +198,9 @@ func TestHostsUnderLoadOutliveFaults(t *testing.T) {
 	h := sqliteHome(t)
 	h.Database, err = database.NewDatabase()
 	check(t, err)
-	proxy := postgrestest.NewProxy(t, h.Database)
+	proxy, err := postgrestest.NewProxy(h.Database)
+	check(t, err)
+	t.Cleanup(proxy.Close)
 	hosts, token := startHosts(t, proxy.URL), h.token("team")
 
 	l := &load{acked: map[string]int{}}

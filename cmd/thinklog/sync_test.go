@@ -170,7 +170,9 @@ func TestRunningServersRepeatAKeptSync(t *testing.T) {
 	check(t, err)
 	eventually(t, "both have both", func() bool { return len(team.entries()) == 2 && len(h.entries()) == 2 })
 	contains(t, second.recall("server"), "imported · by ann")
-	lacks(t, server.Log.String()+h.run("sync", "--list", "--json")+h.read(filepath.Join("journal", "journal.db")), token)
+	const backup = "backup.db"
+	h.run("backup", filepath.Join(h.User, backup))
+	lacks(t, server.Log.String()+h.run("sync", "--list", "--json")+h.read(backup), token)
 
 	team.run("token", "revoke", "ann")
 	contains(t, h.fail("sync"), "has revoked it")

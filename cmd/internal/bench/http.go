@@ -31,10 +31,22 @@ func (b *bench) http() error {
 	if err := b.timePages(h, token); err != nil {
 		return err
 	}
-	if err := b.soakServer(h, token, "four think to one recall", b.soak, 5); err != nil {
+	one := []driver.Home{h}
+	if err := b.soakServers(one, token, "four think to one recall", b.soak, 5); err != nil {
 		return err
 	}
-	return b.soakServer(h, token, "think with --no-related", b.soak/5, 0, "--no-related")
+	if b.model != "" {
+		if err := b.fillVectors(h, b.sizes[0]); err != nil {
+			return err
+		}
+		if err := b.soakServers(one, token, "four think to one recall, with the model", b.soak/5, 5); err != nil {
+			return err
+		}
+		if _, err := h.Run("model", "remove"); err != nil {
+			return err
+		}
+	}
+	return b.soakServers(one, token, "think with --no-related", b.soak/5, 0, "--no-related")
 }
 
 // timePages reports the slowest page of the viewer, on a journal that also has workflows and decisions.
@@ -91,20 +103,23 @@ type soak struct {
 	mu      sync.Mutex
 	timings timings
 	written map[int]string // the marker at the end of each acknowledged thought
+	shed    int
 	errs    []error
 }
 
-// soakServer makes every recallEvery-th call a recall; 0 for none.
-func (b *bench) soakServer(h driver.Home, token, name string, length time.Duration, recallEvery int, flags ...string) error {
+// soakServers spreads the calls over a server in each home. Every recallEvery-th is a recall; 0 for none.
+func (b *bench) soakServers(homes []driver.Home, token, name string, length time.Duration, recallEvery int, flags ...string) error {
 	shared, err := b.newLoad(0)
 	if err != nil {
 		return err
 	}
-	server, err := h.ServeHTTP(append(flags, "--rate-limit", "0")...)
-	if err != nil {
-		return err
+	servers := make([]*driver.HTTP, len(homes))
+	for i, h := range homes {
+		if servers[i], err = h.ServeHTTP(append(flags, "--rate-limit", "0")...); err != nil {
+			return err
+		}
+		defer servers[i].Close()
 	}
-	defer server.Close()
 	s := &soak{written: map[int]string{}}
 	var running sync.WaitGroup
 	start := time.Now()
@@ -112,20 +127,20 @@ func (b *bench) soakServer(h driver.Home, token, name string, length time.Durati
 		l := &load{shared.paragraphs, rand.New(rand.NewPCG(uint64(client), uint64(recallEvery)+100))}
 		running.Go(func() {
 			for i := client; time.Since(start) < length; i++ {
-				s.call(server, token, l, client, recallEvery > 0 && i%recallEvery == 0)
+				s.call(servers[i%len(servers)], token, l, client, recallEvery > 0 && i%recallEvery == 0)
 			}
 		})
 	}
 	var samples []string
 	for range 5 {
 		time.Sleep(length / 5 * 9 / 10)
-		samples = append(samples, sample(server, token))
+		samples = append(samples, sample(servers[0], token))
 	}
 	running.Wait()
 	took := time.Since(start)
-	missing, err := s.missing(h)
-	report(fmt.Sprintf("%d clients for %s, %s", clients, length, name), "%.0f calls/s, %s; %d errors; %d of %d acknowledged writes missing",
-		float64(len(s.timings))/took.Seconds(), s.timings, len(s.errs), missing, len(s.written))
+	missing, err := s.missing(homes[0])
+	report(fmt.Sprintf("%d clients for %s, %s", clients, length, name), "%.0f calls/s, %s; %d errors; %d of %d acknowledged writes missing, %d too busy for Related",
+		float64(len(s.timings))/took.Seconds(), s.timings, len(s.errs), missing, len(s.written), s.shed)
 	report("  MB/goroutines/files/unsharded, five samples", "%s", strings.Join(samples, "  "))
 	return errors.Join(err, errors.Join(s.errs[:min(len(s.errs), 3)]...))
 }
@@ -149,7 +164,9 @@ func (s *soak) call(server *driver.HTTP, token string, l *load, client int, reca
 		if s.written[n] != "" {
 			s.errs = append(s.errs, fmt.Errorf("two writes were acknowledged as #%d", n))
 		}
-		s.written[n] = marker
+		if s.written[n] = marker; strings.Contains(reply, "The server is busy") {
+			s.shed++
+		}
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 type bench struct {
 	data, scratch, binary string
 	model                 string // the absolute path of its folder, or ""
+	postgres              string // the folder of its programs, or ""
 	misses                bool   // print each question that goes wrong
 	sizes                 []int
 	soak                  time.Duration
@@ -36,8 +37,8 @@ type part struct {
 var parts = []part{
 	{"answers", (*bench).answers}, {"quality", (*bench).quality}, {"related", (*bench).related},
 	{"meaning", (*bench).meaning}, {"speed", (*bench).speed}, {"project", (*bench).oneProject},
-	{"why", (*bench).why}, {"hooks", (*bench).hooks}, {"stream", (*bench).stream}, {"http", (*bench).http}, {"transcript", (*bench).transcript},
-	{"growth", (*bench).growth}, {"upkeep", (*bench).upkeep}, {"sync", (*bench).sync},
+	{"why", (*bench).why}, {"hooks", (*bench).hooks}, {"stream", (*bench).stream}, {"http", (*bench).http}, {"hosts", (*bench).hosts},
+	{"transcript", (*bench).transcript}, {"growth", (*bench).growth}, {"upkeep", (*bench).upkeep}, {"sync", (*bench).sync},
 }
 
 func main() {
@@ -54,12 +55,13 @@ func run() (err error) {
 		names = append(names, p.name)
 	}
 	only := flag.String("only", strings.Join(names, ","), "the parts to run")
-	sizes := flag.String("sizes", "100000,1000000", "thoughts in the load corpus; the parts project, why, hooks, http and sync use the first")
+	sizes := flag.String("sizes", "100000,1000000", "thoughts in the load corpus; the parts project, why, hooks, http, hosts and sync use the first")
 	flag.DurationVar(&b.soak, "soak", 5*time.Minute, "how long the mixed HTTP load runs")
 	flag.StringVar(&b.binary, "binary", "", "the thinklog to measure (default: build this checkout)")
 	flag.BoolVar(&b.misses, "misses", false, "print each question that the part answers gets wrong")
+	flag.StringVar(&b.postgres, "postgres", "", "the `folder` of PostgreSQL's programs, for the part hosts")
 	beside := flag.String("beside", "", "the binary of an earlier release, to measure before each part")
-	flag.Func("model", "the `folder` of a model, for the parts answers, quality, related, meaning and hooks", func(folder string) (err error) {
+	flag.Func("model", "the `folder` of a model, for the parts answers, quality, related, meaning, hooks and http", func(folder string) (err error) {
 		b.model, err = filepath.Abs(folder)
 		return err
 	})

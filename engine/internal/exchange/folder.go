@@ -45,8 +45,10 @@ func (f *folder) open(ctx context.Context) error {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() {
 		return problem.Invalid("%s is not a folder: `thinklog import` reads a file", name)
 	}
-	if _, err := os.Stat(f.path("journal.db")); err == nil {
-		return problem.Invalid("%s is a home: choose another folder, and sync both homes with that", name)
+	for _, sign := range []string{"journal.db", filepath.Join("database", "purged")} {
+		if _, err := os.Stat(f.path(sign)); err == nil {
+			return problem.Invalid("%s is a home: choose another folder, and sync both homes with that", name)
+		}
 	}
 	if _, err := os.Stat(filepath.Dir(name)); err != nil && f.repeated { // a disk that is not mounted, say
 		return fmt.Errorf("%s cannot be reached: %w", name, err)

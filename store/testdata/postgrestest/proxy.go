@@ -5,29 +5,27 @@ import (
 	"net"
 	"net/url"
 	"sync/atomic"
-	"testing"
 )
 
 // Proxy stands between thinklog and a server, and cuts connections when told to.
 type Proxy struct {
 	URL string // of the same database, through the proxy
 
-	cut atomic.Pointer[func(toServer bool, data []byte) bool]
+	listener net.Listener
+	cut      atomic.Pointer[func(toServer bool, data []byte) bool]
 }
 
-// NewProxy listens on loopback until the test ends.
-func NewProxy(t testing.TB, database string) *Proxy {
-	t.Helper()
+// NewProxy listens on loopback until Close.
+func NewProxy(database string) (*Proxy, error) {
 	u, err := url.Parse(database)
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
-	t.Cleanup(func() { listener.Close() })
-	server, p := u.Host, new(Proxy)
+	server, p := u.Host, &Proxy{listener: listener}
 	u.Host = listener.Addr().String()
 	p.URL = u.String()
 	p.CutWhen(nil)
@@ -41,8 +39,11 @@ func NewProxy(t testing.TB, database string) *Proxy {
 			}
 		}
 	}()
-	return p
+	return p, nil
 }
+
+// Close takes no further connections.
+func (p *Proxy) Close() { p.listener.Close() }
 
 // CutWhen has the proxy ask cut about all data before it passes that on. True drops it, and closes the connection. cut may be nil.
 func (p *Proxy) CutWhen(cut func(toServer bool, data []byte) bool) { p.cut.Store(&cut) }
