@@ -20,6 +20,9 @@ func (e *Engine) Passes(kind string, life time.Duration, most int) *store.Passes
 	return e.journal.Passes(kind, life, most)
 }
 
+// purgeTime is how long a host may keep an outdated shard, to reuse the rest of it, once it knows of an erasure.
+const purgeTime = 3 * time.Second
+
 // followHosts purges the caches every second, if need be, until ctx ends.
 func (e *Engine) followHosts(ctx context.Context) {
 	reported := ""
@@ -68,7 +71,7 @@ func (e *Engine) purgeIfOutdated(ctx context.Context) error {
 		return err
 	})
 	if err == nil && !current {
-		err = errors.Join(e.scrubOlderCopies(ctx), e.index.Purge(ctx, false))
+		err = errors.Join(e.scrubOlderCopies(ctx), e.index.PurgeWithin(ctx, purgeTime))
 	}
 	if err != nil || current && now == then {
 		return err

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/thinklog/thinklog/search/internal/lexical"
 	"github.com/thinklog/thinklog/search/internal/meaning"
 	"github.com/thinklog/thinklog/search/internal/shard"
@@ -71,6 +73,24 @@ func (ix *Index) Complete(ctx context.Context) error { return ix.parts.Complete(
 // It removes the vectors of that text too, and keeps the others even with all.
 func (ix *Index) Purge(ctx context.Context, all bool) error {
 	return errors.Join(ix.parts.Purge(ctx, all), ix.meaning.Sweep(ctx))
+}
+
+// PurgeWithin is Purge without all, for a caller in a hurry. After limit, outdated shards are deleted even if Purge
+// is still waiting for a builder or replacing them. Searches then miss their entries until they are built again.
+func (ix *Index) PurgeWithin(ctx context.Context, limit time.Duration) error {
+	var purging errgroup.Group
+	purging.Go(func() error { return ix.parts.Purge(ctx, false) })
+	purging.Go(func() error { return ix.meaning.Sweep(ctx) })
+	done := make(chan error, 1)
+	go func() { done <- purging.Wait() }()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(limit):
+			_ = ix.parts.RemoveSurplus(ctx) // Purge ends with the same, and reports the error
+		}
+	}
 }
 
 // Expect has the model, if there is one, read a query's text in the background. A new process can open the shards meanwhile.

@@ -119,14 +119,19 @@ func (b *bench) timeErasures(homes []driver.Home, token string) error {
 	}
 	var waits timings
 	for seq := 1; seq <= 5; seq++ {
+		time.Sleep(5 * time.Second) // for the hosts to finish with the last one
 		var shards []string
 		for _, h := range homes[1:] {
+			if _, err := h.Run("recall", "cache"); err != nil { // which waits for any shard that is missing
+				return err
+			}
 			first, _ := filepath.Glob(filepath.Join(h.Dir, "database", "index", "v*", "0000000001-*")) // the pattern is valid
 			if shards = append(shards, first...); len(first) == 0 {
 				return errors.New("a host has no shard of the first thoughts")
 			}
 		}
-		erasing, start := homes[0].Command("erase", fmt.Sprint(seq), "--yes"), time.Now()
+		erasing := homes[0].Command("erase", fmt.Sprint(seq), "--yes")
+		start := time.Now()
 		if err := erasing.Start(); err != nil {
 			return err
 		}

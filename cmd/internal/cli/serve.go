@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -54,6 +55,9 @@ func (a *app) serveCommand() *cobra.Command {
 			}
 			a.config.Confined, a.config.Patience = scope == "project", servePatience
 			// A server's live heap is small, so the collector would run every few calls. The ballast is never touched, so it takes no real memory.
+			// Allocating it would start a collection while the client waits for its handshake, so that is put off.
+			percent := debug.SetGCPercent(-1)
+			time.AfterFunc(50*time.Millisecond, func() { debug.SetGCPercent(percent) })
 			ballast := make([]byte, 16<<20)
 			defer runtime.KeepAlive(ballast)
 			signal.Ignore(syscall.SIGPIPE) // a client that stops reading must not end the writes that it has sent

@@ -5,12 +5,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"sort"
 	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
-var commitHash = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+var commitHash = lazy.Regexp(`^[0-9a-f]{40,64}$`)
 
 // maxSymbolic is how many references may lead to one another, as in git.
 const maxSymbolic = 5
@@ -27,7 +28,7 @@ func readHead(gitDir, common string) (branch, commit string) {
 			branch, commit = strings.TrimPrefix(ref, "refs/heads/"), read(common, ref)
 		}
 	}
-	if !commitHash.MatchString(commit) {
+	if !commitHash().MatchString(commit) {
 		commit = ""
 	}
 	return branch, commit

@@ -7,9 +7,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // Unfiled is the project of thoughts whose codebase is not known.
@@ -33,24 +34,24 @@ type Place struct {
 }
 
 var (
-	unexpanded  = regexp.MustCompile(`\$\{|^\$\w+|^%\w+%`)
-	windowsPath = regexp.MustCompile(`^(?:[A-Za-z]:[\\/]|\\\\)`)
-	homeLike    = regexp.MustCompile(`^(?:/(?:home|users)/[^/]+|/root|/var/root)$`)
+	unexpanded  = lazy.Regexp(`\$\{|^\$\w+|^%\w+%`)
+	windowsPath = lazy.Regexp(`^(?:[A-Za-z]:[\\/]|\\\\)`)
+	homeLike    = lazy.Regexp(`^(?:/(?:home|users)/[^/]+|/root|/var/root)$`)
 	// Nothing under these is a project, unless it is a repository.
-	unixTree    = regexp.MustCompile(`^/(?:bin|sbin|dev|proc|sys|etc|usr/(?:local/)?(?:s?bin|lib\w*|share)|system|library|applications)(?:/|$)`)
-	windowsTree = regexp.MustCompile(`^/(?:windows|program files[^/]*)(?:/|$)|/appdata/local/programs/`)
+	unixTree    = lazy.Regexp(`^/(?:bin|sbin|dev|proc|sys|etc|usr/(?:local/)?(?:s?bin|lib\w*|share)|system|library|applications)(?:/|$)`)
+	windowsTree = lazy.Regexp(`^/(?:windows|program files[^/]*)(?:/|$)|/appdata/local/programs/`)
 	// These folders hold projects, but are not projects themselves.
 	systemFolders = strings.Fields("/ /home /users /tmp /var /var/tmp /private/tmp /private/var /usr /usr/local /opt /mnt /media /srv /volumes")
 )
 
 // IsPath reports whether value is an absolute path on any system.
 func IsPath(value string) bool {
-	return strings.HasPrefix(value, "/") || windowsPath.MatchString(value)
+	return strings.HasPrefix(value, "/") || windowsPath().MatchString(value)
 }
 
 // portable returns an absolute path of any system with slashes and without a drive.
 func portable(dir string) string {
-	if windowsPath.MatchString(dir) {
+	if windowsPath().MatchString(dir) {
 		dir = strings.ReplaceAll(dir[strings.IndexAny(dir, `\/`):], `\`, "/")
 	}
 	return path.Clean(dir)
@@ -59,19 +60,19 @@ func portable(dir string) string {
 // isContainer reports whether dir is a home or another folder that only holds projects.
 func isContainer(dir, userHome string) bool {
 	lower := strings.ToLower(portable(dir))
-	return dir == userHome || homeLike.MatchString(lower) || slices.Contains(systemFolders, lower)
+	return dir == userHome || homeLike().MatchString(lower) || slices.Contains(systemFolders, lower)
 }
 
 func inSystemTree(dir string) bool {
 	lower := strings.ToLower(portable(dir))
-	return windowsTree.MatchString(lower) || !windowsPath.MatchString(dir) && unixTree.MatchString(lower)
+	return windowsTree().MatchString(lower) || !windowsPath().MatchString(dir) && unixTree().MatchString(lower)
 }
 
 // Named reads a name, or a path on another machine, without looking at the disk.
 func Named(value string) Place {
 	value = strings.TrimSpace(value)
 	switch {
-	case value == "" || value == "~" || value == "." || value == ".." || unexpanded.MatchString(value):
+	case value == "" || value == "~" || value == "." || value == ".." || unexpanded().MatchString(value):
 		return Place{Name: Unfiled}
 	case strings.HasPrefix(value, "./"), strings.HasPrefix(value, "../"): // we do not know which folder this is relative to
 		if name := path.Base(value); name != "." && name != ".." {
@@ -93,7 +94,7 @@ func Locate(value string) Place {
 	if rest, ok := strings.CutPrefix(value, "~/"); ok && userHome != "" {
 		value = filepath.Join(userHome, rest)
 	}
-	if !filepath.IsAbs(value) || unexpanded.MatchString(value) {
+	if !filepath.IsAbs(value) || unexpanded().MatchString(value) {
 		return Named(value)
 	}
 	dir, userHome := Resolve(value), Resolve(userHome)

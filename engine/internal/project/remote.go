@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // setRemote gives p the forms of its repository's remote.
@@ -25,14 +27,14 @@ func (c *config) setRemote(p *Place) {
 	}
 	p.Remote = commonForm(normalRemote(c.insteadOf[longest]+written[len(longest):], p.Root))
 	// Other machines lack the rule that leads to a mirror, but a short name such as gh:shop means nothing without its rule.
-	if m := networkURL.FindStringSubmatch(written); p.written != p.Remote && m != nil && strings.Contains(m[1]+m[2], ".") {
+	if m := networkURL().FindStringSubmatch(written); p.written != p.Remote && m != nil && strings.Contains(m[1]+m[2], ".") {
 		p.Remote, p.mirror = p.written, p.Remote
 	}
 }
 
 // WithRemote gives a folder that is no longer a repository the remote that it had, and that remote's name.
 func (p Place) WithRemote(url string) Place {
-	if p.Top != "" || p.Root == "" || !networkURL.MatchString(url) || strings.HasPrefix(url, "file:") {
+	if p.Top != "" || p.Root == "" || !networkURL().MatchString(url) || strings.HasPrefix(url, "file:") {
 		return p
 	}
 	(&config{origin: url}).setRemote(&p)
@@ -41,12 +43,12 @@ func (p Place) WithRemote(url string) Place {
 }
 
 // networkURL matches scheme://user@host:port/path and user@host:path.
-var networkURL = regexp.MustCompile(`^(?:[\w+]+://(?:.*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:]{2,}):)([^?#]*)`)
+var networkURL = lazy.Regexp(`^(?:[\w+]+://(?:.*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:]{2,}):)([^?#]*)`)
 
 // normalRemote returns a URL as host/path, or for a local clone, its folder.
 func normalRemote(url, root string) string {
 	local, isFile := strings.CutPrefix(url, "file://")
-	if m := networkURL.FindStringSubmatch(url); m != nil && !isFile {
+	if m := networkURL().FindStringSubmatch(url); m != nil && !isFile {
 		return strings.ToLower(m[1] + m[2] + "/" + strings.TrimSuffix(strings.Trim(m[3], "/"), ".git"))
 	}
 	return strings.TrimSuffix(follow(root, local), string(filepath.Separator)+".git")

@@ -1,11 +1,12 @@
 package thought
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // Option is one of the alternatives that a thought weighs.
@@ -15,19 +16,19 @@ type Option struct {
 }
 
 var (
-	bullet = regexp.MustCompile(`^\s*(?:[-+*•]|\d+[.)]|#+)\s+`)
+	bullet = lazy.Regexp(`^\s*(?:[-+*•]|\d+[.)]|#+)\s+`)
 	// enumerator starts an option that is not a Markdown list item: "A)", "(2)", "Option 1:".
-	enumerator = regexp.MustCompile(`(?i)^[*_]*(?:(?:option|approach|alternative)\s+(?:\d+|[a-z])\b[*_]*\s*[-:.)—–]?|\(?(?:\d+|[a-z])[.):]\s|•)[*_\s]*`)
-	nameEnd    = regexp.MustCompile(`[:;,.](?:[*_]*\s|[*_]*$)|[：；，。（|\n—]|\s[-–(]\s?|\s(?:->|=>|→)`)
-	inlineOr   = regexp.MustCompile(`(?i)[,;、，；]\s*(?:or\s+)?|\s(?:or|vs\.?|versus)\s|或者?`)
+	enumerator = lazy.Regexp(`(?i)^[*_]*(?:(?:option|approach|alternative)\s+(?:\d+|[a-z])\b[*_]*\s*[-:.)—–]?|\(?(?:\d+|[a-z])[.):]\s|•)[*_\s]*`)
+	nameEnd    = lazy.Regexp(`[:;,.](?:[*_]*\s|[*_]*$)|[：；，。（|\n—]|\s[-–(]\s?|\s(?:->|=>|→)`)
+	inlineOr   = lazy.Regexp(`(?i)[,;、，；]\s*(?:or\s+)?|\s(?:or|vs\.?|versus)\s|或者?`)
 	// contrast shows that a piece of prose speaks of more than one option.
-	contrast = regexp.MustCompile(`(?i)\b(?:or|vs|versus|either|alternativel?y?s?|instead|another|other|second|whereas|while|than|rather|options|approaches)\b|\(?\b[b2]\)|[;；或]`)
+	contrast = lazy.Regexp(`(?i)\b(?:or|vs|versus|either|alternativel?y?s?|instead|another|other|second|whereas|while|than|rather|options|approaches)\b|\(?\b[b2]\)|[;；或]`)
 	// another shows that what looks like one item goes on to a second, or introduces a list.
-	another  = regexp.MustCompile(`(?i)\s\(?[b2][.)]\s|\b(?:option|approach|alternative)\s+[b2]\b|^[^\n]*:\s*\n\s+[-*+\d]`)
-	proOrCon = regexp.MustCompile(`(?i)^[*_]*(?:pros?|cons?|upsides?|downsides?|trade-?offs?)[*_]*\s*[:：]`)
+	another  = lazy.Regexp(`(?i)\s\(?[b2][.)]\s|\b(?:option|approach|alternative)\s+[b2]\b|^[^\n]*:\s*\n\s+[-*+\d]`)
+	proOrCon = lazy.Regexp(`(?i)^[*_]*(?:pros?|cons?|upsides?|downsides?|trade-?offs?)[*_]*\s*[:：]`)
 	// verb is a word such as "survives" within a phrase, which then says something.
-	verb     = regexp.MustCompile(` [a-z]{2,}[a-rt-z]s `)
-	judgment = regexp.MustCompile(`(?i)\b(?:but|because|is|are|needs?|adds?|costs?|requires?|lacks?|fast|slow|cheap|simple|risky)(?:er|r|est|st)?\b`)
+	verb     = lazy.Regexp(` [a-z]{2,}[a-rt-z]s `)
+	judgment = lazy.Regexp(`(?i)\b(?:but|because|is|are|needs?|adds?|costs?|requires?|lacks?|fast|slow|cheap|simple|risky)(?:er|r|est|st)?\b`)
 )
 
 // ListOptions returns the alternatives that text lists: under subheadings, as items,
@@ -51,7 +52,7 @@ func listOptions(text string) (options []Option, discussed bool) {
 		case *ast.List:
 			for item := n.FirstChild(); item != nil; item = item.NextSibling() {
 				if first := item.FirstChild(); first != nil && first.Lines().Len() > 0 {
-					if at := first.Lines().At(0); !proOrCon.MatchString(text[at.Start:at.Stop]) {
+					if at := first.Lines().At(0); !proOrCon().MatchString(text[at.Start:at.Stop]) {
 						items = append(items, lineStart(text, at.Start))
 					}
 				}
@@ -62,8 +63,8 @@ func listOptions(text string) (options []Option, discussed bool) {
 				switch line := text[at.Start:at.Stop]; {
 				case line[0] == '|':
 					rows = append(rows, at.Start)
-				case proOrCon.MatchString(line):
-				case enumerator.MatchString(line) || label.MatchString(line):
+				case proOrCon().MatchString(line):
+				case enumerator().MatchString(line) || label().MatchString(line):
 					labelled = append(labelled, at.Start)
 				default:
 					prose = append(prose, at.Start)
@@ -89,10 +90,10 @@ func listOptions(text string) (options []Option, discussed bool) {
 }
 
 func newOption(text string) Option {
-	text = strings.TrimLeft(bullet.ReplaceAllString(text, ""), "| ")
-	text = strings.TrimSpace(text[len(enumerator.FindString(text)):])
+	text = strings.TrimLeft(bullet().ReplaceAllString(text, ""), "| ")
+	text = strings.TrimSpace(text[len(enumerator().FindString(text)):])
 	o := Option{Name: text}
-	if at := nameEnd.FindStringIndex(text); at != nil && at[0] > 0 {
+	if at := nameEnd().FindStringIndex(text); at != nil && at[0] > 0 {
 		o.Name, o.Detail = text[:at[0]], strings.Trim(text[at[0]:], ":;,.：；，。|—–-*_ \t\r\n")
 	}
 	o.Name = strings.Trim(o.Name, "*_ \r")
@@ -103,7 +104,7 @@ func newOption(text string) Option {
 func (o Option) bare() bool {
 	words := strings.Fields(o.Name)
 	unspaced := len(words) == 1 && utf8.RuneCountInString(o.Name) > 10 && len(o.Name) > 2*utf8.RuneCountInString(o.Name)
-	return o.Detail == "" && len(words) <= 4 && !unspaced && !judgment.MatchString(o.Name) && !verb.MatchString(o.Name)
+	return o.Detail == "" && len(words) <= 4 && !unspaced && !judgment().MatchString(o.Name) && !verb().MatchString(o.Name)
 }
 
 // weighing is how well a text compares alternatives.
@@ -118,17 +119,17 @@ const (
 // weigh gives text the benefit of the doubt, because a false warning teaches the reader to ignore them all.
 func weigh(text string) weighing {
 	options, discussed := listOptions(text)
-	if len(options) < 2 && another.MatchString(text) && !strings.Contains(strings.ToLower(text), "pros") {
+	if len(options) < 2 && another().MatchString(text) && !strings.Contains(strings.ToLower(text), "pros") {
 		return weighed
 	}
 	if len(options) == 0 {
-		for _, name := range inlineOr.Split(strings.TrimRight(text, ".。"), -1) {
+		for _, name := range inlineOr().Split(strings.TrimRight(text, ".。"), -1) {
 			for line := range strings.Lines(name) {
 				options = append(options, Option{Name: strings.TrimSpace(line)})
 			}
 		}
 		if len(options) < 2 || !allBare(options) {
-			if contrast.MatchString(text) || discussed || strings.Contains(text, ". ") || strings.Count(text, "。") > 1 {
+			if contrast().MatchString(text) || discussed || strings.Contains(text, ". ") || strings.Count(text, "。") > 1 {
 				return weighed
 			}
 			return single
@@ -136,7 +137,7 @@ func weigh(text string) weighing {
 		return bareNames
 	}
 	switch {
-	case len(options) == 1 && (!discussed || !contrast.MatchString(text)):
+	case len(options) == 1 && (!discussed || !contrast().MatchString(text)):
 		return single
 	case allBare(options) && !discussed:
 		return bareNames

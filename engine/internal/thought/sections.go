@@ -2,11 +2,12 @@
 package thought
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // The sections of the template.
@@ -28,7 +29,7 @@ var templateNames = map[string]string{
 }
 
 // templateTitle takes the plain name out of titles such as "key constraints" and "decision and rationale".
-var templateTitle = regexp.MustCompile(`^(?:(?:the|my|our|key|main|hard|known|possible|available|considered|design|proposed|final) )?` +
+var templateTitle = lazy.Regexp(`^(?:(?:the|my|our|key|main|hard|known|possible|available|considered|design|proposed|final) )?` +
 	`(problem|constraints?|options|decisions?|verification)` +
 	`(?: (?:(?:and|&|/) \S+(?: \S+)?|statement|summary|considered|made|plan|steps|strategy|approach|outcome))?$`)
 
@@ -97,7 +98,7 @@ func Parse(text string) Outline {
 		m := &marks[i]
 		name, rest, known := sectionName(m.title)
 		inOptions := open != nil && o.Sections[len(o.Sections)-1].Name == Options
-		switch isOption := optionLabel.MatchString(m.title); {
+		switch isOption := optionLabel().MatchString(m.title); {
 		case known:
 		case isOption && !inOptions && !m.inList && (!inTemplate || m.level <= open.level):
 			name, known, m.body = Options, true, m.start // options without a heading over them
@@ -113,9 +114,9 @@ func Parse(text string) Outline {
 }
 
 var (
-	label       = regexp.MustCompile(`^(?:\*\*|__)([^*\n]{1,80}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?:[:：]|\s*$))`)
-	laterLabel  = regexp.MustCompile(`\s\*\*([A-Za-z ]{1,30})(?::\*\*|\*\*:)`)
-	optionLabel = regexp.MustCompile(`(?i)^[*_]*(?:option|approach|alternative)\s+(?:\d+|[a-z])\b`)
+	label       = lazy.Regexp(`^(?:\*\*|__)([^*\n]{1,80}?)(?:[:：](?:\*\*|__)|(?:\*\*|__)(?:[:：]|\s*$))`)
+	laterLabel  = lazy.Regexp(`\s\*\*([A-Za-z ]{1,30})(?::\*\*|\*\*:)`)
+	optionLabel = lazy.Regexp(`(?i)^[*_]*(?:option|approach|alternative)\s+(?:\d+|[a-z])\b`)
 )
 
 func findMarks(text string) (marks []mark, hasList bool) {
@@ -125,11 +126,11 @@ func findMarks(text string) (marks []mark, hasList bool) {
 			if c := text[line.Start]; c != '*' && c != '_' {
 				continue
 			}
-			if m := label.FindStringSubmatch(text[line.Start:line.Stop]); m != nil {
+			if m := label().FindStringSubmatch(text[line.Start:line.Stop]); m != nil {
 				marks = append(marks, mark{m[1], labelLevel, lineStart(text, line.Start), line.Start + len(m[0]), inList})
 				// Further sections may follow on the same line. Like those in a list, only the template's count.
 				from := line.Start + len(m[0])
-				for _, at := range laterLabel.FindAllStringSubmatchIndex(text[from:line.Stop], -1) {
+				for _, at := range laterLabel().FindAllStringSubmatchIndex(text[from:line.Stop], -1) {
 					marks = append(marks, mark{text[from+at[2] : from+at[3]], labelLevel, from + at[0], from + at[1], true})
 				}
 			}
@@ -177,7 +178,7 @@ func sectionName(title string) (name, rest string, inTemplate bool) {
 		head, rest = before, after
 	}
 	head = strings.TrimFunc(head, func(r rune) bool { return !unicode.IsLetter(r) })
-	if name, ok := templateNames[templateTitle.ReplaceAllString(strings.ToLower(head), "$1")]; ok {
+	if name, ok := templateNames[templateTitle().ReplaceAllString(strings.ToLower(head), "$1")]; ok {
 		return name, rest, true
 	}
 	return strings.Trim(title, "*_:： "), "", false

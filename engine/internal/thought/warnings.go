@@ -1,9 +1,10 @@
 package thought
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // rules are the warnings that depend only on a thought's own text.
@@ -44,22 +45,22 @@ var rules = []struct {
 }
 
 // leakedMarkup is what is left in a thought when a model closes the argument with the wrong tag.
-var leakedMarkup = regexp.MustCompile(`</thought>\s*(?:$|</?(?:\w+:)?(?:parameter|invoke)\b|<(?:tags|project|session|supersedes|files|about|outcome)>)`)
+var leakedMarkup = lazy.Regexp(`</thought>\s*(?:$|</?(?:\w+:)?(?:parameter|invoke)\b|<(?:tags|project|session|supersedes|files|about|outcome)>)`)
 
 func (o Outline) endsInMarkup() bool {
-	at := leakedMarkup.FindStringIndex(o.text)
+	at := leakedMarkup().FindStringIndex(o.text)
 	return at != nil && !strings.Contains(o.text[:at[0]], "<thought>") && strings.Count(o.text[:at[0]], "`")%2 == 0
 }
 
 // escapedBreak matches \n where only a line break makes sense: doubled, or before a heading, a label or an item of a list.
-var escapedBreak = regexp.MustCompile(`\\n(?:#+ |\*\*|- |\d\. )|[^"'\\]\\n\\n\pL|^#+ [^\\]+\\n`)
+var escapedBreak = lazy.Regexp(`\\n(?:#+ |\*\*|- |\d\. )|[^"'\\]\\n\\n\pL|^#+ [^\\]+\\n`)
 
 func (o Outline) hasEscapedBreaks() bool {
 	return strings.Contains(o.text, `\n`) && !strings.Contains(strings.TrimSpace(o.text), "\n") &&
-		escapedBreak.MatchString(quoted.ReplaceAllString(o.text, " "))
+		escapedBreak().MatchString(quoted().ReplaceAllString(o.text, " "))
 }
 
-var quoted = regexp.MustCompile("`[^`]*`|\"[^\"]*\"")
+var quoted = lazy.Regexp("`[^`]*`|\"[^\"]*\"")
 
 // Warnings returns what the thought lacks. A sound thought gets none.
 func (o Outline) Warnings() []string {
@@ -87,15 +88,15 @@ func (o Outline) optionsAre(w weighing) bool {
 }
 
 var (
-	checking = regexp.MustCompile(`(?i)\b(?:verif|confirm|benchmark|measur|reproduc)|` +
+	checking = lazy.Regexp(`(?i)\b(?:verif|confirm|benchmark|measur|reproduc)|` +
 		`\b(?:test(?:s|ed|ing)?|check(?:s|ed)?|validated|lint(?:s|er)?|ran|pass(?:es|ed|ing)|green|pytest|unittest)\b|验证|测试|検証|テスト`)
-	denial  = regexp.MustCompile(`(?i)(?:\b(?:not|no|never|without)|n.t)\s+(?:\w+\s+){0,2}(?:verif|test|check)|\b(?:not|never|n.t)\s+(?:been\s+|yet\s+)*(?:run|written|added)\b`)
-	clauses = regexp.MustCompile(`[^.;,\n]+`)
+	denial  = lazy.Regexp(`(?i)(?:\b(?:not|no|never|without)|n.t)\s+(?:\w+\s+){0,2}(?:verif|test|check)|\b(?:not|never|n.t)\s+(?:been\s+|yet\s+)*(?:run|written|added)\b`)
+	clauses = lazy.Regexp(`[^.;,\n]+`)
 )
 
 // MentionsVerification reports whether text says anything of how work was checked, other than that it was not.
 func MentionsVerification(text string) bool {
-	return slices.ContainsFunc(clauses.FindAllString(text, -1), func(clause string) bool {
-		return checking.MatchString(clause) && !denial.MatchString(clause)
+	return slices.ContainsFunc(clauses().FindAllString(text, -1), func(clause string) bool {
+		return checking().MatchString(clause) && !denial().MatchString(clause)
 	})
 }

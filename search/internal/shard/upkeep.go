@@ -151,6 +151,11 @@ func (set *Set) Purge(ctx context.Context, all bool) error {
 		}
 	}
 	builder{set, locks}.replaceOutdated(ctx)
+	return set.RemoveSurplus(ctx)
+}
+
+// RemoveSurplus deletes the shards that the journal does not need now. It waits for nobody.
+func (set *Set) RemoveSurplus(ctx context.Context) error {
 	_, surplus, err := set.compare(ctx)
 	if err != nil {
 		return err
