@@ -16,7 +16,9 @@ var ErrUnusable = errors.New("the journal is unusable")
 // Unusable is an error that matches ErrUnusable.
 type Unusable string
 
-func (u Unusable) Error() string      { return string(u) }
+func (u Unusable) Error() string { return string(u) }
+
+// Is is for errors.Is.
 func (Unusable) Is(target error) bool { return target == ErrUnusable }
 
 // ErrDamaged is wrapped by whoever finds stored data that cannot be right.
