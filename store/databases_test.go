@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/thinklog/thinklog/store/internal/conn"
 	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
 
@@ -164,6 +166,54 @@ func TestCommitOnAConnectionThatIsCut(t *testing.T) {
 		t.Errorf("with the commit lost, the journal has %d entries: %v", size(t, j), err)
 	}
 	check(t, verify(t, j))
+}
+
+func TestHostThatStallsWithTheLogLockedLosesIt(t *testing.T) {
+	postgrestest.Require(t)
+	large := func() *Entry { return thought(strings.Repeat("z", 90_000)) }
+	for name, write := range map[string]func(tx *Tx, proxy *postgrestest.Proxy, stall func()) error{
+		"between statements": func(tx *Tx, _ *postgrestest.Proxy, stall func()) error {
+			stall()
+			return tx.Append(large())
+		},
+		"while it sends one": func(tx *Tx, proxy *postgrestest.Proxy, stall func()) error {
+			var pieces atomic.Int32
+			proxy.CutWhen(func(toServer bool, data []byte) bool {
+				if toServer && bytes.Contains(data, []byte("zzzzzzzz")) && pieces.Add(1) == 2 {
+					stall()
+				}
+				return false
+			})
+			return tx.Append(large())
+		},
+		"while it reads rows": func(tx *Tx, _ *postgrestest.Proxy, stall func()) error {
+			return tx.c.Each("SELECT zeroblob(1000000) FROM generate_series(1, 1000)", nil, func(conn.Row) error {
+				stall()
+				return nil
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			url := postgrestest.Database(t)
+			proxy, err := postgrestest.NewProxy(url)
+			check(t, err)
+			defer proxy.Close()
+			stalling, other := OpenPostgres(proxy.URL, t.TempDir()), OpenPostgres(url, t.TempDir())
+			defer stalling.Close()
+			defer other.Close()
+			writeOther := sync.OnceValue(func() error {
+				return other.Update(t.Context(), func(tx *Tx) error { return tx.Append(thought("x")) })
+			})
+			stall := func() { _ = writeOther() } // its error is read below
+			if err := stalling.Update(t.Context(), func(tx *Tx) error { return write(tx, proxy, stall) }); err == nil {
+				t.Error("the stalled write succeeded")
+			}
+			if err := writeOther(); err != nil || size(t, other) != 1 {
+				t.Errorf("the journal has %d entries: %v", size(t, other), err)
+			}
+		})
+	}
 }
 
 // In PostgreSQL an error ends the transaction, a statement that was held back fails late, and a context that ends closes the connection.

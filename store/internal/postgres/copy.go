@@ -26,7 +26,7 @@ func (d *Database) Replace(ctx context.Context, draft, kept string) (string, err
 	err := d.Write(ctx, time.Now(), func(c *conn.Conn) error {
 		c.Context = ctx // without Write's deadline for the lock
 		var used bool
-		err := script(c, "SET LOCAL idle_in_transaction_session_timeout = '5min'; SET LOCAL thinklog.restoring = 'on'; DELETE FROM vectors")
+		err := script(c, takeLong+"; SET LOCAL thinklog.restoring = 'on'; DELETE FROM vectors")
 		if err == nil {
 			err = c.Row("SELECT EXISTS (SELECT FROM entries) OR EXISTS (SELECT FROM tokens)").Scan(&used)
 		}

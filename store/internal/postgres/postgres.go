@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"math/rand/v2"
 	"net"
 	"sync"
@@ -23,8 +22,6 @@ const (
 	patience = 30 * time.Second
 	// beginWriting lets each statement see all that was committed before it, and so all that earlier holders of a lock wrote.
 	beginWriting = "BEGIN ISOLATION LEVEL READ COMMITTED"
-	// endIfIdle has the server take its locks from a host that is frozen or cut off.
-	endIfIdle = "SET LOCAL idle_in_transaction_session_timeout = '10s'"
 )
 
 // Database is one process's way to the journal. Its methods are those of store's interface database.
@@ -127,8 +124,6 @@ func (d *Database) Aside(ctx context.Context, use func(*conn.Conn) error) error 
 	})
 }
 
-var lockHead = beginWith(true, beginWriting, endIfIdle, fmt.Sprint("SET LOCAL lock_timeout = ", patience.Milliseconds()))
-
 // Write calls write with every other writer excluded, and commits. The caller has been waiting since then.
 // An error means that nothing was written, unless it says otherwise.
 func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.Conn) error) error {
@@ -170,36 +165,4 @@ func (d *Database) outcome(commit int64) error {
 		}
 	}
 	return failure{errInDoubt}
-}
-
-func lockKey(name string) uint32 { return crc32.ChecksumIEEE([]byte("thinklog " + name)) }
-
-// Exclusively calls do while no other call with this name runs on any host. It waits for as long as the holder shows signs of life.
-func (d *Database) Exclusively(ctx context.Context, name string, do func() error) error {
-	return d.transact(ctx, beginWith(false, beginWriting, endIfIdle), func(c *conn.Conn) error {
-		for {
-			locked, err := conn.Value[bool](c.Row("SELECT pg_try_advisory_xact_lock(?)", lockKey(name)))
-			if err != nil {
-				return err
-			} else if locked {
-				break
-			}
-			time.Sleep(20 * time.Millisecond)
-		}
-		done := make(chan struct{})
-		var beating sync.WaitGroup
-		defer beating.Wait()
-		defer close(done)
-		driverOf(c).shared = true // the lock must outlast ctx if do does
-		beating.Go(func() {
-			for c.ExecNow("SELECT") == nil {
-				select {
-				case <-done:
-					return
-				case <-time.After(2 * time.Second):
-				}
-			}
-		})
-		return do()
-	})
 }

@@ -1,0 +1,70 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"sync"
+	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+)
+
+// A host that is frozen or cut off loses its locks after ten seconds.
+const (
+	// endIfIdle has the server see to that between statements.
+	endIfIdle = "SET LOCAL idle_in_transaction_session_timeout = '10s'"
+	// endStalled is for a host that stopped in the middle of sending a statement or of reading its rows, which no timeout of
+	// PostgreSQL 15 covers. A writer that waits for it ends its connection, as one role may do to its own.
+	endStalled = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE datname = current_database() AND pid IN (SELECT pid FROM pg_locks WHERE relation = 'head'::regclass AND mode = 'RowShareLock')
+		AND wait_event_type = 'Client' AND query_start < now() - interval '10s' AND application_name <> 'thinklog restore'`
+	// takeLong frees a transaction from both.
+	takeLong = "SET LOCAL idle_in_transaction_session_timeout = '5min'; SET LOCAL application_name = 'thinklog restore'"
+)
+
+// lockHead is a begin for transact. It waits for the head row until the context ends.
+func lockHead(c *conn.Conn) error {
+	for {
+		err := beginWith(true, beginWriting, endIfIdle, "SET LOCAL lock_timeout = '2s'")(c)
+		if err == nil {
+			return c.Exec(fmt.Sprint("SET LOCAL lock_timeout = ", patience.Milliseconds()))
+		} else if code(err) != lockTimedOut {
+			return err
+		}
+		c.Rollback()
+		_ = script(c, endStalled) // if that is not permitted, it is still worth waiting
+	}
+}
+
+func lockKey(name string) uint32 { return crc32.ChecksumIEEE([]byte("thinklog " + name)) }
+
+// Exclusively calls do while no other call with this name runs on any host. It waits for as long as the holder shows signs of life.
+func (d *Database) Exclusively(ctx context.Context, name string, do func() error) error {
+	return d.transact(ctx, beginWith(false, beginWriting, endIfIdle), func(c *conn.Conn) error {
+		for {
+			locked, err := conn.Value[bool](c.Row("SELECT pg_try_advisory_xact_lock(?)", lockKey(name)))
+			if err != nil {
+				return err
+			} else if locked {
+				break
+			}
+			time.Sleep(20 * time.Millisecond)
+		}
+		done := make(chan struct{})
+		var beating sync.WaitGroup
+		defer beating.Wait()
+		defer close(done)
+		driverOf(c).shared = true // the lock must outlast ctx if do does
+		beating.Go(func() {
+			for c.ExecNow("SELECT") == nil {
+				select {
+				case <-done:
+					return
+				case <-time.After(2 * time.Second):
+				}
+			}
+		})
+		return do()
+	})
+}
