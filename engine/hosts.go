@@ -85,7 +85,7 @@ func (e *Engine) purgeIfOutdated(ctx context.Context) error {
 	return os.Rename(draft, path)
 }
 
-// scrubOlderCopies deletes the journals that restores on this host have replaced, if something was erased since.
+// scrubOlderCopies deletes the journals that restores on this host have replaced, each if something was erased since it was made.
 func (e *Engine) scrubOlderCopies(ctx context.Context) error {
 	copies, err := e.journal.KeptCopies()
 	for i := 0; i < len(copies) && err == nil; i++ {
@@ -99,7 +99,7 @@ func (e *Engine) scrubOlderCopies(ctx context.Context) error {
 			return err
 		})
 		if slices.ContainsFunc(since, func(tombstone store.Envelope) bool { return !tombstone.Imported }) {
-			return e.journal.Scrub(ctx)
+			err = os.Remove(copies[i])
 		}
 	}
 	return err

@@ -30,7 +30,7 @@ type Restored struct {
 	Unrevoked []string
 }
 
-// Restore verifies a backup and puts it in place of the journal, which may be damaged or in use by other processes.
+// Restore verifies a backup and puts it in place of the journal, which may be in use by other processes or, if it is a file, damaged.
 func (j *Journal) Restore(ctx context.Context, backup string) (done Restored, err error) {
 	err = j.Exclusively(ctx, func() error {
 		verify := func(c *conn.Conn) error {

@@ -108,6 +108,7 @@ func (r *Reader) OnCommit(prefix string) ([]int64, error) {
 
 // FirstTime returns the earliest time of a project's entries, or the zero time if it has none.
 func (r *Reader) FirstTime(project ID) (t time.Time, err error) {
-	err = r.c.Row("SELECT time FROM entries INDEXED BY entries_by_project WHERE project = ? ORDER BY time LIMIT 1", project).Scan(micros{&t})
+	// With = in place of BETWEEN, PostgreSQL may walk all entries in order of time.
+	err = r.c.Row("SELECT time FROM entries INDEXED BY entries_by_project WHERE project BETWEEN ?1 AND ?1 ORDER BY project, time LIMIT 1", project).Scan(micros{&t})
 	return t, conn.Optional(err)
 }

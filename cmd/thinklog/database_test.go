@@ -62,6 +62,19 @@ func TestKeptCopyGoesWithAnErasureOnAnotherHost(t *testing.T) {
 	h.erased()
 }
 
+func TestErasureThatComesWithABackupLeavesWhatThatRestoreKept(t *testing.T) {
+	source, h := sqliteHome(t), postgresHome(t)
+	source.run("think", "erased later")
+	h.run("think", "a trial")
+	h.run("restore", source.backup(), "--yes")
+	h.run("think", "only in the database")
+	source.run("erase", "1", "--yes")
+	kept := keptCopy(t, h.run("restore", source.backup(), "--yes"))
+	h.run("think", "which checks the caches")
+	h.run("restore", kept, "--yes")
+	contains(t, h.run("show", "2"), "only in the database")
+}
+
 func TestDatabaseThatIsNotForThisReleaseIsLeftAlone(t *testing.T) {
 	h, foreign := postgresHome(t), postgresHome(t)
 	h.run("think", "first")
@@ -91,25 +104,29 @@ func TestBadDatabaseURLIsExplainedWithoutItsPassword(t *testing.T) {
 	urls := map[string]string{
 		url: "check that PostgreSQL is running",
 		fmt.Sprintf("postgres://%s/journal?user=me&password=%s", addr, marker): "check that PostgreSQL is running",
-		url + "?sslmode=" + marker:                    "not valid",
-		strings.Replace(url, "postgres", "mysql", 1):  "not valid",
-		"host=127.0.0.1 password=" + marker:           "not valid",
-		strings.Replace(url, "me:", "me:1/", 1):       "%2F",
-		strings.Replace(url, "me:", "me:x@", 1):       "%40",
-		strings.Replace(url, "me:", "me:1?", 1):       "%3F",
-		strings.Replace(url, marker, "%zz"+marker, 1): "%25",
+		url + "?sslmode=" + marker:                           "not valid",
+		strings.Replace(url, "postgres", "mysql", 1):         "not valid",
+		"host=127.0.0.1 password=" + marker:                  "not valid",
+		strings.Replace(url, "me:", "me:1/", 1):              "%2F",
+		strings.Replace(url, "me:", "me:x@", 1):              "%40",
+		strings.Replace(url, "me:", "me:1?", 1):              "%3F",
+		strings.Replace(url, marker, "%zz"+marker, 1):        "%25",
+		strings.Replace(url, "me:", "me%3A", 1):              "USER:PASSWORD@HOST",
+		"postgres://" + addr + "/journal&password=" + marker: "not valid",
 	}
 	if database := postgrestest.Database(t); database != "" {
 		urls[strings.Replace(database, postgrestest.Password, marker, 1)] = "check the user and the password"
 		urls[strings.Replace(database, "/journal_", "/absent_", 1)] = "createdb"
+		urls[database+"&keepalives=1"] = "remove that option"
 	}
 	for url, want := range urls {
 		report, _ := h.Run("doctor", "--database", url)
-		said := h.fail("think", "--database", url, "x") + h.fail("setup", "cursor", "--database", url) + report
-		contains(t, said, want)
-		lacks(t, said, marker, postgrestest.Password)
+		refusal := h.fail("think", "--database", url, "x")
+		said := refusal + h.fail("setup", "cursor", "--database", url) + report
+		contains(t, refusal, want)
+		lacks(t, said, marker, postgrestest.Password, "FAIL  home")
 	}
-	for _, misplaced := range [][]string{{url}, {"verify", url}, {"restore", url}, {"think", "--databse=" + url, "x"}} {
+	for _, misplaced := range [][]string{{url}, {"verify", url}, {"restore", url}, {"verify", "--home", url}, {"think", "--databse=" + url, "x"}} {
 		said, _ := h.Command(misplaced...).CombinedOutput() // each fails
 		contains(t, string(said), "thinklog: ")
 		lacks(t, string(said), marker)

@@ -36,7 +36,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Example: "  thinklog doctor",
 		Args:    cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			journal := a.checkJournal(ctx, e) // first, because it creates a new home
+			journal := a.checkJournal(ctx, e) // first, because it creates the files of a new home
 			return a.report(slices.Concat([]check{checkHome(a.config.Home), checkPermissions(a.config.Home)}, journal, a.checkClients(ctx)))
 		}),
 	}
@@ -70,6 +70,7 @@ func (a *app) report(checks []check) error {
 }
 
 func checkHome(home string) check {
+	_ = os.MkdirAll(home, 0o700) // if it fails, so does the probe
 	probe, err := os.CreateTemp(home, "doctor-")
 	if err == nil {
 		_, err = probe.WriteString("probe")

@@ -20,6 +20,9 @@ func (a *app) home() (_ string, err error) {
 	if _, err := os.Stat(filepath.Join(home, "journal.db")); err == nil && !strings.HasPrefix(home, "~") {
 		return filepath.Abs(home) // whatever its name looks like
 	}
+	if strings.HasPrefix(home, "postgres://") || strings.HasPrefix(home, "postgresql://") {
+		return "", fmt.Errorf("%w: the home is a folder: give a database's URL to --database", errUsage)
+	}
 	expanded := variable.ReplaceAllStringFunc(home, func(written string) string {
 		name := strings.TrimPrefix(strings.Trim(written, "${}%/"), "env:")
 		value := os.Getenv(name)

@@ -28,7 +28,7 @@ func parse(url string) (*pgx.ConnConfig, error) {
 		return nil, errURL
 	}
 	config, err := pgx.ParseConfig(url)
-	if err != nil {
+	if err != nil || strings.Contains(config.User, ":") || strings.Contains(config.Database, "password=") {
 		return nil, errURL
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTime)

@@ -20,6 +20,9 @@ const (
 	// Statements are held back until they are this many, or have this many bytes.
 	maxHeld, maxHeldBytes = 500, 1 << 20
 	maxTranslations       = 500
+	// planLife is in queries. A plan that was made for a small table may read all of it, and PostgreSQL keeps
+	// that plan until the table is next analyzed, which cannot happen within an import.
+	planLife = 1000
 )
 
 // driver sends the statements that return no rows together with the next that does, because round trips are most of a write's time.
@@ -31,6 +34,7 @@ type driver struct {
 	held         pgx.Batch
 	heldBytes    int
 	translations map[string]string
+	queries      int
 }
 
 func driverOf(c *conn.Conn) *driver { return c.Driver.(*driver) }
@@ -88,6 +92,9 @@ func (d *driver) Flush(ctx context.Context) error { return d.send(ctx, nil, nil)
 func (d *driver) Each(ctx context.Context, query string, args []any, use func(conn.Row) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	if d.queries++; d.queries%planLife == 0 {
+		d.held.Queue("DISCARD PLANS")
 	}
 	last, err := d.hold(query, args)
 	if err != nil {

@@ -3,6 +3,7 @@ package postgres
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -58,18 +59,21 @@ func (d *Database) Explain(err error) error {
 		return err
 	}
 	is := func(state string) bool { return strings.HasPrefix(code(err), state) }
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	var advice string
 	switch {
 	case errors.Is(err, errURL):
-		advice = "write it as postgres://USER:PASSWORD@HOST:PORT/NAME, with @ / ? # % in the password as %40 %2F %3F %23 %25, and check its options and any files that they name"
+		advice = "write it as postgres:// and then USER:PASSWORD@HOST:PORT/NAME, with @ / ? # % in the password as %40 %2F %3F %23 %25, and check its options and any files that they name"
 	case errors.Is(err, errOld):
 		advice = "upgrade it"
 	case errors.Is(err, errForeign):
 		advice = "it was left as it is; name another database"
 	case errors.Is(err, sqlite.ErrNewer):
 		advice = "it was left as it is; upgrade thinklog and restart this process"
-	case errors.Is(err, sqlite.ErrDamaged), is(damaged):
+	case errors.Is(err, sqlite.ErrDamaged):
 		advice = "restore a backup with `thinklog restore BACKUP`"
+	case is(damaged):
+		advice = "create a new database, and put a backup in it with `thinklog restore BACKUP`"
 	case !errors.As(err, new(failure)):
 		return sqlite.Explain(d.local, err)
 	case errors.Is(err, errInDoubt):
@@ -90,16 +94,27 @@ func (d *Database) Explain(err error) error {
 		advice = "free some space on the database's disk, and try again"
 	case is(tooManyClients):
 		advice = "raise max_connections, since each thinklog process may take nine, and try again"
+	case connecting && (is(badData) || is(badStatement)):
+		advice = "correct or remove that option in the URL"
 	case is(badData), is(brokeConstraint), is(badStatement):
 		advice = "run `thinklog verify`"
+	case connecting && code(err) == "":
+		advice = "check that PostgreSQL is running and can be reached, and that the URL's sslmode and sslrootcert suit it"
 	default:
 		advice = "check that PostgreSQL is running and can be reached, and try again"
 	}
 	return sqlite.Explained{Err: fmt.Errorf("%s: %w; %s", d, oneLine{err}, advice)}
 }
 
-// oneLine joins the lines of pgx's errors, which has one for each address that it tried.
+// oneLine shortens pgx's error for a connection, which has a line for each attempt, with TLS and without.
 type oneLine struct{ error }
 
-func (o oneLine) Error() string { return strings.Join(strings.Fields(o.error.Error()), " ") }
+func (o oneLine) Error() string {
+	_, connecting := errors.AsType[*pgconn.ConnectError](o.error)
+	if refusal, ok := errors.AsType[*pgconn.PgError](o.error); ok && connecting {
+		return refusal.Error()
+	}
+	return strings.Join(slices.Compact(strings.Split(o.error.Error(), "\n\t")), " ")
+}
+
 func (o oneLine) Unwrap() error { return o.error }

@@ -41,7 +41,9 @@ func lockKey(name string) uint32 { return crc32.ChecksumIEEE([]byte("thinklog " 
 
 // Exclusively calls do while no other call with this name runs on any host. It waits for as long as the holder shows signs of life.
 func (d *Database) Exclusively(ctx context.Context, name string, do func() error) error {
-	return d.transact(ctx, beginWith(false, beginWriting, endIfIdle), func(c *conn.Conn) error {
+	// It reads no table. VACUUM FULL would wait for that table, and do would wait behind VACUUM FULL.
+	begin := func(c *conn.Conn) error { return script(c, beginWriting+"; "+endIfIdle) }
+	return d.transact(ctx, begin, func(c *conn.Conn) error {
 		for {
 			locked, err := conn.Value[bool](c.Row("SELECT pg_try_advisory_xact_lock(?)", lockKey(name)))
 			if err != nil {

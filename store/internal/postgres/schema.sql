@@ -40,8 +40,6 @@ CREATE TRIGGER envelopes_never_change BEFORE UPDATE OF seq, envelope, hashes OR 
 EXECUTE FUNCTION refuse_change();
 
 CREATE TABLE bodies (seq bigint PRIMARY KEY, salt bytea NOT NULL, body bytea NOT NULL);
--- ANALYZE would keep samples of the text.
-ALTER TABLE bodies ALTER salt SET STATISTICS 0, ALTER body SET STATISTICS 0;
 
 CREATE TABLE links (target bytea, type bytea, seq bigint, PRIMARY KEY (target, type, seq));
 CREATE TABLE tags (tag bytea, seq bigint, PRIMARY KEY (tag, seq));
@@ -114,13 +112,24 @@ CREATE INDEX passes_by_expiry ON passes (expires);
 
 -- What a model made of an entry whose text has this digest.
 CREATE TABLE vectors (seq bigint, model bytea, digest bigint NOT NULL, data bytea NOT NULL, PRIMARY KEY (seq, model));
-ALTER TABLE vectors ALTER data SET STATISTICS 0;
 CREATE FUNCTION erase_vectors() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM thinklog.vectors WHERE seq = NEW.seq;
     RETURN NULL;
 END $$;
 CREATE TRIGGER vectors_go_with_their_text AFTER UPDATE OF erased ON entries FOR EACH ROW EXECUTE FUNCTION erase_vectors();
+
+-- ANALYZE would keep samples of these, which an erasure could not reach.
+ALTER TABLE bodies ALTER salt SET STATISTICS 0, ALTER body SET STATISTICS 0;
+ALTER TABLE tags ALTER tag SET STATISTICS 0;
+ALTER TABLE digests ALTER digest SET STATISTICS 0;
+ALTER TABLE heads ALTER head SET STATISTICS 0;
+ALTER TABLE files ALTER path SET STATISTICS 0;
+ALTER INDEX files_by_path ALTER 1 SET STATISTICS 0;
+ALTER TABLE sessions ALTER name SET STATISTICS 0, ALTER author SET STATISTICS 0, ALTER client SET STATISTICS 0;
+ALTER TABLE project_names ALTER name SET STATISTICS 0, ALTER folded SET STATISTICS 0;
+ALTER TABLE project_keys ALTER key SET STATISTICS 0, ALTER path SET STATISTICS 0;
+ALTER TABLE vectors ALTER digest SET STATISTICS 0, ALTER data SET STATISTICS 0;
 
 -- The functions of SQLite that the queries use.
 CREATE FUNCTION instr(whole bytea, part bytea) RETURNS integer LANGUAGE sql IMMUTABLE RETURN position(part IN whole);

@@ -1,0 +1,77 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/testdata/postgrestest"
+)
+
+// What PostgreSQL's planner and upkeep must not do to a journal.
+
+func TestVacuumDoesNotWaitForWorkThatIsExclusive(t *testing.T) {
+	postgrestest.Require(t)
+	url := postgrestest.Database(t)
+	j := OpenPostgres(url, t.TempDir())
+	defer j.Close()
+	size(t, j) // which creates the tables
+	check(t, j.Exclusively(t.Context(), func() error {
+		_, err := postgrestest.Query(url, "BEGIN; LOCK TABLE thinklog.head NOWAIT; COMMIT")
+		return err
+	}))
+}
+
+func TestPlannerKeepsNoSampleOfWhatCanBeErased(t *testing.T) {
+	postgrestest.Require(t)
+	check(t, newPlace(t)().Update(t.Context(), func(tx *Tx) error {
+		for _, text := range []string{"secret", "secret too"} {
+			e := thought(text)
+			e.Session, e.SessionName, e.Tags, e.Files = NewID(), "secret", []string{"secret"}, []string{"secret.go"}
+			check(t, errors.Join(tx.Append(e), tx.SetProjectKeys(NewID(), "secret", []string{"secret"})))
+		}
+		check(t, tx.c.ExecNow("ANALYZE"))
+		var columns, revealing int
+		err := tx.c.Row(`SELECT count(*), count(*) FILTER (WHERE concat(most_common_vals, histogram_bounds) LIKE '%' || encode('secret', 'hex') || '%')
+			FROM pg_stats WHERE schemaname = 'thinklog'`).Scan(&columns, &revealing)
+		if columns == 0 || revealing > 0 {
+			t.Errorf("%d of %d columns have samples of the text", revealing, columns)
+		}
+		return err
+	}))
+}
+
+func TestPlanForASmallJournalDoesNotOutliveIt(t *testing.T) {
+	postgrestest.Require(t)
+	j := newPlace(t)()
+	// appendSessions returns how many entries were read for that.
+	appendSessions := func(tx *Tx, sessions, entries int) int {
+		read := func() int {
+			n, err := conn.Value[int](tx.c.Row("SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'entries'"))
+			check(t, err)
+			return n
+		}
+		before := read()
+		for range sessions {
+			session := NewID()
+			for i := range entries {
+				e := thought(fmt.Sprint(session, i))
+				e.Session = session
+				check(t, tx.Append(e))
+			}
+		}
+		return read() - before
+	}
+	check(t, j.Update(t.Context(), func(tx *Tx) error {
+		appendSessions(tx, 60, 1)
+		return tx.c.ExecNow("ANALYZE")
+	}))
+	check(t, j.Update(t.Context(), func(tx *Tx) error {
+		appendSessions(tx, 100, 20)
+		if read := appendSessions(tx, 1, 20); read > 2000 {
+			t.Errorf("20 appends read %d entries", read)
+		}
+		return nil
+	}))
+}
