@@ -206,8 +206,8 @@ func TestHostThatStallsWithTheLogLockedLosesIt(t *testing.T) {
 				return other.Update(t.Context(), func(tx *Tx) error { return tx.Append(thought("x")) })
 			})
 			stall := func() { _ = writeOther() } // its error is read below
-			if err := stalling.Update(t.Context(), func(tx *Tx) error { return write(tx, proxy, stall) }); err == nil {
-				t.Error("the stalled write succeeded")
+			if err := stalling.Update(t.Context(), func(tx *Tx) error { return write(tx, proxy, stall) }); !strings.Contains(fmt.Sprint(err), "nothing was written") {
+				t.Errorf("the stalled write: %v", err)
 			}
 			if err := writeOther(); err != nil || size(t, other) != 1 {
 				t.Errorf("the journal has %d entries: %v", size(t, other), err)

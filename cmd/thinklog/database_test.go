@@ -45,6 +45,7 @@ func TestJournalMovesIntoPostgreSQLAndOut(t *testing.T) {
 	contains(t, file.run("think", "--database", team.Database, "only in the database"), "recorded")
 	lacks(t, file.run("recall", "database"), "only in the")
 	contains(t, file.run("recall", "--database", team.Database, "database"), "only in the")
+	contains(t, file.run("erase", "1", "--yes", "--database", team.Database), "journal.db is another journal")
 }
 
 func TestKeptCopyGoesWithAnErasureOnAnotherHost(t *testing.T) {
@@ -146,6 +147,7 @@ func TestSetupKeepsTheURLInTheHome(t *testing.T) {
 	team, h := postgresHome(t), sqliteHome(t)
 	team.run("think", "from the team")
 	lacks(t, h.run("setup", "cursor", "--hooks", "--print", "--database", team.Database), postgrestest.Password)
+	h.refusedUsage("setup", "cursr", "--database", team.Database)
 	lacks(t, h.run("recall", "team"), "from the team")
 	lacks(t, h.stderr("setup", "cursor", "--hooks", "--database", team.Database), postgrestest.Password)
 	everything := h

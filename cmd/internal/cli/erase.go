@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -70,6 +71,10 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, pr
 		if a.config.Database != "" {
 			fmt.Fprintln(a.out, "⚠ No host shows the text any more. But PostgreSQL keeps it in dead rows until VACUUM FULL, and in its write-ahead log and backups\n"+
 				"until those expire. A host that is not running keeps words of it in its index until it next runs.")
+			file := filepath.Join(a.config.Home, "journal.db")
+			if _, err := os.Lstat(file); err == nil {
+				fmt.Fprintf(a.out, "⚠ %s is another journal, and was left as it is. If the database was filled from it, delete it.\n", file)
+			}
 		}
 		if !previewed {
 			warnOfReceived(a.err, erased)

@@ -77,7 +77,7 @@ func within(ctx context.Context, limit time.Duration, run func(context.Context) 
 	case err := <-done:
 		return err
 	case <-ctx.Done():
-		return fmt.Errorf("the hook gave up after %v: it got no input, or the journal is busy", limit)
+		return fmt.Errorf("the hook gave up after %v: it got no input, or the journal is busy or out of reach", limit)
 	}
 }
 

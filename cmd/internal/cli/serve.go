@@ -65,7 +65,9 @@ func (a *app) serveCommand() *cobra.Command {
 				if a.config.Project != "" {
 					return fmt.Errorf("%w: with --http each call names its project; to tie a client to one, use `thinklog token add NAME --project PROJECT`", errUsage)
 				}
-				return a.serveHTTP(h, func(s *httpserver.Server) { a.config.Log.Info("serving", "url", s.URL(), "home", a.config.Home) })
+				return a.serveHTTP(h, func(s *httpserver.Server) {
+					a.config.Log.Info("serving", "url", s.URL(), "home", a.config.Home, "postgres", s.Shared)
+				})
 			}
 			for _, name := range []string{"tls-cert", "tls-key", "behind-proxy", "no-auth", "rate-limit"} {
 				if cmd.Flags().Changed(name) {

@@ -45,9 +45,7 @@ func (a *app) setupCommand() *cobra.Command {
 				return fmt.Errorf("find this program's path: %w", err)
 			}
 			if !o.Remove {
-				if err := a.setUpDatabase(cmd.Context(), o.Print); err != nil {
-					return err
-				}
+				o.Agreed = func() error { return a.setUpDatabase(cmd.Context(), o.Print) }
 			}
 			o.Clients, o.In, o.Out, o.Err = names, os.Stdin, a.out, os.Stderr // a question has no newline to flush it
 			if err := clients.Setup(o); err != nil {
@@ -95,7 +93,7 @@ func (a *app) setUpDatabase(ctx context.Context, onlyPrint bool) error {
 	if a.config.Database == "" {
 		fmt.Fprintf(a.err, "This home now uses its own journal, in %s.\n", e)
 	} else {
-		fmt.Fprintf(a.err, "This home now uses %s. The URL is in %s, which only you can read; `thinklog setup --database %s` undoes this.\n", e, path, noDatabase)
+		fmt.Fprintf(a.err, "This home now uses %s. The URL is in %s, which only you can read. To undo this, delete that file.\n", e, path)
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ type Options struct {
 	// Print shows the entries and writes nothing. Remove takes entries and hooks
 	// out. Hooks adds the hooks. Yes answers Setup's question.
 	Print, Remove, Hooks, Yes bool
+	// Agreed, if set, is called once the user has agreed, before the first file is written.
+	Agreed func() error
 	// In answers the question. Out receives results, and Err everything else.
 	In       io.Reader
 	Out, Err io.Writer
@@ -53,6 +55,11 @@ func Setup(o Options) error {
 	}
 	if len(o.Clients) == 0 && !o.Yes && !o.Print {
 		if agreed, err := o.confirm(chosen); !agreed {
+			return err
+		}
+	}
+	if o.Agreed != nil {
+		if err := o.Agreed(); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,8 @@ package httpserver
 
 import (
 	"net/http"
-	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/thinklog/thinklog/cmd/internal/mcpserver"
 )
@@ -17,13 +18,25 @@ const (
 // idleBody is the size in bytes up to which a request that only listens takes no room.
 const idleBody = 4 << 10
 
-// leaveKey finds, in the context of a request behind authenticated, the function that gives its room back early.
-type leaveKey struct{}
+// seat is the room that one request has.
+type seat struct {
+	room  *semaphore.Weighted
+	bytes int64
+}
 
-// admit takes room and returns the function that gives it back, or answers 429 and returns nil.
-func (s *Server) admit(w http.ResponseWriter, bytes int64) (leave func()) {
+// seatKey finds the seat in the context of a request behind authenticated.
+type seatKey struct{}
+
+// shrink gives back all but so many bytes.
+func (s *seat) shrink(bytes int64) {
+	s.room.Release(s.bytes - bytes)
+	s.bytes = bytes
+}
+
+// admit takes room, or answers 429 and returns nil.
+func (s *Server) admit(w http.ResponseWriter, bytes int64) *seat {
 	if s.room.TryAcquire(bytes) {
-		return sync.OnceFunc(func() { s.room.Release(bytes) })
+		return &seat{s.room, bytes}
 	}
 	w.Header().Set("Retry-After", "1")
 	http.Error(w, "The server is overloaded, and nothing was recorded. Wait as Retry-After says.", http.StatusTooManyRequests)

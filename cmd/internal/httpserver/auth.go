@@ -34,13 +34,13 @@ const tokenHint = "A valid token is needed: send the header \"Authorization: Bea
 // For pages, a browser's sign-in counts too.
 func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		leave := s.admit(w, requestRoom) // room for the body is only for those who have a token
-		if leave == nil {
+		taken := s.admit(w, requestRoom) // room for the body is only for those who have a token
+		if taken == nil {
 			return
 		}
-		defer leave()
+		defer taken.shrink(0)
 		c, err := s.identify(r, pages)
-		leave()
+		taken.shrink(0)
 		if errors.Is(err, engine.ErrDenied) {
 			w.Header().Set("WWW-Authenticate", `Bearer realm="thinklog"`)
 			if pages && r.Header.Get("Authorization") == "" && !seeksOAuth(r) {
@@ -61,9 +61,9 @@ func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 			http.Error(w, "This token is over its rate limit, and nothing was recorded. Wait as Retry-After says.", http.StatusTooManyRequests)
 			return
 		}
-		if leave = s.admit(w, roomFor(r)); leave != nil {
-			defer leave()
-			next.ServeHTTP(w, r.WithContext(context.WithValue(context.WithValue(r.Context(), callerKey{}, c), leaveKey{}, leave)))
+		if taken = s.admit(w, roomFor(r)); taken != nil {
+			defer taken.shrink(0)
+			next.ServeHTTP(w, r.WithContext(context.WithValue(context.WithValue(r.Context(), callerKey{}, c), seatKey{}, taken)))
 		}
 	})
 }

@@ -31,6 +31,8 @@ func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
 		if !ok {
 			return
 		}
+		taken := r.Context().Value(seatKey{}).(*seat)
+		taken.shrink(requestRoom + int64(len(body))) // its length may not have been known
 		c, err := s.inSession(r.Context(), callerOf(r), r, body, w.Header())
 		if errors.Is(err, errNoSession) {
 			http.Error(w, err.Error(), http.StatusNotFound)
@@ -44,7 +46,7 @@ func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
 		if r.Header.Get("Mcp-Method") == string(mcp.MethodSubscriptionsListen) { // it would never finish by itself
 			defer context.AfterFunc(serving, cancel)()
 			if mcp.IsModernProtocol(r.Header.Get(mcp.HeaderProtocolVersion)) && len(body) < idleBody {
-				r.Context().Value(leaveKey{}).(func())()
+				taken.shrink(0)
 			}
 		}
 		transport.ServeHTTP(w, r.WithContext(ctx))

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"github.com/thinklog/thinklog/cmd/internal/viewer"
 	"github.com/thinklog/thinklog/engine"
@@ -66,6 +67,7 @@ type Server struct {
 	metrics  *metrics
 	limits   limits
 	room     *semaphore.Weighted // see admit
+	outage   rate.Sometimes      // keeps the same error in every request from filling the log
 
 	sessions, browsers *store.Passes // a browser's cookie is not its token
 	link               atomic.Pointer[link]
@@ -75,6 +77,7 @@ type Server struct {
 func newServer(e *engine.Engine, c Config) *Server {
 	return &Server{
 		Config: c, engine: e, metrics: newMetrics(e), room: semaphore.NewWeighted(room), localToken: rand.Text(),
+		outage:   rate.Sometimes{Interval: 10 * time.Second},
 		sessions: e.Passes("session", c.SessionTTL, maxSessions), browsers: e.Passes("browser", c.SessionTTL, maxBrowsers),
 	}
 }
@@ -181,7 +184,7 @@ func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 
 // unavailable logs the cause and does not send it, because it names paths and the client may have no token.
 func (s *Server) unavailable(w http.ResponseWriter, err error) {
-	s.Log.Error("cannot read the journal", "error", err)
+	s.outage.Do(func() { s.Log.Error("cannot read the journal", "error", err) })
 	http.Error(w, "The journal cannot be read. The server's log says why.", http.StatusServiceUnavailable)
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/thinklog/thinklog/engine"
 )
 
-// What needs the real binary is tested in cmd/thinklog. These need a clock or a panic.
+// What needs the real binary is tested in cmd/thinklog. These need a clock, a panic or the server's insides.
 
 func testServer(t *testing.T, log *driver.Log) *Server {
 	e := engine.Open(engine.Config{Home: t.TempDir(), Remote: true})
@@ -46,6 +46,22 @@ func TestIdleSessionExpires(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestBodyOfUnknownLengthKeepsOnlyTheRoomThatItNeeds(t *testing.T) {
+	s := testServer(t, new(driver.Log))
+	handler, stop := s.mcp(t.Context())
+	defer stop()
+	r := httptest.NewRequest(http.MethodPost, "/mcp", strings.NewReader(string(driver.Request(1, "initialize", driver.Hello("2025-11-25")))))
+	r.ContentLength = -1
+	freed := false
+	s.authenticated(false, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		handler.ServeHTTP(w, r)
+		freed = s.room.TryAcquire(room - 2*requestRoom)
+	})).ServeHTTP(httptest.NewRecorder(), r)
+	if !freed || !s.room.TryAcquire(2*requestRoom) {
+		t.Errorf("room is still taken; freed while serving: %v", freed)
+	}
 }
 
 func TestPanicIsAnsweredWithoutItsText(t *testing.T) {

@@ -136,7 +136,9 @@ func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.
 		if err == nil && commit%256 == 0 {
 			err = c.Exec("DELETE FROM commits WHERE time < now() - interval '1 hour'")
 		}
-		if err != nil {
+		if err != nil && driverOf(c).conn.IsClosed() {
+			return failure{fmt.Errorf("%w: %w", errNotCommitted, err)}
+		} else if err != nil {
 			return err
 		}
 		err = errors.Join(c.Exec("INSERT INTO commits (id) VALUES (?)", commit), c.ExecNow("COMMIT"))
