@@ -99,7 +99,7 @@ func (e *Engine) scrubOlderCopies(ctx context.Context) error {
 			return err
 		})
 		if slices.ContainsFunc(since, func(tombstone store.Envelope) bool { return !tombstone.Imported }) {
-			err = os.Remove(copies[i])
+			err = os.RemoveAll(copies[i]) // another process may have been quicker
 		}
 	}
 	return err

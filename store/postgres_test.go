@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -21,6 +22,25 @@ func TestVacuumDoesNotWaitForWorkThatIsExclusive(t *testing.T) {
 		_, err := postgrestest.Query(url, "BEGIN; LOCK TABLE thinklog.head NOWAIT; COMMIT")
 		return err
 	}))
+}
+
+func TestWriteOutwaitsALockedTable(t *testing.T) {
+	postgrestest.Require(t)
+	url := postgrestest.Database(t)
+	j := OpenPostgres(url, t.TempDir())
+	defer j.Close()
+	var locking sync.WaitGroup
+	defer locking.Wait()
+	check(t, j.Update(t.Context(), func(*Tx) error { return nil }))
+	locking.Go(func() {
+		if _, err := postgrestest.Query(url, "LOCK TABLE thinklog.entries; SELECT pg_sleep(4)"); err != nil {
+			t.Error(err)
+		}
+	})
+	for sleeping := "0"; sleeping == "0" && !t.Failed(); {
+		sleeping, _ = postgrestest.Query(url, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'")
+	}
+	check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Append(thought("x")) }))
 }
 
 func TestPlannerKeepsNoSampleOfWhatCanBeErased(t *testing.T) {

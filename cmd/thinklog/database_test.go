@@ -113,7 +113,7 @@ func TestBadDatabaseURLIsExplainedWithoutItsPassword(t *testing.T) {
 		strings.Replace(url, "me:", "me:1?", 1):              "%3F",
 		strings.Replace(url, marker, "%zz"+marker, 1):        "%25",
 		strings.Replace(url, "me:", "me%3A", 1):              "USER:PASSWORD@HOST",
-		"postgres://" + addr + "/journal&password=" + marker: "not valid",
+		"postgres://" + addr + "/journal&Password=" + marker: "not valid",
 	}
 	if database := postgrestest.Database(t); database != "" {
 		urls[strings.Replace(database, postgrestest.Password, marker, 1)] = "check the user and the password"

@@ -73,7 +73,7 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, pr
 				"until those expire. A host that is not running keeps words of it in its index until it next runs.")
 			file := filepath.Join(a.config.Home, "journal.db")
 			if _, err := os.Lstat(file); err == nil {
-				fmt.Fprintf(a.out, "⚠ %s is another journal, and was left as it is. If the database was filled from it, delete it.\n", file)
+				fmt.Fprintf(a.out, "⚠ %s is another journal, and was left as it is. If the database was filled from it, delete journal.db* and index/ in that folder.\n", file)
 			}
 		}
 		if !previewed {

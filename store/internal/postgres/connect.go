@@ -28,7 +28,7 @@ func parse(url string) (*pgx.ConnConfig, error) {
 		return nil, errURL
 	}
 	config, err := pgx.ParseConfig(url)
-	if err != nil || strings.Contains(config.User, ":") || strings.Contains(config.Database, "password=") {
+	if err != nil || strings.Contains(config.User, ":") || strings.Contains(config.Database, "=") {
 		return nil, errURL
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTime)
@@ -115,7 +115,8 @@ func create(c *conn.Conn) error {
 func checkFormat(c *conn.Conn, lock bool) error {
 	query := "SELECT format, oldest_reader FROM head"
 	if lock {
-		query = "SELECT format, oldest_writer FROM head FOR UPDATE"
+		// Once it has the row, later statements get the full wait for their locks. Setting that here saves a round trip.
+		query = "SELECT format, oldest_writer, set_config('lock_timeout', '" + patience.String() + "', true) FROM (SELECT * FROM head FOR UPDATE) locked"
 	}
 	var format, oldest int
 	err := c.Row(query).Scan(&format, &oldest)

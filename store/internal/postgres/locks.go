@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"fmt"
 	"hash/crc32"
 	"sync"
 	"time"
@@ -18,18 +17,17 @@ const (
 	// PostgreSQL 15 covers. A writer that waits for it ends its connection, as one role may do to its own.
 	endStalled = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 		WHERE datname = current_database() AND pid IN (SELECT pid FROM pg_locks WHERE relation = 'head'::regclass AND mode = 'RowShareLock')
-		AND wait_event_type = 'Client' AND query_start < now() - interval '10s' AND application_name <> 'thinklog restore'`
-	// takeLong frees a transaction from both.
-	takeLong = "SET LOCAL idle_in_transaction_session_timeout = '5min'; SET LOCAL application_name = 'thinklog restore'"
+		AND wait_event_type = 'Client' AND state <> 'idle'
+		AND state_change < now() - CASE application_name WHEN 'thinklog restore' THEN interval '10min' ELSE interval '10s' END`
+	// takeLong raises both limits to ten minutes.
+	takeLong = "SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL application_name = 'thinklog restore'"
 )
 
 // lockHead is a begin for transact. It waits for the head row until the context ends.
 func lockHead(c *conn.Conn) error {
 	for {
 		err := beginWith(true, beginWriting, endIfIdle, "SET LOCAL lock_timeout = '2s'")(c)
-		if err == nil {
-			return c.Exec(fmt.Sprint("SET LOCAL lock_timeout = ", patience.Milliseconds()))
-		} else if code(err) != lockTimedOut {
+		if code(err) != lockTimedOut {
 			return err
 		}
 		c.Rollback()
