@@ -118,10 +118,7 @@ func TestCodeMistakesSayWhatToDo(t *testing.T) {
 
 func TestWhyOnEntriesOfTheFirstRelease(t *testing.T) {
 	h := shop(t)
-	old := h
-	if old.Binary = os.Getenv("THINKLOG_FORMAT1_BINARY"); old.Binary == "" {
-		t.Skip("THINKLOG_FORMAT1_BINARY is not set")
-	}
+	old := h.byFormat1Release()
 	old.run("think", "Pool the connections.")
 	h.commit("app/db.py", "pool\n")
 	old.run("think", "Nothing else may import app/db.py.")

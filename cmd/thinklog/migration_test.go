@@ -14,6 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/thinklog/thinklog/engine"
+
+	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
 
 // fixture returns the path of a file that the first release wrote. Those are never to be written again.
@@ -125,6 +127,7 @@ func TestLaterFormatSaysWhoMayUseIt(t *testing.T) {
 
 // byFormat1Release returns the same home, with the binary of the release that wrote format 1.
 func (h home) byFormat1Release() home {
+	postgrestest.OnlySQLite(h.t) // that release knows no other database
 	if h.Binary = os.Getenv("THINKLOG_FORMAT1_BINARY"); h.Binary == "" {
 		h.t.Skip("set THINKLOG_FORMAT1_BINARY to the first release's binary, as .ci/run does")
 	}
