@@ -14,7 +14,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/thinklog/thinklog/engine"
-
 	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
 
