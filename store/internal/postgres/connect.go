@@ -110,14 +110,12 @@ func create(c *conn.Conn) error {
 	return script(c, schema+"; COMMIT")
 }
 
-// checkFormat fails if a later release has changed the journal to a format that this one may not read or, with lock, write.
-// With lock, it waits for the head row, and keeps it until the transaction ends.
-func checkFormat(c *conn.Conn, lock bool) error {
-	query := "SELECT format, oldest_reader FROM head"
-	if lock {
-		// Once it has the row, later statements get the full wait for their locks. Setting that here saves a round trip.
-		query = "SELECT format, oldest_writer, set_config('lock_timeout', '" + patience.String() + "', true) FROM (SELECT * FROM head FOR UPDATE) locked"
-	}
+// mayRead is a query for checkFormat.
+const mayRead = "SELECT format, oldest_reader FROM head"
+
+// checkFormat fails if a later release has changed the journal to a format that this one may not use.
+// query selects the format, and the oldest that may use it.
+func checkFormat(c *conn.Conn, query string) error {
 	var format, oldest int
 	err := c.Row(query).Scan(&format, &oldest)
 	switch {

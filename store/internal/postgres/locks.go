@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"hash/crc32"
 	"sync"
 	"time"
@@ -23,11 +24,16 @@ const (
 	takeLong = "SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL application_name = 'thinklog restore'"
 )
 
-// lockHead is a begin for transact. It waits for the head row until the context ends.
+// tryHead waits two seconds for the head row. Once it has that, later statements get the full wait for their locks.
+// Setting that in the same query saves a round trip.
+var tryHead = beginWith(
+	fmt.Sprintf("SELECT format, oldest_writer, set_config('lock_timeout', '%d', true) FROM (SELECT * FROM head FOR UPDATE) locked", patience.Milliseconds()),
+	beginWriting, endIfIdle, "SET LOCAL lock_timeout = '2s'")
+
+// lockHead is a begin for transact. It waits for the head row until the context ends, and keeps it until the transaction does.
 func lockHead(c *conn.Conn) error {
 	for {
-		err := beginWith(true, beginWriting, endIfIdle, "SET LOCAL lock_timeout = '2s'")(c)
-		if code(err) != lockTimedOut {
+		if err := tryHead(c); code(err) != lockTimedOut {
 			return err
 		}
 		c.Rollback()

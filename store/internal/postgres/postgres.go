@@ -98,25 +98,25 @@ func (d *Database) release(c *conn.Conn) {
 }
 
 // beginWith returns a begin for transact that runs statements, and then checkFormat.
-func beginWith(lock bool, statements ...string) func(*conn.Conn) error {
+func beginWith(formatQuery string, statements ...string) func(*conn.Conn) error {
 	return func(c *conn.Conn) error {
 		for _, statement := range statements {
 			if err := c.Exec(statement); err != nil {
 				return err
 			}
 		}
-		return checkFormat(c, lock)
+		return checkFormat(c, formatQuery)
 	}
 }
 
 // Read calls read in a snapshot.
 func (d *Database) Read(ctx context.Context, read func(*conn.Conn) error) error {
-	return d.transact(ctx, beginWith(false, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"), read)
+	return d.transact(ctx, beginWith(mayRead, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"), read)
 }
 
 // Aside calls use in a transaction that does not wait for the log's writers, and commits. It is for the tables beside the journal.
 func (d *Database) Aside(ctx context.Context, use func(*conn.Conn) error) error {
-	return d.transact(ctx, beginWith(false, beginWriting, endIfIdle), func(c *conn.Conn) error {
+	return d.transact(ctx, beginWith(mayRead, beginWriting, endIfIdle), func(c *conn.Conn) error {
 		if err := use(c); err != nil {
 			return err
 		}
