@@ -132,10 +132,12 @@ func TestTextHTML(t *testing.T) {
 }
 
 func FuzzTextHTML(f *testing.F) {
-	for _, text := range append(hostileTexts(), sampleThought) {
+	for _, text := range slices.Concat(hostileTexts(), codeInProse(), []string{sampleThought}) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		checkHTML(t, string(TextHTML(text)), textTags)
+		checkNoLetterIsLost(t, text, string(TextHTML(text)))
+		checkPrintable(t, TextLine(text))
 	})
 }

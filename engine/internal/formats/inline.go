@@ -2,10 +2,14 @@ package formats
 
 import (
 	"bytes"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/util"
 )
 
 // markup writes the pending text, escaped, and then s as it is.
@@ -23,6 +27,27 @@ func (m *markdownText) span(open string, n ast.Node, end string) {
 	m.markup(end)
 }
 
+// emphasize puts a space between a mark and a letter outside it if there is punctuation inside it. Other readers would not take that for a mark.
+func (m *markdownText) emphasize(mark string, n ast.Node) {
+	m.markup("")
+	before, _ := utf8.DecodeLastRune(m.out)
+	m.put(mark)
+	start := len(m.out)
+	m.inlines(n)
+	m.markup("")
+	first, _ := utf8.DecodeRune(m.out[start:])
+	last, _ := utf8.DecodeLastRune(m.out[start:])
+	if unicode.IsLetter(before) && util.IsPunctRune(first) {
+		m.out = slices.Insert(m.out, start-len(mark), ' ')
+	}
+	m.put(mark)
+	if next, ok := n.NextSibling().(*ast.Text); ok && util.IsPunctRune(last) {
+		if after, _ := utf8.DecodeRune(m.src.words(next)); unicode.IsLetter(after) {
+			m.put(" ")
+		}
+	}
+}
+
 // spanOnce drops marks that are already open: doubled, they would mean something else, such as a fence.
 func (m *markdownText) spanOnce(open *bool, mark string, n ast.Node) {
 	if *open {
@@ -30,7 +55,7 @@ func (m *markdownText) spanOnce(open *bool, mark string, n ast.Node) {
 		return
 	}
 	*open = true
-	m.span(mark, n, mark)
+	m.emphasize(mark, n)
 	*open = false
 }
 
@@ -46,7 +71,7 @@ func (m *markdownText) inlines(parent ast.Node) {
 			m.codeSpan(m.src.flat(n))
 		case *ast.Emphasis:
 			if n.Level == 1 {
-				m.span("*", n, "*")
+				m.emphasize("*", n)
 			} else {
 				m.spanOnce(&m.inBold, "**", n)
 			}
@@ -105,6 +130,7 @@ func (m *markdownText) link(n ast.Node) {
 		m.say(l.before)
 		m.inLink = true
 		m.inlines(n)
+		m.say(l.after)
 		m.inLink = false
 		m.markup("](" + l.href + ")")
 	}

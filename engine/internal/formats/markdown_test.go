@@ -50,6 +50,17 @@ func checkMarkdown(t *testing.T, doc string) (headings []int, diagrams []string)
 	return headings, diagrams
 }
 
+// readByOthers returns the text that a reader with GitHub's rules shows for doc.
+func readByOthers(t *testing.T, doc string) string {
+	t.Helper()
+	var page strings.Builder
+	if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(doc), &page); err != nil {
+		t.Fatal(err)
+	}
+	_, shown := checkHTML(t, page.String(), "p")
+	return strings.TrimSpace(shown)
+}
+
 func TestMarkdownKeepsHostileText(t *testing.T) {
 	wantHeadings, wantDiagrams := checkMarkdown(t, export(t, NewMarkdown, hostileTraces("harmless")...))
 	for _, text := range hostileTexts() {
@@ -94,10 +105,13 @@ func TestDiagramShowsGoingBackWithoutALoopback(t *testing.T) {
 }
 
 func FuzzTextMarkdown(f *testing.F) {
-	for _, text := range append(hostileTexts(), sampleThought) {
+	for _, text := range slices.Concat(hostileTexts(), codeInProse(), []string{sampleThought}) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		if made := textMarkdown(text, ""); !strings.Contains(made, "```text") { // which stands for a language that a host would draw
+			checkNoLetterIsLost(t, text, made)
+		}
 		doc := strings.Join([]string{textMarkdown(text, ""), "# " + lineMarkdown(text), textMarkdown(text, "> "), "## End"}, "\n\n")
 		if headings, diagrams := checkMarkdown(t, doc); !slices.Equal(headings, []int{1, 2}) || diagrams != nil {
 			t.Errorf("headings %v and diagrams %q in\n%s", headings, diagrams, doc)

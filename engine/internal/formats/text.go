@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 )
 
@@ -29,10 +31,9 @@ func newParser(more ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(parser.NewCodeSpanParser(), 2),
 			util.Prioritized(parser.NewLinkParser(), 3),
 			util.Prioritized(parser.NewAutoLinkParser(), 4),
-			util.Prioritized(parser.NewEmphasisParser(), 5),
-			util.Prioritized(extension.NewStrikethroughParser(), 6),
+			util.Prioritized(emphasisParser{}, 5),
 		)...),
-		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 1)),
+		parser.WithParagraphTransformers(util.Prioritized(tableFinder{}, 1)),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 1)),
 	)
 }
@@ -56,10 +57,33 @@ func parseText(stored string) (source, ast.Node) {
 
 // words returns what a text node says. Entities stay as typed: resolving them would bring control characters back.
 func (s source) words(n *ast.Text) []byte {
+	written := n.Segment.Value(s)
 	if n.IsRaw() {
-		return n.Segment.Value(s)
+		return written
 	}
-	return util.UnescapePunctuations(n.Segment.Value(s))
+	if stop := n.Segment.Stop; n.HardLineBreak() && stop < len(s) && s[stop] == '\\' { // as after a line of a shell command
+		written = s[n.Segment.Start : stop+1]
+	}
+	if bytes.IndexByte(written, '\\') < 0 {
+		return written
+	}
+	return escapedMark().ReplaceAll(written, []byte("$1$2"))
+}
+
+// escapedMark matches a backslash before what could be markup. Any other belongs to the text, as in a regular expression or a Windows path.
+var escapedMark = lazy.Regexp(`(\\\\)|\\([*_~|#<>\[\]` + "`])")
+
+// ordinal returns the number that an item of a numbered list was given. If that is the list's first again, it counts on.
+func (s source) ordinal(item ast.Node, previous int) int {
+	marker := bytes.TrimLeft(s[min(max(item.Pos(), 0), len(s)):], " \t")
+	n, err := strconv.Atoi(string(marker[:len(marker)-len(bytes.TrimLeft(marker, "0123456789"))]))
+	switch start := item.Parent().(*ast.List).Start; {
+	case item.PreviousSibling() == nil:
+		return start
+	case err != nil || n == start:
+		return previous + 1
+	}
+	return n
 }
 
 // flat returns the text inside n, on one line and without markup.
@@ -68,6 +92,13 @@ func (s source) flat(n ast.Node) string {
 	_ = ast.Walk(n, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if link, ok := n.(*ast.AutoLink); ok && entering {
 			b.Write(link.Label(s))
+		}
+		if link, ok := n.(*ast.Link); ok && looksLikeCall(link) {
+			if l := s.link(n, true); entering {
+				b.WriteString(l.before)
+			} else {
+				b.WriteString(l.after)
+			}
 		}
 		if t, ok := n.(*ast.Text); ok && entering {
 			b.Write(s.words(t))
@@ -80,17 +111,23 @@ func (s source) flat(n ast.Node) string {
 	return strings.ReplaceAll(b.String(), "\n", " ")
 }
 
+// looksLikeCall reports whether a link is more likely code, such as handlers[name](request): its target is no address or path.
+func looksLikeCall(n *ast.Link) bool {
+	return !bytes.ContainsAny(n.Destination, "/#") && !bytes.HasSuffix(n.Destination, []byte(".md"))
+}
+
 func breaksLine(t *ast.Text) bool { return t.SoftLineBreak() || t.HardLineBreak() }
 
-// code returns the lines of a code block, and its language if that is a plain word.
+// code returns the lines of a code block, and its language. Anything else that follows the opening fence becomes the first line.
 func (s source) code(n ast.Node) (code, language string) {
-	if fenced, ok := n.(*ast.FencedCodeBlock); ok {
-		name := bytes.ToLower(fenced.Language(s))
-		if len(bytes.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789+-")) == 0 {
-			language = string(name)
+	code = string(n.Lines().Value(s))
+	if fenced, ok := n.(*ast.FencedCodeBlock); ok && fenced.Info != nil {
+		info := string(fenced.Info.Segment.Value(s))
+		if language = strings.ToLower(info); strings.Trim(language, "abcdefghijklmnopqrstuvwxyz0123456789+-") != "" {
+			code, language = info+"\n"+code, ""
 		}
 	}
-	return strings.TrimSuffix(string(n.Lines().Value(s)), "\n"), language
+	return strings.TrimSuffix(code, "\n"), language
 }
 
 // link is a link, an image or a bare address. Images are only ever linked to.
@@ -102,7 +139,7 @@ type link struct {
 // link describes n. One that cannot be followed, or lies inside another, is spelled out with its target.
 func (s source) link(n ast.Node, nested bool) link {
 	var l link
-	var target, opening string
+	var target, opening, title string
 	switch n := n.(type) {
 	case *ast.AutoLink:
 		if l.before = string(n.Label(s)); !nested {
@@ -110,12 +147,15 @@ func (s source) link(n ast.Node, nested bool) link {
 		}
 		return l
 	case *ast.Image:
-		l.before, opening, target = "image: ", "![", string(util.UnescapePunctuations(n.Destination))
+		l.before, opening, target, title = "image: ", "![", string(n.Destination), string(n.Title)
 	case *ast.Link:
-		opening, target = "[", string(util.UnescapePunctuations(n.Destination))
+		opening, target, title = "[", string(n.Destination), string(n.Title)
 	}
-	if l.href = safeAddress(target); l.href == "" || nested {
-		return link{before: opening, after: "](" + target + ")"}
+	if title != "" {
+		l.after = ` "` + title + `"`
+	}
+	if l.href = safeAddress(string(util.UnescapePunctuations([]byte(target)))); l.href == "" || nested {
+		return link{before: opening, after: "](" + target + l.after + ")"}
 	}
 	if !n.HasChildren() {
 		l.before += target

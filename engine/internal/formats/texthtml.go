@@ -59,7 +59,7 @@ func (h *htmlText) node(n ast.Node) {
 		h.element("<blockquote>\n", n, "</blockquote>\n")
 	case *ast.List:
 		if n.IsOrdered() {
-			h.element(`<ol start="`+strconv.Itoa(n.Start)+"\">\n", n, "</ol>\n")
+			h.numbered(n)
 		} else {
 			h.element("<ul>\n", n, "</ul>\n")
 		}
@@ -94,6 +94,18 @@ func (h *htmlText) node(n ast.Node) {
 	default:
 		h.children(n)
 	}
+}
+
+func (h *htmlText) numbered(list *ast.List) {
+	h.WriteString(`<ol start="` + strconv.Itoa(list.Start) + "\">\n")
+	for item, n := list.FirstChild(), list.Start-1; item != nil; item = item.NextSibling() {
+		open, next := "<li>", n+1
+		if n = h.src.ordinal(item, n); n != next {
+			open = `<li value="` + strconv.Itoa(n) + `">`
+		}
+		h.element(open, item, "</li>\n")
+	}
+	h.WriteString("</ol>\n")
 }
 
 func (h *htmlText) code(code, language string) {

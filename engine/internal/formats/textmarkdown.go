@@ -104,7 +104,7 @@ func (m *markdownText) nest(marker, indent string, n ast.Node) {
 
 func (m *markdownText) list(n *ast.List) {
 	const maxOrdinal = 999_999_999 // a longer number is no list marker
-	ordinal := n.Start
+	ordinal := 0
 	for item := n.FirstChild(); item != nil; item = item.NextSibling() {
 		if item != n.FirstChild() {
 			if !n.IsTight {
@@ -114,8 +114,8 @@ func (m *markdownText) list(n *ast.List) {
 		}
 		marker := "- "
 		if n.IsOrdered() {
+			ordinal = m.src.ordinal(item, ordinal)
 			marker = strconv.Itoa(min(ordinal, maxOrdinal)) + ". "
-			ordinal++
 		}
 		m.nest(marker, strings.Repeat(" ", len(marker)), item)
 	}
