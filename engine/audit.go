@@ -6,11 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
-	"github.com/thinklog/thinklog/store"
 )
 
 // Audit is what the record of one workflow shows.
@@ -41,9 +40,7 @@ func (e *Engine) Audit(ctx context.Context, c Caller, q AuditQuery) ([]Audit, er
 			return nil, problem.Invalid("ignore: %q is not the code of a finding: use one of %s", code, strings.Join(workflow.Codes(), ", "))
 		}
 	}
-	audits, err := readSelected(ctx, e, c, q.Filter, func(s *entry.Snapshot, selected store.Filter) ([]trace.Audited, error) {
-		return trace.Audit(s, selected, q.ID, q.Latest)
-	})
+	audits, err := trace.Audit(ctx, e.viewAs(c.internal()), scope.Filter(q.Filter), q.ID, q.Latest)
 	return convert(audits, func(a trace.Audited) Audit {
 		findings := slices.DeleteFunc(a.Findings, func(f Finding) bool { return slices.Contains(ignored, f.Code) })
 		return Audit{Workflow(a.Workflow), findings, a.Loopbacks, a.Spent}

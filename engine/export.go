@@ -32,6 +32,7 @@ type Export struct {
 	// Folder, if set, gets the madr records as files instead. A record that is there keeps its file, and no other file is changed.
 	Folder string
 	// Warn, if set, is told of the files in Folder that are left as they are: those that were edited, or are ahead of this journal.
+	// It is also told of the steps that a session's bundle leaves out.
 	Warn func(string)
 }
 
@@ -68,13 +69,30 @@ func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (n
 	case "bundle":
 		var to *store.Checkpoint
 		if to, err = readCheckpoint(q.Checkpoint); err == nil {
-			err = x.Bundle(ctx, e.journal, to)
+			err = x.Bundle(ctx, e.journal, to, q.Warn)
 		}
 	}
 	if err != nil {
 		return x.Count, err
 	}
 	return x.Count, out.Flush()
+}
+
+// ExportFormats returns those of Formats that have something to give for q's ID or Filter.
+func (e *Engine) ExportFormats(ctx context.Context, c Caller, q Export) ([]string, error) {
+	x := export.Exporter{View: e.viewAs(c.internal())}
+	if err := x.Select(ctx, q.ID, scope.Filter(q.Filter)); err != nil {
+		return nil, err
+	}
+	hasRecords, err := x.HasRecords(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hasBundle, err := x.HasBundle(ctx)
+	return slices.DeleteFunc(Formats(), func(format string) bool {
+		q.Format = format
+		return q.check(c) != nil || format == "madr" && !hasRecords || format == "bundle" && !hasBundle
+	}), err
 }
 
 func (q *Export) check(c Caller) error {
@@ -95,6 +113,15 @@ func (q *Export) check(c Caller) error {
 
 // TextHTML renders a stored thought so that it can run nothing and fetch nothing.
 func TextHTML(markdown string) template.HTML { return formats.TextHTML(markdown) }
+
+// TextAsWritten shows a stored thought without rendering it. Only control characters are spelled out.
+func TextAsWritten(text string) template.HTML { return formats.TextAsWritten(text) }
+
+// TextLine returns what stored Markdown says, on one line and without markup.
+func TextLine(markdown string) string { return formats.TextLine(markdown) }
+
+// Headline returns an entry's title, or "" if it has none, and its main point. Each is one short line without markup.
+func Headline(e *Entry) (title, gist string) { return formats.Headline(e) }
 
 // StagePath draws the path of a workflow through the stages, as inline SVG. Each step links to #entry-N.
 func StagePath(t *Trace) template.HTML { return formats.StagePath(t) }

@@ -36,18 +36,14 @@ type Workflow struct {
 
 // Sessions returns up to limit sessions, the most recently active first. The period applies to their latest entry.
 func (e *Engine) Sessions(ctx context.Context, c Caller, f Filter, limit int) ([]Session, error) {
-	sessions, err := readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) ([]trace.Session, error) {
-		return trace.Sessions(s, selected, limit)
-	})
-	return convert(sessions, func(s trace.Session) Session { return Session(s) }), err
+	sessions, _, err := e.ListSessions(ctx, c, f, 0, limit)
+	return sessions, err
 }
 
 // Workflows returns up to limit workflows, the most recently active first. The period applies to their last step.
 func (e *Engine) Workflows(ctx context.Context, c Caller, f Filter, limit int) ([]Workflow, error) {
-	workflows, err := readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) ([]trace.Workflow, error) {
-		return trace.Workflows(s, selected, store.WorkflowFilter{Limit: limit})
-	})
-	return publicWorkflows(workflows), err
+	workflows, _, err := e.ListWorkflows(ctx, c, f, "", 0, limit)
+	return workflows, err
 }
 
 func publicWorkflows(workflows []trace.Workflow) []Workflow {

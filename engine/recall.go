@@ -24,6 +24,8 @@ type Query struct {
 	Scope string
 	Filter
 	DecisionsOnly bool
+	// Deep asks for up to 200 hits instead of Limit, for a reader who pages through them. Recalled.Text has no room for so many.
+	Deep bool
 }
 
 // Recalled is the answer to a Query.
@@ -95,7 +97,7 @@ func (r Recalled) Text() string {
 // others, then the weak ones. A current decision stands above what it replaced.
 func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error) {
 	in, caller := input.New(e.redactor()), c.internal()
-	query := recall.Query{Text: q.Text, Limit: q.Limit, Scope: q.Scope, Filter: scope.Filter(q.Filter), DecisionsOnly: q.DecisionsOnly}
+	query := recall.Query{Text: q.Text, Limit: q.Limit, Scope: q.Scope, Filter: scope.Filter(q.Filter), DecisionsOnly: q.DecisionsOnly, Deep: q.Deep}
 	if filepath.IsAbs(q.File) && c.Project+q.Project == "" { // the server may have been started outside the file's project
 		caller.Project, _ = e.host().WorkingCopyOf(q.File)
 	}
@@ -132,14 +134,4 @@ func publicRecalled(r recall.Result) Recalled {
 		recalled.Open = publicWorkflows(r.Open)
 	}
 	return recalled
-}
-
-// Brief returns, in at most 2,000 characters, where the caller's project stands: its rules, standing decisions,
-// open questions, open workflows and recent dead ends. It is "" if there are none.
-func (e *Engine) Brief(ctx context.Context, c Caller) (brief string, err error) {
-	b, err := read(ctx, e, c, func(s *entry.Snapshot) (recall.Brief, error) { return recall.NewReader(s, nil).Brief() })
-	if err != nil {
-		return "", err
-	}
-	return reply.Brief(b), nil
 }

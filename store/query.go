@@ -84,6 +84,21 @@ func (r *Reader) Seqs(f Filter) ([]int64, error) {
 	return conn.Collect(r.c, conn.Value[int64], "SELECT e.seq FROM "+source+where, args...)
 }
 
+// Count returns how many entries f selects, whatever its Offset and Limit.
+func (r *Reader) Count(f Filter) (int, error) {
+	// The indexes for the latest entries pay only if they narrow the search. A session has its own.
+	f.Newest = len(f.Sessions) == 0 && (f.Decisions || f.Tag != "" || len(f.Projects) > 0 || !f.Since.IsZero())
+	source, _, _, err := r.plan(f)
+	if err != nil {
+		return 0, err
+	}
+	return r.count(source, f.clause())
+}
+
+func (r *Reader) count(source string, c *clause) (int, error) {
+	return conn.Value[int](r.c.Row("SELECT count(*) FROM "+source+c.String(), c.args...))
+}
+
 // Envelopes is Entries without the cost of reading bodies.
 func (r *Reader) Envelopes(f Filter) ([]Envelope, error) {
 	source, where, args, err := r.plan(f)

@@ -25,7 +25,8 @@ type SessionFilter struct {
 	Tag            string
 	Seqs           []int64   // it has one of the entries with these numbers
 	Since, Until   time.Time // of the last entry; Until is excluded
-	Limit          int
+	Named          bool      // not those whose entries are all erased
+	Offset, Limit  int
 }
 
 const selectSessions = "SELECT id, project, name, author, client, first_seq, entries, last_time FROM sessions"
@@ -37,7 +38,16 @@ func scanSession(row conn.Row) (s Session, err error) {
 
 // Sessions returns the sessions that f selects, latest first.
 func (r *Reader) Sessions(f SessionFilter) ([]Session, error) {
+	where, args := f.clause().finish("last_time DESC, id DESC, project DESC", f.Limit)
+	return conn.Collect(r.c, scanSession, selectSessions+where+" OFFSET ? + 0", append(args, max(f.Offset, 0))...)
+}
+
+// CountSessions returns how many sessions f selects, whatever its Offset and Limit.
+func (r *Reader) CountSessions(f SessionFilter) (int, error) { return r.count("sessions", f.clause()) }
+
+func (f *SessionFilter) clause() *clause {
 	var c clause
+	c.add(f.Named, "name != ''")
 	c.in("id", f.IDs)
 	c.add(f.Name != "", "name = ?", f.Name)
 	c.add(f.Author != nil, "author = ?", f.Author)
@@ -47,8 +57,7 @@ func (r *Reader) Sessions(f SessionFilter) ([]Session, error) {
 		WHERE e.session = sessions.id AND e.project = sessions.project AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
 	c.hasOneOf(f.Seqs, "entries_by_session WHERE e.session = sessions.id AND e.project = sessions.project")
 	c.between("last_time", f.Since, f.Until)
-	where, args := c.finish("last_time DESC, id DESC, project DESC", f.Limit)
-	return conn.Collect(r.c, scanSession, selectSessions+where, args...)
+	return &c
 }
 
 type sessionKey struct{ id, project ID }

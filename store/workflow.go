@@ -26,16 +26,16 @@ func (w *Workflow) Progress() Progress { return Progress{w.Status, w.Due, w.Numb
 
 // WorkflowFilter selects workflows. Zero fields select all.
 type WorkflowFilter struct {
-	Projects     []ID
-	Sessions     []ID    // started or last continued in one of these
-	Author       *string // last continued by
-	Tag          string
-	Seqs         []int64   // it has one of the entries with these numbers
-	Since, Until time.Time // of the last step; Until is excluded
-	Open         bool
-	Status       string
-	InOrder      bool // of the log; otherwise the most recently active comes first
-	Limit        int
+	Projects      []ID
+	Sessions      []ID    // started or last continued in one of these
+	Author        *string // last continued by
+	Tag           string
+	Seqs          []int64   // it has one of the entries with these numbers
+	Since, Until  time.Time // of the last step; Until is excluded
+	Open          bool
+	Status        string
+	InOrder       bool // of the log; otherwise the most recently active comes first
+	Offset, Limit int
 }
 
 const selectWorkflows = `SELECT first_seq, id, project, first_session, last_session,
@@ -55,6 +55,20 @@ func (r *Reader) Workflow(id ID) (Workflow, error) {
 
 // Workflows returns the workflows that f selects.
 func (r *Reader) Workflows(f WorkflowFilter) ([]Workflow, error) {
+	order := "last_time DESC, first_seq DESC"
+	if f.InOrder {
+		order = "first_seq"
+	}
+	where, args := f.clause().finish(order, f.Limit)
+	return conn.Collect(r.c, scanWorkflow, selectWorkflows+where+" OFFSET ? + 0", append(args, max(f.Offset, 0))...)
+}
+
+// CountWorkflows returns how many workflows f selects, whatever its Offset and Limit.
+func (r *Reader) CountWorkflows(f WorkflowFilter) (int, error) {
+	return r.count("workflows w", f.clause())
+}
+
+func (f *WorkflowFilter) clause() *clause {
 	var c, first, last clause
 	c.in("project", f.Projects)
 	if f.Sessions != nil {
@@ -69,15 +83,8 @@ func (r *Reader) Workflows(f WorkflowFilter) ([]Workflow, error) {
 	c.between("last_time", f.Since, f.Until)
 	c.add(f.Open, "status NOT IN (?, ?)", completed, blocked)
 	c.add(f.Status != "", "status = ?", f.Status)
-	order := "last_time DESC, first_seq DESC"
-	if f.InOrder {
-		order = "first_seq"
-	}
-	where, args := c.finish(order, f.Limit)
-	return conn.Collect(r.c, scanWorkflow, selectWorkflows+where, args...)
+	return &c
 }
 
 // OpenWorkflows counts the workflows that have no closing step.
-func (r *Reader) OpenWorkflows() (int, error) {
-	return conn.Value[int](r.c.Row("SELECT count(*) FROM workflows WHERE status NOT IN (?, ?)", completed, blocked))
-}
+func (r *Reader) OpenWorkflows() (int, error) { return r.CountWorkflows(WorkflowFilter{Open: true}) }

@@ -2,13 +2,10 @@ package main_test
 
 import (
 	"bufio"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"runtime"
 	"strings"
 	"syscall"
@@ -120,15 +117,10 @@ func TestNoAuthAndProxy(t *testing.T) {
 }
 
 func TestTLS(t *testing.T) {
-	// The standard library's test certificate is for 127.0.0.1 and example.com.
-	donor := httptest.NewTLSServer(nil)
-	donor.Close()
-	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
-	check(t, err)
 	h := newHome(t)
-	s := h.serveHTTP("--tls-cert", h.file("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}))),
-		"--tls-key", h.file("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))))
-	s.Client = donor.Client()
+	flags, client := h.tlsFlags()
+	s := h.serveHTTP(flags...)
+	s.Client = client
 	contains(t, s.URL, "https://")
 	send(t, s, 200, "GET", "/healthz", "", nil, "Host", "example.com")
 	send(t, s, 403, "GET", "/healthz", "", nil, "Host", "rebound.example")

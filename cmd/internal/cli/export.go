@@ -59,6 +59,7 @@ func (a *app) exportCommand() *cobra.Command {
 
 func (a *app) export(ctx context.Context, e *engine.Engine, q engine.Export, path string) (err error) {
 	n := 0
+	q.Warn = a.warn
 	write := func(w io.Writer) (err error) {
 		n, err = e.Export(ctx, caller(), q, w)
 		if err == nil && n == 0 && q.Format == "madr" && q.ID != "" {
@@ -75,7 +76,7 @@ func (a *app) export(ctx context.Context, e *engine.Engine, q engine.Export, pat
 	case toStdout:
 		err = write(a.out)
 	case q.Format == "madr" && filepath.Ext(path) != ".md":
-		q.Folder, q.Warn = path, a.warn
+		q.Folder = path
 		err = write(io.Discard)
 	default:
 		err = a.writeFile(path, write)

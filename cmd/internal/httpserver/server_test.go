@@ -48,6 +48,38 @@ func TestIdleSessionExpires(t *testing.T) {
 	})
 }
 
+func TestLinkAndSignInExpire(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e := engine.Open(engine.Config{Home: t.TempDir(), Remote: true})
+		defer e.Close()
+		s, err := Listen(e, Config{Addr: "127.0.0.1:0", SessionTTL: 24 * time.Hour})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer s.listener.Close()
+		open := func(age time.Duration, want int) *httptest.ResponseRecorder {
+			link, w := s.SignInLink(), httptest.NewRecorder()
+			time.Sleep(age)
+			if s.signIn(w, httptest.NewRequest(http.MethodGet, link, nil)); w.Code != want {
+				t.Fatalf("a link that is %s old: got %d, want %d", age, w.Code, want)
+			}
+			return w
+		}
+		if w := open(10*time.Minute, http.StatusUnauthorized); !strings.Contains(w.Body.String(), "expired") || w.Header().Get("Set-Cookie") != "" {
+			t.Errorf("got %v and %s", w.Header(), w.Body)
+		}
+		r := httptest.NewRequest(http.MethodGet, "/", nil)
+		cookie, _, _ := strings.Cut(open(10*time.Minute-time.Second, http.StatusSeeOther).Header().Get("Set-Cookie"), ";")
+		r.Header.Set("Cookie", cookie)
+		for hour := 1; hour <= 25; hour++ { // using a sign-in does not make it last longer
+			time.Sleep(time.Hour)
+			if _, err := s.identify(r, true); (err == nil) != (hour < 24) {
+				t.Errorf("after %d hours: %v", hour, err)
+			}
+		}
+	})
+}
+
 func TestBodyOfUnknownLengthKeepsOnlyTheRoomThatItNeeds(t *testing.T) {
 	s := testServer(t, new(driver.Log))
 	handler, stop := s.mcp(t.Context())

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -55,6 +56,17 @@ func (s *Server) setCookie(w http.ResponseWriter, id string, life time.Duration)
 	})
 }
 
+// dropsCookie reports whether a browser came without TLS to a server that expects a proxy to provide it.
+// Except on loopback, such a browser would refuse the cookie, and show the sign-in page again without a word.
+func (s *Server) dropsCookie(r *http.Request) bool {
+	origin, err := url.Parse(r.Header.Get("Origin"))
+	if err != nil || !s.BehindProxy || origin.Scheme != "http" {
+		return false
+	}
+	name := origin.Hostname()
+	return !net.ParseIP(name).IsLoopback() && !strings.HasSuffix("."+name, ".localhost")
+}
+
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, 32<<10)
 	token, next := strings.TrimSpace(r.PostFormValue("token")), r.PostFormValue("next")
@@ -66,6 +78,9 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 		viewer.SignIn(w, http.StatusUnauthorized, message, next)
 	}
 	switch code := r.URL.Query().Get("code"); {
+	case s.dropsCookie(r):
+		refuse("This page was opened without TLS, so the token was sent unencrypted, and the browser would not keep the sign-in. Open the https:// address of the server's proxy.")
+		return
 	case r.Method == http.MethodPost:
 		if _, err := s.engine.Authenticate(r.Context(), token); errors.Is(err, engine.ErrDenied) {
 			refuse("That token is not known, or was revoked.")

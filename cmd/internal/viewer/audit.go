@@ -1,13 +1,14 @@
 package viewer
 
 import (
+	"math"
 	"slices"
 
 	"github.com/thinklog/thinklog/engine"
 )
 
-// auditedWorkflows bounds the audit page, which reads every entry of each.
-const auditedWorkflows = 40
+// findingsPerRow is how many findings of one workflow the audit page lists. The workflow's own page has all.
+const findingsPerRow = 10
 
 // codes are the kinds of finding, in the order of the page's filter.
 func codes() []code {
@@ -25,84 +26,82 @@ func codes() []code {
 	}
 }
 
-type code struct {
-	Name, Meaning string
-	Found         int
-	URL           string
-}
+type code struct{ Name, Meaning string }
 
-// findings are those of one workflow, each with a link to its entry.
-type findings struct {
-	List    []finding
-	Omitted int
-}
-
+// finding has a link to its entry.
 type finding struct {
 	engine.Finding
 	URL string
 }
 
 // linkFindings links within the page for the entries that it shows.
-func linkFindings(handle string, all []engine.Finding, shown []engine.Entry) findings {
-	linked := findings{Omitted: max(len(all)-maxFindings, 0)}
-	for _, f := range all[:len(all)-linked.Omitted] {
-		url := stepURL(handle, f.ID)
-		if indexOf(shown, f.ID) >= 0 {
-			url = anchor(f.ID)
-		}
-		linked.List = append(linked.List, finding{f, url})
+func linkFindings(handle string, all []engine.Finding, shown []engine.Entry) (linked []finding) {
+	for _, f := range all {
+		linked = append(linked, finding{f, stepLink(handle, f.ID, shown)})
 	}
 	return linked
 }
 
 type auditPage struct {
-	Form            form
-	Codes           []code
-	Chosen          code // zero for all
-	AllURL          string
+	form
+	Codes           []chip
+	Meaning         string // of the chosen code
 	Reviewed, Found int
-	Cut             bool // older workflows may have been left out
 	Rows            []auditRow
+	Pager           pager
 }
 
 type auditRow struct {
 	engine.Workflow
-	Audit findings
+	Findings []finding
+	Omitted  int
 }
 
 func (auditPage) Title() string { return "Audit" }
 
-func (v *viewer) audit(r request) (page, error) {
-	p := auditPage{Codes: codes(), AllURL: r.with("code", "")}
-	chosen := r.param("code")
-	if chosen != "" && !slices.ContainsFunc(p.Codes, func(c code) bool { return c.Name == chosen }) {
-		return nil, mistake("code must be one of those that the audit page lists, such as skipped_stage")
-	}
-	filter, err := r.filters().parse()
-	if err != nil {
-		return nil, err
-	}
-	audits, err := v.engine.Audit(r.Context(), r.caller, engine.AuditQuery{Filter: filter, Latest: auditedWorkflows})
-	if err != nil {
-		return nil, err
-	}
+func (v *viewer) audit(r request) (_ page, err error) {
+	var p auditPage
+	p.form, err = v.filtered(r, []string{"code"}, func(f engine.Filter) error {
+		chosen := r.param("code")
+		if chosen != "" && !slices.ContainsFunc(codes(), func(c code) bool { return c.Name == chosen }) {
+			return mistake("code must be one of those that the audit page lists, such as skipped_stage")
+		}
+		audits, err := v.engine.Audit(r.Context(), r.caller, engine.AuditQuery{Filter: f, Latest: math.MaxInt32})
+		if err != nil {
+			return err
+		}
+		p.count(r, audits)
+		for i := range audits {
+			audits[i].Findings = slices.DeleteFunc(audits[i].Findings, func(f engine.Finding) bool { return chosen != "" && f.Code != chosen })
+		}
+		audits = slices.DeleteFunc(audits, func(a engine.Audit) bool { return len(a.Findings) == 0 })
+		audits, p.Pager, err = paged(r, rowsPerPage, "workflow", partOf(audits))
+		for _, a := range audits {
+			listed := a.Findings[:min(len(a.Findings), findingsPerRow)]
+			p.Rows = append(p.Rows, auditRow{a.Workflow, linkFindings(a.Handle, listed, nil), len(a.Findings) - len(listed)})
+		}
+		return err
+	})
+	return p, err
+}
+
+// count sums up all the findings, and offers each kind that there is.
+func (p *auditPage) count(r request, audits []engine.Audit) {
 	found := map[string]int{}
 	for _, a := range audits {
 		for _, f := range a.Findings {
 			found[f.Code]++
 			p.Found++
 		}
-		if kept := slices.DeleteFunc(a.Findings, func(f engine.Finding) bool { return chosen != "" && f.Code != chosen }); len(kept) > 0 {
-			p.Rows = append(p.Rows, auditRow{a.Workflow, linkFindings(a.Handle, kept, nil)})
+	}
+	p.Reviewed, p.Codes = len(audits), []chip{r.chip("code", "", "All", p.Found)}
+	for _, c := range codes() {
+		choice := r.chip("code", c.Name, words(c.Name), found[c.Name])
+		if choice.Meaning = c.Meaning; choice.Chosen {
+			p.Meaning = c.Meaning
+		}
+		if choice.Chosen || choice.Count > 0 {
+			p.Codes = append(p.Codes, choice)
 		}
 	}
-	for i := range p.Codes {
-		c := &p.Codes[i]
-		if c.Found, c.URL = found[c.Name], r.with("code", c.Name); c.Name == chosen {
-			p.Chosen = *c
-		}
-	}
-	p.Reviewed, p.Cut = len(audits), len(audits) == auditedWorkflows
-	p.Form, err = v.form(r)
-	return p, err
 }

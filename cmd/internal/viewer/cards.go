@@ -57,15 +57,21 @@ func cardOf(e *engine.Entry, whole bool) card {
 		c.Preview = clip(e.Thought, previewLength)
 		return c
 	}
+	c.Passages = passages(e, engine.TextHTML)
+	return c
+}
+
+// passages returns the texts of an entry in reading order, as show makes them.
+func passages(e *engine.Entry, show func(string) template.HTML) (list []passage) {
 	add := func(label, tone string, texts ...string) {
 		p := passage{Label: label, Tone: tone}
 		for _, text := range texts {
 			if text != "" {
-				p.HTML += engine.TextHTML(text)
+				p.HTML += show(text)
 			}
 		}
 		if p.HTML != "" {
-			c.Passages = append(c.Passages, p)
+			list = append(list, p)
 		}
 	}
 	add("Request", "grey", e.Request)
@@ -74,7 +80,7 @@ func cardOf(e *engine.Entry, whole bool) card {
 	add("Asked of the user", "blue", e.Questions...)
 	add("What blocks the task", "red", e.Issue)
 	add("Why it was refused", "red", e.Reason)
-	return c
+	return list
 }
 
 func heading(e *engine.Entry) string {

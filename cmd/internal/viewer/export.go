@@ -37,29 +37,28 @@ type download struct {
 	URL string
 }
 
-func projectDownloads(name string) []download { return downloads("project", name, false) }
-
-// traceDownloads offers a bundle only where the engine would make one: of a workflow,
-// or of a session's entries outside workflows, and never for a limited token.
-func traceDownloads(t *engine.Trace, c engine.Caller) []download {
-	ownEntries := slices.ContainsFunc(t.Entries, func(e engine.Entry) bool { return e.Workflow == "" })
-	provable := t.Kind == ofWorkflow || t.Kind == ofSession && ownEntries
-	return downloads("id", t.ID, provable && !c.Access.Limited())
-}
-
-func downloads(key, value string, withBundle bool) (list []download) {
+// downloads offers the formats that have something to give for a trace's "id" or for a "project".
+func (v *viewer) downloads(r request, key, value string) (list []download, err error) {
+	q := engine.Export{ID: value}
+	if key == "project" {
+		q = engine.Export{Filter: engine.Filter{Project: value}}
+	}
+	offered, err := v.engine.ExportFormats(r.Context(), r.caller, q)
 	for _, f := range formats() {
-		if withBundle || f.name != "bundle" {
+		if f.name == "bundle" && strings.HasPrefix(q.ID, "s:") {
+			f.Use += ". Without workflow steps: each workflow has its own"
+		}
+		if slices.Contains(offered, f.name) {
 			list = append(list, download{f, "/export?" + url.Values{key: {value}, "format": {f.name}}.Encode()})
 		}
 	}
-	return list
+	return list, err
 }
 
 // export streams a download. Once a byte of it is out, the status cannot be taken back,
 // so a failure breaks the connection: the browser then reports it and keeps no short file.
 func (v *viewer) export(w http.ResponseWriter, r request) {
-	filter, err := r.filters().parse()
+	filter, err := r.filter()
 	if err != nil {
 		v.fail(w, r, err)
 		return

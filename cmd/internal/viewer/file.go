@@ -15,7 +15,7 @@ func fileURL(project, file string) string {
 type filePage struct {
 	Project, Path string
 	Results       []result
-	More          bool
+	Naming        int // how many thoughts name it, if there are more than Results
 }
 
 func (p filePage) Title() string { return "Why " + clip(p.Path, 60) }
@@ -26,8 +26,11 @@ func (v *viewer) file(r request) (page, error) {
 		return nil, err
 	}
 	p := filePage{Project: project.Name, Path: r.param("path")}
-	found, err := v.engine.Why(r.Context(), r.caller, engine.Filter{Project: p.Project, File: p.Path}, hitsPerPage)
-	p.Results, p.More = results(found.Hits), found.More
+	f := engine.Filter{Project: p.Project, File: p.Path}
+	found, err := v.engine.Why(r.Context(), r.caller, f, hitsPerPage)
+	if p.Results = results(found.Hits); found.More && err == nil {
+		_, p.Naming, err = v.engine.ListEntries(r.Context(), r.caller, engine.EntryQuery{Filter: f, ReasoningOnly: true}, 0, 1)
+	}
 	return p, err
 }
 

@@ -40,29 +40,11 @@ func stepURL(handle string, id int64) string {
 	return workflowURL(handle) + "?at=" + strconv.FormatInt(id, 10) + anchor(id)
 }
 
-func searchURL(filter, value string) string {
-	return "/search?" + url.Values{filter: {value}}.Encode()
-}
-
-// pager holds the links at the foot of a list. Either may be "".
-type pager struct {
-	Back, BackLabel string
-	Next, NextLabel string
-}
-
-// numberedPager leads from page n of a list that has the latest first to its neighbours.
-func numberedPager(r request, n int, more bool) pager {
-	p := pager{BackLabel: "Newer", NextLabel: "Older"}
-	if n > 1 {
-		p.Back = r.with("page", strconv.Itoa(n-1))
+// searchURL takes the names and values of parameters.
+func searchURL(parameters ...string) string {
+	q := url.Values{}
+	for pair := range slices.Chunk(parameters, 2) {
+		q.Set(pair[0], pair[1])
 	}
-	if more {
-		p.Next = r.with("page", strconv.Itoa(n+1))
-	}
-	return p
-}
-
-// pageOf returns page n of items, and whether any come after it.
-func pageOf[T any](items []T, n, size int) (part []T, more bool) {
-	return items[min((n-1)*size, len(items)):min(n*size, len(items))], len(items) > n*size
+	return "/search?" + q.Encode()
 }

@@ -1,50 +1,91 @@
 package viewer
 
-import (
-	"context"
+import "github.com/thinklog/thinklog/engine"
 
-	"github.com/thinklog/thinklog/engine"
-)
+const rowsPerPage = 40
 
-// Reading a page costs as much as reading all before it, so a list has a last page. Filters reach older rows.
-const (
-	rowsPerPage = 40
-	listPages   = 15
-)
-
-// listPage is a page of sessions or of workflows.
-type listPage[T any] struct {
-	title string
-	Form  form
-	Rows  []T
+type sessionsPage struct {
+	form
+	Rows  []engine.Session
 	Pager pager
-	Cut   bool // older rows exist, and no page has them
 }
 
-func (p listPage[T]) Title() string { return p.title }
+func (sessionsPage) Title() string { return "Sessions" }
 
-func (v *viewer) sessions(r request) (page, error) {
-	return list(v, r, "Sessions", v.engine.Sessions)
+func (v *viewer) sessions(r request) (_ page, err error) {
+	var p sessionsPage
+	p.form, err = v.filtered(r, nil, func(f engine.Filter) (err error) {
+		p.Rows, p.Pager, err = paged(r, rowsPerPage, "session", func(offset, limit int) ([]engine.Session, int, error) {
+			return v.engine.ListSessions(r.Context(), r.caller, f, offset, limit)
+		})
+		return err
+	})
+	return p, err
 }
 
-func (v *viewer) workflows(r request) (page, error) {
-	return list(v, r, "Workflows", v.engine.Workflows)
+// chip is one of the choices that narrow a list, with how many rows it would leave.
+type chip struct {
+	Label, Meaning string
+	URL            string
+	Count          int
+	Chosen         bool
 }
 
-func list[T any](v *viewer, r request, title string, latest func(context.Context, engine.Caller, engine.Filter, int) ([]T, error)) (page, error) {
-	n, err := r.pageNumber(listPages)
-	if err != nil {
-		return nil, err
+func (r request) chip(key, value, label string, count int) chip {
+	return chip{Label: label, URL: r.with(key, value, "page", ""), Count: count, Chosen: r.param(key) == value}
+}
+
+type workflowsPage struct {
+	form
+	Statuses []chip
+	Rows     []engine.Workflow
+	Pager    pager
+}
+
+func (workflowsPage) Title() string { return "Workflows" }
+
+func (v *viewer) workflows(r request) (_ page, err error) {
+	var p workflowsPage
+	p.form, err = v.filtered(r, []string{"status"}, func(f engine.Filter) (err error) {
+		for _, status := range [][2]string{{"", "All"}, {"open", "Open"}, {"waiting", "Waiting for an answer"}, {"blocked", "Blocked"}, {"completed", "Completed"}} {
+			_, total, err := v.engine.ListWorkflows(r.Context(), r.caller, f, status[0], 0, 1)
+			if err != nil {
+				return err
+			}
+			p.Statuses = append(p.Statuses, r.chip("status", status[0], status[1], total))
+		}
+		p.Rows, p.Pager, err = paged(r, rowsPerPage, "workflow", func(offset, limit int) ([]engine.Workflow, int, error) {
+			return v.engine.ListWorkflows(r.Context(), r.caller, f, r.param("status"), offset, limit)
+		})
+		return err
+	})
+	return p, err
+}
+
+// row is an entry in a list: a title, if it has one, and its main point.
+type row struct {
+	engine.Hit
+	Title, Gist string
+}
+
+func rowOf(hit engine.Hit) row {
+	title, gist := engine.Headline(&hit.Entry)
+	switch {
+	case hit.Erased:
+		gist = "(erased)"
+	case title == "" && gist == "":
+		gist = heading(&hit.Entry)
 	}
-	filter, err := r.filters().parse()
-	if err != nil {
-		return nil, err
+	return row{hit, title, gist}
+}
+
+// entryRows is a list for paged, of the entries that q selects.
+func (v *viewer) entryRows(r request, q engine.EntryQuery) func(offset, limit int) ([]row, int, error) {
+	return func(offset, limit int) (rows []row, total int, err error) {
+		entries, total, err := v.engine.ListEntries(r.Context(), r.caller, q, offset, limit)
+		for _, e := range entries {
+			rows = append(rows, rowOf(engine.Hit{Entry: e}))
+		}
+		return rows, total, err
 	}
-	rows, err := latest(r.Context(), r.caller, filter, n*rowsPerPage+1)
-	if err != nil {
-		return nil, err
-	}
-	rows, more := pageOf(rows, n, rowsPerPage)
-	form, err := v.form(r)
-	return listPage[T]{title, form, rows, numberedPager(r, n, more && n < listPages), more && n == listPages}, err
 }

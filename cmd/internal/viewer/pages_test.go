@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -99,6 +100,42 @@ func TestAFileHasAPage(t *testing.T) {
 	s.lacks("/search?file=app/other.py", "One connection")
 }
 
+func TestExcerptKeepsCodeAndDropsMarkup(t *testing.T) {
+	s := newSite(t)
+	s.think(engine.Caller{Project: "app"}, engine.Thought{Text: "## Plan\nWait **2**\n\n- `sleep` for 2**attempt in __init__.py, or **backoff** by 3**n"})
+	s.think(engine.Caller{Project: "app"}, engine.Thought{Text: "```sh\n" + strings.Repeat("make all\n", 100) + "# purge *every* cache\n```"})
+	s.expect("/search?q=backoff", http.StatusOK, "Plan: Wait 2 · sleep for 2**attempt in __init__.py, or <mark>backoff</mark> by 3**n")
+	s.expect("/search?q=purge", http.StatusOK, "# <mark>purge</mark> *every* cache")
+}
+
+func TestOnlyExportsThatHaveSomethingAreOffered(t *testing.T) {
+	s := newSite(t)
+	s.seedBilling()
+	blocked := s.seedStorefront()
+	s.think(engine.Caller{Project: "notes", Session: "notes"}, engine.Thought{Text: "No choice is made here."})
+	for _, path := range []string{"/workflows/" + blocked, "/thoughts/3", "/sessions/notes", "/projects/notes"} {
+		s.expect(path, http.StatusOK, "format=html")
+		s.lacks(path, "format=madr")
+	}
+	s.lacks("/sessions/double-charges", "format=bundle")
+	s.expect("/sessions/nightly-upgrade", http.StatusOK, "format=madr", "Without workflow steps")
+	if _, err := s.engine.Erase(t.Context(), engine.Caller{}, engine.Erasure{ID: "11"}); err != nil {
+		t.Fatal(err)
+	}
+	s.lacks("/workflows/w3", "format=madr")
+}
+
+func TestLongHistoryIsDrawnInParts(t *testing.T) {
+	s := newSite(t)
+	var replaced []int64
+	for i := range 120 {
+		replaced = []int64{s.think(engine.Caller{Project: "app"}, engine.Thought{Text: fmt.Sprint("## Decision\nPlan ", i), Supersedes: replaced})}
+	}
+	s.expect("/thoughts/1", http.StatusOK, "120 thoughts", `rel="next" href="/thoughts/51#history"`)
+	s.expect("/thoughts/51", http.StatusOK, `rel="prev" href="/thoughts/25#history"`, `rel="next" href="/thoughts/76#history"`)
+	s.lacks("/thoughts/120", `rel="next"`)
+}
+
 func TestEmptyStates(t *testing.T) {
 	s := newSite(t)
 	for path, hint := range map[string]string{
@@ -108,7 +145,7 @@ func TestEmptyStates(t *testing.T) {
 		s.expect(path, http.StatusOK, hint)
 	}
 	s.limitTo("new") // which creates the project
-	s.expect("/projects/new", http.StatusOK, "0 entries in 91 days", "No decisions here", "No workflows here", "No sessions here")
+	s.expect("/projects/new", http.StatusOK, "0 entries in 91 days", "Nothing stands here yet", "No workflows here", "No sessions here")
 	s.expect("/projects/new/decisions", http.StatusOK, "No decisions here")
 	s.crawl()
 }
@@ -137,9 +174,10 @@ func TestErasedTextIsGone(t *testing.T) {
 	}
 }
 
-func TestPagingShowsEachRowOnce(t *testing.T) {
+func TestEveryListPagesBothWaysAndGivesItsTotal(t *testing.T) {
 	s := newSite(t)
 	const n = 60
+	s.now = s.now.Add(-8 * time.Hour)
 	steps := []engine.Step{{Stage: "context_analysis", Request: "A long one", Thought: "Start."}}
 	for i := range n {
 		s.think(engine.Caller{Project: "app", Session: "long"}, engine.Thought{Text: fmt.Sprintf("## Decision\nUse plan %d.", i)})
@@ -147,6 +185,7 @@ func TestPagingShowsEachRowOnce(t *testing.T) {
 		steps = append(steps, engine.Step{Stage: "implementation", Thought: fmt.Sprint("Too early, try ", i)})
 	}
 	long := s.run(engine.Caller{Project: "app", Session: "steps"}, steps...)
+	s.now = s.now.AddDate(0, 0, 2) // by when each workflow is abandoned
 
 	for _, list := range []struct {
 		path, row string
@@ -155,23 +194,36 @@ func TestPagingShowsEachRowOnce(t *testing.T) {
 		{"/sessions/long", `id="entry-\d+"`, n},
 		{"/projects/app/decisions", `id="entry-\d+"`, n},
 		{"/workflows/" + long, `id="entry-\d+"`, n + 1},
+		{"/search?q=plan", `href="/thoughts/\d+"><bdi>`, n},
+		{"/search?decisions=1", `id="entry-\d+"`, n},
+		{"/live?session=long", `id="entry-\d+"`, n},
+		{"/audit?code=abandoned", `href="/workflows/w\d+"`, n + 1},
+		{"/workflows?status=open", `href="/workflows/w\d+"`, n + 1},
 		{"/projects", `class="title" href="[^"]+"`, n + 1},
 		{"/workflows", `href="/workflows/w\d+"`, n + 1},
 		{"/sessions", `href="/sessions/[^"]+"`, n + 2},
 	} {
-		rows, distinct, pages := 0, map[string]bool{}, 0
-		for path := list.path; path != ""; pages++ {
-			page := s.expect(path, http.StatusOK)
-			for _, row := range regexp.MustCompile(list.row).FindAllString(page, -1) {
-				rows, distinct[row] = rows+1, true
-			}
-			path = next(page)
+		var forward []string
+		path, last := list.path, ""
+		for ; path != ""; path = linkTo("next", last) {
+			last = s.expect(path, http.StatusOK, fmt.Sprintf(" of %d ", list.want))
+			forward = append(forward, regexp.MustCompile(list.row).FindAllString(last, -1)...)
 		}
-		if diff := cmp.Diff([]int{list.want, list.want}, []int{rows, len(distinct)}); diff != "" || pages < 2 {
-			t.Errorf("%s has %d pages; rows and distinct rows (-want +got):\n%s", list.path, pages, diff)
+		backward := regexp.MustCompile(list.row).FindAllString(last, -1)
+		for path = linkTo("prev", last); path != ""; path = linkTo("prev", last) {
+			last = s.expect(path, http.StatusOK)
+			backward = append(regexp.MustCompile(list.row).FindAllString(last, -1), backward...)
+		}
+		if distinct := slices.Compact(slices.Sorted(slices.Values(forward))); len(forward) != list.want || len(distinct) != list.want {
+			t.Errorf("%s has %d rows, of which %d are distinct; want %d", list.path, len(forward), len(distinct), list.want)
+		}
+		if diff := cmp.Diff(forward, backward); diff != "" {
+			t.Errorf("%s (-forward +backward):\n%s", list.path, diff)
 		}
 	}
-	s.expect("/workflows/"+long, http.StatusOK, "And 30 more")
+	s.expect("/audit", http.StatusOK, "And 51 more")
+	s.expect("/sessions/long?after=110", http.StatusOK, `id="entry-111"`, "5 entries", "Start of the session")
+	s.expect("/sessions?page=9", http.StatusOK, "The list has 62 sessions", `rel="prev" href="/sessions?page=2"`)
 	s.expect("/workflows/"+long+"?at=181", http.StatusOK, `id="entry-181"`, "Earlier steps")
 }
 
@@ -196,6 +248,7 @@ func TestMistakesSayWhatToDo(t *testing.T) {
 		"/projects?page=99999999999999999":          "from 1 to",
 		"/sessions/slow-invoices?after=x":           "such as 12",
 		"/thoughts/twelve":                          "(12)",
+		"/workflows?status=done":                    "open, waiting",
 		"/audit?code=nonsense":                      "skipped_stage",
 		"/export?id=w3&format=pdf":                  "markdown, jsonl",
 		"/export?id=w3&project=billing-api":         "not both",

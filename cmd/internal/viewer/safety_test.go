@@ -25,6 +25,8 @@ const hostile = `"'></title><script>alert(1)</script><img src=x onerror=alert(1)
 // active matches markup that would run or fetch something, or that the policy would block.
 var active = regexp.MustCompile(`<script|<img src=x|<img src="http|href="javascript|<[^<>"]* (on\w+|style)=|" (on\w+|style)=|ZgotmplZ`)
 
+var ownScript = regexp.MustCompile(`<script type="module" src="/static/\w+\.js"></script>`)
+
 func TestHostileTextStaysText(t *testing.T) {
 	s := newSite(t)
 	s.reader.Author = hostile
@@ -47,7 +49,7 @@ func TestHostileTextStaysText(t *testing.T) {
 		if strings.HasPrefix(path, "/export") || strings.HasPrefix(path, "/static") {
 			continue
 		}
-		if found := active.FindString(page); found != "" {
+		if found := active.FindString(ownScript.ReplaceAllString(page, "")); found != "" {
 			t.Errorf("%s holds %q", path, found)
 		}
 	}
@@ -99,12 +101,19 @@ func TestLimitedTokenSeesNothingOfOtherProjects(t *testing.T) {
 	absent := s.do(http.MethodGet, "/thoughts/999")
 	for _, path := range []string{
 		"/thoughts/13", "/workflows/" + blocked, "/workflows/w999", "/workflows/3", "/thoughts/w3", "/projects/storefront", "/projects/absent",
-		"/projects/storefront/decisions", "/projects/storefront/file?path=a.go", "/sessions/nightly-upgrade", "/sessions/absent", "/search?project=storefront", "/search?session=nightly-upgrade",
-		"/sessions?project=storefront", "/workflows?project=storefront", "/audit?project=storefront", "/export?id=13", "/export?project=storefront",
+		"/projects/storefront/decisions", "/projects/storefront/file?path=a.go", "/sessions/nightly-upgrade", "/sessions/absent", "/export?id=13", "/export?project=storefront",
 		"/absent", "/static/", "/templates/frame.html",
 	} {
 		if got := s.do(http.MethodGet, path); got.Code != http.StatusNotFound || got.Body.String() != absent.Body.String() || !cmp.Equal(got.Header(), absent.Header()) {
 			t.Errorf("%s: status %d, or an answer unlike that for an absent thought", path, got.Code)
+		}
+	}
+	for _, list := range []string{"/search?q=cache&", "/search?", "/sessions?", "/workflows?", "/audit?", "/live?"} {
+		for filter, name := range map[string]string{"project=": "storefront", "session=": "nightly-upgrade"} {
+			forbidden, absent := s.expect(list+filter+name, http.StatusNotFound), s.expect(list+filter+"absent-name", http.StatusNotFound)
+			if diff := cmp.Diff(strings.ReplaceAll(absent, "absent-name", name), forbidden); diff != "" {
+				t.Errorf("%s%s (-absent +forbidden):\n%s", list, filter, diff)
+			}
 		}
 	}
 	s.lacks("/workflows/w3", "format=bundle")
@@ -127,7 +136,7 @@ func checkHeaders(t *testing.T, h http.Header, allowed string) {
 func TestEveryAnswerIsProtectedAndOnlyReads(t *testing.T) {
 	s := newSite(t)
 	s.seedBilling()
-	for _, path := range []string{"/", "/workflows/w3", "/absent", "/search?since=x", "/static/base.css", "/static/icon.svg", "/export?id=w3&format=html"} {
+	for _, path := range []string{"/", "/workflows/w3", "/absent", "/thoughts/x", "/static/base.css", "/static/icon.svg", "/export?id=w3&format=html"} {
 		get, head, post := s.do(http.MethodGet, path), s.do(http.MethodHead, path), s.do(http.MethodPost, path)
 		checkHeaders(t, get.Header(), "style-src 'self'; img-src 'self'")
 		if head.Code != get.Code || !cmp.Equal(head.Header(), get.Header()) {
@@ -137,6 +146,7 @@ func TestEveryAnswerIsProtectedAndOnlyReads(t *testing.T) {
 			t.Errorf("POST %s: status %d", path, post.Code)
 		}
 	}
+	checkHeaders(t, s.do(http.MethodGet, "/live").Header(), "style-src 'self'; img-src 'self'; script-src 'self'; connect-src 'self'")
 }
 
 func TestFailureIsLoggedWithoutTheQuery(t *testing.T) {

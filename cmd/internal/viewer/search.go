@@ -2,24 +2,20 @@ package viewer
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
-	"sync"
 
 	"github.com/thinklog/thinklog/engine"
 )
 
-const (
-	hitsPerPage   = 30
-	excerptLength = 320
-)
+const hitsPerPage = 30
 
 type searchPage struct {
+	form
 	Query     string
 	Decisions bool
-	Form      form
-	Results   []result
-	More      bool
+	Results   []result // for a query
+	Latest    []row    // without one
+	Pager     pager
+	More      bool // than the pages have
 	Missing   int  // entries that the index has yet to take in
 	WordsOnly bool // the installed model cannot be used
 }
@@ -33,43 +29,30 @@ type result struct {
 }
 
 func results(hits []engine.Hit) (list []result) {
-	for _, hit := range hits {
-		list = append(list, result{hit, heading(&hit.Entry), asProse(hit.Excerpt(excerptLength))})
+	for i := range hits {
+		title, _ := engine.Headline(&hits[i].Entry)
+		list = append(list, result{hits[i], cmp.Or(title, heading(&hits[i].Entry)), excerptOf(&hits[i])})
 	}
 	return list
 }
 
-func (v *viewer) search(r request) (page, error) {
-	filter, err := r.filters().parse()
-	if err != nil {
-		return nil, err
-	}
+func (v *viewer) search(r request) (_ page, err error) {
 	decisions := r.param("decisions")
 	p := searchPage{Query: r.param("q"), Decisions: decisions != "" && decisions != "0" && decisions != "false"}
-	found, err := v.engine.Recall(r.Context(), r.caller, engine.Query{
-		Text: p.Query, Limit: hitsPerPage, Scope: "all", Filter: filter, DecisionsOnly: p.Decisions,
+	p.form, err = v.filtered(r, nil, func(f engine.Filter) (err error) {
+		if p.Query == "" {
+			p.Latest, p.Pager, err = paged(r, hitsPerPage, "thought", v.entryRows(r, engine.EntryQuery{Filter: f, ReasoningOnly: true, DecisionsOnly: p.Decisions}))
+			return err
+		}
+		// Every page is cut from the same ranking. A longer one need not start as a shorter one does.
+		found, err := v.engine.Recall(r.Context(), r.caller, engine.Query{Text: p.Query, Deep: true, Scope: "all", Filter: f, DecisionsOnly: p.Decisions})
+		if err != nil {
+			return err
+		}
+		p.More, p.Missing, p.WordsOnly = found.More, int(found.Missing), found.WordsOnly
+		found.Hits, p.Pager, err = paged(r, hitsPerPage, "result", partOf(found.Hits))
+		p.Results, p.Pager.BackLabel, p.Pager.NextLabel = results(found.Hits), "Previous", "Next"
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	p.Results = results(found.Hits)
-	p.More, p.Missing, p.WordsOnly = found.More, int(found.Missing), found.WordsOnly
-	p.Form, err = v.form(r)
 	return p, err
-}
-
-var (
-	headingLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^#{1,6} +(.*?):?[ \r]*\n`) })
-	lineMarks   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^#{1,6} +`) })
-)
-
-// asProse lets an excerpt of Markdown read as one paragraph. An excerpt is cut at
-// any point, and at every match, so it cannot be parsed; only the commonest marks go.
-func asProse(excerpt []engine.Fragment) []engine.Fragment {
-	marks := strings.NewReplacer("**", "", "`", "", "\n- ", " · ", "\n* ", " · ")
-	for i, f := range excerpt {
-		text := lineMarks().ReplaceAllString(headingLine().ReplaceAllString(f.Text, "$1: "), "")
-		excerpt[i].Text = marks.Replace(strings.ReplaceAll(text, ": - ", ": "))
-	}
-	return excerpt
 }

@@ -109,7 +109,7 @@ func (s *site) lacks(path string, texts ...string) {
 var localLink = regexp.MustCompile(`(?:href|src)="([/#][^"]*)"`)
 
 // crawl follows every link from the overview on, and returns the answers by address.
-// Each must succeed, and have the element that the link points to. Decision records are left out: not every trace has one.
+// Each must succeed, and have the element that the link points to.
 func (s *site) crawl() map[string]string {
 	s.t.Helper()
 	pages := map[string]string{"/": s.expect("/", http.StatusOK)}
@@ -119,7 +119,7 @@ func (s *site) crawl() map[string]string {
 			if path == "" {
 				path = queue[0]
 			}
-			if _, seen := pages[path]; !seen && !strings.Contains(path, "format=madr") {
+			if _, seen := pages[path]; !seen {
 				pages[path] = s.expect(path, http.StatusOK)
 				if !strings.HasPrefix(path, "/export") {
 					queue = append(queue, path)
@@ -133,9 +133,9 @@ func (s *site) crawl() map[string]string {
 	return pages
 }
 
-// next returns where a page's link to the next one leads, or "".
-func next(page string) string {
-	if m := regexp.MustCompile(`rel="next" href="([^"#]*)`).FindStringSubmatch(page); m != nil {
+// linkTo returns where a page's link to the "next" or the "prev" one leads, or "".
+func linkTo(rel, page string) string {
+	if m := regexp.MustCompile(`rel="` + rel + `" href="([^"#]*)`).FindStringSubmatch(page); m != nil {
 		return html.UnescapeString(m[1])
 	}
 	return ""

@@ -3,16 +3,17 @@ package viewer
 import (
 	"cmp"
 	"html/template"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/thinklog/thinklog/engine"
 )
 
 const (
 	entriesPerPage = 50
-	maxFindings    = 30 // listed for one workflow
 	titleLength    = 160
 )
 
@@ -43,7 +44,7 @@ type workflowPage struct {
 	Steps         int
 	Path          template.HTML
 	Cards         []card
-	Audit         findings
+	Findings      []finding
 	Exports       []download
 	Pager         pager
 }
@@ -61,8 +62,9 @@ func (v *viewer) workflow(r request) (page, error) {
 		return nil, err
 	}
 	p := workflowPage{
-		Trace: t, Heading: cmp.Or(clip(t.Request, titleLength), "Workflow "+t.ID), Took: span(t.End.Sub(t.Start)),
-		Session: t.Entries[0].Session, Exports: traceDownloads(&t, r.caller), Pager: pager{BackLabel: "Earlier steps", NextLabel: "Later steps"},
+		Trace: t, Heading: cmp.Or(clip(engine.TextLine(t.Request), titleLength), "Workflow "+t.ID), Took: span(t.End.Sub(t.Start)),
+		Session: t.Entries[0].Session, Path: engine.StagePath(&t),
+		Pager: pager{offset: max(indexOf(t.Entries, at), 0) / entriesPerPage * entriesPerPage, size: entriesPerPage, BackLabel: "Earlier steps", NextLabel: "Later steps"},
 	}
 	for i := range t.Entries {
 		if t.Entries[i].Kind == "step" {
@@ -72,25 +74,35 @@ func (v *viewer) workflow(r request) (page, error) {
 			t.Entries[i].Request = "" // the heading has all of it
 		}
 	}
-	from := max(indexOf(t.Entries, at), 0) / entriesPerPage * entriesPerPage
-	to := min(from+entriesPerPage, len(t.Entries))
-	if from > 0 {
-		p.Pager.Back = stepURL(t.ID, t.Entries[from-entriesPerPage].ID)
-	}
-	if to < len(t.Entries) {
-		p.Pager.Next = stepURL(t.ID, t.Entries[to].ID)
-	}
-	t.Entries = t.Entries[from:to]
-	p.Path, p.Cards, p.Audit = engine.StagePath(&t), cards(t.Entries, t.Project, p.Session), linkFindings(t.ID, t.Findings, t.Entries)
+	p.Pager.finish(len(t.Entries), "entry", func(offset int) string { return stepURL(t.ID, t.Entries[offset].ID) })
+	shown := t.Entries[p.Pager.offset:min(p.Pager.offset+entriesPerPage, len(t.Entries))]
+	p.Path = template.HTML(pathLink().ReplaceAllStringFunc(string(p.Path), func(link string) string {
+		id, _ := strconv.ParseInt(strings.TrimPrefix(link, "#entry-"), 10, 64)
+		return stepLink(t.ID, id, shown)
+	}))
+	p.Cards, p.Findings = cards(shown, t.Project, p.Session), linkFindings(t.ID, t.Findings, shown)
 	for i := range p.Cards {
 		p.Cards[i].InWorkflow = true
 	}
-	return p, nil
+	p.Exports, err = v.downloads(r, "id", t.ID)
+	return p, err
+}
+
+// pathLink matches the links in an engine.StagePath, which holds no stored text.
+var pathLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#entry-\d+`) })
+
+// stepLink leads to a step, within the page if that shows it.
+func stepLink(handle string, id int64, shown []engine.Entry) string {
+	if indexOf(shown, id) >= 0 {
+		return anchor(id)
+	}
+	return stepURL(handle, id)
 }
 
 type sessionPage struct {
 	engine.Trace
 	Name    string
+	After   int64 // the entries up to this one are left out
 	Cards   []card
 	Exports []download
 	Pager   pager
@@ -103,30 +115,29 @@ func (v *viewer) session(r request) (page, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := v.engine.Trace(r.Context(), r.caller, "s:"+r.name(), after, entriesPerPage+1)
+	t, err := v.engine.Trace(r.Context(), r.caller, "s:"+r.name(), 0, 1)
 	if err != nil {
 		return nil, err
 	}
-	p := sessionPage{
-		Trace: t, Name: strings.TrimPrefix(t.ID, "s:"), Exports: traceDownloads(&t, r.caller),
-		Pager: pager{BackLabel: "Start of the session", NextLabel: "Later entries"},
+	p := sessionPage{Trace: t, Name: strings.TrimPrefix(t.ID, "s:"), After: after}
+	entries, pager, err := paged(r, entriesPerPage, "entry", func(offset, limit int) ([]engine.Entry, int, error) {
+		q := engine.EntryQuery{Filter: engine.Filter{Session: t.ID}, After: after, InOrder: true}
+		return v.engine.ListEntries(r.Context(), r.caller, q, offset, limit)
+	})
+	if err != nil {
+		return nil, err
 	}
-	entries, more := pageOf(t.Entries, 1, entriesPerPage)
-	if after > 0 {
-		p.Pager.Back = r.with("after", "")
-	}
-	if more {
-		p.Pager.Next = r.with("after", strconv.FormatInt(entries[len(entries)-1].ID, 10))
-	}
-	p.Cards = cards(entries, t.Project, p.Name)
-	return p, nil
+	pager.BackLabel, pager.NextLabel = "Earlier entries", "Later entries"
+	p.Cards, p.Pager = cards(entries, t.Project, p.Name), pager
+	p.Exports, err = v.downloads(r, "id", t.ID)
+	return p, err
 }
 
 type thoughtPage struct {
-	Card    card
-	History []card // the nearest of those that it replaced or was replaced by, and itself
-	Omitted int    // from History
-	Exports []download
+	Card      card
+	AsWritten []passage
+	History   *history
+	Exports   []download
 }
 
 func (p thoughtPage) Title() string { return "Thought #" + strconv.FormatInt(p.Card.ID, 10) }
@@ -137,11 +148,11 @@ func (v *viewer) thought(r request) (page, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(t.Entries, func(e engine.Entry) bool { return e.UID == t.UID })
-	p := thoughtPage{Card: cardOf(&t.Entries[at], true), Exports: traceDownloads(&t, r.caller)}
+	e := &t.Entries[slices.IndexFunc(t.Entries, func(e engine.Entry) bool { return e.UID == t.UID })]
+	p := thoughtPage{Card: cardOf(e, true), AsWritten: passages(e, engine.TextAsWritten)}
 	if len(t.Entries) > 1 {
-		near := t.Entries[max(at-entriesPerPage/2, 0):min(at+entriesPerPage/2, len(t.Entries))]
-		p.History, p.Omitted = cards(near, t.Project, p.Card.Session), len(t.Entries)-len(near)
+		p.History = new(historyOf(t.Entries, e.ID))
 	}
-	return p, nil
+	p.Exports, err = v.downloads(r, "id", t.ID)
+	return p, err
 }

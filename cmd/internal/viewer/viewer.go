@@ -1,6 +1,6 @@
 // Package viewer serves the journal to people, as read-only web pages.
 //
-// The pages need no script and load nothing from elsewhere. Each shows only what the engine
+// The pages load nothing from elsewhere, and can all be read without a script. Each shows only what the engine
 // gives its caller, and a bounded amount of that, however large the journal is.
 package viewer
 
@@ -37,17 +37,23 @@ func New(e *engine.Engine, caller func(*http.Request) engine.Caller, log *slog.L
 	v.page("/workflows/{id}", "workflows", "workflow", v.workflow)
 	v.page("/thoughts/{id}", "", "thought", v.thought)
 	v.page("/audit", "audit", "audit", v.audit)
+	v.page("/live", "live", "live", v.live)
 	v.handle("/export", v.export)
 	v.static("/static/base.css", "text/css; charset=utf-8")
 	v.static("/static/lists.css", "text/css; charset=utf-8")
 	v.static("/static/trace.css", "text/css; charset=utf-8")
+	v.static("/static/form.js", "text/javascript; charset=utf-8")
+	v.static("/static/live.js", "text/javascript; charset=utf-8")
 	v.static("/static/icon.svg", "image/svg+xml")
 	v.handle("/", func(w http.ResponseWriter, r request) { v.fail(w, r, engine.ErrNotFound) })
 	return v
 }
 
+// ownFiles is what every page may load. Those with filters may also run the viewer's scripts.
+const ownFiles = "style-src 'self'; img-src 'self'"
+
 func (v *viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	protect(w.Header(), "style-src 'self'; img-src 'self'")
+	protect(w.Header(), ownFiles)
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		w.Header().Set("Allow", "GET, HEAD")
 		http.Error(w, "The viewer only reads. MCP clients connect to /mcp.", http.StatusMethodNotAllowed)
@@ -66,8 +72,13 @@ func (v *viewer) handle(pattern string, answer func(http.ResponseWriter, request
 func (v *viewer) page(pattern, section, template string, load func(request) (page, error)) {
 	v.handle(pattern, func(w http.ResponseWriter, r request) {
 		p, err := load(r)
+		status := http.StatusOK
+		if withForm, ok := p.(interface{ status() int }); ok {
+			status = withForm.status()
+			protect(w.Header(), ownFiles+"; script-src 'self'; connect-src 'self'")
+		}
 		if err == nil {
-			err = render(w, http.StatusOK, template, frame{section, r.caller.Author, p})
+			err = render(w, status, template, frame{section, r.caller.Author, p})
 		}
 		if err != nil {
 			v.fail(w, r, err)

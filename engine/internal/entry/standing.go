@@ -28,7 +28,7 @@ func (st Standing) Stands() bool { return len(st.SupersededBy) == 0 && !st.DeadE
 
 // Standing is the one rule of standing, for every reader.
 func (s *Snapshot) Standing(e *store.Entry) (st Standing, err error) {
-	if st.SupersededBy, err = s.supersededBy(e); err != nil {
+	if st.SupersededBy, err = s.SupersededBy(e); err != nil {
 		return st, err
 	}
 	reports, err := s.reportsOn(e)
@@ -53,12 +53,12 @@ func (s *Snapshot) Standing(e *store.Entry) (st Standing, err error) {
 	return st, err
 }
 
-// supersededBy returns the numbers of the entries that replace e. The first of these that applies decides:
+// SupersededBy returns the numbers of the entries that replace e. The first of these that applies decides:
 //
 //  1. Entries of its project have a supersedes link to it.
 //  2. It is a workflow's choice, and the workflow then went back.
 //  3. A later entry with other text supersedes a copy of it, since identical thoughts count as one.
-func (s *Snapshot) supersededBy(e *store.Entry) ([]int64, error) {
+func (s *Snapshot) SupersededBy(e *store.Entry) ([]int64, error) {
 	links, err := s.linksTo(e)
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ type Replacement struct {
 func (s *Snapshot) Replacements(e *store.Entry) ([]Replacement, error) {
 	found, seen := []Replacement{{Entry: e}}, map[int64]bool{e.Seq: true}
 	for i := 0; i < len(found); i++ {
-		newer, err := s.supersededBy(found[i].Entry)
+		newer, err := s.SupersededBy(found[i].Entry)
 		if err != nil {
 			return nil, err
 		}

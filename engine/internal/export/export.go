@@ -9,10 +9,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/formats"
-	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
-	"github.com/thinklog/thinklog/engine/internal/plain"
-	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -139,12 +136,55 @@ func (x *Exporter) selects(s *entry.Snapshot, seq int64) (bool, error) {
 func (x *Exporter) Document(ctx context.Context, document formats.Writer) error {
 	err := x.eachTrace(ctx, func(t *record.Trace) error {
 		x.Count += len(t.Entries)
+		if err := x.markLeftOut(ctx, t); err != nil {
+			return err
+		}
 		return document.Write(t)
 	})
 	if err != nil {
 		return err
 	}
 	return document.Close()
+}
+
+// markLeftOut finds the entries that t refers to and that the document will not have.
+func (x *Exporter) markLeftOut(ctx context.Context, t *record.Trace) error {
+	t.LeftOut = map[int64]bool{}
+	for i := range t.Entries {
+		for seq := range t.Entries[i].UIDs {
+			t.LeftOut[seq] = true
+		}
+	}
+	for i := range t.Entries {
+		delete(t.LeftOut, t.Entries[i].ID)
+	}
+	if len(t.LeftOut) == 0 || x.target.Kind == record.OfWorkflow || x.target.Kind == record.OfThought {
+		return nil
+	}
+	return x.View(ctx, func(s *entry.Snapshot) error {
+		for seq := range t.LeftOut {
+			has, err := x.documentHas(s, seq)
+			if t.LeftOut[seq] = !has; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// documentHas reports whether eachTrace comes to an entry, in a session or a filtered set.
+func (x *Exporter) documentHas(s *entry.Snapshot, seq int64) (bool, error) {
+	e, err := s.Entry(seq)
+	if err != nil {
+		return false, err
+	}
+	if x.target.Kind != "" || e.Workflow.IsZero() {
+		return x.selects(s, seq)
+	}
+	f := x.target.Entries
+	f.Workflow, f.Limit = e.Workflow, 1
+	found, err := s.Journal.Seqs(f)
+	return len(found) > 0, err
 }
 
 // Records writes decision records one after another, or if eachFile is set, gives each to that.
@@ -155,32 +195,25 @@ func (x *Exporter) Records(ctx context.Context, eachFile func(name, text string)
 	return err
 }
 
-// Bundle writes a trace with its proof. If to is nil, it is proven in the log as that is now.
-func (x *Exporter) Bundle(ctx context.Context, journal *store.Journal, to *store.Checkpoint) error {
-	t := x.target
-	if t.Kind == record.OfThought {
-		whole := cmp.Or(record.Handle(t.First.WorkflowSeq), "s:"+plain.Line(t.First.SessionName, input.MaxName))
-		return problem.Invalid("a bundle holds a whole trace, and thought #%d is part of %s: export that", t.Seq, whole)
+// HasRecords reports whether Records would write any.
+func (x *Exporter) HasRecords(ctx context.Context) (has bool, err error) {
+	if kind := x.target.Kind; kind == record.OfWorkflow || kind == record.OfThought {
+		err = x.Records(ctx, func(_, _ string) error { return nil })
+		return x.Count > 0, err
 	}
-	var seqs []int64
-	err := x.View(ctx, func(s *entry.Snapshot) (err error) {
-		if to == nil {
-			to = new(store.Checkpoint)
-			if *to, err = s.Journal.Checkpoint(); err != nil {
-				return err
-			}
-		}
-		t.Entries.Before, t.Entries.NoSteps = to.Size+1, t.Kind == record.OfSession
-		seqs, err = s.Journal.Seqs(t.Entries)
+	f := x.target.Entries
+	f.Decisions, f.WithText, f.Newest = true, true, true
+	return x.exists(ctx, f)
+}
+
+func (x *Exporter) exists(ctx context.Context, f store.Filter) (exists bool, err error) {
+	f.Limit = 1
+	err = x.View(ctx, func(s *entry.Snapshot) error {
+		found, err := s.Journal.Envelopes(f)
+		exists = len(found) > 0
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	if x.Count = len(seqs); x.Count == 0 {
-		return problem.Invalid("there is nothing to bundle: a session's steps belong to their workflows' bundles, and a checkpoint covers only what came before it")
-	}
-	return journal.WriteBundle(ctx, x.Out, seqs, *to)
+	return exists, err
 }
 
 type recordWriter struct {

@@ -13,7 +13,10 @@ import (
 // titleLimit is how many characters of a request or a problem make a title.
 const titleLimit = 90
 
-const erasedNote = "The text of this entry was erased."
+const (
+	erasedNote  = "The text of this entry was erased."
+	leftOutNote = " (not in this export)"
+)
 
 // field is a label of ours and a stored value, which each format still has to escape.
 type field struct{ label, value string }

@@ -113,7 +113,11 @@ func (w *htmlWriter) entry(t *record.Trace, e *record.Entry) {
 	for _, r := range relations(e) {
 		w.out.put(`<span class="badge relation">`, r.label)
 		for _, id := range r.ids {
-			w.out.put(" ", entryLink(id))
+			if t.LeftOut[id] {
+				w.out.put(" #", number(id), leftOutNote)
+			} else {
+				w.out.put(" ", entryLink(id))
+			}
 		}
 		w.out.put("</span>\n")
 	}

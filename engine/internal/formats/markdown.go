@@ -2,6 +2,7 @@ package formats
 
 import (
 	"io"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
@@ -71,6 +72,11 @@ func (w *markdownWriter) entry(t *record.Trace, e *record.Entry) {
 	}
 	for _, r := range relations(e) {
 		w.out.put(" · **", r.label, " ", entryNames(e, r.ids...), "**")
+		if absent := slices.DeleteFunc(slices.Clone(r.ids), func(id int64) bool { return !t.LeftOut[id] }); len(absent) == len(r.ids) {
+			w.out.put(leftOutNote)
+		} else if len(absent) > 0 {
+			w.out.put(" (not in this export: ", entryNames(new(record.Entry), absent...), ")")
+		}
 	}
 	for _, f := range entryFacts(t, e) {
 		w.out.put(" · ", f.label, " ", lineMarkdown(f.value))

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"html/template"
+	"math"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,10 @@ func TextAsWritten(stored string) template.HTML {
 }
 
 // TextLine returns what stored Markdown says, on one line and without markup. A link is its label.
-func TextLine(markdown string) string {
+func TextLine(markdown string) string { return textLine(markdown, math.MaxInt) }
+
+// textLine starts no further block once it has enough bytes, unless what it has ends in a colon.
+func textLine(markdown string, enough int) string {
 	src, root := parseText(markdown)
 	if root == nil {
 		return strings.Join(strings.Fields(string(src)), " ")
@@ -32,6 +36,8 @@ func TextLine(markdown string) string {
 	}
 	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch kind := n.Kind(); {
+		case entering && n.Parent() == root && b.Len() >= enough && separator != ": " && !strings.HasSuffix(b.String(), ":"):
+			return ast.WalkStop, nil
 		case kind == ast.KindListItem, kind == gfm.KindTableRow, kind == gfm.KindTableHeader:
 			if separator == " " && !strings.HasSuffix(b.String(), ":") || separator == " | " {
 				separator = " · "

@@ -27,6 +27,7 @@ import (
 const (
 	defaultLimit = 10
 	maxLimit     = 50
+	deepLimit    = 200
 	maxOpen      = 10 // workflows that are listed
 )
 
@@ -36,7 +37,7 @@ type Query struct {
 	Limit int
 	Scope string
 	scope.Filter
-	DecisionsOnly bool
+	DecisionsOnly, Deep bool
 }
 
 // Check cleans the query, and fills in its limit.
@@ -48,7 +49,9 @@ func (q *Query) Check(in *input.Checker) {
 	if q.Limit < 0 || q.Limit > maxLimit {
 		in.Fail("limit is %d: send a number from 1 to %d", q.Limit, maxLimit)
 	}
-	q.Limit = cmp.Or(q.Limit, defaultLimit)
+	if q.Limit = cmp.Or(q.Limit, defaultLimit); q.Deep {
+		q.Limit = deepLimit
+	}
 	if !slices.Contains([]string{"", "all", "project", "session"}, q.Scope) {
 		in.Fail("scope must be one of: all, project, session")
 	}

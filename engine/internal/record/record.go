@@ -111,6 +111,8 @@ type Trace struct {
 	Entries []Entry `json:"entries"`
 	// Continued marks a later part of a session that is too long to hold at once.
 	Continued bool `json:"-"`
+	// LeftOut marks, in an export, the entries that Entries refer to and that the export does not have.
+	LeftOut map[int64]bool `json:"-"`
 }
 
 // Finding is something that an audit points out about entry ID.

@@ -96,11 +96,11 @@ func ForWorkflows(selected store.Filter, f store.WorkflowFilter) store.WorkflowF
 	return f
 }
 
-// ForSessions returns the filter for up to limit sessions within a selection of entries.
-func ForSessions(selected store.Filter, limit int) store.SessionFilter {
+// ForSessions returns the filter for the sessions within a selection of entries.
+func ForSessions(selected store.Filter) store.SessionFilter {
 	return store.SessionFilter{
 		IDs: selected.Sessions, Projects: selected.Projects, Seqs: selected.Seqs,
-		Tag: selected.Tag, Since: selected.Since, Until: selected.Until, Limit: limit,
+		Tag: selected.Tag, Since: selected.Since, Until: selected.Until, Named: true,
 	}
 }
 

@@ -1,6 +1,9 @@
 package trace
 
 import (
+	"cmp"
+	"context"
+
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/record"
@@ -15,25 +18,51 @@ type Audited struct {
 	workflow.Audit
 }
 
-// Audit reviews the workflows within a selection of entries. If id is not "", they are those of that workflow,
+// auditPage is how many workflows are reviewed in one snapshot.
+const auditPage = 100
+
+// Audit reviews the workflows that f admits. If id is not "", they are those of that workflow,
 // step or session. If latest is not 0, they are that many, the most recently active first.
-func Audit(s *entry.Snapshot, selected store.Filter, id string, latest int) (audits []Audited, err error) {
-	workflows, err := auditedWorkflows(s, selected, id, latest)
+func Audit(ctx context.Context, view entry.View, f scope.Filter, id string, latest int) (audits []Audited, err error) {
+	var workflows []store.Workflow
+	err = view(ctx, func(s *entry.Snapshot) error {
+		selected, err := s.Select(f)
+		if err == nil {
+			workflows, err = auditedWorkflows(s, selected, id, latest)
+		}
+		return err
+	})
+	for ; len(workflows) > 0 && err == nil; workflows = workflows[min(auditPage, len(workflows)):] {
+		err = view(ctx, func(s *entry.Snapshot) error {
+			for _, w := range workflows[:min(auditPage, len(workflows))] {
+				audited, err := review(s, w)
+				if audits = append(audits, audited); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
-	for _, w := range workflows {
-		_, audit, err := ofWorkflow(s, w.ID)
-		if err != nil {
-			return nil, err
-		}
-		steps, err := s.Steps(w.ID)
-		if err != nil {
-			return nil, err
-		}
-		audits = append(audits, Audited{summarize(w, &steps[0]), audit})
-	}
 	return audits, nil
+}
+
+// review works out no more of each step than an audit reads, since there may be thousands of workflows.
+func review(s *entry.Snapshot, w store.Workflow) (Audited, error) {
+	steps, err := s.Steps(w.ID)
+	if len(steps) == 0 {
+		return Audited{}, cmp.Or(err, errGone)
+	}
+	entries := make([]record.Entry, len(steps))
+	for i := range steps {
+		entries[i] = entry.Record(&steps[i])
+		if entries[i].SupersededBy, err = s.SupersededBy(&steps[i]); err != nil {
+			return Audited{}, err
+		}
+	}
+	return Audited{summarize(w, &steps[0]), workflow.Review(entries, s.Scope.Now)}, nil
 }
 
 func auditedWorkflows(s *entry.Snapshot, selected store.Filter, id string, latest int) ([]store.Workflow, error) {

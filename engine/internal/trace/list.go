@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"slices"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -20,10 +19,10 @@ type Session struct {
 	Opening                       string
 }
 
-// Sessions returns up to limit sessions within a selection of entries, the most recently active first.
-func Sessions(s *entry.Snapshot, selected store.Filter, limit int) (sessions []Session, err error) {
-	found, err := s.Journal.Sessions(scope.ForSessions(selected, limit))
-	for _, session := range slices.DeleteFunc(found, func(s store.Session) bool { return s.Name == "" }) {
+// Sessions returns the sessions that f selects, the most recently active first.
+func Sessions(s *entry.Snapshot, f store.SessionFilter) (sessions []Session, err error) {
+	found, err := s.Journal.Sessions(f)
+	for _, session := range found {
 		first, err := s.Journal.Entry(session.FirstSeq)
 		if err != nil {
 			return nil, err

@@ -19,8 +19,7 @@ import (
 func Of(s *entry.Snapshot, t scope.Target) (record.Trace, error) {
 	switch t.Kind {
 	case record.OfWorkflow:
-		trace, _, err := ofWorkflow(s, t.First.Workflow)
-		return trace, err
+		return ofWorkflow(s, t.First.Workflow)
 	case record.OfSession:
 		return ofSession(s, t.Entries)
 	}
@@ -48,14 +47,14 @@ func EachPart(ctx context.Context, view entry.View, t scope.Target, use func(*re
 // errGone is for a trace that was found in one snapshot and is missing from the next.
 var errGone = problem.NotFound("the journal was restored during this call: try again")
 
-func ofWorkflow(s *entry.Snapshot, id store.ID) (record.Trace, workflow.Audit, error) {
+func ofWorkflow(s *entry.Snapshot, id store.ID) (record.Trace, error) {
 	steps, err := s.Steps(id)
 	if len(steps) == 0 {
-		return record.Trace{}, workflow.Audit{}, cmp.Or(err, errGone)
+		return record.Trace{}, cmp.Or(err, errGone)
 	}
 	entries, err := s.DescribeAll(steps)
 	if err != nil {
-		return record.Trace{}, workflow.Audit{}, err
+		return record.Trace{}, err
 	}
 	audit, first := workflow.Review(entries, s.Scope.Now), &entries[0]
 	t := record.Trace{
@@ -66,7 +65,7 @@ func ofWorkflow(s *entry.Snapshot, id store.ID) (record.Trace, workflow.Audit, e
 	if audit.Status != workflow.Completed {
 		t.Due = audit.Due
 	}
-	return t, audit, nil
+	return t, nil
 }
 
 func ofSession(s *entry.Snapshot, f store.Filter) (record.Trace, error) {

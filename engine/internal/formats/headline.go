@@ -1,0 +1,54 @@
+package formats
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+)
+
+const (
+	// headlineLimit is how many characters each part of a headline may have.
+	headlineLimit = 240
+	// shortestGist is how many bytes a first paragraph needs to stand alone.
+	shortestGist = 30
+)
+
+// Headline returns the title of an entry, if it starts with one, and its main point.
+func Headline(e *record.Entry) (title, gist string) {
+	line := func(markdown string) string {
+		start, _ := plain.Split(markdown, 8*headlineLimit) // links can be most of a text
+		return plain.Clip(textLine(start, shortestGist), headlineLimit)
+	}
+	if e.Status == workflow.Blocked && e.Issue != "" {
+		return "", line(e.Issue)
+	}
+	title, text := cutTitle(strings.TrimSpace(e.Thought))
+	outline := thought.Parse(text)
+	if decision, _ := outline.Body(thought.Decision); decision != "" {
+		text = decision
+	} else if i := slices.IndexFunc(outline.Sections, saysSomething); i >= 0 && title != "" {
+		text = outline.Sections[i].Body // a document may open with its date and authors
+	}
+	return line(title), line(text)
+}
+
+func saysSomething(s thought.Section) bool {
+	return len(s.Body) >= shortestGist && !slices.Contains([]string{"status", "date", "authors", "deciders"}, strings.ToLower(s.Name))
+}
+
+// cutTitle takes off a first heading of the top level, unless it is only a section such as "# Problem".
+func cutTitle(text string) (title, rest string) {
+	all := thought.Headings(text)
+	if len(all) == 0 || all[0].Start > 0 || all[0].Level > 1 {
+		return "", text
+	}
+	overSections := len(all) > 1 && all[1].Level > 1 && strings.Contains(all[0].Title, ": ") // as in "# Decision: the queue"
+	if all[0].InTemplate && !overSections {
+		return "", text
+	}
+	return text[:all[0].Body], text[all[0].Body:]
+}

@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/trace"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/store"
+)
+
+// ListSessions returns up to limit of the Sessions (0 for all) after the first offset, and how many there are in all.
+func (e *Engine) ListSessions(ctx context.Context, c Caller, f Filter, offset, limit int) (page []Session, total int, err error) {
+	sessions, err := readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) (_ []trace.Session, err error) {
+		which := scope.ForSessions(selected)
+		if total, err = s.Journal.CountSessions(which); err != nil {
+			return nil, err
+		}
+		which.Offset, which.Limit = offset, limit
+		return trace.Sessions(s, which)
+	})
+	return convert(sessions, func(s trace.Session) Session { return Session(s) }), total, err
+}
+
+// ListWorkflows is like ListSessions, for Workflows. status is "completed", "blocked", "open" for all
+// others, "waiting" for the open ones that have asked the user a question, or "" for all.
+func (e *Engine) ListWorkflows(ctx context.Context, c Caller, f Filter, status string, offset, limit int) (page []Workflow, total int, err error) {
+	which, known := map[string]store.WorkflowFilter{
+		"": {}, "open": {Open: true}, "waiting": {Status: workflow.ClarificationNeeded},
+		"blocked": {Status: workflow.Blocked}, "completed": {Status: workflow.Completed},
+	}[status]
+	if !known {
+		return nil, 0, problem.Invalid("status must be one of: open, waiting, blocked, completed")
+	}
+	which.Offset, which.Limit = offset, limit
+	workflows, err := readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) (_ []trace.Workflow, err error) {
+		if total, err = s.Journal.CountWorkflows(scope.ForWorkflows(selected, which)); err != nil {
+			return nil, err
+		}
+		return trace.Workflows(s, selected, which)
+	})
+	return publicWorkflows(workflows), total, err
+}
+
+// EntryQuery selects entries.
+type EntryQuery struct {
+	Filter
+	After int64 // an entry's number
+	// ReasoningOnly selects what Recall could find: no refusals, links, erasures or erased entries.
+	ReasoningOnly, DecisionsOnly bool
+	// InOrder asks for the order of the log. Otherwise the latest comes first.
+	InOrder bool
+}
+
+// ListEntries is like ListSessions, for the entries that q selects. It needs no index.
+func (e *Engine) ListEntries(ctx context.Context, c Caller, q EntryQuery, offset, limit int) (page []Entry, total int, err error) {
+	page, err = readSelected(ctx, e, c, q.Filter, func(s *entry.Snapshot, f store.Filter) (_ []Entry, err error) {
+		if q.ReasoningOnly {
+			f = entry.OnlyRecallable(f)
+		}
+		f.After, f.Decisions, f.Newest, f.Offset, f.Limit = q.After, q.DecisionsOnly, !q.InOrder, offset, limit
+		if total, err = s.Journal.Count(f); err != nil {
+			return nil, err
+		}
+		entries, err := s.Journal.Entries(f)
+		if err != nil {
+			return nil, err
+		}
+		return s.DescribeAll(entries)
+	})
+	return page, total, err
+}
