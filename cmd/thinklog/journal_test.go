@@ -247,3 +247,14 @@ func TestBackupWhileWritesGoOn(t *testing.T) {
 	restored.run("think", "after the restore")
 	restored.intact(prose(2000), "after the restore")
 }
+
+func TestSessionsBundleSaysThatItHasNoSteps(t *testing.T) {
+	h := newHome(t)
+	c := h.serve()
+	c.call("think", args{"thought": "A note.", "session": "mixed"})
+	c.call(occam, step(1, "context_analysis", "Start.", "user_request", "A task", "session", "mixed"))
+	path := filepath.Join(h.User, "mixed.bundle")
+	contains(t, h.stderr("export", "s:mixed", "-o", path), "leaves out the session's 1 workflow step", "Wrote 1 entry")
+	contains(t, h.run("verify", path), "has no workflow steps")
+	lacks(t, h.stderr("export", "w2", "-o", path), "leaves out")
+}
