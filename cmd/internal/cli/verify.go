@@ -107,11 +107,12 @@ func (a *app) printVerified(v engine.Verified) error {
 	default:
 		fmt.Fprintln(a.out, "It extends the checkpoint: the history up to there is unchanged.")
 	}
-	if strings.HasPrefix(v.Trace, "s:") {
+	switch {
+	case strings.HasPrefix(v.Trace, "s:"):
 		fmt.Fprintln(a.out, "A session's bundle has no workflow steps: each workflow has its own. Nothing closes a session, so it may be incomplete: later entries could have been left out.")
-	} else if v.Trace != "" && !v.Closed {
+	case v.Trace != "" && !v.Closed:
 		fmt.Fprintln(a.out, "The trace has no step that closes it for good, so it may be incomplete: later entries could have been left out.")
-	} else if v.Unclosed > 0 {
+	case v.Unclosed > 0:
 		fmt.Fprintf(a.out, "%s no closing step, and may be incomplete.\n", count(v.Unclosed, "workflow has", "workflows have"))
 	}
 	return nil
