@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,23 +17,23 @@ import (
 )
 
 var (
-	kills = flag.Int("kills", 40, "processes to kill in TestKill, shared equally among its eight cases")
+	kills = flag.Int("kills", 45, "processes to kill in TestKill, shared equally among its nine cases")
 	seed  = flag.Uint64("seed", 1, "seed of the moments at which TestKill kills")
 )
 
 // killer ends processes at random moments, and counts only those that were still running.
 type killer struct {
 	home
-	mu     sync.Mutex
-	random *rand.Rand
-	killed int
-	acked  []string
+	mu           sync.Mutex
+	random       *rand.Rand
+	killed, goal int
+	acked        []string
 }
 
 func (k *killer) done() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.killed >= *kills/8
+	return k.killed >= k.goal
 }
 
 // killWithin kills a process that has started, at a random moment before limit.
@@ -94,19 +95,30 @@ func (k *killer) duration(arguments ...string) time.Duration {
 	return time.Since(start)
 }
 
+// killsPerJournal keeps the journals of a long run small, so that its time goes to kills and not to checking.
+const killsPerJournal = 40
+
 func TestKill(t *testing.T) {
 	if os.PathSeparator != '/' {
 		t.Skip("Windows does not tell a killed process from a failed one")
 	}
-	for name, scenario := range map[string]func(*killer){
+	scenarios := map[string]func(*killer){
 		"writers": killWriters, "first start": killFirstStarts, "shard building": killBuilders, "import": killImports, "erase": killErasures,
-		"migration": killMigrations, "restore": killRestores, "sync": killSyncs,
-	} {
+		"migration": killMigrations, "restore": killRestores, "sync": killSyncs, "embedding": killEmbedders,
+	}
+	for name, scenario := range scenarios {
 		t.Run(name, func(t *testing.T) {
-			k := &killer{home: newHome(t), random: rand.New(rand.NewPCG(*seed, uint64(len(name))))}
-			scenario(k)
-			k.intact(k.acked...)
-			t.Logf("%d kills, %d acknowledged writes", k.killed, len(k.acked))
+			random, goal := rand.New(rand.NewPCG(*seed, uint64(len(name)))), (*kills+len(scenarios)-1)/len(scenarios)
+			killed, acked := 0, 0
+			for killed < goal && !t.Failed() {
+				t.Run("journal", func(t *testing.T) {
+					k := &killer{home: newHome(t), random: random, goal: min(goal-killed, killsPerJournal)}
+					defer func() { killed, acked = killed+max(k.killed, k.goal), acked+len(k.acked) }() // also if it is skipped
+					scenario(k)
+					k.intact(k.acked...)
+				})
+			}
+			t.Logf("%d kills, %d acknowledged writes", killed, acked)
 		})
 	}
 }
@@ -241,5 +253,26 @@ func killRestores(k *killer) {
 			k.t.Fatalf("the journal is neither the old one nor the backup:\n%s", after)
 		}
 		k.run("verify")
+	}
+}
+
+// killEmbedders kills the installing of a model, and the embedding that follows. The vectors must end up as those of an unbroken run.
+func killEmbedders(k *killer) {
+	const size = 1000
+	k.fill(size - 1)
+	k.run("think", answer)
+	install := []string{"model", "install", tinyModel(k.t)}
+	limit := k.duration(install...)
+	want := k.vectorBytes()
+	k.run("model", "remove")
+	for k.acked = []string{prose(1), answer}; !k.done(); k.run("model", "remove") {
+		for killed := true; killed && !k.done(); {
+			killed = k.command(limit, install...)
+			firstHit(k.t, k.run("recall", "idempotency"), size)
+		}
+		k.run(install...)
+		if firstHit(k.t, k.run("recall", question), size); !bytes.Equal(k.vectorBytes(), want) {
+			k.t.Fatal("the vectors are not those of an unbroken run")
+		}
 	}
 }
