@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
 )
 
 // Backup writes a consistent copy of the journal to path while writes go on.
@@ -21,12 +21,7 @@ func (e *Engine) Backup(ctx context.Context, path string) error {
 	if err := e.Ready(ctx); err != nil {
 		return err
 	}
-	resolve := func(dir string) string {
-		dir, _ = filepath.Abs(dir)
-		resolved, _ := filepath.EvalSymlinks(dir)
-		return cmp.Or(resolved, dir)
-	}
-	if within, err := filepath.Rel(resolve(e.config.Home), resolve(filepath.Dir(path))); err == nil && filepath.IsLocal(within) {
+	if project.IsWithin(e.config.Home, path) {
 		return problem.Invalid("%s is inside the home, where it would be lost with the journal and would keep erased text: choose another folder", path)
 	}
 	return e.journal.Backup(ctx, path)

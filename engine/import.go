@@ -43,15 +43,12 @@ func (e *Engine) importer(dryRun bool) *ingest.Importer {
 
 // Import checks every line of every file, and only then writes. It passes over the
 // entries that the journal knows, so an import that was cut short can be run again.
-// It returns when everything is searchable. A caller whose Access is limited in any way is refused.
+// It returns when everything is searchable, unless Finish was called. A caller whose Access is limited in any way is refused.
 func (e *Engine) Import(ctx context.Context, c Caller, q Import) (Imported, error) {
-	if e.finished.Load() && !q.DryRun {
-		return Imported{}, problem.Invalid("nothing was imported, because Finish has ended this engine's work on the index: import first, or open another engine")
-	}
 	im := e.importer(q.DryRun)
 	im.Warn = q.Warn
 	err := im.Files(ctx, c.internal(), convert(q.Files, func(f File) ingest.File { return ingest.File(f) }), q.Progress)
-	if err == nil && !q.DryRun {
+	if err == nil && !q.DryRun && !e.finished.Load() {
 		err = e.index.Complete(ctx)
 	}
 	return Imported(im.Counts), err

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"errors"
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -42,9 +44,9 @@ func TestNothingSpinsAfterFinish(t *testing.T) {
 	lines := Import{Files: file(strings.Repeat(`{"thought": "x"}`, 300))}
 	_, err := f.Import(t.Context(), Caller{}, lines)
 	check(t, errors.Join(err, f.Finish(t.Context(), 0)))
-	if _, err := f.Import(t.Context(), Caller{}, lines); !errors.Is(err, ErrInvalid) {
-		t.Errorf("got %v", err)
-	}
+	_, err = f.Import(t.Context(), Caller{}, Import{Files: file(strings.Repeat(`{"thought": "later"}`, 300))})
+	check(t, err)
+	f.recall(Query{Text: "later", Limit: 1}, 600)
 	_, err = f.Erase(t.Context(), Caller{}, Erasure{ID: "1"})
 	check(t, errors.Join(err, f.Reindex(t.Context())))
 }
@@ -79,5 +81,19 @@ func TestCallIsKnownAsFormat1RedactedIt(t *testing.T) {
 	counts, _, err := f.ImportCalls(t.Context(), []PastCall{{Caller: Caller{CallID: "a"}, Time: time.Now(), Thought: &Thought{Text: "password: bcrypt"}}}, false)
 	if err != nil || counts.Known != 1 {
 		t.Errorf("got %+v, %v", counts, err)
+	}
+}
+
+func TestFieldsOfAHitAreNotStoredByAnImport(t *testing.T) {
+	line := `{"thought": "A note."`
+	for field := range reflect.TypeFor[Hit]().Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			line += fmt.Sprintf(`, %q: "local"`, name)
+		}
+	}
+	f := newFixture(t)
+	_, err := f.Import(t.Context(), Caller{}, Import{Files: file(line + "}")})
+	if check(t, err); strings.Contains(f.export(Export{Format: "jsonl"}), "local") {
+		t.Errorf("%s was stored whole", line)
 	}
 }

@@ -72,7 +72,7 @@ func VerifyBundle(bundle, checkpoint []byte) (Verified, error) {
 		return Verified{}, err
 	}
 	if bytes.HasPrefix(bundle, []byte("SQLite format 3")) {
-		return Verified{}, errors.New("that is a journal, not a bundle: to check it, restore it into an empty folder with `thinklog restore FILE --home FOLDER`")
+		return Verified{}, errors.New("that is a journal, not a bundle: to check it, restore it into an empty folder with `thinklog restore FILE --home FOLDER --database none`")
 	}
 	own, entries, err := store.VerifyBundle(jsonl.UTF8(bundle))
 	if err != nil {

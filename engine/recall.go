@@ -54,9 +54,9 @@ type Hit struct {
 	FollowedBy []Follower `json:"followed_by,omitempty"`
 	// Score is nil for a thought that is here without matching: as the latest, or for what it replaces.
 	Score *search.Score `json:"score,omitempty"`
-	// LinkedBy is "commit", "name", "time" or "replacement" for a thought that was found by a file or a commit. Link says the same in a sentence.
-	LinkedBy string `json:"linked_by,omitempty"`
-	Link     string `json:"link,omitempty"`
+	// FoundBy is "commit", "name", "time" or "replacement" for a thought that was found by a file or a commit. FoundBecause says the same in a sentence.
+	FoundBy      string `json:"found_by,omitempty"`
+	FoundBecause string `json:"found_because,omitempty"`
 
 	detail recall.Detail
 }
@@ -87,7 +87,7 @@ func (r Recalled) Text() string {
 			followers := convert(h.FollowedBy, func(f Follower) recall.Follower { return recall.Follower(f) })
 			return recall.Hit{
 				Entry: h.Entry, Weak: h.Weak, Later: h.Later, FollowedBy: followers, Score: h.Score,
-				Link: recall.Link{By: h.LinkedBy, Words: h.Link}, Detail: h.detail,
+				Link: recall.Link{By: h.FoundBy, Words: h.FoundBecause}, Detail: h.detail,
 			}
 		}),
 	})

@@ -108,7 +108,7 @@ func (r repository) why(file, want string) string {
 	check(r.t, err)
 	var got []string
 	for _, h := range found.Hits {
-		got = append(got, fmt.Sprint(h.ID, " ", h.LinkedBy))
+		got = append(got, fmt.Sprint(h.ID, " ", h.FoundBy))
 	}
 	if strings.Join(got, ", ") != want {
 		r.t.Errorf("why %s: want %q, got:\n%s", file, want, found.Text())

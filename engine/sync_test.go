@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -206,7 +207,6 @@ func TestBadFilesArePassedOver(t *testing.T) {
 		first + "\n<<<<<<< HEAD\n":            "line 2: not a JSON object",
 		first + "\n" + `{"thought":"no uid"}`: "line 2: a sync needs an entry's uid",
 		first + "\n" + strings.Replace(second, "second", strings.Repeat("x", 100_001), 1): "line 2: thought has 100001 characters",
-		first + "\n" + strings.Replace(second, `"kind":"thought"`, `"kind":"order"`, 1):   "line 2: kind must be one of",
 		first + strings.Repeat("\n"+first, 10_000):                                        "line 10001: a sync takes 10000 entries",
 		first + strings.Repeat(" ", 33<<20):                                               "line 2: a sync takes 32 MiB",
 	} {
@@ -220,6 +220,77 @@ func TestBadFilesArePassedOver(t *testing.T) {
 	contains(t, a.wantSync(q, 0, 2, 0), "is written again")
 	if _, text := filesIn(t, q.Target); text != good {
 		t.Errorf("the folder now has:\n%s", text)
+	}
+}
+
+func TestDamagedOwnFileStaysIfItIsTheLastCopy(t *testing.T) {
+	a, q, backup := newFixture(t), Sync{Target: t.TempDir()}, filepath.Join(t.TempDir(), "backup.db")
+	a.notes("first")
+	check(t, a.Backup(t.Context(), backup))
+	a.notes("only in the folder")
+	a.sync(q)
+	_, err := a.Restore(t.Context(), backup)
+	check(t, err)
+	paths, good := filesIn(t, q.Target)
+	check(t, os.WriteFile(paths[0], []byte("<<<<<<< HEAD\n"+good), 0o600))
+	contains(t, a.wantSync(q, 0, 1, 0), "was passed over")
+	_, text := filesIn(t, q.Target)
+	contains(t, text, "only in the folder")
+}
+
+func TestLineOfALaterReleaseDoesNotHoldUpTheOthers(t *testing.T) {
+	const later = `{"uid":"0123456789abcdef0123456789abcdef","kind":"order","time":"2030-01-01T00:00:00Z","project":"app"}` + "\n"
+	for _, viaServer := range []bool{false, true} {
+		a, b, q := newFixture(t), newFixture(t), Sync{Target: t.TempDir()}
+		if viaServer {
+			handler := a.SyncHandler(func(*http.Request) Caller { return Caller{} })
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				reply := httptest.NewRecorder()
+				handler.ServeHTTP(reply, r)
+				maps.Copy(w.Header(), reply.Header())
+				w.Header().Del("Content-Length")
+				if fmt.Fprint(w, reply.Body); r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/entries") {
+					fmt.Fprint(w, later)
+				}
+			}))
+			defer server.Close()
+			q.Target = server.URL
+		}
+		publish := func() {
+			if !viaServer {
+				a.sync(q)
+				paths, text := filesIn(t, q.Target)
+				check(t, os.WriteFile(paths[0], []byte(later+strings.ReplaceAll(text, later, "")), 0o600))
+			}
+		}
+		a.notes("the code is swordfish")
+		publish()
+		contains(t, b.wantSync(q, 1, 0, 0), "upgrade thinklog")
+		a.eraseAll(Erasures{IDs: []string{"1"}})
+		publish()
+		b.wantSync(q, 0, 0, 1)
+	}
+}
+
+func TestErasedProjectsNameLeavesTheFolder(t *testing.T) {
+	a, b, q := newFixture(t), newFixture(t), Sync{Target: t.TempDir()}
+	a.think(Caller{Project: "secret-client"}, "A note.")
+	a.sync(q)
+	b.sync(q)
+	a.eraseAll(Erasures{Filter: Filter{Project: "secret-client"}})
+	a.sync(q)
+	lacksOnDisk(t, q.Target, "secret-client")
+	b.wantSync(q, 0, 0, 1)
+}
+
+func TestTargetInsideTheHomeIsRefusedThroughALink(t *testing.T) {
+	a, link := newFixture(t), filepath.Join(t.TempDir(), "link")
+	a.notes("first")
+	if err := os.Symlink(a.config.Home, link); err != nil {
+		t.Skip(err)
+	}
+	if _, err := a.Sync(t.Context(), Sync{Target: filepath.Join(link, "new", "share")}); !errors.Is(err, ErrInvalid) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -29,6 +29,9 @@ DROP TABLE targets;
 -- copies of rows in unused space when it splits a page, so an erasure rewrites them. That is
 -- why they are narrow tables, and not indexes on entries.
 
+-- An empty tag has no row any more.
+DELETE FROM tags WHERE tag = '';
+
 -- Derived: a hash of each text of an entry. The lowest bit is set for its thought, and clear for the others.
 CREATE TABLE digests (
     digest INTEGER NOT NULL,
@@ -39,7 +42,8 @@ INSERT INTO digests SELECT digest, seq FROM entries WHERE digest IS NOT NULL ORD
 DROP INDEX entries_by_digest;
 ALTER TABLE entries DROP COLUMN digest;
 
--- Derived: the files that an entry names, without line numbers. store/code.go has the form of a key.
+-- Derived: the files that an entry names, without line numbers. The column path holds the file's name,
+-- a slash, = if the entry listed the file or ~ if its text names it, and then the path.
 CREATE TABLE files (
     path TEXT NOT NULL,
     seq  INTEGER NOT NULL,
@@ -54,7 +58,7 @@ CREATE TABLE heads (
 
 -- The stage that the workflow did last, unless a loopback undid it.
 ALTER TABLE workflows ADD COLUMN finished TEXT NOT NULL DEFAULT '';
--- The greatest order of its entries. store/steps.go says what that is.
+-- The greatest order of its entries. An entry's order is its place among the others, in Unix microseconds.
 ALTER TABLE workflows ADD COLUMN last_order INTEGER NOT NULL DEFAULT 0;
 
 -- The tables below are outside the log.

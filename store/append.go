@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
@@ -16,10 +17,11 @@ type Tx struct {
 	before int64
 	// disordered has the workflows whose rows are out of date until the transaction ends. The pointer keeps Tx comparable.
 	disordered *map[ID]bool
+	project    ID // of the last Append; it is known not to have been merged into another
 }
 
 // Append adds e to the log and sets its Seq. The caller sets Appended. A zero UID
-// becomes a random one, and a step without a Workflow starts one.
+// becomes a random one, a step without a Workflow starts one, and a Project that was merged becomes the one that it went into.
 func (tx *Tx) Append(e *Entry) error {
 	if tx.tree == nil {
 		size, err := tx.Size()
@@ -41,6 +43,19 @@ func (tx *Tx) Append(e *Entry) error {
 	if err != nil {
 		return err
 	}
+	if bytes.Contains(body, []byte(`\ufffd`)) { // encoding has replaced bytes that are not UTF-8, and the derived keys must match what is stored
+		e.Body = Body{}
+		if err := e.Body.decode(body); err != nil {
+			return err
+		}
+	}
+	if e.Project != tx.project {
+		if e.Project, err = tx.MergedInto(e.Project); err != nil {
+			return err
+		}
+		tx.project = e.Project
+	}
+	defer func(given []Link) { e.Links = given }(e.Links) // a caller may append e again with other Targets
 	e.linkTargets()
 	workflow, err := tx.setOrder(e)
 	if err != nil {

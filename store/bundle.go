@@ -134,6 +134,9 @@ func VerifyBundle(data []byte) (Checkpoint, []Entry, error) {
 }
 
 func checkProven(p ledger.Proven, c Checkpoint) (Entry, error) {
+	if len(p.Envelope) > 0 && p.Envelope[0] > typedFormat {
+		return Entry{}, errors.New("an entry of the bundle has a format that this release does not know: if a newer thinklog wrote it, upgrade")
+	}
 	e, err := decodeEnvelope(p.Envelope)
 	if err != nil {
 		return Entry{}, errors.New("an envelope of the bundle does not decode")

@@ -9,6 +9,11 @@ import (
 //
 // Deprecated: use Backlinks.
 func (r *Reader) Replacements(e *Entry) ([]Entry, error) {
+	seq, err := r.Seq(e.UID) // callers need only set that
+	if seq == 0 {
+		return nil, err
+	}
+	e = &Entry{Envelope: Envelope{Seq: seq, Project: e.Project}}
 	return r.superseding(e, func(link Backlink, _ *Entry) bool { return link.Target == e.Seq })
 }
 

@@ -6,14 +6,15 @@ import (
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
-// MergeProject makes from another id of the project into, which gets its entries, its keys and its place in tokens.
+// MergeProject moves the entries, keys and token rights of the project from to the project into. From then on, from is another id of into.
 // from need not be a project of this journal. The cost follows the entries that move.
 func (tx *Tx) MergeProject(from, into ID) error {
+	tx.project = ID{}
 	sessions, err := tx.Sessions(SessionFilter{Projects: []ID{from}})
 	if err != nil {
 		return err
 	}
-	for _, statement := range []string{
+	for _, statement := range []string{ // each must use both parameters
 		"UPDATE project_merges SET project = ?2 WHERE project = ?1",
 		"INSERT INTO project_merges SELECT ?1, ?2, coalesce(min(seq), 0), coalesce(max(seq), 0) FROM entries WHERE project = ?1" +
 			" ON CONFLICT (merged) DO UPDATE SET project = excluded.project, first_seq = excluded.first_seq, last_seq = excluded.last_seq",

@@ -19,7 +19,7 @@ func TestVacuumDoesNotWaitForWorkThatIsExclusive(t *testing.T) {
 	defer j.Close()
 	size(t, j) // which creates the tables
 	check(t, j.Exclusively(t.Context(), func() error {
-		_, err := postgrestest.Query(url, "BEGIN; LOCK TABLE thinklog.head NOWAIT; COMMIT")
+		_, err := postgrestest.Query(url, "BEGIN; LOCK TABLE thinklog.journal_format NOWAIT; COMMIT")
 		return err
 	}))
 }

@@ -12,6 +12,9 @@ import (
 
 // orderAfter returns the place of a workflow's entry. last is the greatest place among those that the journal had before it.
 func orderAfter(e *Entry, last int64) int64 {
+	if e.Order == 0 && e.Imported && e.Erased && e.Claimed.IsZero() { // format 1 had its time only in the body, which is gone
+		return last + 1
+	}
 	return cmp.Or(e.Order, max(e.Time().UnixMicro(), last+1))
 }
 
@@ -21,12 +24,14 @@ func (tx *Tx) setOrder(e *Entry) (w Workflow, err error) {
 		w, err = tx.Workflow(e.Workflow)
 	}
 	switch {
-	case e.Order != 0, e.Kind == Erasure:
+	case e.Order != 0, e.Kind == Erasure: // the caller gave an order, or the entry needs none
 	case !e.Workflow.IsZero() && (!e.Copied || e.Claimed.IsZero()):
+		// A step that is new to every journal goes after those that this one has. Its order is stored unless its own time gives the same.
 		if order := orderAfter(e, w.lastOrder); e.Imported || order != e.Appended.UnixMicro() {
 			e.Order = order
 		}
-	case e.Imported && (!e.Workflow.IsZero() || len(e.Links) > 0): // an erasure would take the time that it claims
+	case e.Imported && (!e.Workflow.IsZero() || len(e.Links) > 0):
+		// A copied step, or an imported entry with links, goes at the time that it claims. That is stored here too, because erasing removes it from the body.
 		e.Order = max(e.Time().UnixMicro(), 1)
 	}
 	return w, err
@@ -63,7 +68,7 @@ func (r *Reader) Steps(workflow ID) ([]Entry, error) {
 	return entries, err
 }
 
-// FirstStep returns the entry that started w or, until that arrives, the first one that did.
+// FirstStep returns the entry that started w. If a sync has not brought that yet, it returns the first of w's entries that this journal got.
 func (r *Reader) FirstStep(w Workflow) (Entry, error) {
 	e, err := r.Entry(w.Seq)
 	if err != nil || e.UID == w.ID {

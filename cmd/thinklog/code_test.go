@@ -46,7 +46,7 @@ func TestFromAToolCallToALine(t *testing.T) {
 	h.in("shop/app").run("think", "--file", "my db.py", "A note, with a comma")
 	hits(t, h.in("shop/app").run("why", "my db.py:1"), 1, 3, 2)
 	hits(t, h.in("elsewhere").run("why", "../shop/app/my db.py:1", "-n", "1"), 1)
-	contains(t, h.run("why", "--json", "--", "-log.py:1"), `"linked_by": "commit"`, "It names -log.py.")
+	contains(t, h.run("why", "--json", "--", "-log.py:1"), `"found_by": "commit"`, "It names -log.py.")
 	contains(t, h.run("log", "--file=-log.py"), "Add a log")
 	lacks(t, h.run("log", "--file", "app"), "Add a log")
 	if export := h.run("export", "--format", "jsonl", "--file", "app", "--branch", "main"); strings.Count(export, `"files":["app/my db.py`) != 2 {

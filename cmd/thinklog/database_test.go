@@ -79,16 +79,28 @@ func TestErasureThatComesWithABackupLeavesWhatThatRestoreKept(t *testing.T) {
 func TestDatabaseThatIsNotForThisReleaseIsLeftAlone(t *testing.T) {
 	h, foreign := postgresHome(t), postgresHome(t)
 	h.run("think", "first")
-	h.sql("UPDATE head SET format = 3, oldest_writer = 3")
+	h.sql("UPDATE journal_format SET format = 3, oldest_writer = 3")
 	contains(t, h.run("show", "1"), "first")
 	contains(t, h.fail("think", "second"), "newer", "upgrade")
-	h.sql("UPDATE head SET oldest_reader = 3")
+	contains(t, h.fail("backup", filepath.Join(h.User, "partial.db")), "newer", "upgrade")
+	h.sql("UPDATE journal_format SET oldest_reader = 3")
 	contains(t, h.fail("serve"), "newer", "upgrade")
 
 	foreign.sql("CREATE SCHEMA thinklog; CREATE TABLE thinklog.invoices (id integer)")
 	contains(t, foreign.fail("think", "first"), "something other than a journal", "name another database")
 	foreign.sql("DROP TABLE invoices")
 	contains(t, foreign.run("think", "first"), "Thought #1 ")
+}
+
+func TestDoctorNoticesADatabaseThatClientsDoNotUse(t *testing.T) {
+	h := postgresHome(t)
+	withoutDatabase := h
+	withoutDatabase.Database = ""
+	withoutDatabase.run("setup", "cursor")
+	report, _ := h.Run("doctor")
+	contains(t, report, "FAIL  clients: --database or THINKLOG_DATABASE names another journal")
+	h.run("setup", "cursor")
+	h.run("doctor")
 }
 
 func TestBadDatabaseURLIsExplainedWithoutItsPassword(t *testing.T) {

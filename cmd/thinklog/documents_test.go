@@ -170,3 +170,23 @@ func TestImportNotesBySection(t *testing.T) {
 	contains(t, h.run("recall", "--tag", "note", "deploys"), "On Tuesdays")
 	h.intact()
 }
+
+func TestOneDocumentInTwoProjectsReachesBothJournals(t *testing.T) {
+	const rules = "## Money\nAmounts are integer cents.\n"
+	a, b, folder := newHome(t).in("shop"), newHome(t).in("blog"), t.TempDir()
+	a.run("import", "--from", "markdown", a.file("shop/AGENTS.md", rules))
+	b.run("import", "--from", "markdown", b.file("blog/AGENTS.md", rules))
+	for _, h := range []home{a, b, a} {
+		h.run("sync", folder)
+	}
+	contains(t, a.run("brief", "--project", "blog"), "integer cents")
+	contains(t, b.run("brief", "--project", "shop"), "integer cents")
+}
+
+func TestUsersHomeIsNoProjectUnderAnotherName(t *testing.T) {
+	h := newHome(t).in("notes")
+	h.file(".git/HEAD", "ref: refs/heads/main\n")
+	h.file(".claude/CLAUDE.md", "## Private\nNot for any project.\n")
+	h.Env = []string{"HOME=" + h.User + "/"}
+	contains(t, h.fail("import", "--from", "markdown"), "found nothing")
+}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/thinklog/thinklog/cmd/internal/driver"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -298,4 +299,25 @@ func TestExportThatNobodyReadsHoldsNothingUp(t *testing.T) {
 			contains(t, h.run("verify", h.file("bundle", string(first)+string(rest))), "2000 entries")
 		}
 	}
+}
+
+func TestEraseRefusesWhatItMightMisread(t *testing.T) {
+	h := newHome(t)
+	h.run("think", "--project", "a", "--file", "app/db.py", "A note.")
+	contains(t, h.refusedUsage("erase", "--project", "b", "--project", "a", "--yes"), "give it once")
+	contains(t, h.refusedUsage("erase", "--file", "app/db.py", "--yes"), "give --project")
+	contains(t, h.refusedUsage("projects", "merge", "", "a"), "is empty")
+	contains(t, h.refusedUsage("audit", "--require-workflow", "--project", ""), "is empty")
+
+	cmd, log := h.Command("erase", "--project", "a"), new(driver.Log)
+	cmd.Stderr = log
+	answer, err := cmd.StdinPipe()
+	check(t, errors.Join(err, cmd.Start()))
+	eventually(t, "erase asks", func() bool { return strings.Contains(log.String(), "Erase?") })
+	h.run("think", "--project", "a", "Written meanwhile.")
+	fmt.Fprintln(answer, "y")
+	if cmd.Wait() == nil {
+		t.Error("erase removed more than it had shown")
+	}
+	contains(t, h.run("export"), "A note.", "Written meanwhile.")
 }

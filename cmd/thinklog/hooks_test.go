@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
@@ -226,4 +228,31 @@ func TestClaudeConversationIsOneSession(t *testing.T) {
 	if got := h.entries()[4].Session; got != "restarted" {
 		t.Errorf("the session is %s", got)
 	}
+}
+
+func TestHookDeletesOnlyItsOwnOldFiles(t *testing.T) {
+	h, old := newHome(t), time.Now().AddDate(0, -2, 0)
+	users, ours := h.file("journal/conversations/talk.md", "mine"), h.file("journal/conversations/process-1", "chat")
+	check(t, errors.Join(os.Chtimes(users, old, old), os.Chtimes(ours, old, old)))
+	h.hook(args{"session_id": "now"}, "session-start")
+	if _, err := os.Stat(ours); err == nil || h.read("journal/conversations/talk.md") != "mine" {
+		t.Error("the hook's own old file is still there")
+	}
+}
+
+func TestPlainHookAnswersWhateverTheSessionFieldIsCalled(t *testing.T) {
+	h := newHome(t)
+	h.run("think", "--project", "shop", "## Decision\nCache invoice totals in Redis, because the ledger query is slow.")
+	contains(t, h.hook(args{"conversation_id": "1", "prompt": "cache the invoice totals in Redis"}, "prompt", "--project", "shop"), "#1")
+}
+
+func TestHookWithFlagsFirstIsRecognised(t *testing.T) {
+	h := newHome(t)
+	h.file(".claude/settings.json", `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "thinklog --home ${env:HOME}/journal hook session-start"}]}]}}`)
+	h.run("setup", "claude-code", "--hooks")
+	if settings := h.read(".claude/settings.json"); strings.Count(settings, "hook session-start --client claude-code") != 1 || strings.Count(settings, "session-start") != 1 {
+		t.Errorf("the settings are:\n%s", settings)
+	}
+	h.run("setup", "claude-code", "--remove")
+	lacks(t, h.read(".claude/settings.json"), "session-start")
 }

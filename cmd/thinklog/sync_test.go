@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
+	"github.com/thinklog/thinklog/engine"
 )
 
 func decision(text string) string { return "## Decision\n" + text }
@@ -302,4 +304,23 @@ func TestTwoMachinesExportRecordsToOneFolder(t *testing.T) {
 	contains(t, after["0002"], "Choice a0", "superseded by ADR-0007")
 	contains(t, after["0007"], "Choice b0")
 	contains(t, after["0003"], "A remark.", "status: accepted")
+}
+
+func TestSyncOfKeptTargetsIsOneJSONDocument(t *testing.T) {
+	h := newHome(t)
+	h.run("think", "A note.")
+	h.run("sync", t.TempDir(), "--keep")
+	h.run("sync", t.TempDir(), "--keep")
+	var all []engine.Synced
+	if check(t, json.Unmarshal([]byte(h.run("sync", "--json", "--accept-erasures")), &all)); len(all) != 2 {
+		t.Errorf("got %+v", all)
+	}
+}
+
+func TestMistypedTokenDoesNotReplaceAKeptOne(t *testing.T) {
+	h, team := newHome(t), newHome(t)
+	server := team.serveHTTP()
+	h.run("sync", server.URL, "--keep", "--token-file", h.file("token", team.token("laptop")))
+	contains(t, h.fail("sync", server.URL, "--keep", "--token-file", h.file("token", "thinklog_mistyped")), "does not know the token")
+	h.run("sync")
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,9 @@ func (a *app) auditCommand() *cobra.Command {
 	filter := addFilter(cmd)
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 		f, err := filter.filter()
+		if requireWorkflow {
+			err = cmp.Or(err, filter.refuseEmpty())
+		}
 		if err != nil {
 			return err
 		}

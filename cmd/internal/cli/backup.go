@@ -57,7 +57,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(a.out, "Restored %s.\n", count(restored.Entries, "entry", "entries"))
+			fmt.Fprintf(a.out, "Restored %s into %s.\n", count(restored.Entries, "entry", "entries"), e)
 			if restored.Kept != "" {
 				fmt.Fprintf(a.out, "The journal that it replaced is kept as %s.\nThe next `thinklog erase` deletes that, as does an erasure that a sync brings, so move it elsewhere if you need it.\n", restored.Kept)
 			}

@@ -95,7 +95,7 @@ func (a *app) root() *cobra.Command {
 	root.SetErr(a.err)
 	root.SetVersionTemplate("thinklog {{.Version}}\n")
 	root.PersistentFlags().StringVar(&a.config.Home, "home", "", "the `folder` of the journal (default $THINKLOG_HOME, else ~/.thinklog)")
-	root.PersistentFlags().Func("database", "keep the journal in PostgreSQL, at this `URL` (default $THINKLOG_DATABASE)", func(url string) error {
+	root.PersistentFlags().Func("database", "use the PostgreSQL journal at this `URL`, or none for the file in the home (default $THINKLOG_DATABASE, else what setup saved)", func(url string) error {
 		a.database = &url
 		return nil
 	})

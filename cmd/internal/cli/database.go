@@ -32,19 +32,26 @@ func (a *app) namedDatabase() (string, error) {
 func (a *app) databaseOf(home string) (string, error) {
 	url, err := a.namedDatabase()
 	if url == "" && err == nil {
-		path := filepath.Join(home, databaseFile)
-		if _, err := os.Lstat(path); err != nil {
-			return "", nil //nolint:nilerr // if the home is at fault, opening the journal says so
-		}
-		content, err := os.ReadFile(path)
-		if url = string(content); err != nil || strings.TrimSpace(url) == "" {
-			return "", fmt.Errorf("%s is empty or cannot be read: put the database's URL in it, or delete it", path)
-		}
+		url, err = rememberedDatabase(home)
 	}
 	if url = strings.TrimSpace(url); url == noDatabase {
 		return "", nil
 	}
 	return url, err
+}
+
+// rememberedDatabase returns what setup has saved, or "".
+func rememberedDatabase(home string) (string, error) {
+	path := filepath.Join(home, databaseFile)
+	if _, err := os.Lstat(path); err != nil {
+		return "", nil //nolint:nilerr // if the home is at fault, opening the journal says so
+	}
+	content, err := os.ReadFile(path)
+	url := strings.TrimSpace(string(content))
+	if err != nil || url == "" {
+		return "", fmt.Errorf("%s is empty or cannot be read: put the database's URL in it, or delete it", path)
+	}
+	return url, nil
 }
 
 // rememberDatabase makes url, or the file in the home for "", what every later command in this home uses.

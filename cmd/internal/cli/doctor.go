@@ -86,7 +86,7 @@ func checkPermissions(home string) check {
 	if runtime.GOOS == "windows" {
 		return check{Name: "permissions", OK: true, Detail: "not checked on Windows"}
 	}
-	for _, path := range []string{home, filepath.Join(home, "journal.db"), filepath.Join(home, "journal.db-wal"), filepath.Join(home, "index"), filepath.Join(home, databaseFile)} {
+	for _, path := range []string{home, filepath.Join(home, journalFile), filepath.Join(home, journalFile+"-wal"), filepath.Join(home, "index"), filepath.Join(home, databaseFile)} {
 		info, err := os.Stat(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return check{"permissions", false, err.Error(), "make " + home + " a folder of your own"}
@@ -153,6 +153,10 @@ func (a *app) checkClients(ctx context.Context) []check {
 	var checks []check
 	for _, c := range clients.Diagnose(ctx, env, a.config.Home) {
 		checks = append(checks, check(c))
+	}
+	if saved, _ := rememberedDatabase(a.config.Home); checks != nil && cmp.Or(saved, noDatabase) != cmp.Or(a.config.Database, noDatabase) {
+		checks = append(checks, check{"clients", false, "--database or THINKLOG_DATABASE names another journal than the home does, and clients go by the home",
+			"run thinklog setup with the same setting, which saves it in the home"})
 	}
 	if checks == nil {
 		return []check{{Name: "clients", OK: true, Detail: "none was found; `thinklog setup CLIENT` registers with one"}}

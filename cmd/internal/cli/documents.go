@@ -91,8 +91,8 @@ func isForeign(name string) bool {
 
 // usualDocuments returns the folders of decision records, or the rules files, of the repository that holds dir.
 func usualDocuments(from, dir string) (found []string) {
-	top := topOf(dir)
-	if top == "" || top == userHome() {
+	top := engine.ProjectFolder(dir)
+	if top == "" {
 		return nil
 	}
 	if from == fromRecords {
@@ -109,19 +109,6 @@ func usualDocuments(from, dir string) (found []string) {
 		}
 	}
 	return found
-}
-
-// topOf returns the top of the working copy that holds dir, or else dir.
-func topOf(dir string) string {
-	for top := dir; top != filepath.Dir(top) && top != userHome(); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return top
-		}
-	}
-	if dir == filepath.Dir(dir) {
-		return ""
-	}
-	return dir
 }
 
 func recordFolders(dir string, depth int) (found []string) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,28 +23,29 @@ func (a *app) eraseCommand() *cobra.Command {
 		Short: "Remove the text of thoughts, traces or a project for good",
 		Long: "Remove text from every file in the home, while servers keep running. Name what is to go by ids or by filters;\n" +
 			"--project alone also removes the project's name. The log still shows that there were entries, and stays\n" +
-			"verifiable. The next sync passes the erasure on. Exports and backups are out of its reach.",
+			"verifiable. The next sync passes the erasure on. Exports and backups are out of its reach.\n\n" +
+			"--file also takes entries that name a folder above the file, and the decisions of their workflows. --commits also takes\n" +
+			"entries that only their time links to the commits. Look at --dry-run first.",
 		Example: `  thinklog erase 12 14
   thinklog erase w12 --yes
   thinklog erase --project old-client --yes
   thinklog erase --until 180d --keep-decisions --dry-run`,
 	}
 	filter := addFilter(cmd)
+	filter.refuseRepeats()
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
-		if err := filter.refuseEmpty("project", "session", "tag", "since", "until"); err != nil {
+		if err := filter.refuseEmpty(); err != nil {
 			return err
 		}
 		if q.Filter, err = filter.filter(); err != nil {
 			return err
 		}
 		if q.IDs = args; q.DryRun {
-			return previewErasure(ctx, a.out, e, q)
+			_, err := previewErasure(ctx, a.out, e, q)
+			return err
 		}
 		if !yes {
-			if err := previewErasure(ctx, a.err, e, q); err != nil {
-				return err
-			}
-			if err := a.confirm("Erase?", "nothing was erased"); err != nil {
+			if err := a.confirmErasure(ctx, e, q); err != nil {
 				return err
 			}
 		}
@@ -55,6 +57,23 @@ func (a *app) eraseCommand() *cobra.Command {
 	return cmd
 }
 
+// confirmErasure fails unless the user agrees, and q then still selects what they were shown.
+func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.Erasures) error {
+	shown, err := previewErasure(ctx, a.err, e, q)
+	if err != nil {
+		return err
+	}
+	if err := a.confirm("Erase?", "nothing was erased"); err != nil {
+		return err
+	}
+	q.DryRun = true
+	now, err := e.EraseAll(ctx, caller(), q)
+	if err == nil && (now.Entries != shown.Entries || !slices.Equal(now.Preview, shown.Preview)) {
+		return errors.New("the selection changed while you were asked, so nothing was erased: run erase again")
+	}
+	return err
+}
+
 func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, previewed bool) error {
 	erased, err := e.EraseAll(ctx, caller(), q)
 	for _, path := range erased.KeptCopies {
@@ -62,7 +81,7 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, pr
 			fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal.\n", path)
 		}
 	}
-	defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // a second try could not tell any more
+	defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // even after an error: once the text is gone, a second run cannot find its copies
 	switch {
 	case err != nil:
 		return err
@@ -71,7 +90,7 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, pr
 		if a.config.Database != "" {
 			fmt.Fprintln(a.out, "⚠ No host shows the text any more. But PostgreSQL keeps it in dead rows until VACUUM FULL, and in its write-ahead log and backups\n"+
 				"until those expire. A host that is not running keeps words of it in its index until it next runs.")
-			file := filepath.Join(a.config.Home, "journal.db")
+			file := filepath.Join(a.config.Home, journalFile)
 			if _, err := os.Lstat(file); err == nil {
 				fmt.Fprintf(a.out, "⚠ %s is another journal, and was left as it is. If the database was filled from it, delete journal.db* and index/ in that folder.\n", file)
 			}
@@ -87,11 +106,11 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, pr
 	return nil
 }
 
-func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine.Erasures) error {
+func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine.Erasures) (engine.Erased, error) {
 	q.DryRun = true
 	planned, err := e.EraseAll(ctx, caller(), q)
 	if err != nil {
-		return err
+		return planned, err
 	}
 	fmt.Fprintf(out, "This removes the text of %s for good:\n", count(planned.Entries, "entry", "entries"))
 	printPreview(out, planned.Entries, planned.Preview)
@@ -99,7 +118,7 @@ func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine
 	for _, path := range planned.KeptCopies {
 		fmt.Fprintf(out, "It also deletes %s, an earlier copy of the journal.\n", path)
 	}
-	return nil
+	return planned, nil
 }
 
 func warnOfReceived(out *screen, erased engine.Erased) {

@@ -99,7 +99,7 @@ func (a *app) writeFile(path string, write func(io.Writer) error) error {
 		path = resolved
 	}
 	if info, err := os.Stat(path); err == nil {
-		if journal, err := os.Stat(filepath.Join(a.config.Home, "journal.db")); err == nil && os.SameFile(info, journal) {
+		if journal, err := os.Stat(filepath.Join(a.config.Home, journalFile)); err == nil && os.SameFile(info, journal) {
 			return fmt.Errorf("%w: %s is the journal itself", errUsage, path)
 		}
 		if !info.Mode().IsRegular() { // a pipe or a device cannot be replaced

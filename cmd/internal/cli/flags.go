@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/thinklog/thinklog/engine"
 )
@@ -16,6 +18,10 @@ type filterFlags struct {
 	cmd          *cobra.Command
 }
 
+func filterNames() []string {
+	return []string{"project", "session", "tag", "since", "until", "file", "branch", "commits"}
+}
+
 func addFilter(cmd *cobra.Command) *filterFlags {
 	f := &filterFlags{cmd: cmd}
 	cmd.Flags().StringVar(&f.Project, "project", "", "only this project, by `name` or path")
@@ -24,13 +30,37 @@ func addFilter(cmd *cobra.Command) *filterFlags {
 	cmd.Flags().StringVar(&f.since, "since", "", "only from this `time` on: a date, a timestamp, an age such as 7d, or a phrase such as yesterday")
 	cmd.Flags().StringVar(&f.until, "until", "", "only up to this `time`")
 	cmd.Flags().StringVar(&f.File, "file", "", "only what names this `path`, a file or a folder of the current project")
-	cmd.Flags().StringVar(&f.Branch, "branch", "", "only what was written on the branch of this `name`")
-	cmd.Flags().StringVar(&f.Commits, "commits", "", "only what belongs to a `range` of commits, such as main..HEAD, or to one commit")
+	cmd.Flags().StringVar(&f.Branch, "branch", "", "only what the current project wrote on the branch of this `name`")
+	cmd.Flags().StringVar(&f.Commits, "commits", "", "only what belongs to a `range` of the current project's commits, such as main..HEAD, or to one commit")
 	return f
 }
 
+// refuseRepeats makes it an error to give a filter twice. Otherwise only the last counts, which must not decide what is erased.
+func (f *filterFlags) refuseRepeats() {
+	for _, name := range filterNames() {
+		flag := f.cmd.Flag(name)
+		flag.Value = givenOnce{flag.Value, flag}
+	}
+}
+
+type givenOnce struct {
+	pflag.Value
+	flag *pflag.Flag
+}
+
+func (g givenOnce) Set(value string) error {
+	if g.flag.Changed {
+		return errors.New("give it once, and run the command once for each value")
+	}
+	return g.Value.Set(value)
+}
+
 // refuseEmpty keeps a variable that is not set in a script from widening a gate or an erasure to the whole journal.
+// Without names, it checks every filter.
 func (f *filterFlags) refuseEmpty(names ...string) error {
+	if names == nil {
+		names = filterNames()
+	}
 	for _, name := range names {
 		if flag := f.cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
 			return fmt.Errorf("%w: --%s is empty: give it a value, or leave it out", errUsage, name)

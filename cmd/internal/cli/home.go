@@ -6,39 +6,26 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/clients"
 )
 
-// variable matches what a shell or a client would have expanded. Clients pass arguments without a shell, so it may arrive as it is.
-var variable = regexp.MustCompile(`^~(?:/|$)|\$\{[^}]*\}|^\$[A-Za-z_]\w*|^%\w+%`)
+// journalFile is the name of the journal in a home.
+const journalFile = "journal.db"
 
 // home returns the absolute path of the home folder.
-func (a *app) home() (_ string, err error) {
-	home := cmp.Or(a.config.Home, os.Getenv("THINKLOG_HOME"), "~/.thinklog")
-	if _, err := os.Stat(filepath.Join(home, "journal.db")); err == nil && !strings.HasPrefix(home, "~") {
-		return filepath.Abs(home) // whatever its name looks like
+func (a *app) home() (string, error) {
+	home := cmp.Or(a.config.Home, os.Getenv("THINKLOG_HOME"), clients.DefaultHome)
+	if _, err := os.Stat(filepath.Join(home, journalFile)); err == nil && !strings.HasPrefix(home, "~") {
+		return filepath.Abs(home) // a folder that holds a journal is used as it is, even if its name looks like a variable
 	}
 	if strings.HasPrefix(home, "postgres://") || strings.HasPrefix(home, "postgresql://") {
 		return "", fmt.Errorf("%w: the home is a folder: give a database's URL to --database", errUsage)
 	}
-	expanded := variable.ReplaceAllStringFunc(home, func(written string) string {
-		name := strings.TrimPrefix(strings.Trim(written, "${}%/"), "env:")
-		value := os.Getenv(name)
-		if slices.Contains([]string{"~", "HOME", "USERPROFILE", "userHome"}, name) {
-			value = userHome()
-		}
-		if value == "" {
-			err = fmt.Errorf("%w: cannot find the home folder %s, because %s has no value here: give --home the whole path", errUsage, home, name)
-		}
-		if name == "~" {
-			value += "/"
-		}
-		return value
-	})
-	if err != nil {
-		return "", err
+	expanded, unset := clients.Env{UserHome: userHome(), Getenv: os.Getenv}.Expand(home)
+	if unset != "" {
+		return "", fmt.Errorf("%w: cannot find the home folder %s, because %s has no value here: give --home the whole path", errUsage, home, unset)
 	}
 	return filepath.Abs(expanded)
 }

@@ -88,7 +88,10 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 			return err
 		}
 	}
-	if event.Sender != "" && (client == "" || client == hooks.ClaudeCode) { // it runs this hook from Claude Code's settings
+	// Cursor and VS Code also run the hooks in Claude Code's settings, of which the first release's two name no client.
+	// The hook stays silent if they would ignore its answer or have their own. Otherwise it answers in their format.
+	inClaudesSettings := client == hooks.ClaudeCode || client == "" && (name == hooks.SessionStart || name == hooks.PostCompact)
+	if event.Sender != "" && inClaudesSettings {
 		if !hooks.TakesClaudes(event.Sender, name) || hasOwnHook(event.Sender, name) {
 			return nil
 		}

@@ -62,7 +62,7 @@ Running an import again adds only what is new or edited.`,
 	}
 	a.addNoRedact(cmd)
 	a.addJSON(cmd)
-	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path, for entries that name none (default: this folder's)")
+	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path: for all documents, and for other entries that name none")
 	cmd.Flags().StringVar(&o.from, "from", "", "read this `source`: "+importSources)
 	cmd.Flags().BoolVar(&o.Conclusions, "conclusions", false, "also import a client's plans, summaries, and closing answers of turns that changed files")
 	cmd.Flags().BoolVar(&o.Reasoning, "reasoning", false, "also import a client's readable thinking blocks")
@@ -130,14 +130,14 @@ func rereadable(name string) (path string, temporary bool, err error) {
 	return spool.Name(), true, errors.Join(err, spool.Close())
 }
 
-// imported is what an import reports. The last four are for transcripts.
+// imported is what an import reports. The fields after Imported are set only for transcripts.
 type imported struct {
 	engine.Imported
 	Files        int `json:"files,omitempty"`
 	SkippedCalls int `json:"skipped_calls,omitempty"` // that had failed, or are not valid
 	SkippedLines int `json:"skipped_lines,omitempty"`
 	// Others has, if nothing was found, how much each flag that was not given would find.
-	Others map[string]int `json:"other_flags,omitempty"`
+	Others map[string]int `json:"-"`
 }
 
 func (a *app) printImported(n imported, dryRun bool) error {

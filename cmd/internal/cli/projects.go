@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,13 +41,21 @@ func (a *app) projectsCommand() *cobra.Command {
 	return cmd
 }
 
+// noneEmpty keeps a variable that is not set in a script from naming the project "unfiled".
+func noneEmpty(_ *cobra.Command, args []string) error {
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.TrimSpace(arg) == "" }) {
+		return errors.New("an argument is empty: give a project's name or path")
+	}
+	return nil
+}
+
 func (a *app) renameCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "rename OLD NEW",
 		Short:   "Give a project another name",
 		Long:    "Give a project another name. Clients that still send the old one reach the same project.",
 		Example: "  thinklog projects rename api billing-api",
-		Args:    cobra.ExactArgs(2),
+		Args:    cobra.MatchAll(cobra.ExactArgs(2), noneEmpty),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			if err := e.RenameProject(ctx, caller(), projectValue(args[0]), args[1]); err != nil {
 				return err
@@ -64,7 +74,7 @@ func (a *app) mergeCommand() *cobra.Command {
 			"and a token or a kept sync that is limited to either one then covers both. A sync does not pass it on:\n" +
 			"run it in each journal that has the two.",
 		Example: "  thinklog projects merge billing-api-2 billing-api\n  thinklog projects merge . billing-api",
-		Args:    cobra.ExactArgs(2),
+		Args:    cobra.MatchAll(cobra.ExactArgs(2), noneEmpty),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			merged, err := e.MergeProjects(ctx, caller(), projectValue(args[0]), projectValue(args[1]))
 			if err != nil {

@@ -24,7 +24,8 @@ func (a *app) setupCommand() *cobra.Command {
 		Use:   "setup [CLIENT...]",
 		Short: "Register thinklog with your editors and agents",
 		Long: "Add thinklog to the settings of these clients, or of those that are installed:\n  " + strings.Join(clients.Names(), ", ") +
-			"\nEverything else in a file stays as it is, and a backup is left beside it.",
+			"\nEverything else in a file stays as it is, and a backup is left beside it. For Gemini CLI, setup also allows\n" +
+			"thinklog's tools to run without asking. With --database or $THINKLOG_DATABASE, the URL is saved in the home, and every later command uses it.",
 		Example: `  thinklog setup
   thinklog setup claude-code --hooks
   thinklog setup --yes --model

@@ -36,7 +36,7 @@ func (a *app) syncCommand() *cobra.Command {
 		defer stop()
 		selects := len(q.Projects) > 0 || q.AllProjects || q.DecisionsOnly || q.Keep || tokenFile != ""
 		switch q.Target, q.Warn = optional(args), a.warn; {
-		case list && len(args) > 0 || (list || forget) && (selects || q.DryRun || q.AcceptErasures || list == forget):
+		case list && (len(args) > 0 || forget), (list || forget) && (selects || q.DryRun || q.AcceptErasures):
 			return fmt.Errorf("%w: --list takes no target, --forget takes one, and neither goes with other flags", errUsage)
 		case list:
 			return a.listTargets(ctx, e)
@@ -60,16 +60,20 @@ func (a *app) syncCommand() *cobra.Command {
 		if q.Token, err = readToken(tokenFile); err != nil {
 			return err
 		}
-		return a.sync(ctx, e, q)
+		synced, err := a.sync(ctx, e, q)
+		if a.json && (err == nil || didSomething(synced)) {
+			return cmp.Or(err, printJSON(a.out, synced))
+		}
+		return err
 	})
 	flags := cmd.Flags()
 	flags.StringArrayVar(&q.Projects, "project", nil, "only this project, by `name` or path; may be repeated")
 	flags.BoolVar(&q.AllProjects, "all-projects", false, "every project, even for a folder in a repository")
 	flags.BoolVar(&q.DecisionsOnly, "decisions-only", false, "send only decisions, with their workflows, replacements and outcomes")
-	flags.BoolVar(&q.AcceptErasures, "accept-erasures", false, "also erase what this journal wrote, if that was erased elsewhere")
+	flags.BoolVar(&q.AcceptErasures, "accept-erasures", false, "also erase this journal's own entries that another journal has erased, without asking")
 	flags.BoolVar(&q.DryRun, "dry-run", false, "count, but change nothing on either side")
 	flags.StringVar(&tokenFile, "token-file", "", "read the server's token from this `file`, or - for stdin")
-	flags.BoolVar(&q.Keep, "keep", false, "have running servers repeat this sync")
+	flags.BoolVar(&q.Keep, "keep", false, "remember the target and its token, so that running servers repeat this sync")
 	flags.BoolVar(&list, "list", false, "list the kept targets")
 	flags.BoolVar(&forget, "forget", false, "stop keeping TARGET")
 	a.addNoRedact(cmd)
@@ -94,23 +98,22 @@ func readToken(file string) (string, error) {
 	return strings.TrimSpace(strings.TrimPrefix(string(token), "\ufeff")), err
 }
 
-func (a *app) sync(ctx context.Context, e *engine.Engine, q engine.Sync) error {
+// sync prints what was done, unless the answer is to be JSON.
+func (a *app) sync(ctx context.Context, e *engine.Engine, q engine.Sync) (engine.Synced, error) {
 	synced, err := e.Sync(ctx, q)
 	if err != nil && synced.Kept {
 		err = fmt.Errorf("%w\nThe target is kept, and running servers will try again; --forget stops that", err)
 	}
-	if err != nil && synced.Received+synced.Sent+synced.Erased == 0 {
-		return err
+	if !a.json && (err == nil || didSomething(synced)) {
+		a.printSynced(synced, q)
 	}
 	if synced.Received > 0 && !q.DryRun {
-		defer a.noteBacklog(ctx, e)
+		a.noteBacklog(ctx, e)
 	}
-	if a.json {
-		return cmp.Or(err, printJSON(a.out, synced))
-	}
-	a.printSynced(synced, q)
-	return err
+	return synced, err
 }
+
+func didSomething(s engine.Synced) bool { return s.Received+s.Sent+s.Erased > 0 }
 
 func (a *app) printSynced(s engine.Synced, q engine.Sync) {
 	received, sent, erased := "received", "sent", "erased"
@@ -137,23 +140,28 @@ func (a *app) printSynced(s engine.Synced, q engine.Sync) {
 	if s.Kept && q.AcceptErasures {
 		fmt.Fprintln(a.err, "They do not accept erasures of what this journal wrote: doctor lists those for you.")
 	}
-	a.printWaiting(s.Waiting, s.WaitingPreview)
+	printWaiting(a.out, s.Waiting, s.WaitingPreview)
 }
 
-func (a *app) printWaiting(entries int, preview []string) {
+func printWaiting(out *screen, entries int, preview []string) {
 	if entries > 0 {
-		fmt.Fprintf(a.out, "⚠ Another journal has erased %s that this one wrote. The text is no longer shared, and --accept-erasures removes it here too:\n",
+		fmt.Fprintf(out, "⚠ Another journal has erased %s that this one wrote. The text is no longer shared, and --accept-erasures removes it here too:\n",
 			count(entries, "entry", "entries"))
-		printPreview(a.out, entries, preview)
+		printPreview(out, entries, preview)
 	}
 }
 
 // syncKept also deals with the erasures that came to a server, which has no target.
 func (a *app) syncKept(ctx context.Context, e *engine.Engine, q engine.Sync) error {
 	targets, err := e.SyncTargets(ctx)
+	all, out := []engine.Synced{}, a.out
 	for _, t := range targets {
 		q.Target = t.Target
-		err = errors.Join(err, a.sync(ctx, e, q))
+		synced, syncErr := a.sync(ctx, e, q)
+		all, err = append(all, synced), errors.Join(err, syncErr)
+	}
+	if a.json {
+		out, err = a.err, errors.Join(err, printJSON(a.out, all))
 	}
 	if len(targets) > 0 && (!q.AcceptErasures || q.DryRun) {
 		return err
@@ -162,9 +170,9 @@ func (a *app) syncKept(ctx context.Context, e *engine.Engine, q engine.Sync) err
 	switch err = errors.Join(err, acceptErr); {
 	case err != nil || len(targets) > 0 && waiting.Entries == 0:
 	case q.AcceptErasures && !q.DryRun:
-		fmt.Fprintf(a.out, "Erased %s.\n", count(waiting.Entries, "entry", "entries"))
+		fmt.Fprintf(out, "Erased %s.\n", count(waiting.Entries, "entry", "entries"))
 	case waiting.Entries > 0:
-		a.printWaiting(waiting.Entries, waiting.Preview)
+		printWaiting(out, waiting.Entries, waiting.Preview)
 	default:
 		return fmt.Errorf("%w: no target is kept: name a folder, or a server's URL", errUsage)
 	}

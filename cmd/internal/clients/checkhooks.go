@@ -81,7 +81,8 @@ func (d doctor) checkCommands(c client, doc *jsonDocument, path string) (check C
 
 // checkStart returns the zero Check if the command's program exists and it uses the doctor's home.
 func (d doctor) checkStart(c client, subject string, words []string) Check {
-	if _, err := findProgram(d.expand(words[0]), d.env.get("PATH")); err != nil {
+	program, _ := d.env.Expand(words[0])
+	if _, err := findProgram(program, d.env.get("PATH")); err != nil {
 		return Check{Detail: fmt.Sprintf("%s cannot start: %v", subject, err), Fix: setupHooks(c)}
 	}
 	if home := d.homeOf(words, d.env.get("THINKLOG_HOME")); !samePath(home, d.home) {

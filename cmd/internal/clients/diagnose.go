@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
 )
@@ -97,17 +96,8 @@ func (d doctor) homeOf(args []string, variable string) string {
 	if i, prefix := findFlag(args, "--home"); i >= 0 {
 		variable = args[i][len(prefix):]
 	}
-	return cmp.Or(d.expand(variable), filepath.Join(d.env.UserHome, ".thinklog"))
-}
-
-// expand resolves the usual ways to write the user's home at the start of a path.
-func (d doctor) expand(path string) string {
-	for _, home := range []string{"~/", "$HOME/", "${HOME}/", "${userHome}/"} {
-		if rest, ok := strings.CutPrefix(path, home); ok {
-			return filepath.Join(d.env.UserHome, rest)
-		}
-	}
-	return path
+	home, _ := d.env.Expand(cmp.Or(variable, DefaultHome))
+	return home
 }
 
 func (d doctor) otherHome(subject, home string) string {

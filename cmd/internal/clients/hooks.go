@@ -82,7 +82,7 @@ func (c client) findHooks(d *jsonDocument, b hooks.Binding, binary string) (foun
 			for w := 0; w+2 < len(words); w++ {
 				program := strings.ReplaceAll(words[w].text, `\`, "/")
 				ours := strings.HasPrefix(path.Base(program), serverName) || program == strings.ReplaceAll(binary, `\`, "/")
-				if ours && words[w+1].text == "hook" && words[w+2].text == b.Subcommand {
+				if at := eventIndex(words[w:]); ours && at > 0 && words[w+at].text == b.Subcommand {
 					found = append(found, hook{g, i, item, words, compound || w > 0})
 					break
 				}
@@ -90,6 +90,21 @@ func (c client) findHooks(d *jsonDocument, b hooks.Binding, binary string) (foun
 		}
 	}
 	return found
+}
+
+// eventIndex returns where EVENT is in the words `thinklog hook EVENT`, or 0. --home and --database may come before hook.
+func eventIndex(words []word) int {
+	for i := 1; i+1 < len(words); i++ {
+		switch name, _, joined := strings.Cut(words[i].text, "="); {
+		case words[i].text == "hook":
+			return i + 1
+		case name != "--home" && name != "--database":
+			return 0
+		case !joined:
+			i++
+		}
+	}
+	return 0
 }
 
 // wordsOf reads a hook's command, which is a line for a shell unless it has args.
@@ -185,7 +200,7 @@ func withShellFlag(line, name, quoted string) string {
 	if i, prefix := findFlag(textsOf(words), name); i >= 0 {
 		return string(splice([]byte(line), words[i].span, prefix+quoted))
 	}
-	return string(splice([]byte(line), at(words[2].span.end), " "+name+" "+quoted))
+	return string(splice([]byte(line), at(words[eventIndex(words)].span.end), " "+name+" "+quoted))
 }
 
 // unregisterHooks removes our hooks, and the lists that held nothing else.

@@ -37,6 +37,9 @@ func (s State) IsNew(e Event, id int64) bool {
 	return !errors.Is(os.Mkdir(filepath.Join(s.folder(e), strconv.FormatInt(id, 10)), 0o700), fs.ErrExist)
 }
 
+// ownName matches what State writes. The home may be any folder, so the user may have files of their own there.
+var ownName = regexp.MustCompile(`^(?:[0-9a-f]{24}|process-\d+)$`)
+
 // Start is called when a conversation starts, resumes or loses its context. It also drops the conversations that are long over.
 func (s State) Start(e Event) {
 	if e.Forgot {
@@ -44,7 +47,7 @@ func (s State) Start(e Event) {
 	}
 	all, _ := os.ReadDir(string(s))
 	for _, old := range all {
-		if info, err := old.Info(); err == nil && time.Since(info.ModTime()) > keepFor {
+		if info, err := old.Info(); err == nil && time.Since(info.ModTime()) > keepFor && ownName.MatchString(old.Name()) {
 			_ = os.RemoveAll(filepath.Join(string(s), old.Name()))
 		}
 	}
@@ -60,7 +63,7 @@ func (s State) parentFile() string {
 var viaShell = regexp.MustCompile(`^\d+ \((?:sh|dash|ash)\) . (\d+) `)
 
 // clientProcess returns the number of this process's parent. It looks past a shell, since Debian's stays in between.
-// A server asks with every message.
+// It is cached, because a server needs it for every message.
 var clientProcess = sync.OnceValue(func() string {
 	parent := strconv.Itoa(os.Getppid())
 	status, _ := os.ReadFile("/proc/" + parent + "/stat") // only Linux has it

@@ -97,21 +97,12 @@ func relative(at project.Place, name string) string {
 	if holder, gitDir := project.WorkingCopy(filepath.Dir(name)); holder != "" && gitDir == at.GitDir { // it may be another worktree
 		top = holder
 	}
-	for _, form := range []string{name, withoutLinks(name)} {
+	for _, form := range []string{name, project.WithoutLinks(name)} {
 		if within, err := filepath.Rel(top, form); err == nil && filepath.IsLocal(within) {
 			return filepath.ToSlash(within)
 		}
 	}
 	return name
-}
-
-// withoutLinks resolves the symbolic links in a file's folders, as far as those exist.
-func withoutLinks(name string) string {
-	dir := filepath.Dir(name)
-	if target, err := filepath.EvalSymlinks(dir); err == nil || dir == name {
-		return filepath.Join(target, filepath.Base(name))
-	}
-	return filepath.Join(withoutLinks(dir), filepath.Base(name))
 }
 
 func exists(dir, name string) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
 )
@@ -123,6 +124,8 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, err error) {
 	}
 	if q.Project != "" {
 		_, err = projectToErase(s, q.Project)
+	} else if q.OnCode() && s.Scope.Location.Name == project.Unfiled { // a reader would then get all projects
+		err = problem.Invalid("a file, a branch or commits belong to one project, and this folder is in none, so nothing was erased: give --project")
 	}
 	if len(q.IDs) == 0 && err == nil {
 		err = add(s.Select(q.Filter))

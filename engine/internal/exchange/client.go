@@ -64,6 +64,8 @@ func (c client) open(ctx context.Context) error {
 	return c.call(ctx, http.MethodGet, grantRoute, nil, answerPatience, func(reply *http.Response) error {
 		if json.NewDecoder(io.LimitReader(reply.Body, messageBytes)).Decode(&c.grant) != nil || c.grant.Version < 1 {
 			return c.notThinklog()
+		} else if c.grant.Version > version {
+			return fmt.Errorf("%s syncs in a way that this release does not know: upgrade thinklog", c.target.name)
 		}
 		return nil
 	})
@@ -103,7 +105,10 @@ func (c client) pull(ctx context.Context) error {
 	for from, more := c.state.Position, true; more; {
 		var p ingest.Parcel
 		to, err := c.callEntries(ctx, http.MethodGet, from, nil, func(body io.Reader) (err error) {
-			p, err = c.Importer.ReadParcel(body)
+			if p, err = c.Importer.ReadParcel(body); errors.Is(err, ingest.ErrLater) {
+				c.noteTrouble(fmt.Errorf("%s: %w", c.target.name, ingest.ErrLater))
+				return nil
+			}
 			return err
 		})
 		if err = cmp.Or(storing.Wait(), err); err != nil {
@@ -190,9 +195,9 @@ func (c client) refusal(reply *http.Response) error {
 	case code == http.StatusConflict:
 		return errOtherLog
 	case code == http.StatusUnauthorized && c.Token == "":
-		return fmt.Errorf("%s needs a token: set THINKLOG_TOKEN, or give --token-file. On the server, `thinklog token add NAME` makes one", c.target.name)
+		return problem.Denied("%s needs a token: set THINKLOG_TOKEN, or give --token-file. On the server, `thinklog token add NAME` makes one", c.target.name)
 	case code == http.StatusUnauthorized:
-		return fmt.Errorf("%s does not know the token, or has revoked it: give a new one in THINKLOG_TOKEN or --token-file, with --keep if servers repeat this sync", c.target.name)
+		return problem.Denied("%s does not know the token, or has revoked it: give a new one in THINKLOG_TOKEN or --token-file, with --keep if servers repeat this sync", c.target.name)
 	case code == http.StatusNotFound:
 		return c.notThinklog()
 	case code/100 == 3:

@@ -19,9 +19,11 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/ingest"
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -39,7 +41,7 @@ type folder struct {
 
 func (f *folder) open(ctx context.Context) error {
 	name := f.target.name
-	if within, err := filepath.Rel(project.Resolve(f.Home), project.Resolve(name)); err == nil && filepath.IsLocal(within) {
+	if project.IsWithin(f.Home, name) {
 		return problem.Invalid("%s is inside the home, where it would keep erased text: choose another folder", name)
 	}
 	if info, err := os.Stat(name); err == nil && !info.IsDir() {
@@ -109,8 +111,10 @@ func (f *folder) pull(ctx context.Context) error {
 			continue
 		}
 		p, fault := f.read(name)
-		if fault != nil {
-			if err := f.passOver(ctx, name, p, fault); err != nil {
+		if errors.Is(fault, ingest.ErrLater) { // its other lines, erasures among them, must still arrive
+			f.noteTrouble(fmt.Errorf("%s: %w", f.path(name), fault))
+		} else if fault != nil {
+			if err := f.passOver(ctx, name, fault); err != nil {
 				return err
 			}
 			continue
@@ -139,14 +143,11 @@ func (f *folder) read(name string) (ingest.Parcel, error) {
 
 // passOver deals with a file that is damaged or half copied. If it is this journal's own, and nothing
 // in it is new, it is deleted: its entries are then sent again, and it cannot keep text that is erased.
-func (f *folder) passOver(ctx context.Context, name string, readable ingest.Parcel, fault error) error {
+func (f *folder) passOver(ctx context.Context, name string, fault error) error {
 	replace := false
 	if damage := new(jsonl.LineError); f.isOwn(name) && errors.As(fault, &damage) && !f.DryRun {
-		err := f.importer.View(ctx, func(j *store.Reader) (err error) {
-			replace, err = readable.AllKnown(j)
-			return err
-		})
-		if err != nil {
+		var err error
+		if replace, err = f.hasAllOf(ctx, name); err != nil {
 			return err
 		}
 	}
@@ -157,6 +158,26 @@ func (f *folder) passOver(ctx context.Context, name string, readable ingest.Parc
 	f.warn("%s was damaged, and is written again from the journal: %v", f.path(name), fault)
 	delete(f.state.Holdings, name)
 	return os.Remove(f.path(name))
+}
+
+var writtenUID = lazy.Regexp(`"uid" *: *"([0-9a-f]{32})"`)
+
+// hasAllOf reports whether the journal has every entry whose uid is in a file. It does not parse the file, since entries may follow the damage.
+func (f *folder) hasAllOf(ctx context.Context, name string) (has bool, err error) {
+	content, err := os.ReadFile(f.path(name))
+	if err != nil {
+		return false, err
+	}
+	err = f.importer.View(ctx, func(j *store.Reader) error {
+		for _, m := range writtenUID().FindAllSubmatch(jsonl.UTF8(content), -1) {
+			if seq, err := j.Seq(store.IDOf(string(m[1]))); seq == 0 {
+				return err
+			}
+		}
+		has = true
+		return nil
+	})
+	return has, err
 }
 
 func (f *folder) push(ctx context.Context) error {
@@ -191,7 +212,7 @@ func (f *folder) push(ctx context.Context) error {
 	return err
 }
 
-// blank rewrites a file of this journal without the text that is gone. Every other line keeps its bytes and its place.
+// blank rewrites a file of this journal without the text that is gone. The other lines keep their content and their order.
 func (f *folder) blank(ctx context.Context, name string, h *holding, gone *set) error {
 	going := set{*roaring.And(&h.Texts.Bitmap, &gone.Bitmap)}
 	if !f.DryRun {
@@ -207,8 +228,7 @@ func (f *folder) blank(ctx context.Context, name string, h *holding, gone *set) 
 				}
 				seq, err := j.Seq(store.IDOf(l.UID))
 				if err == nil && going.has(seq) {
-					l.Erased = true
-					l.Entry, err = f.importer.Outgoing(l.Entry)
+					l.Entry, err = f.blanked(j, seq, l.Entry)
 				}
 				return errors.Join(err, jsonl.WriteShared(&rewritten, l.Entry))
 			})
@@ -226,6 +246,18 @@ func (f *folder) blank(ctx context.Context, name string, h *holding, gone *set) 
 	f.result.Sent += n
 	f.result.SentErased += n
 	return nil
+}
+
+// blanked returns a line without its text and, if its project was erased, without that project's name and remote.
+func (f *folder) blanked(j *store.Reader, seq int64, line record.Entry) (record.Entry, error) {
+	e, err := j.Entry(seq)
+	if err != nil {
+		return line, err
+	}
+	if line.Erased = true; e.ProjectName == "" && line.ProjectID != "" {
+		line.Project, line.Remote = "", ""
+	}
+	return f.importer.Outgoing(line)
 }
 
 // deliver adds to the last file only while no commit can have taken it, since two branches that both add to one file conflict.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -193,8 +194,7 @@ func (r *run) pack(j *store.Reader, seqs []int64, p *parcel, maxBytes int, proje
 		}
 		line.OfRepository, line.ProjectID = e.Project == own.ID, cmp.Or(r.onServer[e.Project], e.Project).String()
 		if err := p.add(&r.importer, e.Seq, line); err != nil {
-			r.warn("#%d was not sent: %v", e.Seq, err)
-			r.state.Chosen.Remove(uint32(e.Seq))
+			r.noteTrouble(fmt.Errorf("#%d was not sent: %w", e.Seq, err))
 		} else if !line.Erased {
 			projects[e.ProjectName] = true
 		}

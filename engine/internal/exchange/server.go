@@ -35,6 +35,9 @@ const (
 // errOtherLog says that a client's cursor is of another log than the server has now.
 var errOtherLog = errors.New("the server's journal was restored or replaced: start again from its first entry")
 
+// version changes only if a client of this release could not sync with the server any more.
+const version = 1
+
 // grant is what a token allows.
 type grant struct {
 	Version  int              `json:"thinklog_sync"`
@@ -97,7 +100,7 @@ func (s *Syncer) Handler(callerOf func(*http.Request) (scope.Caller, error)) htt
 }
 
 func (s *Syncer) serveGrant(w http.ResponseWriter, req *http.Request, c scope.Caller) error {
-	g := grant{Version: 1, ReadOnly: c.ReadOnly}
+	g := grant{Version: version, ReadOnly: c.ReadOnly}
 	err := s.Importer.View(req.Context(), func(j *store.Reader) (err error) {
 		for _, id := range c.Projects {
 			p, err := j.Project(id)

@@ -124,7 +124,7 @@ func (r *run) start(ctx context.Context) error {
 		p = client{r}
 	}
 	err = r.exchange(ctx, p)
-	if r.Keep && !errors.Is(err, problem.ErrInvalid) {
+	if r.Keep && !errors.Is(err, problem.ErrInvalid) && !errors.Is(err, problem.ErrDenied) { // a mistyped token must not replace one that works
 		if keepErr := r.keep(ctx); keepErr != nil {
 			return cmp.Or(err, keepErr)
 		}

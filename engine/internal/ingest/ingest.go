@@ -57,6 +57,8 @@ type batch struct {
 	r      *store.Reader
 	tx     *store.Tx // nil in a dry run
 	counts Counts
+
+	erasedEnds map[uidEnd]bool // see wasErased
 }
 
 // inBatch calls fill in one transaction, and adds its counts once that has succeeded.

@@ -77,6 +77,9 @@ func (l *line) readLinks(e *record.Entry, kind entry.Kind, in *input.Checker) {
 			}
 		}
 	}
+	if len(l.Linked(store.From)) > 1 {
+		in.Fail("link_from must have one uid")
+	}
 	if l.Linked(store.About) != nil {
 		l.Outcome = e.Outcome
 	}

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
 	"github.com/thinklog/thinklog/engine/internal/record"
-	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
 )
 
 // A parcel is held in memory, so it is bounded. Those that thinklog makes are far smaller.
@@ -23,8 +24,19 @@ const (
 // Parcel is the checked lines of one file of a sync's folder, or of one message to or from a server.
 type Parcel []*line
 
-// ReadParcel returns the lines of r that are valid, and what is wrong with the first that is not.
+// ErrLater says that the only lines which ReadParcel left out are ones that a later release may have written. The others can be used.
+var ErrLater = errors.New("it has entries of a kind that this release does not know, which were left out: upgrade thinklog")
+
+// isLater reports whether e has a word in a field whose values a later release may add to.
+func isLater(e *record.Entry) bool {
+	unknown := func(value string, known []string) bool { return value != "" && !slices.Contains(known, value) }
+	return unknown(e.Kind, entry.KindNames()) || unknown(e.Outcome, record.Outcomes()) || unknown(e.Status, workflow.Statuses()) ||
+		unknown(e.Stage, workflow.Stages()) || unknown(e.Due, workflow.Stages()) || unknown(e.Override, workflow.Stages())
+}
+
+// ReadParcel returns the lines of r that are valid, and what is wrong with the first that is not, or else ErrLater.
 func (im *Importer) ReadParcel(r io.Reader) (p Parcel, firstErr error) {
+	var later error
 	limited, lines, last := &io.LimitedReader{R: r, N: maxParcelBytes}, 0, 0
 	err := jsonl.Read(limited, func(number int, e *jsonl.Line, err error) error {
 		if lines, last = lines+1, number; lines > maxParcelEntries {
@@ -34,7 +46,10 @@ func (im *Importer) ReadParcel(r io.Reader) (p Parcel, firstErr error) {
 		if err == nil {
 			l, err = im.sharedLine(&e.Entry)
 		}
-		if err != nil {
+		if err != nil && e != nil && isLater(&e.Entry) {
+			later = &jsonl.LineError{Line: number, Err: ErrLater}
+			return nil
+		} else if err != nil {
 			firstErr = cmp.Or[error](firstErr, &jsonl.LineError{Line: number, Err: errors.New(err.Error())}) // a fault of a target is no wrong call
 			return nil
 		}
@@ -44,7 +59,7 @@ func (im *Importer) ReadParcel(r io.Reader) (p Parcel, firstErr error) {
 	if limited.N == 0 {
 		err = &jsonl.LineError{Line: last + 1, Err: fmt.Errorf("a sync takes %d MiB in one piece: `thinklog import` reads more", maxParcelBytes>>20)}
 	}
-	return p, cmp.Or(firstErr, err)
+	return p, cmp.Or(firstErr, err, later)
 }
 
 // sharedLine is newLine for an entry that travels between journals, and so must say what it is and where it belongs.
@@ -68,14 +83,4 @@ func (im *Importer) Outgoing(e record.Entry) (record.Entry, error) {
 	out := entry.Record(&l.Entry)
 	out.Erased, out.Remote, out.OfRepository = e.Erased, l.remote, e.OfRepository
 	return out, err
-}
-
-// AllKnown reports whether the journal has every entry of p.
-func (p Parcel) AllKnown(r *store.Reader) (bool, error) {
-	for _, l := range p {
-		if seq, err := r.Seq(l.UID); seq == 0 {
-			return false, err
-		}
-	}
-	return true, nil
 }

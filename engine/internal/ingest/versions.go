@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/redact"
 	"github.com/thinklog/thinklog/engine/internal/write"
 	"github.com/thinklog/thinklog/store"
@@ -170,20 +172,21 @@ func (v *versions) put(part string, e *store.Entry) (*store.Entry, error) {
 // identify gives e its uid, and reports whether it may be text that was erased.
 //
 // A uid outlives an erasure, so it comes from the whole file and not from one section, which could be guessed.
-// That tells erased text under any name and in any project. Once the file is edited, only its size can.
+// Its end depends on nothing else, and so tells erased text under any name and in any project. Once the file is edited, only its size can.
+// Its start also depends on the project as every machine knows it, because two projects may have the same file.
 func (v *versions) identify(e *store.Entry, written string) (erased bool, err error) {
-	for n := 0; ; n++ {
-		e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == recordTag, v.puts, n))
-		seq, err := v.r.Seq(e.UID)
-		if err != nil {
-			return false, err
-		}
-		if seq == 0 {
-			break
-		}
-		if known, err := v.r.Entry(seq); err != nil || known.Erased {
-			return true, err
-		}
+	e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == recordTag, v.puts))
+	if erased, err := v.wasErased(endOf(e.UID)); erased || err != nil {
+		return true, err
+	}
+	remote, err := project.Remote(v.r, v.w.Scope.Here.ID)
+	for n, seq := 0, int64(-1); seq != 0 && err == nil; n++ { // an edit may have been undone
+		start := store.IDOf(fmt.Sprint("project:", cmp.Or(remote, strings.ToLower(v.w.Scope.Here.Name)), endOf(e.UID), n))
+		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
+		seq, err = v.r.Seq(e.UID)
+	}
+	if err != nil {
+		return false, err
 	}
 	if len(v.erasedSizes) == 0 {
 		return false, nil
@@ -193,6 +196,26 @@ func (v *versions) identify(e *store.Entry, written string) (erased bool, err er
 		v.warn("%s: %q has the size of a text that was erased, and was left out; change it if it is another", v.name, headingOf(redacted))
 	}
 	return erased, nil
+}
+
+// uidEnd is the part of a version's uid that comes from its file alone.
+type uidEnd [10]byte
+
+func endOf(uid store.ID) uidEnd { return uidEnd(uid[len(uid)-len(uidEnd{}):]) }
+
+// wasErased reports whether an erased entry's uid has this end. The first call reads those of all erased entries.
+func (b *batch) wasErased(end uidEnd) (bool, error) {
+	if b.erasedEnds == nil {
+		erased, err := b.r.Envelopes(store.Filter{Erased: true})
+		if err != nil {
+			return false, err
+		}
+		b.erasedEnds = map[uidEnd]bool{}
+		for _, e := range erased {
+			b.erasedEnds[endOf(e.UID)] = true
+		}
+	}
+	return b.erasedEnds[end], nil
 }
 
 func (v *versions) append(e *store.Entry) error {

@@ -23,6 +23,7 @@ type LineError struct {
 }
 
 func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *LineError) Unwrap() error { return e.Err }
 
 // decoded returns r in UTF-8. JSON starts with an ASCII character, which shows UTF-16 even without a BOM.
 func decoded(r io.Reader) io.Reader {

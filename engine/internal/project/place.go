@@ -122,6 +122,25 @@ func Resolve(dir string) string {
 	return filepath.Clean(dir)
 }
 
+// WithoutLinks is Resolve for a path whose last elements need not exist. The very last is kept even if it is a link.
+func WithoutLinks(name string) string {
+	dir := filepath.Dir(name)
+	if target, err := filepath.EvalSymlinks(dir); err == nil || dir == name {
+		return filepath.Join(target, filepath.Base(name))
+	}
+	return filepath.Join(WithoutLinks(dir), filepath.Base(name))
+}
+
+// IsWithin reports whether a path is, or would be, in a folder, whatever links lead to either.
+func IsWithin(folder, name string) bool {
+	actual := func(name string) string {
+		name, _ = filepath.Abs(name) // without a working folder, a relative path leads nowhere
+		return Resolve(WithoutLinks(name))
+	}
+	within, err := filepath.Rel(actual(folder), actual(name))
+	return err == nil && filepath.IsLocal(within)
+}
+
 // Folder returns the folder that the project's paths are relative to, or "" if it has none on this machine.
 func (p Place) Folder() string { return cmp.Or(p.Top, p.Root) }
 

@@ -82,9 +82,9 @@ func script(c *conn.Conn, statements string) error {
 //go:embed schema.sql
 var schema string
 
-// tables returns how many tables the schema has, and whether head is among them.
+// tables returns how many tables the schema has, and whether journal_format is among them.
 func tables(c *conn.Conn) (n int, journal bool, err error) {
-	err = c.Row("SELECT count(*), count(*) FILTER (WHERE tablename = 'head') > 0 FROM pg_tables WHERE schemaname = 'thinklog'").Scan(&n, &journal)
+	err = c.Row("SELECT count(*), count(*) FILTER (WHERE tablename = 'journal_format') > 0 FROM pg_tables WHERE schemaname = 'thinklog'").Scan(&n, &journal)
 	return n, journal, err
 }
 
@@ -111,7 +111,10 @@ func create(c *conn.Conn) error {
 }
 
 // mayRead is a query for checkFormat.
-const mayRead = "SELECT format, oldest_reader FROM head"
+const mayRead = "SELECT format, oldest_reader FROM journal_format"
+
+// knowsAll is a query for checkFormat. A copy of a later format would lack its new tables, even if this release may read and write it.
+const knowsAll = "SELECT format, format FROM journal_format"
 
 // checkFormat fails if a later release has changed the journal to a format that this one may not use.
 // query selects the format, and the oldest that may use it.

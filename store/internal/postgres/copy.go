@@ -18,6 +18,9 @@ func (d *Database) CopyTo(ctx context.Context, path string) error {
 }
 
 func (d *Database) copyOut(ctx context.Context, from *conn.Conn, path string) error {
+	if err := checkFormat(from, knowsAll); err != nil {
+		return err
+	}
 	return sqlite.Build(ctx, path, d.derive, func(file *conn.Conn) error { return copyTables(from, file, file) })
 }
 
@@ -25,6 +28,9 @@ func (d *Database) copyOut(ctx context.Context, from *conn.Conn, path string) er
 func (d *Database) Replace(ctx context.Context, draft, kept string) (string, error) {
 	err := d.Write(ctx, time.Now(), func(c *conn.Conn) error {
 		c.Context = ctx // without Write's deadline for the lock
+		if err := checkFormat(c, knowsAll); err != nil {
+			return err
+		}
 		var used bool
 		err := script(c, takeLong+"; SET LOCAL thinklog.restoring = 'on'; DELETE FROM vectors")
 		if err == nil {

@@ -17,23 +17,23 @@ const (
 	// endStalled is for a host that stopped in the middle of sending a statement or of reading its rows, which no timeout of
 	// PostgreSQL 15 covers. A writer that waits for it ends its connection, as one role may do to its own.
 	endStalled = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-		WHERE datname = current_database() AND pid IN (SELECT pid FROM pg_locks WHERE relation = 'head'::regclass AND mode = 'RowShareLock')
+		WHERE datname = current_database() AND pid IN (SELECT pid FROM pg_locks WHERE relation = 'journal_format'::regclass AND mode = 'RowShareLock')
 		AND wait_event_type = 'Client' AND state <> 'idle'
 		AND state_change < now() - CASE application_name WHEN 'thinklog restore' THEN interval '10min' ELSE interval '10s' END`
 	// takeLong raises both limits to ten minutes.
 	takeLong = "SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL application_name = 'thinklog restore'"
 )
 
-// tryHead waits two seconds for the head row. Once it has that, later statements get the full wait for their locks.
+// tryLockLog waits two seconds for the row that locks the log. Once it has that, later statements get the full wait for their locks.
 // Setting that in the same query saves a round trip.
-var tryHead = beginWith(
-	fmt.Sprintf("SELECT format, oldest_writer, set_config('lock_timeout', '%d', true) FROM (SELECT * FROM head FOR UPDATE) locked", patience.Milliseconds()),
+var tryLockLog = beginWith(
+	fmt.Sprintf("SELECT format, oldest_writer, set_config('lock_timeout', '%d', true) FROM (SELECT * FROM journal_format FOR UPDATE) locked", patience.Milliseconds()),
 	beginWriting, endIfIdle, "SET LOCAL lock_timeout = '2s'")
 
-// lockHead is a begin for transact. It waits for the head row until the context ends, and keeps it until the transaction does.
-func lockHead(c *conn.Conn) error {
+// lockLog is a begin for transact. It waits for the row that locks the log until the context ends, and keeps it until the transaction does.
+func lockLog(c *conn.Conn) error {
 	for {
-		if err := tryHead(c); code(err) != lockTimedOut {
+		if err := tryLockLog(c); code(err) != lockTimedOut {
 			return err
 		}
 		c.Rollback()

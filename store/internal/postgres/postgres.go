@@ -130,7 +130,7 @@ func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.
 	ctx, cancel := context.WithDeadlineCause(ctx, since.Add(patience), failure{errBusy})
 	defer cancel()
 	commit, unanswered := rand.Int64(), false
-	err := d.transact(ctx, lockHead, func(c *conn.Conn) error {
+	err := d.transact(ctx, lockLog, func(c *conn.Conn) error {
 		driverOf(c).shared = true
 		err := write(c)
 		if err == nil && commit%256 == 0 {
@@ -151,13 +151,13 @@ func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.
 	return err
 }
 
-// outcome finds out what came of a commit whose reply was lost. Once it has the head row, that transaction is over either way.
+// outcome finds out what came of a commit whose reply was lost. Once it has the log's lock, that transaction is over either way.
 func (d *Database) outcome(commit int64) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
 		var committed bool
-		err := d.transact(ctx, lockHead, func(c *conn.Conn) error {
+		err := d.transact(ctx, lockLog, func(c *conn.Conn) error {
 			return c.Row("SELECT EXISTS (SELECT FROM commits WHERE id = ?)", commit).Scan(&committed)
 		})
 		if err == nil && committed {

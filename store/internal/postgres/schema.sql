@@ -3,8 +3,8 @@
 
 -- One row. Every writer locks it first, which is what numbers the entries without gaps.
 -- A release may read, or write, if it knows the format that is given here for that.
-CREATE TABLE head (format bigint NOT NULL, oldest_reader bigint NOT NULL, oldest_writer bigint NOT NULL);
-INSERT INTO head VALUES (2, 2, 2);
+CREATE TABLE journal_format (format bigint NOT NULL, oldest_reader bigint NOT NULL, oldest_writer bigint NOT NULL);
+INSERT INTO journal_format VALUES (2, 2, 2);
 
 CREATE TABLE log_origin (origin bytea NOT NULL);
 INSERT INTO log_origin VALUES (convert_to('thinklog/' || replace(gen_random_uuid()::text, '-', ''), 'UTF8'));

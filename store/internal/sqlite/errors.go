@@ -22,10 +22,10 @@ func (u Unusable) Error() string { return string(u) }
 func (Unusable) Is(target error) bool { return target == ErrUnusable }
 
 // ErrDamaged is wrapped by whoever finds stored data that cannot be right.
-const ErrDamaged = Unusable("the file is damaged")
+const ErrDamaged = Unusable("the journal is damaged")
 
 // ErrNewer is for a journal that this release must leave alone.
-const ErrNewer = Unusable("a newer thinklog has written the file")
+const ErrNewer = Unusable("a newer thinklog has written the journal")
 
 const (
 	errForeign         = Unusable("the file is not a thinklog journal")
