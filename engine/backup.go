@@ -13,7 +13,7 @@ import (
 func (e *Engine) Backup(ctx context.Context, path string) error {
 	// A timer that names the wrong home must not back up an empty journal for months.
 	if !e.journal.Exists() {
-		return problem.NotFound("there is no journal in %s: name its folder with --home, or its database with --database", e)
+		return problem.NotFound("there is no journal in %s: name its folder with --home, or its database with --database", e.Location())
 	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return problem.NotFound("there is no folder %s: create it first", filepath.Dir(path))
@@ -30,8 +30,8 @@ func (e *Engine) Backup(ctx context.Context, path string) error {
 // Restored is what Restore did.
 type Restored struct {
 	Entries int64
-	// Kept is the path of the journal that was replaced, or "" if there was none. The next erasure deletes it.
-	Kept string
+	// KeptCopy is the path of the journal that was replaced, or "" if there was none. The next erasure deletes it.
+	KeptCopy string
 	// What the backup has brought back, as far as the replaced journal could be read:
 	// entries that were erased since, and the names of tokens that were revoked.
 	Unerased  []int64
@@ -56,5 +56,5 @@ func (e *Engine) Restore(ctx context.Context, backup string) (r Restored, err er
 	}
 	e.completeIndex(ctx)
 	status, err := e.Status(ctx)
-	return Restored{status.Entries, done.Kept, done.Unerased, done.Unrevoked}, err
+	return Restored{status.Entries, done.KeptCopy, done.Unerased, done.Unrevoked}, err
 }

@@ -26,12 +26,12 @@ type BriefParts struct {
 	Rules, Decisions, Questions, DeadEnds []Hit
 }
 
-// BriefParts returns up to limit thoughts of each kind.
-func (e *Engine) BriefParts(ctx context.Context, c Caller, limit int) (BriefParts, error) {
+// BriefParts returns up to five dead ends, and up to thirty thoughts of each other kind. The hits have no Excerpt.
+func (e *Engine) BriefParts(ctx context.Context, c Caller) (BriefParts, error) {
 	return read(ctx, e, c, func(s *entry.Snapshot) (parts BriefParts, err error) {
 		b, err := recall.NewReader(s, nil).Brief()
 		add := func(list *[]Hit, thought *store.Entry, hit Hit) {
-			if err == nil && len(*list) < limit {
+			if err == nil {
 				hit.Entry, err = s.Describe(thought)
 				*list = append(*list, hit)
 			}

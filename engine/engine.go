@@ -86,7 +86,7 @@ func Open(c Config) *Engine {
 		e.dir = filepath.Join(c.Home, "database") // the home may have a journal of its own too
 		e.journal = store.OpenPostgres(c.Database, e.dir)
 	}
-	e.index = search.OpenWithModel(filepath.Join(e.dir, "index"), filepath.Join(c.Home, "model"), e.readDocuments, e.journal.ShareVectors, c.Log)
+	e.index = search.OpenWith(filepath.Join(e.dir, "index"), e.readDocuments, c.Log, search.Options{ModelDir: filepath.Join(c.Home, "model"), Journal: e.journal})
 	if c.Database != "" {
 		ctx, cancel := context.WithCancel(context.Background())
 		var following sync.WaitGroup
@@ -99,8 +99,8 @@ func Open(c Config) *Engine {
 	return e
 }
 
-// String says where the journal is: a folder, or a database without its user and password.
-func (e *Engine) String() string { return e.journal.String() }
+// Location says where the journal is: a folder, or a database without its user and password.
+func (e *Engine) Location() string { return e.journal.String() }
 
 // Ready opens the journal, and reports why it cannot. Other methods do so themselves.
 func (e *Engine) Ready(ctx context.Context) error {

@@ -32,15 +32,15 @@ type Erased struct {
 // Erase removes text from the journal and the index, while other processes use them. A nil error means
 // that it is in no file of the home; PostgreSQL keeps it for longer in its own. After an error, this or any other erasure finishes the job.
 func (e *Engine) Erase(ctx context.Context, c Caller, q Erasure) (Erased, error) {
-	all := Erasures{Filter: Filter{Project: q.Project}, DryRun: q.DryRun}
+	all := EraseQuery{Filter: Filter{Project: q.Project}, DryRun: q.DryRun}
 	if q.ID != "" {
 		all.IDs = []string{q.ID}
 	}
-	return e.EraseAll(ctx, c, all)
+	return e.EraseSelected(ctx, c, all)
 }
 
-// Erasures is an Erasure of several things. It has either IDs or a Filter.
-type Erasures struct {
+// EraseQuery is an Erasure of several things. It has either IDs or a Filter.
+type EraseQuery struct {
 	IDs []string
 	// Filter selects entries. With only a Project, and without KeepDecisions, that project's name goes too.
 	Filter
@@ -49,8 +49,8 @@ type Erasures struct {
 	DryRun        bool
 }
 
-// EraseAll is like Erase. If one of the IDs is not known, it erases none.
-func (e *Engine) EraseAll(ctx context.Context, c Caller, q Erasures) (result Erased, err error) {
+// EraseSelected is like Erase. If one of the IDs is not known, it erases none.
+func (e *Engine) EraseSelected(ctx context.Context, c Caller, q EraseQuery) (result Erased, err error) {
 	q.Tag = strings.TrimSpace(q.Tag)
 	switch byFilter := (q.Filter != Filter{}); {
 	case byFilter && len(q.IDs) > 0:
@@ -68,7 +68,7 @@ func (e *Engine) EraseAll(ctx context.Context, c Caller, q Erasures) (result Era
 }
 
 func (e *Engine) erase(ctx context.Context, view entry.View, author string, q erase.Request) (erase.Result, error) {
-	eraser := erase.Eraser{Home: e.dir, Journal: e.journal, Index: e.index, View: view, Author: author, Now: e.config.Now}
+	eraser := erase.Eraser{Dir: e.dir, Journal: e.journal, Index: e.index, View: view, Author: author, Now: e.config.Now}
 	erased, err := eraser.Erase(ctx, q)
 	if err == nil && !q.DryRun {
 		e.completeIndex(ctx)

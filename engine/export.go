@@ -3,7 +3,6 @@ package engine
 import (
 	"bufio"
 	"context"
-	"html/template"
 	"io"
 	"slices"
 	"strings"
@@ -78,9 +77,9 @@ func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (n
 	return x.Count, out.Flush()
 }
 
-// ExportFormats returns those of Formats that have something to give for q's ID or Filter.
-func (e *Engine) ExportFormats(ctx context.Context, c Caller, q Export) ([]string, error) {
-	x := export.Exporter{View: e.viewAs(c.internal())}
+// ExportFormats returns those of Formats that have something to give for the trace that id names or, if that is "", for what f admits.
+func (e *Engine) ExportFormats(ctx context.Context, c Caller, id string, f Filter) ([]string, error) {
+	x, q := export.Exporter{View: e.viewAs(c.internal())}, Export{ID: id, Filter: f}
 	if err := x.Select(ctx, q.ID, scope.Filter(q.Filter)); err != nil {
 		return nil, err
 	}
@@ -105,23 +104,10 @@ func (q *Export) check(c Caller) error {
 		return problem.Invalid("a bundle holds one trace: name a workflow (w12) or a session (s:NAME)")
 	case q.Format != "bundle" && q.Checkpoint != nil:
 		return problem.Invalid("a checkpoint is only for the format bundle")
+	case q.Folder != "" && (q.Format != "madr" || q.EachFile != nil):
+		return problem.Invalid("a folder is only for the format madr, and not together with EachFile")
 	case q.ID != "" && q.Filter != Filter{}:
 		return problem.Invalid("export a trace by its id or a set by filters, not both")
 	}
 	return nil
 }
-
-// TextHTML renders a stored thought so that it can run nothing and fetch nothing.
-func TextHTML(markdown string) template.HTML { return formats.TextHTML(markdown) }
-
-// TextAsWritten shows a stored thought without rendering it. Only control characters are spelled out.
-func TextAsWritten(text string) template.HTML { return formats.TextAsWritten(text) }
-
-// TextLine returns what stored Markdown says, on one line and without markup.
-func TextLine(markdown string) string { return formats.TextLine(markdown) }
-
-// Headline returns an entry's title, or "" if it has none, and its main point. Each is one short line without markup.
-func Headline(e *Entry) (title, gist string) { return formats.Headline(e) }
-
-// StagePath draws the path of a workflow through the stages, as inline SVG. Each step links to #entry-N.
-func StagePath(t *Trace) template.HTML { return formats.StagePath(t) }

@@ -15,11 +15,6 @@ import (
 // With PostgreSQL, an erasure or a restore can come from another host, which cannot reach this one's files.
 // Searches never show what is gone, because they read each hit from the journal. This file removes it from the caches too.
 
-// Passes returns the sign-ins or sessions of one kind, which all hosts of a database share.
-func (e *Engine) Passes(kind string, life time.Duration, most int) *store.Passes {
-	return e.journal.Passes(kind, life, most)
-}
-
 // purgeTime is how long a host may keep an outdated shard, to reuse the rest of it, once it knows of an erasure.
 const purgeTime = 3 * time.Second
 

@@ -57,9 +57,9 @@ func (e *Engine) Import(ctx context.Context, c Caller, q Import) (Imported, erro
 // Documents asks for Markdown files on this machine to be added to the journal.
 type Documents struct {
 	Paths []string
-	// Records reads each file as one decision record, and passes over those that are none. Otherwise each section becomes a thought.
-	Records bool
-	DryRun  bool
+	// DecisionRecords reads each file as one decision record, and passes over those that are none. Otherwise each section becomes a thought.
+	DecisionRecords bool
+	DryRun          bool
 	// Warn, if set, is told of what was passed over.
 	Warn func(string)
 }
@@ -73,7 +73,7 @@ func (e *Engine) ImportDocuments(ctx context.Context, c Caller, q Documents) (Im
 	}
 	im := e.importer(q.DryRun)
 	im.Warn = q.Warn
-	err := im.Documents(ctx, c.internal(), q.Paths, q.Records)
+	err := im.Documents(ctx, c.internal(), q.Paths, q.DecisionRecords)
 	if im.Added > 0 && !q.DryRun && !e.finished.Load() {
 		err = errors.Join(err, e.index.Complete(ctx))
 	}

@@ -23,7 +23,7 @@ func (s indexSource) LastErasure() (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	merges, err := s.Merges()
+	merges, err := s.CountMerges()
 	return last + merges, err
 }
 

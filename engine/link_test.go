@@ -48,9 +48,9 @@ func TestResentDecisionWithMoreReplacesItself(t *testing.T) {
 func TestLinkSurvivesExportAndErasure(t *testing.T) {
 	f := newFixture(t)
 	f.notes(inRedis, "## Decision\nRead from Postgres")
-	text, err := f.Supersede(t.Context(), in("linker"), "1", "2")
+	linked, err := f.Supersede(t.Context(), in("linker"), "1", "2")
 	check(t, err)
-	contains(t, text, "#2 Read from Postgres\nSupersedes: #1 Cache")
+	contains(t, linked.New+"\nSupersedes: "+linked.Old, "#2 Read from Postgres\nSupersedes: #1 Cache")
 	contains(t, f.show("s:linker"), "from #2 · supersedes #1")
 
 	other := newFixture(t)

@@ -24,18 +24,24 @@ func (e *Engine) ListSessions(ctx context.Context, c Caller, f Filter, offset, l
 	return convert(sessions, func(s trace.Session) Session { return Session(s) }), total, err
 }
 
-// ListWorkflows is like ListSessions, for Workflows. status is "completed", "blocked", "open" for all
-// others, "waiting" for the open ones that have asked the user a question, or "" for all.
-func (e *Engine) ListWorkflows(ctx context.Context, c Caller, f Filter, status string, offset, limit int) (page []Workflow, total int, err error) {
+// WorkflowQuery selects workflows.
+type WorkflowQuery struct {
+	Filter
+	// Status is "completed", "blocked", "open" for all others, "waiting" for the open ones that have asked the user a question, or "" for all.
+	Status string
+}
+
+// ListWorkflows is like ListSessions, for the Workflows that q selects.
+func (e *Engine) ListWorkflows(ctx context.Context, c Caller, q WorkflowQuery, offset, limit int) (page []Workflow, total int, err error) {
 	which, known := map[string]store.WorkflowFilter{
 		"": {}, "open": {Open: true}, "waiting": {Status: workflow.ClarificationNeeded},
 		"blocked": {Status: workflow.Blocked}, "completed": {Status: workflow.Completed},
-	}[status]
+	}[q.Status]
 	if !known {
 		return nil, 0, problem.Invalid("status must be one of: open, waiting, blocked, completed")
 	}
 	which.Offset, which.Limit = offset, limit
-	workflows, err := readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) (_ []trace.Workflow, err error) {
+	workflows, err := readSelected(ctx, e, c, q.Filter, func(s *entry.Snapshot, selected store.Filter) (_ []trace.Workflow, err error) {
 		if total, err = s.Journal.CountWorkflows(scope.ForWorkflows(selected, which)); err != nil {
 			return nil, err
 		}

@@ -42,7 +42,7 @@ func (e *Engine) Sessions(ctx context.Context, c Caller, f Filter, limit int) ([
 
 // Workflows returns up to limit workflows, the most recently active first. The period applies to their last step.
 func (e *Engine) Workflows(ctx context.Context, c Caller, f Filter, limit int) ([]Workflow, error) {
-	workflows, _, err := e.ListWorkflows(ctx, c, f, "", 0, limit)
+	workflows, _, err := e.ListWorkflows(ctx, c, WorkflowQuery{Filter: f}, 0, limit)
 	return workflows, err
 }
 
@@ -51,8 +51,8 @@ func publicWorkflows(workflows []trace.Workflow) []Workflow {
 }
 
 // Follow calls use with each entry that f admits as it is written, by any process, until ctx ends.
-// If f has a Since, it begins with the entries from then. use also gets the entry's main point, on one line.
-func (e *Engine) Follow(ctx context.Context, c Caller, f Filter, use func(e Entry, gist string) error) error {
+// If f has a Since, it begins with the entries from then.
+func (e *Engine) Follow(ctx context.Context, c Caller, f Filter, use func(Entry) error) error {
 	return trace.Follow(ctx, e.viewAs(c.internal()), scope.Filter(f), use)
 }
 
@@ -63,6 +63,7 @@ type Decision struct {
 }
 
 // Decisions returns up to limit decisions after the first offset, latest first, superseded ones included.
+// ListEntries with DecisionsOnly also says how many there are.
 func (e *Engine) Decisions(ctx context.Context, c Caller, f Filter, offset, limit int) ([]Decision, error) {
 	return readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) (decisions []Decision, err error) {
 		selected.Decisions, selected.Newest, selected.Offset, selected.Limit = true, true, offset, limit

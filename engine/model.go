@@ -8,7 +8,7 @@ import (
 
 // InstallModel installs a sentence model in the home, in place of any other, so that recall goes by meaning as well as by
 // words. Engines that are running take it up, and one of them embeds the journal in the background.
-// No other method reaches the network. After an error, the earlier model stays.
+// It is the only method that downloads a model. After an error, the earlier model stays.
 func (e *Engine) InstallModel(ctx context.Context, source search.ModelSource) error {
 	if err := e.Ready(ctx); err != nil {
 		return err

@@ -64,7 +64,7 @@ type Merged struct {
 // Envelopes keep their bytes, so checkpoints still verify.
 func (e *Engine) MergeProjects(ctx context.Context, c Caller, from, into string) (merged Merged, err error) {
 	at := e.host().Locate(from)
-	err = e.journal.Exclusively(ctx, func() error {
+	err = e.journal.WithEraseLock(ctx, func() error {
 		if pending, err := erase.Pending(e.dir); pending || err != nil {
 			return cmp.Or(err, errors.New("an erasure was cut short, so nothing was merged: run that `thinklog erase` again first"))
 		}

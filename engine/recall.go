@@ -24,8 +24,8 @@ type Query struct {
 	Scope string
 	Filter
 	DecisionsOnly bool
-	// Deep asks for up to 200 hits instead of Limit, for a reader who pages through them. Recalled.Text has no room for so many.
-	Deep bool
+	// ForPaging asks for up to 200 hits instead of Limit, for a reader who pages through them. Recalled.Text has no room for so many.
+	ForPaging bool
 }
 
 // Recalled is the answer to a Query.
@@ -38,8 +38,8 @@ type Recalled struct {
 	WordsOnly bool
 	Project   string     // the one that the answer is confined to, if any
 	Open      []Workflow // without a query
-	// Gap, after Why, says why the repository's history could not be followed, or not all the way.
-	Gap string
+	// HistoryNote, after Why, says why the repository's history could not be followed, or not all the way.
+	HistoryNote string
 
 	setting recall.Setting
 }
@@ -81,7 +81,7 @@ func (h *Hit) Excerpt(limit int) []Fragment {
 // Text returns the reply that a model reads. It has at most 10,000 characters, and a header for every hit.
 func (r Recalled) Text() string {
 	return reply.Recall(recall.Result{
-		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, Gap: r.Gap, Setting: r.setting,
+		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, HistoryNote: r.HistoryNote, Setting: r.setting,
 		Open: convert(r.Open, func(w Workflow) trace.Workflow { return trace.Workflow(w) }),
 		Hits: convert(r.Hits, func(h Hit) recall.Hit {
 			followers := convert(h.FollowedBy, func(f Follower) recall.Follower { return recall.Follower(f) })
@@ -97,7 +97,7 @@ func (r Recalled) Text() string {
 // others, then the weak ones. A current decision stands above what it replaced.
 func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error) {
 	in, caller := input.New(e.redactor()), c.internal()
-	query := recall.Query{Text: q.Text, Limit: q.Limit, Scope: q.Scope, Filter: scope.Filter(q.Filter), DecisionsOnly: q.DecisionsOnly, Deep: q.Deep}
+	query := recall.Query{Text: q.Text, Limit: q.Limit, Scope: q.Scope, Filter: scope.Filter(q.Filter), DecisionsOnly: q.DecisionsOnly, ForPaging: q.ForPaging}
 	if filepath.IsAbs(q.File) && c.Project+q.Project == "" { // the server may have been started outside the file's project
 		caller.Project, _ = e.host().WorkingCopyOf(q.File)
 	}
@@ -124,7 +124,7 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 
 func publicRecalled(r recall.Result) Recalled {
 	recalled := Recalled{
-		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, Gap: r.Gap, setting: r.Setting,
+		Query: r.Query, More: r.More, Missing: r.Missing, WordsOnly: r.WordsOnly, Project: r.Project, HistoryNote: r.HistoryNote, setting: r.Setting,
 		Hits: convert(r.Hits, func(h recall.Hit) Hit {
 			followers := convert(h.FollowedBy, func(f recall.Follower) Follower { return Follower(f) })
 			return Hit{h.Entry, h.Weak, h.Later, followers, h.Score, h.Link.By, h.Link.Words, h.Detail}

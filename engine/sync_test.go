@@ -52,9 +52,9 @@ func (f *fixture) entries() (entries []Entry) {
 	return entries
 }
 
-func (f *fixture) eraseAll(q Erasures) int {
+func (f *fixture) eraseSelected(q EraseQuery) int {
 	f.t.Helper()
-	erased, err := f.EraseAll(f.t.Context(), Caller{}, q)
+	erased, err := f.EraseSelected(f.t.Context(), Caller{}, q)
 	check(f.t, err)
 	return erased.Entries
 }
@@ -93,7 +93,7 @@ func TestTwoMachinesStepOneWorkflow(t *testing.T) {
 	late := newFixture(t)
 	exchange(a, late, true)
 	for _, f := range []*fixture{a, b, late} {
-		f.eraseAll(Erasures{IDs: []string{a.handle("2")}}) // and with it, the time that a copy claims
+		f.eraseSelected(EraseQuery{IDs: []string{a.handle("2")}}) // and with it, the time that a copy claims
 		all, err := f.Workflows(t.Context(), Caller{}, Filter{}, 0)
 		if check(t, err); len(all) != 1 || all[0].Status != "BLOCKED" || all[0].Steps != 3 || all[0].Request != "Cache the rates" {
 			t.Errorf("got %+v", all)
@@ -118,7 +118,7 @@ func TestDecisionsOnly(t *testing.T) {
 	a.record("a", Thought{Text: "That was the network.", About: report.ID, Outcome: "retracted"})
 	_, err := a.Supersede(t.Context(), in("a"), "1", "3")
 	check(t, err)
-	a.eraseAll(Erasures{IDs: []string{"2"}})
+	a.eraseSelected(EraseQuery{IDs: []string{"2"}})
 	a.wantSync(q, 0, 8, 0)
 	b.wantSync(q, 9, 0, 0)
 	if e := b.entry(a.handle("1")); len(e.SupersededBy) != 1 || e.LatestOutcome != "" {
@@ -136,7 +136,7 @@ func TestErasureOfOwnTextWaits(t *testing.T) {
 	a.wantSync(q, 0, 2, 0)
 	_, stale := filesIn(t, q.Target)
 	b.wantSync(q, 2, 0, 0)
-	b.eraseAll(Erasures{IDs: []string{"1", "2"}})
+	b.eraseSelected(EraseQuery{IDs: []string{"1", "2"}})
 	contains(t, b.wantSync(q, 0, 2, 0), "erased text is still in 1 file that other journals wrote")
 	if s := a.sync(Sync{Target: q.Target, DryRun: true}); s.Waiting != 2 {
 		t.Errorf("a dry run says %+v", s)
@@ -167,7 +167,7 @@ func TestErasureOfAProjectTravels(t *testing.T) {
 	a.notes("the code is swordfish")
 	a.wantSync(Sync{Target: folder, Projects: []string{"app"}}, 0, 1, 0)
 	b.wantSync(Sync{Target: folder, Projects: []string{"app"}, DecisionsOnly: true}, 1, 0, 0)
-	a.eraseAll(Erasures{Filter: Filter{Project: "app"}})
+	a.eraseSelected(EraseQuery{Filter: Filter{Project: "app"}})
 	a.wantSync(Sync{Target: folder, Projects: []string{"app"}}, 0, 1, 0)
 	b.wantSync(Sync{Target: folder, Projects: []string{"app"}, DecisionsOnly: true}, 0, 0, 1)
 	lacksOnDisk(t, folder, "swordfish")
@@ -266,7 +266,7 @@ func TestLineOfALaterReleaseDoesNotHoldUpTheOthers(t *testing.T) {
 		a.notes("the code is swordfish")
 		publish()
 		contains(t, b.wantSync(q, 1, 0, 0), "upgrade thinklog")
-		a.eraseAll(Erasures{IDs: []string{"1"}})
+		a.eraseSelected(EraseQuery{IDs: []string{"1"}})
 		publish()
 		b.wantSync(q, 0, 0, 1)
 	}
@@ -277,7 +277,7 @@ func TestErasedProjectsNameLeavesTheFolder(t *testing.T) {
 	a.think(Caller{Project: "secret-client"}, "A note.")
 	a.sync(q)
 	b.sync(q)
-	a.eraseAll(Erasures{Filter: Filter{Project: "secret-client"}})
+	a.eraseSelected(EraseQuery{Filter: Filter{Project: "secret-client"}})
 	a.sync(q)
 	lacksOnDisk(t, q.Target, "secret-client")
 	b.wantSync(q, 0, 0, 1)
@@ -369,7 +369,7 @@ func TestAServerPassesOnAnErasureThatItHasNotAccepted(t *testing.T) {
 	server.notes("the code is swordfish")
 	a.sync(q)
 	b.sync(q)
-	a.eraseAll(Erasures{IDs: []string{"1"}})
+	a.eraseSelected(EraseQuery{IDs: []string{"1"}})
 	a.wantSync(q, 0, 1, 0)
 	b.wantSync(q, 0, 0, 1)
 	server.recall(Query{Text: "swordfish"}, 1)
@@ -486,24 +486,24 @@ func TestEraseByFilters(t *testing.T) {
 	f.wait(time.Hour)
 	old := Filter{Until: f.config.Now()}
 	f.notes("a new musing")
-	if _, err := f.EraseAll(t.Context(), Caller{}, Erasures{IDs: []string{"2", "99"}}); !errors.Is(err, ErrNotFound) {
+	if _, err := f.EraseSelected(t.Context(), Caller{}, EraseQuery{IDs: []string{"2", "99"}}); !errors.Is(err, ErrNotFound) {
 		t.Errorf("an unknown id gives %v", err)
 	}
-	if _, err := f.EraseAll(t.Context(), Caller{}, Erasures{Filter: Filter{Tag: " "}, KeepDecisions: true}); !errors.Is(err, ErrInvalid) {
+	if _, err := f.EraseSelected(t.Context(), Caller{}, EraseQuery{Filter: Filter{Tag: " "}, KeepDecisions: true}); !errors.Is(err, ErrInvalid) {
 		t.Errorf("an empty filter gives %v", err)
 	}
 	for i, c := range []struct {
-		q    Erasures
+		q    EraseQuery
 		want int
 	}{
-		{Erasures{Filter: Filter{Tag: "unused"}}, 0},
-		{Erasures{Filter: old, DryRun: true}, 4},
-		{Erasures{IDs: []string{"1"}, KeepDecisions: true}, 0},
-		{Erasures{Filter: old, KeepDecisions: true}, 1},
-		{Erasures{Filter: Filter{Project: "app"}, KeepDecisions: true}, 1},
-		{Erasures{IDs: []string{"3", "4", "3"}}, 2},
+		{EraseQuery{Filter: Filter{Tag: "unused"}}, 0},
+		{EraseQuery{Filter: old, DryRun: true}, 4},
+		{EraseQuery{IDs: []string{"1"}, KeepDecisions: true}, 0},
+		{EraseQuery{Filter: old, KeepDecisions: true}, 1},
+		{EraseQuery{Filter: Filter{Project: "app"}, KeepDecisions: true}, 1},
+		{EraseQuery{IDs: []string{"3", "4", "3"}}, 2},
 	} {
-		if got := f.eraseAll(c.q); got != c.want {
+		if got := f.eraseSelected(c.q); got != c.want {
 			t.Errorf("case %d erases %d", i, got)
 		}
 	}

@@ -22,6 +22,7 @@ type Thought struct {
 	Files      []string // the code that it is about, each as PATH, PATH:LINE or PATH:FROM-TO
 
 	// These are like Supersedes and About, with handles such as @1a2b3c4d, which mean the same in every journal.
+	// SupersedesHandles adds to Supersedes, and AboutHandle is used in place of About.
 	SupersedesHandles []string
 	AboutHandle       string
 }
@@ -75,9 +76,12 @@ func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, erro
 	return Recorded(recorded), nil
 }
 
-// Supersede records that the thought newer replaces the thought old, and says so in words. Each is a number or a handle.
+// Superseded has the number and the first words of each of the thoughts that Supersede linked.
+type Superseded struct{ Old, New string }
+
+// Supersede records that the thought newer replaces the thought old. Each is a number or a handle.
 // Both must be in one project. To link them again changes nothing.
-func (e *Engine) Supersede(ctx context.Context, c Caller, old, newer string) (string, error) {
+func (e *Engine) Supersede(ctx context.Context, c Caller, old, newer string) (Superseded, error) {
 	var linked write.Written
 	_, err := e.write(ctx, c, input.New(e.redactor()), func(w *write.Writer) (err error) {
 		from, fromErr := w.Scope.ThoughtNumber(w.Tx.Reader, old)
@@ -88,9 +92,9 @@ func (e *Engine) Supersede(ctx context.Context, c Caller, old, newer string) (st
 		return err
 	})
 	if err != nil {
-		return "", err
+		return Superseded{}, err
 	}
-	return reply.Opening(&linked.Entry) + "\nSupersedes: " + reply.Opening(&linked.Replaced[0]), nil
+	return Superseded{Old: reply.Opening(&linked.Replaced[0]), New: reply.Opening(&linked.Entry)}, nil
 }
 
 // Summarize records what a client kept of a conversation when it compacted it.

@@ -28,16 +28,27 @@ type Index struct {
 //
 // If dir cannot be written, searches use the shards that it has and index all other entries in memory.
 func Open(dir string, source Source, log *slog.Logger) *Index {
-	return OpenWithModel(dir, "", source, nil, log)
+	return OpenWith(dir, source, log, Options{})
 }
 
-// OpenWithModel is like Open, and also ranks by meaning whenever a model is installed in modelDir.
-// share is the journal's ShareVectors, or nil.
-func OpenWithModel(dir, modelDir string, source Source, share func(context.Context, string, []store.Vector, func() error) error, log *slog.Logger) *Index {
+// Options is what an index may have besides its words.
+type Options struct {
+	// ModelDir is where a model may be installed. Whenever one is, the index also ranks by meaning.
+	ModelDir string
+	// Journal, if it is in PostgreSQL, keeps the vectors too, so that each is made by only one host.
+	Journal *store.Journal
+}
+
+// OpenWith is Open with Options.
+func OpenWith(dir string, source Source, log *slog.Logger, o Options) *Index {
+	var share func(context.Context, string, []store.Vector, func() error) error
+	if o.Journal != nil {
+		share = o.Journal.ShareVectors
+	}
 	parts := shard.Open(dir, source.internal, log)
 	return &Index{
 		source: source, parts: parts, ranker: lexical.NewRanker(),
-		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), modelDir, source.internal, share, parts, log),
+		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), o.ModelDir, source.internal, share, parts, log),
 	}
 }
 
@@ -75,8 +86,8 @@ func (ix *Index) Purge(ctx context.Context, all bool) error {
 	return errors.Join(ix.parts.Purge(ctx, all), ix.meaning.Sweep(ctx))
 }
 
-// PurgeWithin is Purge without all, for a caller in a hurry. After limit, outdated shards are deleted even if Purge
-// is still waiting for a builder or replacing them. Searches then miss their entries until they are built again.
+// PurgeWithin is like Purge without all, but deletes outdated shards after limit even if a builder is still busy.
+// Searches then miss their entries until they are built again. It still returns only when the purge has ended.
 func (ix *Index) PurgeWithin(ctx context.Context, limit time.Duration) error {
 	var purging errgroup.Group
 	purging.Go(func() error { return ix.parts.Purge(ctx, false) })
@@ -93,8 +104,8 @@ func (ix *Index) PurgeWithin(ctx context.Context, limit time.Duration) error {
 	}
 }
 
-// Expect has the model, if there is one, read a query's text in the background. A new process can open the shards meanwhile.
-func (ix *Index) Expect(ctx context.Context, text string) { ix.meaning.Expect(ctx, text) }
+// PrepareQuery has the model, if there is one, read a query's text in the background. A new process can open the shards meanwhile.
+func (ix *Index) PrepareQuery(ctx context.Context, text string) { ix.meaning.Expect(ctx, text) }
 
 // Read calls use with a Searcher of everything that the journal holds now. If the index
 // is too far behind for that, it waits up to patience for shards, and then searches what it has.

@@ -20,7 +20,7 @@ import (
 
 // openWithModel returns an index with a tiny model. It embeds only when it is told to.
 func openWithModel(t *testing.T, home string, source Source) *Index {
-	ix := OpenWithModel(filepath.Join(home, "index"), filepath.Join(home, "model"), source, nil, slog.New(slog.DiscardHandler))
+	ix := OpenWith(filepath.Join(home, "index"), source, slog.New(slog.DiscardHandler), Options{ModelDir: filepath.Join(home, "model")})
 	t.Cleanup(ix.Close)
 	ix.meaning.Finish(t.Context())
 	folder := t.TempDir()
@@ -99,7 +99,7 @@ func TestRelatedKeepsAnEntryWithoutAVector(t *testing.T) {
 	check(t, openWithModel(t, home, sourceOf(l[:13])).Embed(t.Context(), nil))
 	check(t, openWithModel(t, home, sourceOf(l)).readWithLoader(t.Context(), 0, func(s *Searcher, load Loader) error {
 		s.waited.Store(int64(-time.Hour)) // so that the model is used on a busy machine too
-		alike, err := s.Related(load, l[0], Filter{}, 8)
+		alike, err := s.SimilarByMeaning(load, l[0], Filter{}, 8)
 		if len(alike) <= 8 || alike[0].Seq != 14 {
 			t.Errorf("got %v", alike)
 		}

@@ -13,16 +13,16 @@ import (
 // Query asks for the documents that best match a text. Any text is valid.
 type Query struct {
 	Text string
-	// Meaning, if set, is what a model reads in place of Text. A shorter one takes less time.
-	Meaning string
+	// ModelText, if set, is what a model reads in place of Text. A shorter one takes less time.
+	ModelText string
 	Filter
 	Limit int
 	// Project, Session and Now say where and when the caller is, to break near-ties.
 	Project, Session string
 	Now              time.Time
-	// First lists the projects whose strong hits come first, in that order. Each is ranked by its own statistics.
+	// FirstProjects lists the projects whose strong hits come first, in that order. Each is ranked by its own statistics.
 	// Limit then applies to each of them and to the rest, and a text that several hold can be a hit in each.
-	First []string
+	FirstProjects []string
 	// Aside repeats those words of Text that say little of what is asked for, such as a project's name. They count less.
 	Aside string
 	// Entries from FavourSince up to FavourUntil score twice as high.
@@ -97,10 +97,10 @@ func (ix *Index) Search(ctx context.Context, q Query) (result Result, err error)
 
 // Search is like Index.Search, but reads the hits through load and ignores q.Patience.
 func (s *Searcher) Search(load Loader, q Query) (Result, error) {
-	question, broken := s.meaning.Question(s.ctx, cmp.Or(q.Meaning, q.Text))
+	question, broken := s.meaning.Question(s.ctx, cmp.Or(q.ModelText, q.Text))
 	hits, more, err := s.ranker.Search(s.view, load.internal, lexical.Query{
 		Text: q.Text, Filter: lexical.Filter(q.Filter), Limit: q.Limit, Project: q.Project, Session: q.Session, Now: q.Now,
-		First: q.First, Aside: q.Aside, FavourSince: q.FavourSince, FavourUntil: q.FavourUntil, Meaning: compareWith(question),
+		First: q.FirstProjects, Aside: q.Aside, FavourSince: q.FavourSince, FavourUntil: q.FavourUntil, Meaning: compareWith(question),
 	})
 	if err != nil {
 		return Result{}, err

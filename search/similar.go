@@ -32,11 +32,11 @@ func (s *Searcher) Similar(load Loader, to Document, f Filter, limit int) ([]Lik
 	return s.similar(load, to, f, limit, nil)
 }
 
-// relatedPatience is how long all calls of Related on one Searcher wait for the model together. A writer is waiting.
+// relatedPatience is how long all calls of SimilarByMeaning on one Searcher wait for the model together. A writer is waiting.
 const relatedPatience = 40 * time.Millisecond
 
-// Related is like Similar, and adds up to limit documents that are close in meaning, if the model answers in time.
-func (s *Searcher) Related(load Loader, to Document, f Filter, limit int) ([]Likeness, error) {
+// SimilarByMeaning is like Similar, and adds up to limit documents that are close in meaning, if the model answers in time.
+func (s *Searcher) SimilarByMeaning(load Loader, to Document, f Filter, limit int) ([]Likeness, error) {
 	return s.similar(load, to, f, limit, s.meaningOf(to))
 }
 

@@ -32,7 +32,7 @@ type Source func(ctx context.Context, read func(Snapshot) error) error
 type Snapshot interface {
 	// Size returns the number of the last entry.
 	Size() (int64, error)
-	// LastErasure returns a number that changes whenever text is erased.
+	// LastErasure returns a number that changes whenever an existing entry's Document does, as by an erasure or a merge of projects.
 	LastErasure() (int64, error)
 	// Fingerprint identifies what the entries first to last hold.
 	// Their count is a power of two that divides last.

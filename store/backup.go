@@ -22,25 +22,25 @@ func (j *Journal) Backup(ctx context.Context, path string) error {
 
 // Restored is what Restore did.
 type Restored struct {
-	// Kept is the path of the journal that was replaced, or "" if there was none. Scrub deletes it.
-	Kept string
-	// What the backup has brought back, as far as the replaced journal can be read:
-	// entries that were erased since, and the names of tokens that were revoked.
+	// KeptCopy is the path of the journal that was replaced, or "" if there was none. Scrub deletes it.
+	KeptCopy string
+	// Unerased and Unrevoked list what the backup has brought back: entries that were erased since, and the names
+	// of tokens that were revoked. They are also empty if the replaced journal cannot be read.
 	Unerased  []int64
 	Unrevoked []string
 }
 
 // Restore verifies a backup and puts it in place of the journal, which may be in use by other processes or, if it is a file, damaged.
 func (j *Journal) Restore(ctx context.Context, backup string) (done Restored, err error) {
-	err = j.Exclusively(ctx, func() error {
+	err = j.WithEraseLock(ctx, func() error {
 		verify := func(c *conn.Conn) error {
 			_, err := (&Reader{c}).Verify(nil)
 			return err
 		}
-		done.Kept, err = sqlite.Restore(ctx, j.path, backup, deriveFormat2, verify, j.db.Replace)
-		if err == nil && done.Kept != "" {
+		done.KeptCopy, err = sqlite.Restore(ctx, j.path, backup, deriveFormat2, verify, j.db.Replace)
+		if err == nil && done.KeptCopy != "" {
 			// The restore has succeeded, and the journal that it replaced may well be unreadable.
-			_ = sqlite.ReadCopy(ctx, done.Kept, func(replaced *conn.Conn) error {
+			_ = sqlite.ReadCopy(ctx, done.KeptCopy, func(replaced *conn.Conn) error {
 				return j.View(ctx, func(restored *Reader) error { return done.compare(&Reader{replaced}, restored) })
 			})
 		}
@@ -74,9 +74,9 @@ func (done *Restored) compare(replaced, restored *Reader) error {
 	return err
 }
 
-// Exclusively calls do while no Restore, and no other call of Exclusively, runs in any process. An erasure takes
+// WithEraseLock calls do while no Restore, and no other call of WithEraseLock, runs in any process. An erasure takes
 // many transactions, and a restore between them would bring its text back. Reads and writes go on.
-func (j *Journal) Exclusively(ctx context.Context, do func() error) error {
+func (j *Journal) WithEraseLock(ctx context.Context, do func() error) error {
 	return j.db.Explain(j.db.Exclusively(ctx, "erase", do))
 }
 

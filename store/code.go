@@ -12,7 +12,7 @@ import (
 )
 
 // PathsInText returns the paths that the entry's texts name, in the form of Files. They need not be relative to the repository.
-func (b *Body) PathsInText() []string { return mention.Paths(b.Texts()...) }
+func (b *Body) PathsInText() []string { return mention.Paths(b.Prose()...) }
 
 // A key of the table files is a file's name, a slash, one of these marks, and its path.
 // So one look-up finds a file however much of its path was written.
@@ -44,6 +44,7 @@ type Mention struct {
 }
 
 // Mentions returns the mentions, by the entries within f, of the paths whose last element is name. Its cost follows their number.
+// f must have no Digest, and its Newest, Offset and Limit are ignored.
 func (r *Reader) Mentions(name string, f Filter) ([]Mention, error) {
 	return r.mentions("m.path", name, f)
 }
@@ -83,7 +84,7 @@ type Head struct {
 	Commit, Branch    string
 }
 
-// Heads returns the Head of each entry that f selects, without the cost of reading bodies.
+// Heads returns the Head of each entry that f selects, without the cost of reading bodies. It ignores f's Offset.
 func (r *Reader) Heads(f Filter) ([]Head, error) {
 	source, where, args, err := r.plan(f)
 	if err != nil {

@@ -31,7 +31,7 @@ func (r *Reader) superseding(e *Entry, keep func(Backlink, *Entry) bool) (found 
 	for i := 0; i < len(links) && err == nil; i++ {
 		var newer Entry
 		newer, err = r.Entry(links[i].Seq)
-		if links[i].Type == Supersedes && keep(links[i], &newer) && (found == nil || found[len(found)-1].Seq != newer.Seq) {
+		if links[i].Type == LinkSupersedes && keep(links[i], &newer) && (found == nil || found[len(found)-1].Seq != newer.Seq) {
 			found = append(found, newer)
 		}
 	}

@@ -16,7 +16,7 @@ type Filter struct {
 	Since, Until  time.Time // Until is excluded
 	Digest        int64     // of the thought
 	Kinds         []Kind
-	LinkedBy      LinkType // only entries that have a link of this type
+	HasLink       LinkType // only entries that have a link of this type
 	Decisions     bool     // only decisions
 	NoSteps       bool     // nothing that belongs to a workflow
 	LastSteps     bool     // only the last accepted step of each workflow
@@ -67,7 +67,7 @@ func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
 		source += "INDEXED BY entries_by_session"
 	case f.Newest && f.Decisions:
 		source += "INDEXED BY decisions"
-	case f.Newest && (f.Tag != "" || f.LinkedBy != ""):
+	case f.Newest && (f.Tag != "" || f.HasLink != ""):
 		source += "NOT INDEXED" // by way of the tag's or the links' own rows
 	case f.Newest && len(f.Projects) > 0:
 		source += "INDEXED BY entries_by_project"
@@ -91,7 +91,7 @@ func (f *Filter) clause() *clause {
 	// A page in the order of the log must not gather all of a tag's entries first.
 	c.add(f.Tag != "" && f.Newest, "e.seq IN (SELECT seq FROM tags WHERE tag = ?)", fold(f.Tag))
 	c.add(f.Tag != "" && !f.Newest, "EXISTS (SELECT 1 FROM tags t WHERE t.tag = ? AND t.seq = e.seq)", fold(f.Tag))
-	c.add(f.LinkedBy != "", "e.seq IN (SELECT seq FROM links WHERE type = ?)", f.LinkedBy)
+	c.add(f.HasLink != "", "e.seq IN (SELECT seq FROM links WHERE type = ?)", f.HasLink)
 	c.between("e.time", f.Since, f.Until)
 	c.add(f.Digest != 0, "d.digest = ?", f.Digest)
 	c.add(f.Decisions, "e.decision")

@@ -12,10 +12,10 @@ type LinkType string
 
 // The types of link.
 const (
-	Supersedes LinkType = "supersedes"
-	About      LinkType = "about"
-	Erases     LinkType = "erases"
-	From       LinkType = "from" // names the thought that a Linking entry's other links start from
+	LinkSupersedes LinkType = "supersedes"
+	LinkAbout      LinkType = "about"
+	LinkErases     LinkType = "erases"
+	LinkFrom       LinkType = "from" // names the thought that a Linking entry's other links start from
 )
 
 // Link points from an entry to the one whose uid is Target. The target need not be in this journal.
@@ -37,9 +37,9 @@ func (e *Envelope) Linked(t LinkType) (targets []ID) {
 // untypedLink returns what a link without a type means, in a format 1 envelope or in Targets.
 func (e *Envelope) untypedLink() LinkType {
 	if e.Kind == Erasure {
-		return Erases
+		return LinkErases
 	}
-	return Supersedes
+	return LinkSupersedes
 }
 
 // linkTargets adds a link for each of Targets that has none.
@@ -54,13 +54,13 @@ func (e *Envelope) linkTargets() {
 
 // erases reports whether e is the tombstone that took the body of target. An imported tombstone erases nothing.
 func (e *Envelope) erases(target *Envelope) bool {
-	return e.Kind == Erasure && !e.Imported && e.Seq > target.Seq && slices.Contains(e.Links, Link{Erases, target.UID})
+	return e.Kind == Erasure && !e.Imported && e.Seq > target.Seq && slices.Contains(e.Links, Link{LinkErases, target.UID})
 }
 
 // tombstone returns the number of the entry that erased e, or 0.
 func (r *Reader) tombstone(e *Envelope) (int64, error) {
 	envelopes, err := conn.Collect(r.c, scanEnvelope,
-		"SELECT envelope, project FROM links JOIN entries USING (seq) WHERE target = ? AND type = ? AND seq > ? ORDER BY seq", e.UID, Erases, e.Seq)
+		"SELECT envelope, project FROM links JOIN entries USING (seq) WHERE target = ? AND type = ? AND seq > ? ORDER BY seq", e.UID, LinkErases, e.Seq)
 	for _, t := range envelopes {
 		if t.erases(e) {
 			return t.Seq, nil

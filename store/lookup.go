@@ -17,6 +17,7 @@ type lookup struct {
 }
 
 // lookups drives appending, erasing and verifying, so a table that is listed here needs no code in those.
+// It does need a migration, with its rows for old entries, and a place in postgres/schema.sql.
 var lookups = []lookup{
 	{"tags", "tag", func(b *Body) []driver.Value { return distinctKeys(b.Tags, fold) }},
 	{"digests", "digest", (*Body).digests},
@@ -60,8 +61,8 @@ func Digest(thought string) int64 {
 // inOtherField turns a Digest into the key of the same text in a field other than the thought.
 func inOtherField(digest int64) int64 { return digest &^ 1 }
 
-// Texts returns the thought, and then the other fields that hold a caller's prose. Some may be empty.
-func (b *Body) Texts() []string {
+// Prose returns the thought, and then the other fields that hold a caller's prose. Some may be empty.
+func (b *Body) Prose() []string {
 	return append([]string{b.Thought, b.Request, b.Answer, b.Issue}, b.Questions...)
 }
 
@@ -70,5 +71,5 @@ func (b *Body) digests() []driver.Value {
 }
 
 func (b *Body) otherDigests() []driver.Value {
-	return distinctKeys(b.Texts()[1:], func(text string) int64 { return inOtherField(Digest(text)) })
+	return distinctKeys(b.Prose()[1:], func(text string) int64 { return inOtherField(Digest(text)) })
 }

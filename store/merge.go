@@ -64,8 +64,8 @@ func (r *Reader) OtherIDs(project ID) ([]ID, error) {
 	return conn.Collect(r.c, conn.Value[ID], "SELECT merged FROM project_merges WHERE project = ? ORDER BY merged", project)
 }
 
-// Merges counts the merges that have moved entries.
-func (r *Reader) Merges() (int64, error) {
+// CountMerges counts the merges that have moved entries.
+func (r *Reader) CountMerges() (int64, error) {
 	return conn.Value[int64](r.c.Row("SELECT count(*) FROM project_merges WHERE last_seq > 0"))
 }
 

@@ -8,11 +8,12 @@ import (
 // deriveFormat2 works out what format 1 did not store: the rows of the new lookups, and the new columns of workflows.
 // An entry that does not decode is left for Verify to report, so that it does not lock the user out.
 func deriveFormat2(ctx context.Context, tx *sql.Tx) error {
-	rows, err := tx.QueryContext(ctx, "SELECT envelope, project, salt, body, '', 0 FROM entries"+joinBodies+" ORDER BY seq")
+	rows, err := tx.QueryContext(ctx, selectTexts+" ORDER BY seq")
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
+	// This list must stay as it is when lookups grows.
 	added := []lookup{{"digests", "digest", (*Body).otherDigests}, {"files", "path", (*Body).fileKeys}, {"heads", "head", (*Body).headKeys}}
 	inserts := make([]*sql.Stmt, len(added))
 	for i, l := range added {

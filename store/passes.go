@@ -24,7 +24,7 @@ type Passes struct {
 	journal *Journal
 }
 
-// Passes returns those of one kind. A pass of another kind is not found among them. An owner may have up to most.
+// Passes returns a store for secrets of one kind, such as browser sign-ins. Each lasts for life, and most is how many one owner can hold.
 func (j *Journal) Passes(kind string, life time.Duration, most int) *Passes {
 	p := &Passes{kind: kind, life: life, most: most, table: passes.InMemory(), journal: j}
 	if db, ok := j.db.(*postgres.Database); ok {

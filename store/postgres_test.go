@@ -18,7 +18,7 @@ func TestVacuumDoesNotWaitForWorkThatIsExclusive(t *testing.T) {
 	j := OpenPostgres(url, t.TempDir())
 	defer j.Close()
 	size(t, j) // which creates the tables
-	check(t, j.Exclusively(t.Context(), func() error {
+	check(t, j.WithEraseLock(t.Context(), func() error {
 		_, err := postgrestest.Query(url, "BEGIN; LOCK TABLE thinklog.journal_format NOWAIT; COMMIT")
 		return err
 	}))

@@ -43,8 +43,8 @@ func (r *Reader) ProjectNamed(name string) (Project, error) {
 	return p, conn.Optional(err)
 }
 
-// ProjectNames returns every project. Unlike Projects, it counts nothing.
-func (r *Reader) ProjectNames() ([]Project, error) {
+// AllProjects returns every project. Unlike Projects, it counts nothing.
+func (r *Reader) AllProjects() ([]Project, error) {
 	return conn.Collect(r.c, scanProject, "SELECT id, name FROM project_names ORDER BY id")
 }
 

@@ -12,6 +12,8 @@ const (
 		coalesce((SELECT first_seq FROM workflows WHERE id = e.workflow), 0)
 		FROM `
 	joinBodies = " LEFT JOIN bodies b USING (seq)"
+	// selectTexts is also for scanEntry. It leaves out ProjectName and WorkflowSeq.
+	selectTexts = "SELECT envelope, project, salt, body, '', 0 FROM entries" + joinBodies
 )
 
 func scanEntry(row conn.Row) (Entry, error) {
@@ -35,7 +37,7 @@ func (r *Reader) Entry(seq int64) (Entry, error) {
 
 // Texts returns the entries first to last without ProjectName and WorkflowSeq, which makes it the cheapest way to read.
 func (r *Reader) Texts(first, last int64) ([]Entry, error) {
-	return conn.Collect(r.c, scanEntry, "SELECT envelope, project, salt, body, '', 0 FROM entries"+joinBodies+" WHERE seq BETWEEN ? AND ? ORDER BY seq", first, last)
+	return conn.Collect(r.c, scanEntry, selectTexts+" WHERE seq BETWEEN ? AND ? ORDER BY seq", first, last)
 }
 
 // Seq returns the number of the entry with this uid, or 0.
@@ -44,8 +46,8 @@ func (r *Reader) Seq(uid ID) (int64, error) {
 	return seq, conn.Optional(err)
 }
 
-// SeqsBetween returns the numbers of up to limit entries whose uids are from least to greatest. If projects is not nil, it looks only in those.
-func (r *Reader) SeqsBetween(least, greatest ID, projects []ID, limit int) ([]int64, error) {
+// SeqsByUID returns the numbers of up to limit entries whose uids are from least to greatest. If projects is not nil, it looks only in those.
+func (r *Reader) SeqsByUID(least, greatest ID, projects []ID, limit int) ([]int64, error) {
 	var c clause
 	c.add(true, "uid BETWEEN ? AND ?", least[:], greatest[:])
 	c.in("+project", projects)
@@ -74,7 +76,7 @@ func (r *Reader) eachEntry(f Filter, use func(*Entry)) error {
 	})
 }
 
-// Seqs returns the numbers of the entries that f selects, in the order of the log.
+// Seqs returns the numbers of the entries that f selects, in the order of the log. It ignores f's Newest and Offset.
 func (r *Reader) Seqs(f Filter) ([]int64, error) {
 	f.Newest = false
 	source, where, args, err := r.plan(f)
@@ -108,9 +110,9 @@ func (r *Reader) Envelopes(f Filter) ([]Envelope, error) {
 	return conn.Collect(r.c, scanEnvelope, "SELECT e.envelope, e.project FROM "+source+where+" OFFSET ? + 0", append(args, max(f.Offset, 0))...)
 }
 
-// Copies returns the numbers of the entries that have, as any of their Texts, one with this Digest.
+// SeqsWithText returns the numbers of the entries that have, as any of their Prose, one with this Digest.
 // If projects is not nil, it looks only in those.
-func (r *Reader) Copies(digest int64, projects []ID) ([]int64, error) {
+func (r *Reader) SeqsWithText(digest int64, projects []ID) ([]int64, error) {
 	var c clause
 	c.add(true, "digest IN (?, ?)", digest, inOtherField(digest))
 	c.in("project", projects)

@@ -88,7 +88,7 @@ func TestEnvelopeEncoding(t *testing.T) {
 	e := Envelope{
 		Seq: 258, UID: ID{1}, Kind: Step, Appended: moment, Imported: true, Project: ID{2}, Session: ID{3}, Workflow: ID{4},
 		Transition: Transition{Stage: "a", Number: 7, Override: "b", Answers: true, Status: "C", Due: "d"},
-		Links:      []Link{{Supersedes, ID{5}}}, Targets: []ID{{5}}, prev: [32]byte{6}, commitment: [32]byte{7},
+		Links:      []Link{{LinkSupersedes, ID{5}}}, Targets: []ID{{5}}, prev: [32]byte{6}, commitment: [32]byte{7},
 	}
 	padded := func(first string, size int) string { return first + strings.Repeat("00", size-1) }
 	want := "0111" + "0000000000000102" + fmt.Sprintf("%016x", moment.UnixMicro()) + padded("01", 16) + padded("02", 16) + padded("03", 16) + padded("04", 16) +
@@ -107,7 +107,7 @@ func TestEnvelopeEncoding(t *testing.T) {
 }
 
 func TestEnvelopeWithTypedLinks(t *testing.T) {
-	e := Envelope{Kind: Thought, Appended: moment, Outcome: "failed", Order: 258, Links: []Link{{About, ID{5}}, {Supersedes, ID{6}}}, Targets: []ID{{6}}}
+	e := Envelope{Kind: Thought, Appended: moment, Outcome: "failed", Order: 258, Links: []Link{{LinkAbout, ID{5}}, {LinkSupersedes, ID{6}}}, Targets: []ID{{6}}}
 	encoded, err := e.encode()
 	check(t, err)
 	zeros := strings.Repeat("\x00", 15)

@@ -14,8 +14,8 @@ type Vector struct {
 	Data        []byte
 }
 
-// ShareVectors has each text embedded once for all hosts on PostgreSQL. It gives the vectors, which are in the order of the log,
-// the Data that a host has stored for this model. If some still have none, it calls embed to fill those in, and stores them.
+// ShareVectors fills in the Data of vectors that are in the order of the log, so that all hosts on PostgreSQL embed a text only once.
+// It first takes what other hosts have stored. If any is left, it calls embed, which must set the missing Data, and stores the result.
 // One host at a time does so. In SQLite there is one host, so it only calls embed.
 func (j *Journal) ShareVectors(ctx context.Context, model string, vectors []Vector, embed func() error) error {
 	if _, shared := j.db.(*postgres.Database); !shared || len(vectors) == 0 {

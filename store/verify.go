@@ -167,7 +167,7 @@ func (v *verifier) checkDerivedRows(e *Entry) error {
 	for _, link := range e.Links {
 		expect("links", "target = ? AND type = ? AND seq = ?", link.Target, link.Type, e.Seq)
 		v.rows["links"]++
-		if link.Type == Erases && !e.Imported {
+		if link.Type == LinkErases && !e.Imported {
 			expect("entries", "uid = ? AND erased", link.Target)
 		}
 	}

@@ -215,7 +215,7 @@ func TestBrowserExplainsAProjectByKeyboard(t *testing.T) {
 	follow(`.tiles .title`)
 	b.holds(`document.querySelector(".head").nextElementSibling.matches(".brief")`)
 	contains(t, strings.Join(strings.Fields(b.text(".brief")), " "), "All rules Amounts are integer cents.", "Decision log Cache rates in process.",
-		"All dead ends Cache rates in Redis. Redis failed over twice.", "All questions Which rate", "All 1 open Speed up refunds")
+		"Search for more Cache rates in Redis. Redis failed over twice.", "All questions Which rate", "All 1 open Speed up refunds")
 
 	follow(`.brief a[href$="/decisions"]`)
 	b.holds(`document.querySelector("#entry-6 .title").innerText === "Pick a queue"`)

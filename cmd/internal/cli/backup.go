@@ -48,7 +48,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			if _, err := os.Stat(args[0]); err == nil && !yes {
-				fmt.Fprintf(a.err, "This replaces the journal in %s with %s.\n", e, args[0])
+				fmt.Fprintf(a.err, "This replaces the journal in %s with %s.\n", e.Location(), args[0])
 				if err := a.confirm("Restore?", "nothing was restored"); err != nil {
 					return err
 				}
@@ -57,9 +57,9 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(a.out, "Restored %s into %s.\n", count(restored.Entries, "entry", "entries"), e)
-			if restored.Kept != "" {
-				fmt.Fprintf(a.out, "The journal that it replaced is kept as %s.\nThe next `thinklog erase` deletes that, as does an erasure that a sync brings, so move it elsewhere if you need it.\n", restored.Kept)
+			fmt.Fprintf(a.out, "Restored %s into %s.\n", count(restored.Entries, "entry", "entries"), e.Location())
+			if restored.KeptCopy != "" {
+				fmt.Fprintf(a.out, "The journal that it replaced is kept as %s.\nThe next `thinklog erase` deletes that, as does an erasure that a sync brings, so move it elsewhere if you need it.\n", restored.KeptCopy)
 			}
 			a.warnOfEntries(restored.Unerased, "was erased after the backup, and is back")
 			for _, name := range restored.Unrevoked {

@@ -105,7 +105,7 @@ func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 	}
 	status, err := e.Status(ctx)
 	checks := []check{
-		{Name: "journal", OK: true, Detail: count(status.Entries, "entry", "entries") + " in " + e.String() + ", in a format that this release knows"},
+		{Name: "journal", OK: true, Detail: count(status.Entries, "entry", "entries") + " in " + e.Location() + ", in a format that this release knows"},
 		{Name: "index", OK: true, Detail: "every entry can be found"},
 	}
 	if err == nil {
@@ -160,6 +160,30 @@ func (a *app) checkClients(ctx context.Context) []check {
 	}
 	if checks == nil {
 		return []check{{Name: "clients", OK: true, Detail: "none was found; `thinklog setup CLIENT` registers with one"}}
+	}
+	return checks
+}
+
+// checkSyncs is doctor's report on the kept targets, and on erasures that wait.
+func checkSyncs(ctx context.Context, e *engine.Engine) (checks []check) {
+	targets, err := e.SyncTargets(ctx)
+	if err != nil {
+		checks = append(checks, check{"sync", false, err.Error(), "thinklog sync TARGET --keep"})
+	}
+	for _, t := range targets {
+		c := check{Name: "sync", OK: t.Error == "", Detail: t.Target + " has never succeeded"}
+		if !t.LastSuccess.IsZero() {
+			c.Detail = t.Target + ", last success " + minute(t.LastSuccess) + " UTC"
+		}
+		if !c.OK {
+			c.Detail += "; at " + minute(t.LastAttempt) + " UTC: " + t.Error
+			c.Fix = "mend that and run thinklog sync, or stop it with thinklog sync TARGET --forget"
+		}
+		checks = append(checks, c)
+	}
+	if waiting, _ := e.AcceptErasures(ctx, true); waiting.Entries > 0 { // the check of the journal reports a failure
+		checks = append(checks, check{"sync", false, "another journal has erased " + count(waiting.Entries, "entry", "entries") + " that this one still has",
+			"thinklog sync lists them, and thinklog sync --accept-erasures erases them"})
 	}
 	return checks
 }

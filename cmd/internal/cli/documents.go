@@ -35,7 +35,7 @@ func (a *app) importDocuments(ctx context.Context, e *engine.Engine, o importOpt
 	if o.namesProject {
 		c.Project = a.config.Project
 	}
-	counts, err := e.ImportDocuments(ctx, c, engine.Documents{Paths: files, Records: o.from == fromRecords, DryRun: o.dryRun, Warn: a.warn})
+	counts, err := e.ImportDocuments(ctx, c, engine.Documents{Paths: files, DecisionRecords: o.from == fromRecords, DryRun: o.dryRun, Warn: a.warn})
 	if counts.Added > 0 && !o.dryRun {
 		defer a.noteBacklog(ctx, e)
 		a.finish(ctx, e)

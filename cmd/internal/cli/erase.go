@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +14,7 @@ import (
 )
 
 func (a *app) eraseCommand() *cobra.Command {
-	var q engine.Erasures
+	var q engine.EraseQuery
 	var yes bool
 	cmd := &cobra.Command{
 		Use:   "erase [ID...]",
@@ -58,7 +56,7 @@ func (a *app) eraseCommand() *cobra.Command {
 }
 
 // confirmErasure fails unless the user agrees, and q then still selects what they were shown.
-func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.Erasures) error {
+func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.EraseQuery) error {
 	shown, err := previewErasure(ctx, a.err, e, q)
 	if err != nil {
 		return err
@@ -67,15 +65,15 @@ func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.Era
 		return err
 	}
 	q.DryRun = true
-	now, err := e.EraseAll(ctx, caller(), q)
+	now, err := e.EraseSelected(ctx, caller(), q)
 	if err == nil && (now.Entries != shown.Entries || !slices.Equal(now.Preview, shown.Preview)) {
 		return errors.New("the selection changed while you were asked, so nothing was erased: run erase again")
 	}
 	return err
 }
 
-func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, previewed bool) error {
-	erased, err := e.EraseAll(ctx, caller(), q)
+func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.EraseQuery, previewed bool) error {
+	erased, err := e.EraseSelected(ctx, caller(), q)
 	for _, path := range erased.KeptCopies {
 		if _, err := os.Lstat(path); err != nil {
 			fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal.\n", path)
@@ -106,9 +104,9 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.Erasures, pr
 	return nil
 }
 
-func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine.Erasures) (engine.Erased, error) {
+func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine.EraseQuery) (engine.Erased, error) {
 	q.DryRun = true
-	planned, err := e.EraseAll(ctx, caller(), q)
+	planned, err := e.EraseSelected(ctx, caller(), q)
 	if err != nil {
 		return planned, err
 	}
@@ -125,59 +123,4 @@ func warnOfReceived(out *screen, erased engine.Erased) {
 	if erased.Received > 0 {
 		fmt.Fprintf(out, "⚠ %d of them came from other journals. The next sync erases those for everyone who shares its target.\n", erased.Received)
 	}
-}
-
-// printPreview lists the first of some entries, and counts the rest.
-func printPreview(out *screen, entries int, first []string) {
-	for _, line := range first {
-		fmt.Fprintln(out, " ", line)
-	}
-	if more := entries - len(first); more > 0 {
-		fmt.Fprintf(out, "  and %d more\n", more)
-	}
-}
-
-// maxWarned bounds the entries that get a line of their own.
-const maxWarned = 20
-
-// warnOfEntries names entries that have text which the user may want gone.
-func (a *app) warnOfEntries(ids []int64, what string) {
-	for _, id := range ids[:min(len(ids), maxWarned)] {
-		fmt.Fprintf(a.err, "⚠ #%d %s: `thinklog erase %d` removes it.\n", id, what, id)
-	}
-	if len(ids) > maxWarned {
-		fmt.Fprintf(a.err, "⚠ The same goes for %d more: %s.\n", len(ids)-maxWarned, ranges(ids[maxWarned:]))
-	}
-}
-
-// ranges returns "3, 5-9" for numbers in order.
-func ranges(ids []int64) string {
-	var parts []string
-	for len(ids) > 0 {
-		n := 1
-		for n < len(ids) && ids[n] == ids[n-1]+1 {
-			n++
-		}
-		if parts = append(parts, fmt.Sprint(ids[0])); n > 1 {
-			parts[len(parts)-1] += fmt.Sprint("-", ids[n-1])
-		}
-		ids = ids[n:]
-	}
-	return strings.Join(parts, ", ")
-}
-
-// confirm fails with the refusal unless the user answers yes.
-func (a *app) confirm(question, refusal string) error {
-	fmt.Fprint(a.err, question, " [y/N] ")
-	if err := a.err.flush(); err != nil {
-		return err
-	}
-	answer, err := bufio.NewReader(os.Stdin).ReadString('\n')
-	if err != nil {
-		fmt.Fprintln(a.err)
-	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-		return errors.New(refusal + ": answer y, or give --yes")
-	}
-	return nil
 }

@@ -92,7 +92,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	// The hook stays silent if they would ignore its answer or have their own. Otherwise it answers in their format.
 	inClaudesSettings := client == hooks.ClaudeCode || client == "" && (name == hooks.SessionStart || name == hooks.PostCompact)
 	if event.Sender != "" && inClaudesSettings {
-		if !hooks.TakesClaudes(event.Sender, name) || hasOwnHook(event.Sender, name) {
+		if !hooks.UsesClaudesHook(event.Sender, name) || hasOwnHook(event.Sender, name) {
 			return nil
 		}
 		if client != "" {
@@ -114,7 +114,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	defer e.Close()
 	c := engine.Caller{Author: caller().Author, Client: cmp.Or(client, hooks.ClaudeCode), Session: event.Session}
 	state := hooks.StateIn(a.config.Home)
-	isNew := func(id int64) bool { return state.IsNew(event, id) }
+	isNew := func(id int64) bool { return state.MarkTold(event, id) }
 	var text string
 	switch name {
 	case hooks.PostCompact:

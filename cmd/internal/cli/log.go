@@ -66,7 +66,7 @@ func (a *app) follow(e *engine.Engine, f engine.Filter) error {
 	defer stop()
 	lines := json.NewEncoder(a.out)
 	lines.SetEscapeHTML(false)
-	return e.Follow(ctx, caller(), f, func(entry engine.Entry, gist string) error {
+	return e.Follow(ctx, caller(), f, func(entry engine.Entry) error {
 		if a.json {
 			return lines.Encode(entry)
 		}
@@ -76,8 +76,12 @@ func (a *app) follow(e *engine.Engine, f engine.Filter) error {
 		} else if entry.Decision {
 			kind = "decision"
 		}
+		title, gist := engine.Headline(&entry)
+		if entry.Erased {
+			gist = "(erased)"
+		}
 		header := fmt.Sprintf("#%d · %s · %s · %s · %s", entry.ID, minute(entry.Time), cmp.Or(entry.Project, "-"), cmp.Or(entry.Author, "-"), kind)
-		_, err := fmt.Fprintln(a.out, strings.Join(strings.Fields(header), " ")+strings.TrimSuffix(": "+gist, ": "))
+		_, err := fmt.Fprintln(a.out, strings.Join(strings.Fields(header), " ")+strings.TrimSuffix(": "+cmp.Or(title, gist), ": "))
 		return err
 	})
 }

@@ -163,3 +163,28 @@ func installCommand(s search.ModelStatus) string {
 	}
 	return "thinklog model install " + clients.QuoteShell(s.Name, runtime.GOOS)
 }
+
+// offerModel installs the default model if there is none. The clients are set up, whatever comes of it.
+func (a *app) offerModel(ctx context.Context, ask bool) {
+	e, err := a.open()
+	if err == nil {
+		defer e.Close()
+		var s search.ModelStatus
+		if s, err = e.ModelStatus(ctx); err == nil && s.Installed {
+			if s.Problem != "" {
+				fmt.Fprintf(a.err, "⚠ Recall goes by words only, because %s. `%s` mends that.\n", s.Problem, installCommand(s))
+			}
+			return
+		}
+	}
+	if err == nil && ask && a.confirm("Download a 62 MB model, so that recall also finds thoughts in other words? It runs on this machine.", "") != nil {
+		fmt.Fprintln(a.err, "Recall goes by words. `thinklog model install` adds the model at any time.")
+		return
+	}
+	if err == nil {
+		err = a.installModel(ctx, e, "", true)
+	}
+	if err != nil {
+		fmt.Fprintf(a.err, "⚠ Recall by meaning is not ready: %v\nEverything works by words. `thinklog model install` tries again.\n", err)
+	}
+}

@@ -13,8 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/thinklog/thinklog/cmd/internal/clients"
-	"github.com/thinklog/thinklog/cmd/internal/transcripts"
-	"github.com/thinklog/thinklog/search"
 )
 
 func (a *app) setupCommand() *cobra.Command {
@@ -92,63 +90,11 @@ func (a *app) setUpDatabase(ctx context.Context, onlyPrint bool) error {
 		return fmt.Errorf("remember the database: %w", err)
 	}
 	if a.config.Database == "" {
-		fmt.Fprintf(a.err, "This home now uses its own journal, in %s.\n", e)
+		fmt.Fprintf(a.err, "This home now uses its own journal, in %s.\n", e.Location())
 	} else {
-		fmt.Fprintf(a.err, "This home now uses %s. The URL is in %s, which only you can read. To undo this, delete that file.\n", e, path)
+		fmt.Fprintf(a.err, "This home now uses %s. The URL is in %s, which only you can read. To undo this, delete that file.\n", e.Location(), path)
 	}
 	return nil
-}
-
-// suggestImports says what this machine and this folder have that could fill the journal. It reads only the names of files.
-func (a *app) suggestImports(namesHome bool, home string) {
-	var rows [][]string
-	suggest := func(what, flags string) {
-		if namesHome {
-			flags += " --home " + clients.QuoteShell(home, runtime.GOOS)
-		}
-		rows = append(rows, []string{"", what, "thinklog import --from " + flags})
-	}
-	for _, source := range transcripts.Sources() {
-		if files, _ := findTranscripts(source, nil); len(files) > 0 {
-			suggest(count(len(files), "transcript", "transcripts")+" of "+string(source), string(source)+" --conclusions")
-		}
-	}
-	dir, _ := os.Getwd() // without one, there are no documents
-	if files, _ := markdownFiles(usualDocuments(fromRecords, dir)); len(files) > 0 {
-		suggest(count(len(files), "file", "files")+" of decision records", fromRecords)
-	}
-	if files, _ := markdownFiles(usualDocuments(fromMarkdown, dir)); len(files) > 0 {
-		suggest(count(len(files), "rules file", "rules files")+", such as "+filepath.Base(files[0]), fromMarkdown)
-	}
-	if rows != nil {
-		fmt.Fprintln(a.err, "To start with a memory, import what is here:")
-		_ = a.err.table(rows) // it is only advice
-	}
-}
-
-// offerModel installs the default model if there is none. The clients are set up, whatever comes of it.
-func (a *app) offerModel(ctx context.Context, ask bool) {
-	e, err := a.open()
-	if err == nil {
-		defer e.Close()
-		var s search.ModelStatus
-		if s, err = e.ModelStatus(ctx); err == nil && s.Installed {
-			if s.Problem != "" {
-				fmt.Fprintf(a.err, "⚠ Recall goes by words only, because %s. `%s` mends that.\n", s.Problem, installCommand(s))
-			}
-			return
-		}
-	}
-	if err == nil && ask && a.confirm("Download a 62 MB model, so that recall also finds thoughts in other words? It runs on this machine.", "") != nil {
-		fmt.Fprintln(a.err, "Recall goes by words. `thinklog model install` adds the model at any time.")
-		return
-	}
-	if err == nil {
-		err = a.installModel(ctx, e, "", true)
-	}
-	if err != nil {
-		fmt.Fprintf(a.err, "⚠ Recall by meaning is not ready: %v\nEverything works by words. `thinklog model install` tries again.\n", err)
-	}
 }
 
 func clientEnv() (clients.Env, error) {

@@ -17,12 +17,12 @@ func (a *app) supersedeCommand() *cobra.Command {
 		Example: "  thinklog supersede 7 12\n  thinklog supersede @1a2b3c4d 12",
 		Args:    cobra.ExactArgs(2),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			text, err := e.Supersede(ctx, caller(), args[0], args[1])
+			linked, err := e.Supersede(ctx, caller(), args[0], args[1])
 			if err != nil {
 				return err
 			}
 			defer a.finish(ctx, e)
-			_, err = fmt.Fprintln(a.out, text)
+			_, err = fmt.Fprintf(a.out, "%s\nSupersedes: %s\n", linked.New, linked.Old)
 			return err
 		}),
 	}

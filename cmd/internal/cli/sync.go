@@ -198,27 +198,3 @@ func (a *app) listTargets(ctx context.Context, e *engine.Engine) error {
 	}
 	return cmp.Or(err, a.out.table(rows))
 }
-
-// checkSyncs is doctor's report on the kept targets, and on erasures that wait.
-func checkSyncs(ctx context.Context, e *engine.Engine) (checks []check) {
-	targets, err := e.SyncTargets(ctx)
-	if err != nil {
-		checks = append(checks, check{"sync", false, err.Error(), "thinklog sync TARGET --keep"})
-	}
-	for _, t := range targets {
-		c := check{Name: "sync", OK: t.Error == "", Detail: t.Target + " has never succeeded"}
-		if !t.LastSuccess.IsZero() {
-			c.Detail = t.Target + ", last success " + minute(t.LastSuccess) + " UTC"
-		}
-		if !c.OK {
-			c.Detail += "; at " + minute(t.LastAttempt) + " UTC: " + t.Error
-			c.Fix = "mend that and run thinklog sync, or stop it with thinklog sync TARGET --forget"
-		}
-		checks = append(checks, c)
-	}
-	if waiting, _ := e.AcceptErasures(ctx, true); waiting.Entries > 0 { // the check of the journal reports a failure
-		checks = append(checks, check{"sync", false, "another journal has erased " + count(waiting.Entries, "entry", "entries") + " that this one still has",
-			"thinklog sync lists them, and thinklog sync --accept-erasures erases them"})
-	}
-	return checks
-}

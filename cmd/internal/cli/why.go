@@ -32,8 +32,8 @@ func (a *app) whyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.json && found.Gap != "" {
-				fmt.Fprintln(a.err, found.Gap)
+			if a.json && found.HistoryNote != "" {
+				fmt.Fprintln(a.err, found.HistoryNote)
 			}
 			return a.printRecalled(found, false)
 		}),

@@ -86,7 +86,7 @@ func eventOf(client, subcommand string) string {
 	return ""
 }
 
-// TakesClaudes reports whether a client that runs Claude Code's hook passes its answer to the model.
-func TakesClaudes(client, subcommand string) bool {
+// UsesClaudesHook reports whether a client that runs Claude Code's hook passes its answer to the model.
+func UsesClaudesHook(client, subcommand string) bool {
 	return strings.EqualFold(eventOf(client, subcommand), eventOf(ClaudeCode, subcommand))
 }

@@ -28,9 +28,9 @@ func (s State) folder(e Event) string {
 	return filepath.Join(string(s), fmt.Sprintf("%x", sum[:12]))
 }
 
-// IsNew notes that a conversation is told of an entry, and reports whether that is the first time.
+// MarkTold notes that a conversation is told of an entry, and reports whether that is the first time.
 // Of several hooks that ask at once, only one gets true.
-func (s State) IsNew(e Event, id int64) bool {
+func (s State) MarkTold(e Event, id int64) bool {
 	if e.Session == "" || os.MkdirAll(s.folder(e), 0o700) != nil {
 		return true
 	}

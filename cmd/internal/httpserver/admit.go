@@ -8,45 +8,45 @@ import (
 	"github.com/thinklog/thinklog/cmd/internal/mcpserver"
 )
 
-// A request takes room for its body and for the work on it. What does not fit is refused, so a server that is sent more
-// than it can do keeps its memory, and answers the rest within seconds.
+// Each request reserves memory for its body and for the work on it. When the budget is used up, further requests get 429.
+// So a server that is sent more than it can do keeps its memory, and answers the rest within seconds.
 const (
-	room        = 64 << 20
-	requestRoom = room / 512
+	memoryBudget    = 64 << 20
+	requestOverhead = memoryBudget / 512
 )
 
-// idleBody is the size in bytes up to which a request that only listens takes no room.
+// idleBody is the size in bytes up to which a request that only listens reserves nothing.
 const idleBody = 4 << 10
 
-// seat is the room that one request has.
-type seat struct {
-	room  *semaphore.Weighted
-	bytes int64
+// reservation is the part of the budget that one request has.
+type reservation struct {
+	memory *semaphore.Weighted
+	bytes  int64
 }
 
-// seatKey finds the seat in the context of a request behind authenticated.
-type seatKey struct{}
+// reservationKey finds the reservation in the context of a request behind authenticated.
+type reservationKey struct{}
 
 // shrink gives back all but so many bytes.
-func (s *seat) shrink(bytes int64) {
-	s.room.Release(s.bytes - bytes)
+func (s *reservation) shrink(bytes int64) {
+	s.memory.Release(s.bytes - bytes)
 	s.bytes = bytes
 }
 
-// admit takes room, or answers 429 and returns nil.
-func (s *Server) admit(w http.ResponseWriter, bytes int64) *seat {
-	if s.room.TryAcquire(bytes) {
-		return &seat{s.room, bytes}
+// admit reserves memory, or answers 429 and returns nil.
+func (s *Server) admit(w http.ResponseWriter, bytes int64) *reservation {
+	if s.memory.TryAcquire(bytes) {
+		return &reservation{s.memory, bytes}
 	}
 	w.Header().Set("Retry-After", "1")
 	http.Error(w, "The server is overloaded, and nothing was recorded. Wait as Retry-After says.", http.StatusTooManyRequests)
 	return nil
 }
 
-// roomFor returns what a request takes while it is served.
-func roomFor(r *http.Request) int64 {
+// memoryFor returns what a request takes while it is served.
+func memoryFor(r *http.Request) int64 {
 	if r.ContentLength < 0 {
-		return requestRoom + mcpserver.MaxMessage
+		return requestOverhead + mcpserver.MaxMessage
 	}
-	return requestRoom + min(r.ContentLength, mcpserver.MaxMessage)
+	return requestOverhead + min(r.ContentLength, mcpserver.MaxMessage)
 }

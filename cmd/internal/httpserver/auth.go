@@ -30,11 +30,11 @@ func (s *Server) syncCaller(r *http.Request) engine.Caller {
 
 const tokenHint = "A valid token is needed: send the header \"Authorization: Bearer TOKEN\". On the server, `thinklog token add NAME` makes one."
 
-// authenticated lets through requests with a token that is valid now, within its rate and the room that is left.
+// authenticated lets through requests with a token that is valid now, within its rate and the memory that is left.
 // For pages, a browser's sign-in counts too.
 func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		taken := s.admit(w, requestRoom) // room for the body is only for those who have a token
+		taken := s.admit(w, requestOverhead) // no more until the token is checked, so that strangers cannot use up the budget
 		if taken == nil {
 			return
 		}
@@ -61,9 +61,9 @@ func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 			http.Error(w, "This token is over its rate limit, and nothing was recorded. Wait as Retry-After says.", http.StatusTooManyRequests)
 			return
 		}
-		if taken = s.admit(w, roomFor(r)); taken != nil {
+		if taken = s.admit(w, memoryFor(r)); taken != nil {
 			defer taken.shrink(0)
-			next.ServeHTTP(w, r.WithContext(context.WithValue(context.WithValue(r.Context(), callerKey{}, c), seatKey{}, taken)))
+			next.ServeHTTP(w, r.WithContext(context.WithValue(context.WithValue(r.Context(), callerKey{}, c), reservationKey{}, taken)))
 		}
 	})
 }

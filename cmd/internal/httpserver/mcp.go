@@ -31,8 +31,8 @@ func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
 		if !ok {
 			return
 		}
-		taken := r.Context().Value(seatKey{}).(*seat)
-		taken.shrink(requestRoom + int64(len(body))) // its length may not have been known
+		taken := r.Context().Value(reservationKey{}).(*reservation)
+		taken.shrink(requestOverhead + int64(len(body))) // its length may not have been known
 		c, err := s.inSession(r.Context(), callerOf(r), r, body, w.Header())
 		if errors.Is(err, errNoSession) {
 			http.Error(w, err.Error(), http.StatusNotFound)

@@ -66,7 +66,7 @@ type Server struct {
 	cert     *certificate // nil without TLS
 	metrics  *metrics
 	limits   limits
-	room     *semaphore.Weighted // see admit
+	memory   *semaphore.Weighted // see admit
 	outage   rate.Sometimes      // keeps the same error in every request from filling the log
 
 	sessions, browsers *store.Passes // a browser's cookie is not its token
@@ -76,7 +76,7 @@ type Server struct {
 
 func newServer(e *engine.Engine, c Config) *Server {
 	return &Server{
-		Config: c, engine: e, metrics: newMetrics(e), room: semaphore.NewWeighted(room), localToken: rand.Text(),
+		Config: c, engine: e, metrics: newMetrics(e), memory: semaphore.NewWeighted(memoryBudget), localToken: rand.Text(),
 		outage:   rate.Sometimes{Interval: 10 * time.Second},
 		sessions: e.Passes("session", c.SessionTTL, maxSessions), browsers: e.Passes("browser", c.SessionTTL, maxBrowsers),
 	}

@@ -89,9 +89,9 @@ func TestBodyOfUnknownLengthKeepsOnlyTheRoomThatItNeeds(t *testing.T) {
 	freed := false
 	s.authenticated(false, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		handler.ServeHTTP(w, r)
-		freed = s.room.TryAcquire(room - 2*requestRoom)
+		freed = s.memory.TryAcquire(memoryBudget - 2*requestOverhead)
 	})).ServeHTTP(httptest.NewRecorder(), r)
-	if !freed || !s.room.TryAcquire(2*requestRoom) {
+	if !freed || !s.memory.TryAcquire(2*requestOverhead) {
 		t.Errorf("room is still taken; freed while serving: %v", freed)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/thinklog/thinklog/cmd/internal/hooks"
 	"github.com/thinklog/thinklog/engine"
 )
 
@@ -40,7 +41,7 @@ func callerOf(ctx context.Context, request mcp.CallToolRequest) engine.Caller {
 		return s
 	}
 	c.CallID, c.Traceparent = field("claudecode/toolUseId"), field("traceparent")
-	if conversation := cmp.Or(field("vscode.conversationId"), codexConversation(meta["x-codex-turn-metadata"])); conversation != "" && len(conversation) <= 200 {
+	if conversation := cmp.Or(field("vscode.conversationId"), codexConversation(meta["x-codex-turn-metadata"])); conversation != "" && len(conversation) <= hooks.MaxID {
 		c.Session = conversation
 	}
 	return c

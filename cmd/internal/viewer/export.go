@@ -39,13 +39,13 @@ type download struct {
 
 // downloads offers the formats that have something to give for a trace's "id" or for a "project".
 func (v *viewer) downloads(r request, key, value string) (list []download, err error) {
-	q := engine.Export{ID: value}
+	id, filter := value, engine.Filter{}
 	if key == "project" {
-		q = engine.Export{Filter: engine.Filter{Project: value}}
+		id, filter.Project = "", value
 	}
-	offered, err := v.engine.ExportFormats(r.Context(), r.caller, q)
+	offered, err := v.engine.ExportFormats(r.Context(), r.caller, id, filter)
 	for _, f := range formats() {
-		if f.name == "bundle" && strings.HasPrefix(q.ID, "s:") {
+		if f.name == "bundle" && strings.HasPrefix(id, "s:") {
 			f.Use += ". Without workflow steps: each workflow has its own"
 		}
 		if slices.Contains(offered, f.name) {

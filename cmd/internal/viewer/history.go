@@ -46,16 +46,18 @@ func link(a, b *engine.Entry) (linked, replacement bool) {
 
 // historyOf draws the thoughts nearest to the one with this id.
 func historyOf(all []engine.Entry, id int64) history {
-	all = slices.Clone(all)
-	slices.SortStableFunc(all, func(a, b engine.Entry) int { return a.Time.Compare(b.Time) })
+	all = inOrder(all)
 	from := max(min(indexOf(all, id)-historyRows/2, len(all)-historyRows), 0)
 	to := min(from+historyRows, len(all))
 	h := history{Total: len(all)}
-	if from > 0 {
-		h.Earlier = all[from-1].ID
-	}
-	if to < len(all) {
-		h.Later = all[to].ID
+	for i := range all {
+		switch {
+		case markOf(&all[i]) == "report": // its own history has only what it is about
+		case i < from:
+			h.Earlier = all[i].ID
+		case i >= to && h.Later == 0:
+			h.Later = all[i].ID
+		}
 	}
 	lanes := h.layOut(all[from:to], id)
 	pitch := min(laneWidth, graphWidth/lanes)
@@ -70,6 +72,29 @@ func historyOf(all []engine.Entry, id int64) history {
 		}
 	}
 	return h
+}
+
+// inOrder returns the oldest first, except that a thought comes after those that it replaced.
+func inOrder(all []engine.Entry) (ordered []engine.Entry) {
+	byTime := slices.SortedStableFunc(slices.Values(all), func(a, b engine.Entry) int { return a.Time.Compare(b.Time) })
+	replaced, placed := map[int64][]engine.Entry{}, map[int64]bool{}
+	for _, e := range byTime {
+		for _, by := range e.SupersededBy {
+			replaced[by] = append(replaced[by], e)
+		}
+	}
+	var place func([]engine.Entry)
+	place = func(entries []engine.Entry) {
+		for _, e := range entries {
+			if !placed[e.ID] {
+				placed[e.ID] = true
+				place(replaced[e.ID])
+				ordered = append(ordered, e)
+			}
+		}
+	}
+	place(byTime)
+	return ordered
 }
 
 // layOut adds the rows with the numbers of their lanes for X, and returns how many lanes they take.

@@ -48,14 +48,14 @@ func (v *viewer) workflows(r request) (_ page, err error) {
 	var p workflowsPage
 	p.form, err = v.filtered(r, []string{"status"}, func(f engine.Filter) (err error) {
 		for _, status := range [][2]string{{"", "All"}, {"open", "Open"}, {"waiting", "Waiting for an answer"}, {"blocked", "Blocked"}, {"completed", "Completed"}} {
-			_, total, err := v.engine.ListWorkflows(r.Context(), r.caller, f, status[0], 0, 1)
+			_, total, err := v.engine.ListWorkflows(r.Context(), r.caller, engine.WorkflowQuery{Filter: f, Status: status[0]}, 0, 1)
 			if err != nil {
 				return err
 			}
 			p.Statuses = append(p.Statuses, r.chip("status", status[0], status[1], total))
 		}
 		p.Rows, p.Pager, err = paged(r, rowsPerPage, "workflow", func(offset, limit int) ([]engine.Workflow, int, error) {
-			return v.engine.ListWorkflows(r.Context(), r.caller, f, r.param("status"), offset, limit)
+			return v.engine.ListWorkflows(r.Context(), r.caller, engine.WorkflowQuery{Filter: f, Status: r.param("status")}, offset, limit)
 		})
 		return err
 	})

@@ -128,12 +128,39 @@ func TestOnlyExportsThatHaveSomethingAreOffered(t *testing.T) {
 func TestLongHistoryIsDrawnInParts(t *testing.T) {
 	s := newSite(t)
 	var replaced []int64
-	for i := range 120 {
+	for i := range 60 {
 		replaced = []int64{s.think(engine.Caller{Project: "app"}, engine.Thought{Text: fmt.Sprint("## Decision\nPlan ", i), Supersedes: replaced})}
+		s.think(engine.Caller{Project: "app"}, engine.Thought{Text: fmt.Sprint("Too slow, run ", i), About: replaced[0], Outcome: "failed"})
 	}
-	s.expect("/thoughts/1", http.StatusOK, "120 thoughts", `rel="next" href="/thoughts/51#history"`)
-	s.expect("/thoughts/51", http.StatusOK, `rel="prev" href="/thoughts/25#history"`, `rel="next" href="/thoughts/76#history"`)
-	s.lacks("/thoughts/120", `rel="next"`)
+	for rel, walk := range map[string][2]string{"next": {"/thoughts/1", "Plan 59<"}, "prev": {"/thoughts/119", "Plan 0<"}} {
+		page := s.expect(walk[0], http.StatusOK)
+		for linkTo(rel, page) != "" {
+			page = s.expect(linkTo(rel, page), http.StatusOK, "120 thoughts")
+		}
+		if !strings.Contains(page, walk[1]) {
+			t.Errorf("the %s links end before %s", rel, walk[1])
+		}
+	}
+}
+
+func TestHistoryHasWhatWasReplacedAboveItsReplacement(t *testing.T) {
+	s, c := newSite(t), engine.Caller{Project: "app"}
+	steps := func(stages ...string) (list []engine.Step) {
+		for _, stage := range stages {
+			list = append(list, engine.Step{Stage: stage, Request: "Task", Thought: fmt.Sprint("Step ", len(list)+1, ", which has a reason that is long enough.")})
+		}
+		list[4].Override = "solution_exploration"
+		return list
+	}
+	s.run(c, steps(append(engine.Stages()[:5], "solution_exploration", "simplicity_evaluation")...)...)
+	s.think(c, engine.Thought{Text: "The newer one."})
+	if _, err := s.engine.Supersede(t.Context(), c, "8", "7"); err != nil {
+		t.Fatal(err)
+	}
+	_, history, _ := strings.Cut(s.expect("/thoughts/7", http.StatusOK), `class="history`)
+	if !regexp.MustCompile(`(?s)Step 4,.*The newer one.*Step 7,`).MatchString(history) {
+		t.Errorf("got %s", history)
+	}
 }
 
 func TestEmptyStates(t *testing.T) {

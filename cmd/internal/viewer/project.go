@@ -47,12 +47,12 @@ type workSection struct {
 func (v *viewer) brief(r request, project string) (b brief, err error) {
 	there := r.caller
 	there.Project = project
-	parts, err := v.engine.BriefParts(r.Context(), there, briefRows)
+	parts, err := v.engine.BriefParts(r.Context(), there)
 	if err != nil {
 		return b, err
 	}
 	add := func(hits []engine.Hit, s briefSection) {
-		for _, hit := range hits {
+		for _, hit := range hits[:min(len(hits), briefRows)] {
 			s.Rows = append(s.Rows, rowOf(hit))
 		}
 		if len(hits) > 0 {
@@ -61,10 +61,10 @@ func (v *viewer) brief(r request, project string) (b brief, err error) {
 	}
 	add(parts.Rules, briefSection{Title: "Rules", All: searchURL("project", project, "tag", "rule"), AllOf: "All rules"})
 	add(parts.Decisions, briefSection{Title: "Current decisions", All: projectURL(project) + "/decisions", AllOf: "Decision log"})
-	add(parts.DeadEnds, briefSection{Title: "Dead ends", All: searchURL("project", project, "q", "dead ends"), AllOf: "All dead ends"})
+	add(parts.DeadEnds, briefSection{Title: "Dead ends", All: searchURL("project", project, "q", "dead ends"), AllOf: "Search for more"})
 	add(parts.Questions, briefSection{Title: "Open questions", All: searchURL("project", project, "tag", "question"), AllOf: "All questions"})
 	for _, s := range []workSection{{Title: "Open workflows", Status: "open"}, {Title: "Blocked workflows", Status: "blocked"}} {
-		if s.Rows, s.Total, err = v.engine.ListWorkflows(r.Context(), r.caller, engine.Filter{Project: project}, s.Status, 0, recentRows/2); err != nil {
+		if s.Rows, s.Total, err = v.engine.ListWorkflows(r.Context(), r.caller, engine.WorkflowQuery{Filter: engine.Filter{Project: project}, Status: s.Status}, 0, recentRows/2); err != nil {
 			return b, err
 		} else if s.Total > 0 {
 			b.Work = append(b.Work, s)

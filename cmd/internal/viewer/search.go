@@ -45,7 +45,7 @@ func (v *viewer) search(r request) (_ page, err error) {
 			return err
 		}
 		// Every page is cut from the same ranking. A longer one need not start as a shorter one does.
-		found, err := v.engine.Recall(r.Context(), r.caller, engine.Query{Text: p.Query, Deep: true, Scope: "all", Filter: f, DecisionsOnly: p.Decisions})
+		found, err := v.engine.Recall(r.Context(), r.caller, engine.Query{Text: p.Query, ForPaging: true, Scope: "all", Filter: f, DecisionsOnly: p.Decisions})
 		if err != nil {
 			return err
 		}

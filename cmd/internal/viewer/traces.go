@@ -150,7 +150,7 @@ func (v *viewer) thought(r request) (page, error) {
 	}
 	e := &t.Entries[slices.IndexFunc(t.Entries, func(e engine.Entry) bool { return e.UID == t.UID })]
 	p := thoughtPage{Card: cardOf(e, true), AsWritten: passages(e, engine.TextAsWritten)}
-	if len(t.Entries) > 1 {
+	if len(t.Entries) > 1 && e.Kind != "link" {
 		p.History = new(historyOf(t.Entries, e.ID))
 	}
 	p.Exports, err = v.downloads(r, "id", t.ID)

@@ -26,8 +26,8 @@ type Clues struct {
 	// Commits is those commits, the latest first.
 	Commits []*git.Commit
 	FirstAt []File // where the lines were in those commits
-	// Gap says why history could not be followed, or not all the way. It is "" if it could.
-	Gap string
+	// HistoryNote says why history could not be followed, or not all the way. It is "" if it could.
+	HistoryNote string
 }
 
 // IsCommitted is false for the commit that stands for the changes on disk.
@@ -36,7 +36,8 @@ func IsCommitted(c *git.Commit) bool { return c.Hash != uncommitted }
 // maxEdits bounds the commits of one file whose entries are looked for.
 const maxEdits = 100
 
-// Clues goes by the paths that entries name alone if there is no git or no repository. It fails for a path that nothing knows.
+// Clues returns what links entries to a file. Without git or a repository, it uses only the paths that entries name.
+// It fails if neither the disk, git nor any entry knows the path.
 func (w *Workspace) Clues(named string) (c Clues, err error) {
 	f, top := Resolve(w.Place, named), w.Place.Folder()
 	if f.Path == "." || top != "" && project.IsPath(f.Path) {
@@ -74,7 +75,7 @@ func (w *Workspace) Clues(named string) (c Clues, err error) {
 		gap = l.linkEdits(edits, &c)
 	}
 	if gap != nil {
-		c.Gap = "Only thoughts that name it were looked for, because " + gap.Error() + "."
+		c.HistoryNote = "Only thoughts that name it were looked for, because " + gap.Error() + "."
 	}
 	return c, nil
 }
@@ -130,7 +131,7 @@ func (l *linker) linkEdits(edits []git.Edit, c *Clues) (err error) {
 			c.FirstAt = append(c.FirstAt, File{From: lines[0], To: lines[1]})
 		}
 		if hash := cmp.Or(edit.Commit, uncommitted); l.git.IsCut(hash) {
-			c.Gap = fmt.Sprintf("This clone is shallow, and its history ends at %.7s. After `git fetch --unshallow`, earlier commits are looked at too.", hash)
+			c.HistoryNote = fmt.Sprintf("This clone is shallow, and its history ends at %.7s. After `git fetch --unshallow`, earlier commits are looked at too.", hash)
 		} else if len(targets) < maxEdits && !slices.Contains(targets, hash) {
 			targets = append(targets, hash)
 		}

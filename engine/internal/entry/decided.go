@@ -37,7 +37,7 @@ func (d *Decided) Has(seq int64) (has bool, err error) {
 	}
 	links, err := d.s.linksOf(e)
 	for _, link := range links {
-		if link.Type != store.Supersedes && (link.Type != store.About || e.Outcome == "") {
+		if link.Type != store.LinkSupersedes && (link.Type != store.LinkAbout || e.Outcome == "") {
 			continue
 		}
 		target, err := d.s.target(e, link.Target)

@@ -31,13 +31,13 @@ type Kind struct {
 var kinds = []Kind{
 	{Name: store.Thought, Title: "Thought", Reasoning: true, MayDecide: true, HasText: true, InSession: true, Links: reasoningLinks},
 	{Name: store.Step, Title: "Step", Reasoning: true, MayDecide: true, HasText: true, InSession: true, InWorkflow: true, Links: reasoningLinks},
-	{Name: store.Refusal, Title: "Refusal", HasText: true, InSession: true, InWorkflow: true, Links: []store.LinkType{store.Supersedes}},
+	{Name: store.Refusal, Title: "Refusal", HasText: true, InSession: true, InWorkflow: true, Links: []store.LinkType{store.LinkSupersedes}},
 	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, InSession: true, Links: reasoningLinks},
-	{Name: store.Linking, Title: "Link", InSession: true, Links: []store.LinkType{store.From, store.Supersedes}},
-	{Name: store.Erasure, Title: "Erasure", Links: []store.LinkType{store.Erases}},
+	{Name: store.Linking, Title: "Link", InSession: true, Links: []store.LinkType{store.LinkFrom, store.LinkSupersedes}},
+	{Name: store.Erasure, Title: "Erasure", Links: []store.LinkType{store.LinkErases}},
 }
 
-var reasoningLinks = []store.LinkType{store.Supersedes, store.About}
+var reasoningLinks = []store.LinkType{store.LinkSupersedes, store.LinkAbout}
 
 // KindOf looks a kind up. One that a later release added has only a title, so it is shown and has no other effect.
 func KindOf[Name ~string](name Name) Kind {

@@ -29,15 +29,15 @@ func (s *Snapshot) linksOf(e *store.Entry) ([]store.Link, error) {
 	incoming, err := s.linksTo(e)
 	links := slices.Clone(e.Links)
 	for _, in := range incoming {
-		if in.Type != store.From || in.Target != e.Seq {
+		if in.Type != store.LinkFrom || in.Target != e.Seq {
 			continue
 		}
 		linking, err := s.Entry(in.Seq)
 		if err != nil {
 			return nil, err
 		}
-		for _, uid := range linking.Linked(store.Supersedes) {
-			links = append(links, store.Link{Type: store.Supersedes, Target: uid})
+		for _, uid := range linking.Linked(store.LinkSupersedes) {
+			links = append(links, store.Link{Type: store.LinkSupersedes, Target: uid})
 		}
 	}
 	return links, err
@@ -59,7 +59,7 @@ func (s *Snapshot) target(e *store.Entry, uid store.ID) (*store.Entry, error) {
 // source returns the thought that a link starts from. That is the entry which holds the link, unless it names another.
 func (s *Snapshot) source(link store.Backlink) (*store.Entry, error) {
 	holder, err := s.Entry(link.Seq)
-	if from := holder.Linked(store.From); len(from) > 0 {
+	if from := holder.Linked(store.LinkFrom); len(from) > 0 {
 		if thought, err := s.target(holder, from[0]); thought != nil || err != nil {
 			return thought, err
 		}

@@ -34,13 +34,13 @@ func Record(e *store.Entry) record.Entry {
 // LinkField returns the field of a record that holds the targets of one type of link, or nil for an unknown type.
 func LinkField(e *record.Entry, t store.LinkType) *[]string {
 	switch t {
-	case store.Supersedes:
+	case store.LinkSupersedes:
 		return &e.Supersedes
-	case store.About:
+	case store.LinkAbout:
 		return &e.About
-	case store.From:
+	case store.LinkFrom:
 		return &e.From
-	case store.Erases:
+	case store.LinkErases:
 		return &e.Erases
 	}
 	return nil
@@ -62,11 +62,11 @@ func (s *Snapshot) Describe(e *store.Entry) (out record.Entry, err error) {
 		case err != nil:
 			return out, err
 		case target == nil:
-		case link.Type == store.From:
+		case link.Type == store.LinkFrom:
 			out.FromID = target.Seq
-		case link.Type == store.About:
+		case link.Type == store.LinkAbout:
 			out.AboutIDs = append(out.AboutIDs, target.Seq)
-		case link.Type == store.Supersedes && !slices.Contains(out.Replaces, target.Seq):
+		case link.Type == store.LinkSupersedes && !slices.Contains(out.Replaces, target.Seq):
 			if out.Replaces = append(out.Replaces, target.Seq); out.ReplacesIn == nil {
 				out.ReplacesIn = map[string]string{}
 			}

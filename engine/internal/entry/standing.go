@@ -65,7 +65,7 @@ func (s *Snapshot) SupersededBy(e *store.Entry) ([]int64, error) {
 	}
 	var direct, ofCopies []int64
 	for _, link := range links {
-		if link.Type != store.Supersedes {
+		if link.Type != store.LinkSupersedes {
 			continue
 		}
 		switch newer, err := s.source(link); {
@@ -93,7 +93,7 @@ func (s *Snapshot) SupersededBy(e *store.Entry) ([]int64, error) {
 func (s *Snapshot) reportsOn(e *store.Entry) (reports []*store.Entry, err error) {
 	links, err := s.linksTo(e)
 	for _, link := range links {
-		if link.Type != store.About || link.Seq == e.Seq || link.Target != e.Seq && e.Outcome != "" {
+		if link.Type != store.LinkAbout || link.Seq == e.Seq || link.Target != e.Seq && e.Outcome != "" {
 			continue
 		}
 		report, err := s.Entry(link.Seq)
@@ -126,7 +126,7 @@ func (s *Snapshot) reportsOnImplementation(choice *store.Entry) (reports []*stor
 			return nil, err
 		}
 		// Closing words such as "Done." recur in other workflows, so reports on copies do not count.
-		reports = append(reports, slices.DeleteFunc(more, func(r *store.Entry) bool { return !slices.Contains(r.Linked(store.About), steps[i].UID) })...)
+		reports = append(reports, slices.DeleteFunc(more, func(r *store.Entry) bool { return !slices.Contains(r.Linked(store.LinkAbout), steps[i].UID) })...)
 	}
 	return reports, err
 }
@@ -197,6 +197,21 @@ func (s *Snapshot) laterChoice(e *store.Entry) (int64, error) {
 	}
 	_, err := s.Entry(later) // for Describe, which names only entries that were read
 	return later, err
+}
+
+// EarlierChoices returns the choices that the step with this number replaced by going back on them, or by choosing again.
+func (s *Snapshot) EarlierChoices(seq int64) (earlier []int64, err error) {
+	e, err := s.Entry(seq)
+	if err != nil || e.Workflow.IsZero() {
+		return nil, err
+	}
+	steps, err := s.Steps(e.Workflow)
+	for choice, later := range workflow.ReplacedChoices(steps) {
+		if later == seq {
+			earlier = append(earlier, choice)
+		}
+	}
+	return earlier, err
 }
 
 // Conclusion returns, for a step, the entry that says what came of its workflow: what

@@ -12,8 +12,11 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// RuleTag makes a thought a rule.
-const RuleTag = "rule"
+// These tags make a thought a rule, or a question.
+const (
+	RuleTag     = "rule"
+	QuestionTag = "question"
+)
 
 // HasTag reports whether e has a tag, in any letter case.
 func HasTag(e *store.Entry, tag string) bool {

@@ -26,7 +26,7 @@ const (
 
 // Eraser erases for one caller.
 type Eraser struct {
-	Home    string
+	Dir     string
 	Journal *store.Journal
 	Index   *search.Index
 	View    entry.View
@@ -42,7 +42,7 @@ func (er *Eraser) Erase(ctx context.Context, q Request) (result Result, err erro
 		_, result, err = er.jobsFor(ctx, q)
 		return result, err
 	}
-	err = er.Journal.Exclusively(ctx, func() error {
+	err = er.Journal.WithEraseLock(ctx, func() error {
 		jobs, planned, err := er.jobsFor(ctx, q)
 		if result = planned; len(jobs) == 0 {
 			return err
@@ -55,7 +55,7 @@ func (er *Eraser) Erase(ctx context.Context, q Request) (result Result, err erro
 // jobsFor returns the jobs that were cut short, and then that of q, which it saves unless q is a dry run.
 // If what q names does not exist, it returns the earlier jobs together with that error.
 func (er *Eraser) jobsFor(ctx context.Context, q Request) (jobs []job, result Result, err error) {
-	if jobs, err = pendingJobs(er.Home); err != nil {
+	if jobs, err = pendingJobs(er.Dir); err != nil {
 		return nil, result, err
 	}
 	var own job
@@ -74,7 +74,7 @@ func (er *Eraser) jobsFor(ctx context.Context, q Request) (jobs []job, result Re
 	case planErr != nil || q.DryRun:
 		return nil, result, planErr
 	}
-	if err := own.save(er.Home, q); err != nil {
+	if err := own.save(er.Dir, q); err != nil {
 		return nil, result, err
 	}
 	return append(jobs, own), result, nil
@@ -131,7 +131,7 @@ func (er *Eraser) eraseBatch(tx *store.Tx, j *job, seqs []int64) (n int, err err
 		if err != nil {
 			return 0, err
 		}
-		size += len(strings.Join(e.Texts(), ""))
+		size += len(strings.Join(e.Prose(), ""))
 	}
 	return n, tx.Erase(seqs[:n], er.Author, er.Now())
 }

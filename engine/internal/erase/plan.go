@@ -17,7 +17,7 @@ import (
 
 const maxPreview = 10
 
-// Request is engine.Erasures, which describes the first fields.
+// Request is engine.EraseQuery, which describes the first fields.
 type Request struct {
 	IDs []string
 	scope.Filter
@@ -57,13 +57,13 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		if i < maxPreview {
 			result.Preview = append(result.Preview, fmt.Sprintf("#%d (%s, %s) %s", seq, plain.Line(e.ProjectName, 40), plain.Minute(e.Time()), entry.Gist(&e, 80)))
 		}
-		for _, text := range e.Texts() {
+		for _, text := range e.Prose() {
 			digest := store.Digest(text)
 			if looked[digest] {
 				continue
 			}
 			looked[digest] = true
-			others, err := s.Journal.Copies(digest, s.Scope.Visible())
+			others, err := s.Journal.SeqsWithText(digest, s.Scope.Visible())
 			if err != nil {
 				return j, result, err
 			}

@@ -9,8 +9,9 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// noted asks to erase those of the entries that were erased elsewhere which pass a test. A dry run adds those that it would have noted.
-func noted(more []int64, passes func(*store.Envelope) bool) erase.Request {
+// requestForNoted returns a request to erase the entries that were erased elsewhere and that pass the test.
+// more is the entries that a dry run would have recorded as such.
+func requestForNoted(more []int64, passes func(*store.Envelope) bool) erase.Request {
 	return erase.Request{Choose: func(s *entry.Snapshot) (seqs []int64, err error) {
 		all, err := s.Journal.ErasedElsewhere()
 		if err == nil && len(more) > 0 {
@@ -56,12 +57,12 @@ func (r *run) applyErasures(ctx context.Context) (err error) {
 	goes := func(e *store.Envelope) bool {
 		return e.Copied || r.Request.AcceptErasures && r.admission.Admits(e.Project)
 	}
-	q := noted(r.erasing, goes)
+	q := requestForNoted(r.erasing, goes)
 	q.DryRun = r.DryRun
 	if r.result.Erased, err = r.carryOut(ctx, q); err != nil || r.repeated {
 		return err
 	}
-	q = noted(r.erasing, func(e *store.Envelope) bool { return !goes(e) && r.admission.Admits(e.Project) })
+	q = requestForNoted(r.erasing, func(e *store.Envelope) bool { return !goes(e) && r.admission.Admits(e.Project) })
 	q.DryRun = true
 	waiting, err := r.Erase(ctx, q)
 	r.result.Waiting, r.result.WaitingPreview = waiting.Entries, waiting.Preview
@@ -70,7 +71,7 @@ func (r *run) applyErasures(ctx context.Context) (err error) {
 
 // AcceptErasures erases all that was erased elsewhere, or only says what that is.
 func (s *Syncer) AcceptErasures(ctx context.Context, dryRun bool) (erase.Result, error) {
-	q := noted(nil, func(*store.Envelope) bool { return true })
+	q := requestForNoted(nil, func(*store.Envelope) bool { return true })
 	q.DryRun = true
 	waiting, err := s.Erase(ctx, q)
 	if q.DryRun = false; err == nil && !dryRun {

@@ -138,7 +138,7 @@ func (f *folder) read(name string) (ingest.Parcel, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return f.importer.ReadParcel(file)
+	return f.guarded.ReadParcel(file)
 }
 
 // passOver deals with a file that is damaged or half copied. If it is this journal's own, and nothing
@@ -168,7 +168,7 @@ func (f *folder) hasAllOf(ctx context.Context, name string) (has bool, err error
 	if err != nil {
 		return false, err
 	}
-	err = f.importer.View(ctx, func(j *store.Reader) error {
+	err = f.guarded.View(ctx, func(j *store.Reader) error {
 		for _, m := range writtenUID().FindAllSubmatch(jsonl.UTF8(content), -1) {
 			if seq, err := j.Seq(store.IDOf(string(m[1]))); seq == 0 {
 				return err
@@ -221,7 +221,7 @@ func (f *folder) blank(ctx context.Context, name string, h *holding, gone *set) 
 			return err
 		}
 		var rewritten bytes.Buffer
-		err = f.importer.View(ctx, func(j *store.Reader) error {
+		err = f.guarded.View(ctx, func(j *store.Reader) error {
 			return jsonl.Read(bytes.NewReader(content), func(_ int, l *jsonl.Line, err error) error {
 				if err != nil {
 					return err
@@ -257,7 +257,7 @@ func (f *folder) blanked(j *store.Reader, seq int64, line record.Entry) (record.
 	if line.Erased = true; e.ProjectName == "" && line.ProjectID != "" {
 		line.Project, line.Remote = "", ""
 	}
-	return f.importer.Outgoing(line)
+	return f.guarded.Outgoing(line)
 }
 
 // deliver adds to the last file only while no commit can have taken it, since two branches that both add to one file conflict.
@@ -271,7 +271,7 @@ func (f *folder) deliver(p *parcel) (*holding, error) {
 		}
 	}
 	first := roaring.Or(&p.Texts.Bitmap, &p.Blanks.Bitmap).Minimum()
-	name := fmt.Sprintf("%s/%s-%08d-%s%s", f.own, f.importer.Now().UTC().Format(time.DateOnly), first, strings.ToLower(rand.Text()[:6]), fileSuffix)
+	name := fmt.Sprintf("%s/%s-%08d-%s%s", f.own, f.guarded.Now().UTC().Format(time.DateOnly), first, strings.ToLower(rand.Text()[:6]), fileSuffix)
 	h := new(holding)
 	if err := f.write(name, p.Bytes(), h); err != nil {
 		return nil, err

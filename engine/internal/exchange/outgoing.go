@@ -23,7 +23,7 @@ import (
 func (r *run) gone(ctx context.Context) (*set, error) {
 	gone := new(set)
 	gone.add(r.erasing...)
-	return gone, r.importer.View(ctx, func(j *store.Reader) error {
+	return gone, r.guarded.View(ctx, func(j *store.Reader) error {
 		erased, err := j.Seqs(store.Filter{Erased: true})
 		noted, notedErr := j.ErasedElsewhere()
 		gone.add(erased...)
@@ -51,7 +51,7 @@ func (r *run) due(ctx context.Context, gone *set) ([]int64, error) {
 func (r *run) choose(ctx context.Context, held *holding) error {
 	var fresh []int64
 	var size int64
-	err := r.importer.View(ctx, func(j *store.Reader) (err error) {
+	err := r.guarded.View(ctx, func(j *store.Reader) (err error) {
 		if size, err = j.Size(); err == nil {
 			fresh, err = j.Seqs(entry.OnlyShared(store.Filter{After: r.state.Looked, Projects: r.outgoing}))
 		}
@@ -66,7 +66,7 @@ func (r *run) choose(ctx context.Context, held *holding) error {
 		return e.Decision || e.Erased && (r.state.Chosen.has(e.Seq) || held.Texts.has(e.Seq) || held.Blanks.has(e.Seq))
 	}
 	for page := range slices.Chunk(fresh, entry.PageSize) {
-		err = cmp.Or(err, r.importer.View(ctx, func(j *store.Reader) error {
+		err = cmp.Or(err, r.guarded.View(ctx, func(j *store.Reader) error {
 			return r.chooseDecided(entry.NewDecided(entry.Whole(j), isDecision), page)
 		}))
 	}
@@ -149,7 +149,7 @@ func (r *run) send(ctx context.Context, seqs []int64, maxBytes int, deliver func
 	var delivering errgroup.Group
 	for len(seqs) > 0 {
 		p, projects := new(parcel), map[string]bool{}
-		err := r.importer.View(ctx, func(j *store.Reader) (err error) {
+		err := r.guarded.View(ctx, func(j *store.Reader) (err error) {
 			seqs, err = r.pack(j, seqs, p, maxBytes, projects)
 			return err
 		})
@@ -193,7 +193,7 @@ func (r *run) pack(j *store.Reader, seqs []int64, p *parcel, maxBytes int, proje
 			return nil, err
 		}
 		line.OfRepository, line.ProjectID = e.Project == own.ID, cmp.Or(r.onServer[e.Project], e.Project).String()
-		if err := p.add(&r.importer, e.Seq, line); err != nil {
+		if err := p.add(&r.guarded, e.Seq, line); err != nil {
 			r.noteTrouble(fmt.Errorf("#%d was not sent: %w", e.Seq, err))
 		} else if !line.Erased {
 			projects[e.ProjectName] = true

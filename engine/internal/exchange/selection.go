@@ -36,8 +36,8 @@ func (r *run) places() (places []project.Place) {
 // selectProjects works out which projects come in and which go out.
 func (r *run) selectProjects(ctx context.Context) (s selection, err error) {
 	places := r.places()
-	err = r.importer.View(ctx, func(j *store.Reader) (err error) {
-		if s.Merges, err = j.Merges(); err != nil {
+	err = r.guarded.View(ctx, func(j *store.Reader) (err error) {
+		if s.Merges, err = j.CountMerges(); err != nil {
 			return err
 		}
 		if r.admission, err = r.admit(j, places); err != nil {

@@ -110,7 +110,7 @@ func (s *Syncer) serveGrant(w http.ResponseWriter, req *http.Request, c scope.Ca
 			}
 			g.Projects = append(g.Projects, grantedProject{id.String(), p.Name, remote})
 		}
-		g.Merges, err = j.Merges()
+		g.Merges, err = j.CountMerges()
 		return err
 	})
 	if err == nil {
@@ -172,7 +172,7 @@ func (s *Syncer) addChange(p *parcel, records recorder, seq int64, visible []sto
 	j := records.journal
 	e, err := j.Entry(seq)
 	changed := []int64{seq}
-	for _, uid := range e.Linked(store.Erases) {
+	for _, uid := range e.Linked(store.LinkErases) {
 		target, seqErr := j.Seq(uid)
 		changed, err = append(changed, target), cmp.Or(err, seqErr)
 	}
@@ -210,7 +210,7 @@ func (s *Syncer) takeEntries(w http.ResponseWriter, req *http.Request, c scope.C
 	}
 	receipt, err := im.Receive(ctx, p, &ingest.Admission{Projects: c.Projects, ByToken: c.Projects != nil, Author: c.Author})
 	if err == nil && len(receipt.Blanks)+len(receipt.Erasing) > 0 {
-		_, err = s.carryOut(context.WithoutCancel(ctx), noted(nil, isCopy))
+		_, err = s.carryOut(context.WithoutCancel(ctx), requestForNoted(nil, isCopy))
 	}
 	if err = cmp.Or(err, im.View(ctx, locate)); err != nil {
 		return err

@@ -3,10 +3,8 @@ package exchange
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -23,7 +21,8 @@ type state struct {
 	// Chosen is the entries, up to the number Looked, that are selected to be sent.
 	Looked int64
 	Chosen set
-	// Received is the entries that came from other journals' files in a repository. Those are missing on some branches, which must not get them.
+	// Received is the entries that came from other journals' files in a repository. They are never sent back:
+	// such a file may be absent only because another branch is checked out.
 	Received set
 	// Holdings is what each file of a folder holds. A server has one, named "".
 	Holdings map[string]*holding
@@ -41,44 +40,6 @@ type holding struct {
 	Texts, Blanks set
 }
 
-// set is a set of entry numbers.
-type set struct{ roaring.Bitmap }
-
-func (s *set) add(seqs ...int64) {
-	for _, seq := range seqs {
-		s.Add(uint32(seq))
-	}
-}
-
-func (s *set) has(seq int64) bool { return s.Contains(uint32(seq)) }
-
-func (s *set) numbers() []int64 {
-	seqs := make([]int64, 0, s.GetCardinality())
-	for i := s.Iterator(); i.HasNext(); {
-		seqs = append(seqs, int64(i.Next()))
-	}
-	return seqs
-}
-
-func (s *set) MarshalText() ([]byte, error) {
-	if s.IsEmpty() {
-		return nil, nil
-	}
-	s.RunOptimize()
-	text, err := s.ToBase64()
-	return []byte(text), err
-}
-
-func (s *set) UnmarshalText(text []byte) error {
-	if len(text) == 0 {
-		return nil
-	}
-	if _, err := s.FromBase64(string(text)); err != nil {
-		return err
-	}
-	return s.Validate()
-}
-
 func (s *state) reset() {
 	*s = state{Mark: s.Mark, Received: s.Received, Holdings: map[string]*holding{}, saved: s.saved}
 }
@@ -90,35 +51,6 @@ func (s *state) held() *holding {
 		texts, blanks = append(texts, &h.Texts.Bitmap), append(blanks, &h.Blanks.Bitmap)
 	}
 	return &holding{Texts: set{*roaring.FastOr(texts...)}, Blanks: set{*roaring.FastOr(blanks...)}}
-}
-
-// markAt returns what tells a log that has this entry from any other log, and from itself after a restore to before that.
-func markAt(j *store.Reader, seq int64) (string, error) {
-	found, err := j.Envelopes(store.Filter{Seqs: []int64{seq}})
-	if len(found) == 0 {
-		return "", err
-	}
-	sum := sha256.Sum256(fmt.Append(nil, found[0].UID, found[0].Appended.UnixMicro()))
-	return fmt.Sprintf("%d-%x", seq, sum[:8]), nil
-}
-
-func currentMark(j *store.Reader) (string, error) {
-	size, err := j.Size()
-	if err != nil {
-		return "", err
-	}
-	return markAt(j, size)
-}
-
-// checkMark returns mismatch unless the log goes on from the one that gave the mark.
-func checkMark(j *store.Reader, mark string, mismatch error) error {
-	var seq int64
-	_, _ = fmt.Sscanf(mark, "%d-", &seq) // "" is the mark of an empty log, and any other text is of none
-	now, err := markAt(j, seq)
-	if err == nil && now != mark {
-		return mismatch
-	}
-	return err
 }
 
 var errRestored = errors.New("the journal was restored during this sync: run it again")
@@ -150,10 +82,10 @@ func (r *run) loadState(ctx context.Context) error {
 		}
 		return err
 	}
-	r.importer.View = func(ctx context.Context, read func(*store.Reader) error) error {
+	r.guarded.View = func(ctx context.Context, read func(*store.Reader) error) error {
 		return advance(r.Importer.View(ctx, func(j *store.Reader) error { return guard(j, func() error { return read(j) }) }))
 	}
-	r.importer.Update = func(ctx context.Context, write func(*store.Tx) error) error {
+	r.guarded.Update = func(ctx context.Context, write func(*store.Tx) error) error {
 		return advance(r.Importer.Update(ctx, func(tx *store.Tx) error { return guard(tx.Reader, func() error { return write(tx) }) }))
 	}
 	return err

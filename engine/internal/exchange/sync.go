@@ -66,10 +66,10 @@ type peer interface {
 type run struct {
 	*Syncer
 	Request
-	result   Result
-	importer ingest.Importer
-	target   target
-	state    *state
+	result  Result
+	guarded ingest.Importer // the Importer, with a check before each transaction that the journal was not restored
+	target  target
+	state   *state
 
 	// kept is the selection that an earlier sync was told to keep, if this one goes by it.
 	kept      *kept
@@ -117,8 +117,8 @@ func (r *run) start(ctx context.Context) error {
 			r.kept = earlier
 		}
 	}
-	r.result.Target, r.importer, r.warnedOf = r.target.name, r.Importer, map[store.ID]bool{}
-	r.importer.DryRun = r.DryRun
+	r.result.Target, r.guarded, r.warnedOf = r.target.name, r.Importer, map[store.ID]bool{}
+	r.guarded.DryRun = r.DryRun
 	var p peer = &folder{run: r}
 	if r.target.isURL {
 		p = client{r}
@@ -131,7 +131,7 @@ func (r *run) start(ctx context.Context) error {
 		r.result.Kept = true
 	}
 	if (earlier != nil || r.result.Kept) && !r.DryRun && ctx.Err() == nil {
-		err = cmp.Or(err, r.target.writeStatus(r.importer.Now(), cmp.Or(err, r.trouble)))
+		err = cmp.Or(err, r.target.writeStatus(r.guarded.Now(), cmp.Or(err, r.trouble)))
 	}
 	return err
 }
@@ -148,7 +148,7 @@ func (r *run) exchange(ctx context.Context, p peer) error {
 		r.state.reset()
 		err = r.pullAndPush(ctx, p)
 	}
-	r.result.Received = r.importer.Added
+	r.result.Received = r.guarded.Added
 	if errors.Is(err, errRestored) {
 		return err
 	}
@@ -173,7 +173,7 @@ func (r *run) pullAndPush(ctx context.Context, p peer) error {
 	if err := p.pull(ctx); err != nil {
 		return err
 	}
-	if r.importer.Added > 0 { // it may have brought a selected project
+	if r.guarded.Added > 0 { // it may have brought a selected project
 		now, err := r.selectProjects(ctx)
 		if err != nil {
 			return err
@@ -185,7 +185,7 @@ func (r *run) pullAndPush(ctx context.Context, p peer) error {
 
 // receive adds a parcel to the journal, and notes in h that the target has it. It returns the numbers of the entries that were new.
 func (r *run) receive(ctx context.Context, p ingest.Parcel, h *holding) (added []int64, err error) {
-	receipt, err := r.importer.Receive(ctx, p, &r.admission)
+	receipt, err := r.guarded.Receive(ctx, p, &r.admission)
 	if err != nil {
 		return nil, err
 	}

@@ -3,14 +3,10 @@
 package export
 
 import (
-	"cmp"
 	"context"
 	"io"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
-	"github.com/thinklog/thinklog/engine/internal/formats"
-	"github.com/thinklog/thinklog/engine/internal/jsonl"
-	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/trace"
@@ -81,48 +77,6 @@ func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error)
 	})
 }
 
-// Lines writes JSONL. A link that was added to a selected thought comes too, even if it is not selected itself.
-func (x *Exporter) Lines(ctx context.Context) error {
-	remotes := map[store.ID]string{}
-	write := func(e *store.Entry) (seq int64, err error) {
-		if _, known := remotes[e.Project]; !known {
-			err = x.View(ctx, func(s *entry.Snapshot) (err error) {
-				remotes[e.Project], err = project.Remote(s.Journal, e.Project)
-				return err
-			})
-		}
-		line := entry.Record(e)
-		line.Remote, x.Count = remotes[e.Project], x.Count+1
-		return e.Seq, cmp.Or(err, jsonl.Write(x.Out, line))
-	}
-	if err := each(ctx, x.View, x.target.Entries, (*store.Reader).Entries, write); err != nil {
-		return err
-	}
-	links := store.Filter{LinkedBy: store.From, Projects: x.target.Entries.Projects}
-	return each(ctx, x.View, links, (*store.Reader).Entries, func(link *store.Entry) (int64, error) {
-		if missing, err := x.lacks(ctx, link); !missing || err != nil {
-			return link.Seq, err
-		}
-		return write(link)
-	})
-}
-
-// lacks reports whether the selection has the thought that a link starts from, but not the link.
-func (x *Exporter) lacks(ctx context.Context, link *store.Entry) (missing bool, err error) {
-	err = x.View(ctx, func(s *entry.Snapshot) error {
-		if selected, err := x.selects(s, link.Seq); selected || err != nil {
-			return err
-		}
-		described, err := s.Describe(link)
-		if described.FromID == 0 || err != nil {
-			return err
-		}
-		missing, err = x.selects(s, described.FromID)
-		return err
-	})
-	return missing, err
-}
-
 func (x *Exporter) selects(s *entry.Snapshot, seq int64) (bool, error) {
 	f := x.target.Entries
 	if seq <= f.After || f.Before != 0 && seq >= f.Before {
@@ -130,80 +84,6 @@ func (x *Exporter) selects(s *entry.Snapshot, seq int64) (bool, error) {
 	}
 	found, err := s.Journal.Seqs(scope.Only(f, seq))
 	return len(found) > 0, err
-}
-
-// Document gives every trace to a document, which writes to Out.
-func (x *Exporter) Document(ctx context.Context, document formats.Writer) error {
-	err := x.eachTrace(ctx, func(t *record.Trace) error {
-		x.Count += len(t.Entries)
-		if err := x.markLeftOut(ctx, t); err != nil {
-			return err
-		}
-		return document.Write(t)
-	})
-	if err != nil {
-		return err
-	}
-	return document.Close()
-}
-
-// markLeftOut finds the entries that t refers to and that the document will not have.
-func (x *Exporter) markLeftOut(ctx context.Context, t *record.Trace) error {
-	t.LeftOut = map[int64]bool{}
-	for i := range t.Entries {
-		for seq := range t.Entries[i].UIDs {
-			t.LeftOut[seq] = true
-		}
-	}
-	for i := range t.Entries {
-		delete(t.LeftOut, t.Entries[i].ID)
-	}
-	if len(t.LeftOut) == 0 || x.target.Kind == record.OfWorkflow || x.target.Kind == record.OfThought {
-		return nil
-	}
-	return x.View(ctx, func(s *entry.Snapshot) error {
-		for seq := range t.LeftOut {
-			has, err := x.documentHas(s, seq)
-			if t.LeftOut[seq] = !has; err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// documentHas reports whether eachTrace comes to an entry, in a session or a filtered set.
-func (x *Exporter) documentHas(s *entry.Snapshot, seq int64) (bool, error) {
-	e, err := s.Entry(seq)
-	if err != nil {
-		return false, err
-	}
-	if x.target.Kind != "" || e.Workflow.IsZero() {
-		return x.selects(s, seq)
-	}
-	f := x.target.Entries
-	f.Workflow, f.Limit = e.Workflow, 1
-	found, err := s.Journal.Seqs(f)
-	return len(found) > 0, err
-}
-
-// Records writes decision records one after another, or if eachFile is set, gives each to that.
-func (x *Exporter) Records(ctx context.Context, eachFile func(name, text string) error) error {
-	records := &recordWriter{w: x.Out, eachFile: eachFile}
-	err := x.eachTrace(ctx, records.write)
-	x.Count = records.count
-	return err
-}
-
-// HasRecords reports whether Records would write any.
-func (x *Exporter) HasRecords(ctx context.Context) (has bool, err error) {
-	if kind := x.target.Kind; kind == record.OfWorkflow || kind == record.OfThought {
-		err = x.Records(ctx, func(_, _ string) error { return nil })
-		return x.Count > 0, err
-	}
-	f := x.target.Entries
-	f.Decisions, f.WithText, f.Newest = true, true, true
-	return x.exists(ctx, f)
 }
 
 func (x *Exporter) exists(ctx context.Context, f store.Filter) (exists bool, err error) {
@@ -214,27 +94,4 @@ func (x *Exporter) exists(ctx context.Context, f store.Filter) (exists bool, err
 		return err
 	})
 	return exists, err
-}
-
-type recordWriter struct {
-	w        io.Writer
-	eachFile func(name, text string) error
-	count    int
-}
-
-func (rw *recordWriter) write(t *record.Trace) (err error) {
-	for _, r := range formats.DecisionRecords(t) {
-		switch rw.count++; {
-		case rw.eachFile != nil:
-			err = rw.eachFile(r.Name, r.Text)
-		case rw.count > 1:
-			_, err = io.WriteString(rw.w, "\n"+r.Text)
-		default:
-			_, err = io.WriteString(rw.w, r.Text)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

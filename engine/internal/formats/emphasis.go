@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,31 +13,31 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// emphasisParser reads *, ** and ~~ as marks only where they stand around words. Thoughts are full of code
+// emphasisParser reads *, **, _ and ~~ as marks only where they are unlikely to be code. Thoughts are full of code
 // that is not set as code, and Markdown's own rules take characters out of __init__.py, 2**n and 10~20.
 // They also miss bold text in Chinese and Japanese, which have no spaces.
 type emphasisParser struct{}
 
-func (emphasisParser) Trigger() []byte { return []byte("*~") }
+func (emphasisParser) Trigger() []byte { return []byte("*_~") }
 
-func (p emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	before := block.PrecendingCharacter()
+func (emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	line, segment := block.PeekLine()
 	mark, length := line[0], 1
 	for length < len(line) && line[length] == mark {
 		length++
 	}
-	after := ' '
+	before, after := block.PrecendingCharacter(), ' '
 	if length < len(line) {
 		after, _ = utf8.DecodeRune(line[length:])
 	}
-	outside := func(r rune, punctuation string) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune(punctuation, r) || r > unicode.MaxASCII && (unicode.IsPunct(r) || length > 1 && !spaced(r))
-	}
-	opens := outside(before, `*~([{"'|:`) && !unicode.IsSpace(after) && !strings.ContainsRune(`/\),;`, after) && (after != '.' || length > 1)
-	closes := outside(after, `*~)]}"'|:;,.!?-/`) && !unicode.IsSpace(before) && !strings.ContainsRune(`\([`, before) && (before != '/' || length > 1 && after != '/')
-	if mark == '~' && length != 2 {
-		opens, closes = false, false
+	var opens, closes bool
+	switch {
+	case before == after && among(before, "\"'`"): // as in '*'
+	case mark == '_' && after == '*' && !bytes.HasPrefix(line[length:], []byte("**")): // as in test_*
+	case length == 1 && mark != '~':
+		opens, closes = italicAt(before, after)
+	case mark == '*' || mark == '~' && length == 2:
+		opens, closes = boldAt(before, after)
 	}
 	d := parser.NewDelimiter(opens, closes, length, mark, emphasisMark(mark))
 	d.Segment = segment.WithStop(segment.Start + length)
@@ -45,9 +46,27 @@ func (p emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) 
 	return d
 }
 
-// spaced reports whether r is a letter or digit of a script in which a mark has a space or punctuation on its outer side.
-func spaced(r rune) bool {
-	return !util.IsEastAsianWideRune(r) && !unicode.In(r, unicode.Thai, unicode.Symbol, unicode.Mark)
+func among(r rune, characters string) bool { return strings.ContainsRune(characters, r) }
+
+func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// italicAt says what a single mark can do between two characters. It is so common in code that it must stand around whole words.
+func italicAt(before, after rune) (opens, closes bool) {
+	apart := func(r rune, punctuation string) bool {
+		return unicode.IsSpace(r) || among(r, punctuation) || r > unicode.MaxASCII && unicode.IsPunct(r)
+	}
+	opens = apart(before, `*~|"[`) && (inWord(after) || among(after, "*~`[(\"“"))
+	closes = apart(after, `*~|"]):;,.!?-`) && (inWord(before) || among(before, "*~`])\"”.!?:。"))
+	return opens, closes
+}
+
+// boldAt is italicAt for a double mark. That may touch other text, except as a power or a pattern of paths does.
+func boldAt(before, after rune) (opens, closes bool) {
+	inSpacedWord := func(r rune) bool { return inWord(r) && !util.IsEastAsianWideRune(r) && !unicode.Is(unicode.Thai, r) }
+	power := inSpacedWord(before) && inSpacedWord(after) && (unicode.IsDigit(before) || unicode.IsDigit(after))
+	opens = !inSpacedWord(before) && !unicode.IsSpace(after) && !among(after, `\),;`) && (unicode.IsSpace(before) || !among(after, "/.:"))
+	closes = !unicode.IsSpace(before) && !among(before, `\/([{`) && !power && (!among(before, `"'-`) || !inWord(after))
+	return opens, closes
 }
 
 // emphasisMark makes the node for a pair of marks.

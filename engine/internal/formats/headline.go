@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/thought"
@@ -17,11 +18,14 @@ const (
 	shortestGist = 30
 )
 
+// notForReaders matches what an imported document's own readers never saw: comments, and the references of links.
+var notForReaders = lazy.Regexp(`(?m)<!--(?s:.*?)-->|^\[[^\]]+\]: +\S+$|(^|[\s(])\[([^\[\]]+)\]\[[^\[\]]*\]`)
+
 // Headline returns the title of an entry, if it starts with one, and its main point.
 func Headline(e *record.Entry) (title, gist string) {
 	line := func(markdown string) string {
 		start, _ := plain.Split(markdown, 8*headlineLimit) // links can be most of a text
-		return plain.Clip(textLine(start, shortestGist), headlineLimit)
+		return plain.Clip(textLine(notForReaders().ReplaceAllString(start, "$1$2"), shortestGist), headlineLimit)
 	}
 	if e.Status == workflow.Blocked && e.Issue != "" {
 		return "", line(e.Issue)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
@@ -37,12 +36,12 @@ func (m *markdownText) emphasize(mark string, n ast.Node) {
 	m.markup("")
 	first, _ := utf8.DecodeRune(m.out[start:])
 	last, _ := utf8.DecodeLastRune(m.out[start:])
-	if unicode.IsLetter(before) && util.IsPunctRune(first) {
+	if inWord(before) && util.IsPunctRune(first) {
 		m.out = slices.Insert(m.out, start-len(mark), ' ')
 	}
 	m.put(mark)
 	if next, ok := n.NextSibling().(*ast.Text); ok && util.IsPunctRune(last) {
-		if after, _ := utf8.DecodeRune(m.src.words(next)); unicode.IsLetter(after) {
+		if after, _ := utf8.DecodeRune(m.src.words(next)); inWord(after) {
 			m.put(" ")
 		}
 	}

@@ -18,6 +18,9 @@ func (tableFinder) Transform(paragraph *ast.Paragraph, reader text.Reader, pc pa
 	var hidden []*byte
 	for i := range lines.Len() {
 		row := bytes.TrimSpace(source[lines.At(i).Start:lines.At(i).Stop])
+		if last := len(row) - 1; bytes.HasSuffix(row, []byte(`\|`)) { // it would be taken for the row's closing bar
+			row[last], hidden = 'x', append(hidden, &row[last])
+		}
 		row = bytes.TrimPrefix(bytes.TrimSuffix(row, []byte("|")), []byte("|"))
 		if bytes.IndexByte(row, '|') < 0 && columns > 0 {
 			continue

@@ -12,7 +12,6 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 )
 
@@ -67,11 +66,28 @@ func (s source) words(n *ast.Text) []byte {
 	if bytes.IndexByte(written, '\\') < 0 {
 		return written
 	}
-	return escapedMark().ReplaceAll(written, []byte("$1$2"))
+	var shown []byte
+	for i, c := range written {
+		if c != '\\' || !s.escapes(n.Segment.Start+i) {
+			shown = append(shown, c)
+		}
+	}
+	return shown
 }
 
-// escapedMark matches a backslash before what could be markup. Any other belongs to the text, as in a regular expression or a Windows path.
-var escapedMark = lazy.Regexp(`(\\\\)|\\([*_~|#<>\[\]` + "`])")
+// escapes reports whether the backslash at an offset only keeps the next character from being markup.
+// That is so if every backslash in its word could. Otherwise the word is a regular expression or a Windows path.
+func (s source) escapes(at int) bool {
+	const farthest = 200
+	start := max(at-farthest, 0)
+	start += bytes.LastIndexAny(s[start:at], " \t\n") + 1
+	for i := start; i < min(at+farthest, len(s)) && s[i] > ' '; i++ {
+		if s[i] == '\\' && (i+1 == len(s) || strings.IndexByte("*_~|#<>[]`", s[i+1]) < 0) {
+			return false
+		}
+	}
+	return true
+}
 
 // ordinal returns the number that an item of a numbered list was given. If that is the list's first again, it counts on.
 func (s source) ordinal(item ast.Node, previous int) int {
@@ -93,7 +109,7 @@ func (s source) flat(n ast.Node) string {
 		if link, ok := n.(*ast.AutoLink); ok && entering {
 			b.Write(link.Label(s))
 		}
-		if link, ok := n.(*ast.Link); ok && looksLikeCall(link) {
+		if link, ok := n.(*ast.Link); ok && s.looksLikeCall(link) {
 			if l := s.link(n, true); entering {
 				b.WriteString(l.before)
 			} else {
@@ -111,23 +127,26 @@ func (s source) flat(n ast.Node) string {
 	return strings.ReplaceAll(b.String(), "\n", " ")
 }
 
-// looksLikeCall reports whether a link is more likely code, such as handlers[name](request): its target is no address or path.
-func looksLikeCall(n *ast.Link) bool {
+// looksLikeCall reports whether a link is more likely code, such as handlers[name](request): it follows a name, or its target is no address or path.
+func (s source) looksLikeCall(n *ast.Link) bool {
+	if at := n.Pos(); at > 0 && at < len(s) && (alphanumeric(s[at-1]) || s[at-1] == ')' || s[at-1] == ']') {
+		return true
+	}
 	return !bytes.ContainsAny(n.Destination, "/#") && !bytes.HasSuffix(n.Destination, []byte(".md"))
 }
 
 func breaksLine(t *ast.Text) bool { return t.SoftLineBreak() || t.HardLineBreak() }
 
-// code returns the lines of a code block, and its language. Anything else that follows the opening fence becomes the first line.
-func (s source) code(n ast.Node) (code, language string) {
-	code = string(n.Lines().Value(s))
+// code returns the lines of a code block, and its language. caption is all that follows the opening fence, if that is more than the language.
+func (s source) code(n ast.Node) (code, language, caption string) {
 	if fenced, ok := n.(*ast.FencedCodeBlock); ok && fenced.Info != nil {
-		info := string(fenced.Info.Segment.Value(s))
-		if language = strings.ToLower(info); strings.Trim(language, "abcdefghijklmnopqrstuvwxyz0123456789+-") != "" {
-			code, language = info+"\n"+code, ""
+		caption = string(fenced.Info.Segment.Value(s))
+		lower := strings.ToLower(caption)
+		if language = strings.TrimSuffix(lower, strings.TrimLeft(lower, "abcdefghijklmnopqrstuvwxyz0123456789+-#_")); language == lower {
+			caption = ""
 		}
 	}
-	return strings.TrimSuffix(code, "\n"), language
+	return strings.TrimSuffix(string(n.Lines().Value(s)), "\n"), language, caption
 }
 
 // link is a link, an image or a bare address. Images are only ever linked to.

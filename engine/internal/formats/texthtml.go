@@ -66,7 +66,11 @@ func (h *htmlText) node(n ast.Node) {
 	case *ast.ListItem:
 		h.element("<li>", n, "</li>\n")
 	case *ast.CodeBlock, *ast.FencedCodeBlock:
-		h.code(h.src.code(n))
+		code, language, caption := h.src.code(n)
+		if caption != "" {
+			h.WriteString("<p><code>" + template.HTMLEscapeString(caption) + "</code></p>\n")
+		}
+		h.code(code, language)
 	case *ast.ThematicBreak:
 		h.WriteString("<hr>\n")
 	case *ast.CodeSpan:

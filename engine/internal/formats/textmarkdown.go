@@ -79,7 +79,12 @@ func (m *markdownText) block(n ast.Node) {
 	case *ast.List:
 		m.list(n)
 	case *ast.CodeBlock, *ast.FencedCodeBlock:
-		m.code(m.src.code(n))
+		code, language, caption := m.src.code(n)
+		if caption != "" {
+			m.put(lineMarkdown(caption))
+			m.newline()
+		}
+		m.code(code, language)
 	case *ast.ThematicBreak:
 		m.put("***")
 	case *gfm.Table:

@@ -54,8 +54,8 @@ func textLine(markdown string, enough int) string {
 		case kind == ast.KindParagraph, kind == ast.KindTextBlock:
 			say(src.flat(n), " ")
 		case kind == ast.KindCodeBlock, kind == ast.KindFencedCodeBlock:
-			code, _ := src.code(n)
-			say(code, " ")
+			code, _, caption := src.code(n)
+			say(caption+" "+code, " ")
 		}
 		return ast.WalkContinue, nil
 	})

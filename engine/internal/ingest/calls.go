@@ -185,14 +185,14 @@ func (c *Call) replay(w *write.Writer) error {
 	}
 	for i, id := range named {
 		target, err := c.entryOf(w, id)
-		link := store.Link{Type: store.Supersedes, Target: target.UID}
+		link := store.Link{Type: store.LinkSupersedes, Target: target.UID}
 		switch {
 		case err != nil:
 			return err
 		case target.Seq == 0 || slices.Contains(e.Links, link):
 			continue
 		case i == 0:
-			link.Type, e.Outcome = store.About, c.Thought.Outcome
+			link.Type, e.Outcome = store.LinkAbout, c.Thought.Outcome
 		}
 		e.Links = append(e.Links, link)
 	}

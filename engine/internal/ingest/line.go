@@ -77,10 +77,10 @@ func (l *line) readLinks(e *record.Entry, kind entry.Kind, in *input.Checker) {
 			}
 		}
 	}
-	if len(l.Linked(store.From)) > 1 {
+	if len(l.Linked(store.LinkFrom)) > 1 {
 		in.Fail("link_from must have one uid")
 	}
-	if l.Linked(store.About) != nil {
+	if l.Linked(store.LinkAbout) != nil {
 		l.Outcome = e.Outcome
 	}
 	if l.Outcome != "" && !slices.Contains(record.Outcomes(), l.Outcome) {
@@ -131,7 +131,7 @@ func (l *line) checkText(in *input.Checker) {
 
 // size returns roughly how many bytes the line holds.
 func (l *line) size() (n int) {
-	for _, text := range l.Texts() {
+	for _, text := range l.Prose() {
 		n += len(text)
 	}
 	for _, value := range l.Unknown {

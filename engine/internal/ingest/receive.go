@@ -89,7 +89,7 @@ type destination struct {
 
 func (d *delivery) take(l *line) error {
 	if l.Kind == store.Erasure {
-		for _, uid := range l.Linked(store.Erases) {
+		for _, uid := range l.Linked(store.LinkErases) {
 			if err := d.noteErased(uid); err != nil {
 				return err
 			}
@@ -181,7 +181,8 @@ func (d *delivery) resolve(from origin) (to destination, err error) {
 	if to = (destination{found.ID, d.Admits(found.ID)}); err == nil && found.ID.IsZero() {
 		to, err = d.create(from)
 	}
-	// A folder can be copied into another codebase, which must not get what else that project writes. A fork keeps the name.
+	// If the folder was copied from another repository, that project's id must not become this one's, or its other entries
+	// would come here too. A fork is not a copy: its remote has the same name.
 	copied := from.ofRepository && from.remote != "" && !d.Repository.IsNamedLike(from.remote)
 	if err != nil || d.DryRun || copied || !to.admitted || !byID.ID.IsZero() || from.ID.IsZero() || from.ID == to.project {
 		return to, err
@@ -238,7 +239,7 @@ func (d *delivery) noteErased(uid store.ID) error {
 		return err
 	}
 	if seq != 0 && !e.Copied {
-		d.requests[e.Project] = append(d.requests[e.Project], store.Link{Type: store.Erases, Target: uid})
+		d.requests[e.Project] = append(d.requests[e.Project], store.Link{Type: store.LinkErases, Target: uid})
 	}
 	return d.tx.NoteErasedElsewhere(uid)
 }

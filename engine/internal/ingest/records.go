@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
@@ -120,7 +121,7 @@ func (b *batch) addRecord(r *adr) error {
 	}
 	e := &store.Entry{Body: store.Body{Thought: r.Text, Tags: []string{recordTag, r.Status}, Decision: r.Status != document.Proposed, Claimed: r.Date}}
 	if !e.Decision {
-		e.Tags = append(e.Tags, "question")
+		e.Tags = append(e.Tags, entry.QuestionTag)
 	}
 	original, unchanged, err := b.exportedFrom(v.w.Scope, r.Origin)
 	if r.entry, r.isOwn = original, unchanged; err != nil || unchanged {
@@ -131,7 +132,7 @@ func (b *batch) addRecord(r *adr) error {
 	}
 	for _, old := range r.replaces {
 		if old.entry != nil && old.entry.Project == v.w.Scope.Here.ID {
-			e.Links = append(e.Links, store.Link{Type: store.Supersedes, Target: old.entry.UID})
+			e.Links = append(e.Links, store.Link{Type: store.LinkSupersedes, Target: old.entry.UID})
 		}
 	}
 	r.entry, err = v.put("", e)
@@ -140,7 +141,7 @@ func (b *batch) addRecord(r *adr) error {
 		return err
 	}
 	return v.append(&store.Entry{
-		Envelope: store.Envelope{Links: []store.Link{{Type: store.About, Target: e.UID}}, Outcome: outcome},
+		Envelope: store.Envelope{Links: []store.Link{{Type: store.LinkAbout, Target: e.UID}}, Outcome: outcome},
 		Body:     store.Body{Thought: fmt.Sprintf("The record %s is marked %s.", r.name, r.Status), Claimed: e.Claimed},
 	})
 }
@@ -148,7 +149,7 @@ func (b *batch) addRecord(r *adr) error {
 // linkRecord adds the links that the record's entry could not have, because it was written before what it replaces.
 func (b *batch) linkRecord(r *adr) error {
 	for _, old := range r.replaces {
-		if b.DryRun || old.isOwn && r.isOwn || old.entry == nil || r.entry == nil || slices.Contains(r.entry.Linked(store.Supersedes), old.entry.UID) {
+		if b.DryRun || old.isOwn && r.isOwn || old.entry == nil || r.entry == nil || slices.Contains(r.entry.Linked(store.LinkSupersedes), old.entry.UID) {
 			continue
 		}
 		c := r.caller
@@ -191,14 +192,14 @@ func (b *batch) exportedFrom(s *scope.Scope, o document.Origin) (original *store
 		if !e.Decision {
 			continue
 		}
-		texts := e.Texts()
+		texts := e.Prose()
 		if !e.Workflow.IsZero() {
 			steps, err := b.r.Entries(store.Filter{Workflow: e.Workflow})
 			if err != nil {
 				return nil, false, err
 			}
 			for _, step := range steps {
-				if texts = append(texts, step.Texts()...); step.Erased && e.Seq == o.Number { // what it said must not come back
+				if texts = append(texts, step.Prose()...); step.Erased && e.Seq == o.Number { // what it said must not come back
 					return original, true, nil
 				}
 			}

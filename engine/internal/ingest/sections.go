@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/store"
@@ -26,7 +27,7 @@ func (b *batch) addSections(s *source, changed time.Time) error {
 	}
 	tags := []string{"note"}
 	if document.HasRules(s.path) {
-		tags = []string{"rule"}
+		tags = []string{entry.RuleTag}
 	}
 	gone := maps.Clone(v.latest)
 	for _, text := range texts {

@@ -163,7 +163,7 @@ func (v *versions) put(part string, e *store.Entry) (*store.Entry, error) {
 		return nil, errors.Join(err, v.offer(e.UID, e.Claimed, true, 0, nil))
 	}
 	if before != nil {
-		e.Links = append(e.Links, store.Link{Type: store.Supersedes, Target: before.UID})
+		e.Links = append(e.Links, store.Link{Type: store.LinkSupersedes, Target: before.UID})
 		e.Claimed = latest(e.Claimed, before.Time())
 	}
 	return e, v.offer(e.UID, e.Claimed, false, in.Redacted(), func() error { return v.append(e) })

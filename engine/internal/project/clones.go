@@ -96,7 +96,7 @@ func Namesakes(r *store.Reader, p Place, except store.ID) (found []store.Project
 	if p.Remote == "" {
 		return nil, nil
 	}
-	projects, err := r.ProjectNames()
+	projects, err := r.AllProjects()
 	for _, other := range projects {
 		keys, err := r.KeysOfProject(other.ID)
 		if err != nil {

@@ -102,7 +102,7 @@ func valuesOf(keys []store.ProjectKey, kind string) (values []string) {
 // withRemote returns a project, other than except, whose remote has one of these common forms, or the zero Project.
 // It reads every project's keys, since the first release and its exports have each remote as it was written.
 func withRemote(r *store.Reader, except store.ID, forms ...string) (store.Project, error) {
-	projects, err := r.ProjectNames()
+	projects, err := r.AllProjects()
 	for _, p := range projects {
 		keys, err := r.KeysOfProject(p.ID)
 		fits := slices.ContainsFunc(valuesOf(keys, remoteKey), func(remote string) bool { return slices.Contains(forms, commonForm(remote)) })

@@ -89,8 +89,8 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 	return nil
 }
 
-// addAbove adds the ends of the chains that replace a hit. If there is room, it also adds the links
-// between that are strong matches themselves. The same goes for a replacement that is only guessed and does not match.
+// addAbove adds the entries that finally replace a hit. If there is room, it also adds the replacements
+// in between that match strongly, and a guessed replacement that does not match.
 func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 	hasRoom := func() bool { return len(a.hits)+waiting < a.limit }
 	if _, matches := a.matches[hit.Later]; hit.Later != 0 && (matches || hasRoom()) {

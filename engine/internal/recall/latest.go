@@ -8,11 +8,6 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// The tags that give a thought a meaning of its own.
-const (
-	questionTag = "question"
-)
-
 // maxPassed bounds how far back a list looks for entries that belong in it.
 const maxPassed = 5000
 
@@ -36,7 +31,7 @@ func (r *Reader) eachLatest(f store.Filter, firstPage int, visit func(*store.Ent
 			for i := range page {
 				r.Remember(&page[i])
 				// Reports such as "It failed." are the same in words only.
-				if digest := store.Digest(entry.Document(&page[i]).Text); !seen[digest] || f.LinkedBy != "" {
+				if digest := store.Digest(entry.Document(&page[i]).Text); !seen[digest] || f.HasLink != "" {
 					seen[digest] = true
 					if more, err := visit(&page[i]); !more || err != nil {
 						return err
@@ -83,13 +78,13 @@ func ruleHolds(st entry.Standing) bool {
 }
 
 func (r *Reader) openQuestions(f store.Filter, n int) ([]*store.Entry, error) {
-	f.Tag = questionTag
+	f.Tag = entry.QuestionTag
 	return r.latest(f, n, func(st entry.Standing) bool { return len(st.SupersededBy)+len(st.ReportedIn) == 0 })
 }
 
 // deadEnds returns the thoughts that failed or were retracted, in the order of the reports that say so. f applies to those reports.
 func (r *Reader) deadEnds(f store.Filter, n int) (found []*store.Entry, err error) {
-	f.LinkedBy, f.WithText = store.About, false // an erased report keeps its outcome
+	f.HasLink, f.WithText = store.LinkAbout, false // an erased report keeps its outcome
 	err = r.eachLatest(f, 2*n, func(report *store.Entry) (bool, error) {
 		if !(entry.Standing{Outcome: report.Outcome}).DeadEnd() {
 			return true, nil

@@ -68,7 +68,7 @@ func (r *Reader) readQuestion(text string) (q question, err error) {
 		return q, nil
 	}
 	q.period, _ = timestamp.FindPeriod(text, r.Scope.Now.Local())
-	projects, err := r.Journal.ProjectNames()
+	projects, err := r.Journal.AllProjects()
 	for _, p := range projects {
 		if len(p.Name) > len(q.project.Name) && p.Name != project.Unfiled && r.Scope.Sees(p.ID) && names(text, p.Name) {
 			q.project = p

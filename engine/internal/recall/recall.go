@@ -27,7 +27,7 @@ import (
 const (
 	defaultLimit = 10
 	maxLimit     = 50
-	deepLimit    = 200
+	pagingLimit  = 200
 	maxOpen      = 10 // workflows that are listed
 )
 
@@ -37,7 +37,7 @@ type Query struct {
 	Limit int
 	Scope string
 	scope.Filter
-	DecisionsOnly, Deep bool
+	DecisionsOnly, ForPaging bool
 }
 
 // Check cleans the query, and fills in its limit.
@@ -49,8 +49,8 @@ func (q *Query) Check(in *input.Checker) {
 	if q.Limit < 0 || q.Limit > maxLimit {
 		in.Fail("limit is %d: send a number from 1 to %d", q.Limit, maxLimit)
 	}
-	if q.Limit = cmp.Or(q.Limit, defaultLimit); q.Deep {
-		q.Limit = deepLimit
+	if q.Limit = cmp.Or(q.Limit, defaultLimit); q.ForPaging {
+		q.Limit = pagingLimit
 	}
 	if !slices.Contains([]string{"", "all", "project", "session"}, q.Scope) {
 		in.Fail("scope must be one of: all, project, session")
@@ -59,14 +59,14 @@ func (q *Query) Check(in *input.Checker) {
 
 // Result is engine.Recalled, which describes the fields.
 type Result struct {
-	Query     string
-	Hits      []Hit
-	More      bool
-	Missing   int64
-	WordsOnly bool
-	Project   string
-	Open      []trace.Workflow
-	Gap       string
+	Query       string
+	Hits        []Hit
+	More        bool
+	Missing     int64
+	WordsOnly   bool
+	Project     string
+	Open        []trace.Workflow
+	HistoryNote string
 	Setting
 }
 

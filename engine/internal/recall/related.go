@@ -27,7 +27,7 @@ type Precedent struct {
 func (r *Reader) RelateThought(e *store.Entry) (related []Precedent, mayReplace *store.Entry, err error) {
 	f := scope.ForIndex(store.Filter{Projects: r.Scope.Visible()})
 	f.NotSession = e.Session.String()
-	alike, err := r.similar((*search.Searcher).Related, entry.Document(e), f, func(other *store.Entry, l search.Likeness) bool {
+	alike, err := r.similar((*search.Searcher).SimilarByMeaning, entry.Document(e), f, func(other *store.Entry, l search.Likeness) bool {
 		return l.Strong || l.Plausible && other.Decision && e.Decision && subject.Same(r.subjectOf(e), r.subjectOf(other))
 	})
 	if err != nil {
@@ -106,7 +106,7 @@ func (r *Reader) deadEndsLike(e *store.Entry) (failed []*store.Entry, err error)
 	if recent, err := r.deadEnds(here, 1); len(recent) == 0 {
 		return nil, err
 	}
-	alike, err := r.similar((*search.Searcher).Related, entry.Document(e), scope.ForIndex(here), func(_ *store.Entry, l search.Likeness) bool { return l.Plausible })
+	alike, err := r.similar((*search.Searcher).SimilarByMeaning, entry.Document(e), scope.ForIndex(here), func(_ *store.Entry, l search.Likeness) bool { return l.Plausible })
 	for _, old := range alike {
 		if st, err := r.Standing(old); err != nil {
 			return nil, err
@@ -127,7 +127,7 @@ func (r *Reader) RelateWorkflow(last *store.Entry) ([]Precedent, error) {
 	for _, text := range []string{first.Request, last.Thought} {
 		for _, decisions := range []bool{true, false} {
 			f := scope.ForIndex(store.Filter{Projects: r.Scope.Visible(), Decisions: decisions})
-			found, err := r.similar((*search.Searcher).Related, search.Document{Seq: last.Seq, Text: text}, f, func(e *store.Entry, l search.Likeness) bool {
+			found, err := r.similar((*search.Searcher).SimilarByMeaning, search.Document{Seq: last.Seq, Text: text}, f, func(e *store.Entry, l search.Likeness) bool {
 				return l.Plausible && e.Workflow != last.Workflow
 			})
 			for i := 0; i < len(found) && err == nil; i++ {

@@ -56,7 +56,7 @@ func (r *Reader) answer(q Query, asked question, f store.Filter, sessions []stor
 		ask.Session = sessions[0].String()
 	}
 	for _, home := range homes {
-		ask.First = append(ask.First, home.ID.String())
+		ask.FirstProjects = append(ask.FirstProjects, home.ID.String())
 	}
 	found, err = r.index.Search(r.document, ask)
 	found.Hits = append(asHits(listed), found.Hits...)
@@ -73,7 +73,7 @@ func asHits(entries []*store.Entry) (hits []search.Hit) {
 // candidates is how many similar entries are read to find the few that are named.
 const candidates = 8
 
-// finder is search.Searcher's Similar, which goes by words, or its Related, which also goes by meaning.
+// finder is search.Searcher's Similar, which goes by words, or its SimilarByMeaning, which also goes by meaning.
 type finder func(*search.Searcher, search.Loader, search.Document, search.Filter, int) ([]search.Likeness, error)
 
 // similar returns the entries that are like to and that keep accepts, the most alike first.

@@ -32,7 +32,7 @@ func (r *Reader) Why(q Query) (out Result, err error) {
 	if err != nil {
 		return out, err
 	}
-	out.Subject, out.Gap = &Subject{Clues: clues}, clues.Gap
+	out.Subject, out.HistoryNote = &Subject{Clues: clues}, clues.HistoryNote
 	found, more, err := r.behind(out.Subject, entry.OnlyRecallable(f), 2*q.Limit)
 	if err != nil {
 		return out, err

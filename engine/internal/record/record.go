@@ -58,7 +58,7 @@ type Entry struct {
 	// Unknown holds the fields that a later release wrote, by name. Only JSONL has them.
 	Unknown map[string]json.RawMessage `json:"-"`
 
-	// These are worked out from the entry and its place in this journal, and are not exported.
+	// These are worked out from the entry and its place in this journal, and a JSONL export leaves them out.
 	FilesInText  []string `json:"files_in_text,omitempty"` // the paths that its texts name
 	Imported     bool     `json:"imported,omitempty"`
 	Copied       bool     `json:"copied,omitempty"` // from another journal

@@ -31,7 +31,6 @@ func needsKindLabel(e *record.Entry) bool {
 	return kind.Reasoning && !kind.InWorkflow && kind.Name != store.Thought
 }
 
-// outcomeLabel says what came of a thought, and where that was said.
 // credit names, after a separator, the author of an entry that was copied from another journal.
 // Whoever sent the entry chose that name, so only what a name needs is kept of it.
 func credit(separator string, copied bool, author string) string {
@@ -47,6 +46,7 @@ func credit(separator string, copied bool, author string) string {
 	return separator + "by " + name
 }
 
+// outcomeLabel says what came of a thought, and where that was said.
 func outcomeLabel(outcome string, in int64) string { return fmt.Sprintf("%s: #%d", outcome, in) }
 
 func aboutLabel(e *record.Entry) string {

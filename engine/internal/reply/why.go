@@ -23,8 +23,8 @@ func whyIntro(r recall.Result) string {
 			intro += "\nIt is not committed yet."
 		}
 	}
-	if r.Gap != "" {
-		intro += "\n" + plain.Line(r.Gap, 500)
+	if r.HistoryNote != "" {
+		intro += "\n" + plain.Line(r.HistoryNote, 500)
 	}
 	switch {
 	case len(r.Hits) > 0:

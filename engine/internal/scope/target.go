@@ -48,7 +48,7 @@ func (s *Scope) Number(r *store.Reader, id ID) (int64, error) {
 		return id.Seq, nil
 	}
 	padded := func(digit string) store.ID { return store.IDOf(id.digits + strings.Repeat(digit, 32-len(id.digits))) }
-	found, err := r.SeqsBetween(padded("0"), padded("f"), s.Visible(), 2)
+	found, err := r.SeqsByUID(padded("0"), padded("f"), s.Visible(), 2)
 	switch {
 	case err != nil:
 		return 0, err

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
-	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
@@ -21,19 +20,19 @@ type follower struct {
 }
 
 // Follow is engine.Follow. It holds no snapshot while it waits, or while use runs.
-func Follow(ctx context.Context, view entry.View, f scope.Filter, use func(e record.Entry, gist string) error) error {
+func Follow(ctx context.Context, view entry.View, f scope.Filter, use func(record.Entry) error) error {
 	at := follower{filter: f}
 	for {
-		var page []store.Entry
-		var described []record.Entry
-		err := view(ctx, func(s *entry.Snapshot) (err error) {
-			if page, err = at.next(s); err == nil {
-				described, err = s.DescribeAll(page)
+		var page []record.Entry
+		err := view(ctx, func(s *entry.Snapshot) error {
+			found, err := at.next(s)
+			if err == nil {
+				page, err = s.DescribeAll(found)
 			}
 			return err
 		})
 		for i := 0; i < len(page) && err == nil; i++ {
-			err = use(described[i], entry.Gist(&page[i], input.MaxName))
+			err = use(page[i])
 		}
 		if err != nil && ctx.Err() == nil {
 			return err

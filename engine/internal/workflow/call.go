@@ -65,5 +65,5 @@ func (c *Call) Body() store.Body {
 // made reports whether a call just like this one made the step e.
 func (c *Call) made(e *store.Entry) bool {
 	body := c.Body()
-	return c.transition(e.Status, e.Due) == e.Transition && slices.Equal(body.Texts(), e.Texts())
+	return c.transition(e.Status, e.Due) == e.Transition && slices.Equal(body.Prose(), e.Prose())
 }

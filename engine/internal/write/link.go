@@ -41,10 +41,10 @@ func (w *Writer) Supersede(old, newer int64) (out Written, err error) {
 // link appends an entry with those links from the thought to what it replaces that the journal lacks.
 func (w *Writer) link(s *entry.Snapshot, t *Written) error {
 	described, err := s.Describe(&t.Entry)
-	links := []store.Link{{Type: store.From, Target: t.UID}}
+	links := []store.Link{{Type: store.LinkFrom, Target: t.UID}}
 	for _, old := range t.Replaced {
 		if !slices.Contains(described.Replaces, old.Seq) {
-			links = append(links, store.Link{Type: store.Supersedes, Target: old.UID})
+			links = append(links, store.Link{Type: store.LinkSupersedes, Target: old.UID})
 		}
 	}
 	if err != nil || len(links) == 1 {
@@ -70,15 +70,15 @@ func (w *Writer) resend(t *Written, copies store.Filter) error {
 	}
 	addsMore := slices.ContainsFunc(t.Tags, func(tag string) bool { return !slices.Contains(recorded.Tags, tag) }) ||
 		slices.ContainsFunc(t.Files, func(file string) bool { return !slices.Contains(recorded.Files, file) }) ||
-		t.About.Seq != 0 && (t.Outcome != recorded.Outcome || !slices.Contains(recorded.Linked(store.About), t.About.UID))
+		t.About.Seq != 0 && (t.Outcome != recorded.Outcome || !slices.Contains(recorded.Linked(store.LinkAbout), t.About.UID))
 	// Words such as "Reverted." that replaced something before are now said of something new.
-	saidAnew := recorded.Linked(store.Supersedes) != nil && slices.ContainsFunc(t.Replaced, func(old store.Entry) bool { return old.Seq > recorded.Seq })
+	saidAnew := recorded.Linked(store.LinkSupersedes) != nil && slices.ContainsFunc(t.Replaced, func(old store.Entry) bool { return old.Seq > recorded.Seq })
 	if len(t.Replaced) > 0 && !addsMore && !saidAnew {
 		t.Entry, t.Resent = *recorded, true
 		return w.link(s, t)
 	}
 	if t.Decision {
-		t.Links, t.Replaced = append(t.Links, store.Link{Type: store.Supersedes, Target: recorded.UID}), append(t.Replaced, *recorded)
+		t.Links, t.Replaced = append(t.Links, store.Link{Type: store.LinkSupersedes, Target: recorded.UID}), append(t.Replaced, *recorded)
 	}
 	return nil
 }

@@ -112,11 +112,11 @@ func (w *Writer) resolveLinks(t Thought, out *Written) (err error) {
 		if err != nil {
 			return err
 		}
-		out.Links, out.Replaced = append(out.Links, store.Link{Type: store.Supersedes, Target: old.UID}), append(out.Replaced, old)
+		out.Links, out.Replaced = append(out.Links, store.Link{Type: store.LinkSupersedes, Target: old.UID}), append(out.Replaced, old)
 	}
 	if t.About != 0 {
 		out.About, err = w.linkTarget("about", t.About)
-		out.Links = append(out.Links, store.Link{Type: store.About, Target: out.About.UID})
+		out.Links = append(out.Links, store.Link{Type: store.LinkAbout, Target: out.About.UID})
 	}
 	return err
 }

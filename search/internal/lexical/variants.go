@@ -75,7 +75,7 @@ func (c *corpus) addVariants(t *Term, how *method, taken map[string]bool) error 
 	for i := range c.readers {
 		if r := &c.readers[i]; !r.skipped {
 			how.find(r.Words, t.Word, func(word []byte) {
-				if !found[string(word)] {
+				if !found[string(word)] { // looking it up allocates nothing, and storing it does
 					found[string(word)] = true
 				}
 			})
@@ -123,7 +123,7 @@ func findPrefix(words []byte, word string, found func([]byte)) {
 // shortHash is the fewest digits to which git shortens a commit's hash.
 const shortHash = 7
 
-// findShortHash offers each start of a hash. It does not look at words, which leaves out a start that has only digits.
+// findShortHash offers each prefix of a hash that git might print. It ignores the list of words, which has none made only of digits.
 func findShortHash(_ []byte, word string, found func([]byte)) {
 	if strings.Trim(word, "0123456789abcdef") == "" {
 		for n := shortHash; n < len(word); n++ {

@@ -64,7 +64,7 @@ func (d *Database) Read(ctx context.Context, read func(*conn.Conn) error) error 
 			return err
 		}
 		defer c.Rollback()
-		if err := CheckFormat(c, false); err != nil {
+		if err := checkFormat(c, false); err != nil {
 			return err
 		}
 		return read(c)
@@ -81,7 +81,7 @@ func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.
 		if opened := *d.opened.Load(); opened.After(since) {
 			since = opened
 		}
-		if err := Retry(ctx, since.Add(Patience), func() error { return c.Exec("BEGIN IMMEDIATE") }); err != nil {
+		if err := retry(ctx, since.Add(patience), func() error { return c.Exec("BEGIN IMMEDIATE") }); err != nil {
 			return err
 		}
 		committed := false
@@ -100,7 +100,7 @@ func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.
 			return err
 		}
 		if committed, d.commits = true, d.commits+1; d.commits%32 == 0 {
-			LimitWAL(c, d.path)
+			limitWAL(c, d.path)
 		}
 		return nil
 	})
@@ -170,7 +170,7 @@ func (d *Database) connect(ctx context.Context, pool *conn.Pool) (file *File, c 
 		c.Close()
 	}
 	if c, err = connect(ctx, d.file.DB); err == nil && pool == &d.writer {
-		if err = LeaveWaitingToRetry(c); err != nil {
+		if err = leaveWaitingToRetry(c); err != nil {
 			c.Close()
 		}
 	}

@@ -15,7 +15,7 @@ type driver struct {
 	statements map[string]*sql.Stmt
 }
 
-// maxStatements bounds the prepared statements of a connection; filters make many.
+// maxStatements is how many prepared statements a connection keeps past a rollback, which ends every read. Filters make many.
 const maxStatements = 200
 
 func connect(ctx context.Context, db *sql.DB) (*conn.Conn, error) {

@@ -147,7 +147,7 @@ func (f *File) CheckWritable(ctx context.Context, c *conn.Conn) error {
 	if err := f.Check(ctx); err != nil {
 		return err
 	}
-	return CheckFormat(c, true)
+	return checkFormat(c, true)
 }
 
 // Close closes the idle connections of the pools, and releases the file.

@@ -95,8 +95,8 @@ func readFormat(c *conn.Conn, write bool) (int, error) {
 	return migrated, nil
 }
 
-// CheckFormat fails if another process has changed the journal to a format that this release may not read, or write.
-func CheckFormat(c *conn.Conn, write bool) error {
+// checkFormat fails if another process has changed the journal to a format that this release may not read, or write.
+func checkFormat(c *conn.Conn, write bool) error {
 	_, err := readFormat(c, write)
 	return err
 }

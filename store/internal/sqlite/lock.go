@@ -32,8 +32,8 @@ func withLock(ctx context.Context, journal, name string, do func() error) error 
 		if locked {
 			break
 		}
-		if info, err := os.Stat(lock.Path()); time.Since(start) > Patience && (err != nil || time.Since(info.ModTime()).Abs() > Patience) {
-			return fmt.Errorf("%w (%s)", errBusy, Patience)
+		if info, err := os.Stat(lock.Path()); time.Since(start) > patience && (err != nil || time.Since(info.ModTime()).Abs() > patience) {
+			return fmt.Errorf("%w (%s)", errBusy, patience)
 		}
 		select {
 		case <-ctx.Done():

@@ -111,9 +111,9 @@ func adoptCopy(ctx context.Context, path string) error {
 // enableWAL waits a little for other connections, since it needs the file to itself.
 func enableWAL(ctx context.Context, path string) error {
 	return withConn(ctx, uri(path, readWrite), func(c *conn.Conn) error {
-		if err := LeaveWaitingToRetry(c); err != nil {
+		if err := leaveWaitingToRetry(c); err != nil {
 			return err
 		}
-		return Retry(ctx, time.Now().Add(Patience/2), func() error { return c.Exec("PRAGMA journal_mode = WAL") })
+		return retry(ctx, time.Now().Add(patience/2), func() error { return c.Exec("PRAGMA journal_mode = WAL") })
 	})
 }

@@ -81,7 +81,7 @@ func replace(ctx context.Context, path, draft, kept string) (string, error) {
 // of the change or none. The copy is made under the same lock, so it has every write that was acknowledged.
 func replacePages(ctx context.Context, path, draft, kept string) error {
 	return withConn(ctx, uri(path, readWrite), func(c *conn.Conn) error {
-		if err := LeaveWaitingToRetry(c); err != nil {
+		if err := leaveWaitingToRetry(c); err != nil {
 			return err
 		}
 		err := driverOf(c).conn.Raw(func(driverConn any) error {
@@ -91,7 +91,7 @@ func replacePages(ctx context.Context, path, draft, kept string) error {
 			if err != nil {
 				return err
 			}
-			err = Retry(ctx, time.Now().Add(Patience), func() error {
+			err = retry(ctx, time.Now().Add(patience), func() error {
 				_, err := restore.Step(0) // takes the write lock, and copies nothing
 				return err
 			})
@@ -107,7 +107,7 @@ func replacePages(ctx context.Context, path, draft, kept string) error {
 			return err
 		})
 		if err == nil {
-			LimitWAL(c, path)
+			limitWAL(c, path)
 		}
 		return err
 	})

@@ -18,10 +18,10 @@ import (
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
-// Patience bounds every wait for another process that shows no sign of life.
-const Patience = 10 * time.Second
+// patience bounds every wait for another process that shows no sign of life.
+const patience = 10 * time.Second
 
-// RetryInterval is the longest that Retry sleeps between two tries.
+// RetryInterval is the longest that retry sleeps between two tries.
 const RetryInterval = 2500 * time.Microsecond
 
 // The ways to open a file, as URI parameters. None of them creates it.
@@ -39,7 +39,7 @@ func uri(path, how string) string {
 		path = abs
 	}
 	pragmas := url.Values{"_pragma": {
-		fmt.Sprintf("busy_timeout(%d)", Patience.Milliseconds()),
+		fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()),
 		"synchronous(FULL)", "fullfsync(ON)", "secure_delete(ON)", "temp_store(MEMORY)",
 		fmt.Sprintf("journal_size_limit(%d)", maxWAL/4),
 	}}
@@ -69,16 +69,16 @@ func withConn(ctx context.Context, uri string, use func(*conn.Conn) error) error
 	return use(c)
 }
 
-// Retry repeats try while the journal is locked. SQLite's own busy handler backs
+// retry repeats try while the journal is locked. SQLite's own busy handler backs
 // off to long sleeps, in which busier writers starve it; short random sleeps are fair.
-func Retry(ctx context.Context, deadline time.Time, try func() error) error {
+func retry(ctx context.Context, deadline time.Time, try func() error) error {
 	for {
 		err := try()
 		if code(err) != lib.SQLITE_BUSY && !errors.Is(err, errBusy) {
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("%w (%s)", errBusy, Patience)
+			return fmt.Errorf("%w (%s)", errBusy, patience)
 		}
 		if err := ctx.Err(); err != nil {
 			return err
@@ -87,5 +87,5 @@ func Retry(ctx context.Context, deadline time.Time, try func() error) error {
 	}
 }
 
-// LeaveWaitingToRetry turns off SQLite's own busy handler on a connection that writes.
-func LeaveWaitingToRetry(c *conn.Conn) error { return c.Exec("PRAGMA busy_timeout = 0") }
+// leaveWaitingToRetry turns off SQLite's own busy handler on a connection that writes.
+func leaveWaitingToRetry(c *conn.Conn) error { return c.Exec("PRAGMA busy_timeout = 0") }

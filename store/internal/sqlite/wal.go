@@ -42,8 +42,8 @@ func walSize(path string) int64 {
 
 func hasWAL(path string) bool { return walSize(path) > 0 }
 
-// LimitWAL empties the write-ahead log if it has grown large and no reader is in the way.
-func LimitWAL(c *conn.Conn, path string) {
+// limitWAL empties the write-ahead log if it has grown large and no reader is in the way.
+func limitWAL(c *conn.Conn, path string) {
 	if walSize(path) > maxWAL {
 		_ = truncateWAL(context.Background(), c, time.Now().Add(50*time.Millisecond)) // a later commit tries again
 	}
@@ -54,7 +54,7 @@ func emptyWAL(ctx context.Context, c *conn.Conn) error {
 	if err := c.Exec("PRAGMA wal_checkpoint(PASSIVE)"); err != nil {
 		return err
 	}
-	err := truncateWAL(ctx, c, time.Now().Add(Patience))
+	err := truncateWAL(ctx, c, time.Now().Add(patience))
 	if errors.Is(err, errBusy) {
 		return fmt.Errorf("a long read, such as a backup or a verify, is keeping the write-ahead log: %w", err)
 	}
@@ -66,7 +66,7 @@ func truncateWAL(ctx context.Context, c *conn.Conn, deadline time.Time) error {
 	if err := c.Exec("PRAGMA busy_timeout = 50"); err != nil {
 		return err
 	}
-	err := Retry(ctx, deadline, func() error {
+	err := retry(ctx, deadline, func() error {
 		// A reader in the way is reported in the row, not as an error.
 		var busy, frames, moved int
 		if err := c.Row("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil || busy == 0 {
@@ -75,7 +75,7 @@ func truncateWAL(ctx context.Context, c *conn.Conn, deadline time.Time) error {
 		time.Sleep(RetryInterval) // writers get their turn
 		return errBusy
 	})
-	return errors.Join(err, LeaveWaitingToRetry(c))
+	return errors.Join(err, leaveWaitingToRetry(c))
 }
 
 // SQLite applies a write-ahead log to whatever file it finds beside it. The next two

@@ -1,0 +1,53 @@
+package export
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/jsonl"
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Lines writes JSONL. A link that was added to a selected thought comes too, even if it is not selected itself.
+func (x *Exporter) Lines(ctx context.Context) error {
+	remotes := map[store.ID]string{}
+	write := func(e *store.Entry) (seq int64, err error) {
+		if _, known := remotes[e.Project]; !known {
+			err = x.View(ctx, func(s *entry.Snapshot) (err error) {
+				remotes[e.Project], err = project.Remote(s.Journal, e.Project)
+				return err
+			})
+		}
+		line := entry.Record(e)
+		line.Remote, x.Count = remotes[e.Project], x.Count+1
+		return e.Seq, cmp.Or(err, jsonl.Write(x.Out, line))
+	}
+	if err := each(ctx, x.View, x.target.Entries, (*store.Reader).Entries, write); err != nil {
+		return err
+	}
+	links := store.Filter{HasLink: store.LinkFrom, Projects: x.target.Entries.Projects}
+	return each(ctx, x.View, links, (*store.Reader).Entries, func(link *store.Entry) (int64, error) {
+		if missing, err := x.lacks(ctx, link); !missing || err != nil {
+			return link.Seq, err
+		}
+		return write(link)
+	})
+}
+
+// lacks reports whether the selection has the thought that a link starts from, but not the link.
+func (x *Exporter) lacks(ctx context.Context, link *store.Entry) (missing bool, err error) {
+	err = x.View(ctx, func(s *entry.Snapshot) error {
+		if selected, err := x.selects(s, link.Seq); selected || err != nil {
+			return err
+		}
+		described, err := s.Describe(link)
+		if described.FromID == 0 || err != nil {
+			return err
+		}
+		missing, err = x.selects(s, described.FromID)
+		return err
+	})
+	return missing, err
+}

@@ -1,0 +1,62 @@
+package lexical
+
+import (
+	"math"
+	"time"
+
+	"github.com/thinklog/thinklog/search/internal/shard"
+)
+
+// Favour multiplies a score. It is so small that it only reorders hits whose scores are nearly equal.
+const (
+	projectFavour = 0.08
+	sessionFavour = 0.03
+	recencyFavour = 0.02 // halves every recencyHalfLife
+	maxFavour     = 1 + projectFavour + sessionFavour + recencyFavour
+
+	recencyHalfLife = 90 * 24 * time.Hour
+)
+
+// periodFavour multiplies the favour of an entry from the period that a query speaks of.
+const periodFavour = 2
+
+// clockSlack is how far ahead an entry may be dated, by a wrong clock or time zone. A later date is false, and gains it nothing.
+const clockSlack = 24 * time.Hour
+
+// favour gives each entry's factor, and knows the highest that it can give.
+type favour struct {
+	of   func(shard.Row) float64
+	most float64
+}
+
+func (q *Query) favour() favour {
+	project, session, now, latest := shard.ShortID(q.Project), shard.ShortID(q.Session), q.Now.UnixMicro(), q.latest()
+	since, until, most := q.FavourSince.UnixMicro(), q.FavourUntil.UnixMicro(), maxFavour
+	if since < until {
+		most *= periodFavour
+	}
+	return favour{most: most, of: func(r shard.Row) float64 {
+		f := 1.0
+		if r.Time <= latest {
+			f += recencyFavour * math.Exp2(-float64(max(now-r.Time, 0))/float64(recencyHalfLife.Microseconds()))
+		}
+		if q.Project != "" && r.Project == project {
+			f += projectFavour
+		}
+		if q.Session != "" && r.Session == session {
+			f += sessionFavour
+		}
+		if since <= r.Time && r.Time < until {
+			f *= periodFavour
+		}
+		return f
+	}}
+}
+
+// latest returns the latest time that an entry can truly have.
+func (q *Query) latest() int64 {
+	if q.Now.IsZero() {
+		return math.MaxInt64
+	}
+	return q.Now.Add(clockSlack).UnixMicro()
+}
