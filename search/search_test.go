@@ -167,7 +167,7 @@ func TestFirstProjectsLead(t *testing.T) {
 		"more only elsewhere":    {[]string{"named"}, nil, 1, []int64{2, 3}, true},
 		"not outside the filter": {[]string{"named", "home"}, []string{"home"}, 10, []int64{1, 4}, false},
 	} {
-		r, err := ix.Search(context.Background(), Query{Text: "red tiled pool", First: tt.first, Filter: Filter{Projects: tt.within}, Limit: tt.limit})
+		r, err := ix.Search(context.Background(), Query{Text: "red tiled pool", FirstProjects: tt.first, Filter: Filter{Projects: tt.within}, Limit: tt.limit})
 		check(t, err)
 		if got := order(r.Hits); !slices.Equal(got, tt.want) || r.More != tt.more {
 			t.Errorf("%s: got %v and more %v, want %v and %v", name, got, r.More, tt.want, tt.more)

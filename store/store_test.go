@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -379,6 +380,37 @@ func FuzzVerifyBundle(f *testing.F) {
 		for i, e := range entries {
 			if e.Seq != int64(2*i+1) || e.Thought != fmt.Sprint("step ", i) && i != 1 {
 				t.Errorf("a changed bundle passed, with entry %d: %q", e.Seq, e.Thought)
+			}
+		}
+	})
+}
+
+// FuzzDecodeStored reads its input as an envelope, as a body and as a checkpoint. What is accepted must mean the same when it is written again.
+func FuzzDecodeStored(f *testing.F) {
+	e := thought("a")
+	e.Links, e.Outcome = []Link{{LinkAbout, IDOf("b")}}, "failed"
+	envelope, err := e.Envelope.encode()
+	check(f, err)
+	f.Add(envelope)
+	f.Add([]byte(`{"thought":"a","tags":["b"],"later":[1]}`))
+	f.Add([]byte(Checkpoint{Origin: "thinklog/a", Size: 3}.String()))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if decoded, err := decodeEnvelope(data); err == nil {
+			if encoded, err := decoded.encode(); err == nil {
+				if again, err := decodeEnvelope(encoded); err != nil || !reflect.DeepEqual(again, decoded) {
+					t.Errorf("%+v became %+v: %v", decoded, again, err)
+				}
+			}
+		}
+		if c, err := ParseCheckpoint(string(data)); err == nil {
+			if again, err := ParseCheckpoint(c.String()); err != nil || again != c {
+				t.Errorf("%v became %v: %v", c, again, err)
+			}
+		}
+		var body, again Body
+		if body.decode(data) == nil {
+			if encoded, err := body.encode(); err == nil && (again.decode(encoded) != nil || again.Thought != body.Thought) {
+				t.Errorf("%q became %q", data, encoded)
 			}
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"html"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -175,4 +176,25 @@ func TestSignIn(t *testing.T) {
 	}
 	sum := sha256.Sum256([]byte(regexp.MustCompile(`(?s)<style>(.*)</style>`).FindStringSubmatch(page)[1]))
 	checkHeaders(t, w.Header(), fmt.Sprintf("style-src 'sha256-%s'; img-src data:", base64.StdEncoding.EncodeToString(sum[:])))
+}
+
+// FuzzAddress reaches the readers of ids, paths, periods and questions. No address may make a page fail or hold active markup.
+func FuzzAddress(f *testing.F) {
+	s := newSite(f)
+	s.seedBilling()
+	f.Add("what did we decide in billing-api last week", "app/db.py:3-9", "w3")
+	f.Add("#2", "7d", "@1a2b3c4d")
+	f.Fuzz(func(t *testing.T, query, value, id string) {
+		query, value, id = url.QueryEscape(query), url.QueryEscape(value), url.QueryEscape(id)
+		for _, path := range []string{
+			"/search?q=" + query, "/search?file=" + value, "/workflows?since=" + value + "&session=" + id,
+			"/projects/billing-api/file?path=" + value, "/export?format=html&id=" + id,
+		} {
+			w := httptest.NewRecorder()
+			s.handler.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil))
+			if page := ownScript.ReplaceAllString(w.Body.String(), ""); w.Code >= http.StatusInternalServerError || strings.Contains(page, "<script") {
+				t.Errorf("%s: status %d\n%s", path, w.Code, &s.log)
+			}
+		}
+	})
 }

@@ -18,7 +18,7 @@ import (
 
 // site is a viewer on a journal of its own.
 type site struct {
-	t       *testing.T
+	t       testing.TB
 	home    string
 	engine  *engine.Engine
 	handler http.Handler
@@ -27,7 +27,7 @@ type site struct {
 	log     strings.Builder
 }
 
-func newSite(t *testing.T) *site {
+func newSite(t testing.TB) *site {
 	s := &site{t: t, home: t.TempDir(), now: time.Now()}
 	s.engine = engine.Open(engine.Config{Home: s.home, Database: postgrestest.Database(t), Remote: true, NoRelated: true, Patience: time.Minute, Now: func() time.Time { return s.now }})
 	t.Cleanup(func() { s.engine.Close() })

@@ -70,3 +70,14 @@ func TestPhrasesAreInTheLocalZone(t *testing.T) {
 		t.Errorf("a date starts at %v, %v", from, err)
 	}
 }
+
+func FuzzBounds(f *testing.F) {
+	for _, text := range []string{"2026-01-02", "2026-01-02T03:04:05+09:00", "7d", "last week", "3 days ago", "1767322800000"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if from, to, err := Bounds(text, time.Date(2026, 3, 31, 12, 0, 0, 0, time.UTC)); err == nil && to.Before(from) {
+			t.Errorf("%q is from %v to %v", text, from, to)
+		}
+	})
+}

@@ -2,6 +2,7 @@ package mention_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,4 +42,14 @@ func TestOnlyTheFirstPathsCount(t *testing.T) {
 	if got := mention.Paths(texts...); len(got) != 32 || got[31] != "src/31.go" {
 		t.Errorf("got %v", got)
 	}
+}
+
+func FuzzPaths(f *testing.F) {
+	f.Add("See app/db.py:3-9, `C:\\src\\a.go`(3,5), File \"x/y.py\", line 3 and https://example.com/a.js#L2 in 文件a/b.rs。")
+	f.Fuzz(func(t *testing.T, text string) {
+		paths := mention.Paths(text)
+		if slices.Contains(paths, "") || len(slices.Compact(slices.Sorted(slices.Values(paths)))) != len(paths) {
+			t.Errorf("%q names %q", text, paths)
+		}
+	})
 }
