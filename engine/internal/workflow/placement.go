@@ -38,7 +38,7 @@ type placer struct {
 }
 
 // Place works out a call's workflow, since callers that were written for a stateless server name none.
-// live is false for a call from a transcript. docs/tools.md lists the rules.
+// live is false for a call from a transcript. docs/workflow.md lists the rules.
 func Place(r *store.Reader, s *scope.Scope, c *Call, live bool) (Placement, error) {
 	p := placer{r: r, s: s, call: c}
 	if err := p.readSession(); err != nil {
