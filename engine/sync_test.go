@@ -256,20 +256,33 @@ func TestLineOfALaterReleaseDoesNotHoldUpTheOthers(t *testing.T) {
 			defer server.Close()
 			q.Target = server.URL
 		}
+		own := t.TempDir()
 		publish := func() {
 			if !viaServer {
-				a.sync(q)
-				paths, text := filesIn(t, q.Target)
-				check(t, os.WriteFile(paths[0], []byte(later+strings.ReplaceAll(text, later, "")), 0o600))
+				a.sync(Sync{Target: own})
+				_, text := filesIn(t, own)
+				check(t, os.WriteFile(filepath.Join(q.Target, "newer.jsonl"), []byte(later+text), 0o600))
 			}
 		}
 		a.notes("the code is swordfish")
 		publish()
 		contains(t, b.wantSync(q, 1, 0, 0), "upgrade thinklog")
+		contains(t, b.wantSync(q, 0, 0, 0), "upgrade thinklog")
 		a.eraseSelected(EraseQuery{IDs: []string{"1"}})
 		publish()
 		b.wantSync(q, 0, 0, 1)
 	}
+}
+
+func TestUnknownWordInAnOwnFileIsDamage(t *testing.T) {
+	a, q := newFixture(t), Sync{Target: t.TempDir()}
+	a.notes("the code is swordfish")
+	a.sync(q)
+	paths, text := filesIn(t, q.Target)
+	check(t, os.WriteFile(paths[0], []byte(strings.Replace(text, `"kind":"thought"`, `"kind":"thoughu"`, 1)), 0o600))
+	a.eraseSelected(EraseQuery{IDs: []string{"1"}})
+	contains(t, a.wantSync(q, 0, 1, 0), "is written again")
+	lacksOnDisk(t, q.Target, "swordfish")
 }
 
 func TestErasedProjectsNameLeavesTheFolder(t *testing.T) {

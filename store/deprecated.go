@@ -9,7 +9,7 @@ import (
 //
 // Deprecated: use Backlinks.
 func (r *Reader) Replacements(e *Entry) ([]Entry, error) {
-	seq, err := r.Seq(e.UID) // callers need only set that
+	seq, err := r.Seq(e.UID) // callers need only set UID and Project
 	if seq == 0 {
 		return nil, err
 	}

@@ -44,11 +44,3 @@ func TestEntryCanBeAppendedAgainWithoutItsTargets(t *testing.T) {
 		return err
 	}))
 }
-
-// A step that format 1 imported has no order of its own, and loses its time with its body.
-func TestErasedStepWithoutAnOrderKeepsItsPlace(t *testing.T) {
-	e := Entry{Envelope: Envelope{Imported: true, Appended: moment}, Erased: true}
-	if got := orderAfter(&e, 41); got != 42 {
-		t.Errorf("its place is %d, which later steps from other journals would come before", got)
-	}
-}

@@ -34,7 +34,7 @@ type Envelope struct {
 	Workflow ID
 	Transition
 	Links   []Link
-	Outcome string // what came of the entry that this one is LinkAbout
+	Outcome string // what came of the entry that this one is about
 	// Order is a time in Unix microseconds that places the entry alike in every journal, even once it is erased.
 	// It is 0 where the entry's own time does that, or where its place changes nothing.
 	Order int64

@@ -98,7 +98,7 @@ func TestDoctorNoticesADatabaseThatClientsDoNotUse(t *testing.T) {
 	withoutDatabase.Database = ""
 	withoutDatabase.run("setup", "cursor")
 	report, _ := h.Run("doctor")
-	contains(t, report, "FAIL  clients: --database or THINKLOG_DATABASE names another journal")
+	contains(t, report, "FAIL  clients: THINKLOG_DATABASE names another journal")
 	h.run("setup", "cursor")
 	h.run("doctor")
 }

@@ -52,12 +52,12 @@ func diskCases() []diskCase {
 			h.fill(300)
 			return []string{"erase", "s:secret", "--yes"}
 		}},
-		{name: "migration", done: home.wholeAfterMigration, prepare: func(h home) []string {
+		{name: "migration", again: "exists", done: home.wholeAfterMigration, prepare: func(h home) []string {
 			h.restore(fixture(h.t, "journal.db"))
-			return []string{"reindex"}
+			return []string{"token", "add", "written"} // a command that only reads would do without migrating the file
 		}},
 		{name: "backup", again: "exists", prepare: filled("backup", "backup.db"), done: func(h home) {
-			contains(h.t, h.run("restore", "backup.db", "--home", "restored"), "300 entries")
+			contains(h.t, h.run("restore", "backup.db", "--home", "restored", "--yes"), "300 entries")
 		}},
 		{name: "restore", prepare: func(h home) []string {
 			h.fill(300)
@@ -110,6 +110,15 @@ func TestDiskFaults(t *testing.T) {
 			}
 			if check(t, err); calls == 0 {
 				t.Fatal("the command wrote nothing")
+			}
+			err = runWithFaults(original.clone(t).Command(command...), func(call string) unix.Errno {
+				if strings.HasPrefix(call, "sync") {
+					return unix.EIO
+				}
+				return 0
+			})
+			if err == nil && c.name != "reindex" { // the index is only a cache
+				t.Error("the command reported success although nothing could be synced to the disk")
 			}
 			want, turns, injected := reference.summary(), calls, 0
 			if *faults > 0 {

@@ -190,3 +190,16 @@ func TestUsersHomeIsNoProjectUnderAnotherName(t *testing.T) {
 	h.Env = []string{"HOME=" + h.User + "/"}
 	contains(t, h.fail("import", "--from", "markdown"), "found nothing")
 }
+
+func TestErasureOfADocumentReachesAFork(t *testing.T) {
+	a, b, folder := newHome(t), newHome(t), t.TempDir()
+	for owner, h := range map[string]home{"a": a, "b": b} {
+		h.in("shop").repository("shop", "https://example.com/"+owner+"/shop.git")
+		h.in("shop").run("import", "--from", "markdown", h.file("shop/AGENTS.md", "## Staging\nThe door code is "+marker+".\n"))
+	}
+	a.run("erase", "1", "--yes")
+	for _, h := range []home{a, b, a} {
+		h.run("sync", folder)
+	}
+	a.erased()
+}

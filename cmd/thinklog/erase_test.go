@@ -308,6 +308,7 @@ func TestEraseRefusesWhatItMightMisread(t *testing.T) {
 	contains(t, h.refusedUsage("erase", "--file", "app/db.py", "--yes"), "give --project")
 	contains(t, h.refusedUsage("projects", "merge", "", "a"), "is empty")
 	contains(t, h.refusedUsage("audit", "--require-workflow", "--project", ""), "is empty")
+	contains(t, h.refusedUsage("audit", "--require-workflow", ""), "is empty")
 
 	cmd, log := h.Command("erase", "--project", "a"), new(driver.Log)
 	cmd.Stderr = log

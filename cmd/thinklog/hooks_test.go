@@ -248,9 +248,9 @@ func TestPlainHookAnswersWhateverTheSessionFieldIsCalled(t *testing.T) {
 
 func TestHookWithFlagsFirstIsRecognised(t *testing.T) {
 	h := newHome(t)
-	h.file(".claude/settings.json", `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "thinklog --home ${env:HOME}/journal hook session-start"}]}]}}`)
+	h.file(".claude/settings.json", `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "thinklog --home ${env:HOME}/journal hook --no-redact --project=a session-start"}]}]}}`)
 	h.run("setup", "claude-code", "--hooks")
-	if settings := h.read(".claude/settings.json"); strings.Count(settings, "hook session-start --client claude-code") != 1 || strings.Count(settings, "session-start") != 1 {
+	if settings := h.read(".claude/settings.json"); strings.Count(settings, "--project=a session-start --client claude-code") != 1 || strings.Count(settings, "session-start") != 1 {
 		t.Errorf("the settings are:\n%s", settings)
 	}
 	h.run("setup", "claude-code", "--remove")

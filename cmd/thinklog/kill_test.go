@@ -110,12 +110,12 @@ func TestKill(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			random, goal := rand.New(rand.NewPCG(*seed, uint64(len(name)))), (*kills+len(scenarios)-1)/len(scenarios)
 			killed, acked := 0, 0
-			for killed < goal && !t.Failed() {
+			for left := goal; left > 0 && !t.Failed(); left -= killsPerJournal {
 				t.Run("journal", func(t *testing.T) {
-					k := &killer{home: newHome(t), random: random, goal: min(goal-killed, killsPerJournal)}
-					defer func() { killed, acked = killed+max(k.killed, k.goal), acked+len(k.acked) }() // also if it is skipped
+					k := &killer{home: newHome(t), random: random, goal: min(left, killsPerJournal)}
 					scenario(k)
 					k.intact(k.acked...)
+					killed, acked = killed+k.killed, acked+len(k.acked)
 				})
 			}
 			t.Logf("%d kills, %d acknowledged writes", killed, acked)

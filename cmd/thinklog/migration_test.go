@@ -190,3 +190,19 @@ func TestClientIsAnsweredDuringAMigration(t *testing.T) {
 	check(t, err)
 	contains(t, string(reply.Result), "Thought #18 recorded")
 }
+
+// A step that format 1 imported has its time only in its body, so an erasure takes that.
+func TestErasingAnImportedStepOfFormat1KeepsItsWorkflowsState(t *testing.T) {
+	h := newHome(t)
+	line := func(n int) string {
+		return h.file(fmt.Sprint(n), encode(args{
+			"uid": fmt.Sprintf("%032x", n), "workflow_id": fmt.Sprintf("%032x", 1), "kind": "step", "time": fmt.Sprint("2025-01-0", n), "thought": prose(n),
+			"thought_number": n, "thinking_stage": engine.Stages()[n-1], "due_stage": engine.Stages()[n], "status": "CONTINUE",
+		}))
+	}
+	h.byFormat1Release().run("import", line(1), line(2))
+	h.run("import", line(3))
+	h.run("erase", "1", "--yes")
+	contains(t, h.run("log", "--json"), `"due_stage": "simplicity_evaluation"`)
+	h.run("verify")
+}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -77,7 +79,7 @@ func (b *bench) timePages(h driver.Home, token string) error {
 	pages := []string{
 		"/", "/search", "/search?q=add+a+new+field+to+the+api", "/search?q=cache&project=project-1&since=30d", "/search?tag=none", "/projects",
 		"/projects/project-0", "/projects/project-0/decisions", "/sessions", "/sessions/session-1", "/workflows",
-		fmt.Sprint("/workflows/w", workflow), "/thoughts/1", "/audit",
+		fmt.Sprint("/workflows/w", workflow), "/thoughts/1", "/live", "/audit",
 	}
 	for _, page := range pages {
 		t, err := timeEach(5, func() error {
@@ -132,16 +134,16 @@ func (b *bench) soakServers(homes []driver.Home, token, name string, length time
 		})
 	}
 	var samples []string
-	for range 5 {
-		time.Sleep(length / 5 * 9 / 10)
-		samples = append(samples, sample(servers[0], token))
+	for range 10 {
+		time.Sleep(length / 10 * 19 / 20)
+		samples = append(samples, sample(servers[0], homes[0], token))
 	}
 	running.Wait()
 	took := time.Since(start)
 	missing, err := s.missing(homes[0])
 	report(fmt.Sprintf("%d clients for %s, %s", clients, length, name), "%.0f calls/s, %s; %d errors; %d of %d acknowledged writes missing, %d too busy for Related",
 		float64(len(s.timings))/took.Seconds(), s.timings, len(s.errs), missing, len(s.written), s.shed)
-	report("  MB/goroutines/files/unsharded, five samples", "%s", strings.Join(samples, "  "))
+	report("  MB/goroutines/files/unsharded/MB of WAL, ten samples", "%s", strings.Join(samples, "  "))
 	return errors.Join(err, errors.Join(s.errs[:min(len(s.errs), 3)]...))
 }
 
@@ -193,7 +195,7 @@ func (s *soak) missing(h driver.Home) (int, error) {
 }
 
 // sample returns what must stay flat.
-func sample(server *driver.HTTP, token string) string {
+func sample(server *driver.HTTP, h driver.Home, token string) string {
 	text := fmt.Sprint(memory(server.Cmd.Process.Pid))
 	r, err := server.Do(http.MethodGet, "/metrics", token, nil)
 	if err != nil {
@@ -203,6 +205,9 @@ func sample(server *driver.HTTP, token string) string {
 		_, value, _ := strings.Cut(r.Body, "\n"+metric+" ")
 		value, _, _ = strings.Cut(value, "\n")
 		text += "/" + value
+	}
+	if wal, err := os.Stat(filepath.Join(h.Dir, "journal.db-wal")); err == nil && h.Database == "" {
+		text += fmt.Sprintf("/%.1f", float64(wal.Size())/1e6)
 	}
 	return text
 }

@@ -33,6 +33,9 @@ func (a *app) auditCommand() *cobra.Command {
 		if requireWorkflow {
 			err = cmp.Or(err, filter.refuseEmpty())
 		}
+		if requireWorkflow && len(args) > 0 && strings.TrimSpace(args[0]) == "" {
+			err = fmt.Errorf("%w: the id is empty: give one, or leave it out", errUsage)
+		}
 		if err != nil {
 			return err
 		}

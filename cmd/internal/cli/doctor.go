@@ -154,9 +154,10 @@ func (a *app) checkClients(ctx context.Context) []check {
 	for _, c := range clients.Diagnose(ctx, env, a.config.Home) {
 		checks = append(checks, check(c))
 	}
-	if saved, _ := rememberedDatabase(a.config.Home); checks != nil && cmp.Or(saved, noDatabase) != cmp.Or(a.config.Database, noDatabase) {
-		checks = append(checks, check{"clients", false, "--database or THINKLOG_DATABASE names another journal than the home does, and clients go by the home",
-			"run thinklog setup with the same setting, which saves it in the home"})
+	saved, _ := rememberedDatabase(a.config.Home) // if it cannot be read, the variable is all that works
+	if a.database == nil && cmp.Or(saved, noDatabase) != cmp.Or(a.config.Database, noDatabase) && clients.AnyGoesByTheHome(env) {
+		checks = append(checks, check{"clients", false, "THINKLOG_DATABASE names another journal than the home does, and clients go by the home",
+			"unset the variable, or run thinklog setup, which saves its value in the home for every client"})
 	}
 	if checks == nil {
 		return []check{{Name: "clients", OK: true, Detail: "none was found; `thinklog setup CLIENT` registers with one"}}

@@ -79,9 +79,11 @@ func (a *app) follow(e *engine.Engine, f engine.Filter) error {
 		title, gist := engine.Headline(&entry)
 		if entry.Erased {
 			gist = "(erased)"
+		} else if title != "" {
+			gist = strings.TrimSuffix(title+": "+gist, ": ")
 		}
 		header := fmt.Sprintf("#%d · %s · %s · %s · %s", entry.ID, minute(entry.Time), cmp.Or(entry.Project, "-"), cmp.Or(entry.Author, "-"), kind)
-		_, err := fmt.Fprintln(a.out, strings.Join(strings.Fields(header), " ")+strings.TrimSuffix(": "+cmp.Or(title, gist), ": "))
+		_, err := fmt.Fprintln(a.out, strings.Join(strings.Fields(header), " ")+strings.TrimSuffix(": "+gist, ": "))
 		return err
 	})
 }

@@ -154,11 +154,19 @@ func printWaiting(out *screen, entries int, preview []string) {
 // syncKept also deals with the erasures that came to a server, which has no target.
 func (a *app) syncKept(ctx context.Context, e *engine.Engine, q engine.Sync) error {
 	targets, err := e.SyncTargets(ctx)
-	all, out := []engine.Synced{}, a.out
+	type result struct {
+		engine.Synced
+		Error string `json:"error,omitempty"`
+	}
+	all, out := []result{}, a.out
 	for _, t := range targets {
 		q.Target = t.Target
 		synced, syncErr := a.sync(ctx, e, q)
-		all, err = append(all, synced), errors.Join(err, syncErr)
+		one := result{Synced: synced}
+		if syncErr != nil {
+			one.Target, one.Error = t.Target, syncErr.Error()
+		}
+		all, err = append(all, one), errors.Join(err, syncErr)
 	}
 	if a.json {
 		out, err = a.err, errors.Join(err, printJSON(a.out, all))

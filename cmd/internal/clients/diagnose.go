@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
 )
@@ -36,6 +37,19 @@ func Diagnose(ctx context.Context, env Env, home string) []Check {
 		}
 	}
 	return checks
+}
+
+// AnyGoesByTheHome reports whether a client starts thinklog without naming a database, and so leaves that to the home.
+func AnyGoesByTheHome(env Env) bool {
+	return slices.ContainsFunc(allClients(), func(c client) bool {
+		doc, err := readDocument(c.file(env))
+		if err != nil {
+			return false
+		}
+		e, found := c.entry(doc)
+		flag, _ := findFlag(e.args, "--database")
+		return found && !e.remote && flag < 0 && e.env["THINKLOG_DATABASE"] == ""
+	})
 }
 
 type doctor struct {

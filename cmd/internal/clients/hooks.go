@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ func (c client) mentionsHooks(env Env) bool {
 		return pluginTarget.Match(s.data)
 	}
 	return slices.ContainsFunc(hooks.Bindings(c.name), func(b hooks.Binding) bool {
-		return bytes.Contains(s.data, []byte("hook "+b.Subcommand)) || bytes.Contains(s.data, []byte(`"hook"`)) && bytes.Contains(s.data, stringValue(b.Subcommand))
+		return regexp.MustCompile(`\bhook( +--.*)? `+b.Subcommand).Match(s.data) || bytes.Contains(s.data, []byte(`"hook"`)) && bytes.Contains(s.data, stringValue(b.Subcommand))
 	})
 }
 
@@ -92,16 +93,21 @@ func (c client) findHooks(d *jsonDocument, b hooks.Binding, binary string) (foun
 	return found
 }
 
-// eventIndex returns where EVENT is in the words `thinklog hook EVENT`, or 0. --home and --database may come before hook.
+// eventIndex returns where EVENT is in the words `thinklog hook EVENT`, or 0. Flags may come between them.
 func eventIndex(words []word) int {
-	for i := 1; i+1 < len(words); i++ {
-		switch name, _, joined := strings.Cut(words[i].text, "="); {
-		case words[i].text == "hook":
-			return i + 1
-		case name != "--home" && name != "--database":
+	afterHook := false
+	for i := 1; i < len(words); i++ {
+		switch text := words[i].text; {
+		case strings.HasPrefix(text, "-"):
+			if !strings.Contains(text, "=") && text != "--no-redact" {
+				i++ // its value
+			}
+		case afterHook:
+			return i
+		case text != "hook":
 			return 0
-		case !joined:
-			i++
+		default:
+			afterHook = true
 		}
 	}
 	return 0

@@ -104,9 +104,10 @@ func (c client) pull(ctx context.Context) error {
 	var storing errgroup.Group
 	for from, more := c.state.Position, true; more; {
 		var p ingest.Parcel
+		later := false
 		to, err := c.callEntries(ctx, http.MethodGet, from, nil, func(body io.Reader) (err error) {
 			if p, err = c.Importer.ReadParcel(body); errors.Is(err, ingest.ErrLater) {
-				c.noteTrouble(fmt.Errorf("%s: %w", c.target.name, ingest.ErrLater))
+				later = true
 				return nil
 			}
 			return err
@@ -117,7 +118,7 @@ func (c client) pull(ctx context.Context) error {
 		storing.Go(func() error {
 			_, err := c.receive(ctx, p, c.holding())
 			if err == nil {
-				c.state.Position = to
+				c.state.Position, c.state.LeftOutLater = to, c.state.LeftOutLater || later
 			}
 			return err
 		})

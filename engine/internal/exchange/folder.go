@@ -111,8 +111,8 @@ func (f *folder) pull(ctx context.Context) error {
 			continue
 		}
 		p, fault := f.read(name)
-		if errors.Is(fault, ingest.ErrLater) { // its other lines, erasures among them, must still arrive
-			f.noteTrouble(fmt.Errorf("%s: %w", f.path(name), fault))
+		if errors.Is(fault, ingest.ErrLater) && !f.isOwn(name) { // its other lines, erasures among them, must still arrive
+			f.state.LeftOutLater = true
 		} else if fault != nil {
 			if err := f.passOver(ctx, name, fault); err != nil {
 				return err

@@ -20,6 +20,7 @@ type selection struct {
 	Projects      string
 	DecisionsOnly bool
 	Merges        int64
+	Known         string // a release that knows more words reads again what an earlier one left out
 }
 
 // places returns the projects that the request asks for, or nil for all.

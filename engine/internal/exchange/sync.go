@@ -124,7 +124,10 @@ func (r *run) start(ctx context.Context) error {
 		p = client{r}
 	}
 	err = r.exchange(ctx, p)
-	if r.Keep && !errors.Is(err, problem.ErrInvalid) && !errors.Is(err, problem.ErrDenied) { // a mistyped token must not replace one that works
+	if r.state == nil && earlier != nil { // the target was not opened, and a token that may be mistyped must not replace one that worked
+		r.Token = cmp.Or(earlier.Token, r.Token)
+	}
+	if r.Keep && !errors.Is(err, problem.ErrInvalid) && !errors.Is(err, problem.ErrDenied) {
 		if keepErr := r.keep(ctx); keepErr != nil {
 			return cmp.Or(err, keepErr)
 		}
@@ -166,12 +169,15 @@ func (r *run) pullAndPush(ctx context.Context, p peer) error {
 	if err != nil {
 		return err
 	}
-	if selection != r.state.Selection {
+	if selection.Known = ingest.Vocabulary(); selection != r.state.Selection {
 		r.state.reset()
 	}
 	r.state.Selection = selection
 	if err := p.pull(ctx); err != nil {
 		return err
+	}
+	if r.state.LeftOutLater {
+		r.noteTrouble(fmt.Errorf("%s: %w", r.target.name, ingest.ErrLater))
 	}
 	if r.guarded.Added > 0 { // it may have brought a selected project
 		now, err := r.selectProjects(ctx)

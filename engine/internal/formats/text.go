@@ -47,6 +47,7 @@ func parseText(stored string) (source, ast.Node) {
 	if parseCost(stored) > costBudget {
 		return src, nil
 	}
+	src = append(src, '\n') // without it, goldmark can miss a last character
 	p := textParser
 	if strings.Contains(stored, "://") {
 		p = addressParser

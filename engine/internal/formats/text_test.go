@@ -44,6 +44,8 @@ func TestMarkupKeepsAllThatItHolds(t *testing.T) {
 		{"Failed:\n\n2. lint\n5. test", `<li>lint</li><li value="5">test</li>`, "2. lint\n5. test", "Failed: 2. lint · 5. test"},
 		{"1. a\n1. b", "<li>a</li><li>b</li>", "1. a\n2. b", "1. a · 2. b"},
 		{"```go title=x.go\na\n```", `<code>go title=x.go</code></p><pre><code class="language-go">a<`, "go title=x.go\n```go\na\n```", "go title=x.go a"},
+		{"```a", `class="language-a"`, "```a", ""},
+		{`a \`, `<p>a \`, `a \\`, `a \`},
 		{"```c#\na\n```", `<code class="language-c#">a<`, "```c#\na\n```", "a"},
 		{table + `|x|y\|`, "<td>y|</td>", `| y\| |`, "a | b · x | y|"},
 		{"**/api** is **A**/**B**, non-**blocking** **API**s", "<strong>/api</strong> is <strong>A</strong>/<strong>B</strong>, non-<strong>blocking</strong> <strong>API</strong>s", "**A**/**B**", "/api is A/B, non-blocking APIs"},

@@ -32,6 +32,10 @@ type Importer struct {
 	// Warn, if set, is told of what was passed over or may not be as it was meant.
 	Warn func(string)
 
+	// erasedEnds has the ends of the uids of so many erased entries.
+	erasedEnds map[uidEnd]bool
+	erased     int
+
 	counted map[store.ID]bool       // what a dry run would have added
 	gone    map[store.ID][]store.ID // see versions.goneFiles; by project
 }
@@ -58,7 +62,7 @@ type batch struct {
 	tx     *store.Tx // nil in a dry run
 	counts Counts
 
-	erasedEnds map[uidEnd]bool // see wasErased
+	erasedChecked bool // erasedEnds is that of this transaction
 }
 
 // inBatch calls fill in one transaction, and adds its counts once that has succeeded.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -26,6 +27,11 @@ type Parcel []*line
 
 // ErrLater says that the only lines which ReadParcel left out are ones that a later release may have written. The others can be used.
 var ErrLater = errors.New("it has entries of a kind that this release does not know, which were left out: upgrade thinklog")
+
+// Vocabulary returns all the words that isLater knows.
+func Vocabulary() string {
+	return strings.Join(slices.Concat(entry.KindNames(), record.Outcomes(), workflow.Statuses(), workflow.Stages()), " ")
+}
 
 // isLater reports whether e has a word in a field whose values a later release may add to.
 func isLater(e *record.Entry) bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -173,15 +174,16 @@ func (v *versions) put(part string, e *store.Entry) (*store.Entry, error) {
 //
 // A uid outlives an erasure, so it comes from the whole file and not from one section, which could be guessed.
 // Its end depends on nothing else, and so tells erased text under any name and in any project. Once the file is edited, only its size can.
-// Its start also depends on the project as every machine knows it, because two projects may have the same file.
+// Its start also depends on the project, because two may have the same file. For that it takes the repository's name, which forks share.
 func (v *versions) identify(e *store.Entry, written string) (erased bool, err error) {
 	e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == recordTag, v.puts))
 	if erased, err := v.wasErased(endOf(e.UID)); erased || err != nil {
 		return true, err
 	}
 	remote, err := project.Remote(v.r, v.w.Scope.Here.ID)
+	name := strings.ToLower(strings.TrimSuffix(path.Base(cmp.Or(remote, v.w.Scope.Here.Name)), ".git"))
 	for n, seq := 0, int64(-1); seq != 0 && err == nil; n++ { // an edit may have been undone
-		start := store.IDOf(fmt.Sprint("project:", cmp.Or(remote, strings.ToLower(v.w.Scope.Here.Name)), endOf(e.UID), n))
+		start := store.IDOf(fmt.Sprint("project:", name, endOf(e.UID), n))
 		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
 		seq, err = v.r.Seq(e.UID)
 	}
@@ -203,17 +205,22 @@ type uidEnd [10]byte
 
 func endOf(uid store.ID) uidEnd { return uidEnd(uid[len(uid)-len(uidEnd{}):]) }
 
-// wasErased reports whether an erased entry's uid has this end. The first call reads those of all erased entries.
+// wasErased reports whether an erased entry's uid has this end. It reads those of all erased entries, once and whenever there are more.
 func (b *batch) wasErased(end uidEnd) (bool, error) {
-	if b.erasedEnds == nil {
-		erased, err := b.r.Envelopes(store.Filter{Erased: true})
+	if !b.erasedChecked {
+		n, err := b.r.Count(store.Filter{Erased: true})
+		var erased []store.Envelope
+		if err == nil && n != b.erased {
+			erased, err = b.r.Envelopes(store.Filter{Erased: true})
+			b.erasedEnds = map[uidEnd]bool{}
+		}
 		if err != nil {
 			return false, err
 		}
-		b.erasedEnds = map[uidEnd]bool{}
 		for _, e := range erased {
 			b.erasedEnds[endOf(e.UID)] = true
 		}
+		b.erased, b.erasedChecked = n, true
 	}
 	return b.erasedEnds[end], nil
 }
