@@ -158,3 +158,12 @@ func TestBriefHasRulesAndOpenQuestions(t *testing.T) {
 	}
 	lacks(t, f.recall(Query{Limit: 1, DecisionsOnly: true}, 70).Text(), "Rules")
 }
+
+func TestRuleThatDidNotHelpIsNoDeadEnd(t *testing.T) {
+	f := newFixture(t)
+	f.record("a", Thought{Text: "Amounts are integer cents.", Tags: []string{"rule"}})
+	f.record("a", Thought{Text: "The totals still drift.", About: 1, Outcome: "failed"})
+	if brief := f.brief(); !strings.Contains(brief, "Rules:\n- #1") || strings.Contains(brief, "Dead ends") {
+		t.Errorf("the brief is:\n%s", brief)
+	}
+}

@@ -52,7 +52,7 @@ func diskCases() []diskCase {
 			h.fill(300)
 			return []string{"erase", "s:secret", "--yes"}
 		}},
-		{name: "migration", again: "exists", done: home.wholeAfterMigration, prepare: func(h home) []string {
+		{name: "migration", again: "already", done: home.wholeAfterMigration, prepare: func(h home) []string {
 			h.restore(fixture(h.t, "journal.db"))
 			return []string{"token", "add", "written"} // a command that only reads would do without migrating the file
 		}},

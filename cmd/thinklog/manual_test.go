@@ -66,7 +66,7 @@ func (h home) runExample(example string) {
 	}
 	want = strings.TrimSpace(want)
 	pattern := regexp.QuoteMeta(regexp.MustCompile(`\d{4}-\d\d-\d\d( \d\d:\d\d)?|\n?…\n?`).ReplaceAllString(want, "…"))
-	if got := strings.TrimSpace(h.run("-c", command)); !regexp.MustCompile("^" + strings.ReplaceAll(pattern, "…", "(?s:.*)") + "$").MatchString(got) {
+	if got := strings.TrimSpace(h.run("-c", "exec 2>&1\n"+command)); !regexp.MustCompile("^" + strings.ReplaceAll(pattern, "…", "(?s:.*)") + "$").MatchString(got) {
 		h.t.Errorf("%s printed:\n%s\nbut the manual has:\n%s", command, got, want)
 	}
 }

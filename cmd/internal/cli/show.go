@@ -11,8 +11,9 @@ import (
 func (a *app) showCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
-		Use:   "show ID",
-		Short: "Print a thought, a workflow or a session in full",
+		Use:     "show ID",
+		Aliases: []string{"trace"}, // the tool's name
+		Short:   "Print a thought, a workflow or a session in full",
 		Long: "Print a thought (12) with what replaces it or reports on it, a workflow (w12) with its\n" +
 			"transitions and audit findings, or a session (s:NAME).",
 		Example: `  thinklog show 12

@@ -135,7 +135,7 @@ func (a *app) printSynced(s engine.Synced, q engine.Sync) {
 		fmt.Fprintf(a.err, "Left out %s of other projects; --project or --all-projects takes those.\n", count(s.LeftOut, "entry", "entries"))
 	}
 	if s.Kept {
-		fmt.Fprintln(a.err, "Running servers repeat this sync from now on. `thinklog doctor` shows how it goes.")
+		fmt.Fprintln(a.err, "thinklog now repeats this sync while an editor or a server has it running. `thinklog doctor` shows how it goes.")
 	}
 	if s.Kept && q.AcceptErasures {
 		fmt.Fprintln(a.err, "They do not accept erasures of what this journal wrote: doctor lists those for you.")

@@ -64,6 +64,10 @@ func (r *Reader) Brief() (b Brief, err error) {
 	if b.DeadEnds, err = r.briefDeadEnds(here); err != nil {
 		return b, err
 	}
+	// A rule that was broken, or did not help, still holds.
+	b.DeadEnds = slices.DeleteFunc(b.DeadEnds, func(p Precedent) bool {
+		return slices.ContainsFunc(b.Rules, func(rule *store.Entry) bool { return rule.Seq == p.Seq })
+	})
 	if err := r.addRelatives(&b); err != nil {
 		return b, err
 	}
