@@ -194,3 +194,21 @@ func (h home) summary() (parts []string) {
 	}
 	return parts
 }
+
+// A backup that is put in the journal's place by hand is first switched to a write-ahead log. Only a few of the calls in TestDiskFaults belong to that.
+func TestFullDiskWhileACopyBecomesTheJournal(t *testing.T) {
+	h, full := format1Home(t), false
+	err := runWithFaults(h.Command("think", "lost"), func(call string) unix.Errno {
+		if full = full || call == "write "+h.journal(); full {
+			return unix.ENOSPC
+		}
+		return 0
+	})
+	if errors.Is(err, errNoSupervision) {
+		t.Skip(err)
+	} else if err == nil {
+		t.Fatal("think succeeded on a full disk")
+	}
+	h.wholeAfterMigration()
+	h.run("think", "written with room")
+}

@@ -114,6 +114,12 @@ func enableWAL(ctx context.Context, path string) error {
 		if err := leaveWaitingToRetry(c); err != nil {
 			return err
 		}
-		return retry(ctx, time.Now().Add(patience/2), func() error { return c.Exec("PRAGMA journal_mode = WAL") })
+		return retry(ctx, time.Now().Add(patience/2), func() error {
+			// The switch changes only the file's header. If it left a rollback journal behind, a read-only inspect could not open the file again.
+			if err := c.Exec("PRAGMA journal_mode = MEMORY"); err != nil {
+				return err
+			}
+			return c.Exec("PRAGMA journal_mode = WAL")
+		})
 	})
 }
