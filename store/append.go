@@ -45,7 +45,7 @@ func (tx *Tx) Append(e *Entry) error {
 	}
 	if bytes.Contains(body, []byte(`\ufffd`)) { // encoding has replaced bytes that are not UTF-8, and the derived keys must match what is stored
 		e.Body = Body{}
-		if err := e.Body.decode(body); err != nil {
+		if err := e.decode(body); err != nil {
 			return err
 		}
 	}
