@@ -166,4 +166,12 @@ func TestRuleThatDidNotHelpIsNoDeadEnd(t *testing.T) {
 	if brief := f.brief(); !strings.Contains(brief, "Rules:\n- #1") || strings.Contains(brief, "Dead ends") {
 		t.Errorf("the brief is:\n%s", brief)
 	}
+
+	f.record("a", Thought{Text: "Round each line."})
+	f.record("a", Thought{Text: "That made it worse.", About: 3, Outcome: "failed"})
+	for i := range int64(5) {
+		f.record("a", Thought{Text: fmt.Sprint("Keep rule ", i), Tags: []string{"rule"}})
+		f.record("a", Thought{Text: fmt.Sprint("It did not help ", i), About: 5 + 2*i, Outcome: "failed"})
+	}
+	contains(t, f.brief(), "Dead ends", "Round each line.")
 }

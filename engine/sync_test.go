@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -270,7 +271,38 @@ func TestLineOfALaterReleaseDoesNotHoldUpTheOthers(t *testing.T) {
 		contains(t, b.wantSync(q, 0, 0, 0), "upgrade thinklog")
 		a.eraseSelected(EraseQuery{IDs: []string{"1"}})
 		publish()
-		b.wantSync(q, 0, 0, 1)
+		if warnings := b.wantSync(q, 0, 0, 1); !viaServer {
+			contains(t, warnings, "newer.jsonl")
+			check(t, os.Remove(filepath.Join(q.Target, "newer.jsonl")))
+			lacks(t, b.wantSync(q, 0, 1, 0), "upgrade thinklog")
+		}
+	}
+}
+
+func TestTokenThatCannotBeTriedIsNotKept(t *testing.T) {
+	var down atomic.Bool
+	var got atomic.Value
+	handler := newFixture(t).SyncHandler(func(*http.Request) Caller { return Caller{} })
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if got.Store(r.Header.Get("Authorization")); down.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	f, warnings := newFixture(t), ""
+	q := Sync{Target: server.URL, Token: "old", Keep: true, Warn: func(text string) { warnings += text }}
+	f.sync(q)
+	down.Store(true)
+	q.Token = "new"
+	if _, err := f.Sync(t.Context(), q); err == nil {
+		t.Fatal("the sync succeeded without a server")
+	}
+	contains(t, warnings, "the old one is still kept")
+	down.Store(false)
+	if f.sync(Sync{Target: server.URL}); got.Load() != "Bearer old" {
+		t.Errorf("the server got %q", got.Load())
 	}
 }
 

@@ -172,15 +172,24 @@ func TestImportNotesBySection(t *testing.T) {
 }
 
 func TestOneDocumentInTwoProjectsReachesBothJournals(t *testing.T) {
-	const rules = "## Money\nAmounts are integer cents.\n"
 	a, b, folder := newHome(t).in("shop"), newHome(t).in("blog"), t.TempDir()
-	a.run("import", "--from", "markdown", a.file("shop/AGENTS.md", rules))
-	b.run("import", "--from", "markdown", b.file("blog/AGENTS.md", rules))
+	for name, h := range map[string]home{"shop": a, "blog": b} {
+		h.repository(name, "https://example.com/"+name+"/api.git")
+		h.run("import", "--from", "markdown", h.file(name+"/AGENTS.md", "## Money\nAmounts are integer cents.\n"))
+	}
 	for _, h := range []home{a, b, a} {
 		h.run("sync", folder)
 	}
 	contains(t, a.run("brief", "--project", "blog"), "integer cents")
 	contains(t, b.run("brief", "--project", "shop"), "integer cents")
+	contains(t, a.run("export", "--format", "jsonl"), `"uid":"c8296360d1f69c907e2414cc056a36a1"`) // every release must give the shop's section this uid
+
+	b.run("erase", "--project", "blog", "--yes")
+	b.run("sync", folder)
+	for _, h := range []home{b, a, newHome(t)} {
+		h.run("sync", folder)
+		contains(t, h.run("brief", "--project", "shop"), "integer cents")
+	}
 }
 
 func TestUsersHomeIsNoProjectUnderAnotherName(t *testing.T) {
@@ -191,15 +200,17 @@ func TestUsersHomeIsNoProjectUnderAnotherName(t *testing.T) {
 	contains(t, h.fail("import", "--from", "markdown"), "found nothing")
 }
 
-func TestErasureOfADocumentReachesAFork(t *testing.T) {
+func TestErasedDocumentDoesNotComeBackFromAFork(t *testing.T) {
 	a, b, folder := newHome(t), newHome(t), t.TempDir()
-	for owner, h := range map[string]home{"a": a, "b": b} {
-		h.in("shop").repository("shop", "https://example.com/"+owner+"/shop.git")
+	for remote, h := range map[string]home{"a/shop.git": a, "b/shop-fork.git": b} {
+		h.in("shop").repository("shop", "https://example.com/"+remote)
 		h.in("shop").run("import", "--from", "markdown", h.file("shop/AGENTS.md", "## Staging\nThe door code is "+marker+".\n"))
 	}
 	a.run("erase", "1", "--yes")
-	for _, h := range []home{a, b, a} {
+	for _, h := range []home{a, b, a, b} {
 		h.run("sync", folder)
 	}
 	a.erased()
+	lacks(t, b.run("sync", folder), "--accept-erasures") // the fork's entry is its own
+	contains(t, b.in("shop").run("brief"), marker)
 }

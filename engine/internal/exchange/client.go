@@ -116,15 +116,20 @@ func (c client) pull(ctx context.Context) error {
 			return err
 		}
 		storing.Go(func() error {
-			_, err := c.receive(ctx, p, c.holding())
+			h := c.holding()
+			_, err := c.receive(ctx, p, h)
 			if err == nil {
-				c.state.Position, c.state.LeftOutLater = to, c.state.LeftOutLater || later
+				c.state.Position, h.Later = to, h.Later || later
 			}
 			return err
 		})
 		from, more = to, to.more
 	}
-	return storing.Wait()
+	err := storing.Wait()
+	if c.holding().Later {
+		c.noteTrouble(fmt.Errorf("%s: %w", c.target.name, ingest.ErrLater))
+	}
+	return err
 }
 
 func (c client) push(ctx context.Context) error {

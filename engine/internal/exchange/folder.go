@@ -106,29 +106,35 @@ func (f *folder) pull(ctx context.Context) error {
 		return err
 	}
 	maps.DeleteFunc(holdings, func(name string, _ *holding) bool { return stamps[name] == "" })
+	warned := false
 	for _, name := range slices.Sorted(maps.Keys(stamps)) {
-		if h := holdings[name]; h != nil && h.Stamp == stamps[name] {
-			continue
-		}
-		p, fault := f.read(name)
-		if errors.Is(fault, ingest.ErrLater) && !f.isOwn(name) { // its other lines, erasures among them, must still arrive
-			f.state.LeftOutLater = true
-		} else if fault != nil {
-			if err := f.passOver(ctx, name, fault); err != nil {
+		if h := holdings[name]; h == nil || h.Stamp != stamps[name] {
+			if err := f.pullFile(ctx, name, stamps[name]); err != nil {
 				return err
 			}
-			continue
 		}
-		h := &holding{Stamp: stamps[name]}
-		added, err := f.receive(ctx, p, h)
-		if err != nil {
-			return err
+		if h := holdings[name]; h != nil && h.Later && !warned {
+			f.noteTrouble(fmt.Errorf("%s: %w", f.path(name), ingest.ErrLater))
+			warned = true
 		}
-		if f.around.Top != "" && !f.isOwn(name) {
-			f.state.Received.add(added...)
-		}
-		holdings[name] = h
 	}
+	return nil
+}
+
+func (f *folder) pullFile(ctx context.Context, name, stamp string) error {
+	p, fault := f.read(name)
+	h := &holding{Stamp: stamp, Later: errors.Is(fault, ingest.ErrLater) && !f.isOwn(name)}
+	if fault != nil && !h.Later { // beside a later release's lines, the others must still arrive: they may be erasures
+		return f.passOver(ctx, name, fault)
+	}
+	added, err := f.receive(ctx, p, h)
+	if err != nil {
+		return err
+	}
+	if f.around.Top != "" && !f.isOwn(name) {
+		f.state.Received.add(added...)
+	}
+	f.state.Holdings[name] = h
 	return nil
 }
 
@@ -144,8 +150,8 @@ func (f *folder) read(name string) (ingest.Parcel, error) {
 // passOver deals with a file that is damaged or half copied. If it is this journal's own, and nothing
 // in it is new, it is deleted: its entries are then sent again, and it cannot keep text that is erased.
 func (f *folder) passOver(ctx context.Context, name string, fault error) error {
-	replace := false
-	if damage := new(jsonl.LineError); f.isOwn(name) && errors.As(fault, &damage) && !f.DryRun {
+	replace, damage := false, new(jsonl.LineError)
+	if f.isOwn(name) && errors.As(fault, &damage) && !f.DryRun {
 		var err error
 		if replace, err = f.hasAllOf(ctx, name); err != nil {
 			return err
@@ -155,7 +161,7 @@ func (f *folder) passOver(ctx context.Context, name string, fault error) error {
 		f.noteTrouble(fmt.Errorf("%s was passed over, and will be read again next time: %w", f.path(name), fault))
 		return nil
 	}
-	f.warn("%s was damaged, and is written again from the journal: %v", f.path(name), fault)
+	f.warn("%s was damaged in line %d, and is written again from the journal", f.path(name), damage.Line)
 	delete(f.state.Holdings, name)
 	return os.Remove(f.path(name))
 }

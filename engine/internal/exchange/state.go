@@ -24,8 +24,6 @@ type state struct {
 	// Received is the entries that came from other journals' files in a repository. They are never sent back:
 	// such a file may be absent only because another branch is checked out.
 	Received set
-	// LeftOutLater says that the target has entries which only a later release can take.
-	LeftOutLater bool
 	// Holdings is what each file of a folder holds. A server has one, named "".
 	Holdings map[string]*holding
 
@@ -40,6 +38,7 @@ type state struct {
 type holding struct {
 	Stamp         string // of a file: changes when that does
 	Texts, Blanks set
+	Later         bool // it also has entries that only a later release can take
 }
 
 func (s *state) reset() {

@@ -118,16 +118,17 @@ func (r *run) start(ctx context.Context) error {
 		}
 	}
 	r.result.Target, r.guarded, r.warnedOf = r.target.name, r.Importer, map[store.ID]bool{}
-	r.guarded.DryRun = r.DryRun
+	r.guarded.DryRun, r.guarded.Warn = r.DryRun, r.Warn
 	var p peer = &folder{run: r}
 	if r.target.isURL {
 		p = client{r}
 	}
 	err = r.exchange(ctx, p)
-	if r.state == nil && earlier != nil { // the target was not opened, and a token that may be mistyped must not replace one that worked
-		r.Token = cmp.Or(earlier.Token, r.Token)
-	}
 	if r.Keep && !errors.Is(err, problem.ErrInvalid) && !errors.Is(err, problem.ErrDenied) {
+		if opened := r.state != nil; !opened && earlier != nil && earlier.Token != "" && earlier.Token != r.Token {
+			r.Token = earlier.Token // a token that may be mistyped must not replace one that worked
+			r.warn("the new token could not be tried, so the old one is still kept: run this again when the server answers")
+		}
 		if keepErr := r.keep(ctx); keepErr != nil {
 			return cmp.Or(err, keepErr)
 		}
@@ -175,9 +176,6 @@ func (r *run) pullAndPush(ctx context.Context, p peer) error {
 	r.state.Selection = selection
 	if err := p.pull(ctx); err != nil {
 		return err
-	}
-	if r.state.LeftOutLater {
-		r.noteTrouble(fmt.Errorf("%s: %w", r.target.name, ingest.ErrLater))
 	}
 	if r.guarded.Added > 0 { // it may have brought a selected project
 		now, err := r.selectProjects(ctx)

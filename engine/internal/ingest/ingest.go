@@ -32,7 +32,7 @@ type Importer struct {
 	// Warn, if set, is told of what was passed over or may not be as it was meant.
 	Warn func(string)
 
-	// erasedEnds has the ends of the uids of so many erased entries.
+	// erasedEnds has the ends of the uids of so many erased entries: true for those that this journal made itself.
 	erasedEnds map[uidEnd]bool
 	erased     int
 

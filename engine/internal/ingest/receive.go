@@ -127,6 +127,15 @@ func (d *delivery) add(l *line) (int64, error) {
 		return 0, nil
 	}
 	e := l.Entry
+	// A fork imports the same file under other uids. Such a line is not kept as a blank, which would erase it for the sender too.
+	if !e.Blank && len(e.Files) == 1 {
+		if _, own, err := d.wasErased(endOf(e.UID)); err != nil {
+			return 0, err
+		} else if own {
+			d.warn("a part of %q that was imported elsewhere was left out, because you erased the same text", e.Files[0])
+			return 0, nil
+		}
+	}
 	if gone, err := d.r.IsErasedElsewhere(e.UID); err != nil {
 		return 0, err
 	} else if gone || e.Blank {

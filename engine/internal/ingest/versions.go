@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -174,14 +173,14 @@ func (v *versions) put(part string, e *store.Entry) (*store.Entry, error) {
 //
 // A uid outlives an erasure, so it comes from the whole file and not from one section, which could be guessed.
 // Its end depends on nothing else, and so tells erased text under any name and in any project. Once the file is edited, only its size can.
-// Its start also depends on the project, because two may have the same file. For that it takes the repository's name, which forks share.
+// Its start also depends on the project as every machine knows it, because two projects may have the same file.
 func (v *versions) identify(e *store.Entry, written string) (erased bool, err error) {
 	e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == recordTag, v.puts))
-	if erased, err := v.wasErased(endOf(e.UID)); erased || err != nil {
+	if erased, _, err := v.wasErased(endOf(e.UID)); erased || err != nil {
 		return true, err
 	}
 	remote, err := project.Remote(v.r, v.w.Scope.Here.ID)
-	name := strings.ToLower(strings.TrimSuffix(path.Base(cmp.Or(remote, v.w.Scope.Here.Name)), ".git"))
+	name := cmp.Or(remote, strings.ToLower(v.w.Scope.Here.Name))
 	for n, seq := 0, int64(-1); seq != 0 && err == nil; n++ { // an edit may have been undone
 		start := store.IDOf(fmt.Sprint("project:", name, endOf(e.UID), n))
 		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
@@ -205,24 +204,26 @@ type uidEnd [10]byte
 
 func endOf(uid store.ID) uidEnd { return uidEnd(uid[len(uid)-len(uidEnd{}):]) }
 
-// wasErased reports whether an erased entry's uid has this end. It reads those of all erased entries, once and whenever there are more.
-func (b *batch) wasErased(end uidEnd) (bool, error) {
+// wasErased reports whether an erased entry's uid has this end, and whether this journal made that entry itself.
+// It reads the uids of all erased entries, once and whenever there are more.
+func (b *batch) wasErased(end uidEnd) (erased, own bool, err error) {
 	if !b.erasedChecked {
 		n, err := b.r.Count(store.Filter{Erased: true})
-		var erased []store.Envelope
+		var all []store.Envelope
 		if err == nil && n != b.erased {
-			erased, err = b.r.Envelopes(store.Filter{Erased: true})
+			all, err = b.r.Envelopes(store.Filter{Erased: true})
 			b.erasedEnds = map[uidEnd]bool{}
 		}
 		if err != nil {
-			return false, err
+			return false, false, err
 		}
-		for _, e := range erased {
-			b.erasedEnds[endOf(e.UID)] = true
+		for _, e := range all {
+			b.erasedEnds[endOf(e.UID)] = b.erasedEnds[endOf(e.UID)] || !e.Copied
 		}
 		b.erased, b.erasedChecked = n, true
 	}
-	return b.erasedEnds[end], nil
+	own, erased = b.erasedEnds[end]
+	return erased, own, nil
 }
 
 func (v *versions) append(e *store.Entry) error {

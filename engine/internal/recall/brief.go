@@ -61,13 +61,9 @@ func (r *Reader) Brief() (b Brief, err error) {
 	if b.Decisions, err = r.briefDecisions(here, slices.Concat(b.Rules, b.Questions)); err != nil {
 		return b, err
 	}
-	if b.DeadEnds, err = r.briefDeadEnds(here); err != nil {
+	if b.DeadEnds, err = r.briefDeadEnds(here, b.Rules); err != nil {
 		return b, err
 	}
-	// A rule that was broken, or did not help, still holds.
-	b.DeadEnds = slices.DeleteFunc(b.DeadEnds, func(p Precedent) bool {
-		return slices.ContainsFunc(b.Rules, func(rule *store.Entry) bool { return rule.Seq == p.Seq })
-	})
 	if err := r.addRelatives(&b); err != nil {
 		return b, err
 	}
@@ -131,9 +127,13 @@ func (r *Reader) briefDecisions(here store.Filter, listed []*store.Entry) (list 
 	return list, err
 }
 
-func (r *Reader) briefDeadEnds(here store.Filter) (list []Precedent, err error) {
-	failed, err := r.deadEnds(here, briefDeadEnds)
+// briefDeadEnds leaves out the rules, because one that was broken or did not help still holds.
+func (r *Reader) briefDeadEnds(here store.Filter, rules []*store.Entry) (list []Precedent, err error) {
+	failed, err := r.deadEnds(here, briefDeadEnds+len(rules))
 	for _, e := range failed {
+		if len(list) == briefDeadEnds || slices.ContainsFunc(rules, func(rule *store.Entry) bool { return rule.Seq == e.Seq }) {
+			continue
+		}
 		p, err := r.precedent(e)
 		if err != nil {
 			return nil, err
