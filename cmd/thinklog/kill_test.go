@@ -207,17 +207,18 @@ func killSyncs(k *killer) {
 	const size = 600
 	sender, receiver, folder := newHome(k.t), k.home, newHome(k.t)
 	sender.fill(size)
-	limit := time.Duration(0)
+	limits := map[string]time.Duration{} // how long each of the four syncs took in the first round
 	for round := 1; !k.done(); round++ {
 		sender.run("think", "--session", "doomed", marker)
 		for _, change := range [][]string{{"import", sender.lines(round*size+1, size)}, {"erase", "s:doomed", "--yes"}} {
 			sender.run(change...)
 			for _, k.home = range []home{sender, receiver} {
-				if limit == 0 {
-					limit = k.duration("sync", folder.Dir)
+				step := change[0] + k.Dir
+				if round == 1 {
+					limits[step] = k.duration("sync", folder.Dir)
 				}
-				for killed := true; killed && !k.done(); {
-					killed = k.command(limit*time.Duration(round), "sync", folder.Dir)
+				for killed := round > 1; killed && !k.done(); {
+					killed = k.command(limits[step], "sync", folder.Dir)
 				}
 				k.run("sync", folder.Dir)
 			}
