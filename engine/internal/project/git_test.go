@@ -14,7 +14,9 @@ func FuzzRepository(f *testing.F) {
 	table := "REFT\x01" + strings.Repeat("\x00", 19) + "r\x00\x00\x39" + "\x00\x23HEAD\x00\x0frefs/heads/main" + "\x00\x00\x1c\x00\x01"
 	f.Add("ref: refs/heads/main\n", "[remote \"origin\"]\n\turl = https://me:swordfish@example.com/a/b.git\n[url \"x\"]\ninsteadOf = y\n", hash+" refs/heads/main\n", "")
 	f.Add("ref: refs/heads/.invalid\n", "[extensions]\nrefStorage = reftable\n[include]\npath = config\n", "", table)
-	f.Add(hash, "[remote \"origin\"]\nurl = https://me:swordfish@example.com/a/b.git\n", "", "")
+	for _, rest := range []string{"example.com/a/b.git", "example.com", "[::1]/a.git", ""} {
+		f.Add(hash, "[remote \"origin\"]\nurl = https://me:swordfish@"+rest+"\n", "", "")
+	}
 	top := f.TempDir()
 	f.Setenv("HOME", f.TempDir())
 	f.Fuzz(func(t *testing.T, head, config, packed, table string) {

@@ -45,8 +45,12 @@ func (p Place) WithRemote(url string) Place {
 // networkURL matches scheme://user@host:port/path and user@host:path.
 var networkURL = lazy.Regexp(`^(?:[\w+]+://(?:.*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:]{2,}):)([^?#]*)`)
 
+// userInfo matches the user and password even in a URL that networkURL takes for user@host:path.
+var userInfo = lazy.Regexp(`://[^/]*@`)
+
 // normalRemote returns a URL as host/path, or for a local clone, its folder.
 func normalRemote(url, root string) string {
+	url = userInfo().ReplaceAllString(url, "://")
 	local, isFile := strings.CutPrefix(url, "file://")
 	if m := networkURL().FindStringSubmatch(url); m != nil && !isFile {
 		return strings.ToLower(m[1] + m[2] + "/" + strings.TrimSuffix(strings.Trim(m[3], "/"), ".git"))
