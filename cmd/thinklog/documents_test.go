@@ -207,9 +207,10 @@ func TestErasedDocumentDoesNotComeBackFromAFork(t *testing.T) {
 		h.in("shop").run("import", "--from", "markdown", h.file("shop/AGENTS.md", "## Staging\nThe door code is "+marker+".\n"))
 	}
 	a.run("erase", "1", "--yes")
-	for _, h := range []home{a, b, a, b} {
-		h.run("sync", folder)
-	}
+	a.run("sync", folder)
+	b.run("sync", folder)
+	contains(t, a.stderr("sync", folder), `"AGENTS.md" that was imported elsewhere was left out`)
+	b.run("sync", folder)
 	a.erased()
 	lacks(t, b.run("sync", folder), "--accept-erasures") // the fork's entry is its own
 	contains(t, b.in("shop").run("brief"), marker)

@@ -217,7 +217,7 @@ func killSyncs(k *killer) {
 				if round == 1 {
 					limits[step] = k.duration("sync", folder.Dir)
 				}
-				for killed := round > 1; killed && !k.done(); {
+				for share, killed := max(1, k.goal/4), round > 1; share > 0 && killed && !k.done(); share-- { // a short run must reach all four
 					killed = k.command(limits[step], "sync", folder.Dir)
 				}
 				k.run("sync", folder.Dir)
