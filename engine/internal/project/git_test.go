@@ -35,3 +35,18 @@ func FuzzRepository(f *testing.F) {
 		}
 	})
 }
+
+func TestAPasswordInAMistypedRemoteIsDropped(t *testing.T) {
+	for url, want := range map[string]string{
+		"https://me:sword/fish@example.com":                    "https/example.com",
+		"persistent-https://me:sword/fish@example.com/a/b.git": "persistent-https/example.com/a/b",
+		"https:/me:swordfish@example.com/a/b.git":              "https/example.com/a/b",
+		"me:swordfish@example.com:a/b.git":                     "example.com/a/b",
+		"https://me:swordfish@example.com:8443/a/b@2.git":      "example.com/a/b@2",
+		"git@example.com:a/b@2.git":                            "example.com/a/b@2",
+	} {
+		if got := normalRemote(url, "/shop"); got != want {
+			t.Errorf("%s became %q, want %q", url, got, want)
+		}
+	}
+}
