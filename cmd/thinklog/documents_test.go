@@ -209,9 +209,26 @@ func TestErasedDocumentDoesNotComeBackFromAFork(t *testing.T) {
 	a.run("erase", "1", "--yes")
 	a.run("sync", folder)
 	b.run("sync", folder)
-	contains(t, a.stderr("sync", folder), `"AGENTS.md" that was imported elsewhere was left out`)
+	contains(t, a.stderr("sync", folder), `"AGENTS.md", imported elsewhere into "shop", was left out`)
 	b.run("sync", folder)
 	a.erased()
 	lacks(t, b.run("sync", folder), "--accept-erasures") // the fork's entry is its own
 	contains(t, b.in("shop").run("brief"), marker)
+}
+
+func TestErasedCopyOfADocumentDoesNotComeBackFromAFork(t *testing.T) {
+	a, fork, teammate := newHome(t).in("shop"), newHome(t).in("shop"), newHome(t)
+	for owner, h := range map[string]home{"a": a, "fork": fork} {
+		h.repository("shop", "https://example.com/"+owner+"/shop.git")
+		h.run("import", "--from", "markdown", h.file("shop/AGENTS.md", "## Staging\nThe door code is "+marker+".\n"))
+		h.run("sync", ".thinklog")
+	}
+	folder := filepath.Join(a.User, "shop", ".thinklog")
+	teammate.run("sync", folder)
+	teammate.run("erase", "1", "--yes")
+	written, err := filepath.Glob(filepath.Join(fork.User, "shop", ".thinklog", "*", "*.jsonl"))
+	check(t, err)
+	check(t, os.CopyFS(filepath.Join(folder, "merged"), os.DirFS(filepath.Dir(written[0]))))
+	contains(t, teammate.stderr("sync", folder), "was left out because the same text was erased here")
+	teammate.erased()
 }

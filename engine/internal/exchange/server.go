@@ -196,6 +196,9 @@ func (s *Syncer) takeEntries(w http.ResponseWriter, req *http.Request, c scope.C
 		return err
 	}
 	im, ctx := s.Importer, req.Context()
+	im.Warn = func(string) { // the warning has names that an erasure could not take out of the log
+		s.Log.Warn("a sync sent text that was erased here, which was left out", "author", c.Author)
+	}
 	p, err := im.ReadParcel(req.Body)
 	if err != nil {
 		return problem.Invalid("nothing was recorded: %v", err)

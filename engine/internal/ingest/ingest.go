@@ -32,8 +32,8 @@ type Importer struct {
 	// Warn, if set, is told of what was passed over or may not be as it was meant.
 	Warn func(string)
 
-	// erasedEnds has the ends of the uids of so many erased entries: true for those that this journal made itself.
-	erasedEnds map[uidEnd]bool
+	// erasedEnds has so many erased entries, by the ends of their uids.
+	erasedEnds map[uidEnd][]store.Envelope
 	erased     int
 
 	counted map[store.ID]bool       // what a dry run would have added

@@ -128,11 +128,13 @@ func (d *delivery) add(l *line) (int64, error) {
 	}
 	e := l.Entry
 	// A fork imports the same file under other uids. Such a line is not kept as a blank, which would erase it for the sender too.
+	// The erasure of a copy counts only in its project, so that one team on a server cannot keep out another's file.
 	if !e.Blank && len(e.Files) == 1 {
-		if _, own, err := d.wasErased(endOf(e.UID)); err != nil {
+		if like, err := d.erasedLike(e.UID); err != nil {
 			return 0, err
-		} else if own {
-			d.warn("a part of %q that was imported elsewhere was left out, because you erased the same text", e.Files[0])
+		} else if slices.ContainsFunc(like, func(gone store.Envelope) bool { return !gone.Copied || gone.Project == to.project }) {
+			d.warn("a part of %q, imported elsewhere into %q, was left out because the same text was erased here; it stays at its source until its author erases it",
+				e.Files[0], l.ProjectName)
 			return 0, nil
 		}
 	}

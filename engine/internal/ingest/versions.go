@@ -176,7 +176,7 @@ func (v *versions) put(part string, e *store.Entry) (*store.Entry, error) {
 // Its start also depends on the project as every machine knows it, because two projects may have the same file.
 func (v *versions) identify(e *store.Entry, written string) (erased bool, err error) {
 	e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == recordTag, v.puts))
-	if erased, _, err := v.wasErased(endOf(e.UID)); erased || err != nil {
+	if like, err := v.erasedLike(e.UID); like != nil || err != nil {
 		return true, err
 	}
 	remote, err := project.Remote(v.r, v.w.Scope.Here.ID)
@@ -204,26 +204,25 @@ type uidEnd [10]byte
 
 func endOf(uid store.ID) uidEnd { return uidEnd(uid[len(uid)-len(uidEnd{}):]) }
 
-// wasErased reports whether an erased entry's uid has this end, and whether this journal made that entry itself.
-// It reads the uids of all erased entries, once and whenever there are more.
-func (b *batch) wasErased(end uidEnd) (erased, own bool, err error) {
+// erasedLike returns the erased entries whose uids end as this one does.
+// It reads all erased entries, once and whenever there are more.
+func (b *batch) erasedLike(uid store.ID) ([]store.Envelope, error) {
 	if !b.erasedChecked {
 		n, err := b.r.Count(store.Filter{Erased: true})
 		var all []store.Envelope
 		if err == nil && n != b.erased {
 			all, err = b.r.Envelopes(store.Filter{Erased: true})
-			b.erasedEnds = map[uidEnd]bool{}
+			b.erasedEnds = map[uidEnd][]store.Envelope{}
 		}
 		if err != nil {
-			return false, false, err
+			return nil, err
 		}
 		for _, e := range all {
-			b.erasedEnds[endOf(e.UID)] = b.erasedEnds[endOf(e.UID)] || !e.Copied
+			b.erasedEnds[endOf(e.UID)] = append(b.erasedEnds[endOf(e.UID)], e)
 		}
 		b.erased, b.erasedChecked = n, true
 	}
-	own, erased = b.erasedEnds[end]
-	return erased, own, nil
+	return b.erasedEnds[endOf(uid)], nil
 }
 
 func (v *versions) append(e *store.Entry) error {
