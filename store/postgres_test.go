@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -57,6 +58,23 @@ func TestPlannerKeepsNoSampleOfWhatCanBeErased(t *testing.T) {
 			FROM pg_stats WHERE schemaname = 'thinklog'`).Scan(&columns, &revealing)
 		if columns == 0 || revealing > 0 {
 			t.Errorf("%d of %d columns have samples of the text", revealing, columns)
+		}
+		return err
+	}))
+}
+
+func TestRestoreLeavesThePlannerItsStatistics(t *testing.T) {
+	postgrestest.Require(t)
+	from, backup := newPlace(t)(), filepath.Join(t.TempDir(), "backup.db")
+	check(t, from.Update(t.Context(), func(tx *Tx) error { return errors.Join(tx.Append(thought("a")), tx.Append(thought("b"))) }))
+	check(t, from.Backup(t.Context(), backup))
+	to := newPlace(t)()
+	_, err := to.Restore(t.Context(), backup)
+	check(t, err)
+	check(t, to.View(t.Context(), func(r *Reader) error {
+		known, err := conn.Value[int](r.c.Row("SELECT count(*) FROM pg_class WHERE oid IN ('entries'::regclass, 'digests'::regclass) AND reltuples = 2"))
+		if known != 2 {
+			t.Errorf("the planner knows the size of %d of two tables", known)
 		}
 		return err
 	}))

@@ -41,13 +41,21 @@ func (d *Database) Replace(ctx context.Context, draft, kept string) (string, err
 		} else if err == nil {
 			err = d.copyOut(ctx, c, kept)
 		}
+		if err == nil {
+			err = sqlite.ReadCopy(ctx, draft, func(file *conn.Conn) error { return copyTables(file, c, file) })
+		}
 		if err != nil {
 			return err
 		}
-		return sqlite.ReadCopy(ctx, draft, func(file *conn.Conn) error { return copyTables(file, c, file) })
+		return c.ExecNow(analyze)
 	})
 	return kept, err
 }
+
+// analyze tells the planner what the tables hold now. Until autovacuum does that, a recall may read a whole project for each hit.
+const analyze = `DO $$ DECLARE name text; BEGIN
+	FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'thinklog' LOOP EXECUTE format('ANALYZE (SKIP_LOCKED) %I', name); END LOOP;
+END $$`
 
 // copyTables replaces the rows of every table of the journal. file is from or to, whichever is SQLite. It says what the tables are.
 func copyTables(from, to, file *conn.Conn) error {
