@@ -30,9 +30,12 @@ func (b *bench) http() error {
 		return err
 	}
 	token = strings.TrimSpace(token)
-	if err := b.timePages(h, token); err != nil {
-		return err
-	}
+	// An earlier release lacks some pages, which must not keep its load from being measured.
+	return errors.Join(b.timePages(h, token), b.soakOneServer(h, token))
+}
+
+// soakOneServer runs the mix, the mix with the model if there is one, and writes alone.
+func (b *bench) soakOneServer(h driver.Home, token string) error {
 	one := []driver.Home{h}
 	if err := b.soakServers(one, token, "four think to one recall", b.soak, 5); err != nil {
 		return err
