@@ -40,9 +40,17 @@ func TestAPasswordInAMistypedRemoteIsDropped(t *testing.T) {
 	for url, want := range map[string]string{
 		"https://me:sword/fish@example.com":                    "https/example.com",
 		"persistent-https://me:sword/fish@example.com/a/b.git": "persistent-https/example.com/a/b",
-		"https:/me:swordfish@example.com/a/b.git":              "https/example.com/a/b",
+		"https:/me:swordfish@example.com/a/b.git":              "example.com/a/b",
+		"https:/token@example.com/a/b.git":                     "example.com/a/b",
+		"https//me:123456@example.com/a/b.git":                 "example.com/a/b",
+		"https:/me@example.org:swordfish@example.com/a/b.git":  "example.com/a/b",
+		"ssh:/me:swordfish@example.com/a/b.git":                "ssh/example.com/a/b",
 		"me:swordfish@example.com:a/b.git":                     "example.com/a/b",
 		"https://me:swordfish@example.com:8443/a/b@2.git":      "example.com/a/b@2",
+		"example.com:a/b@2.git":                                "example.com/a/b@2",
+		"example.com:b@2.git":                                  "example.com/b@2",
+		"example.com:a/@scope/b.git":                           "example.com/a/@scope/b",
+		"https://[2001:db8::1]/a/b@2.git":                      "https/[2001:db8::1]/a/b@2",
 		"git@example.com:a/b@2.git":                            "example.com/a/b@2",
 	} {
 		if got := normalRemote(url, "/shop"); got != want {

@@ -48,12 +48,16 @@ var networkURL = lazy.Regexp(`^(?:[\w+]+://(?:.*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)
 // userInfo matches the user and password even in a URL that networkURL takes for user@host:path.
 var userInfo = lazy.Regexp(`://[^/]*@`)
 
-// strayPassword matches a user and password that a typing mistake or an unescaped slash hides from userInfo. A port is no password.
-var strayPassword = lazy.Regexp(`^([\w+.-]+:/+)?[^/@:]{2,}:\d*[^\d/].*@`)
+// mistypedScheme matches what was meant to be http:// or https://.
+var mistypedScheme = lazy.Regexp(`^(https?)[:;]?/+`)
+
+// strayPassword matches a user and password that an unescaped slash or a missing scheme hides from userInfo. A port is no password.
+var strayPassword = lazy.Regexp(`^([\w+.-]+:/+)[^/@:\[]+:\d*[^\d/].*@|^[^/@:]{2,}:[^/]+@([^/:]+[:/])`)
 
 // normalRemote returns a URL as host/path, or for a local clone, its folder.
 func normalRemote(url, root string) string {
-	url = strayPassword().ReplaceAllString(userInfo().ReplaceAllString(url, "://"), "$1")
+	url = mistypedScheme().ReplaceAllString(url, "$1://")
+	url = strayPassword().ReplaceAllString(userInfo().ReplaceAllString(url, "://"), "$1$2")
 	local, isFile := strings.CutPrefix(url, "file://")
 	if m := networkURL().FindStringSubmatch(url); m != nil && !isFile {
 		return strings.ToLower(m[1] + m[2] + "/" + strings.TrimSuffix(strings.Trim(m[3], "/"), ".git"))
