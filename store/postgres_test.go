@@ -54,7 +54,7 @@ func TestPlannerKeepsNoSampleOfWhatCanBeErased(t *testing.T) {
 		}
 		check(t, tx.c.ExecNow("ANALYZE"))
 		var columns, revealing int
-		err := tx.c.Row(`SELECT count(*), count(*) FILTER (WHERE concat(most_common_vals, histogram_bounds) LIKE '%' || encode('secret', 'hex') || '%')
+		err := tx.c.Row(`SELECT count(*), count(*) FILTER (WHERE concat(most_common_vals, histogram_bounds) ~ (encode('secret', 'hex') || '|' || encode(sha256('secret'), 'hex')))
 			FROM pg_stats WHERE schemaname = 'thinklog'`).Scan(&columns, &revealing)
 		if columns == 0 || revealing > 0 {
 			t.Errorf("%d of %d columns have samples of the text", revealing, columns)

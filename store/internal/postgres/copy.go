@@ -41,14 +41,14 @@ func (d *Database) Replace(ctx context.Context, draft, kept string) (string, err
 		} else if err == nil {
 			err = d.copyOut(ctx, c, kept)
 		}
-		if err == nil {
-			err = sqlite.ReadCopy(ctx, draft, func(file *conn.Conn) error { return copyTables(file, c, file) })
-		}
 		if err != nil {
 			return err
 		}
-		return c.ExecNow(analyze)
+		return sqlite.ReadCopy(ctx, draft, func(file *conn.Conn) error { return copyTables(file, c, file) })
 	})
+	if err == nil {
+		_ = d.Write(ctx, time.Now(), func(c *conn.Conn) error { return c.ExecNow(analyze) }) // the restore stands without it
+	}
 	return kept, err
 }
 
