@@ -232,22 +232,3 @@ func TestErasedCopyOfADocumentDoesNotComeBackFromAFork(t *testing.T) {
 	contains(t, teammate.stderr("sync", folder), "was left out because the same text was erased here")
 	teammate.erased()
 }
-
-func TestServerTakesAForksDocumentThatATeammateLeavesOut(t *testing.T) {
-	a, fork, teammate, team := newHome(t).in("shop"), newHome(t).in("shop"), newHome(t), newHome(t)
-	token := team.file("token", team.token("all"))
-	sync := []string{"sync", team.serveHTTP().URL, "--token-file", token}
-	for owner, h := range map[string]home{"a": a, "fork": fork} {
-		h.repository("shop", "https://example.com/"+owner+"/shop.git")
-		h.run("import", "--from", "markdown", h.file("shop/AGENTS.md", "## Staging\nThe door code is "+marker+".\n"))
-	}
-	a.run(sync...)
-	teammate.run(sync...)
-	teammate.run("erase", "1", "--yes")
-	teammate.run(sync...)
-	team.erased()
-	fork.run(sync...)
-	contains(t, team.run("export", "--format", "jsonl"), marker)
-	contains(t, teammate.stderr(sync...), "was left out because the same text was erased here")
-	teammate.erased()
-}

@@ -128,10 +128,11 @@ func (d *delivery) add(l *line) (int64, error) {
 	}
 	e := l.Entry
 	// A fork imports the same file under other uids. Such a line is not kept as a blank, which would erase it for the sender too.
+	// The erasure of a copy counts only in its project, so that erasing one project, or one team on a server, does not keep out another's file.
 	if !e.Blank && len(e.Files) == 1 {
 		if like, err := d.erasedLike(e.UID); err != nil {
 			return 0, err
-		} else if slices.ContainsFunc(like, func(gone store.Envelope) bool { return d.reaches(gone, to.project) }) {
+		} else if slices.ContainsFunc(like, func(gone store.Envelope) bool { return !gone.Copied || gone.Project == to.project }) {
 			d.warn("a part of %q, imported elsewhere into %q, was left out because the same text was erased here; it stays at its source until its author erases it",
 				e.Files[0], l.ProjectName)
 			return 0, nil
@@ -152,12 +153,6 @@ func (d *delivery) add(l *line) (int64, error) {
 		return err
 	})
 	return e.Seq, err
-}
-
-// reaches reports whether an erasure keeps the same text out of a project. For a sender with a token, and so an Author,
-// the erasure of a copy counts only in its own project, so that one team on a server cannot keep out another's file.
-func (d *delivery) reaches(gone store.Envelope, project store.ID) bool {
-	return d.Author == "" || !gone.Copied || gone.Project == project
 }
 
 func (d *delivery) destinationOf(l *line) (to destination, err error) {
