@@ -91,7 +91,8 @@ func runWithFaults(cmd *exec.Cmd, fault func(call string) unix.Errno) error {
 		}
 		answer, call := kernelAnswer{id: q.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}, diskCalls()[q.call]
 		file, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/%d", q.pid, int32(q.arguments[0]))) // a pipe's name has no slash
-		if strings.HasPrefix(file, "/") && !strings.HasPrefix(file, "/dev/") || call == "rename" || call == "link" {
+		own := unix.Tgkill(os.Getpid(), int(q.pid), 0) == nil                               // the thread that starts cmd may write go test's log
+		if !own && (strings.HasPrefix(file, "/") && !strings.HasPrefix(file, "/dev/") || call == "rename" || call == "link") {
 			if errno := fault(strings.TrimSpace(call + " " + file)); errno != 0 {
 				answer = kernelAnswer{id: q.id, errno: -int32(errno)}
 			}
