@@ -13,6 +13,7 @@ type certainty int
 const (
 	none     certainty = iota // it is not data
 	possible                  // prose or code is as likely, so it must look like a secret
+	stated                    // "the password is X.", where X may also be any word that describes it
 	likely                    // "name=X", or "name: X" at the end of a line, where X may also be a variable or a remark
 	literal                   // it is data
 )
@@ -21,12 +22,16 @@ const (
 func isSecret(n name, v value, sure certainty) bool {
 	s := v.text
 	switch {
-	case sure == none || len(s) < 3 || isLookAlike(n, v, sure) || mayBeStandIn(s) || sure < literal && !v.quoted && mayBeCode(s):
+	case sure == none || len(s) < 3:
+		return false
+	case sure == possible && len(s) < 12 && !strings.ContainsFunc(s, isNotLetter): // most words of prose, so this saves much time
+		return false
+	case isLookAlike(n, v, sure) || mayBeStandIn(s) || sure < literal && !v.quoted && mayBeCode(s):
 		return false
 	case !n.capitals && (strings.EqualFold(s, password) || isSecretsName(s)): // mysql -pPASSWORD
 		return false
 	case strings.ContainsAny(s, " \t\n"):
-		return n.kind == password && !n.doubtful && sure == literal && isPassphrase(s)
+		return n.kind == password && !n.doubtful && (sure == literal || sure == stated && !isRemark(s)) && isPassphrase(s)
 	case n.kind == password:
 		return isPassword(n, s, sure)
 	}
@@ -37,9 +42,10 @@ func isSecret(n name, v value, sure certainty) bool {
 func isPassword(n name, s string, sure certainty) bool {
 	switch {
 	case n.doubtful:
-		return len(s) >= 8 && looksLikePassword(s) && (len(s) >= 16 || strings.ContainsFunc(s, isNotLetter))
-	case sure == possible:
-		return looksLikePassword(s)
+		return (len(s) >= 8 || n.foreign) && looksLikePassword(s) && (len(s) >= 16 || strings.ContainsFunc(s, isNotLetter))
+	case sure <= stated:
+		isNumber := len(s) >= 6 && strings.Trim(s, "0123456789") == ""
+		return looksLikePassword(s) || isNumber || sure == stated && isStatedPassword(s) && !isRemark(s)
 	case sure == likely:
 		return len(s) >= 6
 	}
@@ -57,7 +63,7 @@ func isKey(n name, v value, sure certainty) bool {
 		return false
 	case n.kind == secret && len(s) >= 8 && looksLikePassword(s):
 		return true
-	case sure == possible:
+	case sure <= stated:
 		return len(s) >= 12 && looksRandom(s)
 	case sure == likely:
 		return len(s) >= 8 && looksRandom(s)

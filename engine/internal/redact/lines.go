@@ -66,8 +66,7 @@ var lineRules = []lineRule{
 	line(password, identified+`(?i:by +)`+argument, isPasswordLike, "identified by"),
 	line(password, `(?i:\bset password for \S+ *= *(?:password\()?)`+quoted, isArgument, "set password for"),
 	line(password, `\bgetConnection\([^,\n]+, *[^,\n]+, *`+quoted, isArgument, "getconnection("),
-	line(password, `(?i:\b(?:in as|login:|creds:?|credentials:?)(?: are)? +)\x60?[\w.@-]+\x60?(?: ?/ ?|:)\x60?`+argument, isPasswordLike,
-		" in as ", "login: ", "creds", "credentials: ", "credentials are "),
+	line(password, `(?m)(?:^|[?&;])(?:\w+\.)*(?i:password)=([\w.]+)(?:\r?$|[&;])`, isSetting, "password="), // code is mostly indented
 	line(password, `(?:\bauth ?[=:] ?|(?:Basic|Digest)Auth|[bB]asicAuth|Credentials?|PasswordAuthentication|\.login)[(\[]["'][^"'\n]+["'], *`+quoted,
 		isArgument, "auth(", "auth=", "auth =", "auth:", "credential(", "credentials(", "authentication(", ".login("),
 	line(password, `(?m)(?:^|[\s"'\x60])[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[a-zA-Z_*][\w.@-]*:((?:[^\s:"'\x60\\]|\\.)+)(?:$|[\s"'\x60])`, isArgument,
@@ -130,8 +129,16 @@ func isInSentence(v value, rest string) bool {
 
 func isPasswordLike(v value) bool { return isSecret(name{kind: password}, v, possible) }
 
-// port matches what -p means to many other programs.
-var port = lazy.Regexp(`^(?:[\d.]+:){0,2}\d{1,5}$`)
+// isSetting judges the value of a line of a properties file, of a URL or of a connection string. A variable there would be named after a password.
+func isSetting(v value) bool {
+	return isSecret(name{kind: password, capitals: true}, v, literal) && !passwordVariable().MatchString(v.text)
+}
+
+// passwordVariable matches a part of such a variable's name, or a field of the object at hand.
+var passwordVariable = lazy.Regexp(`(?i)pass|pw|secret|token|^(?:self|this)\.`)
+
+// port matches what -p means to other programs: a mapping of ports, or the usual port of a database.
+var port = lazy.Regexp(`^(?:(?:[\d.]+:){1,2}\d{1,5}|330\d|2701\d|5432|6379|7687|9042|1433)$`)
 
 func isNotPort(v value) bool { return !port().MatchString(v.text) && isArgument(v) }
 

@@ -13,7 +13,9 @@ import (
 func isLookAlike(n name, v value, sure certainty) bool {
 	s := v.text
 	switch {
-	case n.public, isPlaceholder(s), isOption(s), isLocation(s), n.kind != password && date().MatchString(s):
+	case n.public, isPlaceholder(s), isOption(s), isLocation(s), n.kind != password && dateOrVersion().MatchString(s):
+		return true
+	case n.naming && isPlainName(s), n.kind == secret && storedSecret().MatchString(s) && isIdentifier(s):
 		return true
 	case v.quoted && isMessage(s):
 		return true
@@ -33,10 +35,14 @@ var (
 		`[\w-]{0,12}(?:\.{3}|…|\*{4,})\w{0,4})$|xxxxxx|XXXXXX|^\[redacted`)
 	location = lazy.Regexp(`^(?:[~.]{0,2}/[\w./-]+|[a-z][a-z0-9+]*://[\w./-]+|[A-Z]:\\[\w.\\ -]+|(?:arn:aws:|(?:env|vault|ssm|secret):|file:/|projects/|alias/)[\w.:/-]+|` +
 		`[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|p12|crt))$`)
-	date = lazy.Regexp(`^\d{4}-\d\d-\d\d$`)
-	// technical matches the name of an algorithm, an encoding or a type, and a size or a duration.
+	dateOrVersion = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d|[A-Za-z-]+-v?\d{1,2}(?:\.\d{1,2}){1,2}(?:-only|-or-later)?)$`)
+	// storedSecret matches a word that names of stored secrets have and secrets do not, as in "my-app-tls-2024".
+	storedSecret = lazy.Regexp(`(?:^|-)(?:tls|ssl|certs?|registry|creds|credentials)(?:-|$)`)
+	// plainName matches words with at most one short number among them.
+	plainName = lazy.Regexp(`^\D*(?:\d{1,4}(?:[.-]\d{1,3})?\D*)?$`)
+	// technical matches the name of an algorithm, an encoding, a type or a product, and a size or a duration.
 	technical = lazy.Regexp(`^(?:(?:sha|aes|rsa|hs|rs|es|ps)?(?:128|256|384|512|2048|4096)|sha[1-3]?|md5|aes|rsa|(?:ed|x)25519|chacha20|poly1305|blake[23]b?|` +
-		`(?:utf|base|u?int)(?:8|16|32|64)(?:url|le|be|array)?|(?:oauth|fido|wpa|ntlmv|uuidv|v)\d|\d{1,4}(?:ms|min|days?|bits?|bytes?|chars?)|2fa)$`)
+		`(?:utf|base|u?int)(?:8|16|32|64)(?:url|le|be|array)?|(?:oauth|fido|wpa|ntlmv|uuidv|v)\d|\d{1,4}(?:ms|min|days?|bits?|bytes?|chars?)|2fa|route53|auth0|log4j2?)$`)
 	// passwordHash matches a name that starts with that of a password hash, such as "md5crypt".
 	passwordHash = lazy.Regexp(`(?i)^(?:pbkdf2|argon2|[bs]crypt|md5|sha(?:1|256|512)|hmac)(?:[_-]?(?:i|d|id|2[aby]|with|hmac|crypt|password|hash(?:er)?|encoder|sha-?(?:1|256|384|512)))*$`)
 	// message matches the words of a form's message, and the code between two strings, as in "password=" + p + "&".
@@ -54,18 +60,25 @@ var (
 	options = setOf(`true false yes no on off none null nil undefined unset empty auto always never n a todo tbd fixme
 		required optional allow allowed deny denied forbidden enabled disabled hidden masked redacted omitted removed
 		hashed encrypted plaintext cleartext yescrypt crypt scram gcm cbc ecdsa jwt totp bearer oidc saml kerberos keychain keyring string
-		ctrl alt cmd shift k passwort mot de passe contraseña senha wachtwoord пароль 密码 パスワード`)
+		ctrl alt cmd shift k`)
 	// remarks describe a secret or name its type. In quotes or in an environment, they may be weak passwords.
 	remarks = setOf(`blank default na unknown missing invalid valid wrong incorrect correct same set not only include omit ok
 		weak strong short long random manual prompt ask stdin env environment hash salt plain dsa hex jwe otp
 		basic digest opaque ldap sso ntlm peer trust ident vault
 		str text char byte bool boolean number integer any object buffer uuid flag option argument parameter field value input header result data arg
 		instead please below above again reset change length minimum maximum policy
-		changed unchanged expired rotated revoked generated salted stored provided supplied mandatory nullable configurable`)
+		changed unchanged expired rotated revoked generated salted stored provided supplied mandatory nullable configurable
+		simple complex common unique enough better longer shorter weaker stronger obsolete problem culprit`)
 )
 
 // isPlaceholder reports whether s stands for a secret without being one.
 func isPlaceholder(s string) bool { return placeholder().MatchString(s) }
+
+// isPlainName reports whether s is a name such as "color-blue-500", and not a secret that somebody thought up.
+func isPlainName(s string) bool {
+	s = strings.TrimLeft(s, "$@")
+	return plainName().MatchString(s) && isIdentifier(s) && !madeUp().MatchString(s)
+}
 
 // isLocation reports whether s says where a secret is kept.
 func isLocation(s string) bool {
@@ -74,7 +87,7 @@ func isLocation(s string) bool {
 
 // isOption reports whether s is made only of words such as "yes", "bcrypt" and "SHA-256".
 func isOption(s string) bool {
-	return passwordHash().MatchString(s) || allWords(s, isOptionWord)
+	return passwordHash().MatchString(s) || passwordLabels[strings.ReplaceAll(strings.ToLower(s), " ", "_")] || allWords(s, isOptionWord)
 }
 
 func isOptionWord(word string) bool { return options[word] || technical().MatchString(word) }
@@ -82,7 +95,7 @@ func isOptionWord(word string) bool { return options[word] || technical().MatchS
 // isRemark reports whether s, after "password:", describes a password.
 func isRemark(s string) bool {
 	return allWords(s, func(word string) bool {
-		return remarks[strings.TrimSuffix(word, "s")] || remarks[word] || isOptionWord(word)
+		return remarks[strings.TrimSuffix(word, "s")] || remarks[word] || isOptionWord(word) || foreignRemark().MatchString(word)
 	})
 }
 

@@ -9,18 +9,29 @@ import (
 
 // looksLikePassword tells "hunter2", "S3cret" and "pa$$word" from words, versions and quantities.
 func looksLikePassword(s string) bool {
-	if len(s) < 6 || !strings.ContainsFunc(s, unicode.IsLetter) || hasProseMarks(s) || isOption(s) {
+	if len(s) < 6 || !strings.ContainsFunc(s, unicode.IsLetter) || hasProseMarks(strings.Map(withoutAccents, s)) || isOption(s) {
 		return false
 	}
 	inner := strings.Trim(s, "*_!?#@$%^+")
 	hasDigit := strings.ContainsAny(s, "0123456789")
-	if strings.ContainsAny(inner, "!@#$%^*") {
+	if strings.ContainsAny(inner, symbols) {
 		return !address().MatchString(s)
 	}
 	if strings.ContainsAny(inner, "_-./:") {
 		return hasDigit && (looksRandom(s) || !strings.HasSuffix(s, inner))
 	}
 	return hasDigit && (!isDigit(s[0]) || looksRandom(s)) || len(s) >= 12 && looksRandom(s)
+}
+
+// symbols are what people add to a password and seldom to a word.
+const symbols = "!@#$%^*"
+
+// withoutAccents maps a letter such as "ö" or "ж" to one of ASCII.
+func withoutAccents(r rune) rune {
+	if r > '~' && hasCase(r) {
+		return 'e'
+	}
+	return r
 }
 
 // address matches an e-mail address.

@@ -16,6 +16,8 @@ type name struct {
 	text     string
 	doubtful bool // it may well hold something else, so its value must look like a secret
 	public   bool // its value grants nothing, however random it looks
+	naming   bool // it may hold a name, as the token of a lexer or of a design system does
+	foreign  bool // it is a word of another language than English
 	capitals bool // it is written like an environment variable
 }
 
@@ -36,7 +38,8 @@ var (
 	keyOwners      = setOf("api access secret private account auth signing encryption master license subscription client app application hmac jwt shared preshared")
 	// doubtfulOwners, by secret word, start names that often hold something else, such as a cursor or the name of a stored secret.
 	doubtfulOwners = map[string]map[string]bool{
-		token:    setOf("next page cursor sync cancellation lock idempotency"),
+		token: setOf("next page cursor sync cancellation cancel lock idempotency " +
+			"design theme style color colour spacing font size semantic css ui lexer parser grammar syntax keyword operator current prev start end stop eos bos pad"),
 		secret:   setOf("existing tls pull"),
 		password: setOf("allow require requires use has is show hide skip ask prompt no invalid missing forgot"),
 	}
@@ -72,20 +75,42 @@ func readName(text string) name {
 			owner = words[i-1]
 		}
 		n.text, n.capitals = text, text == strings.ToUpper(text)
-		n.public = i > 0 && publicName().MatchString(strings.Join(words, " "))
+		n.public = i > 0 && (word == "key" || word == token) && publicName().MatchString(strings.Join(words, " "))
 		switch {
 		case properties[words[len(words)-1]]:
 			return name{public: n.public}
-		case word == "key" && keyOwners[owner], n.kind == password && passwordOwners[owner], text == "pwd",
+		case word == "key" && keyOwners[owner], n.kind == password && passwordOwners[owner], text == "pwd", strings.EqualFold(text, "pw"),
 			word == "pass" && n.capitals && owner != "" && !otherPasses[owner]:
 			n.doubtful = false
 		}
 		isVariant := !slices.ContainsFunc(words[i+1:], func(w string) bool { return !variants[w] && !isDigit(w[0]) })
 		n.doubtful = n.doubtful || !isVariant || doubtfulOwners[word][owner]
+		n.naming = n.kind == token && (owner == "" && !n.capitals || doubtfulOwners[token][owner])
 		return n
 	}
 	return name{}
 }
+
+// readNameAfter is readName for a name in a text, where the word before it may be its owner, as in "access token".
+func readNameAfter(before, text string) name {
+	n := readName(text)
+	if n.naming && strings.HasSuffix(before, " ") {
+		owner := before[strings.LastIndexAny(before[:len(before)-1], " \n")+1 : len(before)-1]
+		n.naming = !keyOwners[strings.ToLower(owner)]
+	}
+	if strings.EqualFold(text, "pass") {
+		m := afterUser().FindStringSubmatch(before)
+		n.doubtful = m == nil || beforeVerb[m[1]]
+	}
+	return n
+}
+
+var (
+	// afterUser matches what precedes "pass" in "user bob, pass X".
+	afterUser = lazy.Regexp(`(?i)\b(?:user(?:name)?|login)[:= ] ?(\S+)\s+(?:/ )?$`)
+	// beforeVerb are the words that are no user's name there, as in "the user can pass".
+	beforeVerb = setOf("to can cannot could may might must should will would and or then not test tests checks")
+)
 
 // splitOwner splits a word that is two words run together, such as "pgpassword" or "apikey".
 func splitOwner(word string) (owner, rest string) {

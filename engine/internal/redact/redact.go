@@ -3,6 +3,8 @@
 package redact
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -44,9 +46,23 @@ var finders = sync.OnceValue(func() *trigger.Set[finder] {
 	}
 	set.Add((*scanner).cookies, "cookie", " -b ")
 	set.Add((*scanner).namedValue, nameTriggers...)
+	// A trigger has three bytes at least, so these take in the one after the name.
+	set.Add(func(s *scanner, start, end int) int { return s.namedValue(start, end-1) }, "pw ", "pw:", "pw=")
+	for _, t := range translations {
+		addWords(&set, t.name.translatedValue, t.words)
+	}
+	addWords(&set, (*scanner).login, loginWords)
+	addWords(&set, (*scanner).account, accountWords)
 	set.Add((*scanner).noteAssignment, "password", "passwd", "passphrase", "pwd", "_pass", "secret", "token", "key")
 	return &set
 })
+
+// addWords adds the words in a fixed order, since the kind that is found first names the marker.
+func addWords(set *trigger.Set[finder], f finder, words map[string]bool) {
+	for _, word := range slices.Sorted(maps.Keys(words)) {
+		set.Add(f, spellings(word)...)
+	}
+}
 
 // find takes what format 1 finds, without its look-alikes, and adds what the finders find.
 func find(text string) []format1.Finding {
@@ -104,7 +120,7 @@ func (s *scanner) addAssignment(f format1.Finding) {
 		v.text = v.text[:m[0]]
 	}
 	if m := assignedName().FindStringSubmatchIndex(s.text[from:f.Start]); m != nil {
-		n, sure := readName(s.text[from+m[2]:from+m[3]]), likely
+		n, sure := readNameAfter(s.text[from:from+m[2]], s.text[from+m[2]:from+m[3]]), likely
 		if n.capitals && s.text[from+m[4]:f.Start] == "=" {
 			sure = literal
 		}

@@ -55,7 +55,7 @@ var cases = []string{
 var marks = strings.NewReplacer("«", "", "»", "", "¦", "")
 
 func TestText(t *testing.T) {
-	for _, marked := range slices.Concat(cases, secrets, lookAlikes) {
+	for _, marked := range slices.Concat(cases, secrets, lookAlikes, typedSecrets, typedLookAlikes) {
 		got, kinds := Text(marks.Replace(marked))
 		want := strings.ReplaceAll(marked, "¦", "")
 		for _, kind := range kinds {
@@ -97,7 +97,7 @@ func TestGeneratedSecretsOfFormat1StayRedacted(t *testing.T) {
 var markers = regexp.MustCompile(`\[redacted: [\w ]+\]`)
 
 func FuzzText(f *testing.F) {
-	for _, marked := range slices.Concat(cases, secrets, lookAlikes) {
+	for _, marked := range slices.Concat(cases, secrets, lookAlikes, typedSecrets, typedLookAlikes) {
 		f.Add(marks.Replace(marked))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -130,7 +130,8 @@ func TestFormat1KeepsItsMistakes(t *testing.T) {
 
 // The limit is far above what linear time needs, and far below what quadratic time would.
 func TestRepetitiveTextTakesLinearTime(t *testing.T) {
-	for _, unit := range []string{"pwd=a&", "key=", "<password>", "password='", "mysql ", "mysql -a ", "token=a,", "cookie:a=b;", "hvs."} {
+	for _, unit := range []string{"pwd=a&", "key=", "<password>", "password='", "mysql ", "mysql -a ", "token=a,", "cookie:a=b;", "hvs.",
+		"login a1!", "admin1!", "密码", "密码「", "пароль «", "password is ", "pw ", "1"} {
 		text := strings.Repeat(unit, 100_000/len(unit))
 		start := time.Now()
 		Text(text)

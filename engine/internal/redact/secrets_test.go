@@ -265,7 +265,6 @@ var secrets = []string{
 	"PASSWORD=«@dmin»",
 	"API_TOKEN=«correct-horse-battery-staple»",
 	"API_KEY=«123456789012»",
-	"secret: «my-app-tls-2024»",
 	// What the rules against prose must still find.
 	"mysql shop -u root -p«hunter22»",
 	"7z a out.7z -p«hunter22»",

@@ -17,16 +17,24 @@ type value struct {
 
 func (v value) end() int { return v.start + len(v.text) }
 
+// quotes are the opening quotes, each with what ends it. Ending at another opening quote keeps the search linear.
+var quotes = [][2]string{{`"`, `"`}, {`'`, `'`}, {"`", "`"}, {`\"`, `"`}, {`b"`, `"`}, {`b'`, `'`}, {`N'`, `'`}, {`E'`, `'`},
+	{"“", "”“"}, {"„", "“”„"}, {"‘", "’‘"}, {"「", "」「"}, {"«", "»«"}}
+
 // readValue reads the quoted string or the bare word that starts at offset at.
 func readValue(text string, at int) value {
-	for _, quote := range []string{`"`, `'`, "`", `\"`, `b"`, `b'`, `N'`, `E'`} {
+	for _, q := range quotes {
+		quote, closing := q[0], q[1]
 		if rest, ok := strings.CutPrefix(text[at:], quote); ok {
-			closing := quote[len(quote)-1:]
 			length := strings.IndexAny(rest, closing+"\n")
 			if length < 0 || rest[length] == '\n' {
 				return value{start: at}
 			}
-			return value{strings.TrimSuffix(rest[:length], `\`), at + len(quote), true}
+			inner := strings.TrimSuffix(rest[:length], `\`)
+			if quote == "«" { // French puts spaces inside these
+				return value{strings.TrimSpace(inner), at + len(quote) + strings.Index(inner, strings.TrimSpace(inner)), true}
+			}
+			return value{inner, at + len(quote), true}
 		}
 	}
 	end := at
@@ -53,7 +61,7 @@ func endsBareValue(rest string) bool {
 		return strings.HasPrefix(rest, `\n`)
 	}
 	r, _ := utf8.DecodeRuneInString(rest)
-	return r >= 0x2000 && unicode.In(r, unicode.P, unicode.Han, unicode.Hiragana, unicode.Hangul) // these need no space before them
+	return r >= 0x2000 && unicode.In(r, unicode.P, unicode.Zs, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) // these need no space before them
 }
 
 // readElement reads the content of an XML element that starts at offset at. Without a closing tag, the value is empty.
