@@ -35,7 +35,7 @@ var passwordLabels = setOf(`mot_de_passe motdepasse passwort kennwort contraseñ
 // Parts of patterns.
 const (
 	// The words for "is", "for" and "now" that stand between a name and its value.
-	isInOtherLanguages = `ist|lautet|war|est|c['’]est|es|era|é|è|e'|jest|je|är|er|adalah|là|это|είναι|هي|[-–—→]|->`
+	isInOtherLanguages = `ist|lautet|war|est|c['’]est|es|era|ser[aá]|sarà|é|è|e'|jest|je|är|er|adalah|là|это|είναι|هي|[-–—→]|->`
 	forInAnyLanguage   = `for|of|on|to|at|pour|d[aeiou]s?|del|dell[ao]|para|per|für|fuer|zum|vom|van|voor|dla|för|till?|admin\w*|root|wi-?fi`
 	nowInAnyLanguage   = `now|still|just|jetzt|nun|maintenant|ahora|agora|ora|nu|teraz|теперь`
 	eastAsian          = `[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]`

@@ -53,7 +53,7 @@ var phrases = []syntax{
 		literal, literal, possible},
 	// Sentences: "the password was reset to X", "the password for staging is X", "changed the password to X".
 	{closers, lazy.Regexp(closeName + `(?: (?:for|of|on)(?: \S+){1,3}?)?(?: is| was| has been)? (?:(?:re)?set|changed) to:? +`), nil, possible, possible, possible},
-	{closers, lazy.Regexp(closeName + `(?: (?:for|of|on|to) (?:\S+ ){1,4}?| )(?:is|was|(?:will|should) be)(?: (?:` + nowInAnyLanguage + `))?:? +`), nil, stated, stated, stated},
+	{closers, lazy.Regexp(closeName + `(?: (?:for|of|on|to) (?:\S+ ){1,4}?| )(?:is|was|(?:will|would|should|must|might|may|could) be)(?: (?:` + nowInAnyLanguage + `))?:? +`), nil, stated, stated, stated},
 	{" ", lazy.Regexp(`^(?: (?:for|of|on)(?: \S+){1,3}?)? to:? +`), nil, possible, possible, possible},
 	// The same in other languages, and "Password for the staging database: X".
 	{" ," + notASCII, lazy.Regexp(`^(?:(?: (?:` + forInAnyLanguage + `)\b ?| \(| [^\x00-\x7f])(?:[^\s:,;]*[^\s:,;.] ){0,4}?[^\s:,;]*?)??` +
