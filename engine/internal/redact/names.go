@@ -45,6 +45,8 @@ var (
 	}
 	// publicName matches the few names whose values look like keys and grant nothing.
 	publicName = lazy.Regexp(`^(?:cache|sort|partition|row|object) key$|\b(?:public|pub|publishable|idempotency) key$|\bkms key id$|(?:^|\bnext )page token$|\bcontinuation token$`)
+	// publicOwners stand before the secret word in those names. Checking them first saves time.
+	publicOwners = setOf("cache sort partition row object public pub publishable idempotency kms page continuation")
 	// otherPasses stand before a "PASS" that is not short for "password".
 	otherPasses = setOf("first second last next single multi render shadow compiler opt test tests must should all")
 	// variants may follow a secret word without changing what the name holds, as in DB_PASSWORD_PROD.
@@ -75,7 +77,7 @@ func readName(text string) name {
 			owner = words[i-1]
 		}
 		n.text, n.capitals = text, text == strings.ToUpper(text)
-		n.public = i > 0 && (word == "key" || word == token) && publicName().MatchString(strings.Join(words, " "))
+		n.public = publicOwners[owner] && publicName().MatchString(strings.Join(words, " "))
 		switch {
 		case properties[words[len(words)-1]]:
 			return name{public: n.public}
