@@ -39,7 +39,11 @@ func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 			return
 		}
 		defer taken.shrink(0)
+		distrust := s.strangers.trust(r) // before the check, since a slow journal is not the client's fault
 		c, err := s.identify(r, pages)
+		if err != nil {
+			distrust()
+		}
 		taken.shrink(0)
 		if errors.Is(err, engine.ErrDenied) {
 			w.Header().Set("WWW-Authenticate", `Bearer realm="thinklog"`)

@@ -33,7 +33,11 @@ func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
 		}
 		taken := r.Context().Value(reservationKey{}).(*reservation)
 		taken.shrink(requestOverhead + int64(len(body))) // its length may not have been known
-		c, err := s.inSession(r.Context(), callerOf(r), r, body, w.Header())
+		if h, found := helloIn(r, body); found {
+			s.initialize(w, r, h, body, transport)
+			return
+		}
+		c, err := s.inSession(r.Context(), callerOf(r), r)
 		if errors.Is(err, errNoSession) {
 			http.Error(w, err.Error(), http.StatusNotFound)
 			return

@@ -60,14 +60,15 @@ const (
 // Server serves one engine on one address.
 type Server struct {
 	Config
-	engine   *engine.Engine
-	listener net.Listener
-	loopback bool
-	cert     *certificate // nil without TLS
-	metrics  *metrics
-	limits   limits
-	memory   *semaphore.Weighted // see admit
-	outage   rate.Sometimes      // keeps the same error in every request from filling the log
+	engine    *engine.Engine
+	listener  net.Listener
+	loopback  bool
+	cert      *certificate // nil without TLS
+	metrics   *metrics
+	limits    limits
+	strangers strangers
+	memory    *semaphore.Weighted // see admit
+	outage    rate.Sometimes      // keeps the same error in every request from filling the log
 
 	sessions, browsers *store.Passes // a browser's cookie is not its token
 	link               atomic.Pointer[link]
@@ -77,8 +78,9 @@ type Server struct {
 func newServer(e *engine.Engine, c Config) *Server {
 	return &Server{
 		Config: c, engine: e, metrics: newMetrics(e), memory: semaphore.NewWeighted(memoryBudget), localToken: rand.Text(),
-		outage:   rate.Sometimes{Interval: 10 * time.Second},
-		sessions: e.Passes("session", c.SessionTTL, maxSessions), browsers: e.Passes("browser", c.SessionTTL, maxBrowsers),
+		strangers: strangers{since: map[net.Conn]time.Time{}},
+		outage:    rate.Sometimes{Interval: 10 * time.Second},
+		sessions:  e.Passes("session", c.SessionTTL, maxSessions), browsers: e.Passes("browser", c.SessionTTL, maxBrowsers),
 	}
 }
 
@@ -145,6 +147,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		Handler:           s.observed(s.guarded(mux)),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: stallTime, WriteTimeout: stallTime, IdleTimeout: 2 * stallTime,
 		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
+		ConnContext: s.strangers.accept, ConnState: s.strangers.follow,
 	}
 	failed := make(chan error, 1)
 	go func() {

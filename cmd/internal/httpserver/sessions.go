@@ -3,7 +3,6 @@ package httpserver
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -21,28 +20,19 @@ const (
 	sessionHeader = "Mcp-Session-Id"
 	// maxSessions is how many one token may have; a further one ends the one that has been idle longest.
 	maxSessions = 2000
-	// maxClientName is in bytes. It is more than the journal keeps.
-	maxClientName = 1000
 )
 
 var errNoSession = errors.New("the session has ended, or is not this token's: send initialize again")
 
-// inSession starts, finds or ends the request's session, and returns the caller that this makes.
-func (s *Server) inSession(ctx context.Context, c engine.Caller, r *http.Request, body []byte, reply http.Header) (engine.Caller, error) {
-	if mcp.IsModernProtocol(r.Header.Get(mcp.HeaderProtocolVersion)) || r.Method != http.MethodPost && r.Method != http.MethodDelete {
+// hasSessions reports whether a request is of a protocol revision with sessions, and can start, use or end one.
+func hasSessions(r *http.Request) bool {
+	return !mcp.IsModernProtocol(r.Header.Get(mcp.HeaderProtocolVersion)) && (r.Method == http.MethodPost || r.Method == http.MethodDelete)
+}
+
+// inSession finds or ends the request's session, and returns the caller that this makes.
+func (s *Server) inSession(ctx context.Context, c engine.Caller, r *http.Request) (engine.Caller, error) {
+	if !hasSessions(r) {
 		return c, nil
-	}
-	var message struct {
-		Method mcp.MCPMethod
-		Params struct{ ClientInfo struct{ Name string } }
-	}
-	_ = json.Unmarshal(body, &message) // the library says what is wrong with it
-	if name := message.Params.ClientInfo.Name; message.Method == mcp.MethodInitialize && r.Method == http.MethodPost {
-		id, err := s.sessions.Issue(ctx, c.Author, c.Author+"\x00"+strings.ToValidUTF8(name[:min(len(name), maxClientName)], ""))
-		if err == nil {
-			reply.Set(sessionHeader, id)
-		}
-		return c, err
 	}
 	id := r.Header.Get(sessionHeader)
 	if id == "" {
