@@ -113,3 +113,24 @@ func TestPlanForASmallJournalDoesNotOutliveIt(t *testing.T) {
 		return nil
 	}))
 }
+
+func TestSettingsHoldInEachTransactionBehindAPooler(t *testing.T) {
+	postgrestest.Require(t)
+	direct := postgrestest.Database(t)
+	_, err := postgrestest.Query(direct, "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$")
+	check(t, err)
+	pooled := postgrestest.Pooled(t, direct, "pool_mode = transaction", "server_reset_query_always = 1")
+	for _, url := range []string{direct, pooled} {
+		j := OpenPostgres(url, t.TempDir())
+		for range 2 {
+			check(t, j.Update(t.Context(), func(tx *Tx) error {
+				got, err := conn.Value[string](tx.c.Row("SELECT current_setting('synchronous_commit') || ' ' || current_setting('enable_seqscan')"))
+				if got != "on off" {
+					t.Errorf("synchronous_commit and enable_seqscan are %q", got)
+				}
+				return err
+			}))
+		}
+		check(t, j.Close())
+	}
+}

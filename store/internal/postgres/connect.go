@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"net"
 	"strconv"
@@ -41,30 +42,37 @@ func parse(url string) (*pgx.ConnConfig, error) {
 	return config, nil
 }
 
-// settings has the planner use indexes and nested loops, as SQLite does. Its statistics are missing just when a journal grows
-// fastest, in an import. It also makes sure that a commit is on disk, and that the server's log shows no text that an error was about.
-const settings = `SET search_path = thinklog; SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
-	SET log_parameter_max_length_on_error = 0;
-	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
-
 func (d *Database) connect(ctx context.Context) (*conn.Conn, error) {
 	config, err := d.config()
 	if err != nil {
 		return nil, err
 	}
+	pooled := d.pooled.Load()
+	if pooled {
+		config = config.Copy()
+		config.DefaultQueryExecMode = pgx.QueryExecModeExec // which leaves no prepared statement on the server
+	}
 	pg, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), error(failure{err}))
 	}
-	c := &conn.Conn{Context: ctx, Driver: &driver{conn: pg}}
+	c := &conn.Conn{Context: ctx, Driver: &driver{conn: pg, pooled: pooled}}
 	version := pg.PgConn().ParameterStatus("server_version")
-	if major, _ := strconv.Atoi(version[:len(version)-len(strings.TrimLeft(version, "0123456789"))]); major < 15 {
+	major, _ := strconv.Atoi(version[:len(version)-len(strings.TrimLeft(version, "0123456789"))])
+	switch {
+	case major < 15:
 		err = errOld
-	} else {
-		err = script(c, settings)
+	case pooled:
+		err = tryTransaction(c)
+	default:
+		err = setUpSession(c)
 	}
 	if err != nil {
 		c.Close()
+	}
+	if errors.Is(err, errPooled) { // pgx cannot change how an open connection sends statements
+		d.pooled.Store(true)
+		return d.connect(ctx)
 	}
 	return c, err
 }
@@ -91,7 +99,10 @@ func tables(c *conn.Conn) (n int, journal bool, err error) {
 // create makes the journal, unless another host has just done so.
 func create(c *conn.Conn) error {
 	defer c.Rollback()
-	if err := script(c, fmt.Sprintf("%s; %s; SELECT pg_advisory_xact_lock(%d)", beginWriting, endIfIdle, lockKey("create"))); err != nil {
+	if err := start(c, beginWriting, endIfIdle); err != nil {
+		return err
+	}
+	if err := c.ExecNow("SELECT pg_advisory_xact_lock(?)", lockKey("create")); err != nil {
 		return err
 	}
 	if n, journal, err := tables(c); err != nil || journal {

@@ -30,6 +30,8 @@ type driver struct {
 	conn *pgx.Conn
 	// shared says that the transaction is several callers'. pgx would close the connection if the context of one ended.
 	shared bool
+	// pooled says that the server's session is this connection's only during a transaction.
+	pooled bool
 
 	held         pgx.Batch
 	heldBytes    int
@@ -93,7 +95,8 @@ func (d *driver) Each(ctx context.Context, query string, args []any, use func(co
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if d.queries++; d.queries%planLife == 0 {
+	d.queries++
+	if d.queries%planLife == 0 && !d.pooled {
 		d.held.Queue("DISCARD PLANS")
 	}
 	last, err := d.hold(query, args)

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +16,8 @@ const (
 	errURL     = sqlite.Unusable("its URL is not valid")
 	errOld     = sqlite.Unusable("the server is older than PostgreSQL 15")
 	errForeign = sqlite.Unusable("its schema thinklog holds something other than a journal")
+
+	errStatementMode = sqlite.Unusable("its pooler is in statement mode, which allows no transactions")
 )
 
 var (
@@ -39,6 +42,7 @@ func code(err error) string {
 
 // The SQLSTATEs that are told apart. Two characters stand for a class.
 const (
+	poolerRefused   = "08P01"
 	badData         = "22"
 	brokeConstraint = "23"
 	readOnly        = "25006"
@@ -66,6 +70,8 @@ func (d *Database) Explain(err error) error {
 		advice = "write it as postgres:// and then USER:PASSWORD@HOST:PORT/NAME, with @ / ? # % in the password as %40 %2F %3F %23 %25, and check its options and any files that they name"
 	case errors.Is(err, errOld):
 		advice = "upgrade it"
+	case errors.Is(err, errStatementMode):
+		advice = "set its pool_mode to transaction or session, or connect to PostgreSQL directly"
 	case errors.Is(err, errForeign):
 		advice = "it was left as it is; name another database"
 	case errors.Is(err, sqlite.ErrNewer):
@@ -80,6 +86,8 @@ func (d *Database) Explain(err error) error {
 		advice = "look for it once the database is back, before you send it again"
 	case errors.Is(err, errNotCommitted):
 		advice = "try again"
+	case d.pooled.Load() && (errors.Is(err, errBusy) || errors.Is(err, errSilent) || errors.Is(err, context.DeadlineExceeded)):
+		advice = "the pooler may have no connection free, so raise its pool_size; or PostgreSQL is down or busy with a restore, so try again later"
 	case errors.Is(err, errBusy), is(lockTimedOut):
 		advice = "nothing was written; a restore may be running, so try again later"
 	case is(notAuthorized):
@@ -94,6 +102,8 @@ func (d *Database) Explain(err error) error {
 		advice = "free some space on the database's disk, and try again"
 	case is(tooManyClients):
 		advice = "raise max_connections, since each thinklog process may take nine, and try again"
+	case connecting && is(poolerRefused):
+		advice = "check that the pooler can reach PostgreSQL, has room for more clients, and accepts the URL's user, password, database and options"
 	case connecting && (is(badData) || is(badStatement)):
 		advice = "correct or remove that option in the URL"
 	case is(badData), is(brokeConstraint), is(badStatement):

@@ -17,7 +17,7 @@ const (
 	// endStalled is for a host that stopped in the middle of sending a statement or of reading its rows, which no timeout of
 	// PostgreSQL 15 covers. A writer that waits for it ends its connection, as one role may do to its own.
 	endStalled = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-		WHERE datname = current_database() AND pid IN (SELECT pid FROM pg_locks WHERE relation = 'journal_format'::regclass AND mode = 'RowShareLock')
+		WHERE datname = current_database() AND pid IN (SELECT pid FROM pg_locks WHERE relation = 'thinklog.journal_format'::regclass AND mode = 'RowShareLock')
 		AND wait_event_type = 'Client' AND state <> 'idle'
 		AND state_change < now() - CASE application_name WHEN 'thinklog restore' THEN interval '10min' ELSE interval '10s' END`
 	// takeLong raises both limits to ten minutes.
@@ -46,17 +46,20 @@ func lockKey(name string) uint32 { return crc32.ChecksumIEEE([]byte("thinklog " 
 // Exclusively calls do while no other call with this name runs on any host. It waits for as long as the holder shows signs of life.
 func (d *Database) Exclusively(ctx context.Context, name string, do func() error) error {
 	// It reads no table. VACUUM FULL would wait for that table, and do would wait behind VACUUM FULL.
-	begin := func(c *conn.Conn) error { return script(c, beginWriting+"; "+endIfIdle) }
-	return d.transact(ctx, begin, func(c *conn.Conn) error {
+	lock := func(c *conn.Conn) error {
 		for {
-			locked, err := conn.Value[bool](c.Row("SELECT pg_try_advisory_xact_lock(?)", lockKey(name)))
-			if err != nil {
+			if err := start(c, beginWriting, endIfIdle); err != nil {
 				return err
-			} else if locked {
-				break
 			}
+			locked, err := conn.Value[bool](c.Row("SELECT pg_try_advisory_xact_lock(?)", lockKey(name)))
+			if err != nil || locked {
+				return err
+			}
+			c.Rollback() // or those who wait could use up a pooler's connections, and leave none for the holder's work
 			time.Sleep(20 * time.Millisecond)
 		}
+	}
+	return d.transact(ctx, lock, func(c *conn.Conn) error {
 		done := make(chan struct{})
 		var beating sync.WaitGroup
 		defer beating.Wait()

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -30,6 +31,7 @@ type Database struct {
 	local  string // the path that this host's copies of the journal are named after
 	derive sqlite.Derive
 	idle   conn.Pool
+	pooled atomic.Bool // whether a connection has gone through a pooler
 }
 
 // New touches nothing.
@@ -97,13 +99,11 @@ func (d *Database) release(c *conn.Conn) {
 	}
 }
 
-// beginWith returns a begin for transact that runs statements, and then checkFormat.
-func beginWith(formatQuery string, statements ...string) func(*conn.Conn) error {
+// beginWith returns a begin for transact that calls start, and then checkFormat.
+func beginWith(formatQuery, begin string, statements ...string) func(*conn.Conn) error {
 	return func(c *conn.Conn) error {
-		for _, statement := range statements {
-			if err := c.Exec(statement); err != nil {
-				return err
-			}
+		if err := start(c, begin, statements...); err != nil {
+			return err
 		}
 		return checkFormat(c, formatQuery)
 	}
