@@ -86,14 +86,13 @@ func askOn(t *testing.T, c net.Conn, token string) {
 
 func TestConnectionsWithoutATokenAreCappedAndLockNobodyOut(t *testing.T) {
 	t.Parallel()
-	// Each of these would be kept for a minute or two, if there were room.
+	const health = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
 	for name, sent := range map[string]string{
-		"health":      "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n",
+		"health":      health,
 		"wrong token": "GET /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer wrong\r\n\r\n",
 		"half a form": "POST /signin HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 99\r\n\r\ntoken=",
-		// These two would be kept for ten seconds.
-		"silent":     "",
-		"silent TLS": "",
+		"silent":      "",
+		"silent TLS":  "",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -105,15 +104,21 @@ func TestConnectionsWithoutATokenAreCappedAndLockNobodyOut(t *testing.T) {
 			}
 			s, token := h.serveHTTP(flags...), h.token("laptop")
 			s.Client = client
-			known := dial(t, s)
+			known, first := dial(t, s), dial(t, s)
 			if secure {
 				config := client.Transport.(*http.Transport).TLSClientConfig.Clone()
 				config.ServerName = "example.com"
-				known = tls.Client(known, config)
+				known, first = tls.Client(known, config), tls.Client(first, config)
 			}
 			askOn(t, known, token)
-			const flood = 900
 			var closed atomic.Int32
+			var firstClosed atomic.Bool
+			fmt.Fprint(first, health) // so it cannot time out before eventually gives up
+			go func() {
+				_, _ = io.Copy(io.Discard, first) // until either side closes it
+				firstClosed.Store(true)
+			}()
+			const flood = 900
 			for range flood {
 				c := dial(t, s)
 				fmt.Fprint(c, sent)
@@ -127,11 +132,8 @@ func TestConnectionsWithoutATokenAreCappedAndLockNobodyOut(t *testing.T) {
 			askOn(t, known, token)
 			eventually(t, "the oldest connections are closed", func() bool {
 				send(t, s, 200, "GET", "/healthz", "", nil, "Connection", "close") // each new connection enforces the cap
-				return closed.Load() >= flood-maxStrangers
+				return firstClosed.Load() && closed.Load() >= flood-maxStrangers
 			})
-			if closed.Load() == flood {
-				t.Error("the connections timed out, and were not capped")
-			}
 		})
 	}
 }
@@ -167,4 +169,13 @@ func TestSignInThatFailsEndsNoOther(t *testing.T) {
 		send(t, s, 401, "GET", "/signin?code=wrong&token="+token, "", nil)
 	}
 	send(t, s, 200, "GET", "/", "", nil, "Cookie", cookie)
+}
+
+// The server has nothing to announce. If it had, a request could listen for ever, and those would need a cap.
+func TestListeningOverHTTPEndsAtOnce(t *testing.T) {
+	t.Parallel()
+	s := newHome(t).serveHTTP("--no-auth")
+	everything := args{"toolsListChanged": true, "promptsListChanged": true, "resourcesListChanged": true, "resourceSubscriptions": []string{"file:///a"}}
+	listen := driver.Request(1, "subscriptions/listen", args{"notifications": everything, "_meta": driver.ModernMeta()})
+	contains(t, send(t, s, 200, "POST", "/mcp", "", listen, "Mcp-Protocol-Version", driver.Modern, "Mcp-Method", "subscriptions/listen").Body, `"result"`)
 }

@@ -15,9 +15,6 @@ const (
 	requestOverhead = memoryBudget / 512
 )
 
-// idleBody is the size in bytes up to which a request that only listens reserves nothing.
-const idleBody = 4 << 10
-
 // reservation is the part of the budget that one request has.
 type reservation struct {
 	memory *semaphore.Weighted

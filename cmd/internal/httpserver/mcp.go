@@ -17,7 +17,7 @@ import (
 )
 
 // mcp returns the handler of /mcp, and the function that stops its background work.
-func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
+func (s *Server) mcp() (http.Handler, func()) {
 	tools := mcpserver.New(s.engine, mcpserver.Options{Version: s.Version, Log: s.Log, ReadOnlyHint: s.ReadOnlyHint, Observe: s.metrics.observeTool})
 	transport := server.NewStreamableHTTPServer(tools,
 		server.WithSessionIdManager(anySession{}),
@@ -45,15 +45,7 @@ func (s *Server) mcp(serving context.Context) (http.Handler, func()) {
 			s.unavailable(w, err)
 			return
 		}
-		ctx, cancel := context.WithCancel(mcpserver.WithCaller(r.Context(), c))
-		defer cancel()
-		if r.Header.Get("Mcp-Method") == string(mcp.MethodSubscriptionsListen) { // it would never finish by itself
-			defer context.AfterFunc(serving, cancel)()
-			if mcp.IsModernProtocol(r.Header.Get(mcp.HeaderProtocolVersion)) && len(body) < idleBody {
-				taken.shrink(0)
-			}
-		}
-		transport.ServeHTTP(w, r.WithContext(ctx))
+		transport.ServeHTTP(w, r.WithContext(mcpserver.WithCaller(r.Context(), c)))
 	})
 	return handler, func() { _ = transport.Shutdown(context.Background()) } // it has no listener of its own to fail
 }

@@ -135,7 +135,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	mux.HandleFunc("POST /signout", s.signOut)
 	mux.Handle("/", s.authenticated(true, viewer.New(s.engine, callerOf, s.Log)))
 	if !s.ViewerOnly {
-		handler, stop := s.mcp(ctx)
+		handler, stop := s.mcp()
 		defer stop()
 		mux.Handle("/mcp", s.authenticated(false, handler))
 		syncs := s.authenticated(false, s.engine.SyncHandler(s.syncCaller))

@@ -1,7 +1,6 @@
 package httpserver
 
 import (
-	"context"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -25,7 +24,7 @@ func testServer(t *testing.T, log *driver.Log) *Server {
 func TestIdleSessionExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := testServer(t, new(driver.Log))
-		handler, stop := s.mcp(context.Background())
+		handler, stop := s.mcp()
 		defer stop()
 		post := func(session, method string, params driver.Args) *httptest.ResponseRecorder {
 			r := httptest.NewRequest(http.MethodPost, "/mcp", strings.NewReader(string(driver.Request(1, method, params))))
@@ -82,7 +81,7 @@ func TestLinkAndSignInExpire(t *testing.T) {
 
 func TestBodyOfUnknownLengthKeepsOnlyTheRoomThatItNeeds(t *testing.T) {
 	s := testServer(t, new(driver.Log))
-	handler, stop := s.mcp(t.Context())
+	handler, stop := s.mcp()
 	defer stop()
 	r := httptest.NewRequest(http.MethodPost, "/mcp", strings.NewReader(string(driver.Request(1, "initialize", driver.Hello("2025-11-25")))))
 	r.ContentLength = -1
