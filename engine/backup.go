@@ -7,6 +7,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Backup writes a consistent copy of the journal to path while writes go on.
@@ -30,16 +31,12 @@ func (e *Engine) Backup(ctx context.Context, path string) error {
 // Restored is what Restore did.
 type Restored struct {
 	Entries int64
-	// KeptCopy is the path of the journal that was replaced, or "" if there was none. The next erasure deletes it.
-	KeptCopy string
-	// What the backup has brought back, as far as the replaced journal could be read:
-	// entries that were erased since, and the names of tokens that were revoked.
-	Unerased  []int64
-	Unrevoked []string
+	store.Restored
 }
 
 // Restore verifies a backup, and makes the journal what that holds. The journal may be damaged, or in use by other processes.
-func (e *Engine) Restore(ctx context.Context, backup string) (r Restored, err error) {
+// What the journal has revoked stays revoked, and unless withErased is set, what it has erased stays erased.
+func (e *Engine) Restore(ctx context.Context, backup string, withErased bool) (r Restored, err error) {
 	info, err := os.Stat(backup)
 	if err != nil || !info.Mode().IsRegular() {
 		return r, problem.NotFound("there is no file %s: name one that `thinklog backup` wrote", backup)
@@ -47,7 +44,7 @@ func (e *Engine) Restore(ctx context.Context, backup string) (r Restored, err er
 	if own, err := os.Stat(filepath.Join(e.config.Home, "journal.db")); err == nil && os.SameFile(info, own) && e.config.Database == "" {
 		return r, problem.Invalid("%s is the journal itself: name a backup", backup)
 	}
-	done, err := e.journal.Restore(ctx, backup)
+	done, err := e.journal.Restore(ctx, backup, withErased)
 	if err != nil {
 		return r, err
 	}
@@ -56,5 +53,5 @@ func (e *Engine) Restore(ctx context.Context, backup string) (r Restored, err er
 	}
 	e.completeIndex(ctx)
 	status, err := e.Status(ctx)
-	return Restored{status.Entries, done.KeptCopy, done.Unerased, done.Unrevoked}, err
+	return Restored{status.Entries, done}, err
 }

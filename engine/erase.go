@@ -24,9 +24,11 @@ type Erased struct {
 	Entries int
 	Preview []string // the first few entries, a line each
 	Copies  []int64  // other entries that have one of the same texts in any field, and stay
-	// KeptCopies is the paths of the copies that migrations and restores left in the home, which are deleted whole.
-	KeptCopies []string
-	Received   int // how many of the Entries came from other journals
+	// KeptCopies is the paths of the copies that migrations and restores left in the home. The same text is erased in them.
+	// DamagedCopies is those that were deleted instead, because they are too damaged for that.
+	KeptCopies, DamagedCopies []string
+	Received                  int // how many of the Entries came from other journals
+	Widened                   int // how many entries that were erased here only are now erased everywhere
 }
 
 // Erase removes text from the journal and the index, while other processes use them. A nil error means
@@ -44,9 +46,11 @@ type EraseQuery struct {
 	IDs []string
 	// Filter selects entries. With only a Project, and without KeepDecisions, that project's name goes too.
 	Filter
-	// KeepDecisions spares decisions and rules, the workflows that made them, and what replaced them or gave their outcomes.
+	// KeepDecisions spares all that lasts, the workflows that made it, and what replaced it, answered it or gave its outcome.
 	KeepDecisions bool
-	DryRun        bool
+	// Everywhere lets a sync pass on the erasure of entries that came from other journals. Otherwise those go in this journal only.
+	Everywhere bool
+	DryRun     bool
 }
 
 // EraseSelected is like Erase. If one of the IDs is not known, it erases none.
@@ -63,7 +67,9 @@ func (e *Engine) EraseSelected(ctx context.Context, c Caller, q EraseQuery) (res
 	if err := cmp.Or(caller.MayWrite(), in.Err()); err != nil && !q.DryRun {
 		return result, err
 	}
-	erased, err := e.erase(ctx, e.viewAs(caller), caller.Author, erase.Request{IDs: q.IDs, Filter: scope.Filter(q.Filter), KeepDecisions: q.KeepDecisions, DryRun: q.DryRun})
+	erased, err := e.erase(ctx, e.viewAs(caller), caller.Author, erase.Request{
+		IDs: q.IDs, Filter: scope.Filter(q.Filter), KeepDecisions: q.KeepDecisions, Everywhere: q.Everywhere, DryRun: q.DryRun,
+	})
 	return Erased(erased), err
 }
 

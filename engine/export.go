@@ -11,6 +11,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/formats"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -24,6 +25,10 @@ type Export struct {
 	ID string // "" for the filtered set
 	Filter
 	Format string // one of Formats
+	// Path is the absolute path of the file or folder that the export goes to, if there is one. Unless Project or AllProjects says
+	// otherwise, one within a project's folder takes that project, and any other document takes the caller's.
+	Path        string
+	AllProjects bool
 	// Checkpoint is the one that a bundle is proven to; nil for the log as it is now.
 	Checkpoint []byte
 	// EachFile, if set, gets each madr record under its file name, and the writer gets nothing.
@@ -35,16 +40,31 @@ type Export struct {
 	Warn func(string)
 }
 
-// Export writes entries to w and returns how many, or for madr, how many records.
-// It streams, and covers the entries that exist when it starts.
-func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (n int, err error) {
+// Exported is what an Export wrote.
+type Exported struct {
+	Count    int      // of entries, or for madr, of records
+	Projects []string // that they are of
+	// EmptyProject is the name of the project that the export took, if the journal has nothing of it.
+	EmptyProject string
+}
+
+func (q *Export) destination() export.Destination {
+	to := export.Destination{Kind: share.Archive, Path: q.Path, AllProjects: q.AllProjects}
+	if slices.Contains([]string{"markdown", "madr", "html", "summary"}, q.Format) {
+		to.Kind = share.Document
+	}
+	return to
+}
+
+// Export writes entries to w. It streams, and covers the entries that exist when it starts.
+func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (done Exported, err error) {
 	if err := q.check(c); err != nil {
-		return 0, err
+		return done, err
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
 	x := export.Exporter{View: e.viewAs(c.internal()), Out: out}
-	if err := x.Select(ctx, q.ID, scope.Filter(q.Filter)); err != nil {
-		return 0, err
+	if err := x.Select(ctx, q.ID, scope.Filter(q.Filter), q.destination()); err != nil {
+		return done, err
 	}
 	switch q.Format {
 	case "jsonl":
@@ -71,16 +91,16 @@ func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (n
 			err = x.Bundle(ctx, e.journal, to, q.Warn)
 		}
 	}
-	if err != nil {
-		return x.Count, err
+	if err == nil {
+		err = out.Flush()
 	}
-	return x.Count, out.Flush()
+	return Exported{x.Count, x.Projects, x.EmptyProject}, err
 }
 
 // ExportFormats returns those of Formats that have something to give for the trace that id names or, if that is "", for what f admits.
 func (e *Engine) ExportFormats(ctx context.Context, c Caller, id string, f Filter) ([]string, error) {
 	x, q := export.Exporter{View: e.viewAs(c.internal())}, Export{ID: id, Filter: f}
-	if err := x.Select(ctx, q.ID, scope.Filter(q.Filter)); err != nil {
+	if err := x.Select(ctx, q.ID, scope.Filter(q.Filter), q.destination()); err != nil {
 		return nil, err
 	}
 	hasRecords, err := x.HasRecords(ctx)
@@ -106,6 +126,8 @@ func (q *Export) check(c Caller) error {
 		return problem.Invalid("a checkpoint is only for the format bundle")
 	case q.Folder != "" && (q.Format != "madr" || q.EachFile != nil):
 		return problem.Invalid("a folder is only for the format madr, and not together with EachFile")
+	case q.AllProjects && q.Project != "":
+		return problem.Invalid("give --project or --all-projects, not both")
 	case q.ID != "" && q.Filter != Filter{}:
 		return problem.Invalid("export a trace by its id or a set by filters, not both")
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/thinklog/thinklog/store"
@@ -66,7 +65,9 @@ func (e *Engine) purgeIfOutdated(ctx context.Context) error {
 		return err
 	})
 	if err == nil && !current {
-		err = errors.Join(e.scrubOlderCopies(ctx), e.index.PurgeWithin(ctx, purgeTime))
+		err = e.index.PurgeWithin(ctx, purgeTime)
+		_, copiesErr := e.journal.EraseInKeptCopies(ctx, nil) // they are written whole, and so are not damaged
+		err = errors.Join(err, copiesErr)
 	}
 	if err != nil || current && now == then {
 		return err
@@ -78,24 +79,4 @@ func (e *Engine) purgeIfOutdated(ctx context.Context) error {
 		return err
 	}
 	return os.Rename(draft, path)
-}
-
-// scrubOlderCopies deletes the journals that restores on this host have replaced, each if something was erased since it was made.
-func (e *Engine) scrubOlderCopies(ctx context.Context) error {
-	copies, err := e.journal.KeptCopies()
-	for i := 0; i < len(copies) && err == nil; i++ {
-		info, statErr := os.Stat(copies[i])
-		if statErr != nil {
-			continue // it is gone
-		}
-		var since []store.Envelope
-		err = e.journal.View(ctx, func(r *store.Reader) (err error) {
-			since, err = r.Envelopes(store.Filter{Kinds: []store.Kind{store.Erasure}, Since: info.ModTime(), Newest: true})
-			return err
-		})
-		if slices.ContainsFunc(since, func(tombstone store.Envelope) bool { return !tombstone.Imported }) {
-			err = os.RemoveAll(copies[i]) // another process may have been quicker
-		}
-	}
-	return err
 }

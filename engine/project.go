@@ -41,6 +41,29 @@ func (e *Engine) CurrentProject(ctx context.Context, c Caller) (name string, err
 	return read(ctx, e, c, func(s *entry.Snapshot) (string, error) { return cmp.Or(s.Scope.Here.Name, s.Scope.Location.Name), nil })
 }
 
+// ProjectDoubts is where the journal may have the bounds of its projects wrong.
+type ProjectDoubts struct {
+	// Left is the name of the project that the caller's was a part of until it got another remote, or "".
+	Left  string
+	Mixes []Mix
+}
+
+// Mix says that a project seems to hold two codebases.
+type Mix = project.Mix
+
+// ProjectDoubts reads the working copies of every project.
+func (e *Engine) ProjectDoubts(ctx context.Context, c Caller) (ProjectDoubts, error) {
+	return read(ctx, e, c, func(s *entry.Snapshot) (d ProjectDoubts, err error) {
+		left, err := project.Left(s.Journal, s.Scope.Here.ID)
+		if err != nil {
+			return d, err
+		}
+		d.Left = left.Name
+		d.Mixes, err = project.Mixes(s.Journal)
+		return d, err
+	})
+}
+
 // RenameProject gives the project with this name or path another name. The old name still leads to it, until another project takes that.
 func (e *Engine) RenameProject(ctx context.Context, c Caller, old, name string) error {
 	in := input.New(e.redactor())
@@ -75,7 +98,9 @@ func (e *Engine) MergeProjects(ctx context.Context, c Caller, from, into string)
 			}
 			p, err := w.Scope.Project(w.Tx.Reader, from)
 			if errors.Is(err, ErrNotFound) && at.Top != "" {
-				p, err = project.Register(w.Tx, at, store.Project{})
+				var registered project.Registered
+				registered, err = project.Ensure(w.Tx, at)
+				p = registered.Project
 			}
 			if err != nil {
 				return err
@@ -91,11 +116,11 @@ func (e *Engine) MergeProjects(ctx context.Context, c Caller, from, into string)
 	return merged, err
 }
 
-// DetachProject makes the folder that c is in a new project, and returns the names of the old one and the new. No entry moves.
+// DetachProject makes the folder that c is in a new project, with all that was written in it. It returns the names of the old one and the new.
 func (e *Engine) DetachProject(ctx context.Context, c Caller) (was, now string, err error) {
 	err = e.changeProjects(ctx, c, input.New(nil), func(w *write.Writer) error {
-		p, err := project.Detach(w.Tx, w.Scope.Location.Place, w.Scope.Here)
-		was, now = w.Scope.Here.Name, p.Name
+		old, own, err := project.Detach(w.Tx, w.Scope.Location.Place)
+		was, now = old.Name, own.Name
 		return err
 	})
 	return was, now, err

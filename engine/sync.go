@@ -17,13 +17,14 @@ import (
 // Sync asks for entries to be exchanged with a folder or a thinklog server, in both directions.
 type Sync struct {
 	Target, Token string // a folder, or a server's URL and its token
-	// Projects is the names or paths of those to exchange. Without any, and without AllProjects, a kept target takes
-	// what was kept, a folder in a repository takes that repository's project, and any other target takes all.
+	// Projects is the names or paths of those to exchange. Without any, and without AllProjects,
+	// a folder within a project takes that project, and any other target takes all.
 	Projects    []string
 	AllProjects bool
 	// DecisionsOnly sends only decisions, the workflows that made them, and what replaced them or gave their outcomes.
-	// Once it is kept, it holds until the target is forgotten.
-	DecisionsOnly bool
+	// Everything sends to a folder within a project also the thoughts that do not last. Turns also sends what retells conversations.
+	// A target remembers these and its projects, until it is given others or is forgotten.
+	DecisionsOnly, Everything, Turns bool
 	// AcceptErasures also erases what this journal wrote itself, if that was erased elsewhere. Keep does not remember it.
 	AcceptErasures bool
 	// Keep remembers the target, its token and what is selected, for RepeatSyncs.
@@ -41,6 +42,9 @@ type Synced struct {
 	SentErased int      `json:"sent_erased,omitempty"` // how many of those sent were erasures
 	Projects   []string `json:"projects,omitempty"`    // whose text was sent
 	LeftOut    int      `json:"left_out,omitempty"`    // entries at the target, of projects that are not selected
+	// OtherBranches is how many entries were not sent to a folder within a project, because they are not of what that has checked out.
+	OtherBranches int    `json:"other_branches,omitempty"`
+	Takes         string `json:"takes"` // how much of its projects the target gets, in words
 	// Waiting is how many entries that this journal wrote were erased elsewhere. They stay here, and are no longer shared.
 	Waiting        int      `json:"waiting,omitempty"`
 	WaitingPreview []string `json:"waiting_preview,omitempty"` // the first few, a line each
@@ -52,6 +56,7 @@ type SyncTarget struct {
 	Target        string    `json:"target"`
 	Projects      []string  `json:"projects,omitempty"` // none for all
 	DecisionsOnly bool      `json:"decisions_only"`
+	Sends         string    `json:"sends"` // how much of those it gets, in words
 	LastAttempt   time.Time `json:"last_attempt,omitzero"`
 	LastSuccess   time.Time `json:"last_success,omitzero"`
 	Error         string    `json:"error,omitempty"` // of the last attempt
@@ -64,6 +69,10 @@ func (e *Engine) syncer() *exchange.Syncer {
 	}
 	return &exchange.Syncer{
 		Home: e.config.Home, Dir: e.dir, Importer: *e.importer(false), Log: e.config.Log,
+		HasKeptCopies: func() bool {
+			copies, err := e.journal.KeptCopies()
+			return len(copies) > 0 || err != nil
+		},
 		Erase: func(ctx context.Context, q erase.Request) (erase.Result, error) {
 			return e.erase(ctx, whole, "sync", q)
 		},
@@ -100,7 +109,7 @@ func (e *Engine) SyncTargets(ctx context.Context) ([]SyncTarget, error) {
 	return convert(targets, func(t exchange.Target) SyncTarget { return SyncTarget(t) }), err
 }
 
-// ForgetTarget stops keeping a target, and deletes its token. What was exchanged stays on both sides.
+// ForgetTarget stops keeping a target, and deletes its token and its flags. What was exchanged stays on both sides.
 func (e *Engine) ForgetTarget(target string) error { return e.syncer().Forget(target) }
 
 // RepeatSyncs syncs with the kept targets every few seconds, until ctx ends. It must have returned before Close.

@@ -47,12 +47,8 @@ func (e *Engine) AddToken(ctx context.Context, t Token) (secret string, err erro
 		}
 		stored := store.Token{Name: t.Name, ReadOnly: t.ReadOnly, Created: e.config.Now()}
 		for _, value := range t.Projects {
-			place := e.host().Locate(value)
-			p, err := project.Find(tx.Reader, place)
+			p, err := project.Ensure(tx, e.host().Locate(value))
 			if err != nil {
-				return err
-			}
-			if p, err = project.Register(tx, place, p); err != nil {
 				return err
 			}
 			if !slices.Contains(stored.Projects, p.ID) {
@@ -84,15 +80,16 @@ func (e *Engine) Tokens(ctx context.Context) ([]Token, error) {
 	return tokens, err
 }
 
-// RevokeToken ends a token's access in every server from its next request on.
+// RevokeToken ends a token's access in every server from its next request on. It waits for a restore, which could otherwise undo it.
 func (e *Engine) RevokeToken(ctx context.Context, name string) error {
-	return e.update(ctx, func(tx *store.Tx) error {
+	revoke := func(tx *store.Tx) error {
 		removed, err := tx.RemoveToken(name)
 		if err == nil && !removed {
 			err = problem.NotFound("there is no token named %q: `thinklog token list` shows them", plain.Line(name, input.MaxName))
 		}
 		return err
-	})
+	}
+	return e.journal.WithEraseLock(ctx, func() error { return e.update(ctx, revoke) })
 }
 
 // Authenticate returns the Author and Access that a secret gives now, or ErrDenied.

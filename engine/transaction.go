@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 	"github.com/thinklog/thinklog/engine/internal/redact"
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -30,17 +32,40 @@ func (e *Engine) redactor() input.Redactor {
 func (e *Engine) viewAs(c scope.Caller) entry.View {
 	at := e.host().LocationOf(c)
 	var s *scope.Scope
-	return func(ctx context.Context, read func(*entry.Snapshot) error) error {
+	view := func(ctx context.Context, read func(*entry.Snapshot) error, maySettle bool) error {
 		return e.journal.View(ctx, func(r *store.Reader) error {
 			if s == nil {
 				found, err := scope.New(ctx, r, e.host(), c, at, e.config.Now())
 				if err != nil {
 					return err
 				}
+				if maySettle && found.Found.Unsettled() {
+					return errUnsettled
+				}
 				s = found
 			}
 			return read(entry.NewSnapshot(r, s))
 		})
+	}
+	return func(ctx context.Context, read func(*entry.Snapshot) error) error {
+		if err := view(ctx, read, true); !errors.Is(err, errUnsettled) {
+			return err
+		}
+		e.settle(ctx, at.Place)
+		return view(ctx, read, false)
+	}
+}
+
+var errUnsettled = errors.New("a working copy has a new remote")
+
+// settle records the new remote of a working copy, which may make that a project of its own. If the
+// journal cannot be written, the folder counts as of no project until it can, so a failure is only logged.
+func (e *Engine) settle(ctx context.Context, at project.Place) {
+	note, err := project.SettleIfNeeded(ctx, e.journal.View, e.update, at)
+	if err != nil {
+		e.config.Log.Warn("cannot record the new remote of a working copy", "error", err)
+	} else if note != "" {
+		e.config.Log.Warn("this working copy has a new remote, and is now a project of its own; `thinklog doctor` says more")
 	}
 }
 
@@ -107,6 +132,12 @@ func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func
 	return w, e.update(ctx, func(tx *store.Tx) (err error) {
 		w.Tx, w.Appended = tx, e.config.Now()
 		if w.Scope, err = scope.New(ctx, tx.Reader, e.host(), caller, at, w.Appended); err != nil {
+			return err
+		}
+		if w.Scope.Found.Unsettled() && w.Scope.Location.Top != "" { // a step may go on with a workflow that is about to move
+			err = w.EnsureProject()
+		}
+		if err != nil {
 			return err
 		}
 		return do(w)

@@ -66,7 +66,11 @@ func (tx *Tx) Append(e *Entry) error {
 	if e.prev, err = tx.previousInTrace(&e.Envelope); err != nil {
 		return err
 	}
-	envelope, err := e.Envelope.encode()
+	stored := e.Envelope
+	if stored.Project, err = tx.writtenIn(e, workflow); err != nil {
+		return err
+	}
+	envelope, err := stored.encode()
 	if err != nil {
 		return err
 	}

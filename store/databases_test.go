@@ -33,16 +33,19 @@ func TestAnyBytesAndLongPathsAreKeys(t *testing.T) {
 	for len(long) < 4000 {
 		long += rand.Text() // which does not compress
 	}
-	e := thought(odd)
+	e, copied := thought(odd), WorkingCopy{ID: NewID(), Project: project, Path: long, Mark: odd, Start: long, Remote: odd, Detached: true}
 	e.SessionName, e.Tags, e.Files = "s\xe2\x82\xac'\\x?", []string{"t\x00"}, []string{"dir/" + long, "dir/" + long + "x"}
 	check(t, j.Update(t.Context(), func(tx *Tx) error {
-		return errors.Join(tx.Append(e), tx.SetProjectKeys(project, "earlier", []string{odd, long}), tx.SetProjectKeys(project, odd, []string{odd, long}))
+		return errors.Join(tx.Append(e), tx.AddProjectKeys(project, odd, long, odd, long), tx.SaveWorkingCopy(copied))
 	}))
 	check(t, j.View(t.Context(), func(r *Reader) error {
 		for _, key := range []string{odd, long} {
-			if keys, err := r.ProjectsWithKey(key); err != nil || !slices.Equal(keys, []ProjectKey{{key, project, odd}}) {
+			if keys, err := r.ProjectsWithKey(key); err != nil || !slices.Equal(keys, []ID{project}) {
 				t.Errorf("the key %.9q has %d uses: %v", key, len(keys), err)
 			}
+		}
+		if found, err := r.WorkingCopiesAt(long); err != nil || !slices.Equal(found, []WorkingCopy{copied}) {
+			t.Errorf("found %d working copies: %v", len(found), err)
 		}
 		mentions, err := r.Mentions(long, Filter{Tag: "T\x00"})
 		sessions, sessionsErr := r.Sessions(SessionFilter{Name: e.SessionName})
@@ -135,7 +138,7 @@ func TestVectorsAreMadeOnceAndGoWithTheirText(t *testing.T) {
 	want(2, "for another model")
 	share(j, "model", 3)
 	want(1, "for another text")
-	check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Erase([]int64{2}, "author", moment) }))
+	check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Erase([]int64{2}, false, "author", moment) }))
 	share(j, "model", 3)
 	share(j, "model", 3)
 	want(2, "for an erased entry, of which none may be kept")

@@ -18,7 +18,7 @@ func TestKeysAreThoseOfTheStoredBody(t *testing.T) {
 	e.Branch, e.SessionName, e.Files, e.Tags = "a\xff", "b\xff", []string{"c\xff.go"}, []string{"d\xff"}
 	check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Append(e) }))
 	check(t, verify(t, j))
-	check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Erase([]int64{1}, "", moment) }))
+	check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Erase([]int64{1}, false, "", moment) }))
 	check(t, verify(t, j)) // which finds any row that is left
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/store/internal/ledger"
@@ -26,6 +27,9 @@ type Entry struct {
 	Envelope
 	Body
 
+	// WorkingCopy is that of Project in which the entry is being written, or zero. Only Append reads it.
+	WorkingCopy ID
+
 	// The journal fills these in when it reads an entry.
 	Erased      bool
 	ProjectName string // "" if the project was erased
@@ -38,6 +42,19 @@ func (e *Entry) Time() time.Time {
 		return e.Claimed
 	}
 	return e.Appended
+}
+
+// Document returns the path of the file that the entry is a version or a part of, or "" if it was not imported from a document.
+// Such an entry names only that file, and its session is named after it.
+func (e *Entry) Document() string {
+	if !e.Imported || len(e.Files) != 1 || e.SessionName == "" {
+		return ""
+	}
+	// A name is one line, and a long one is cut.
+	if !strings.HasPrefix(strings.Join(strings.Fields(e.Files[0]), " "), strings.TrimSuffix(e.SessionName, "…")) {
+		return ""
+	}
+	return e.Files[0]
 }
 
 // decodeEntry joins the stored parts of an entry. Its errors hold none of the text.

@@ -11,7 +11,9 @@ const maxErased = 1000
 // Erase removes the bodies of the entries with these numbers and all that was derived
 // from them, and appends tombstones. Entries that are erased already are passed over.
 // Its cost follows the entries that it erases. Copies of their text stay on disk until Scrub.
-func (tx *Tx) Erase(seqs []int64, author string, now time.Time) error {
+//
+// The erasure of what came from another journal is for this one only, unless that journal has erased it too, or everywhere is set.
+func (tx *Tx) Erase(seqs []int64, everywhere bool, author string, now time.Time) error {
 	var projects []ID
 	links := map[ID][]Link{}
 	sessions := map[sessionKey][]Entry{}
@@ -20,16 +22,26 @@ func (tx *Tx) Erase(seqs []int64, author string, now time.Time) error {
 		if err != nil {
 			return err
 		}
-		if e.Seq == 0 || e.Erased {
+		if e.Seq == 0 || e.Kind == Erasure {
 			continue
 		}
-		if err := tx.wipe(&e); err != nil {
+		changed, err := tx.setReach(&e, everywhere)
+		if err != nil {
 			return err
+		}
+		if !changed {
+			continue
 		}
 		if links[e.Project] == nil {
 			projects = append(projects, e.Project)
 		}
 		links[e.Project] = append(links[e.Project], Link{LinkErases, e.UID})
+		if e.Erased {
+			continue
+		}
+		if err := tx.wipe(&e); err != nil {
+			return err
+		}
 		if key := (sessionKey{e.Session, e.Project}); !e.Session.IsZero() {
 			e.Thought = "" // there may be many, and the session needs only their names and times
 			sessions[key] = append(sessions[key], e)
@@ -57,7 +69,27 @@ func (tx *Tx) Erase(seqs []int64, author string, now time.Time) error {
 	return nil
 }
 
+// setReach records whether the erasure of e is for this journal only. It reports whether the log needs a tombstone for that,
+// by which the clients of a server learn of it.
+func (tx *Tx) setReach(e *Entry, everywhere bool) (changed bool, err error) {
+	reach, err := tx.ReachOfErasure(e.UID)
+	switch {
+	case err != nil:
+		return false, err
+	case everywhere && reach == ErasedHere:
+		return true, tx.c.Exec("DELETE FROM erased_here WHERE uid = ?", e.UID)
+	case e.Erased:
+		return false, nil
+	case e.Copied && !everywhere && reach != ErasedElsewhere:
+		return true, tx.NoteErasure(e.UID, ErasedHere)
+	}
+	return true, nil
+}
+
 func (tx *Tx) wipe(e *Entry) error {
+	if err := tx.keepChecksum(e); err != nil {
+		return err
+	}
 	for _, l := range lookups {
 		for _, key := range l.keys(&e.Body) {
 			if err := tx.deleteForGood(l.table, l.column+" = ? AND seq = ?", key, e.Seq); err != nil {
@@ -75,14 +107,6 @@ func (tx *Tx) wipe(e *Entry) error {
 		return err
 	}
 	return tx.c.Exec("UPDATE entries SET time = ?, decision = FALSE, erased = TRUE WHERE seq = ?", e.Appended.UnixMicro(), e.Seq)
-}
-
-// RemoveProject forgets a project's name, paths and remotes. Copies of them stay on disk until Scrub.
-func (tx *Tx) RemoveProject(id ID) error {
-	if err := tx.deleteForGood("project_names", "id = ?", id); err != nil {
-		return err
-	}
-	return tx.deleteForGood("project_keys", "project = ?", id)
 }
 
 // deleteForGood deletes rows, and leaves it to Scrub to remove any copies of them.

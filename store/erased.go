@@ -7,21 +7,87 @@ import (
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
-// NoteErasedElsewhere records that another journal has erased the entry with this uid, which need not have arrived yet.
-// The note erases nothing, and goes when the entry is erased here. It stays if the entry arrives later, without its text.
-func (tx *Tx) NoteErasedElsewhere(uid ID) error {
-	return tx.c.Exec("INSERT INTO erased_elsewhere VALUES (?) ON CONFLICT DO NOTHING", uid)
+// Reach says where an entry was erased, if that was not simply here and for everyone. Its values name tables.
+type Reach string
+
+// An entry has at most one of these notes, and need not have arrived yet.
+const (
+	// ErasedElsewhere says that another journal has erased it. The note erases nothing, and goes when the entry is erased here.
+	ErasedElsewhere Reach = "erased_elsewhere"
+	// ErasedHere says that it came from another journal, and was erased in this one only.
+	ErasedHere Reach = "erased_here"
+)
+
+// NoteErasure records where the entry with this uid was erased. ErasedElsewhere takes the place of ErasedHere.
+func (tx *Tx) NoteErasure(uid ID, reach Reach) error {
+	if reach == ErasedElsewhere {
+		if err := tx.c.Exec("DELETE FROM erased_here WHERE uid = ?", uid); err != nil {
+			return err
+		}
+	}
+	return tx.c.Exec("INSERT INTO "+string(reach)+" VALUES (?) ON CONFLICT DO NOTHING", uid)
 }
 
-// IsErasedElsewhere reports whether there is such a note.
-func (r *Reader) IsErasedElsewhere(uid ID) (bool, error) {
-	return conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM erased_elsewhere WHERE uid = ?)", uid))
+// ReachOfErasure returns the note on the entry with this uid, or "" if there is none.
+func (r *Reader) ReachOfErasure(uid ID) (Reach, error) {
+	var elsewhere, here bool
+	err := r.c.Row("SELECT EXISTS (SELECT 1 FROM erased_elsewhere WHERE uid = ?1), EXISTS (SELECT 1 FROM erased_here WHERE uid = ?1)", uid).Scan(&elsewhere, &here)
+	switch {
+	case elsewhere:
+		return ErasedElsewhere, err
+	case here:
+		return ErasedHere, err
+	}
+	return "", err
 }
 
-// ErasedElsewhere returns the entries that have such a note and still have their text, in the order of the log.
-func (r *Reader) ErasedElsewhere() ([]Envelope, error) {
+// Knows reports whether the journal has an entry with this uid, even an erased one, or has a note on it.
+func (r *Reader) Knows(uid ID) (bool, error) {
+	return conn.Value[bool](r.c.Row(`SELECT EXISTS (SELECT 1 FROM entries WHERE uid = ?1)
+		OR EXISTS (SELECT 1 FROM erased_elsewhere WHERE uid = ?1) OR EXISTS (SELECT 1 FROM erased_here WHERE uid = ?1)`, uid))
+}
+
+// AwaitingErasure returns the entries that were erased elsewhere and still have their text here, in the order of the log.
+func (r *Reader) AwaitingErasure() ([]Envelope, error) {
 	return conn.Collect(r.c, scanEnvelope,
 		"SELECT envelope, project FROM erased_elsewhere CROSS JOIN entries USING (uid) WHERE NOT erased AND kind != 'erasure' ORDER BY seq")
+}
+
+// ErasedHereOnly returns the numbers of the entries whose erasure is for this journal only.
+func (r *Reader) ErasedHereOnly() ([]int64, error) {
+	return conn.Collect(r.c, conn.Value[int64], "SELECT seq FROM erased_here CROSS JOIN entries USING (uid)")
+}
+
+// checksum has 32 bits. With those, one new text in 40,000 is mistaken for one of 100,000 erased ones.
+// It tells nothing of a text but to someone who can guess all of it.
+func checksum(thought string) int64 { return Digest(thought) >> 32 }
+
+// keepChecksum lets an import know e's thought again, if that came from a file.
+// For a copy it also keeps the project, since the same file in an unrelated project is not this journal's to keep out.
+func (tx *Tx) keepChecksum(e *Entry) error {
+	if !e.Imported || e.Kind != Thought || e.Copied && e.Document() == "" {
+		return nil
+	}
+	t := erasedText{checksum: checksum(e.Thought), uid: e.UID}
+	if e.Copied {
+		t.project = e.Project
+	}
+	return tx.keepErasedText(t)
+}
+
+func (tx *Tx) keepErasedText(t erasedText) error {
+	return tx.c.Exec("INSERT INTO erased_texts VALUES (?,?,?) ON CONFLICT DO NOTHING", t.checksum, t.uid, t.project)
+}
+
+// HasErasedTexts reports whether ErasedText can find any.
+func (r *Reader) HasErasedTexts() (bool, error) {
+	return conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM erased_texts)"))
+}
+
+// ErasedText returns an item for each erased entry that came from a file and had this thought:
+// its project if it was a copy from another journal, and otherwise zero.
+func (r *Reader) ErasedText(thought string) ([]ID, error) {
+	return conn.Collect(r.c, conn.Value[ID], "SELECT project FROM erased_texts WHERE checksum = ?", checksum(thought))
 }
 
 // ErasedEntry is what remains of an entry once it is erased.
@@ -40,11 +106,13 @@ func (r *Reader) ErasedLive(since, until time.Time) ([]ErasedEntry, error) {
 	return slices.DeleteFunc(erased, func(e ErasedEntry) bool { return e.Imported }), err
 }
 
-// ErasedIn returns the erased entries of a session. Its cost follows the number of all erased entries.
-func (r *Reader) ErasedIn(session ID) ([]ErasedEntry, error) {
+// ErasedWithoutChecksum returns the erased entries that were imported, and that ErasedText does not know: those that
+// an earlier format erased, and those that arrived without their text. Its cost follows the number of all erased entries.
+func (r *Reader) ErasedWithoutChecksum() ([]ErasedEntry, error) {
 	var c clause
-	c.add(true, "erased AND session = ?", session)
-	return r.erased(c)
+	c.add(true, "erased AND uid NOT IN (SELECT uid FROM erased_texts)")
+	erased, err := r.erased(c)
+	return slices.DeleteFunc(erased, func(e ErasedEntry) bool { return !e.Imported }), err
 }
 
 func (r *Reader) erased(c clause) ([]ErasedEntry, error) {

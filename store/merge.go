@@ -6,7 +6,7 @@ import (
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
-// MergeProject moves the entries, keys and token rights of the project from to the project into. From then on, from is another id of into.
+// MergeProject moves the entries, keys, working copies and token rights of the project from to the project into. From then on, from is another id of into.
 // from need not be a project of this journal. The cost follows the entries that move.
 func (tx *Tx) MergeProject(from, into ID) error {
 	tx.project = ID{}
@@ -22,22 +22,36 @@ func (tx *Tx) MergeProject(from, into ID) error {
 		"UPDATE workflows SET project = ?2 WHERE project = ?1",
 		"DELETE FROM project_keys WHERE project = ?2 AND project != ?1 AND key IN (SELECT key FROM project_keys WHERE project = ?1)",
 		"UPDATE project_keys SET project = ?2 WHERE project = ?1",
+		"UPDATE working_copies SET project = ?2 WHERE project = ?1",
 		"DELETE FROM project_names WHERE id = ?1 AND id != ?2",
-		"DELETE FROM sessions WHERE project = ?1 AND project != ?2",
 	} {
 		if err := tx.c.Exec(statement, from, into); err != nil {
 			return err
 		}
 	}
-	for _, s := range sessions {
-		if s, err = tx.replaySession(s.ID, into); err != nil {
-			return err
-		}
-		if err := tx.saveSession(s); err != nil {
-			return err
-		}
+	if err := tx.redoSessions(sessions, into); err != nil {
+		return err
 	}
 	return tx.moveTokens(from, into)
+}
+
+// redoSessions works sessions out again, once entries of theirs may have moved to the project into.
+func (tx *Tx) redoSessions(sessions []Session, into ID) error {
+	for _, was := range sessions {
+		if err := tx.c.Exec("DELETE FROM sessions WHERE id = ? AND project = ?", was.ID, was.Project); err != nil {
+			return err
+		}
+		for _, project := range []ID{was.Project, into} {
+			s, err := tx.replaySession(was.ID, project)
+			if err == nil && s.Entries > 0 {
+				err = tx.saveSession(s)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (tx *Tx) moveTokens(from, into ID) error {
@@ -64,7 +78,7 @@ func (r *Reader) OtherIDs(project ID) ([]ID, error) {
 	return conn.Collect(r.c, conn.Value[ID], "SELECT merged FROM project_merges WHERE project = ? ORDER BY merged", project)
 }
 
-// CountMerges counts the merges that have moved entries.
+// CountMerges counts the times that entries have moved to another project.
 func (r *Reader) CountMerges() (int64, error) {
 	return conn.Value[int64](r.c.Row("SELECT count(*) FROM project_merges WHERE last_seq > 0"))
 }

@@ -50,7 +50,8 @@ func TestPlannerKeepsNoSampleOfWhatCanBeErased(t *testing.T) {
 		for _, text := range []string{"secret", "secret too"} {
 			e := thought(text)
 			e.Session, e.SessionName, e.Tags, e.Files = NewID(), "secret", []string{"secret"}, []string{"secret.go"}
-			check(t, errors.Join(tx.Append(e), tx.SetProjectKeys(NewID(), "secret", []string{"secret"})))
+			folder := WorkingCopy{ID: NewID(), Project: NewID(), Path: "secret", Mark: "secret", Start: "secret", Remote: "secret"}
+			check(t, errors.Join(tx.Append(e), tx.AddProjectKeys(NewID(), "secret"), tx.SaveWorkingCopy(folder)))
 		}
 		check(t, tx.c.ExecNow("ANALYZE"))
 		var columns, revealing int
@@ -69,7 +70,7 @@ func TestRestoreLeavesThePlannerItsStatistics(t *testing.T) {
 	check(t, from.Update(t.Context(), func(tx *Tx) error { return errors.Join(tx.Append(thought("a")), tx.Append(thought("b"))) }))
 	check(t, from.Backup(t.Context(), backup))
 	to := newPlace(t)()
-	_, err := to.Restore(t.Context(), backup)
+	_, err := to.Restore(t.Context(), backup, false)
 	check(t, err)
 	check(t, to.View(t.Context(), func(r *Reader) error {
 		known, err := conn.Value[int](r.c.Row("SELECT count(*) FROM pg_class WHERE oid IN ('entries'::regclass, 'digests'::regclass) AND reltuples = 2"))

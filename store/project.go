@@ -12,13 +12,6 @@ type Project struct {
 	Name string
 }
 
-// ProjectKey is something that a project is recognised by, and the folder where it was last seen.
-type ProjectKey struct {
-	Key     string
-	Project ID
-	Path    string
-}
-
 // ProjectCount is a project with the counts of what it holds.
 type ProjectCount struct {
 	Project
@@ -67,19 +60,14 @@ func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
 		) s ON s.project = p.id`+where, args...)
 }
 
-func scanProjectKey(row conn.Row) (k ProjectKey, err error) {
-	err = row.Scan(&k.Key, &k.Project, &k.Path)
-	return k, err
+// ProjectsWithKey returns the projects that have a key. A key is something that a project is recognised by, such as its remote.
+func (r *Reader) ProjectsWithKey(key string) ([]ID, error) {
+	return conn.Collect(r.c, conn.Value[ID], "SELECT project FROM project_keys WHERE key = ? ORDER BY project", key)
 }
 
-// ProjectsWithKey returns each use of a key.
-func (r *Reader) ProjectsWithKey(key string) ([]ProjectKey, error) {
-	return conn.Collect(r.c, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE key = ? ORDER BY project", key)
-}
-
-// KeysOfProject returns all that a project is recognised by.
-func (r *Reader) KeysOfProject(id ID) ([]ProjectKey, error) {
-	return conn.Collect(r.c, scanProjectKey, "SELECT key, project, path FROM project_keys WHERE project = ? ORDER BY key", id)
+// KeysOfProject returns a project's keys, in order.
+func (r *Reader) KeysOfProject(id ID) ([]string, error) {
+	return conn.Collect(r.c, conn.Value[string], "SELECT key FROM project_keys WHERE project = ? ORDER BY key", id)
 }
 
 // AddProject registers p, whose id and name must be new.
@@ -92,21 +80,26 @@ func (tx *Tx) RenameProject(p Project) error {
 	return tx.c.Exec("UPDATE project_names SET name = ?, folded = ? WHERE id = ?", p.Name, fold(p.Name), p.ID)
 }
 
-// RemoveProjectKey forgets one thing that a project is recognised by.
+// AddProjectKeys gives a project those of the keys that it lacks.
+func (tx *Tx) AddProjectKeys(project ID, keys ...string) error {
+	for _, key := range keys {
+		if err := tx.c.Exec("INSERT INTO project_keys VALUES (?,?) ON CONFLICT DO NOTHING", key, project); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// RemoveProjectKey takes a key from a project.
 func (tx *Tx) RemoveProjectKey(project ID, key string) error {
 	return tx.c.Exec("DELETE FROM project_keys WHERE key = ? AND project = ?", key, project)
 }
 
-// SetProjectKeys records that a project's keys were seen in a folder. If that is known, it writes nothing.
-func (tx *Tx) SetProjectKeys(project ID, path string, keys []string) error {
-	for _, key := range keys {
-		for _, statement := range []string{
-			"UPDATE project_keys SET path = ?3 WHERE key = ?1 AND project = ?2 AND path != ?3",
-			"INSERT INTO project_keys VALUES (?,?,?) ON CONFLICT DO NOTHING",
-		} {
-			if err := tx.c.Exec(statement, key, project, path); err != nil {
-				return err
-			}
+// RemoveProject forgets a project's name, folders and remotes. Copies of them stay on disk until Scrub.
+func (tx *Tx) RemoveProject(id ID) error {
+	for table, column := range map[string]string{"project_names": "id", "project_keys": "project", "working_copies": "project"} {
+		if err := tx.deleteForGood(table, column+" = ?", id); err != nil {
+			return err
 		}
 	}
 	return nil

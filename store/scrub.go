@@ -34,18 +34,21 @@ func (tx *Tx) rewrite(table string) error {
 	return tx.c.Exec("DELETE FROM tables_to_rewrite WHERE name = ?", table)
 }
 
-// Scrub removes what is left of erased text outside the journal's rows: in unused space, in the
-// write-ahead log, and in the KeptCopies, which it deletes. A nil error means that it is gone.
-// It rewrites the narrow tables that lost rows, one transaction each.
-// In PostgreSQL it can only delete the KeptCopies: dead rows and the server's logs are out of its reach.
+func (r *Reader) tablesToRewrite() ([]string, error) {
+	return conn.Collect(r.c, conn.Value[string], "SELECT name FROM tables_to_rewrite")
+}
+
+// Scrub removes what is left of erased text outside the journal's rows: in unused space and in the write-ahead log.
+// A nil error means that it is gone. It rewrites the narrow tables that lost rows, one transaction each.
+// In PostgreSQL it does nothing: dead rows and the server's logs are out of its reach.
 func (j *Journal) Scrub(ctx context.Context) error {
 	file, ok := j.db.(*sqlite.Database)
 	if !ok {
-		return j.db.Explain(sqlite.RemoveKeptCopies(ctx, j.path))
+		return nil
 	}
 	var tables []string
 	err := j.View(ctx, func(r *Reader) (err error) {
-		tables, err = conn.Collect(r.c, conn.Value[string], "SELECT name FROM tables_to_rewrite")
+		tables, err = r.tablesToRewrite()
 		return err
 	})
 	if err != nil {
@@ -56,9 +59,6 @@ func (j *Journal) Scrub(ctx context.Context) error {
 			return err
 		}
 		time.Sleep(sqlite.RetryInterval) // other processes get the lock in between
-	}
-	if err := sqlite.RemoveKeptCopies(ctx, j.path); err != nil {
-		return j.db.Explain(err)
 	}
 	return j.with(ctx, j.writer, func() error { return file.EmptyWAL(ctx) })
 }

@@ -72,7 +72,7 @@ func sample(t testing.TB) *Journal {
 			check(t, tx.Append(other))
 			workflow, last = step.Workflow, other.UID
 		}
-		return tx.Erase([]int64{3}, "author", moment)
+		return tx.Erase([]int64{3}, false, "author", moment)
 	}))
 	return j
 }
@@ -146,7 +146,7 @@ func TestSessionsAgreeWithTheirEntriesAfterAnyErasure(t *testing.T) {
 		}
 		for some := range slices.Chunk(rapid.Permutation(seqs).Draw(rt, "order"), 2) {
 			err := j.Update(t.Context(), func(tx *Tx) error {
-				check(t, tx.Erase(some, "", moment))
+				check(t, tx.Erase(some, false, "", moment))
 				stored, storedErr := tx.session(sessionKey{id, project})
 				replayed, err := tx.replaySession(id, project)
 				return compareReplay(stored, replayed, replayed.FirstSeq, "session", errors.Join(storedErr, err))
@@ -320,7 +320,7 @@ func TestRepeatedErasuresLeaveNoText(t *testing.T) {
 		for _, i := range some {
 			seqs = append(seqs, int64(i+1))
 		}
-		check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Erase(seqs, "", moment) }))
+		check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.Erase(seqs, false, "", moment) }))
 		check(t, j.Scrub(t.Context()))
 		file, err := os.ReadFile(j.path)
 		check(t, err)

@@ -79,11 +79,11 @@ func TestErasureThatComesWithABackupLeavesWhatThatRestoreKept(t *testing.T) {
 func TestDatabaseThatIsNotForThisReleaseIsLeftAlone(t *testing.T) {
 	h, foreign := postgresHome(t), postgresHome(t)
 	h.run("think", "first")
-	h.sql("UPDATE journal_format SET format = 3, oldest_writer = 3")
+	h.sql("UPDATE journal_format SET format = 4, oldest_writer = 4")
 	contains(t, h.run("show", "1"), "first")
 	contains(t, h.fail("think", "second"), "newer", "upgrade")
 	contains(t, h.fail("backup", filepath.Join(h.User, "partial.db")), "newer", "upgrade")
-	h.sql("UPDATE journal_format SET oldest_reader = 3")
+	h.sql("UPDATE journal_format SET oldest_reader = 4")
 	contains(t, h.fail("serve"), "newer", "upgrade")
 
 	foreign.sql("CREATE SCHEMA thinklog; CREATE TABLE thinklog.invoices (id integer)")

@@ -47,8 +47,8 @@ func TestInitializeThatFailsGetsNoSession(t *testing.T) {
 		with(`"id":1,`, ``), with(`"id":1`, `"id":null`), with(`"id":1`, `"id":{}`),
 		with(`"id":1`, `"id":1,"result":{}`), with(`"2.0"`, `"1.0"`), with(`"method"`, `"Method"`),
 		with(`"2025-06-18"`, `5`), with(`"protocolVersion":"2025-06-18",`, ``),
-		with(`{},`, `[],`), with(`{},`, `{"roots":5},`), with(`"capabilities":{},`, ``),
-		with(`"a"`, `5`), with(`"name":"a",`, ``), with(`"clientInfo"`, `"other"`),
+		with(`{},`, `[],`), with(`{},`, `{"roots":5},`),
+		with(`"a"`, `5`),
 		with(`"params":{`, `"params":{"_meta":`+encode(driver.ModernMeta())+`,`),
 	}
 	refused(good, "Content-Type", "text/plain")

@@ -30,7 +30,7 @@ func (h home) sessionState() string {
 
 func TestPoolerKeepsNothingOfOursForItsOtherClients(t *testing.T) {
 	t.Parallel()
-	for _, prepared := range []string{"max_prepared_statements = 0", "max_prepared_statements = 200"} {
+	for _, prepared := range []string{"", "max_prepared_statements = 200"} {
 		t.Run(prepared, func(t *testing.T) {
 			t.Parallel()
 			h := pooledHome(t, "pool_mode = transaction", "default_pool_size = 1", prepared)
@@ -49,7 +49,7 @@ func TestHostsWorkThroughAPooler(t *testing.T) {
 	t.Parallel()
 	for name, settings := range map[string][]string{
 		"session":     {"pool_mode = session", "default_pool_size = 50"},
-		"transaction": {"pool_mode = transaction", "default_pool_size = 3", "server_round_robin = 1", "max_prepared_statements = 0"},
+		"transaction": {"pool_mode = transaction", "default_pool_size = 3", "server_round_robin = 1"},
 		"prepared":    {"pool_mode = transaction", "default_pool_size = 3", "server_round_robin = 1", "max_prepared_statements = 200"},
 	} {
 		t.Run(name, func(t *testing.T) {

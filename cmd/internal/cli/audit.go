@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,17 +24,11 @@ func (a *app) auditCommand() *cobra.Command {
 		Example: `  thinklog audit w12
   thinklog audit --project billing-api --since 7d --strict
   thinklog audit --commits main..HEAD --require-workflow --strict --ignore blocked`,
-		Args: cobra.MaximumNArgs(1),
+		Args: optionalID,
 	}
 	filter := addFilter(cmd)
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 		f, err := filter.filter()
-		if requireWorkflow {
-			err = cmp.Or(err, filter.refuseEmpty())
-		}
-		if requireWorkflow && len(args) > 0 && strings.TrimSpace(args[0]) == "" {
-			err = fmt.Errorf("%w: the id is empty: give one, or leave it out", errUsage)
-		}
 		if err != nil {
 			return err
 		}

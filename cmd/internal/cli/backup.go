@@ -38,12 +38,12 @@ func (a *app) backupCommand() *cobra.Command {
 }
 
 func (a *app) restoreCommand() *cobra.Command {
-	var yes bool
+	var yes, withErased bool
 	cmd := &cobra.Command{
 		Use:   "restore BACKUP",
 		Short: "Put a backup in place of the journal",
 		Long: "Verify a backup and make the journal what it holds, even if the journal is damaged. Servers can keep running.\n" +
-			"The journal that it replaces is kept in the home until the next erase.",
+			"What was erased or revoked since stays so. The journal that it replaces is kept in the home.",
 		Example: "  thinklog restore /mnt/backups/journal-20260325-020000.db --yes",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -53,21 +53,36 @@ func (a *app) restoreCommand() *cobra.Command {
 					return err
 				}
 			}
-			restored, err := e.Restore(ctx, args[0])
+			restored, err := e.Restore(ctx, args[0], withErased)
 			if err != nil {
 				return err
 			}
 			fmt.Fprintf(a.out, "Restored %s into %s.\n", count(restored.Entries, "entry", "entries"), e.Location())
 			if restored.KeptCopy != "" {
-				fmt.Fprintf(a.out, "The journal that it replaced is kept as %s.\nThe next `thinklog erase` deletes that, as does an erasure that a sync brings, so move it elsewhere if you need it.\n", restored.KeptCopy)
+				fmt.Fprintf(a.out, "The journal that it replaced is kept as %s.\n", restored.KeptCopy)
 			}
-			a.warnOfEntries(restored.Unerased, "was erased after the backup, and is back")
-			for _, name := range restored.Unrevoked {
-				fmt.Fprintf(a.err, "⚠ The token %q was revoked after the backup, and works again: `thinklog token revoke` ends it.\n", name)
-			}
+			a.noteCarriedOver(restored, withErased)
 			return nil
 		}),
 	}
+	cmd.Flags().BoolVar(&withErased, "with-erased", false, "also bring back the text that was erased after the backup")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
+}
+
+// noteCarriedOver says what became of the erasures and revocations since the backup.
+func (a *app) noteCarriedOver(restored engine.Restored, withErased bool) {
+	erased := count(restored.Erased, "entry", "entries")
+	switch {
+	case restored.Erased > 0 && withErased:
+		fmt.Fprintf(a.err, "⚠ The text of %s was erased after the backup, and is back.\n", erased)
+	case restored.Erased > 0:
+		fmt.Fprintf(a.err, "The text of %s was erased after the backup, and stays so. --with-erased brings it back.\n", erased)
+	}
+	for _, name := range restored.Revoked {
+		fmt.Fprintf(a.err, "The token %q was revoked after the backup, and stays so.\n", name)
+	}
+	if restored.Unchecked {
+		fmt.Fprintln(a.err, "⚠ The journal that was replaced is too damaged to tell all that was erased or revoked after the backup. Do that again.")
+	}
 }

@@ -127,7 +127,24 @@ func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 	case project == "unfiled":
 		project += " (this folder is no project; run from a codebase, or set THINKLOG_PROJECT)"
 	}
-	return append(checks, check{Name: "project", OK: true, Detail: project})
+	return append(checks, checkProjects(ctx, e, project)...)
+}
+
+// checkProjects reports on the current project, and on any that seems to hold two codebases.
+func checkProjects(ctx context.Context, e *engine.Engine, current string) []check {
+	doubts, err := e.ProjectDoubts(ctx, caller())
+	if err != nil {
+		return []check{{"project", false, err.Error(), "thinklog verify"}}
+	}
+	if doubts.Left != "" {
+		current += fmt.Sprintf(" (it was a part of %q until it got another remote; if they are one codebase, `thinklog projects merge` joins them)", doubts.Left)
+	}
+	checks := []check{{Name: "project", OK: true, Detail: current}}
+	for _, mix := range doubts.Mixes {
+		checks = append(checks, check{"project", false, fmt.Sprintf("%q seems to hold two codebases: %s", mix.Project, mix.Reason),
+			"run thinklog projects detach in " + mix.Folder + ", and if they are one after all, then thinklog projects merge"})
+	}
+	return checks
 }
 
 func checkModel(ctx context.Context, e *engine.Engine) check {

@@ -21,7 +21,8 @@ func (a *app) eraseCommand() *cobra.Command {
 		Short: "Remove the text of thoughts, traces or a project for good",
 		Long: "Remove text from every file in the home, while servers keep running. Name what is to go by ids or by filters;\n" +
 			"--project alone also removes the project's name. The log still shows that there were entries, and stays\n" +
-			"verifiable. The next sync passes the erasure on. Exports and backups are out of its reach.\n\n" +
+			"verifiable. The next sync passes on the erasure of what this journal wrote. What came from other journals\n" +
+			"goes on this machine only, and does not come back. Exports and backups are out of its reach.\n\n" +
 			"--file also takes entries that name a folder above the file, and the decisions of their workflows. --commits also takes\n" +
 			"entries that only their time links to the commits. Look at --dry-run first.",
 		Example: `  thinklog erase 12 14
@@ -30,11 +31,7 @@ func (a *app) eraseCommand() *cobra.Command {
   thinklog erase --until 180d --keep-decisions --dry-run`,
 	}
 	filter := addFilter(cmd)
-	filter.refuseRepeats()
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
-		if err := filter.refuseEmpty(); err != nil {
-			return err
-		}
 		if q.Filter, err = filter.filter(); err != nil {
 			return err
 		}
@@ -49,7 +46,8 @@ func (a *app) eraseCommand() *cobra.Command {
 		}
 		return a.erase(ctx, e, q, !yes)
 	})
-	cmd.Flags().BoolVar(&q.KeepDecisions, "keep-decisions", false, "spare decisions and rules, with their workflows and outcomes")
+	cmd.Flags().BoolVar(&q.KeepDecisions, "keep-decisions", false, "spare all that lasts: decisions, rules, findings, dead ends and questions, with their workflows and outcomes")
+	cmd.Flags().BoolVar(&q.Everywhere, "everywhere", false, "have the next sync also erase what other journals wrote, for everyone")
 	cmd.Flags().BoolVar(&q.DryRun, "dry-run", false, "only show what would go")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
@@ -75,8 +73,13 @@ func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.Era
 func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.EraseQuery, previewed bool) error {
 	erased, err := e.EraseSelected(ctx, caller(), q)
 	for _, path := range erased.KeptCopies {
-		if _, err := os.Lstat(path); err != nil {
-			fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal.\n", path)
+		switch _, statErr := os.Lstat(path); {
+		case statErr != nil && slices.Contains(erased.DamagedCopies, path):
+			fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal that was too damaged to erase in.\n", path)
+		case statErr != nil:
+			fmt.Fprintf(a.err, "Deleted %s, an earlier copy that had nothing which the journal lacks.\n", path)
+		case err == nil:
+			fmt.Fprintf(a.err, "That text is not in %s either. The rest of that earlier copy of the journal stays until you delete it.\n", path)
 		}
 	}
 	defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // even after an error: once the text is gone, a second run cannot find its copies
@@ -94,8 +97,10 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.EraseQuery, 
 			}
 		}
 		if !previewed {
-			warnOfReceived(a.err, erased)
+			noteReach(a.err, erased, q)
 		}
+	case erased.Widened > 0:
+		noteReach(a.out, erased, q)
 	case q.KeepDecisions || q.Filter != engine.Filter{Project: q.Project}:
 		fmt.Fprintln(a.out, "No entry that has text is selected, so nothing was erased.")
 	default:
@@ -112,15 +117,22 @@ func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine
 	}
 	fmt.Fprintf(out, "This removes the text of %s for good:\n", count(planned.Entries, "entry", "entries"))
 	printPreview(out, planned.Entries, planned.Preview)
-	warnOfReceived(out, planned)
+	noteReach(out, planned, q)
 	for _, path := range planned.KeptCopies {
-		fmt.Fprintf(out, "It also deletes %s, an earlier copy of the journal.\n", path)
+		fmt.Fprintf(out, "It also goes from %s, an earlier copy of the journal. If that is damaged, or only a migration kept it, it is deleted.\n", path)
 	}
 	return planned, nil
 }
 
-func warnOfReceived(out *screen, erased engine.Erased) {
-	if erased.Received > 0 {
+// noteReach says how far the erasure of other journals' entries goes.
+func noteReach(out *screen, erased engine.Erased, q engine.EraseQuery) {
+	switch {
+	case erased.Received > 0 && q.Everywhere:
 		fmt.Fprintf(out, "⚠ %d of them came from other journals. The next sync erases those for everyone who shares its target.\n", erased.Received)
+	case erased.Received > 0:
+		fmt.Fprintf(out, "%d of them came from other journals, and go on this machine only. With --everywhere, the next sync erases those for everyone.\n", erased.Received)
+	}
+	if erased.Widened > 0 {
+		fmt.Fprintf(out, "⚠ The next sync passes on the erasure of %s that had gone on this machine only.\n", count(erased.Widened, "entry", "entries"))
 	}
 }

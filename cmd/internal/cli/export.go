@@ -22,6 +22,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:   "export [ID]",
 		Short: "Export a trace, or all that the filters admit",
 		Long: `Export a thought (12), a workflow (w12), a session (s:NAME), or a filtered set.
+The first four formats, and any file within a project's folder, take only that project. The others take all.
 
   summary     under a page for a pull request: request, decisions, what was rejected, verification
   markdown    every entry, with a diagram of the path through the stages
@@ -32,10 +33,10 @@ func (a *app) exportCommand() *cobra.Command {
   bundle      one trace with its proof, for thinklog verify`,
 		Example: `  thinklog export w12 > reasoning.md
   thinklog export --commits main..HEAD --format summary
-  thinklog export --project billing-api --format madr -o docs/decisions
-  thinklog export --format jsonl -o journal.jsonl
+  thinklog export --format madr -o docs/decisions
+  thinklog export --format jsonl -o ~/journal.jsonl
   thinklog export w12 --format bundle --checkpoint checkpoint.txt -o w12.bundle`,
-		Args: cobra.MaximumNArgs(1),
+		Args: optionalID,
 	}
 	filter := addFilter(cmd)
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
@@ -53,21 +54,28 @@ func (a *app) exportCommand() *cobra.Command {
 	})
 	cmd.Flags().StringVarP(&q.Format, "format", "f", "markdown", strings.Join(engine.Formats(), ", "))
 	cmd.Flags().StringVarP(&path, "output", "o", "", "write to this `path`, not to stdout; an ending such as .html sets the format")
+	cmd.Flags().BoolVar(&q.AllProjects, "all-projects", false, "every project, even in a document or within a project's folder")
 	cmd.Flags().StringVar(&checkpoint, "checkpoint", "", "prove a bundle to the checkpoint in this `file`")
 	return cmd
 }
 
 func (a *app) export(ctx context.Context, e *engine.Engine, q engine.Export, path string) (err error) {
-	n := 0
-	q.Warn = a.warn
+	var done engine.Exported
+	toStdout := path == "" || path == "-"
+	q.Warn, q.Path = a.warn, stdoutPath()
+	if !toStdout {
+		q.Path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return err
+	}
 	write := func(w io.Writer) (err error) {
-		n, err = e.Export(ctx, caller(), q, w)
-		if err == nil && n == 0 && q.Format == "madr" && q.ID != "" {
+		done, err = e.Export(ctx, caller(), q, w)
+		if err == nil && done.Count == 0 && q.Format == "madr" && q.ID != "" {
 			return fmt.Errorf("%s holds no decision, so it has no decision record", q.ID)
 		}
 		return err
 	}
-	toStdout := path == "" || path == "-"
 	switch {
 	case toStdout && !a.out.terminal:
 		err = write(os.Stdout)
@@ -81,16 +89,30 @@ func (a *app) export(ctx context.Context, e *engine.Engine, q engine.Export, pat
 	default:
 		err = a.writeFile(path, write)
 	}
-	what := count(n, "entry", "entries")
+	if err != nil {
+		return err
+	}
+	what := count(done.Count, "entry", "entries")
 	if q.Format == "madr" {
-		what = count(n, "decision record", "decision records")
+		what = count(done.Count, "decision record", "decision records")
 	}
-	if err == nil && !toStdout {
-		fmt.Fprintf(a.err, "Wrote %s to %s.\n", what, path)
-	} else if err == nil && n == 0 {
+	if toStdout {
 		fmt.Fprintf(a.err, "Exported %s.\n", what)
+	} else {
+		fmt.Fprintf(a.err, "Wrote %s to %s.\n", what, path)
 	}
-	return err
+	if len(done.Projects) > 0 {
+		fmt.Fprintf(a.err, "Projects: %s\n", oneLine(done.Projects))
+	}
+	if done.EmptyProject != "" {
+		fmt.Fprintf(a.err, "This export takes the project %s, which has no entries; --project or --all-projects takes others.\n", done.EmptyProject)
+	}
+	return nil
+}
+
+// oneLine lists names, which may have line breaks.
+func oneLine(names []string) string {
+	return strings.Join(strings.Fields(strings.Join(names, ", ")), " ")
 }
 
 // writeFile leaves what is at path alone unless write succeeds.

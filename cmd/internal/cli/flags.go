@@ -32,15 +32,11 @@ func addFilter(cmd *cobra.Command) *filterFlags {
 	cmd.Flags().StringVar(&f.File, "file", "", "only what names this `path`, a file or a folder of the current project")
 	cmd.Flags().StringVar(&f.Branch, "branch", "", "only what the current project wrote on the branch of this `name`")
 	cmd.Flags().StringVar(&f.Commits, "commits", "", "only what belongs to a `range` of the current project's commits, such as main..HEAD, or to one commit")
-	return f
-}
-
-// refuseRepeats makes it an error to give a filter twice. Otherwise only the last counts, which must not decide what is erased.
-func (f *filterFlags) refuseRepeats() {
-	for _, name := range filterNames() {
-		flag := f.cmd.Flag(name)
+	for _, name := range filterNames() { // only the last would count, which must not decide what is erased or exported
+		flag := cmd.Flag(name)
 		flag.Value = givenOnce{flag.Value, flag}
 	}
+	return f
 }
 
 type givenOnce struct {
@@ -55,23 +51,12 @@ func (g givenOnce) Set(value string) error {
 	return g.Value.Set(value)
 }
 
-// refuseEmpty keeps a variable that is not set in a script from widening a gate or an erasure to the whole journal.
-// Without names, it checks every filter.
-func (f *filterFlags) refuseEmpty(names ...string) error {
-	if names == nil {
-		names = filterNames()
-	}
-	for _, name := range names {
-		if flag := f.cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
-			return fmt.Errorf("%w: --%s is empty: give it a value, or leave it out", errUsage, name)
-		}
-	}
-	return nil
-}
-
+// filter refuses an empty value, so that a variable which is not set in a script cannot widen a command to the whole journal.
 func (f *filterFlags) filter() (engine.Filter, error) {
-	if err := f.refuseEmpty("file", "branch", "commits"); err != nil {
-		return f.Filter, err
+	for _, name := range filterNames() {
+		if flag := f.cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			return f.Filter, fmt.Errorf("%w: --%s is empty: give it a value, or leave it out", errUsage, name)
+		}
 	}
 	f.Project = projectValue(f.Project)
 	err := f.SetPeriod(f.since, f.until)
@@ -112,4 +97,12 @@ func optional(args []string) string {
 		return ""
 	}
 	return args[0]
+}
+
+// optionalID is cobra.MaximumNArgs(1), and also refuses an empty id, which would otherwise mean everything.
+func optionalID(cmd *cobra.Command, args []string) error {
+	if len(args) == 1 && strings.TrimSpace(args[0]) == "" {
+		return errors.New("the id is empty: give one, or leave it out")
+	}
+	return cobra.MaximumNArgs(1)(cmd, args)
 }

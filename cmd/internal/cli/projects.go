@@ -93,7 +93,7 @@ func (a *app) detachCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "detach",
 		Short:   "Make this folder a project of its own",
-		Long:    "Make the current repository or folder a new project. What was written here before stays in the old one.",
+		Long:    "Make the current repository or folder a new project. What was written in it goes along.",
 		Example: "  thinklog projects detach",
 		Args:    cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
@@ -103,7 +103,7 @@ func (a *app) detachCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(a.out, "This working copy, with its subfolders and worktrees, is now the project %s.\nEarlier entries stay in %s; `thinklog projects merge` joins the two again.\n", now, was)
+			_, err = fmt.Fprintf(a.out, "This working copy, with its subfolders and worktrees, is now the project %s.\nWhat was written elsewhere stays in %s; `thinklog projects merge` joins the two again.\n", now, was)
 			return err
 		}),
 	}

@@ -23,10 +23,11 @@ func (a *app) syncCommand() *cobra.Command {
 		Use:   "sync [TARGET]",
 		Short: "Exchange entries with a folder or a server",
 		Long: "Exchange entries, in both directions, with a folder that git, Syncthing or Dropbox carries, or with a thinklog server.\n" +
-			"A folder in a repository takes that repository's project, and any other target takes all projects.\n" +
+			"A folder within a project takes what lasts and the workflows, of that project and its current branch.\n" +
+			"Any other target takes all projects. A target remembers the flags that chose what it takes.\n" +
 			"A server's token is read from $THINKLOG_TOKEN or --token-file. Without TARGET, it syncs with the kept targets.",
 		Example: `  thinklog sync ~/Dropbox/thinklog --keep
-  thinklog sync .thinklog --decisions-only
+  thinklog sync .thinklog
   thinklog sync https://thinklog.example.com --project billing-api --token-file token.txt --keep
   thinklog sync --list`,
 		Args: cobra.MaximumNArgs(1),
@@ -34,7 +35,7 @@ func (a *app) syncCommand() *cobra.Command {
 	cmd.RunE = a.withEngine(func(_ context.Context, e *engine.Engine, args []string) (err error) {
 		ctx, stop := interruptible()
 		defer stop()
-		selects := len(q.Projects) > 0 || q.AllProjects || q.DecisionsOnly || q.Keep || tokenFile != ""
+		selects := len(q.Projects) > 0 || q.AllProjects || q.DecisionsOnly || q.Everything || q.Turns || q.Keep || tokenFile != ""
 		switch q.Target, q.Warn = optional(args), a.warn; {
 		case list && (len(args) > 0 || forget), (list || forget) && (selects || q.DryRun || q.AcceptErasures):
 			return fmt.Errorf("%w: --list takes no target, --forget takes one, and neither goes with other flags", errUsage)
@@ -48,7 +49,7 @@ func (a *app) syncCommand() *cobra.Command {
 			return fmt.Errorf("%w: sync has no subcommands; for a folder of that name, write ./%s", errUsage, q.Target)
 		case forget:
 			if err = e.ForgetTarget(q.Target); err == nil {
-				fmt.Fprintln(a.out, "That target is no longer kept. What was exchanged stays on both sides.")
+				fmt.Fprintln(a.out, "That target is not kept, and has its default flags again. What was exchanged stays on both sides.")
 			}
 			return err
 		case slices.ContainsFunc(q.Projects, func(value string) bool { return strings.TrimSpace(value) == "" }):
@@ -68,14 +69,16 @@ func (a *app) syncCommand() *cobra.Command {
 	})
 	flags := cmd.Flags()
 	flags.StringArrayVar(&q.Projects, "project", nil, "only this project, by `name` or path; may be repeated")
-	flags.BoolVar(&q.AllProjects, "all-projects", false, "every project, even for a folder in a repository")
+	flags.BoolVar(&q.AllProjects, "all-projects", false, "every project, even for a folder within a project")
 	flags.BoolVar(&q.DecisionsOnly, "decisions-only", false, "send only decisions, with their workflows, replacements and outcomes")
+	flags.BoolVar(&q.Everything, "everything", false, "send a folder within a project also the thoughts that do not last")
+	flags.BoolVar(&q.Turns, "turns", false, "also send what retells conversations, such as their summaries")
 	flags.BoolVar(&q.AcceptErasures, "accept-erasures", false, "also erase this journal's own entries that another journal has erased, without asking")
 	flags.BoolVar(&q.DryRun, "dry-run", false, "count, but change nothing on either side")
 	flags.StringVar(&tokenFile, "token-file", "", "read the server's token from this `file`, or - for stdin")
 	flags.BoolVar(&q.Keep, "keep", false, "remember the target and its token, so that running servers repeat this sync")
 	flags.BoolVar(&list, "list", false, "list the kept targets")
-	flags.BoolVar(&forget, "forget", false, "stop keeping TARGET")
+	flags.BoolVar(&forget, "forget", false, "stop keeping TARGET, and forget its flags")
 	a.addNoRedact(cmd)
 	a.addJSON(cmd)
 	return cmd
@@ -122,7 +125,7 @@ func (a *app) printSynced(s engine.Synced, q engine.Sync) {
 	}
 	line := fmt.Sprintf("%s: %s %s, %s %d", s.Target, received, count(s.Received, "entry", "entries"), sent, s.Sent)
 	if len(s.Projects) > 0 {
-		line += " (of " + strings.Join(strings.Fields(strings.Join(s.Projects, ", ")), " ") + ")"
+		line += " (of " + oneLine(s.Projects) + ")"
 	}
 	if s.SentErased > 0 {
 		line += fmt.Sprintf(", %d of them as erased", s.SentErased)
@@ -133,6 +136,12 @@ func (a *app) printSynced(s engine.Synced, q engine.Sync) {
 	fmt.Fprintln(a.out, line+".")
 	if s.LeftOut > 0 {
 		fmt.Fprintf(a.err, "Left out %s of other projects; --project or --all-projects takes those.\n", count(s.LeftOut, "entry", "entries"))
+	}
+	if s.Takes != "everything" && s.Sent > s.SentErased {
+		fmt.Fprintf(a.err, "This target takes %s.\n", s.Takes)
+	}
+	if s.OtherBranches > 0 {
+		fmt.Fprintf(a.err, "Held back %s of other branches, or of files that this one does not have.\n", count(s.OtherBranches, "entry", "entries"))
 	}
 	if s.Kept {
 		fmt.Fprintln(a.err, "thinklog now repeats this sync while an editor or a server has it running. `thinklog doctor` shows how it goes.")
@@ -198,11 +207,7 @@ func (a *app) listTargets(ctx context.Context, e *engine.Engine) error {
 	}
 	rows := [][]string{{"TARGET", "PROJECTS", "SENDS", "LAST SUCCESS (UTC)", "ERROR"}}
 	for _, t := range targets {
-		sends := "everything"
-		if t.DecisionsOnly {
-			sends = "decisions"
-		}
-		rows = append(rows, []string{t.Target, cmp.Or(strings.Join(t.Projects, ", "), "(all)"), sends, minute(t.LastSuccess), cmp.Or(t.Error, "-")})
+		rows = append(rows, []string{t.Target, cmp.Or(strings.Join(t.Projects, ", "), "(all)"), t.Sends, minute(t.LastSuccess), cmp.Or(t.Error, "-")})
 	}
 	return cmp.Or(err, a.out.table(rows))
 }

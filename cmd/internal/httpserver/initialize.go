@@ -14,15 +14,14 @@ import (
 // maxClientName is in bytes. It is more than the journal keeps.
 const maxClientName = 1000
 
-const incomplete = "initialize needs the params protocolVersion, capabilities and clientInfo, with its name. Send it again with them."
+const incomplete = "initialize needs the param protocolVersion. Send it again with that, and with capabilities and clientInfo."
 
-// hello is a request to start a session. It has the params that MCP requires, which the library would do without.
+// hello is a request to start a session. The library would answer one without any params.
 type hello struct {
 	Method mcp.MCPMethod
 	Params struct {
 		ProtocolVersion string
-		Capabilities    *struct{}
-		ClientInfo      struct{ Name *string }
+		ClientInfo      struct{ Name string }
 	}
 }
 
@@ -44,11 +43,11 @@ func (s *Server) initialize(w http.ResponseWriter, r *http.Request, h hello, bod
 	name := h.Params.ClientInfo.Name
 	switch {
 	case reply.Result == nil:
-	case h.Params.ProtocolVersion == "" || h.Params.Capabilities == nil || name == nil:
+	case h.Params.ProtocolVersion == "":
 		_ = json.NewEncoder(w).Encode(mcpserver.Refusal(body, mcp.INVALID_PARAMS, incomplete)) // the client may be gone
 		return
 	default:
-		author, client := callerOf(r).Author, (*name)[:min(len(*name), maxClientName)]
+		author, client := callerOf(r).Author, name[:min(len(name), maxClientName)]
 		id, err := s.sessions.Issue(r.Context(), author, author+"\x00"+strings.ToValidUTF8(client, ""))
 		if err != nil {
 			s.unavailable(w, err)

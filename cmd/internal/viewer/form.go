@@ -47,6 +47,9 @@ func fields() []field {
 func (r request) filter() (filter engine.Filter, err error) {
 	for _, f := range fields() {
 		err = cmp.Or(err, f.apply(&filter, r.param(f.Name)))
+		if len(r.query[f.Name]) > 1 {
+			err = cmp.Or(err, error(mistake(f.Name+" is given more than once: give one value")))
+		}
 	}
 	return filter, err
 }

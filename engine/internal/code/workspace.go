@@ -34,7 +34,7 @@ func NewWorkspace(ctx context.Context, r *store.Reader, projects []store.ID, at 
 		if at.Top == "" {
 			return nil, problem.NotFound("this is not in the project's git repository: run the command in a working copy of it")
 		}
-		return git.Open(ctx, at)
+		return at.Repository(ctx)
 	})
 	return w
 }

@@ -14,7 +14,7 @@ import (
 
 const maxSize = 8 << 20
 
-// Read returns a file's text with plain line breaks and spaces.
+// Read returns the Text of a file.
 func Read(path string) (string, error) {
 	if info, err := os.Stat(path); err != nil {
 		return "", err
@@ -22,11 +22,16 @@ func Read(path string) (string, error) {
 		return "", fmt.Errorf("it is not a regular file of at most %d MiB: save or split it, and import that", maxSize>>20)
 	}
 	data, err := os.ReadFile(path)
-	text := plainSpace.Replace(string(jsonl.UTF8(data)))
+	text := Text(data)
 	if err == nil && (!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
 		err = errors.New("it is not text in UTF-8 or UTF-16: save it as UTF-8")
 	}
-	return trailingSpace().ReplaceAllString(text, ""), err
+	return text, err
+}
+
+// Text returns a file's content with plain line breaks and spaces.
+func Text(content []byte) string {
+	return trailingSpace().ReplaceAllString(plainSpace.Replace(string(jsonl.UTF8(content))), "")
 }
 
 var (

@@ -78,3 +78,26 @@ var rulesFile = lazy.Regexp(`(?i)/(?:(?:agents|claude|gemini)(?:\.\w+)?\.md|copi
 
 // HasRules reports whether a file is one from which a coding client takes standing instructions.
 func HasRules(path string) bool { return rulesFile().MatchString("/" + filepath.ToSlash(path)) }
+
+// The tags of an imported decision record, and of the note that takes the place of a section which is gone.
+const (
+	RecordTag  = "adr"
+	RemovedTag = "removed"
+)
+
+// Heading returns the first line of a text that Sections gave.
+func Heading(section string) string {
+	heading, _, _ := strings.Cut(section, "\n")
+	return heading
+}
+
+// Parts returns the texts that an import makes of a file: its sections, or for a decision record, just one.
+func Parts(path, text string, isRecord bool) []string {
+	if !isRecord {
+		return Sections(filepath.Base(path), text)
+	}
+	if r, ok := ParseRecord(path, text); ok {
+		return []string{r.Text}
+	}
+	return nil
+}

@@ -23,6 +23,8 @@ type Kind struct {
 	InSession bool
 	// InWorkflow means that it has a workflow and a transition.
 	InWorkflow bool
+	// Private means that it retells a conversation, and so is shared only when the user asks for that.
+	Private bool
 	// Links is the types of link that it may have.
 	Links []store.LinkType
 }
@@ -32,7 +34,7 @@ var kinds = []Kind{
 	{Name: store.Thought, Title: "Thought", Reasoning: true, MayDecide: true, HasText: true, InSession: true, Links: reasoningLinks},
 	{Name: store.Step, Title: "Step", Reasoning: true, MayDecide: true, HasText: true, InSession: true, InWorkflow: true, Links: reasoningLinks},
 	{Name: store.Refusal, Title: "Refusal", HasText: true, InSession: true, InWorkflow: true, Links: []store.LinkType{store.LinkSupersedes}},
-	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, InSession: true, Links: reasoningLinks},
+	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, InSession: true, Private: true, Links: reasoningLinks},
 	{Name: store.Linking, Title: "Link", InSession: true, Links: []store.LinkType{store.LinkFrom, store.LinkSupersedes}},
 	{Name: store.Erasure, Title: "Erasure", Links: []store.LinkType{store.LinkErases}},
 }
@@ -60,17 +62,12 @@ func Recallable(e *store.Entry) bool { return KindOf(e.Kind).Reasoning && !e.Era
 
 // OnlyRecallable narrows f to the entries that are Recallable.
 func OnlyRecallable(f store.Filter) store.Filter {
-	f.WithText, f.Kinds = true, kindsThat(func(k Kind) bool { return k.Reasoning })
+	f.WithText, f.Kinds = true, KindsThat(func(k Kind) bool { return k.Reasoning })
 	return f
 }
 
-// OnlyShared narrows f to the entries that a sync passes on. Each journal keeps its own record of what it erased.
-func OnlyShared(f store.Filter) store.Filter {
-	f.Kinds = kindsThat(func(k Kind) bool { return k.InSession })
-	return f
-}
-
-func kindsThat(pass func(Kind) bool) (names []store.Kind) {
+// KindsThat returns the names of the kinds that pass a test.
+func KindsThat(pass func(Kind) bool) (names []store.Kind) {
 	for _, k := range kinds {
 		if pass(k) {
 			names = append(names, k.Name)

@@ -75,6 +75,7 @@ func (s *Snapshot) Describe(e *store.Entry) (out record.Entry, err error) {
 	}
 	st, err := s.Standing(e)
 	out.SupersededBy, out.ReportedIn, out.LatestOutcome, out.LatestOutcomeIn = st.SupersededBy, st.ReportedIn, st.Outcome, st.OutcomeIn
+	out.Ending = st.Ending
 	for _, seq := range slices.Concat(out.Replaces, out.SupersededBy, out.AboutIDs, out.ReportedIn, []int64{out.FromID}) {
 		if other := s.entries[seq]; other != nil {
 			if out.UIDs == nil {

@@ -16,6 +16,8 @@ type Standing struct {
 	ReportedIn   []int64 // the thoughts that are about it, oldest first
 	Outcome      string  // the latest that those give
 	OutcomeIn    int64
+	// Ending says who ended it and when, as in "retracted by ann on 2026-03-25". It is "" if it stands, or if its own writer ended it.
+	Ending string
 }
 
 // DeadEnd reports whether the entry failed or was retracted.
@@ -49,6 +51,9 @@ func (s *Snapshot) Standing(e *store.Entry) (st Standing, err error) {
 		if !slices.ContainsFunc(onReport, func(r *store.Entry) bool { return r.Outcome == record.Retracted }) {
 			st.Outcome, st.OutcomeIn = report.Outcome, report.Seq
 		}
+	}
+	if err == nil && !st.Stands() {
+		st.Ending, err = s.ending(e, st)
 	}
 	return st, err
 }

@@ -12,9 +12,10 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// These tags make a thought a rule, or a question.
+// These tags make a thought a rule, a finding or a question.
 const (
 	RuleTag     = "rule"
+	FindingTag  = "finding"
 	QuestionTag = "question"
 )
 

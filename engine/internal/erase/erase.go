@@ -47,7 +47,9 @@ func (er *Eraser) Erase(ctx context.Context, q Request) (result Result, err erro
 		if result = planned; len(jobs) == 0 {
 			return err
 		}
-		return cmp.Or(er.finish(ctx, jobs), err)
+		var finishErr error
+		result.DamagedCopies, finishErr = er.finish(ctx, jobs, q.Choose == nil)
+		return cmp.Or(finishErr, err)
 	})
 	return result, err
 }
@@ -80,23 +82,30 @@ func (er *Eraser) jobsFor(ctx context.Context, q Request) (jobs []job, result Re
 	return append(jobs, own), result, nil
 }
 
-// finish runs the jobs, removes what is left of their text on disk, and deletes their files.
-func (er *Eraser) finish(ctx context.Context, jobs []job) error {
+// finish runs the jobs, removes what is left of their text on disk, and deletes their files. It returns the kept copies of the journal
+// that are too damaged to erase in. Those are deleted if the user has asked for this erasure, and not another journal.
+func (er *Eraser) finish(ctx context.Context, jobs []job, byUser bool) (damaged []string, err error) {
+	var traces []store.ID
 	for _, j := range jobs {
-		// An earlier job is dropped if a restore came after it. The restore has named what it brought back.
+		// An earlier job is dropped if a restore came after it.
 		if err := er.run(ctx, &j); err != nil && (!j.earlier || !errors.Is(err, errRestored)) {
-			return fmt.Errorf("the erasure is not finished; run the same command again: %w", err)
+			return nil, fmt.Errorf("the erasure is not finished; run the same command again: %w", err)
 		}
+		traces = append(traces, j.Traces...)
 	}
-	if err := errors.Join(er.Index.Purge(ctx, false), er.Journal.Scrub(ctx)); err != nil {
-		return fmt.Errorf("the text is no longer shown, but may still be on disk; run the same command again: %w", err)
+	damaged, err = er.Journal.EraseInKeptCopies(ctx, traces)
+	for i := 0; i < len(damaged) && byUser; i++ {
+		err = errors.Join(err, er.Journal.RemoveKeptCopy(damaged[i]))
+	}
+	if err := errors.Join(err, er.Index.Purge(ctx, false), er.Journal.Scrub(ctx)); err != nil {
+		return damaged, fmt.Errorf("the text is no longer shown, but may still be on disk; run the same command again: %w", err)
 	}
 	for _, j := range jobs {
 		if err := os.RemoveAll(j.path); err != nil {
-			return err
+			return damaged, err
 		}
 	}
-	return nil
+	return damaged, nil
 }
 
 // run erases the job's entries from the journal's rows.
@@ -107,6 +116,7 @@ func (er *Eraser) run(ctx context.Context, j *job) error {
 	var seqs []int64
 	err := er.Journal.View(ctx, func(r *store.Reader) (err error) {
 		seqs, err = r.Seqs(j.Entries)
+		seqs = append(seqs, j.Widen...)
 		return err
 	})
 	for done := false; !done && err == nil; time.Sleep(batchPause) {
@@ -133,7 +143,7 @@ func (er *Eraser) eraseBatch(tx *store.Tx, j *job, seqs []int64) (n int, err err
 		}
 		size += len(strings.Join(e.Prose(), ""))
 	}
-	return n, tx.Erase(seqs[:n], er.Author, er.Now())
+	return n, tx.Erase(seqs[:n], j.Everywhere, er.Author, er.Now())
 }
 
 // forgetProject removes the name of the job's project, unless someone has written in it since the job began.

@@ -23,6 +23,11 @@ type job struct {
 	// Last is the uid of the last entry that Entries can select. If that has another number, the journal was restored since.
 	Last    store.ID
 	Project store.ID // to forget, or zero
+	// Traces is the sessions and workflows that go whole, of which a kept copy of the journal may have more.
+	Traces []store.ID
+	// Everywhere passes on the erasure of other journals' entries too. Widen is those that were erased before, but not passed on.
+	Everywhere bool
+	Widen      []int64
 	// Request is a salted hash of what the user named, so that the same command is known again when that name is gone.
 	Salt    string
 	Request [32]byte

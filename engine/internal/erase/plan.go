@@ -1,6 +1,7 @@
 package erase
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,18 +22,19 @@ const maxPreview = 10
 type Request struct {
 	IDs []string
 	scope.Filter
-	KeepDecisions, DryRun bool
+	KeepDecisions, Everywhere, DryRun bool
 	// Choose, if set, gives the entries' numbers instead.
 	Choose func(*entry.Snapshot) ([]int64, error)
 }
 
 // Result is engine.Erased, which describes the fields.
 type Result struct {
-	Entries    int
-	Preview    []string
-	Copies     []int64
-	KeptCopies []string
-	Received   int
+	Entries                   int
+	Preview                   []string
+	Copies                    []int64
+	KeptCopies, DamagedCopies []string
+	Received                  int
+	Widened                   int
 }
 
 // plan works out what a request would remove, and which other entries have the same text.
@@ -45,6 +47,13 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		return j, result, err
 	}
 	result.Entries = len(seqs)
+	if q.Everywhere && q.Choose == nil {
+		j.Widen, err = erasedHereOnly(s, j.Entries)
+		result.Widened = len(j.Widen)
+	}
+	if err != nil {
+		return j, result, err
+	}
 	looked, copies := map[int64]bool{0: true}, map[int64]bool{}
 	for i, seq := range seqs {
 		e, err := s.Journal.Entry(seq)
@@ -78,6 +87,17 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 	return j, result, nil
 }
 
+// erasedHereOnly returns those of the selected entries that have lost their text already, but only in this journal.
+func erasedHereOnly(s *entry.Snapshot, selected store.Filter) ([]int64, error) {
+	here, err := s.Journal.ErasedHereOnly()
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(selected.Seqs)
+	selected.WithText = false
+	return s.Journal.Seqs(scope.Among(selected, here))
+}
+
 // selectEntries returns the job of erasing what q names, as far as it exists now.
 // A job is kept in a file, so it holds ids and numbers, and never a name or a tag.
 func selectEntries(s *entry.Snapshot, q Request) (j job, err error) {
@@ -88,7 +108,7 @@ func selectEntries(s *entry.Snapshot, q Request) (j job, err error) {
 		j.Project, err = projectToErase(s, q.Project)
 		j.Entries.Projects = []store.ID{j.Project}
 	default:
-		j.Entries.Seqs, err = numbersOf(s, q)
+		j.Entries.Seqs, j.Traces, err = numbersOf(s, q)
 	}
 	if err != nil {
 		return j, err
@@ -96,7 +116,7 @@ func selectEntries(s *entry.Snapshot, q Request) (j job, err error) {
 	if j.Project.IsZero() && j.Entries.Seqs == nil {
 		j.Entries.Seqs = []int64{} // nil would select every entry
 	}
-	j.Entries.WithText = true
+	j.Entries.WithText, j.Everywhere = true, q.Everywhere
 	if j.Entries, err = s.UpToNow(j.Entries); err != nil {
 		return j, err
 	}
@@ -105,13 +125,13 @@ func selectEntries(s *entry.Snapshot, q Request) (j job, err error) {
 	return j, err
 }
 
-// numbersOf returns the entries that q names by its ids or, if it has none, by its filters.
-func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, err error) {
+// numbersOf returns the entries that q names by its ids or, if it has none, by its filters. It also returns the sessions and workflows that go whole.
+func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, err error) {
 	add := func(f store.Filter, err error) error {
 		if err != nil {
 			return err
 		}
-		f.WithText = true
+		f.WithText = !q.Everywhere
 		found, err := s.Journal.Seqs(f)
 		seqs = append(seqs, found...)
 		return err
@@ -119,7 +139,11 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, err error) {
 	for _, id := range q.IDs {
 		t, err := s.Find(id)
 		if err := add(t.Entries, err); err != nil {
-			return nil, err
+			return nil, nil, err
+		}
+		traces = append(traces, t.Entries.Sessions...)
+		if !t.Entries.Workflow.IsZero() {
+			traces = append(traces, t.Entries.Workflow)
 		}
 	}
 	if q.Project != "" {
@@ -131,20 +155,21 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, err error) {
 		err = add(s.Select(q.Filter))
 	}
 	if err != nil || !q.KeepDecisions {
-		return seqs, err
+		return seqs, traces, err
 	}
 	var going []int64
 	for page := range slices.Chunk(seqs, entry.PageSize) {
-		kept := entry.NewDecided(entry.NewSnapshot(s.Journal, s.Scope), func(e *store.Entry) bool { return e.Decision || entry.HasTag(e, entry.RuleTag) })
+		fresh := entry.NewSnapshot(s.Journal, s.Scope)
+		kept := entry.NewPart(fresh, fresh.Lasts)
 		for _, seq := range page {
 			if keep, err := kept.Has(seq); err != nil {
-				return nil, err
+				return nil, nil, err
 			} else if !keep {
 				going = append(going, seq)
 			}
 		}
 	}
-	return going, nil
+	return going, nil, nil
 }
 
 // projectToErase does not take a folder for a project that merely has its name.
@@ -156,8 +181,10 @@ func projectToErase(s *entry.Snapshot, value string) (store.ID, error) {
 	case err != nil || at.Root == "":
 		return p.ID, err
 	}
-	keys, err := s.Journal.KeysOfProject(p.ID)
-	if err == nil && len(keys) == 0 {
+	copies, err := s.Journal.WorkingCopiesOf(p.ID)
+	remote, remoteErr := project.Remote(s.Journal, p.ID)
+	err = cmp.Or(err, remoteErr)
+	if err == nil && len(copies) == 0 && remote == "" {
 		err = problem.NotFound("no project is known at that path: if you mean %q, give its name", plain.Line(p.Name, input.MaxName))
 	}
 	return p.ID, err

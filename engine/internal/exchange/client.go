@@ -57,10 +57,21 @@ func serverURL(text string) (string, error) {
 // client is a target that is a thinklog server.
 type client struct{ *run }
 
-func (c client) open(ctx context.Context) error {
+func (c client) locate(context.Context) error {
 	if strings.ContainsFunc(c.Token, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsGraphic(r) || r == ' ' }) {
 		return problem.Invalid("the token has characters that no token has: give the one line that `thinklog token add` printed")
 	}
+	return nil
+}
+
+func (c client) open(ctx context.Context) error {
+	if err := c.readGrant(ctx); err != nil {
+		return err
+	}
+	return c.pairProjects(ctx)
+}
+
+func (c client) readGrant(ctx context.Context) error {
 	return c.call(ctx, http.MethodGet, grantRoute, nil, answerPatience, func(reply *http.Response) error {
 		if json.NewDecoder(io.LimitReader(reply.Body, messageBytes)).Decode(&c.grant) != nil || c.grant.Version < 1 {
 			return c.notThinklog()

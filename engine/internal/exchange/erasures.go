@@ -12,8 +12,8 @@ import (
 // requestForNoted returns a request to erase the entries that were erased elsewhere and that pass the test.
 // more is the entries that a dry run would have recorded as such.
 func requestForNoted(more []int64, passes func(*store.Envelope) bool) erase.Request {
-	return erase.Request{Choose: func(s *entry.Snapshot) (seqs []int64, err error) {
-		all, err := s.Journal.ErasedElsewhere()
+	return erase.Request{Everywhere: true, Choose: func(s *entry.Snapshot) (seqs []int64, err error) {
+		all, err := s.Journal.AwaitingErasure()
 		if err == nil && len(more) > 0 {
 			var others []store.Envelope
 			others, err = s.Journal.Envelopes(store.Filter{Seqs: more})
@@ -31,8 +31,8 @@ func requestForNoted(more []int64, passes func(*store.Envelope) bool) erase.Requ
 func isCopy(e *store.Envelope) bool { return e.Copied }
 
 // carryOut erases what q selects, and finishes an erasure that was cut short. It returns how many entries q selected.
-// With nothing to do, it leaves the copies of the journal that an erasure would delete.
-func (s *Syncer) carryOut(ctx context.Context, q erase.Request) (int, error) {
+// With always, it runs even if there are none, so that the kept copies of the journal lose what that has lost.
+func (s *Syncer) carryOut(ctx context.Context, q erase.Request, always bool) (int, error) {
 	var seqs []int64
 	err := s.Importer.View(ctx, func(j *store.Reader) (err error) {
 		seqs, err = q.Choose(entry.Whole(j))
@@ -41,12 +41,12 @@ func (s *Syncer) carryOut(ctx context.Context, q erase.Request) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if pending, err := erase.Pending(s.Dir); err != nil || len(seqs) == 0 && !pending {
+	if pending, err := erase.Pending(s.Dir); err != nil || len(seqs) == 0 && !pending && !(always && s.HasKeptCopies()) {
 		return 0, err
 	}
 	erased, err := s.Erase(ctx, q)
-	for _, path := range erased.KeptCopies {
-		s.Log.Warn("an erasure that came by sync also deletes this earlier copy of the journal", "file", path)
+	for _, path := range erased.DamagedCopies {
+		s.Log.Warn("this earlier copy of the journal is damaged, so erased text may be left in it; delete it once you no longer need it", "file", path)
 	}
 	return erased.Entries, err
 }
@@ -59,7 +59,7 @@ func (r *run) applyErasures(ctx context.Context) (err error) {
 	}
 	q := requestForNoted(r.erasing, goes)
 	q.DryRun = r.DryRun
-	if r.result.Erased, err = r.carryOut(ctx, q); err != nil || r.repeated {
+	if r.result.Erased, err = r.carryOut(ctx, q, r.gotBlanks); err != nil || r.repeated {
 		return err
 	}
 	q = requestForNoted(r.erasing, func(e *store.Envelope) bool { return !goes(e) && r.admission.Admits(e.Project) })
@@ -75,7 +75,7 @@ func (s *Syncer) AcceptErasures(ctx context.Context, dryRun bool) (erase.Result,
 	q.DryRun = true
 	waiting, err := s.Erase(ctx, q)
 	if q.DryRun = false; err == nil && !dryRun {
-		_, err = s.carryOut(ctx, q)
+		_, err = s.carryOut(ctx, q, false)
 	}
 	return waiting, err
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -39,7 +40,7 @@ type folder struct {
 	own string // that subfolder's name
 }
 
-func (f *folder) open(ctx context.Context) error {
+func (f *folder) locate(ctx context.Context) error {
 	name := f.target.name
 	if project.IsWithin(f.Home, name) {
 		return problem.Invalid("%s is inside the home, where it would keep erased text: choose another folder", name)
@@ -55,16 +56,18 @@ func (f *folder) open(ctx context.Context) error {
 	if _, err := os.Stat(filepath.Dir(name)); err != nil && f.repeated { // a disk that is not mounted, say
 		return fmt.Errorf("%s cannot be reached: %w", name, err)
 	}
-	// A repository can hold a link to anywhere, and that must not select more than a folder would.
-	if f.around = project.Locate(name); f.around.Top == "" {
-		f.around = project.Locate(filepath.Dir(name))
-	}
-	return f.Importer.View(ctx, func(j *store.Reader) error {
+	return f.Importer.View(ctx, func(j *store.Reader) (err error) {
+		f.holder, err = share.HolderOf(j, name)
+		if err != nil {
+			return err
+		}
 		log, err := j.Checkpoint()
 		f.own = store.IDOf("writer:" + log.Origin).String()[:12]
 		return err
 	})
 }
+
+func (f *folder) open(context.Context) error { return nil }
 
 func (f *folder) path(name string) string { return filepath.Join(f.target.name, name) }
 
@@ -131,7 +134,7 @@ func (f *folder) pullFile(ctx context.Context, name, stamp string) error {
 	if err != nil {
 		return err
 	}
-	if f.around.Top != "" && !f.isOwn(name) {
+	if f.holder.Top != "" && !f.isOwn(name) {
 		f.state.Received.add(added...)
 	}
 	f.state.Holdings[name] = h
@@ -212,7 +215,7 @@ func (f *folder) push(ctx context.Context) error {
 		return err
 	}
 	err = f.send(ctx, due, fileBytes, f.deliver)
-	if f.around.Top != "" && (f.result.SentErased > 0 || slices.ContainsFunc(due, gone.has)) {
+	if f.holder.Top != "" && (f.result.SentErased > 0 || slices.ContainsFunc(due, gone.has)) {
 		f.warn("an erasure cannot reach git's history, which keeps any text that was committed")
 	}
 	return err
@@ -270,7 +273,7 @@ func (f *folder) blanked(j *store.Reader, seq int64, line record.Entry) (record.
 // A new file has a name that no other branch or machine can choose.
 func (f *folder) deliver(p *parcel) (*holding, error) {
 	s := f.state
-	if h := s.Holdings[s.OpenFile]; h != nil && s.OpenHead == f.around.Commit {
+	if h := s.Holdings[s.OpenFile]; h != nil && s.OpenHead == f.holder.Commit {
 		content, err := os.ReadFile(f.path(s.OpenFile))
 		if err == nil && len(content)+p.Len() <= fileBytes && bytes.HasSuffix(content, []byte("\n")) && f.unchanged(s.OpenFile, h) {
 			return h, f.write(s.OpenFile, append(content, p.Bytes()...), h)
@@ -282,7 +285,7 @@ func (f *folder) deliver(p *parcel) (*holding, error) {
 	if err := f.write(name, p.Bytes(), h); err != nil {
 		return nil, err
 	}
-	s.Holdings[name], s.OpenFile, s.OpenHead = h, name, f.around.Commit
+	s.Holdings[name], s.OpenFile, s.OpenHead = h, name, f.holder.Commit
 	return h, nil
 }
 

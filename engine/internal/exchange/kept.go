@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -23,6 +24,7 @@ type Target struct {
 	Target                   string
 	Projects                 []string
 	DecisionsOnly            bool
+	Sends                    string
 	LastAttempt, LastSuccess time.Time
 	Error                    string
 }
@@ -36,7 +38,7 @@ func (s *Syncer) Targets(ctx context.Context) (list []Target, err error) {
 	viewErr := s.Importer.View(ctx, func(j *store.Reader) error {
 		for _, t := range targets {
 			last := t.readStatus()
-			described := Target{t.name, nil, t.DecisionsOnly, last.Attempt, last.Success, last.Error}
+			described := Target{t.name, nil, t.DecisionsOnly, t.sends(), last.Attempt, last.Success, last.Error}
 			for _, id := range t.Projects {
 				p, err := j.Project(store.IDOf(id))
 				if err != nil {
@@ -51,17 +53,32 @@ func (s *Syncer) Targets(ctx context.Context) (list []Target, err error) {
 	return list, cmp.Or(viewErr, err)
 }
 
-// Forget stops the repeating of a sync, and deletes its token. It changes nothing at the target.
+// sends says how much of its projects the target gets.
+func (k *kept) sends() string {
+	target := share.Target{Kind: share.Sync}
+	target.Holder.Root = k.Repository // only whether there is one counts
+	return describe(share.Decide(target, k.wish()))
+}
+
+// Forget stops the repeating of a sync, and deletes its token and its flags. It changes nothing at the target.
 func (s *Syncer) Forget(name string) error {
 	t, err := s.targetNamed(name)
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(t.dir, keptFile)); err != nil {
-		return problem.NotFound("%s is not kept: `thinklog sync --list` shows the targets that are", t.name)
+	if last, _ := t.lastFlags(); last == nil && !exists(filepath.Join(t.dir, keptFile)) {
+		return problem.NotFound("%s is not kept, and has no flags to forget: `thinklog sync --list` shows the targets that are kept", t.name)
 	}
-	_ = os.Remove(filepath.Join(t.dir, statusFile)) // it means nothing without the other
-	return os.Remove(filepath.Join(t.dir, keptFile))
+	_ = os.Remove(filepath.Join(t.dir, statusFile)) // it means nothing without the flags
+	if err := os.RemoveAll(filepath.Join(t.dir, keptFile)); err != nil {
+		return err
+	}
+	return t.writeFlags(lastFile, kept{Target: t.name, DefaultProjects: true})
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // Repeat syncs with the kept targets until ctx ends. Of all the processes that call it, one works

@@ -16,22 +16,29 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
 
-// gone returns the entries whose text must not be shared: those that are erased, here or elsewhere.
+// gone returns the entries whose text must not be shared: those that are erased for everyone, here or elsewhere.
+// Those that are erased here only are neither sent nor taken back, and it notes them in r.withheld.
 func (r *run) gone(ctx context.Context) (*set, error) {
 	gone := new(set)
-	gone.add(r.erasing...)
-	return gone, r.guarded.View(ctx, func(j *store.Reader) error {
+	r.withheld = set{}
+	err := r.guarded.View(ctx, func(j *store.Reader) error {
 		erased, err := j.Seqs(store.Filter{Erased: true})
-		noted, notedErr := j.ErasedElsewhere()
+		noted, notedErr := j.AwaitingErasure()
+		here, hereErr := j.ErasedHereOnly()
 		gone.add(erased...)
 		for _, e := range noted {
 			gone.add(e.Seq)
 		}
-		return cmp.Or(err, notedErr)
+		r.withheld.add(here...)
+		return cmp.Or(err, notedErr, hereErr)
 	})
+	gone.AndNot(&r.withheld.Bitmap)
+	gone.add(r.erasing...)
+	return gone, err
 }
 
 // due returns the entries that are selected and that the target lacks, and those that it has and
@@ -41,10 +48,33 @@ func (r *run) due(ctx context.Context, gone *set) ([]int64, error) {
 	if err := r.choose(ctx, held); err != nil {
 		return nil, err
 	}
-	due := set{*roaring.AndNot(&r.state.Chosen.Bitmap, roaring.Or(&held.Texts.Bitmap, &r.state.Received.Bitmap))}
+	due := set{*roaring.AndNot(&r.state.Chosen.Bitmap, roaring.FastOr(&held.Texts.Bitmap, &held.Blanks.Bitmap, &r.state.Received.Bitmap, &r.withheld.Bitmap))}
+	if err := r.leaveOtherBranches(ctx, &due); err != nil {
+		return nil, err
+	}
 	due.Or(roaring.And(&held.Texts.Bitmap, &gone.Bitmap))
 	due.AndNot(&held.Blanks.Bitmap)
 	return due.numbers(), nil
+}
+
+// leaveOtherBranches takes from due what belongs to other branches. While HEAD stays as it is, and nothing else is due, it asks no second time.
+func (r *run) leaveOtherBranches(ctx context.Context, due *set) error {
+	s, head := r.state, store.IDOf(r.holder.Branch+" "+r.holder.Commit).String()
+	if s.Head != head || !roaring.AndNot(&due.Bitmap, &s.OtherBranches.Bitmap).IsEmpty() {
+		var others []int64
+		err := r.guarded.View(ctx, func(j *store.Reader) (err error) {
+			others, err = r.rule.OfOtherBranches(ctx, j, due.numbers())
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		s.OtherBranches, s.Head = set{}, head
+		s.OtherBranches.add(others...)
+	}
+	r.result.OtherBranches = int(due.AndCardinality(&s.OtherBranches.Bitmap))
+	due.AndNot(&s.OtherBranches.Bitmap)
+	return nil
 }
 
 // choose adds to Chosen what is selected of the entries that were written since the last sync.
@@ -53,21 +83,20 @@ func (r *run) choose(ctx context.Context, held *holding) error {
 	var size int64
 	err := r.guarded.View(ctx, func(j *store.Reader) (err error) {
 		if size, err = j.Size(); err == nil {
-			fresh, err = j.Seqs(entry.OnlyShared(store.Filter{After: r.state.Looked, Projects: r.outgoing}))
+			fresh, err = j.Seqs(r.rule.Narrow(store.Filter{After: r.state.Looked, Projects: r.outgoing}))
 		}
 		return err
 	})
-	if !r.DecisionsOnly {
+	if r.rule.Depth == share.Everything {
 		r.state.Chosen.add(fresh...)
 		fresh = nil
 	}
-	// An erased entry no longer says whether it was a decision, but what replaces it must still follow it.
-	isDecision := func(e *store.Entry) bool {
-		return e.Decision || e.Erased && (r.state.Chosen.has(e.Seq) || held.Texts.has(e.Seq) || held.Blanks.has(e.Seq))
-	}
+	isHeld := func(seq int64) bool { return held.Texts.has(seq) || held.Blanks.has(seq) }
 	for page := range slices.Chunk(fresh, entry.PageSize) {
 		err = cmp.Or(err, r.guarded.View(ctx, func(j *store.Reader) error {
-			return r.chooseDecided(entry.NewDecided(entry.Whole(j), isDecision), page)
+			found, err := r.rule.Chooser(j, r.state.Chosen.has, isHeld).Choose(page)
+			r.state.Chosen.add(found...)
+			return err
 		}))
 	}
 	if err == nil {
@@ -76,45 +105,28 @@ func (r *run) choose(ctx context.Context, held *holding) error {
 	return err
 }
 
-// chooseDecided also takes the earlier entries that belong with a new one, such as the steps that led to a decision.
-func (r *run) chooseDecided(decided *entry.Decided, queue []int64) error {
-	var found set
-	for queue = slices.Clone(queue); len(queue) > 0; queue = queue[1:] {
-		if r.state.Chosen.has(queue[0]) || found.has(queue[0]) {
-			continue
-		}
-		if has, err := decided.Has(queue[0]); err != nil {
-			return err
-		} else if has {
-			around, err := decided.Around(queue[0])
-			if err != nil {
-				return err
-			}
-			found.add(queue[0])
-			queue = append(queue, around...)
-		}
-	}
-	r.state.Chosen.Or(&found.Bitmap)
-	return nil
-}
-
 // recorder turns entries into lines, within one snapshot.
 type recorder struct {
+	ctx     context.Context
 	journal *store.Reader
-	remotes map[store.ID]string
+	origins map[store.ID]project.Origin
 }
 
 // of returns e as it is sent. An entry that was erased elsewhere goes as a blank, although it has its text here.
+// One that comes back with ErasedHere must not be sent.
 func (p recorder) of(e *store.Entry) (line record.Entry, err error) {
-	remote, known := p.remotes[e.Project]
+	origin, known := p.origins[e.Project]
 	if !known {
-		remote, err = project.Remote(p.journal, e.Project)
-		p.remotes[e.Project] = remote
+		origin, err = project.OriginOf(p.ctx, p.journal, e.Project)
+		if err != nil {
+			return line, err
+		}
+		p.origins[e.Project] = origin
 	}
+	reach, err := p.journal.ReachOfErasure(e.UID)
 	line = entry.Record(e)
-	if line.Remote = remote; !e.Erased && err == nil {
-		line.Erased, err = p.journal.IsErasedElsewhere(e.UID)
-	}
+	line.Remote, line.Basis = origin.Remote, origin.Basis
+	line.Erased, line.ErasedHere = e.Erased || reach == store.ErasedElsewhere, reach == store.ErasedHere
 	return line, err
 }
 
@@ -150,7 +162,7 @@ func (r *run) send(ctx context.Context, seqs []int64, maxBytes int, deliver func
 	for len(seqs) > 0 {
 		p, projects := new(parcel), map[string]bool{}
 		err := r.guarded.View(ctx, func(j *store.Reader) (err error) {
-			seqs, err = r.pack(j, seqs, p, maxBytes, projects)
+			seqs, err = r.pack(ctx, j, seqs, p, maxBytes, projects)
 			return err
 		})
 		if err = cmp.Or(delivering.Wait(), err); err != nil {
@@ -175,14 +187,16 @@ func (r *run) send(ctx context.Context, seqs []int64, maxBytes int, deliver func
 }
 
 // pack fills p from the start of seqs, and returns the rest. It adds to projects the names of those whose text it takes.
-func (r *run) pack(j *store.Reader, seqs []int64, p *parcel, maxBytes int, projects map[string]bool) (rest []int64, err error) {
-	var own store.Project
-	if r.around.Top != "" {
-		if own, err = project.Find(j, r.around); err != nil {
-			return nil, err
-		}
+func (r *run) pack(ctx context.Context, j *store.Reader, seqs []int64, p *parcel, maxBytes int, projects map[string]bool) (rest []int64, err error) {
+	own, err := r.holdersProject(j)
+	if err != nil {
+		return nil, err
 	}
-	records := recorder{j, map[store.ID]string{}}
+	paths, err := r.rule.Paths(j)
+	if err != nil {
+		return nil, err
+	}
+	records := recorder{ctx, j, r.origins}
 	for ; len(seqs) > 0 && p.Len() < maxBytes; seqs = seqs[1:] {
 		e, err := j.Entry(seqs[0])
 		if err != nil {
@@ -192,7 +206,11 @@ func (r *run) pack(j *store.Reader, seqs []int64, p *parcel, maxBytes int, proje
 		if err != nil {
 			return nil, err
 		}
-		line.OfRepository, line.ProjectID = e.Project == own.ID, cmp.Or(r.onServer[e.Project], e.Project).String()
+		if line.ErasedHere {
+			continue
+		}
+		paths.Clean(&line)
+		line.OfRepository, line.ProjectID = e.Project == own, cmp.Or(r.onServer[e.Project], e.Project).String()
 		if err := p.add(&r.guarded, e.Seq, line); err != nil {
 			r.noteTrouble(fmt.Errorf("#%d was not sent: %w", e.Seq, err))
 		} else if !line.Erased {

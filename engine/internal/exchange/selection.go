@@ -17,31 +17,19 @@ import (
 
 // selection sums up what a sync takes. If it differs from the last one's, everything is looked at again.
 type selection struct {
-	Projects      string
-	DecisionsOnly bool
-	Merges        int64
-	Known         string // a release that knows more words reads again what an earlier one left out
-}
-
-// places returns the projects that the request asks for, or nil for all.
-func (r *run) places() (places []project.Place) {
-	for _, value := range r.Projects {
-		places = append(places, project.Locate(value))
-	}
-	if places == nil && !r.AllProjects && r.around.Top != "" {
-		return []project.Place{r.around}
-	}
-	return places
+	Projects string
+	Takes    string
+	Merges   int64
+	Known    string // a release that knows more words reads again what an earlier one left out
 }
 
 // selectProjects works out which projects come in and which go out.
 func (r *run) selectProjects(ctx context.Context) (s selection, err error) {
-	places := r.places()
 	err = r.guarded.View(ctx, func(j *store.Reader) (err error) {
 		if s.Merges, err = j.CountMerges(); err != nil {
 			return err
 		}
-		if r.admission, err = r.admit(j, places); err != nil {
+		if r.admission, err = r.admit(j); err != nil {
 			return err
 		}
 		return r.selectOutgoing(j)
@@ -51,48 +39,52 @@ func (r *run) selectProjects(ctx context.Context) (s selection, err error) {
 		unknown = append(unknown, store.IDOf(p.Name+"\x00"+p.Root).String()) // no name is kept where an erasure would miss it
 	}
 	s.Projects = fmt.Sprint(r.admission.Projects == nil, r.admission.Projects, unknown, r.outgoing, r.grant.ids())
-	s.DecisionsOnly = r.DecisionsOnly
+	s.Takes = r.result.Takes
 	return s, err
 }
 
-func (r *run) admit(j *store.Reader, places []project.Place) (a ingest.Admission, err error) {
-	var own store.Project
-	if r.around.Top != "" {
-		if own, err = project.Find(j, r.around); err != nil {
-			return a, err
-		}
+// holdersProject returns the id of the project whose folder has the target in it, or zero.
+func (r *run) holdersProject(j *store.Reader) (store.ID, error) {
+	if r.holder.Root == "" {
+		return store.ID{}, nil
 	}
+	p, err := project.Find(j, r.holder)
+	return p.ID, err
+}
+
+func (r *run) admit(j *store.Reader) (a ingest.Admission, err error) {
 	if r.kept != nil {
-		places = nil
-		if a.Projects, err = r.keptProjects(j, own.ID); err != nil {
-			return a, err
-		}
-	} else if places != nil {
-		a.Projects = []store.ID{}
+		a.Projects, err = r.keptProjects(j)
+	} else {
+		a.Projects, a.Unknown, err = r.rule.Projects(j)
 	}
-	for _, place := range places {
-		switch p, err := project.Find(j, place); {
-		case err != nil:
-			return a, err
-		case p.ID.IsZero():
-			a.Unknown = append(a.Unknown, place)
-		default:
-			a.Projects = append(a.Projects, p.ID)
-		}
+	a.TrustNames = r.target.isURL || len(r.Projects) > 0
+	if err != nil || r.holder.Root == "" {
+		return a, err
 	}
-	if r.around.Top == "" {
-		return a, nil
+	own, err := r.holdersProject(j)
+	if a.Admits(own) || slices.ContainsFunc(a.Unknown, func(p project.Place) bool { return p.Root == r.holder.Root }) {
+		a.Holder = r.holder
 	}
-	if a.Admits(own.ID) || slices.ContainsFunc(a.Unknown, func(p project.Place) bool { return p.Root == r.around.Root }) {
-		a.Repository = r.around
+	return a, err
+}
+
+// hasOtherHolder reports whether the folder is now in another project than when it got its flags.
+func (r *run) hasOtherHolder(j *store.Reader, k *kept) (bool, error) {
+	now, err := r.holdersProject(j)
+	if err != nil {
+		return false, err
 	}
-	return a, nil
+	was, err := j.MergedInto(store.IDOf(k.Repository))
+	if was.IsZero() && len(k.Projects) == 1 && r.holder.Root != "" && err == nil { // it was kept before its folder counted as a project's
+		was, err = j.MergedInto(store.IDOf(k.Projects[0]))
+	}
+	return now != was || was.IsZero() && r.holder.Root != "", err
 }
 
 // keptProjects returns the projects that were kept, or nil for all. It returns none if they have been erased, or if the
-// folder is now in another repository, which other people may read. Erasures still reach what the target holds.
-// now is the project of the repository that holds the folder, if it has one.
-func (r *run) keptProjects(j *store.Reader, now store.ID) (ids []store.ID, err error) {
+// folder is now in another project, which other people may read. Erasures still reach what the target holds.
+func (r *run) keptProjects(j *store.Reader) (ids []store.ID, err error) {
 	anyLeft := r.kept.Projects == nil
 	for _, text := range r.kept.Projects {
 		p, err := j.Project(store.IDOf(text))
@@ -101,13 +93,13 @@ func (r *run) keptProjects(j *store.Reader, now store.ID) (ids []store.ID, err e
 		}
 		ids, anyLeft = append(ids, cmp.Or(p.ID, store.IDOf(text))), anyLeft || p.Name != ""
 	}
-	was, err := j.MergedInto(store.IDOf(r.kept.Repository))
+	moved, err := r.hasOtherHolder(j, r.kept)
 	switch {
 	case err != nil:
 		return nil, err
 	case !anyLeft:
 		r.noteTrouble(fmt.Errorf("%s was kept for projects that have been erased, %s", r.target.name, keepAgain))
-	case now != was || was.IsZero() && r.around.Top != "":
+	case moved:
 		r.noteTrouble(fmt.Errorf("%s has gone, or is in another project than when it was kept, %s", r.target.name, keepAgain))
 	default:
 		return ids, nil
@@ -126,7 +118,7 @@ func (r *run) selectOutgoing(j *store.Reader) error {
 	for _, theirs := range r.grant.Projects {
 		p, err := j.Project(store.IDOf(theirs.ID))
 		if err == nil && p.ID.IsZero() {
-			p, err = project.Match(j, theirs.Remote, theirs.Name)
+			p, err = j.Project(r.paired[theirs.ID])
 		}
 		if err != nil {
 			return err
@@ -158,44 +150,4 @@ func (r *run) unknownProject() error {
 		return nil
 	}
 	return problem.NotFound("there is no project %s here or at the target: `thinklog projects` lists them", strings.Join(names, " or "))
-}
-
-// keep remembers the target with its projects as they are now, so that nothing which happens to the folder later can select more.
-func (r *run) keep(ctx context.Context) error {
-	k := kept{Target: r.target.name, DecisionsOnly: r.DecisionsOnly}
-	if r.target.isURL {
-		k.Token = r.Token
-	}
-	if r.kept != nil {
-		k.Projects, k.Repository = r.kept.Projects, r.kept.Repository
-		return r.target.writeKept(k)
-	}
-	err := r.Importer.Update(ctx, func(tx *store.Tx) (err error) {
-		for _, place := range r.places() {
-			id, err := idToKeep(tx, place)
-			if k.Projects = append(k.Projects, id); err != nil {
-				return err
-			}
-		}
-		if r.around.Top != "" {
-			k.Repository, err = idToKeep(tx, r.around)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return r.target.writeKept(k)
-}
-
-// idToKeep returns the id of the project at a place. A folder that has none yet gets one.
-func idToKeep(tx *store.Tx, place project.Place) (string, error) {
-	p, err := project.Find(tx.Reader, place)
-	if err == nil && p.ID.IsZero() && place.Root == "" {
-		return "", problem.NotFound("there is no project %q, so the target was not kept", plain.Line(place.Name, input.MaxName))
-	}
-	if err == nil {
-		p, err = project.Register(tx, place, p)
-	}
-	return p.ID.String(), err
 }

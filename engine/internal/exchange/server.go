@@ -15,6 +15,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -149,7 +150,7 @@ func (s *Syncer) serveEntries(w http.ResponseWriter, req *http.Request, c scope.
 		const most = 2000 // entries that one message looks at
 		seqs, err := j.Seqs(store.Filter{After: at.After, Projects: c.Projects, Limit: most})
 		at.more = len(seqs) == most
-		records := recorder{j, map[store.ID]string{}}
+		records := recorder{req.Context(), j, map[store.ID]project.Origin{}}
 		for ; len(seqs) > 0 && p.Len() < messageBytes && err == nil; seqs = seqs[1:] {
 			at.After, err = seqs[0], s.addChange(&p, records, seqs[0], c.Projects)
 		}
@@ -184,7 +185,11 @@ func (s *Syncer) addChange(p *parcel, records recorder, seq int64, visible []sto
 			continue
 		}
 		var line record.Entry
-		if line, err = records.of(&e); err == nil && (i == 0 || line.Erased) && p.add(&s.Importer, e.Seq, line) != nil {
+		line, err = records.of(&e)
+		if err != nil || line.ErasedHere || !line.Erased && (i > 0 || !share.Serves(&e)) {
+			continue
+		}
+		if p.add(&s.Importer, e.Seq, line) != nil {
 			s.Log.Warn("an entry is not valid for other journals, and was left out of a sync", "id", e.Seq)
 		}
 	}
@@ -197,7 +202,7 @@ func (s *Syncer) takeEntries(w http.ResponseWriter, req *http.Request, c scope.C
 	}
 	im, ctx := s.Importer, req.Context()
 	im.Warn = func(string) { // the warning has names that an erasure could not take out of the log
-		s.Log.Warn("a sync sent text that was erased here, which was left out", "author", c.Author)
+		s.Log.Warn("a sync sent text that was erased here, which was left out, or a project that is kept apart from another of its name", "author", c.Author)
 	}
 	p, err := im.ReadParcel(req.Body)
 	if err != nil {
@@ -211,9 +216,9 @@ func (s *Syncer) takeEntries(w http.ResponseWriter, req *http.Request, c scope.C
 	if err := im.View(ctx, locate); err != nil {
 		return err
 	}
-	receipt, err := im.Receive(ctx, p, &ingest.Admission{Projects: c.Projects, ByToken: c.Projects != nil, Author: c.Author})
+	receipt, err := im.Receive(ctx, p, &ingest.Admission{Projects: c.Projects, ByToken: c.Projects != nil, TrustNames: true, Author: c.Author})
 	if err == nil && len(receipt.Blanks)+len(receipt.Erasing) > 0 {
-		_, err = s.carryOut(context.WithoutCancel(ctx), requestForNoted(nil, isCopy))
+		_, err = s.carryOut(context.WithoutCancel(ctx), requestForNoted(nil, isCopy), len(receipt.WithoutText) > 0)
 	}
 	if err = cmp.Or(err, im.View(ctx, locate)); err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/ingest"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -26,18 +27,20 @@ type Syncer struct {
 	// Importer has the journal's transactions. Each sync works with a copy of it.
 	Importer ingest.Importer
 	Erase    func(context.Context, erase.Request) (erase.Result, error)
-	Log      *slog.Logger
+	// HasKeptCopies reports whether the home has an earlier copy of the journal, in which an erasure may have work to do.
+	HasKeptCopies func() bool
+	Log           *slog.Logger
 }
 
 // Request is engine.Sync, which describes the fields.
 type Request struct {
-	Target, Token  string
-	Projects       []string
-	AllProjects    bool
-	DecisionsOnly  bool
-	AcceptErasures bool
-	DryRun, Keep   bool
-	Warn           func(string)
+	Target, Token                    string
+	Projects                         []string
+	AllProjects                      bool
+	DecisionsOnly, Everything, Turns bool
+	AcceptErasures                   bool
+	DryRun, Keep                     bool
+	Warn                             func(string)
 }
 
 // Result is engine.Synced, which describes the fields.
@@ -47,6 +50,8 @@ type Result struct {
 	SentErased             int
 	Projects               []string
 	LeftOut                int
+	OtherBranches          int
+	Takes                  string
 	Waiting                int
 	WaitingPreview         []string
 	Kept                   bool
@@ -54,7 +59,9 @@ type Result struct {
 
 // peer is a folder or a server.
 type peer interface {
-	// open finds out what must be known before projects are selected.
+	// locate checks the target's name, and finds its holder.
+	locate(ctx context.Context) error
+	// open finds out what else must be known before projects are selected.
 	open(ctx context.Context) error
 	// pull gives what is new at the target to run.receive.
 	pull(ctx context.Context) error
@@ -71,18 +78,24 @@ type run struct {
 	target  target
 	state   *state
 
-	// kept is the selection that an earlier sync was told to keep, if this one goes by it.
+	// wish is the request's flags, with those of an earlier sync where it gives none. If the projects are those of the earlier one, it is kept.
+	wish      share.Wish
 	kept      *kept
+	rule      share.Rule
+	holder    project.Place // the project whose folder has the target in it; it has no Root if there is none
 	repeated  bool          // in the background
-	around    project.Place // the repository that holds the folder; it has no Top if there is none
 	grant     grant         // of a server's token
 	admission ingest.Admission
 	// outgoing is the projects that are sent; nil for all. With a limited token, onServer has what the server calls each.
-	outgoing []store.ID
-	onServer map[store.ID]store.ID
-	warnedOf map[store.ID]bool // projects that the token does not cover
-	trouble  error             // the first that did not stop the sync, such as a file that was passed over
-	erasing  []int64           // what a dry run would have noted as erased elsewhere
+	outgoing  []store.ID
+	onServer  map[store.ID]store.ID
+	paired    map[string]store.ID // what a dry run would have recorded of that, by the server's id
+	origins   map[store.ID]project.Origin
+	warnedOf  map[store.ID]bool // projects that the token does not cover
+	trouble   error             // the first that did not stop the sync, such as a file that was passed over
+	withheld  set               // the entries that are erased here only
+	gotBlanks bool              // an entry has arrived without its text, which a kept copy of the journal may have
+	erasing   []int64           // what a dry run would have noted as erased elsewhere
 }
 
 // Sync exchanges entries with one target. After an error, the Result says what was done all the same.
@@ -95,6 +108,8 @@ func (s *Syncer) Sync(ctx context.Context, q Request) (Result, error) {
 		return Result{}, problem.Invalid("a dry run keeps nothing: leave out --keep or --dry-run")
 	case q.AllProjects && len(q.Projects) > 0:
 		return Result{}, problem.Invalid("give --project or --all-projects, not both")
+	case q.DecisionsOnly && (q.Everything || q.Turns):
+		return Result{}, problem.Invalid("--decisions-only sends nothing else: leave it out, or leave out --everything and --turns")
 	}
 	r := &run{Syncer: s, Request: q, target: t}
 	if q.DryRun {
@@ -111,19 +126,26 @@ func (r *run) start(ctx context.Context) error {
 	if err != nil && !r.Keep || earlier == nil && r.repeated {
 		return err
 	}
-	if earlier != nil { // a forgotten flag must not share more than was chosen
-		r.Token, r.DecisionsOnly = cmp.Or(r.Token, earlier.Token), r.DecisionsOnly || earlier.DecisionsOnly
-		if len(r.Projects) == 0 && !r.AllProjects {
-			r.kept = earlier
-		}
+	if earlier != nil {
+		r.Token = cmp.Or(r.Token, earlier.Token)
 	}
-	r.result.Target, r.guarded, r.warnedOf = r.target.name, r.Importer, map[store.ID]bool{}
+	r.result.Target, r.guarded = r.target.name, r.Importer
+	r.warnedOf, r.origins = map[store.ID]bool{}, map[store.ID]project.Origin{}
 	r.guarded.DryRun, r.guarded.Warn = r.DryRun, r.Warn
 	var p peer = &folder{run: r}
 	if r.target.isURL {
 		p = client{r}
 	}
+	if err := p.locate(ctx); err != nil {
+		return r.noteStatus(ctx, earlier != nil, err)
+	}
+	if err := r.decide(ctx, earlier); err != nil {
+		return r.noteStatus(ctx, earlier != nil, err)
+	}
 	err = r.exchange(ctx, p)
+	if earlier == nil && !r.Keep && !r.DryRun && !errors.Is(err, problem.ErrInvalid) && !errors.Is(err, problem.ErrNotFound) {
+		err = cmp.Or(err, r.remember(ctx))
+	}
 	if r.Keep && !errors.Is(err, problem.ErrInvalid) && !errors.Is(err, problem.ErrDenied) {
 		if opened := r.state != nil; !opened && earlier != nil && earlier.Token != "" && earlier.Token != r.Token {
 			r.Token = earlier.Token // a token that may be mistyped must not replace one that worked
@@ -134,10 +156,15 @@ func (r *run) start(ctx context.Context) error {
 		}
 		r.result.Kept = true
 	}
-	if (earlier != nil || r.result.Kept) && !r.DryRun && ctx.Err() == nil {
-		err = cmp.Or(err, r.target.writeStatus(r.guarded.Now(), cmp.Or(err, r.trouble)))
+	return r.noteStatus(ctx, earlier != nil || r.result.Kept, err)
+}
+
+// noteStatus records how a sync with a kept target went, and returns its error.
+func (r *run) noteStatus(ctx context.Context, isKept bool, err error) error {
+	if !isKept || r.DryRun || ctx.Err() != nil {
+		return err
 	}
-	return err
+	return cmp.Or(err, r.target.writeStatus(r.guarded.Now(), cmp.Or(err, r.trouble)))
 }
 
 func (r *run) exchange(ctx context.Context, p peer) error {
@@ -195,7 +222,9 @@ func (r *run) receive(ctx context.Context, p ingest.Parcel, h *holding) (added [
 	}
 	h.Texts.add(receipt.Texts...)
 	h.Blanks.add(receipt.Blanks...)
-	if r.result.LeftOut += receipt.LeftOut; r.DryRun {
+	r.result.LeftOut += receipt.LeftOut
+	r.gotBlanks = r.gotBlanks || len(receipt.WithoutText) > 0
+	if r.DryRun {
 		r.erasing = append(r.erasing, receipt.Erasing...)
 	}
 	return receipt.Added, nil

@@ -22,6 +22,7 @@ import (
 // a sync with nothing new writes nothing there, and so that a backup holds no token.
 const (
 	keptFile   = "kept.json"
+	lastFile   = "last.json" // like keptFile, for the flags of the last sync with a target that is not kept
 	statusFile = "status.json"
 	stateFile  = "state.json"
 	lockFile   = "lock"
@@ -37,13 +38,17 @@ type target struct {
 	dir   string // of its files in the home
 }
 
-// kept is what running servers need to repeat a sync.
+// kept is a sync's flags. Running servers repeat the sync by them, and a sync by hand goes by them unless it gives others.
 type kept struct {
 	Target        string   `json:"target"`
 	Token         string   `json:"token,omitempty"`
 	Projects      []string `json:"projects,omitempty"` // ids; none for all
 	DecisionsOnly bool     `json:"decisions_only,omitempty"`
+	Everything    bool     `json:"everything,omitempty"`
+	Turns         bool     `json:"turns,omitempty"`
 	Repository    string   `json:"repository,omitempty"` // the id of the project that held the folder
+	// DefaultProjects says that no flag chose the projects. A kept target never has it, so that nothing can select more later.
+	DefaultProjects bool `json:"default_projects,omitempty"`
 }
 
 // status is how the last sync with a kept target went.
@@ -120,8 +125,10 @@ func replaceFile(root *os.Root, name string, content []byte, mode fs.FileMode, d
 }
 
 // readKept returns nil for a target that is not kept.
-func (t target) readKept() (*kept, error) {
-	path, k := filepath.Join(t.dir, keptFile), new(kept)
+func (t target) readKept() (*kept, error) { return t.readFlags(keptFile) }
+
+func (t target) readFlags(name string) (*kept, error) {
+	path, k := filepath.Join(t.dir, name), new(kept)
 	content, err := os.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -129,14 +136,14 @@ func (t target) readKept() (*kept, error) {
 	case err != nil:
 		return nil, err
 	case json.Unmarshal(content, k) != nil || k.Target == "":
-		return nil, fmt.Errorf("%s is damaged: delete it, and run that sync with --keep again", path)
+		return nil, fmt.Errorf("%s is damaged: delete it, and run that sync with its flags again", path)
 	}
 	return k, nil
 }
 
-func (t target) writeKept(k kept) error {
+func (t target) writeFlags(name string, k kept) error {
 	content, _ := json.Marshal(k) // strings always encode
-	return t.write(keptFile, content, true)
+	return t.write(name, content, true)
 }
 
 func (t target) readStatus() (s status) {

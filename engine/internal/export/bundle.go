@@ -3,12 +3,14 @@ package export
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -45,7 +47,10 @@ func (x *Exporter) Bundle(ctx context.Context, journal *store.Journal, to *store
 		}
 		t.Entries.NoSteps = t.Kind == record.OfSession
 		seqs, err = s.Journal.Seqs(t.Entries)
-		return err
+		if err != nil {
+			return err
+		}
+		return x.checkWhole(s, t)
 	})
 	if err != nil {
 		return err
@@ -58,4 +63,24 @@ func (x *Exporter) Bundle(ctx context.Context, journal *store.Journal, to *store
 			": each workflow has a bundle of its own, and `thinklog log --session NAME` lists the workflows")
 	}
 	return journal.WriteBundle(ctx, x.Out, seqs, *to)
+}
+
+// checkWhole notes the projects of a bundle's trace. It fails if some of them may not go, since a part of a trace proves nothing.
+func (x *Exporter) checkWhole(s *entry.Snapshot, t scope.Target) error {
+	if t.Kind != record.OfSession {
+		x.noteProject(t.First.ProjectName)
+		return nil
+	}
+	shares, err := s.Journal.Sessions(store.SessionFilter{IDs: t.Entries.Sessions, Projects: s.Scope.Visible()})
+	for _, share := range shares {
+		if t.Entries.Projects != nil && !slices.Contains(t.Entries.Projects, share.Project) {
+			return problem.Invalid("that session also has entries of another project, and a bundle must have them all: write it outside this project's folder, or give --all-projects")
+		}
+		p, err := s.Journal.Project(share.Project)
+		if err != nil {
+			return err
+		}
+		x.noteProject(p.Name)
+	}
+	return err
 }

@@ -5,6 +5,7 @@ package export
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/record"
@@ -19,24 +20,20 @@ type Exporter struct {
 	Out  io.Writer
 	// Count is how many entries were written, or for decision records, how many of those.
 	Count int
+	// Projects is the names of those that entries were written of, in order.
+	Projects []string
+	// EmptyProject is the name of the project that the export is confined to, if the journal has nothing of it.
+	EmptyProject string
 
 	// target is a trace. Without a Kind, it is all that its Entries select.
 	target scope.Target
 }
 
-// Select chooses what to write: the trace that id names or, if that is "", the entries that exist now and that f admits.
-func (x *Exporter) Select(ctx context.Context, id string, f scope.Filter) error {
-	return x.View(ctx, func(s *entry.Snapshot) (err error) {
-		if id != "" {
-			x.target, err = s.Find(id)
-		} else {
-			x.target.Entries, err = s.Select(f)
-		}
-		if err == nil {
-			x.target.Entries, err = s.UpToNow(x.target.Entries)
-		}
-		return err
-	})
+// noteProject adds to Projects.
+func (x *Exporter) noteProject(name string) {
+	if i, found := slices.BinarySearch(x.Projects, name); !found && name != "" {
+		x.Projects = slices.Insert(x.Projects, i, name)
+	}
 }
 
 // each calls use with the entries within f, in order, in the form that read gives them. use returns the entry's number.
@@ -59,8 +56,14 @@ func each[T any](ctx context.Context, view entry.View, f store.Filter, read func
 // eachTrace goes through a filtered set by trace, in the order that they start. A
 // workflow comes whole if any of its entries is selected; a session comes without its steps.
 func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error) error {
+	noting := func(t *record.Trace) error {
+		for i := range t.Entries {
+			x.noteProject(t.Entries[i].Project)
+		}
+		return use(t)
+	}
 	if x.target.Kind != "" {
-		return trace.EachPart(ctx, x.View, x.target, use)
+		return trace.EachPart(ctx, x.View, x.target, noting)
 	}
 	done := map[store.ID]struct{}{}
 	return each(ctx, x.View, x.target.Entries, (*store.Reader).Envelopes, func(e *store.Envelope) (int64, error) {
@@ -73,7 +76,7 @@ func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error)
 			return e.Seq, nil
 		}
 		done[id] = struct{}{}
-		return e.Seq, trace.EachPart(ctx, x.View, t, use)
+		return e.Seq, trace.EachPart(ctx, x.View, t, noting)
 	})
 }
 

@@ -13,6 +13,17 @@ import (
 // Lines writes JSONL. A link that was added to a selected thought comes too, even if it is not selected itself.
 func (x *Exporter) Lines(ctx context.Context) error {
 	remotes := map[store.ID]string{}
+	erasedHere := map[int64]bool{}
+	err := x.View(ctx, func(s *entry.Snapshot) error {
+		seqs, err := s.Journal.ErasedHereOnly()
+		for _, seq := range seqs {
+			erasedHere[seq] = true
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	write := func(e *store.Entry) (seq int64, err error) {
 		if _, known := remotes[e.Project]; !known {
 			err = x.View(ctx, func(s *entry.Snapshot) (err error) {
@@ -21,6 +32,8 @@ func (x *Exporter) Lines(ctx context.Context) error {
 			})
 		}
 		line := entry.Record(e)
+		line.ErasedHere = erasedHere[e.Seq]
+		x.noteProject(e.ProjectName)
 		line.Remote, x.Count = remotes[e.Project], x.Count+1
 		return e.Seq, cmp.Or(err, jsonl.Write(x.Out, line))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/formats"
 	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -47,6 +48,7 @@ func thoughtsDuring(s *entry.Snapshot, t *record.Trace) ([]record.Entry, error) 
 		return nil, nil
 	}
 	f := store.Filter{Projects: []store.ID{store.IDOf(t.Entries[0].ProjectID)}, Since: t.Start, Until: t.End.Add(time.Microsecond), NoSteps: true}
+	f = share.Decide(share.Target{Kind: share.Document}, share.Wish{}).Narrow(f)
 	for _, e := range t.Entries {
 		if id := store.IDOf(e.SessionID); !slices.Contains(f.Sessions, id) {
 			f.Sessions = append(f.Sessions, id)

@@ -105,6 +105,7 @@ func entryAttributes(e *record.Entry) []attribute {
 		field{"thinklog.issue_description", e.Issue},
 		field{"thinklog.outcome", e.Outcome},
 		field{"thinklog.latest_outcome", e.LatestOutcome},
+		field{"thinklog.ending", e.Ending},
 		field{"thinklog.author", e.Author},
 		field{"thinklog.client", e.Client},
 		field{"vcs.ref.head.name", e.Branch},

@@ -103,7 +103,7 @@ func entryFacts(t *record.Trace, e *record.Entry) []field {
 	return given(
 		field{"by", e.Author}, field{"via", e.Client}, field{"project", project}, field{"session", session},
 		field{"workflow", handle}, field{"branch", e.Branch}, field{"commit", commit}, field{"tags", strings.Join(e.Tags, ", ")},
-		field{"files", strings.Join(e.Files, ", ")},
+		field{"files", strings.Join(e.Files, ", ")}, field{"was", e.Ending},
 	)
 }
 

@@ -130,5 +130,8 @@ func (d *decision) provenance() []string {
 	for _, r := range relations(e) {
 		notes = append(notes, r.label+" "+entryNames(e, r.ids...)+".")
 	}
+	if e.Ending != "" {
+		notes = append(notes, "It was "+lineMarkdown(e.Ending)+".")
+	}
 	return append(notes, d.notes...)
 }

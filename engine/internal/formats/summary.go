@@ -116,11 +116,15 @@ func (s *Summary) addEntry(t *record.Trace, e *record.Entry, report string) {
 	if status := statusInWords(t); e.Request != "" && e.UID == e.WorkflowID {
 		s.requests.add(summaryLine{e.ID, "", e.Request, strings.TrimSuffix("workflow "+e.Workflow+", "+status, ", ")})
 	}
+	ended := ""
+	if e.Ending != "" {
+		ended = "; " + withoutReferences(e.Ending)
+	}
 	switch st := standing(e); {
 	case st.DeadEnd():
-		s.rejected.add(summaryLine{e.ID, outcomeTitle(st.Outcome), plain.Line(flatten(gist), 100) + " → " + thought.Gist(report), entryNames(e, e.ID, e.LatestOutcomeIn)})
+		s.rejected.add(summaryLine{e.ID, outcomeTitle(st.Outcome), plain.Line(flatten(gist), 100) + " → " + thought.Gist(report), entryNames(e, e.ID, e.LatestOutcomeIn) + ended})
 	case !st.Stands():
-		s.rejected.add(summaryLine{e.ID, "Replaced", gist, source + ", by " + entryNames(e, st.SupersededBy...)})
+		s.rejected.add(summaryLine{e.ID, "Replaced", gist, source + ", by " + entryNames(e, st.SupersededBy...) + ended})
 	case e.Status == workflow.Blocked:
 		s.rejected.add(summaryLine{e.ID, "Blocked", cmp.Or(e.Issue, gist), source})
 	case e.Stage == workflow.Implementation:

@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -79,4 +80,37 @@ func (r *Repository) Commits(hashes []string, withParents bool) ([]*Commit, erro
 		return nil, nil
 	}
 	return r.list(revisions.String(), "--stdin")
+}
+
+// Has reports whether the repository has the commit with this full hash.
+func (r *Repository) Has(hash string) bool {
+	out, _ := r.run(hash+"\n", "cat-file", "--batch-check=%(objecttype)") // after a failure, it is not known to have it
+	return out == "commit\n"
+}
+
+// FirstCommit returns the hash of the commit that HEAD's history begins with, or "".
+func (r *Repository) FirstCommit() string {
+	out, _ := r.run("", "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") // it fails before the first commit
+	return strings.TrimSpace(out)
+}
+
+// InHistory returns which of the commits with these full hashes HEAD is, or was built on.
+func (r *Repository) InHistory(hashes []string) (map[string]bool, error) {
+	hashes = slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool { return len(hash) < 40 || strings.Trim(hash, "0123456789abcdef") != "" })
+	known, err := r.run(strings.Join(hashes, "\n")+"\n", "cat-file", "--batch-check=%(objectname) %(objecttype)")
+	if err != nil {
+		return nil, err
+	}
+	in, revisions := map[string]bool{}, "^HEAD\n"
+	for line := range strings.Lines(known) {
+		if hash, ok := strings.CutSuffix(line, " commit\n"); ok {
+			in[hash] = true
+			revisions += hash + "\n"
+		}
+	}
+	outside, err := r.run(revisions, "rev-list", "--stdin")
+	for hash := range strings.FieldsSeq(outside) {
+		delete(in, hash)
+	}
+	return in, err
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
-	"github.com/thinklog/thinklog/engine/internal/project"
 )
 
 // Repository is a working copy. It is safe for concurrent use.
@@ -37,13 +36,13 @@ func (p Person) Is(other Person) bool {
 	return p.Name != "" && p.Name == other.Name || p.Email != "" && strings.EqualFold(p.Email, other.Email)
 }
 
-// Open reads the settings of the repository at a place.
-func Open(ctx context.Context, at project.Place) (*Repository, error) {
+// Open reads the settings of the working copy at top. gitDir is the folder that all its worktrees share, and branch is checked out.
+func Open(ctx context.Context, top, gitDir, branch string) (*Repository, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, problem.NotFound("git was not found: install it, or add it to PATH")
 	}
-	r := &Repository{ctx: ctx, top: at.Top, branch: at.Branch, settings: []string{"-c", "core.fsmonitor=", "-c", "core.quotePath=true"}}
-	shallow, _ := os.ReadFile(filepath.Join(at.GitDir, "shallow")) // most clones have none
+	r := &Repository{ctx: ctx, top: top, branch: branch, settings: []string{"-c", "core.fsmonitor=", "-c", "core.quotePath=true"}}
+	shallow, _ := os.ReadFile(filepath.Join(gitDir, "shallow")) // most clones have none
 	r.shallow = strings.Fields(string(shallow))
 	settings, err := r.run("", "config", "-z", "--list")
 	for setting := range strings.SplitSeq(settings, "\x00") {

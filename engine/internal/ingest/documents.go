@@ -12,7 +12,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/document"
-	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/project"
@@ -32,7 +31,8 @@ type source struct {
 	caller scope.Caller
 	at     scope.Location
 	// holder is the place of the file's own folder, which need not be its project's.
-	holder project.Place
+	holder  project.Place
+	history fileHistory
 }
 
 // Documents imports decision records or, without records, the sections of notes. One bad file does not hold up the others.
@@ -48,6 +48,7 @@ func (im *Importer) Documents(ctx context.Context, c scope.Caller, paths []strin
 		if s, err := im.readSource(c, path); err != nil {
 			unread = append(unread, fmt.Errorf("%s was not imported: %w", plain.Line(path, input.MaxPath), err))
 		} else {
+			s.history = im.historyOf(ctx, s, records)
 			sources = append(sources, s)
 		}
 	}
@@ -55,8 +56,8 @@ func (im *Importer) Documents(ctx context.Context, c scope.Caller, paths []strin
 		return errors.Join(append(unread, im.records(ctx, sources))...)
 	}
 	for _, s := range sources {
-		_, changed := s.times(ctx)
-		if err := im.inBatch(ctx, func(b *batch) error { return b.addSections(s, changed) }); err != nil {
+		s.history.line() // so that git does not run while the journal is locked
+		if err := im.inBatch(ctx, func(b *batch) error { return b.addSections(s) }); err != nil {
 			return err
 		}
 	}
@@ -86,17 +87,16 @@ func (im *Importer) readSource(c scope.Caller, path string) (s *source, err erro
 	return s, nil
 }
 
-// times returns when the file was first and last changed, by git if it knows the file, and else by the disk.
-func (s *source) times(ctx context.Context) (first, last time.Time) {
+// created returns when the file was first committed or, if git does not know it, last changed.
+func (s *source) created(ctx context.Context) time.Time {
 	if s.holder.Commit != "" {
-		if repository, err := git.Open(ctx, s.holder); err == nil {
+		if repository, err := s.holder.Repository(ctx); err == nil {
 			if edits, _ := repository.Edits(code.Resolve(s.holder, s.path).Path, time.Time{}); len(edits) > 0 {
-				return edits[len(edits)-1].Time, edits[0].Time
+				return edits[len(edits)-1].Time
 			}
 		}
 	}
-	modified := s.modified()
-	return modified, modified
+	return s.modified()
 }
 
 func (s *source) modified() time.Time {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -36,10 +37,19 @@ func (im *Importer) Files(ctx context.Context, c scope.Caller, files []File, pro
 	if err := cmp.Or(mayImport(&c), in.Err()); err != nil {
 		return err
 	}
+	var unknowable []store.ErasedEntry
+	err := im.View(ctx, func(r *store.Reader) (err error) {
+		unknowable, err = r.ErasedWithoutChecksum()
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	keepStarts := slices.ContainsFunc(unknowable, func(e store.ErasedEntry) bool { return !e.Copied })
 	identities, problems, total := make([]fileIdentity, len(files)), make([]error, len(files)), 0
 	for i, f := range files {
 		var entries int
-		identities[i], entries, problems[i] = im.checkFile(ctx, f)
+		identities[i], entries, problems[i] = im.checkFile(ctx, f, keepStarts)
 		total += entries
 	}
 	if err := errors.Join(problems...); err != nil {
@@ -47,8 +57,17 @@ func (im *Importer) Files(ctx context.Context, c scope.Caller, files []File, pro
 	}
 	at := im.Host.LocationOf(c)
 	for i, f := range files {
-		err := im.eachBatch(ctx, f, identities[i], func(lines []*line) error {
-			err := im.inBatch(ctx, func(b *batch) error { return b.addLines(c, at, lines) })
+		rs := &repeats{unmatched: map[sameLine]int{}, read: map[sameText]bool{}}
+		err := im.View(ctx, func(r *store.Reader) error {
+			size, err := r.Size()
+			rs.before = size + 1
+			return cmp.Or(err, identities[i].keepImported(r))
+		})
+		if err != nil {
+			return err
+		}
+		err = im.eachBatch(ctx, f, &identities[i], func(lines []*line) error {
+			err := im.inBatch(ctx, func(b *batch) error { return b.addLines(c, at, lines, rs) })
 			if err == nil && progress != nil {
 				progress(im.Added+im.Known, total)
 			}
@@ -82,13 +101,13 @@ func (im *Importer) readFile(ctx context.Context, f File, use func(number int, e
 	})
 }
 
-func (im *Importer) checkFile(ctx context.Context, f File) (id fileIdentity, entries int, err error) {
+func (im *Importer) checkFile(ctx context.Context, f File, keepStarts bool) (id fileIdentity, entries int, err error) {
 	var problems []error
 	id, doubts := newFileIdentity(), newDoubts()
 	err = im.readFile(ctx, f, func(number int, e *jsonl.Line, l *line, err error) error {
 		if err == nil {
 			entries++
-			id.add(&e.Entry)
+			id.add(&e.Entry, keepStarts)
 			doubts.add(number, e, l)
 		} else if problems = append(problems, fmt.Errorf("%s: line %d: %w", f.Name, number, err)); len(problems) == maxBadLines {
 			return errors.New("there may be more")
@@ -109,14 +128,16 @@ func (im *Importer) checkFile(ctx context.Context, f File) (id fileIdentity, ent
 }
 
 // eachBatch reads a file that was checked, and calls use with as many lines as fit one transaction.
-func (im *Importer) eachBatch(ctx context.Context, f File, id fileIdentity, use func([]*line) error) error {
+func (im *Importer) eachBatch(ctx context.Context, f File, id *fileIdentity, use func([]*line) error) error {
 	var lines []*line
 	ordinal, size := 0, 0
 	err := im.readFile(ctx, f, func(number int, _ *jsonl.Line, l *line, err error) error {
 		if err != nil {
 			return fmt.Errorf("line %d has changed since it was checked: %w", number, err)
 		}
-		if ordinal, l.uids = ordinal+1, []store.ID{l.UID}; l.UID.IsZero() {
+		ordinal++
+		l.number, l.uids = number, []store.ID{l.UID}
+		if l.UID.IsZero() {
 			l.uids = id.uids(ordinal)
 			l.UID = l.uids[0]
 		}
@@ -134,14 +155,14 @@ func (im *Importer) eachBatch(ctx context.Context, f File, id fileIdentity, use 
 	return use(lines)
 }
 
-func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line) error {
+func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line, rs *repeats) error {
 	w, err := b.writer(c, at, b.Now())
 	if err != nil {
 		return err
 	}
-	m := newMerger(w)
+	m := b.newMerger(w)
 	for _, l := range lines {
-		known, err := b.has(l.uids...)
+		known, err := b.hasLine(m, l, rs)
 		if err == nil {
 			err = b.offer(l.UID, l.Claimed, known, l.redacted, func() error { return m.add(l) })
 		}
@@ -150,4 +171,26 @@ func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line) error
 		}
 	}
 	return nil
+}
+
+// hasLine reports whether the journal has a line, or has erased it. One that brought no uid is also known by what it says.
+func (b *batch) hasLine(m *merger, l *line, rs *repeats) (bool, error) {
+	known, err := b.has(l.uids...)
+	if err != nil || l.Copied {
+		return known, err
+	}
+	project, err := m.knownProject(b.r, l)
+	if err != nil {
+		return false, err
+	}
+	repeated, err := rs.match(b.r, project, l)
+	if known || repeated || err != nil {
+		return true, err
+	}
+	erased, err := b.wasErased(l.Thought, arrival{project: project, strict: true})
+	if erased && !rs.warned {
+		b.warn("line %d was left out, because its text was erased; so is any other such line", l.number)
+		rs.warned = true
+	}
+	return erased, err
 }

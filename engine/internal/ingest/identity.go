@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"hash"
@@ -21,15 +22,23 @@ type fileIdentity struct {
 	format1 hash.Hash
 	// asWritten gives the uids that format 1 made when it was told not to redact.
 	asWritten hash.Hash
+	// starts has the hashes of the file's first line, first two lines and so on: those that it had if it has only grown since an import.
+	// They tell a line that was erased without a checksum, and are nil if the journal has none such.
+	starts [][sha256.Size]byte
 }
 
-func newFileIdentity() fileIdentity { return fileIdentity{sha256.New(), sha256.New()} }
+func newFileIdentity() fileIdentity {
+	return fileIdentity{format1: sha256.New(), asWritten: sha256.New()}
+}
 
 func format1Redactor(text string) (string, []string) { return redact.Format1(text), nil }
 
-func (id fileIdentity) add(e *record.Entry) {
+func (id *fileIdentity) add(e *record.Entry, keepStart bool) {
 	hashLine(id.asWritten, newLine(e, input.New(nil)))
 	hashLine(id.format1, newLine(e, input.New(format1Redactor)))
+	if keepStart {
+		id.starts = append(id.starts, [sha256.Size]byte(id.format1.Sum(nil)))
+	}
 }
 
 func hashLine(w io.Writer, l *line) {
@@ -38,8 +47,23 @@ func hashLine(w io.Writer, l *line) {
 	}
 }
 
+func lineUID(file []byte, n int) store.ID { return store.IDOf(fmt.Sprintf("line:%x:%d", file, n)) }
+
+// keepImported drops the starts that were never imported as a file of their own.
+func (id *fileIdentity) keepImported(r *store.Reader) (err error) {
+	id.starts = slices.DeleteFunc(id.starts, func(start [sha256.Size]byte) bool {
+		seq, seqErr := r.Seq(lineUID(start[:], 1))
+		err = cmp.Or(err, seqErr)
+		return seq == 0
+	})
+	return err
+}
+
 // uids returns the uid of the nth entry of the file, and then any other that an earlier import may have given it.
-func (id fileIdentity) uids(n int) []store.ID {
-	uid := func(h hash.Hash) store.ID { return store.IDOf(fmt.Sprintf("line:%x:%d", h.Sum(nil), n)) }
-	return slices.Compact([]store.ID{uid(id.format1), uid(id.asWritten)})
+func (id *fileIdentity) uids(n int) []store.ID {
+	uids := slices.Compact([]store.ID{lineUID(id.format1.Sum(nil), n), lineUID(id.asWritten.Sum(nil), n)})
+	for _, start := range id.starts {
+		uids = append(uids, lineUID(start[:], n))
+	}
+	return uids
 }

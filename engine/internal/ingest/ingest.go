@@ -32,12 +32,9 @@ type Importer struct {
 	// Warn, if set, is told of what was passed over or may not be as it was meant.
 	Warn func(string)
 
-	// erasedEnds has so many erased entries, by the ends of their uids.
-	erasedEnds map[uidEnd][]store.Envelope
-	erased     int
-
-	counted map[store.ID]bool       // what a dry run would have added
-	gone    map[store.ID][]store.ID // see versions.goneFiles; by project
+	erased  erasedEntries
+	counted map[store.ID]bool     // what a dry run would have added
+	gone    map[store.ID][]string // see versions.goneFiles; by project
 }
 
 func (im *Importer) warn(format string, args ...any) {
@@ -62,7 +59,7 @@ type batch struct {
 	tx     *store.Tx // nil in a dry run
 	counts Counts
 
-	erasedChecked bool // erasedEnds is that of this transaction
+	erasedChecked bool // erased is that of this transaction
 }
 
 // inBatch calls fill in one transaction, and adds its counts once that has succeeded.
@@ -94,10 +91,10 @@ func (b *batch) writer(c scope.Caller, at scope.Location, now time.Time) (*write
 	return &write.Writer{Tx: b.tx, Scope: s, Appended: b.Now()}, err
 }
 
-// has reports whether the journal has an entry with one of these uids, even an erased one.
+// has reports whether the journal has an entry with one of these uids, or knows of one that it was erased.
 func (b *batch) has(uids ...store.ID) (bool, error) {
 	for _, uid := range uids {
-		if seq, err := b.r.Seq(uid); seq != 0 || b.counted[uid] || err != nil {
+		if known, err := b.r.Knows(uid); known || b.counted[uid] || err != nil {
 			return true, err
 		}
 	}

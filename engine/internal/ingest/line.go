@@ -8,6 +8,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
@@ -19,12 +20,12 @@ const maxOrder = 1 << 62
 // line is an entry from a file. Its project and session are only what the file calls them.
 type line struct {
 	store.Entry
-	uids     []store.ID // all that the journal may know it by
-	remote   string
-	redacted int
-	// A line of a sync has these.
-	number       int
-	ofRepository bool
+	uids          []store.ID // all that the journal may know it by
+	remote, basis string
+	redacted      int
+	number        int  // in its file
+	erasedHere    bool // its erasure is not to be passed on
+	ofRepository  bool
 }
 
 // newLine checks and redacts a copy of e, and leaves what is wrong with it in in.
@@ -41,7 +42,7 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 			Claimed: e.Time, Unknown: e.Unknown,
 		},
 		ProjectName: e.Project,
-	}, remote: e.Remote}
+	}, remote: e.Remote, basis: e.Basis, erasedHere: e.Erased && e.ErasedHere}
 	kind := entry.KindOf(l.Kind)
 	if kind.Name == "" {
 		in.Fail("kind must be one of %s; if a newer thinklog wrote the file, upgrade", strings.Join(entry.KindNames(), ", "))
@@ -113,6 +114,7 @@ func (l *line) readTransition(e *record.Entry, in *input.Checker) {
 func (l *line) checkText(in *input.Checker) {
 	in.Project(&l.ProjectName)
 	in.Text("project_remote", &l.remote, input.MaxPath)
+	in.Name("project_basis", &l.basis)
 	in.List("tags", &l.Tags, input.MaxName)
 	in.List("files", &l.Files, input.MaxPath)
 	l.Unknown = redactUnknown(l.Unknown, in)
@@ -127,6 +129,21 @@ func (l *line) checkText(in *input.Checker) {
 	in.Name("branch", &l.Branch)
 	in.Name("commit", &l.Commit)
 	in.Name("traceparent", &l.Traceparent)
+}
+
+// origin returns what the line says of its project. If that has no remote or basis, the line's own commit and branch still show a repository.
+func (l *line) origin() project.Origin {
+	o := project.Origin{Project: store.Project{ID: l.Project, Name: l.ProjectName}, Basis: cmp.Or(l.basis, l.Commit, project.OfName)}
+	if o.Basis == project.OfName && l.Branch != "" {
+		o.Basis = project.OfRepository
+	}
+	if o.Name != "" {
+		o.Name = project.Named(o.Name).Name // a name that another journal chose is never looked up on this disk
+	}
+	if !project.IsPath(l.remote) {
+		o.Remote = l.remote
+	}
+	return o
 }
 
 // size returns roughly how many bytes the line holds.

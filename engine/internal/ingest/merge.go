@@ -14,12 +14,24 @@ const importedSession = "imported"
 // merger gives lines their projects and sessions in this journal, within one transaction.
 type merger struct {
 	*write.Writer
-	projects map[store.Project]store.ID // by what the file says
-	sessions map[[2]string]store.ID     // by name and author
+	warn     func(format string, args ...any)
+	projects map[projectKey]store.ID
+	sessions map[[2]string]store.ID // by name and author
 }
 
-func newMerger(w *write.Writer) *merger {
-	return &merger{w, map[store.Project]store.ID{}, map[[2]string]store.ID{}}
+// projectKey is what the lines of one project have in common.
+type projectKey struct {
+	store.Project
+	remote       string
+	ofRepository bool
+}
+
+func (l *line) projectKey() projectKey {
+	return projectKey{store.Project{ID: l.Project, Name: l.ProjectName}, l.remote, l.ofRepository}
+}
+
+func (b *batch) newMerger(w *write.Writer) *merger {
+	return &merger{w, b.warn, map[projectKey]store.ID{}, map[[2]string]store.ID{}}
 }
 
 func (m *merger) add(l *line) (err error) {
@@ -31,7 +43,7 @@ func (m *merger) add(l *line) (err error) {
 		}
 	}
 	if e.Project = known.Project; known.Seq == 0 { // a workflow has one project
-		if e.Project, err = m.projectOf(store.Project{ID: l.Project, Name: l.ProjectName}, l.remote); err != nil {
+		if e.Project, err = m.projectOf(l); err != nil {
 			return err
 		}
 	}
@@ -42,6 +54,14 @@ func (m *merger) add(l *line) (err error) {
 	}
 	if !m.Scope.Sees(e.Project) {
 		return problem.Denied("this engine is confined to one project, and the file has entries of another")
+	}
+	if l.Project.IsZero() && l.ProjectName == "" && e.Project == m.Scope.Here.ID {
+		e.WorkingCopy = m.Scope.WorkingCopy
+	}
+	if l.erasedHere {
+		if err := m.Tx.NoteErasure(e.UID, store.ErasedHere); err != nil {
+			return err
+		}
 	}
 	return m.addTo(e.Project, &e)
 }
@@ -57,47 +77,82 @@ func (m *merger) addTo(project store.ID, e *store.Entry) (err error) {
 			}
 		}
 	}
+	if e.Copied {
+		own, err := m.Tx.WroteHere(e.UID)
+		if err != nil {
+			return err
+		}
+		e.Copied = !own
+	}
 	e.Project, e.Appended = project, m.Appended
 	return m.Tx.Append(e)
 }
 
-// projectOf finds a project by its id, or else by its remote, or else by its name. A new one keeps all three.
-func (m *merger) projectOf(said store.Project, remote string) (id store.ID, err error) {
-	if id, ok := m.projects[said]; ok {
+// knownProject returns the project that a line of a file belongs to, or zero if the journal lacks that. It writes nothing.
+func (m *merger) knownProject(r *store.Reader, l *line) (store.ID, error) {
+	if id, ok := m.projects[l.projectKey()]; ok {
 		return id, nil
 	}
-	defer func(said store.Project) { m.projects[said] = id }(said)
-	if !said.ID.IsZero() {
-		if said.ID, err = m.Tx.MergedInto(said.ID); err != nil {
+	var p store.Project
+	var err error
+	switch {
+	case l.isOfAnotherJournal():
+		p, err = project.Match(r, l.origin(), false)
+	case l.ProjectName == "":
+		p = m.Scope.Here
+	default:
+		p, err = project.Find(r, m.Scope.Host.Locate(l.ProjectName))
+	}
+	return p.ID, err
+}
+
+// isOfAnotherJournal reports whether a line describes its project as an export does. Otherwise the user has named one, or none.
+func (l *line) isOfAnotherJournal() bool {
+	return !l.Project.IsZero() || l.ProjectName != "" && l.origin().Remote != ""
+}
+
+// projectOf finds or creates the project of a line of a file.
+func (m *merger) projectOf(l *line) (id store.ID, err error) {
+	if id, ok := m.projects[l.projectKey()]; ok {
+		return id, nil
+	}
+	defer func() { m.projects[l.projectKey()] = id }()
+	switch {
+	case l.isOfAnotherJournal():
+		found, err := project.Match(m.Tx.Reader, l.origin(), false)
+		if err != nil {
 			return id, err
 		}
-		// An id without a name is that of a project which was erased.
-		if p, err := m.Tx.Project(said.ID); err != nil || !p.ID.IsZero() || said.Name == "" {
-			return said.ID, err
-		}
-	}
-	if said.Name == "" {
-		err := m.ensureOwnProject()
+		return m.join(l.origin(), found, false)
+	case l.ProjectName == "":
+		err = m.ensureOwnProject()
 		return m.Scope.Here.ID, err
 	}
-	if remote != "" && !project.IsPath(remote) {
-		return project.AtRemote(m.Tx, remote, said)
+	p, err := project.Ensure(m.Tx, m.Scope.Host.Locate(l.ProjectName))
+	return p.ID, err
+}
+
+// join records that another journal's project is the one that was found here, or if that is zero, creates it.
+func (m *merger) join(o project.Origin, found store.Project, trustName bool) (store.ID, error) {
+	switch {
+	case !found.ID.IsZero():
+		if err := project.Learn(m.Tx, found.ID, o); err != nil {
+			return found.ID, err
+		}
+		return found.ID, project.Pair(m.Tx, o.ID, found.ID)
+	case o.Name == "": // it was erased
+		return m.Tx.MergedInto(o.ID)
 	}
-	place := m.Scope.Host.Locate(said.Name)
-	p, err := project.Find(m.Tx.Reader, place)
-	if err != nil {
-		return id, err
+	p, err := project.Adopt(m.Tx, o, trustName)
+	if err == nil && p.Name != o.Name {
+		m.warn("%s", project.ApartNote(p.Name, o.Name))
 	}
-	if p.ID.IsZero() && !said.ID.IsZero() && place.Root == "" {
-		return said.ID, m.Tx.AddProject(store.Project{ID: said.ID, Name: place.Name})
-	}
-	p, err = project.Register(m.Tx, place, p)
 	return p.ID, err
 }
 
 // ensureOwnProject looks for the caller's project again, since an earlier line may have named it, and so created it.
 func (m *merger) ensureOwnProject() error {
-	here, err := project.Find(m.Tx.Reader, m.Scope.Location.Place)
+	here, err := project.Look(m.Tx.Reader, m.Scope.Location.Place)
 	if err != nil {
 		return err
 	}

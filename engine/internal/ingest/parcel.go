@@ -87,6 +87,6 @@ func (im *Importer) sharedLine(e *record.Entry) (*line, error) {
 func (im *Importer) Outgoing(e record.Entry) (record.Entry, error) {
 	l, err := im.sharedLine(&e)
 	out := entry.Record(&l.Entry)
-	out.Erased, out.Remote, out.OfRepository = e.Erased, l.remote, e.OfRepository
+	out.Erased, out.Remote, out.Basis, out.OfRepository = e.Erased, l.remote, l.basis, e.OfRepository
 	return out, err
 }

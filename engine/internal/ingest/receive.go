@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
@@ -17,8 +16,11 @@ type Admission struct {
 	Projects []store.ID // nil for all
 	// Unknown is the projects that are admitted although the journal does not have them yet.
 	Unknown []project.Place
-	// Repository, if it has a Top, is the project of the lines that say they are of the folder's repository.
-	Repository project.Place
+	// Holder, if it has a Root, is the project of the lines that say they are of the folder's repository.
+	Holder project.Place
+	// TrustNames lets a project that the other side knows only by its name be this journal's repository of that name.
+	// That is for a server, whose team has agreed on the names, and for projects that the user has named.
+	TrustNames bool
 	// ByToken refuses a line of another project, where otherwise it is left out. A project is then matched by its id alone.
 	ByToken bool
 	// Author, if set, replaces that of each line.
@@ -35,7 +37,8 @@ type Receipt struct {
 	Texts, Blanks []int64
 	Added         []int64
 	Erasing       []int64 // the entries that it says are erased, and that have their text here
-	Emptied       []int64 // those that were added without their text, since that was erased before it came
+	WithoutText   []int64 // those that were added without their text
+	Emptied       []int64 // those of them whose line had its text, which was erased before it came
 	LeftOut       int     // lines of projects that are not admitted
 }
 
@@ -51,10 +54,14 @@ func (im *Importer) Receive(ctx context.Context, p Parcel, a *Admission) (receip
 			if err != nil {
 				return err
 			}
-			w.Scope.Host = scope.Host{Remote: true} // a name that another journal chose is never looked up on this disk
-			d := delivery{b, newMerger(w), a, &receipt, map[origin]destination{}, map[store.ID][]store.Link{}}
+			d := delivery{b, b.newMerger(w), a, &receipt, map[projectKey]destination{}, map[store.ID][]store.Link{}, nil}
 			for _, l := range p[:n] {
 				if err := d.take(l); err != nil {
+					return err
+				}
+			}
+			for _, doc := range d.documents {
+				if err := b.reconcile(doc.project, doc.file); err != nil {
 					return err
 				}
 			}
@@ -71,20 +78,14 @@ type delivery struct {
 	merger *merger
 	*Admission
 	*Receipt
-	destinations map[origin]destination
+	destinations map[projectKey]destination
 	requests     map[store.ID][]store.Link // by project, to erase what this journal wrote itself
+	documents    []projectFile             // of which a version was added
 }
 
-// origin is what a line says of its project.
-type origin struct {
-	store.Project
-	remote       string
-	ofRepository bool
-}
-
-type destination struct {
-	project  store.ID
-	admitted bool
+type projectFile struct {
+	project store.ID
+	file    string
 }
 
 func (d *delivery) take(l *line) error {
@@ -128,109 +129,45 @@ func (d *delivery) add(l *line) (int64, error) {
 	}
 	e := l.Entry
 	// A fork imports the same file under other uids. Such a line is not kept as a blank, which would erase it for the sender too.
-	// The erasure of a copy counts only in its project, so that erasing one project, or one team on a server, does not keep out another's file.
-	if !e.Blank && len(e.Files) == 1 {
-		if like, err := d.erasedLike(e.UID); err != nil {
+	if file := e.Document(); file != "" {
+		erased, err := d.versionWasErased(e.UID, e.Thought, arrival{to.project, l.origin(), d.ByToken})
+		if err != nil {
 			return 0, err
-		} else if slices.ContainsFunc(like, func(gone store.Envelope) bool { return !gone.Copied || gone.Project == to.project }) {
+		}
+		if erased {
 			d.warn("a part of %q, imported elsewhere into %q, was left out because the same text was erased here; it stays at its source until its author erases it",
-				e.Files[0], l.ProjectName)
+				file, l.ProjectName)
 			return 0, nil
 		}
+		if doc := (projectFile{to.project, file}); !slices.Contains(d.documents, doc) {
+			d.documents = append(d.documents, doc)
+		}
 	}
-	if gone, err := d.r.IsErasedElsewhere(e.UID); err != nil {
+	reach, err := d.r.ReachOfErasure(e.UID)
+	if err == nil && reach == store.ErasedHere && l.Blank {
+		err = d.noteErased(e.UID)
+	}
+	if err != nil {
 		return 0, err
-	} else if gone || e.Blank {
+	}
+	if reach != "" || e.Blank {
 		e.Blank, e.Body = true, store.Body{Claimed: e.Claimed}
 	} else {
 		e.Author = cmp.Or(d.Author, e.Author)
 	}
+	e.WorkingCopy = to.workingCopy
 	err = d.offer(e.UID, e.Claimed, d.counted[e.UID], l.redacted, func() error {
 		err := d.merger.addTo(to.project, &e)
-		if d.Added = append(d.Added, e.Seq); e.Blank && !l.Blank {
+		d.Added = append(d.Added, e.Seq)
+		if e.Blank {
+			d.WithoutText = append(d.WithoutText, e.Seq)
+		}
+		if e.Blank && !l.Blank {
 			d.Emptied = append(d.Emptied, e.Seq)
 		}
 		return err
 	})
 	return e.Seq, err
-}
-
-func (d *delivery) destinationOf(l *line) (to destination, err error) {
-	if !l.Workflow.IsZero() { // a workflow has one project
-		if w, err := d.r.Workflow(l.Workflow); err != nil || w.Seq != 0 {
-			return destination{w.Project, d.Admits(w.Project)}, err
-		}
-	}
-	from := origin{store.Project{ID: l.Project, Name: l.ProjectName}, l.remote, l.ofRepository && d.Repository.Top != ""}
-	to, known := d.destinations[from]
-	if !known {
-		to, err = d.resolve(from)
-		d.destinations[from] = to
-	}
-	return to, err
-}
-
-// resolve finds or creates a line's project. It remembers the id that the other journal has for it, so that a rename does not part the two.
-func (d *delivery) resolve(from origin) (to destination, err error) {
-	if from.ID, err = d.r.MergedInto(from.ID); err != nil {
-		return to, err
-	}
-	if project.IsPath(from.remote) {
-		from.remote = ""
-	}
-	byID, err := d.r.Project(from.ID)
-	found := byID
-	switch {
-	case err != nil || d.ByToken:
-		return destination{from.ID, d.Admits(from.ID)}, err
-	case from.ofRepository:
-		found, err = project.Find(d.r, d.Repository)
-	case found.ID.IsZero() && from.Name != "":
-		from.Name = project.Named(from.Name).Name
-		found, err = project.Match(d.r, from.remote, from.Name)
-	}
-	if to = (destination{found.ID, d.Admits(found.ID)}); err == nil && found.ID.IsZero() {
-		to, err = d.create(from)
-	}
-	// If the folder was copied from another repository, that project's id must not become this one's, or its other entries
-	// would come here too. A fork is not a copy: its remote has the same name.
-	copied := from.ofRepository && from.remote != "" && !d.Repository.IsNamedLike(from.remote)
-	if err != nil || d.DryRun || copied || !to.admitted || !byID.ID.IsZero() || from.ID.IsZero() || from.ID == to.project {
-		return to, err
-	}
-	return to, d.tx.MergeProject(from.ID, to.project)
-}
-
-// create makes a project for a line that fits none, if such a project is admitted.
-func (d *delivery) create(from origin) (to destination, err error) {
-	var place project.Place
-	i := slices.IndexFunc(d.Unknown, func(p project.Place) bool {
-		return strings.EqualFold(p.Name, from.Name) || p.Remote != "" && p.Remote == from.remote
-	})
-	switch {
-	case from.ofRepository:
-		place = d.Repository
-	case i >= 0:
-		place = d.Unknown[i]
-	case d.Projects != nil:
-		return to, nil
-	}
-	switch to.admitted = true; {
-	case d.DryRun:
-		return to, nil
-	case place.Root != "":
-		var p store.Project
-		if p, err = project.Find(d.r, place); err == nil {
-			p, err = project.Register(d.tx, place, p)
-		}
-		to.project = p.ID
-	default:
-		to.project, err = d.merger.projectOf(from.Project, from.remote)
-	}
-	if d.Projects != nil {
-		d.Projects = append(slices.Clip(d.Projects), to.project)
-	}
-	return to, err
 }
 
 // noteErased records that the sender has erased an entry, unless that is of a project which is not admitted.
@@ -240,19 +177,30 @@ func (d *delivery) noteErased(uid store.ID) error {
 		return err
 	}
 	e, err := d.r.Entry(seq)
-	if err != nil || seq != 0 && (e.Erased || e.Kind == store.Erasure || !d.Admits(e.Project)) {
+	if err != nil || seq != 0 && (e.Kind == store.Erasure || !d.Admits(e.Project)) {
 		return err
+	}
+	if e.Erased {
+		return d.widenErasure(seq)
 	}
 	if seq != 0 {
 		d.Erasing = append(d.Erasing, seq)
 	}
-	if noted, err := d.r.IsErasedElsewhere(uid); noted || d.DryRun || err != nil {
+	if reach, err := d.r.ReachOfErasure(uid); reach == store.ErasedElsewhere || d.DryRun || err != nil {
 		return err
 	}
 	if seq != 0 && !e.Copied {
 		d.requests[e.Project] = append(d.requests[e.Project], store.Link{Type: store.LinkErases, Target: uid})
 	}
-	return d.tx.NoteErasedElsewhere(uid)
+	return d.tx.NoteErasure(uid, store.ErasedElsewhere)
+}
+
+// widenErasure lets an erasure that was for this journal only go on to others, now that the sender has made it too.
+func (d *delivery) widenErasure(seq int64) error {
+	if d.DryRun {
+		return nil
+	}
+	return d.tx.Erase([]int64{seq}, true, d.Author, d.merger.Appended)
 }
 
 // recordRequests puts in the log what now waits to be accepted. That is how the clients of a server learn of it meanwhile.

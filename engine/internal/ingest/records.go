@@ -18,11 +18,9 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-const recordTag = "adr"
-
 // isProposal reports whether tags are those of an imported record that is no decision, whatever its sections.
 func isProposal(tags []string) bool {
-	return slices.Contains(tags, recordTag) && slices.Contains(tags, document.Proposed)
+	return slices.Contains(tags, document.RecordTag) && slices.Contains(tags, document.Proposed)
 }
 
 // adr is a decision record that is being imported.
@@ -51,7 +49,7 @@ func (im *Importer) records(ctx context.Context, sources []*source) error {
 				im.warn("%s has a status that is not known, and counts as proposed; write accepted, rejected or deprecated if it is that", s.name)
 			}
 			if r.Date.IsZero() {
-				r.Date, _ = s.times(ctx)
+				r.Date = s.created(ctx)
 			}
 			all = append(all, &adr{Record: r, source: s})
 		}
@@ -115,11 +113,11 @@ func (im *Importer) resolve(all []*adr) {
 var outcomes = map[string]string{document.Rejected: record.Failed, document.Deprecated: record.Retracted, document.Superseded: record.Retracted}
 
 func (b *batch) addRecord(r *adr) error {
-	v, err := b.versionsOf(r.source, func(string) string { return "" }, r.Text)
+	v, err := b.versionsOf(r.source, r.Text)
 	if err != nil {
 		return err
 	}
-	e := &store.Entry{Body: store.Body{Thought: r.Text, Tags: []string{recordTag, r.Status}, Decision: r.Status != document.Proposed, Claimed: r.Date}}
+	e := &store.Entry{Body: store.Body{Thought: r.Text, Tags: []string{document.RecordTag, r.Status}, Decision: r.Status != document.Proposed, Claimed: r.Date}}
 	if !e.Decision {
 		e.Tags = append(e.Tags, entry.QuestionTag)
 	}
@@ -127,8 +125,8 @@ func (b *batch) addRecord(r *adr) error {
 	if r.entry, r.isOwn = original, unchanged; err != nil || unchanged {
 		return cmp.Or(err, b.offer(store.ID{}, r.Date, true, 0, nil))
 	}
-	if v.latest[""] == nil && original != nil && original.Project == v.w.Scope.Here.ID {
-		v.latest[""] = original
+	if v.current[""] == nil && original != nil && original.Project == v.w.Scope.Here.ID {
+		v.current[""] = []*store.Entry{original}
 	}
 	for _, old := range r.replaces {
 		if old.entry != nil && old.entry.Project == v.w.Scope.Here.ID {

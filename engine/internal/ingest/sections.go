@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -13,36 +12,33 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-const removedTag = "removed"
-
 // addSections imports a file by section. A section that is gone is superseded by a note that says so.
-func (b *batch) addSections(s *source, changed time.Time) error {
+func (b *batch) addSections(s *source) error {
 	texts := document.Sections(path.Base(s.name), s.text)
-	v, err := b.versionsOf(s, headingOf, texts...)
+	v, err := b.versionsOf(s, texts...)
 	if err != nil {
 		return err
-	}
-	if len(v.latest) > 0 {
-		changed = latest(changed, s.modified()) // the edit may not be committed
 	}
 	tags := []string{"note"}
 	if document.HasRules(s.path) {
 		tags = []string{entry.RuleTag}
 	}
-	gone := maps.Clone(v.latest)
+	gone := maps.Clone(v.current)
+	delete(gone, "") // the same file as a decision record
 	for _, text := range texts {
-		heading := input.New(b.Redact).Redact(headingOf(text))
+		heading := document.Heading(input.New(b.Redact).Redact(text))
 		delete(gone, heading)
-		body := store.Body{Thought: text, Tags: tags, Decision: thought.Parse(text).IsDecision(), Claimed: changed}
+		body := store.Body{Thought: text, Tags: tags, Decision: thought.Parse(text).IsDecision(), Claimed: s.history.since(heading)}
 		if _, err := v.put(heading, &store.Entry{Body: body}); err != nil {
 			return err
 		}
 	}
 	for _, heading := range slices.Sorted(maps.Keys(gone)) {
-		if slices.Contains(gone[heading].Tags, removedTag) {
+		if !slices.ContainsFunc(gone[heading], func(e *store.Entry) bool { return !entry.HasTag(e, document.RemovedTag) }) {
 			continue
 		}
-		body := store.Body{Thought: heading + "\n\nThis section was removed from " + s.name + ".", Tags: []string{removedTag}, Claimed: changed}
+		text := heading + "\n\nThis section was removed from " + s.name + "."
+		body := store.Body{Thought: text, Tags: []string{document.RemovedTag}, Claimed: s.history.since(heading)}
 		if _, err := v.put(heading, &store.Entry{Body: body}); err != nil {
 			return err
 		}

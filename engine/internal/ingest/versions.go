@@ -9,40 +9,34 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/input"
-	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/redact"
 	"github.com/thinklog/thinklog/engine/internal/write"
 	"github.com/thinklog/thinklog/store"
 )
 
-// versions is what the journal has of one file. That is a session, whose id comes from the project and the file's name.
+// versions adds the parts of one file to what the journal has of it.
 type versions struct {
 	*batch
 	*source
+	stored  // for a file that was renamed, under its old name
 	w       *write.Writer
 	session store.ID
-	// latest has the last version of each part of the file that is not erased. For a file that was renamed, they are in another session.
-	latest map[string]*store.Entry
-	// erasedSizes is all that is left of the erased versions.
+	// erasedSizes is all that is left of the erased versions that have no checksum.
 	erasedSizes []int
 	puts        int
+	warnedOlder bool
 }
 
 func documentSession(project store.ID, name string) store.ID {
 	return store.IDOf("document:" + project.String() + ":" + name)
 }
 
-func headingOf(text string) string {
-	heading, _, _ := strings.Cut(text, "\n")
-	return heading
-}
-
-// versionsOf reads them. partOf says which part of the file a text is a version of, and texts is what the file has now.
-func (b *batch) versionsOf(s *source, partOf func(text string) string, texts ...string) (*versions, error) {
+// versionsOf reads them. texts is what the file has now.
+func (b *batch) versionsOf(s *source, texts ...string) (*versions, error) {
 	w, err := b.writer(s.caller, s.at, b.Now())
 	if err == nil && !b.DryRun {
 		err = w.EnsureProject()
@@ -50,191 +44,205 @@ func (b *batch) versionsOf(s *source, partOf func(text string) string, texts ...
 	if err != nil {
 		return nil, err
 	}
-	v := &versions{batch: b, source: s, w: w, session: documentSession(w.Scope.Here.ID, s.name)}
-	if err := v.findSession(); err != nil {
+	here := w.Scope.Here.ID
+	v := &versions{batch: b, source: s, w: w, session: documentSession(here, s.name)}
+	v.stored, err = b.storedOf(here, s.name)
+	if err != nil {
 		return nil, err
+	}
+	if sessions := v.sessions(); len(sessions) > 0 {
+		v.session = sessions[0]
 	}
 	gone, err := v.goneFiles()
+	for i := 0; i < len(gone) && len(v.current) == 0 && err == nil; i++ {
+		var old stored
+		old, err = b.storedOf(here, gone[i])
+		if mostlyIn(old, texts) {
+			v.stored = old
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	for _, session := range append([]store.ID{v.session}, gone...) {
-		erased, err := b.r.ErasedIn(session)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range erased {
-			v.erasedSizes = append(v.erasedSizes, e.ThoughtSize)
-		}
-		if len(v.latest) > 0 {
-			continue
-		}
-		if v.latest, err = v.latestIn(session, partOf); err != nil {
-			return nil, err
-		}
-		if session != v.session && !mostlyIn(v.latest, texts) {
-			clear(v.latest)
-		}
-	}
-	return v, nil
+	return v, v.readErasedSizes(append([]string{s.name}, gone...))
 }
 
-// sessionsFor returns the ids that a file's session may have: a merged project, or another journal, made it from another id.
-func (v *versions) sessionsFor(name string) ([]store.ID, error) {
-	here := v.w.Scope.Here.ID
-	others, err := v.r.OtherIDs(here)
-	ids := []store.ID{documentSession(here, name)}
-	for _, id := range others {
-		ids = append(ids, documentSession(id, name))
+// sessions returns those of the current versions, in order.
+func (s stored) sessions() (ids []store.ID) {
+	for _, versions := range s.current {
+		ids = append(ids, versions[len(versions)-1].Session)
 	}
-	return ids, err
+	slices.SortFunc(ids, func(a, b store.ID) int { return slices.Compare(a[:], b[:]) })
+	return ids
 }
 
-// findSession takes the session in which the project last got a version of the file, if there is one.
-func (v *versions) findSession() error {
-	ids, err := v.sessionsFor(v.name)
-	if err != nil {
+// readErasedSizes looks in every session that the files may have: a merged project, or another journal, made it from another id.
+func (v *versions) readErasedSizes(files []string) error {
+	if err := v.readErased(); err != nil || len(v.erased.sizes) == 0 {
 		return err
 	}
-	found, err := v.r.Sessions(store.SessionFilter{IDs: ids, Projects: []store.ID{v.w.Scope.Here.ID}})
-	if len(found) > 0 {
-		v.session = found[0].ID
+	ids, err := v.r.OtherIDs(v.w.Scope.Here.ID)
+	for _, id := range append(ids, v.w.Scope.Here.ID) {
+		for _, file := range files {
+			v.erasedSizes = append(v.erasedSizes, v.erased.sizes[documentSession(id, file)]...)
+		}
 	}
 	return err
 }
 
-func (v *versions) latestIn(session store.ID, partOf func(string) string) (map[string]*store.Entry, error) {
-	latest := map[string]*store.Entry{}
-	all, err := v.r.Entries(store.Filter{Sessions: []store.ID{session}, Kinds: []store.Kind{store.Thought}, WithText: true})
-	for i, e := range all {
-		if e.Outcome == "" {
-			latest[partOf(e.Thought)] = &all[i]
-		}
-	}
-	return latest, err
-}
-
 // mostlyIn reports whether the texts have more than half of the headings of a file that is gone, and so are that file under a new name.
-func mostlyIn(old map[string]*store.Entry, texts []string) bool {
+func mostlyIn(old stored, texts []string) bool {
 	kept := 0
-	for _, e := range old {
-		if slices.ContainsFunc(texts, func(text string) bool { return headingOf(text) == headingOf(e.Thought) }) {
+	for _, versions := range old.current {
+		if slices.ContainsFunc(texts, func(text string) bool { return document.Heading(text) == document.Heading(versions[0].Thought) }) {
 			kept++
 		}
 	}
-	return 2*kept > len(old)
+	return 2*kept > len(old.current)
 }
 
-// goneFiles returns the sessions of the project's imported files that no longer exist.
-func (v *versions) goneFiles() ([]store.ID, error) {
-	project := v.w.Scope.Here.ID
-	if gone, known := v.gone[project]; known || v.top == "" {
+// goneFiles returns the project's imported files that no longer exist.
+func (v *versions) goneFiles() ([]string, error) {
+	here := []store.ID{v.w.Scope.Here.ID}
+	if gone, known := v.gone[here[0]]; known || v.top == "" {
 		return gone, nil
 	}
-	if v.gone == nil {
-		v.gone = map[store.ID][]store.ID{}
-	}
-	v.gone[project] = nil
-	sessions, err := v.r.Sessions(store.SessionFilter{Projects: []store.ID{project}})
+	var gone []string
+	sessions, err := v.r.Sessions(store.SessionFilter{Projects: here, Named: true})
 	for _, s := range sessions {
-		if ids, err := v.sessionsFor(s.Name); err != nil {
+		first, err := v.r.Entries(store.Filter{Sessions: []store.ID{s.ID}, Projects: here, WithText: true, Limit: 1})
+		if err != nil {
 			return nil, err
-		} else if !slices.Contains(ids, s.ID) || !filepath.IsLocal(s.Name) {
+		}
+		if len(first) == 0 || !filepath.IsLocal(first[0].Document()) {
 			continue
 		}
-		if _, err := os.Lstat(filepath.Join(v.top, s.Name)); errors.Is(err, fs.ErrNotExist) {
-			v.gone[project] = append(v.gone[project], s.ID)
+		if _, err := os.Lstat(filepath.Join(v.top, first[0].Document())); errors.Is(err, fs.ErrNotExist) {
+			gone = append(gone, first[0].Document())
 		}
 	}
-	return v.gone[project], err
+	if v.gone == nil {
+		v.gone = map[store.ID][]string{}
+	}
+	v.gone[here[0]] = gone
+	return gone, err
 }
 
-// put redacts e and adds it as the next version of a part, unless that is what the part says already.
-// It returns the part's entry as it then is, or nil for text that was erased.
-func (v *versions) put(part string, e *store.Entry) (*store.Entry, error) {
+// put redacts e and adds it as the next version of a part, unless the part says that already, or has a later version.
+// It returns the part's entry as it then is, or nil if e was left out.
+func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 	v.puts++
 	in, written := input.New(v.Redact), e.Thought
 	e.Thought = in.Redact(written)
-	before := v.latest[part]
-	if before != nil && before.Thought == e.Thought && before.Session == v.session {
-		return before, v.offer(before.UID, e.Claimed, true, 0, nil)
+	current := v.current[key]
+	if i := slices.IndexFunc(current, func(old *store.Entry) bool { return old.Thought == e.Thought && old.Document() == v.name }); i >= 0 {
+		v.counts.Known++
+		return current[i], v.replaceOthers(current[i], current)
 	}
-	if erased, err := v.identify(e, written); erased || err != nil {
-		return nil, errors.Join(err, v.offer(e.UID, e.Claimed, true, 0, nil))
+	erased, err := v.identify(e, written)
+	if erased || err != nil {
+		v.counts.Known++
+		return nil, err
 	}
-	if before != nil {
-		e.Links = append(e.Links, store.Link{Type: store.LinkSupersedes, Target: before.UID})
-		e.Claimed = latest(e.Claimed, before.Time())
+	for _, old := range current {
+		replaces, err := v.replaces(e, old)
+		if err != nil {
+			return nil, err
+		}
+		if !replaces {
+			v.counts.Known++
+			v.warnOlder()
+			return nil, nil
+		}
+		e.Links = append(e.Links, store.Link{Type: store.LinkSupersedes, Target: old.UID})
+		e.Claimed = later(e.Claimed, old.Time())
 	}
 	return e, v.offer(e.UID, e.Claimed, false, in.Redacted(), func() error { return v.append(e) })
 }
 
-// identify gives e its uid, and reports whether it may be text that was erased.
-//
-// A uid outlives an erasure, so it comes from the whole file and not from one section, which could be guessed.
-// Its end depends on nothing else, and so tells erased text under any name and in any project. Once the file is edited, only its size can.
-// Its start also depends on the project as every machine knows it, because two projects may have the same file.
-func (v *versions) identify(e *store.Entry, written string) (erased bool, err error) {
-	e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == recordTag, v.puts))
-	if like, err := v.erasedLike(e.UID); like != nil || err != nil {
+func (v *versions) warnOlder() {
+	if !v.warnedOlder {
+		v.warn("the journal has a later version of a part of %s, and keeps that: update this working copy, or edit the part, and import it again", v.name)
+	}
+	v.warnedOlder = true
+}
+
+// replaceOthers lets the version that the file has replace the older ones that stand beside it.
+func (v *versions) replaceOthers(own *store.Entry, current []*store.Entry) error {
+	for _, old := range current {
+		if old.Thought == own.Thought || !v.history.follows(old) {
+			continue
+		}
+		if err := v.linkVersions(old, own); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replaces reports whether e, which is what the file says now, is later than the version old.
+func (v *versions) replaces(e, old *store.Entry) (bool, error) {
+	if old.Document() == "" || old.Thought == e.Thought || v.history.follows(old) {
+		return true, nil
+	}
+	key, text := partOf(e)
+	wasReplaced := slices.ContainsFunc(v.earlier[key], func(earlier *store.Entry) bool { return earlier.Thought == e.Thought })
+	if wasReplaced && v.history.unreadable() {
+		return false, nil
+	}
+	own, err := v.importedHere(old)
+	if err != nil || own && !v.history.onAnyBranch(old) { // it is an edit that was never committed, and is now changed or undone
 		return true, err
 	}
-	remote, err := project.Remote(v.r, v.w.Scope.Here.ID)
-	name := cmp.Or(remote, strings.ToLower(v.w.Scope.Here.Name))
-	for n, seq := 0, int64(-1); seq != 0 && err == nil; n++ { // an edit may have been undone
-		start := store.IDOf(fmt.Sprint("project:", name, endOf(e.UID), n))
-		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
-		seq, err = v.r.Seq(e.UID)
+	// The two come from different lines of history. Then only new words count, and only if they were written later.
+	written := old.Time()
+	if key == "" {
+		written = old.Appended // a record has the date of its decision, and not of its last edit
 	}
+	return text != "" && !wasReplaced && v.history.since(key).After(written), nil
+}
+
+// importedHere reports whether a version was read from this working copy, as far as the journal knows.
+func (v *versions) importedHere(e *store.Entry) (bool, error) {
+	if e.Copied {
+		return false, nil
+	}
+	in, err := v.r.WorkingCopyOf(e.Seq)
+	return in.IsZero() || in == v.w.Scope.Found.Copy.ID, err
+}
+
+// identify gives e its uid, and reports whether it is text that was erased.
+//
+// A uid outlives an erasure, and travels, so it comes from the whole file and not from one section, which could be guessed.
+// Its end depends on nothing else. Its start also depends on the project as every machine knows it, because two projects may have the same file.
+func (v *versions) identify(e *store.Entry, written string) (erased bool, err error) {
+	here := v.w.Scope.Here
+	remote, err := project.Remote(v.r, here.ID)
 	if err != nil {
 		return false, err
 	}
-	if len(v.erasedSizes) == 0 {
-		return false, nil
+	e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == document.RecordTag, v.puts))
+	erased, err = v.versionWasErased(e.UID, written, arrival{project: here.ID, origin: project.Origin{Project: here, Remote: remote}})
+	if err != nil {
+		return false, err
 	}
 	redacted, _ := redact.Text(written)
-	if erased = slices.Contains(v.erasedSizes, len(written)) || slices.Contains(v.erasedSizes, len(redacted)); erased {
-		v.warn("%s: %q has the size of a text that was erased, and was left out; change it if it is another", v.name, headingOf(redacted))
+	if erased || slices.Contains(v.erasedSizes, len(written)) || slices.Contains(v.erasedSizes, len(redacted)) {
+		v.warn("%s: %q was left out, because it seems to be a text that was erased; change it if it is another", v.name, document.Heading(redacted))
+		return true, nil
 	}
-	return erased, nil
-}
-
-// uidEnd is the part of a version's uid that comes from its file alone.
-type uidEnd [10]byte
-
-func endOf(uid store.ID) uidEnd { return uidEnd(uid[len(uid)-len(uidEnd{}):]) }
-
-// erasedLike returns the erased entries whose uids end as this one does.
-// It reads all erased entries, once and whenever there are more.
-func (b *batch) erasedLike(uid store.ID) ([]store.Envelope, error) {
-	if !b.erasedChecked {
-		n, err := b.r.Count(store.Filter{Erased: true})
-		var all []store.Envelope
-		if err == nil && n != b.erased {
-			all, err = b.r.Envelopes(store.Filter{Erased: true})
-			b.erasedEnds = map[uidEnd][]store.Envelope{}
-		}
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range all {
-			b.erasedEnds[endOf(e.UID)] = append(b.erasedEnds[endOf(e.UID)], e)
-		}
-		b.erased, b.erasedChecked = n, true
+	name := cmp.Or(remote, strings.ToLower(here.Name))
+	for n, known := 0, true; known && err == nil; n++ { // an edit may have been undone
+		start := store.IDOf(fmt.Sprint("project:", name, endOf(e.UID), n))
+		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
+		known, err = v.has(e.UID)
 	}
-	return b.erasedEnds[endOf(uid)], nil
+	return false, err
 }
 
 func (v *versions) append(e *store.Entry) error {
-	c := &v.w.Scope.Caller
-	e.Kind, e.Project, e.Session, e.SessionName = store.Thought, v.w.Scope.Here.ID, v.session, plain.Line(v.name, input.MaxName)
-	e.Appended, e.Imported, e.Author, e.Client, e.Files = v.w.Appended, true, c.Author, c.Client, []string{v.name}
+	s := v.w.Scope
+	e.Kind, e.Project, e.WorkingCopy, e.Session, e.SessionName = store.Thought, s.Here.ID, s.WorkingCopy, v.session, sessionName(v.name)
+	e.Appended, e.Imported, e.Author, e.Client, e.Files = v.w.Appended, true, s.Caller.Author, s.Caller.Client, []string{v.name}
 	return v.tx.Append(e)
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

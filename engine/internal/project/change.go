@@ -21,20 +21,23 @@ func Rename(tx *store.Tx, p store.Project, name string) error {
 	case !taken.ID.IsZero() && taken.ID != p.ID:
 		return problem.Denied("there is a project %q already: choose another name, or join the two with `thinklog projects merge`", taken.Name)
 	}
-	return cmp.Or(tx.RenameProject(store.Project{ID: p.ID, Name: name}), keepName(tx, p.Name, p.ID))
+	if err := tx.RenameProject(store.Project{ID: p.ID, Name: name}); err != nil {
+		return err
+	}
+	return keepName(tx, p.Name, p.ID)
 }
 
 // keepName makes a name that is no longer used lead to a project. What is unfiled must not follow those that were.
 func keepName(tx *store.Tx, name string, id store.ID) error {
 	key := formerKey + strings.ToLower(name)
 	earlier, err := tx.ProjectsWithKey(key)
-	for _, k := range earlier {
-		err = cmp.Or(err, tx.RemoveProjectKey(k.Project, key))
+	for i := 0; i < len(earlier) && err == nil; i++ {
+		err = tx.RemoveProjectKey(earlier[i], key)
 	}
 	if err != nil || strings.EqualFold(name, Unfiled) {
 		return err
 	}
-	return tx.SetProjectKeys(id, "", []string{key})
+	return tx.AddProjectKeys(id, key)
 }
 
 // Merge makes from a part of into. It returns the names of the tokens that reached only one of them.
@@ -42,50 +45,66 @@ func Merge(tx *store.Tx, from, into store.Project) (widened []string, err error)
 	if from.ID == into.ID {
 		return nil, problem.Invalid("both name the project %q, so there is nothing to merge", into.Name)
 	}
-	tokens, err := tx.Tokens()
-	for _, t := range tokens {
-		if slices.Contains(t.Projects, from.ID) != slices.Contains(t.Projects, into.ID) {
-			widened = append(widened, t.Name)
-		}
-	}
-	if err = cmp.Or(err, tx.MergeProject(from.ID, into.ID), keepName(tx, from.Name, into.ID)); err != nil {
+	widened, err = tokensOfOne(tx.Reader, from.ID, into.ID)
+	if err != nil {
 		return nil, err
 	}
-	keys, err := tx.KeysOfProject(into.ID)
+	if err := tx.MergeProject(from.ID, into.ID); err != nil {
+		return nil, err
+	}
+	if err := keepName(tx, from.Name, into.ID); err != nil {
+		return nil, err
+	}
+	k, err := keysOf(tx.Reader, into.ID)
+	if err != nil {
+		return nil, err
+	}
 	var joined []string
-	for _, remote := range valuesOf(keys, remoteKey) {
+	for _, remote := range k.values(remoteKey) {
 		joined = append(joined, joinedKey+commonForm(remote))
 	}
-	return widened, cmp.Or(err, tx.SetProjectKeys(into.ID, "", joined))
+	return widened, tx.AddProjectKeys(into.ID, joined...)
 }
 
-// Detach makes a folder of the project known into a new project.
-func Detach(tx *store.Tx, p Place, known store.Project) (store.Project, error) {
-	if p.Root == "" || known.ID.IsZero() {
-		return known, problem.NotFound("this folder is in no project yet, so there is nothing to detach it from")
+// tokensOfOne returns the names of the tokens that are limited to one of two projects, and do not reach the other.
+func tokensOfOne(r *store.Reader, a, b store.ID) (names []string, err error) {
+	tokens, err := r.Tokens()
+	for _, t := range tokens {
+		if slices.Contains(t.Projects, a) != slices.Contains(t.Projects, b) {
+			names = append(names, t.Name)
+		}
 	}
-	if written, err := tx.Seqs(store.Filter{Projects: []store.ID{known.ID}, Limit: 1}); len(written) == 0 {
-		return known, cmp.Or(err, problem.Denied("this folder's project, %q, has no entries, so there is nothing to detach it from", known.Name))
-	}
-	if err := release(tx, p, store.Project{}); err != nil {
-		return known, err
-	}
-	own, err := add(tx, store.NewID(), p.Names())
+	return names, err
+}
+
+// Detach makes a folder a new project, with all that was written in it. It returns the project that the folder was in, and the new one.
+func Detach(tx *store.Tx, p Place) (was, own store.Project, err error) {
+	found, err := Look(tx.Reader, p)
 	if err != nil {
-		return own, err
+		return was, own, err
 	}
-	if err := tx.SetProjectKeys(own.ID, p.Root, append(p.detachedKeys(), pathKey+p.Root)); err != nil {
-		return own, err
+	if p.Root == "" || found.ID.IsZero() && !found.Unsettled() {
+		return was, own, problem.NotFound("this folder is in no project yet, so there is nothing to detach it from")
 	}
-	return Register(tx, p, own)
-}
-
-func (p Place) detachedKeys() (keys []string) {
-	for _, mark := range p.Marks {
-		keys = append(keys, detachedKey+mark)
+	here, err := Register(tx, p, found)
+	if err != nil {
+		return was, own, err
 	}
-	if keys == nil {
-		return []string{detachedKey + p.Root}
+	was, w := here.Project, here.Copy
+	others, _, err := tx.NotWrittenIn(w)
+	if !others {
+		return was, own, cmp.Or(err, problem.Denied("the project %q has no entries but this folder's, so there is nothing to detach it from", was.Name))
 	}
-	return keys
+	own, err = add(tx, store.NewID(), p.Names())
+	if err != nil {
+		return was, own, err
+	}
+	if err := tx.MoveWorkingCopy(w, own.ID); err != nil {
+		return was, own, err
+	}
+	if err := dropRemote(tx, was.ID, w.Remote); err != nil {
+		return was, own, err
+	}
+	w.Project, w.Detached = own.ID, true
+	return was, own, saveCopy(tx, w, p)
 }

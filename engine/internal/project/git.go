@@ -1,12 +1,13 @@
 package project
 
 import (
-	"crypto/sha256"
-	"fmt"
+	"context"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/git"
 )
 
 // gitDirs returns the git folder of the working copy at top, and the one that all its worktrees share. Both are "" if there is none.
@@ -49,7 +50,7 @@ func readRepository(top string) (Place, bool) {
 			root = filepath.Dir(common)
 		}
 	}
-	p := Place{Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common, Marks: marks(common)}
+	p := Place{Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common, Mark: madeMark(common), Start: startMark(common)}
 	readConfig(gitDir, common).setRemote(&p)
 	p.Branch, p.Commit = readHead(gitDir, common)
 	return p, true
@@ -90,16 +91,19 @@ func readStart(path string, limit int64) string {
 	return string(b[:n])
 }
 
-// marks returns when the repository was made, and a hash of the first thing that happened in it.
-// The first commit would not do: forks share it.
-func marks(common string) []string {
-	var found []string
-	if info, err := os.Stat(filepath.Join(common, "description")); err == nil {
-		found = append(found, fmt.Sprint("made-", info.ModTime().UnixNano()))
+// Repository opens the working copy with git.
+func (p Place) Repository(ctx context.Context) (*git.Repository, error) {
+	return git.Open(ctx, p.Top, p.GitDir, p.Branch)
+}
+
+// HasCommit reports whether the repository is known to have a commit. It runs git only if the reflog does not show that.
+func (p Place) HasCommit(hash string) bool {
+	if p.Top == "" || !commitHash().MatchString(hash) {
+		return false
 	}
-	if first, _, ok := strings.Cut(readStart(filepath.Join(common, "logs", "HEAD"), 1024), "\n"); ok {
-		sum := sha256.Sum256([]byte(first))
-		found = append(found, fmt.Sprintf("log-%x", sum[:12]))
+	if hash == p.Commit || strings.Contains(readStart(filepath.Join(p.GitDir, "logs", "HEAD"), 1<<20), " "+hash+" ") {
+		return true
 	}
-	return found
+	repository, err := p.Repository(context.Background())
+	return err == nil && repository.Has(hash)
 }

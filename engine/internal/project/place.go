@@ -1,5 +1,8 @@
 // Package project works out which codebase a folder belongs to, and which of the journal's projects
 // that is. It reads git's files itself, because git may not be installed, and running it would cost more than a write.
+//
+// Two folders are one project only if something shows that: the same remote, the same repository, or common commits.
+// A name or a path is not enough. Two projects can be merged later, but text that has leaked cannot be called back.
 package project
 
 import (
@@ -22,14 +25,16 @@ type Place struct {
 	// Root is the top folder of the repository (the main one, for a worktree), or a
 	// folder outside any. It is "" for a bare name.
 	Root string
+	// Caller is the name of the token that gave Dir, if that is a path on another machine.
+	Caller string
 	// Dir is the folder that was located, and Top is the top of the working copy that holds it. Outside a repository, Top is "".
 	Dir, Top string
 	GitDir   string // the one that all worktrees share
 	Remote   string // host/path, without credentials; a folder for a local clone
 	// written is the remote before any insteadOf rule. If that is Remote, mirror is what a rule makes of it, or "".
 	written, mirror string
-	// Marks tell one working copy from another wherever it is moved.
-	Marks          []string
+	// Mark and Start tell one folder from another, even at the same path. Either may be "".
+	Mark, Start    string
 	Branch, Commit string
 }
 
@@ -110,6 +115,7 @@ func Locate(value string) Place {
 	}
 	if place.Name != Unfiled {
 		place.Root, place.Dir = dir, dir // even if it is gone: its name alone could be that of another project
+		place.Mark = bornMark(dir)
 	}
 	return place
 }
@@ -147,7 +153,7 @@ func (p Place) Folder() string { return cmp.Or(p.Top, p.Root) }
 // Names returns what a new project at this place may be called, best first.
 func (p Place) Names() []string {
 	names := []string{p.Name}
-	if parent := filepath.Base(filepath.Dir(p.Root)); p.Root != "" && parent != string(filepath.Separator) {
+	if parent := path.Base(path.Dir(portable(cmp.Or(p.Root, p.Dir)))); parent != "/" && parent != "." {
 		names = append(names, parent+"-"+p.Name)
 	}
 	return names

@@ -1,104 +1,148 @@
 package project
 
 import (
-	"cmp"
+	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/thinklog/thinklog/store"
 )
 
-// Register returns known, or a new project if that is zero, and records what it is recognised by.
-func Register(tx *store.Tx, p Place, known store.Project) (store.Project, error) {
-	had, err := tx.KeysOfProject(known.ID)
-	if err == nil && p.Root != "" && !slices.Contains(valuesOf(had, pathKey), p.Root) {
-		err = release(tx, p, known)
-	}
-	if err == nil && known.ID.IsZero() {
-		known, err = add(tx, store.NewID(), p.Names())
-	}
-	if err != nil || p.Root == "" {
-		return known, err
-	}
-	keys := []string{pathKey + p.Root}
-	for _, mark := range p.Marks {
-		keys = append(keys, markKey+mark)
-	}
-	if slices.ContainsFunc(had, func(k store.ProjectKey) bool { return slices.Contains(p.detachedKeys(), k.Key) }) {
-		keys = append(keys, p.detachedKeys()...)
-		// Other clones must not follow it.
-		if other, err := withRemote(tx.Reader, known.ID, p.Remote); err != nil || !other.ID.IsZero() {
-			return known, cmp.Or(err, tx.SetProjectKeys(known.ID, p.Root, keys))
+// Registered is a place that the journal has a project for.
+type Registered struct {
+	Found
+	// ApartFrom is the name of a project that the place could be taken for, if this call has made it a project of its own.
+	ApartFrom string
+}
+
+// Settle records the new remotes that f is unsettled by, and looks again.
+func Settle(tx *store.Tx, p Place, f Found) (Registered, error) {
+	out := Registered{Found: f}
+	for out.Unsettled() {
+		changed := out.changed[0]
+		left, err := recordChange(tx, changed)
+		if err != nil {
+			return out, err
+		}
+		if changed.Root == p.Root {
+			out.ApartFrom = left
+		}
+		out.Found, err = Look(tx.Reader, p)
+		if err != nil {
+			return out, err
 		}
 	}
-	if p.Remote != "" {
-		keys = append(keys, remoteKey+p.Remote)
+	return out, nil
+}
+
+// SettleIfNeeded is Settle for a caller that only reads, in transactions of its own. It returns a note if the place has left its project.
+func SettleIfNeeded(ctx context.Context, view func(context.Context, func(*store.Reader) error) error,
+	update func(context.Context, func(*store.Tx) error) error, p Place,
+) (note string, err error) {
+	if p.Top == "" {
+		return "", nil
 	}
+	var found Found
+	err = view(ctx, func(r *store.Reader) (err error) {
+		found, err = Look(r, p)
+		return err
+	})
+	if err != nil || !found.Unsettled() {
+		return "", err
+	}
+	err = update(ctx, func(tx *store.Tx) error {
+		found, err := Look(tx.Reader, p)
+		if err != nil {
+			return err
+		}
+		settled, err := Settle(tx, p, found)
+		if settled.ApartFrom != "" {
+			note = ApartNote(settled.Name, settled.ApartFrom)
+		}
+		return err
+	})
+	return note, err
+}
+
+// Register returns the project at a place, which it creates if there is none, and records the place as one of its working copies.
+// f is what Look has found in this transaction. If nothing is new, it writes nothing.
+func Register(tx *store.Tx, p Place, f Found) (Registered, error) {
+	out, err := Settle(tx, p, f)
+	if err != nil {
+		return out, err
+	}
+	if out.ID.IsZero() {
+		namesake, err := tx.ProjectNamed(p.Name)
+		if err != nil {
+			return out, err
+		}
+		out.ApartFrom = namesake.Name
+		out.Project, err = add(tx, store.NewID(), p.Names())
+		if err != nil {
+			return out, err
+		}
+	}
+	was, now := out.Copy, out.Copy
+	now.Path, now.Mark = p.pathAndMark()
+	if now.Path == "" || !was.ID.IsZero() && p.Root != "" && p.Mark == "" && !exists(p.Root) { // a folder that is gone says nothing new
+		return out, nil
+	}
+	now.Project, now.Start, now.Remote = out.ID, p.Start, p.Remote
+	if now == was {
+		return out, nil
+	}
+	if was.ID.IsZero() {
+		now.ID = store.NewID()
+	}
+	out.Copy = now
+	return out, saveCopy(tx, now, p)
+}
+
+// Ensure is Look and Register.
+func Ensure(tx *store.Tx, p Place) (Registered, error) {
+	found, err := Look(tx.Reader, p)
+	if err != nil {
+		return Registered{}, err
+	}
+	return Register(tx, p, found)
+}
+
+// saveCopy records w, and lets the remote of p lead to its project.
+func saveCopy(tx *store.Tx, w store.WorkingCopy, p Place) error {
+	if err := tx.SaveWorkingCopy(w); err != nil || p.Remote == "" {
+		return err
+	}
+	if w.Detached { // other clones must not follow it
+		if other, err := withRemote(tx.Reader, w.Project, p.Remote); err != nil || !other.ID.IsZero() {
+			return err
+		}
+	}
+	keys := []string{remoteKey + p.Remote}
 	if p.mirror != "" {
 		keys = append(keys, mirrorKey+p.mirror)
 	}
-	var earlier []string // remotes that this folder no longer has
-	for _, k := range had {
-		if k.Path == p.Root && strings.HasPrefix(k.Key, remoteKey) && !slices.Contains(keys, k.Key) {
-			earlier = append(earlier, k.Key)
-		}
-	}
-	return known, cmp.Or(tx.SetProjectKeys(known.ID, "", earlier), tx.SetProjectKeys(known.ID, p.Root, keys))
+	return tx.AddProjectKeys(w.Project, keys...)
 }
 
-// add gives a new project the first of the names that is free, or else a numbered one.
+// add creates a project with a name that is free.
 func add(tx *store.Tx, id store.ID, names []string) (store.Project, error) {
+	name, err := freeName(tx.Reader, names)
+	if err != nil {
+		return store.Project{}, err
+	}
+	p := store.Project{ID: id, Name: name}
+	return p, tx.AddProject(p)
+}
+
+// freeName returns the first of the names that no project has, or else a numbered one.
+func freeName(r *store.Reader, names []string) (string, error) {
 	for i := 0; ; i++ {
-		p := store.Project{ID: id, Name: fmt.Sprint(names[0], "-", i+1)}
+		name := fmt.Sprint(names[0], "-", i+1)
 		if i < len(names) {
-			p.Name = names[i]
+			name = names[i]
 		}
-		taken, err := tx.ProjectNamed(p.Name)
-		if err != nil {
-			return p, err
-		}
-		if taken.ID.IsZero() {
-			return p, tx.AddProject(p)
+		taken, err := r.ProjectNamed(name)
+		if err != nil || taken.ID.IsZero() {
+			return name, err
 		}
 	}
-}
-
-// Match returns the project that another journal means by a remote and a name, or the zero Project. remote may be "".
-func Match(r *store.Reader, remote, name string) (store.Project, error) {
-	if remote == "" {
-		return named(r, name)
-	}
-	if keys, err := r.ProjectsWithKey(remoteKey + remote); err != nil {
-		return store.Project{}, err
-	} else if len(keys) > 0 {
-		return r.Project(keys[0].Project)
-	}
-	if known, err := withRemote(r, store.ID{}, commonForm(remote)); err != nil || !known.ID.IsZero() {
-		return known, err
-	}
-	p, err := named(r, name)
-	if err != nil {
-		return p, err
-	}
-	// A project of that name with another remote is another codebase.
-	if other, err := Remote(r, p.ID); err != nil || other != "" {
-		return store.Project{}, err
-	}
-	return p, nil
-}
-
-// AtRemote returns the project that Match finds, or else a new one, and sees that it has the remote.
-func AtRemote(tx *store.Tx, remote string, said store.Project) (store.ID, error) {
-	p, err := Match(tx.Reader, remote, said.Name)
-	if err == nil && p.ID.IsZero() {
-		p, err = add(tx, cmp.Or(said.ID, store.NewID()), []string{said.Name})
-	}
-	if err != nil {
-		return p.ID, err
-	}
-	if has, err := Remote(tx.Reader, p.ID); err != nil || has != "" {
-		return p.ID, err
-	}
-	return p.ID, tx.SetProjectKeys(p.ID, "", []string{remoteKey + remote})
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/lazy"
@@ -89,4 +90,23 @@ func commonForm(remote string) string {
 		remote = h.pattern.ReplaceAllString(remote, h.replacement)
 	}
 	return remote
+}
+
+func (p Place) hasRemote(remote string) bool {
+	return remote != "" && slices.Contains([]string{p.Remote, p.written, p.mirror}, commonForm(remote))
+}
+
+// repositoryName returns the last element of a remote.
+func repositoryName(remote string) string {
+	return strings.TrimSuffix(path.Base(portable(remote)), ".git")
+}
+
+// NamedAlike reports whether two remotes differ at most in their host or owner, as those of a fork do, or of a repository that has moved.
+func NamedAlike(a, b string) bool {
+	return a != "" && b != "" && repositoryName(a) == repositoryName(b)
+}
+
+// IsNamedLike reports whether a remote is p's, or differs from that only in its host or owner.
+func (p Place) IsNamedLike(remote string) bool {
+	return NamedAlike(remote, p.Remote) || p.hasRemote(remote)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
@@ -45,7 +46,7 @@ type BriefDecision struct {
 // Brief needs no index.
 func (r *Reader) Brief() (b Brief, err error) {
 	b.Project = cmp.Or(r.Scope.Here.Name, r.Scope.Location.Name)
-	here := store.Filter{Projects: []store.ID{r.Scope.Here.ID}}
+	here := share.InConversation(r.Scope.Here.ID)
 	if b.Open, err = trace.Workflows(r.Snapshot, here, store.WorkflowFilter{Open: true, Limit: briefWorkflows + 1}); err != nil {
 		return b, err
 	}
@@ -81,7 +82,7 @@ func (r *Reader) Brief() (b Brief, err error) {
 func (r *Reader) addRelatives(b *Brief) error {
 	at := r.Scope.Location.Place
 	if len(b.Decisions)+len(b.Rules) == 0 {
-		namesakes, err := project.Namesakes(r.Journal, at, r.Scope.Here.ID)
+		namesakes, err := project.Relatives(r.Journal, at, r.Scope.Here.ID)
 		if err != nil {
 			return err
 		}
@@ -89,15 +90,11 @@ func (r *Reader) addRelatives(b *Brief) error {
 			b.Namesake = namesakes[i].Name
 		}
 	}
-	around, ok := at.Parent()
-	if !ok {
-		return nil
-	}
-	parent, err := project.Find(r.Journal, around)
-	if err != nil || parent.ID.IsZero() || parent.ID == r.Scope.Here.ID || !r.Scope.Sees(parent.ID) {
+	parent, err := share.Parent(r.Journal, r.Scope)
+	if err != nil || parent.ID.IsZero() {
 		return err
 	}
-	there := store.Filter{Projects: []store.ID{parent.ID}}
+	there := share.InConversation(parent.ID)
 	if b.Inherited, err = r.rules(there, briefThoughts); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/search"
@@ -22,10 +23,10 @@ type Precedent struct {
 	Why *store.Entry // for a dead end, the thought that says so
 }
 
-// RelateThought returns what other sessions have said on the matter of a new thought, and any dead end on it.
+// RelateThought returns what other sessions of its project have said on the matter of a new thought, and any dead end on it.
 // It also returns the standing thought that the new one may be reversing, or nil.
 func (r *Reader) RelateThought(e *store.Entry) (related []Precedent, mayReplace *store.Entry, err error) {
-	f := scope.ForIndex(store.Filter{Projects: r.Scope.Visible()})
+	f := scope.ForIndex(share.InConversation(e.Project))
 	f.NotSession = e.Session.String()
 	alike, err := r.similar((*search.Searcher).SimilarByMeaning, entry.Document(e), f, func(other *store.Entry, l search.Likeness) bool {
 		return l.Strong || l.Plausible && other.Decision && e.Decision && subject.Same(r.subjectOf(e), r.subjectOf(other))
@@ -102,7 +103,7 @@ func (r *Reader) latestStanding(entries []*store.Entry, other *store.Entry) (lat
 // deadEndsLike returns the failed and retracted thoughts of e's project that e may be repeating. The bar is
 // the lower one, and e's own session counts too, since to try a failed fix again costs more than a needless line.
 func (r *Reader) deadEndsLike(e *store.Entry) (failed []*store.Entry, err error) {
-	here := store.Filter{Projects: []store.ID{e.Project}}
+	here := share.InConversation(e.Project)
 	if recent, err := r.deadEnds(here, 1); len(recent) == 0 {
 		return nil, err
 	}
@@ -126,7 +127,8 @@ func (r *Reader) RelateWorkflow(last *store.Entry) ([]Precedent, error) {
 	var conclusions []*store.Entry
 	for _, text := range []string{first.Request, last.Thought} {
 		for _, decisions := range []bool{true, false} {
-			f := scope.ForIndex(store.Filter{Projects: r.Scope.Visible(), Decisions: decisions})
+			f := scope.ForIndex(share.InConversation(last.Project))
+			f.Decisions = decisions
 			found, err := r.similar((*search.Searcher).SimilarByMeaning, search.Document{Seq: last.Seq, Text: text}, f, func(e *store.Entry, l search.Likeness) bool {
 				return l.Plausible && e.Workflow != last.Workflow
 			})

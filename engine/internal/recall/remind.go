@@ -8,6 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
@@ -60,7 +61,7 @@ func (r *Reader) OnPrompt(prompt Prompt, isNew func(int64) bool) ([]Reminder, er
 	if r.Scope.Here.ID.IsZero() {
 		return nil, nil
 	}
-	f := entry.OnlyRecallable(store.Filter{Projects: []store.ID{r.Scope.Here.ID}})
+	f := entry.OnlyRecallable(share.InConversation(r.Scope.Here.ID))
 	found, err := r.index.Search(r.document, search.Query{
 		Text: prompt.text, ModelText: prompt.Start, Aside: choreWords, Filter: scope.ForIndex(f), Limit: maxReminders, Now: r.Scope.Now,
 	})

@@ -7,13 +7,14 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/store"
 )
 
 // OnFiles returns the rules, dead ends and standing decisions that name the files, or a folder above one. It needs no index.
 func (r *Reader) OnFiles(files []string, isNew func(int64) bool) ([]Reminder, error) {
-	f := store.Filter{Projects: []store.ID{r.Scope.Here.ID}}
+	f := share.InConversation(r.Scope.Here.ID)
 	w := r.Scope.Workspace(r.Journal, f.Projects, "")
 	var named []int64
 	for _, file := range files[:min(len(files), maxFiles)] {

@@ -16,6 +16,8 @@ type Entry struct {
 	Project   string    `json:"project"`
 	ProjectID string    `json:"project_id,omitempty"`
 	Remote    string    `json:"project_remote,omitempty"` // only in an export
+	// Basis says, in a sync, what a project without a remote is: its repository's first commit, "repository" or "folder".
+	Basis string `json:"project_basis,omitempty"`
 	// OfRepository says, in a sync's folder, that the project is that of the repository which holds the folder.
 	OfRepository bool   `json:"of_repository,omitempty"`
 	Session      string `json:"session"`
@@ -31,7 +33,8 @@ type Entry struct {
 	From       []string `json:"link_from,omitempty"`  // the uid of the thought that a link starts from
 	Erases     []string `json:"erases,omitempty"`     // uids
 	Erased     bool     `json:"erased,omitempty"`
-	Order      int64    `json:"order_time,omitempty"` // places it among the others, if its time does not
+	ErasedHere bool     `json:"erased_here,omitempty"` // and nowhere else; only in an export
+	Order      int64    `json:"order_time,omitempty"`  // places it among the others, if its time does not
 
 	Workflow   string   `json:"workflow,omitempty"` // the handle, such as w12
 	WorkflowID string   `json:"workflow_id,omitempty"`
@@ -70,6 +73,8 @@ type Entry struct {
 	// LatestOutcome is what came of it, as the thought LatestOutcomeIn says.
 	LatestOutcome   string `json:"latest_outcome,omitempty"`
 	LatestOutcomeIn int64  `json:"latest_outcome_in,omitempty"`
+	// Ending says who ended it and when, if that was not its own writer.
+	Ending string `json:"ending,omitempty"`
 	// ReplacesIn gives the workflow id of each superseded entry, by uid. That is "" unless it is a step.
 	ReplacesIn map[string]string `json:"-"`
 	// UIDs gives the uid of each entry whose number is in the fields above.

@@ -92,8 +92,8 @@ func namesakeHint(b recall.Brief) string {
 	if shellSafe().MatchString(b.Namesake) {
 		argument = b.Namesake
 	}
-	return fmt.Sprintf("\nthinklog has no decisions for this repository, but has records of %s, whose remote has the same name. "+
-		"If the repository only moved, the user can join the two by running `thinklog projects merge . %s` here.", inQuotes(plain.Line(b.Namesake, 60)), argument)
+	return fmt.Sprintf("\nthinklog has no decisions for this repository, but has records of %s, which may be this one at an earlier remote. "+
+		"If the repository only moved or was renamed, the user can join the two by running `thinklog projects merge . %s` here.", inQuotes(plain.Line(b.Namesake, 60)), argument)
 }
 
 // briefSections returns the rules first.
@@ -122,7 +122,7 @@ func briefSections(b recall.Brief) []*section {
 			w.Handle, w.Time.Format(time.DateOnly), inQuotes(plain.Line(w.Request, 100)), w.Due, w.NextNumber, waiting))
 	}
 	for _, p := range b.DeadEnds {
-		deadEnds.lines = append(deadEnds.lines, briefLine(p.Entry, 90)+" "+outcomeLabel(p.Outcome, p.OutcomeIn)+" "+inQuotes(entry.Summary(p.Why, 90)))
+		deadEnds.lines = append(deadEnds.lines, briefLine(p.Entry, 90)+" "+outcomeLabel(p.Outcome, p.OutcomeIn)+endingLabel(p.Standing)+" "+inQuotes(entry.Summary(p.Why, 90)))
 	}
 	if first, last := b.BlockedFirst, b.BlockedLast; last != nil {
 		blocked.lines = []string{fmt.Sprintf("%s (%s) %s: %s", record.Handle(first.WorkflowSeq), last.Time().Format(time.DateOnly),

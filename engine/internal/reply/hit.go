@@ -68,6 +68,7 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 	add(h.Decision, "decision")
 	add(h.LatestOutcome != "", outcomeLabel(h.LatestOutcome, h.LatestOutcomeIn))
 	add(len(h.SupersededBy) > 0, "superseded by "+few(h.SupersededBy))
+	add(h.Ending != "", h.Ending)
 	add(slices.ContainsFunc(h.Ends, func(end int64) bool { return !slices.Contains(h.SupersededBy, end) }), "replaced in the end by "+few(h.Ends))
 	add(h.Later != 0, fmt.Sprintf("a later decision may replace it: #%d", h.Later))
 	add(h.Weak, "weak match")

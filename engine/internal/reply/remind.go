@@ -41,7 +41,7 @@ func reminderLine(m recall.Reminder, limit int) string {
 		label = "rule"
 	case m.DeadEnd():
 		label, excerpt, limit = "dead end", entry.Gist, limit/2
-		report = " " + outcomeLabel(m.Outcome, m.OutcomeIn) + " " + inQuotes(entry.Gist(m.Why, limit))
+		report = " " + outcomeLabel(m.Outcome, m.OutcomeIn) + endingLabel(m.Standing) + " " + inQuotes(entry.Gist(m.Why, limit))
 	case m.Status == workflow.Blocked:
 		label = "blocked"
 	case m.Decision:

@@ -4,7 +4,6 @@ package reply
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -32,14 +31,8 @@ func needsKindLabel(e *record.Entry) bool {
 }
 
 // credit names, after a separator, the author of an entry that was copied from another journal.
-// Whoever sent the entry chose that name, so only what a name needs is kept of it.
 func credit(separator string, copied bool, author string) string {
-	name := plain.Line(strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || strings.ContainsRune(".-_@'", r) {
-			return r
-		}
-		return ' '
-	}, author), 30)
+	name := entry.AuthorName(author)
 	if !copied || name == "" {
 		return ""
 	}
@@ -65,7 +58,15 @@ func standingLabels(st entry.Standing) (labels string) {
 	if st.Outcome != "" {
 		labels += " [" + outcomeLabel(st.Outcome, st.OutcomeIn) + "]"
 	}
-	return labels
+	return labels + endingLabel(st)
+}
+
+// endingLabel returns "" unless someone else has ended the thought.
+func endingLabel(st entry.Standing) string {
+	if st.Ending == "" {
+		return ""
+	}
+	return " (" + st.Ending + ")"
 }
 
 func few(ids []int64) string {

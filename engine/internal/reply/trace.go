@@ -72,6 +72,7 @@ func writeEntry(w *strings.Builder, e *record.Entry, t *record.Trace) {
 	add(len(e.Replaces) > 0, "supersedes "+plain.Numbers(e.Replaces))
 	add(len(e.SupersededBy) > 0, "superseded by "+plain.Numbers(e.SupersededBy))
 	add(e.LatestOutcome != "", outcomeLabel(e.LatestOutcome, e.LatestOutcomeIn))
+	add(e.Ending != "", e.Ending)
 	add(len(e.AboutIDs) > 0, aboutLabel(e))
 	add(needsKindLabel(e), e.Kind)
 	add(len(e.Erases) > 0, "erased "+plain.Count(len(e.Erases), "entry"))

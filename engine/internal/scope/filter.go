@@ -64,7 +64,7 @@ func (s *Scope) SelectFrom(r *store.Reader, projects []store.ID, f Filter) (sele
 
 // Project returns the project with this name or path, which must exist.
 func (s *Scope) Project(r *store.Reader, value string) (store.Project, error) {
-	p, err := project.Find(r, s.Host.Locate(value))
+	p, err := project.Find(r, s.Host.LocateFor(s.Caller, value))
 	if err == nil && (p.ID.IsZero() || !s.Sees(p.ID)) {
 		err = problem.NotFound("there is no project %q: `thinklog projects` lists them", plain.Line(value, input.MaxName))
 	}

@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,6 +24,15 @@ func (h Host) Locate(value string) project.Place {
 	return project.Locate(value)
 }
 
+// LocateFor is Locate for a value that a caller gave. Over HTTP, a path means something only together with whose it is.
+func (h Host) LocateFor(c Caller, value string) project.Place {
+	at := h.Locate(value)
+	if h.Remote && at.Dir != "" {
+		at.Caller = cmp.Or(c.Author, "anyone")
+	}
+	return at
+}
+
 // Location is where a caller works.
 type Location struct {
 	project.Place
@@ -38,6 +48,10 @@ func (h Host) LocationOf(c Caller) Location {
 		if at.Around = h.Locate(h.Project); at.Around.Top == "" {
 			at.Around = h.Locate(h.Dir)
 		}
+	}
+	// An agent that gives its own folder's name means that folder, although an unrelated project may have had the name first.
+	if c.Project != "" && project.IsPath(h.Project) && at.Around.Top != "" && strings.EqualFold(at.Name, at.Around.Name) {
+		return Location{Place: at.Around}
 	}
 	return at
 }
@@ -65,7 +79,7 @@ func (h Host) placeOf(c Caller) Location {
 	if c.Project == "" {
 		return Location{Place: h.Locate(h.Project)}
 	}
-	named := h.Locate(c.Project)
+	named := h.LocateFor(c, c.Project)
 	if h.Confined {
 		if own := h.Locate(h.Project); own.Name != project.Unfiled {
 			return Location{Place: own, Overruled: !strings.EqualFold(own.Name, named.Name)}

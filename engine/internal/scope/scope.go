@@ -56,6 +56,10 @@ type Scope struct {
 	Now      time.Time
 	// Here is the caller's project. Its ID is zero if the journal does not know it, or the caller may not see it.
 	Here store.Project
+	// Found is all that the journal knows of Location, whatever the caller may see.
+	Found project.Found
+	// WorkingCopy is that of Here in which the caller works, or zero.
+	WorkingCopy store.ID
 
 	ctx context.Context // of the call; it ends git
 }
@@ -65,11 +69,12 @@ func New(ctx context.Context, r *store.Reader, h Host, c Caller, at Location, no
 	s := &Scope{Caller: c, Host: h, Location: at, Now: now, ctx: ctx}
 	var err error
 	if at.Name == project.Unfiled && len(c.Projects) == 1 {
-		s.Here, err = r.Project(c.Projects[0])
-		s.Location.Name = s.Here.Name
+		s.Found.Project, err = r.Project(c.Projects[0])
+		s.Location.Name = s.Found.Name
 	} else {
-		s.Here, err = project.Find(r, at.Place)
+		s.Found, err = project.Look(r, at.Place)
 	}
+	s.Here = s.Found.Project
 	if c.Projects != nil && !slices.Contains(c.Projects, s.Here.ID) {
 		s.Here = store.Project{}
 	}
@@ -82,9 +87,10 @@ func New(ctx context.Context, r *store.Reader, h Host, c Caller, at Location, no
 // adoptWorkingCopy gives a caller that only named its project the working copy that the host is in, unless that is another project's.
 func (s *Scope) adoptWorkingCopy(r *store.Reader) error {
 	at, around := &s.Location, s.Location.Around
-	p, err := project.Find(r, around)
+	p, err := project.Look(r, around)
 	if p.ID.IsZero() && (strings.EqualFold(at.Name, around.Name) || s.Caller.Project == "") || !p.ID.IsZero() && p.ID == s.Here.ID {
 		at.Dir, at.Top, at.GitDir, at.Branch, at.Commit = around.Dir, around.Top, around.GitDir, around.Branch, around.Commit
+		s.WorkingCopy = p.Copy.ID
 	}
 	return err
 }
@@ -94,10 +100,13 @@ func (s *Scope) Again(r *store.Reader) (*Scope, error) {
 	return New(s.ctx, r, s.Host, s.Caller, s.Location, time.Now())
 }
 
-// In returns the scope of the same caller once its project is p.
-func (s *Scope) In(p store.Project) *Scope {
+// In returns the scope of the same caller once its place is known as f.
+func (s *Scope) In(f project.Found) *Scope {
 	moved := *s
-	moved.Here = p
+	moved.Here, moved.Found = f.Project, f
+	if moved.Location.Root != "" {
+		moved.WorkingCopy = f.Copy.ID
+	}
 	return &moved
 }
 

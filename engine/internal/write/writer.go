@@ -31,11 +31,14 @@ func (w *Writer) EnsureProject() error {
 	if s.Caller.Projects != nil && s.Here.ID.IsZero() {
 		return w.outsideToken()
 	}
-	here, err := project.Register(w.Tx, s.Location.Place, s.Here)
+	here, err := project.Register(w.Tx, s.Location.Place, s.Found)
 	if err != nil {
 		return err
 	}
-	w.Scope = s.In(here)
+	w.Scope = s.In(here.Found)
+	if here.ApartFrom != "" && s.Visible() == nil {
+		w.Notes = append(w.Notes, project.ApartNote(here.Name, here.ApartFrom))
+	}
 	if here.Name == project.Unfiled && !strings.EqualFold(s.Caller.Project, project.Unfiled) {
 		w.Notes = append(w.Notes, "The project is not known: pass project (its name or absolute path) so that this can be recalled with it.")
 	}
@@ -96,7 +99,7 @@ func (w *Writer) Append(e *store.Entry) error {
 	e.Appended, e.Imported, e.Claimed = w.Appended, !w.Claimed.IsZero(), w.Claimed
 	e.Author, e.Client, e.Traceparent = s.Caller.Author, s.Caller.Client, s.Caller.Traceparent
 	if e.Project == s.Here.ID {
-		e.Branch, e.Commit = s.Location.Branch, s.Location.Commit
+		e.Branch, e.Commit, e.WorkingCopy = s.Location.Branch, s.Location.Commit, s.WorkingCopy
 	}
 	return w.Tx.Append(e)
 }

@@ -3,7 +3,6 @@ package postgres
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"net"
@@ -87,40 +86,6 @@ func script(c *conn.Conn, statements string) error {
 	return nil
 }
 
-//go:embed schema.sql
-var schema string
-
-// tables returns how many tables the schema has, and whether journal_format is among them.
-func tables(c *conn.Conn) (n int, journal bool, err error) {
-	err = c.Row("SELECT count(*), count(*) FILTER (WHERE tablename = 'journal_format') > 0 FROM pg_tables WHERE schemaname = 'thinklog'").Scan(&n, &journal)
-	return n, journal, err
-}
-
-// create makes the journal, unless another host has just done so.
-func create(c *conn.Conn) error {
-	defer c.Rollback()
-	if err := start(c, beginWriting, endIfIdle); err != nil {
-		return err
-	}
-	if err := c.ExecNow("SELECT pg_advisory_xact_lock(?)", lockKey("create")); err != nil {
-		return err
-	}
-	if n, journal, err := tables(c); err != nil || journal {
-		return err
-	} else if n > 0 {
-		return errForeign
-	}
-	// CREATE SCHEMA IF NOT EXISTS would need a right that the owner of an existing schema may lack.
-	exists, err := conn.Value[bool](c.Row("SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'thinklog')"))
-	if err == nil && !exists {
-		err = script(c, "CREATE SCHEMA thinklog")
-	}
-	if err != nil {
-		return err
-	}
-	return script(c, schema+"; COMMIT")
-}
-
 // mayRead is a query for checkFormat.
 const mayRead = "SELECT format, oldest_reader FROM journal_format"
 
@@ -135,6 +100,8 @@ func checkFormat(c *conn.Conn, query string) error {
 	switch {
 	case err != nil && conn.Optional(err) == nil:
 		return errForeign
+	case err == nil && format < sqlite.Format:
+		return errEarlier
 	case err == nil && oldest > sqlite.Format:
 		return fmt.Errorf("%w (format %d; this release knows %d)", sqlite.ErrNewer, format, sqlite.Format)
 	}

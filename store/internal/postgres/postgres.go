@@ -66,9 +66,9 @@ func (d *Database) Close() error {
 }
 
 // transact calls use in a transaction that begin has started, and rolls back whatever use does not commit.
-// It passes over connections that died while they were idle, and creates the journal if there is none.
+// It passes over connections that died while they were idle, and creates or migrates the journal if need be.
 func (d *Database) transact(ctx context.Context, begin, use func(*conn.Conn) error) (err error) {
-	for created := false; ; {
+	for prepared := false; ; {
 		c := d.idle.Take()
 		fresh := c == nil
 		if fresh {
@@ -81,8 +81,9 @@ func (d *Database) transact(ctx context.Context, begin, use func(*conn.Conn) err
 			defer d.release(c)
 			return use(c)
 		}
-		if c.Rollback(); code(err) == noTable && !created {
-			created, err = true, create(c)
+		c.Rollback()
+		if (code(err) == noTable || errors.Is(err, errEarlier)) && !prepared {
+			prepared, err = true, prepare(c)
 		} else if code(err) == readOnly { // the server is a standby now, and a new connection will look for the primary
 			c.Close()
 		}

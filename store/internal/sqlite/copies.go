@@ -12,15 +12,14 @@ import (
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
-// keptCopy follows the journal's name in every copy of it that is kept in the home.
-const keptCopy = ".before-"
-
 func copyDB(ctx context.Context, fromURI, to string) error {
-	return writeWhole(to, func(draft string) error {
-		return withConn(ctx, fromURI, func(c *conn.Conn) error {
-			_, err := driverOf(c).conn.ExecContext(ctx, "VACUUM INTO ?", draft) // this takes long, so ctx must be able to end it
-			return err
-		})
+	return writeWhole(to, func(draft string) error { return vacuumInto(ctx, fromURI, draft) })
+}
+
+func vacuumInto(ctx context.Context, fromURI, to string) error {
+	return withConn(ctx, fromURI, func(c *conn.Conn) error {
+		_, err := driverOf(c).conn.ExecContext(ctx, "VACUUM INTO ?", to) // this takes long, so ctx must be able to end it
+		return err
 	})
 }
 
@@ -30,21 +29,26 @@ func Build(ctx context.Context, path string, derive Derive, fill func(*conn.Conn
 		if err := migrate(ctx, uri(draft, readWrite), derive); err != nil {
 			return err
 		}
-		return withConn(ctx, uri(draft, readWrite), func(c *conn.Conn) error {
-			if err := c.Exec("BEGIN"); err != nil {
-				return err
-			}
-			if err := fill(c); err != nil {
-				return err
-			}
-			return c.Exec("COMMIT")
-		})
+		return inTransaction(ctx, draft, fill)
+	})
+}
+
+// inTransaction changes a file that no other process uses.
+func inTransaction(ctx context.Context, path string, change func(*conn.Conn) error) error {
+	return withConn(ctx, uri(path, readWrite), func(c *conn.Conn) error {
+		if err := c.Exec("BEGIN"); err != nil {
+			return err
+		}
+		if err := change(c); err != nil {
+			return err
+		}
+		return c.Exec("COMMIT")
 	})
 }
 
 // writeWhole has write fill an empty file, which then appears whole or not at all.
 func writeWhole(to string, write func(draft string) error) error {
-	draft, err := os.CreateTemp(filepath.Dir(to), filepath.Base(to)+".*.part")
+	draft, err := os.CreateTemp(filepath.Dir(to), filepath.Base(to)+".*"+draftSuffix)
 	if err != nil {
 		return err
 	}
@@ -61,14 +65,6 @@ func writeWhole(to string, write func(draft string) error) error {
 		return err
 	}
 	return renameDurably(target, to)
-}
-
-// KeptCopies returns the copies of the journal that migrations and restores have left in its home.
-func KeptCopies(journal string) ([]string, error) { return filesStarting(journal + keptCopy) }
-
-// RemoveKeptCopies waits for a migration or restore that is making one, and deletes them all.
-func RemoveKeptCopies(ctx context.Context, journal string) error {
-	return withHomeLock(ctx, journal, func() error { return removeFiles(journal + keptCopy) })
 }
 
 func filesStarting(prefix string) (paths []string, err error) {

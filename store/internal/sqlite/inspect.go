@@ -16,7 +16,7 @@ import (
 const (
 	applicationID = 0x54484c47
 	// Format is the number of the last file in package migrations.
-	Format = 2
+	Format = 3
 	// checkedOnOpen is the size up to which checking every page is cheap enough for every start.
 	checkedOnOpen = 1 << 20
 )

@@ -37,7 +37,7 @@ func prepare(ctx context.Context, path string, derive Derive) error {
 	if state.format >= Format {
 		return nil
 	}
-	kept := fmt.Sprint(path, keptCopy, "migration-", state.format)
+	kept := fmt.Sprint(path, keptByMigration, state.format)
 	if err := removeFiles(kept); err != nil { // an attempt that was killed leaves some
 		return err
 	}

@@ -17,8 +17,8 @@ import (
 const restoreDraft = keptCopy + "restoring"
 
 // Restore replaces the journal at path with the content of backup, once verify has accepted that.
-// It leaves the last step to the database's Replace, and returns what that does.
-func Restore(ctx context.Context, path, backup string, derive Derive, verify func(*conn.Conn) error,
+// amend changes that content first, and is told the backup's format. Restore leaves the last step to the database's Replace, and returns what that does.
+func Restore(ctx context.Context, path, backup string, derive Derive, verify func(*conn.Conn) error, amend func(*conn.Conn, int) error,
 	replace func(ctx context.Context, draft, keepAs string) (string, error),
 ) (kept string, err error) {
 	err = withHomeLock(ctx, path, func() error {
@@ -27,10 +27,14 @@ func Restore(ctx context.Context, path, backup string, derive Derive, verify fun
 			return err
 		}
 		defer removeFiles(draft) //nolint:errcheck // the next restore or erasure tries again
-		if err := prepareDraft(ctx, backup, draft, derive, verify); errors.Is(err, ErrUnusable) {
+		format, err := prepareDraft(ctx, backup, draft, derive, verify)
+		if errors.Is(err, ErrUnusable) {
 			return Explained{fmt.Errorf("%s cannot be restored, and the journal is unchanged: %w; choose a file that `thinklog backup` of this or an earlier release wrote", backup, err)}
 		} else if err != nil {
 			return fmt.Errorf("check %s: %w", backup, err)
+		}
+		if err := inTransaction(ctx, draft, func(c *conn.Conn) error { return amend(c, format) }); err != nil {
+			return err
 		}
 		kept, err = replace(ctx, draft, path+keptCopy+time.Now().UTC().Format("restore-20060102-150405.000"))
 		return err
@@ -38,27 +42,36 @@ func Restore(ctx context.Context, path, backup string, derive Derive, verify fun
 	return kept, err
 }
 
-// prepareDraft makes a migrated and verified copy of backup, and leaves that file as it is.
-func prepareDraft(ctx context.Context, backup, draft string, derive Derive, verify func(*conn.Conn) error) error {
-	state, err := inspect(ctx, backup, withoutWriting(backup))
-	switch {
-	case err != nil:
-		return err
-	case state.format == 0:
-		return errForeign
-	case state.format > Format:
-		return ErrNewer
+// prepareDraft makes a migrated and verified copy of backup, and leaves that file as it is. It returns the backup's format.
+func prepareDraft(ctx context.Context, backup, draft string, derive Derive, verify func(*conn.Conn) error) (int, error) {
+	format, err := formatOfCopy(ctx, backup)
+	if err != nil {
+		return 0, err
 	}
 	if err := copyDB(ctx, uri(backup, withoutWriting(backup)), draft); err != nil {
-		return classify(err)
+		return 0, classify(err)
 	}
 	if err := migrate(ctx, uri(draft, readWrite), derive); err != nil {
-		return classify(err)
+		return 0, classify(err)
 	}
 	if err := withConn(ctx, uri(draft, readOnly), verify); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w: %w", ErrDamaged, err)
+		return 0, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	return ctx.Err()
+	return format, ctx.Err()
+}
+
+// formatOfCopy fails for a file that is no journal, or that this release cannot copy whole.
+func formatOfCopy(ctx context.Context, path string) (int, error) {
+	state, err := inspect(ctx, path, withoutWriting(path))
+	switch {
+	case err != nil:
+		return 0, err
+	case state.format == 0:
+		return 0, errForeign
+	case state.format > Format:
+		return 0, ErrNewer
+	}
+	return state.format, nil
 }
 
 func replace(ctx context.Context, path, draft, kept string) (string, error) {
@@ -118,7 +131,7 @@ func replaceFiles(ctx context.Context, path, draft, kept string) error {
 	if err := enableWAL(ctx, draft); err != nil {
 		return err
 	}
-	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
+	for _, suffix := range append([]string{""}, sideFiles...) {
 		if err := os.Rename(path+suffix, kept+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

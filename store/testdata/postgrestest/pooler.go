@@ -28,7 +28,7 @@ func Pooled(t testing.TB, database string, settings ...string) string {
 	}
 	program := os.Getenv(PoolerVariable)
 	if program == "" {
-		t.Skipf("needs PgBouncer 1.21 or later: set %s to its program", PoolerVariable)
+		t.Skipf("needs PgBouncer: set %s to its program", PoolerVariable)
 	}
 	u, err := url.Parse(database)
 	must(err)
@@ -58,6 +58,9 @@ func Pooled(t testing.TB, database string, settings ...string) string {
 		must(err)
 		if bytes.Contains(logged, []byte("process up")) {
 			return u.String()
+		}
+		if bytes.Contains(logged, []byte("unknown parameter: pgbouncer/max_prepared_statements")) {
+			t.Skip("max_prepared_statements needs PgBouncer 1.21 or later")
 		}
 		if bytes.Contains(logged, []byte("FATAL")) {
 			t.Fatalf("PgBouncer did not start: %s", logged)

@@ -1,0 +1,186 @@
+package project
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/store"
+)
+
+// change is what it means that a working copy has another remote than before.
+type change int
+
+const (
+	stays  change = iota // nothing in its project came from elsewhere, or the project has that remote too
+	moves                // the repository itself has moved, and other clones will follow
+	leaves               // it has become another codebase, as a clone of a starter does
+)
+
+func (p Place) hasChangedFrom(w store.WorkingCopy) bool {
+	return p.Top != "" && p.Remote != w.Remote && !p.hasRemote(w.Remote)
+}
+
+// judgeChange says what it means that the working copy w is now as p describes it.
+func judgeChange(r *store.Reader, w store.WorkingCopy, p Place) (change, error) {
+	k, others, err := describe(r, w.Project)
+	if err != nil {
+		return leaves, err
+	}
+	others = slices.DeleteFunc(others, func(other store.WorkingCopy) bool { return other.ID == w.ID })
+	before := cmp.Or(w.Remote, cmp.Or(k.networkRemotes()...))
+	switch {
+	case before == "", w.Detached, slices.ContainsFunc(k.values(remoteKey, mirrorKey, joinedKey), p.hasRemote):
+		return stays, nil
+	case slices.ContainsFunc(others, func(other store.WorkingCopy) bool { return other.Path == p.Remote }):
+		return stays, nil
+	case NamedAlike(before, p.Remote) && !slices.ContainsFunc(others, func(other store.WorkingCopy) bool { return hasThirdRemote(other, before, p) }):
+		return moves, nil
+	case len(others) > 0:
+		return leaves, nil
+	case p.Remote != "" && strings.EqualFold(p.Name, repositoryName(before)): // a starter is cloned under another name than its own
+		return moves, nil
+	}
+	some, copied, err := r.NotWrittenIn(w)
+	if err != nil || copied {
+		return leaves, err
+	}
+	// What format 2 wrote names no working copy. It is this one's, unless the project has had others.
+	gone, err := r.ProjectsWithKey(leftKey + w.Project.String())
+	if some && len(gone) > 0 {
+		return leaves, err
+	}
+	return stays, err
+}
+
+// hasThirdRemote reports whether a working copy has neither the remote that p had before, nor the one that p has now.
+func hasThirdRemote(w store.WorkingCopy, before string, p Place) bool {
+	remote := w.Remote
+	if now, ok := onDisk(w); ok {
+		remote = now.Remote
+	}
+	return remote != "" && !IsPath(remote) && commonForm(remote) != commonForm(before) && !p.hasRemote(remote)
+}
+
+// recordChange records the new remote of the working copy at p. If that makes it leave its project, it returns that project's name.
+func recordChange(tx *store.Tx, p Place) (left string, err error) {
+	w, err := knownCopy(tx.Reader, p)
+	if err != nil {
+		return "", err
+	}
+	change, err := judgeChange(tx.Reader, w, p)
+	if err != nil {
+		return "", err
+	}
+	before := w.Remote
+	if change == leaves {
+		left, err = leave(tx, &w, p)
+	}
+	if change == moves && before != "" {
+		err = tx.AddProjectKeys(w.Project, movedKey+before)
+	}
+	if err != nil {
+		return "", err
+	}
+	w.Path, w.Remote = p.Root, p.Remote
+	if err := tx.SaveWorkingCopy(w); err != nil {
+		return "", err
+	}
+	if err := dropRemote(tx, w.Project, before); err != nil {
+		return "", err
+	}
+	if err := saveCopy(tx, w, p); err != nil {
+		return "", err
+	}
+	if joined, err := joinClones(tx, w); err != nil || joined {
+		return "", err
+	}
+	return left, nil
+}
+
+// leave moves w to a new project, and returns the name of the old one. If that was named after w, the name goes along.
+func leave(tx *store.Tx, w *store.WorkingCopy, p Place) (string, error) {
+	old, err := tx.Project(w.Project)
+	if err != nil {
+		return "", err
+	}
+	if strings.EqualFold(old.Name, p.Name) {
+		old.Name, err = nameWithout(tx.Reader, *w, old.Name)
+		if err == nil {
+			err = tx.RenameProject(old)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	own, err := add(tx, store.NewID(), p.Names())
+	if err != nil {
+		return "", err
+	}
+	if err := tx.MoveWorkingCopy(*w, own.ID); err != nil {
+		return "", err
+	}
+	w.Project = own.ID
+	return old.Name, tx.AddProjectKeys(own.ID, leftKey+old.ID.String())
+}
+
+// nameWithout returns a free name for what remains of a project once w has left: that of another of its folders, or of its remote.
+func nameWithout(r *store.Reader, w store.WorkingCopy, present string) (string, error) {
+	_, copies, err := describe(r, w.Project)
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	for _, other := range copies {
+		if other.ID != w.ID {
+			names = append(names, Place{Name: filepath.Base(other.Path), Root: other.Path}.Names()...)
+		}
+	}
+	if w.Remote != "" {
+		names = append(names, repositoryName(w.Remote))
+	}
+	return freeName(r, append(names, present))
+}
+
+// dropRemote sees that a remote no longer leads to a project, unless one of its working copies has it.
+func dropRemote(tx *store.Tx, id store.ID, remote string) error {
+	k, copies, err := describe(tx.Reader, id)
+	had := func(other string) bool { return other != "" && commonForm(other) == commonForm(remote) }
+	if err != nil || slices.ContainsFunc(copies, func(w store.WorkingCopy) bool { return had(w.Remote) }) {
+		return err
+	}
+	for _, key := range k {
+		// Nothing says which remote a mirror is of. A working copy that still has one brings it back.
+		if other, ok := strings.CutPrefix(key, remoteKey); ok && had(other) || strings.HasPrefix(key, mirrorKey) {
+			if err := tx.RemoveProjectKey(id, key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// joinClones merges w's project into another that has w's remote, if all its working copies have that remote and no token would reach further.
+func joinClones(tx *store.Tx, w store.WorkingCopy) (joined bool, err error) {
+	if w.Remote == "" || w.Detached {
+		return false, nil
+	}
+	other, err := withRemote(tx.Reader, w.Project, w.Remote)
+	if err != nil || other.ID.IsZero() {
+		return false, err
+	}
+	copies, err := tx.WorkingCopiesOf(w.Project)
+	if err != nil || slices.ContainsFunc(copies, func(c store.WorkingCopy) bool { return c.Remote != w.Remote }) {
+		return false, err
+	}
+	if widened, err := tokensOfOne(tx.Reader, w.Project, other.ID); err != nil || len(widened) > 0 {
+		return false, err
+	}
+	own, err := tx.Project(w.Project)
+	if err != nil {
+		return false, err
+	}
+	_, err = Merge(tx, own, other)
+	return true, err
+}

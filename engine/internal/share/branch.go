@@ -1,0 +1,92 @@
+package share
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/code"
+	"github.com/thinklog/thinklog/engine/internal/document"
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/engine/internal/redact"
+	"github.com/thinklog/thinklog/store"
+)
+
+// OfOtherBranches returns those of the entries that do not belong to what the target's project has checked out.
+// A workflow goes by its last step, and an imported document by what its file says now. It may run git.
+func (r Rule) OfOtherBranches(ctx context.Context, j *store.Reader, seqs []int64) (others []int64, err error) {
+	if r.Holder.Root == "" || len(seqs) == 0 {
+		return nil, nil
+	}
+	own, err := project.Find(j, r.Holder)
+	if err != nil {
+		return nil, err
+	}
+	heads, err := j.Heads(store.Filter{Seqs: seqs, Projects: []store.ID{own.ID}, WithText: true})
+	if err != nil {
+		return nil, err
+	}
+	files := workingFiles{r.Holder.Folder(), map[string]string{}}
+	for i, h := range heads {
+		if h.Branch+h.Commit == "" {
+			e, err := j.Entry(h.Seq)
+			if err != nil {
+				return nil, err
+			}
+			if e.Document() != "" && !files.have(&e) {
+				others = append(others, h.Seq)
+			}
+		}
+		heads[i], err = headOfWorkflow(j, h)
+		if err != nil {
+			return nil, err
+		}
+	}
+	unmerged, err := code.NewWorkspace(ctx, j, []store.ID{own.ID}, r.Holder, "", time.Now()).Unmerged(heads)
+	return append(others, unmerged...), err
+}
+
+// headOfWorkflow gives a step what was checked out at its workflow's last step.
+func headOfWorkflow(j *store.Reader, h store.Head) (store.Head, error) {
+	if h.Workflow.IsZero() {
+		return h, nil
+	}
+	last, err := j.Heads(store.Filter{Workflow: h.Workflow, WithText: true, Newest: true, Limit: 1})
+	if len(last) > 0 {
+		h.Time, h.Branch, h.Commit = last[0].Time, last[0].Branch, last[0].Commit
+	}
+	return h, err
+}
+
+// workingFiles reads each document of a project's folder once.
+type workingFiles struct {
+	top   string
+	texts map[string]string
+}
+
+// have reports whether the folder's file agrees with an entry that was imported from it.
+func (f workingFiles) have(e *store.Entry) bool {
+	name := e.Document()
+	if !filepath.IsLocal(name) {
+		return false
+	}
+	path := filepath.Join(f.top, name)
+	text, known := f.texts[name]
+	if !known {
+		text, _ = document.Read(path) // a file that cannot be read says nothing
+		f.texts[name] = text
+	}
+	if e.Outcome != "" { // it gives a record's status
+		return text != ""
+	}
+	parts := document.Parts(path, text, entry.HasTag(e, document.RecordTag))
+	if entry.HasTag(e, document.RemovedTag) {
+		return !slices.ContainsFunc(parts, func(part string) bool { return document.Heading(part) == document.Heading(e.Thought) })
+	}
+	return slices.ContainsFunc(parts, func(part string) bool {
+		redacted, _ := redact.Text(part)
+		return e.Thought == part || e.Thought == redacted
+	})
+}

@@ -1,0 +1,68 @@
+package share
+
+import (
+	"slices"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Chooser finds the entries of a rule's Depth, within one snapshot.
+type Chooser struct {
+	rule   Rule
+	s      *entry.Snapshot
+	part   *entry.Part
+	chosen func(seq int64) bool
+}
+
+// Chooser needs to know what was chosen before, and what the target has. An erased entry no longer
+// says whether it lasted, but if it is one of those, what replaces it must still follow it.
+func (r Rule) Chooser(j *store.Reader, chosen, held func(seq int64) bool) *Chooser {
+	s := entry.Whole(j)
+	starts := func(e *store.Entry) (bool, error) {
+		switch {
+		case e.Decision, e.Erased && (chosen(e.Seq) || held(e.Seq)):
+			return true, nil
+		case r.Depth == Decisions:
+			return false, nil
+		case !e.Workflow.IsZero():
+			return true, nil
+		}
+		return s.Lasts(e)
+	}
+	return &Chooser{r, s, entry.NewPart(s, starts), chosen}
+}
+
+// Choose returns those of the entries that go, and the earlier ones that go because of them, such as the steps that led to a decision.
+func (c *Chooser) Choose(seqs []int64) (found []int64, err error) {
+	seen := map[int64]bool{}
+	for queue := slices.Clone(seqs); len(queue) > 0; queue = queue[1:] {
+		seq := queue[0]
+		if seen[seq] || c.chosen(seq) {
+			continue
+		}
+		seen[seq] = true
+		goes, err := c.goes(seq)
+		if err != nil {
+			return nil, err
+		}
+		if !goes {
+			continue
+		}
+		found = append(found, seq)
+		around, err := c.part.Around(seq)
+		if err != nil {
+			return nil, err
+		}
+		queue = append(queue, around...)
+	}
+	return found, nil
+}
+
+func (c *Chooser) goes(seq int64) (bool, error) {
+	e, err := c.s.Entry(seq)
+	if err != nil || !c.rule.takes(entry.KindOf(e.Kind)) {
+		return false, err
+	}
+	return c.part.Has(seq)
+}

@@ -1,0 +1,49 @@
+package share
+
+import (
+	"path/filepath"
+
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/store"
+)
+
+// usualFolder is what the manual calls a sync's folder in a project. Whatever holds one is a project, even before it has an entry.
+const usualFolder = ".thinklog"
+
+// HolderOf returns the project whose folder has an absolute path in it: a repository, or a folder that the journal knows as a project.
+// The result has no Root if there is none. The path need not exist.
+func HolderOf(j *store.Reader, path string) (project.Place, error) {
+	// A project can hold a link to anywhere, and that must not select more than a folder would.
+	linked := project.WithoutLinks(path)
+	paths := []string{project.Resolve(linked), linked}
+	for _, inside := range []string{paths[0], filepath.Dir(linked)} {
+		if at := project.Locate(inside); at.Top != "" {
+			return at, nil
+		}
+	}
+	if paths[0] == linked {
+		paths = paths[:1]
+	}
+	for _, inside := range paths {
+		if at, err := knownFolderAbove(j, inside); err != nil || at.Root != "" {
+			return at, err
+		}
+	}
+	if filepath.Base(linked) == usualFolder {
+		return project.Locate(filepath.Dir(linked)), nil
+	}
+	return project.Place{}, nil
+}
+
+func knownFolderAbove(j *store.Reader, path string) (project.Place, error) {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		copies, err := j.WorkingCopiesAt(dir)
+		if err != nil {
+			return project.Place{}, err
+		}
+		if len(copies) > 0 {
+			return project.Locate(dir), nil
+		}
+	}
+	return project.Place{}, nil
+}

@@ -1,0 +1,60 @@
+-- +goose Up
+
+PRAGMA user_version = 3;
+
+-- A sync of format 2 would pass on erasures that are meant for this machine only, so that release may not even read.
+INSERT INTO formats VALUES (3, 3, 3);
+
+-- The tables below are outside the log.
+
+-- The folders in which a project is worked on. An entry's envelope names the working copy that it was written in,
+-- and project_merges leads from that to the project. So a working copy can leave a project and take its entries along.
+CREATE TABLE working_copies (
+    id       BLOB PRIMARY KEY,
+    project  BLOB NOT NULL,
+    path     TEXT NOT NULL,
+    mark     TEXT NOT NULL, -- tells the folder from another at the same path; empty if nothing does
+    start    TEXT NOT NULL, -- a hash of the first thing that happened in its repository, or empty
+    remote   TEXT NOT NULL, -- as it was last seen; empty if there was none, or if that is not known
+    detached INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX working_copies_by_project ON working_copies (project);
+CREATE INDEX working_copies_by_path ON working_copies (path);
+CREATE INDEX working_copies_by_mark ON working_copies (mark);
+CREATE INDEX working_copies_by_start ON working_copies (start);
+
+CREATE INDEX project_keys_by_project ON project_keys (project);
+
+-- Format 2 kept folders and their marks among the keys.
+INSERT INTO working_copies
+SELECT randomblob(16), k.project, k.path, coalesce(substr(m.key, 6), ''),
+    coalesce((SELECT min(substr(key, 6)) FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'mark:log-%'), ''),
+    coalesce((SELECT min(substr(key, 8)) FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'remote:%'), ''),
+    EXISTS (SELECT 1 FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'detached:%')
+FROM project_keys k LEFT JOIN project_keys m ON m.project = k.project AND m.path = k.path AND m.key LIKE 'mark:made-%'
+WHERE k.key LIKE 'path:%';
+INSERT INTO project_merges SELECT id, project, 0, 0 FROM working_copies;
+DELETE FROM project_keys WHERE key LIKE 'path:%' OR key LIKE 'mark:%' OR key LIKE 'detached:%';
+
+-- A remote that a folder had given up no longer leads to its project.
+UPDATE project_keys SET key = 'moved:' || substr(key, 8) WHERE key LIKE 'remote:%' AND path = ''
+    AND EXISTS (SELECT 1 FROM project_keys k WHERE k.project = project_keys.project AND k.key LIKE 'remote:%' AND k.path != '')
+    AND NOT EXISTS (SELECT 1 FROM project_keys k WHERE k.project = project_keys.project AND k.key = 'joined:' || substr(project_keys.key, 8));
+ALTER TABLE project_keys DROP COLUMN path;
+
+-- The uids of entries from other journals that were erased in this one only. No sync passes their erasure on.
+CREATE TABLE erased_here (uid BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+-- A short checksum of each erased thought that came from a file, by which an import knows that text in an edited file.
+CREATE TABLE erased_texts (
+    checksum INTEGER NOT NULL,
+    uid      BLOB NOT NULL,
+    project  BLOB, -- NULL if this journal imported the text itself
+    PRIMARY KEY (checksum, uid)
+) STRICT, WITHOUT ROWID;
+
+-- The uids of entries that this journal wrote, and that a restore took out. They are its own again if a sync brings them back.
+CREATE TABLE written_here (uid BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+-- The hashes of revoked tokens, so that no restore brings one back.
+CREATE TABLE revoked_tokens (hash BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
