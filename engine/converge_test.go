@@ -125,7 +125,7 @@ func (tm *team) step(f *fixture) {
 
 func (tm *team) erase(f *fixture) {
 	if e, ok := tm.pick(f); ok && !e.Erased {
-		_, err := f.Erase(tm.Context(), in("work"), Erasure{ID: "@" + e.UID})
+		_, err := f.EraseSelected(tm.Context(), in("work"), EraseQuery{IDs: []string{"@" + e.UID}, Everywhere: true})
 		check(tm, err)
 		tm.erased = append(tm.erased, e.Thought[strings.Index(e.Thought, "zq"):strings.Index(e.Thought, " is")])
 	}

@@ -135,11 +135,12 @@ func TestRelatedLines(t *testing.T) {
 	for i := range 3 {
 		f.think(in("notes"), fmt.Sprint(topic, " ", i))
 	}
-	f.think(Caller{Project: "web"}, "## Decision\nQueue them, as "+topic)
+	f.think(in("queue"), "## Decision\nQueue them, as "+topic)
 	f.think(in("own"), topic+" here")
 	f.think(in("other"), "## Decision\nStore amounts as integer cents")
+	f.think(Caller{Project: "web"}, "## Decision\nDrop them, as "+topic)
 	r := f.think(in("own"), "Why do "+topic+"?")
-	if len(r.Related) != 3 || !strings.HasPrefix(r.Related[0], "#4 (web, ") || strings.Contains(r.Text(), "#5") {
+	if len(r.Related) != 3 || !strings.HasPrefix(r.Related[0], "#4 (app, ") || strings.Contains(r.Text(), "#7") || strings.Contains(r.Text(), "#5") {
 		t.Errorf("got:\n%s", r.Text())
 	}
 	if r := f.think(in("own"), "The store page needs an integer field for the page size"); r.Related != nil {
@@ -308,11 +309,11 @@ func TestReadingOnInASessionStartsWhereTheLastPageEnded(t *testing.T) {
 	}
 }
 
-func TestRelatedRecordsStayWithinATokensProjects(t *testing.T) {
+func TestRelatedRecordsStayWithinTheirProject(t *testing.T) {
 	f := newFixture(t)
 	f.think(Caller{Project: "web"}, "## Decision\nRender invoice PDFs in a subprocess, because the library leaks")
 	limited := f.withToken(Token{Name: "ci", Projects: []string{"app"}})
-	for c, want := range map[*Caller]int{&limited: 0, {Author: "laptop"}: 1} {
+	for c, want := range map[*Caller]int{&limited: 0, {Author: "laptop"}: 0, {Author: "desktop", Project: "web"}: 1} {
 		f.step(*c, Step{Thought: "Read the code", Stage: "context_analysis", Number: 1, Request: "Render an invoice as a PDF"})
 		if g := f.step(*c, Step{Thought: "One file each", Stage: "outcome_definition", Number: 2}); len(g.Related) != want {
 			t.Errorf("%s got %v", c.Author, g.Related)

@@ -127,7 +127,8 @@ func TestDecisionsOnly(t *testing.T) {
 	}
 	_, text := filesIn(t, q.Target)
 	lacks(t, text, "private", a.entry("2").UID+`","kind`, `"id"`)
-	a.wantSync(Sync{Target: q.Target}, 0, 3, 0)
+	a.wantSync(Sync{Target: q.Target}, 0, 0, 0)
+	a.wantSync(Sync{Target: q.Target, Everything: true}, 0, 3, 0)
 }
 
 func TestErasureOfOwnTextWaits(t *testing.T) {
@@ -137,7 +138,7 @@ func TestErasureOfOwnTextWaits(t *testing.T) {
 	a.wantSync(q, 0, 2, 0)
 	_, stale := filesIn(t, q.Target)
 	b.wantSync(q, 2, 0, 0)
-	b.eraseSelected(EraseQuery{IDs: []string{"1", "2"}})
+	b.eraseSelected(EraseQuery{IDs: []string{"1", "2"}, Everywhere: true})
 	contains(t, b.wantSync(q, 0, 2, 0), "erased text is still in 1 file that other journals wrote")
 	if s := a.sync(Sync{Target: q.Target, DryRun: true}); s.Waiting != 2 {
 		t.Errorf("a dry run says %+v", s)
@@ -414,7 +415,7 @@ func TestAServerPassesOnAnErasureThatItHasNotAccepted(t *testing.T) {
 	server.notes("the code is swordfish")
 	a.sync(q)
 	b.sync(q)
-	a.eraseSelected(EraseQuery{IDs: []string{"1"}})
+	a.eraseSelected(EraseQuery{IDs: []string{"1"}, Everywhere: true})
 	a.wantSync(q, 0, 1, 0)
 	b.wantSync(q, 0, 0, 1)
 	server.recall(Query{Text: "swordfish"}, 1)

@@ -16,6 +16,7 @@ type Filter struct {
 	Since, Until  time.Time // Until is excluded
 	Digest        int64     // of the thought
 	Kinds         []Kind
+	NotKinds      []Kind
 	HasLink       LinkType // only entries that have a link of this type
 	Decisions     bool     // only decisions
 	NoSteps       bool     // nothing that belongs to a workflow
@@ -101,5 +102,8 @@ func (f *Filter) clause() *clause {
 	c.add(f.WithText, "e.kind != 'erasure' AND NOT e.erased")
 	c.add(f.Recallable, "e.kind IN ('thought', 'step', 'summary') AND NOT e.erased")
 	addIn(&c, "+e.kind", f.Kinds)
+	for _, kind := range f.NotKinds {
+		c.add(true, "e.kind != ?", kind)
+	}
 	return &c
 }

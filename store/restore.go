@@ -27,6 +27,9 @@ type Restored struct {
 // What the journal has revoked stays revoked. So does what it has erased, unless withErased is set.
 func (j *Journal) Restore(ctx context.Context, backup string, withErased bool) (done Restored, err error) {
 	err = j.WithEraseLock(ctx, func() error {
+		if err := sqlite.CheckBackup(ctx, backup); err != nil { // before the journal is opened, which may migrate it
+			return err
+		}
 		was, err := j.readReplaced(ctx)
 		if err != nil && !errors.Is(err, ErrUnusable) && !withErased {
 			return fmt.Errorf("nothing was restored, because what the journal has erased cannot be read (--with-erased restores all the same): %w", err)

@@ -155,7 +155,7 @@ func TestImportNotesBySection(t *testing.T) {
 	contains(t, h.run("import", "--from", "markdown", "--no-redact", "--dry-run"), "Would import 1 entry") // the one with the password
 	check(t, os.Remove(filepath.Join(h.Work, "AGENTS.md")))
 	h.file("shop/CLAUDE.md", strings.Replace(rules, "Use tables", "Use fixtures", 1))
-	contains(t, h.stderr("import", "--from", "markdown"), "has the size of a text that was erased")
+	contains(t, h.stderr("import", "--from", "markdown"), "seems to be a text that was erased")
 	contains(t, h.run("import", "--from", "markdown"), "Imported 0 entries")
 	contains(t, h.run("brief"), "Use fixtures")
 	lacks(t, h.run("brief"), "Use tables", "npm")

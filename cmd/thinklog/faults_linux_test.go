@@ -213,7 +213,8 @@ func TestReadingWorksInAReadOnlyHome(t *testing.T) {
 			defer h.setModes(0o700, 0o600)
 			for _, command := range [][]string{{"recall", "Redis invoices log"}, {"verify"}, {"export", "--format", "jsonl"}, {"show", "w3"}, {"checkpoint"}} {
 				out, err := h.asOwner(command...).CombinedOutput()
-				if diff := cmp.Diff(writable.run(command...), string(out)); err != nil || diff != "" {
+				want, _ := writable.Command(command...).CombinedOutput()
+				if diff := cmp.Diff(string(want), string(out)); err != nil || diff != "" {
 					t.Errorf("%v: %v\n%s", command, err, diff)
 				}
 			}

@@ -219,9 +219,9 @@ func TestRunningServerNoticesWhatWouldLoseAWrite(t *testing.T) {
 	h := newFileHome(t)
 	c := h.serve()
 	c.think("first")
-	h.sql("PRAGMA user_version = 3")
+	h.sql("PRAGMA user_version = 4")
 	contains(t, c.refused("think", args{"thought": "second"}), "upgrade thinklog")
-	h.sql("PRAGMA user_version = 2")
+	h.sql("PRAGMA user_version = 3")
 	c.think("third")
 	if os.Rename(h.journal(), h.journal()+".aside") != nil {
 		t.Skip("this system does not move an open file")

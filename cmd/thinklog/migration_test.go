@@ -110,16 +110,16 @@ func TestLaterFormatSaysWhoMayUseIt(t *testing.T) {
 	h := newFileHome(t)
 	c, s := h.serve(), h.serveHTTP("--no-auth")
 	c.think("first")
-	h.sql("PRAGMA user_version = 3")
+	h.sql("PRAGMA user_version = 4")
 	send(t, s, 503, "GET", "/healthz", "", nil)
 	contains(t, c.refused("recall", args{"query": "first"}), "upgrade thinklog")
 
-	h.sql("INSERT INTO formats VALUES (3, 2, 3)")
+	h.sql("INSERT INTO formats VALUES (4, 3, 4)")
 	send(t, s, 200, "GET", "/healthz", "", nil)
 	hits(t, h.run("recall", "first"), 1)
 	contains(t, c.refused("think", args{"thought": "second"}), "upgrade thinklog")
 
-	h.sql("UPDATE formats SET oldest_writer = 2")
+	h.sql("UPDATE formats SET oldest_writer = 3")
 	c.think("second")
 	h.run("think", "third")
 }

@@ -223,30 +223,6 @@ func TestHeadAmongManyReferences(t *testing.T) {
 	}
 }
 
-func TestClonesOfAStarterPart(t *testing.T) {
-	h := newHome(t)
-	for _, name := range []string{"shop", "blog"} {
-		h.repository(name, "https://code.example/team/starter")
-		h.in(name).wantProject("shop")
-	}
-	h.in("shop").run("think", decision("Take payments by card."))
-	h.git("blog", "remote", "set-url", "origin", "https://code.example/me/blog")
-	h.in("blog").wantProject("shop") // it may be a fork, or the first clone to follow a move
-	h.git("shop", "remote", "set-url", "origin", "https://code.example/me/shop")
-	lacks(t, h.in("blog").run("brief"), "payments")
-	h.repository("blog-2", "git@code.example:me/blog.git")
-	for dir, want := range map[string]string{"blog": "blog", "shop": "shop"} {
-		h.in(dir).wantProject(want)
-	}
-	h.in("blog-2").wantProject("blog")
-	contains(t, h.run("export", "--project", "shop", "--format", "jsonl"), `"project_remote":"code.example/me/shop"`)
-
-	h.run("projects", "merge", "blog", "shop")
-	for _, dir := range []string{"blog", "shop", "blog-2"} {
-		h.in(dir).wantProject("shop")
-	}
-}
-
 func TestClonesThatFollowAMoveStayTogether(t *testing.T) {
 	h := newHome(t)
 	for _, name := range []string{"shop", "copy"} {

@@ -34,16 +34,21 @@ func TestRestoreWhileServersRun(t *testing.T) {
 	firstHit(t, c.recall("item1001"), 602)
 
 	contains(t, h.fail("restore", backup), "nothing was restored")
-	contains(t, h.stderr("restore", backup, "--yes"), "#1 was erased after the backup", `"laptop" was revoked`)
+	contains(t, h.stderr("restore", backup, "--yes"), "1 entry was erased after the backup, and stays so", `"laptop" was revoked`)
 	hits(t, c.recall("item1001"))
+	hits(t, c.recall(marker))
+	h.erased()
+	send(t, s, 401, "GET", "/projects", token, nil)
+
+	contains(t, h.stderr("restore", backup, "--yes", "--with-erased"), "1 entry was erased after the backup, and is back")
 	hits(t, c.recall(marker), 1)
-	send(t, s, 200, "GET", "/projects", token, nil)
+	send(t, s, 401, "GET", "/projects", token, nil)
 	contains(t, c.think("written afterwards"), "Thought #602 ")
 
-	// The kept copy undoes a restore, until an erasure deletes it.
-	kept := keptCopy(t, h.run("restore", backup, "--yes"))
+	// The kept copy undoes a restore.
+	kept := keptCopy(t, h.run("restore", backup, "--yes", "--with-erased"))
 	h.run("restore", kept, "--yes")
-	contains(t, h.stderr("erase", "1", "--yes"), "Deleted "+kept)
+	contains(t, h.stderr("erase", "1", "--yes"), "not in "+kept)
 	h.erased()
 	h.intact(prose(600), "written afterwards")
 }

@@ -145,14 +145,14 @@ func TestACopiedFolderDoesNotJoinTwoCodebases(t *testing.T) {
 	contains(t, fork.run("brief"), "Only of the shop.")
 }
 
-func TestErasingOthersEntriesWarns(t *testing.T) {
+func TestErasingOthersEntriesEverywhereWarns(t *testing.T) {
 	h, mate, box := newHome(t), newHome(t), t.TempDir()
 	mate.run("think", "theirs")
 	mate.run("sync", box)
 	h.run("think", "mine")
 	h.run("sync", box)
 	contains(t, h.run("erase", "--since", "1d", "--dry-run"), "2 entries", "1 of them came from other journals")
-	contains(t, h.stderr("erase", "--since", "1d", "--yes"), "1 of them came from other journals")
+	contains(t, h.stderr("erase", "--since", "1d", "--yes", "--everywhere"), "⚠ 1 of them came from other journals")
 	contains(t, h.run("sync", box), "sent 2, 2 of them as erased.")
 	contains(t, h.refusedUsage("sync", "list"), "./list")
 	contains(t, h.refusedUsage("sync", filepath.Join(mate.User, "journal")), "is a home")

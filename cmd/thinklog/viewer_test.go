@@ -138,7 +138,7 @@ func TestBrowserFormAgreesWithTheResults(t *testing.T) {
 				b.load(http.StatusOK, chromedp.Navigate(server.URL+path+"tag=cache"))
 				b.load(http.StatusOK, chromedp.SendKeys(chromedp.CSS("#project"), "app"), chromedp.SendKeys(chromedp.CSS("#since"), "7d\n"))
 				b.holds(`location.search.includes("project=app&since=7d") && location.search.includes("tag=cache")`)
-				b.eval("history.back()")
+				b.eval("setTimeout(() => history.back(), 50)") // the answer must come before the page goes
 				b.await(`!location.search.includes("7d") && document.readyState === "complete"`)
 				b.await(`["project", "since", "tag"].map(id => document.getElementById(id).value).join() === ",,cache"`)
 			}

@@ -49,28 +49,25 @@ func (w *Workspace) mergedBy(repository *git.Repository, heads []store.Head) (fu
 	if len(heads) == 0 {
 		return func(e store.Head) bool { return inHistory[e.Commit] }, nil
 	}
-	l, err := w.linkerSince(repository, heads)
+	h, err := w.historyFor(repository, heads)
 	if err != nil {
 		return nil, err
 	}
-	commitOf, became := map[int64]*git.Commit{}, map[original][]*git.Commit{}
+	commitOf := map[int64]*git.Commit{}
 	for _, e := range heads {
-		c := l.nextWork(e)
-		commitOf[e.Seq] = c
-		if c != nil && !l.included[c] {
-			became[original{c, e.Branch}] = nil
-		}
+		commitOf[e.Seq] = h.nextOnBranch(e)
 	}
+	repeated, err := h.repeated(repository, slices.Collect(maps.Values(commitOf)))
 	return func(e store.Head) bool {
-		if onTrunk(e) || e.Branch != w.Place.Branch && l.trunks[e.Branch] {
+		if onTrunk(e) || e.Branch != w.Place.Branch && h.trunks[e.Branch] {
 			return inHistory[e.Commit]
 		}
-		return l.included[commitOf[e.Seq]] || len(became[original{commitOf[e.Seq], e.Branch}]) > 0
-	}, l.findRewritesOfPaths(became)
+		return h.included[commitOf[e.Seq]] || repeated[commitOf[e.Seq]]
+	}, err
 }
 
-// linkerSince returns a linker whose targets are HEAD's commits since the first of the entries.
-func (w *Workspace) linkerSince(repository *git.Repository, heads []store.Head) (*linker, error) {
+// historyFor reads the commits since shortly before the first of the entries.
+func (w *Workspace) historyFor(repository *git.Repository, heads []store.Head) (*history, error) {
 	since := slices.MinFunc(heads, func(a, b store.Head) int { return a.Time.Compare(b.Time) }).Time.Add(-maxWait)
 	l := &linker{Workspace: w, git: repository, log: repository.StartLog(since)}
 	defer l.log.Close()
@@ -78,36 +75,52 @@ func (w *Workspace) linkerSince(repository *git.Repository, heads []store.Head) 
 	if err != nil {
 		return nil, err
 	}
-	l.history = newHistory(graph, w.Place.Branch, heads)
-	l.include(w.Place.Commit)
-	l.prepare(hashes(slices.Collect(maps.Keys(l.included))), nil)
-	return l, nil
+	maps.Copy(graph.MadeOn, repository.MadeOnBranches()) // HEAD's own reflog lacks what other worktrees did
+	h := newHistory(graph, w.Place.Branch, heads)
+	h.include(w.Place.Commit)
+	return h, nil
 }
 
-// nextWork returns the next commit of an entry's own branch or, if there was none, the last. It is nil if the branch has none of its own.
-func (l *linker) nextWork(e store.Head) *git.Commit {
-	own := l.own[e.Branch]
-	if next := first(e, l.after(e, own, anyTime, func(*git.Commit) bool { return true })); next != nil {
-		return next[len(next)-1]
+// nextOnBranch returns the next commit of an entry's own branch or, if there was none, the one that the entry was written on.
+// It is nil if that is not the branch's own either.
+func (h *history) nextOnBranch(e store.Head) *git.Commit {
+	for c := range h.after(e, h.own[e.Branch], anyTime, func(*git.Commit) bool { return true }) {
+		return c
 	}
-	if len(own) > 0 && len(l.madeOn[own[len(own)-1]]) == 1 {
-		return own[len(own)-1]
+	if c := h.commits[e.Commit]; slices.Equal(h.madeOn[c], []string{e.Branch}) {
+		return c
 	}
 	return nil
 }
 
-// findRewritesOfPaths is findRewrites, and compares only the files that the commits changed.
-func (l *linker) findRewritesOfPaths(became map[original][]*git.Commit) error {
-	var commits []*git.Commit
-	for o := range became {
-		commits = append(commits, l.withFollowing(o)...)
+// repeated returns which of the commits that HEAD lacks were rebased or squashed into one that it has.
+func (h *history) repeated(repository *git.Repository, commits []*git.Commit) (map[*git.Commit]bool, error) {
+	commits = slices.DeleteFunc(commits, func(c *git.Commit) bool { return c == nil || h.included[c] })
+	mayRepeat := func(target, c *git.Commit) bool {
+		return !target.Committed.Before(c.Authored) && target.Authored.Sub(c.Authored).Abs() <= maxWait
 	}
-	changed, err := l.git.Paths(hashes(commits))
-	if err != nil {
-		return err
+	var targets []*git.Commit
+	for target := range h.included {
+		if slices.ContainsFunc(commits, func(c *git.Commit) bool { return mayRepeat(target, c) }) {
+			targets = append(targets, target)
+		}
 	}
+	if len(targets) == 0 {
+		return nil, nil
+	}
+	changed, err := repository.Paths(hashes(commits))
 	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(changed))...))))
-	const maxPaths = 200 // they are arguments of git, and a part of them is enough to know a commit by
-	l.file.paths = paths[:min(len(paths), maxPaths)]
-	return l.findRewrites(became)
+	if err != nil || len(paths) == 0 {
+		return nil, err
+	}
+	const maxPaths = 200 // as arguments of git; with more, all files are compared
+	if len(paths) > maxPaths {
+		paths = nil
+	}
+	changes, err := repository.Changes(hashes(append(targets, commits...)), paths)
+	repeated := map[*git.Commit]bool{}
+	for _, c := range commits {
+		repeated[c] = slices.ContainsFunc(targets, func(target *git.Commit) bool { return mayRepeat(target, c) && repeats(changes[target.Hash], changes[c.Hash]) })
+	}
+	return repeated, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -151,7 +152,7 @@ func (r *run) idToKeep(ctx context.Context, place project.Place) (string, error)
 		return p.ID.String(), err
 	}
 	if place.Root == "" {
-		return "", problem.NotFound("there is no project %q, so the target does not remember it", plain.Line(place.Name, input.MaxName))
+		return "", problem.NotFound("there is no project %q, so the target was not kept", plain.Line(place.Name, input.MaxName))
 	}
 	err = r.Importer.Update(ctx, func(tx *store.Tx) error {
 		registered, err := project.Ensure(tx, place)
@@ -176,6 +177,9 @@ func (r *run) keep(ctx context.Context) error {
 // remember stores the flags for the next sync with a target that is not kept, if they are not those that it has.
 func (r *run) remember(ctx context.Context) error {
 	k, err := r.flags(ctx, false)
+	if errors.Is(err, problem.ErrNotFound) { // the sync has passed on the erasure of a project, which no later one can select
+		return nil
+	}
 	if err != nil {
 		return err
 	}

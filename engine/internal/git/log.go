@@ -69,6 +69,18 @@ func (r *Repository) madeOn() map[string]string {
 	return branches
 }
 
+// MadeOnBranches returns the branch of each commit that the reflogs of the present branches remember being made.
+func (r *Repository) MadeOnBranches() map[string]string {
+	out, _ := r.run("", "log", "--walk-reflogs", "--max-count=2000", "--format=%H %gD %gs", "--no-show-signature", "--no-color", "--branches", "--") // there may be no reflog
+	branches := map[string]string{}
+	for line := range strings.Lines(out) {
+		if f := strings.SplitN(line, " ", 3); len(f) == 3 && committed.MatchString(f[2]) {
+			branches[f[0]], _, _ = strings.Cut(strings.TrimPrefix(f[1], "refs/heads/"), "@{")
+		}
+	}
+	return branches
+}
+
 // Log reads a Graph in the background, the latest first, while its caller finds out how far back it needs them.
 type Log struct {
 	oldest atomic.Int64 // in Unix seconds

@@ -12,7 +12,9 @@ import (
 // arrival is where an imported text is about to go.
 type arrival struct {
 	project store.ID
-	origin  project.Origin // as another journal describes the project, if the text comes from one
+	origin  project.Origin // as the journal that read the file describes the project
+	// isOwnImport says that this journal is reading the file. If a whole project was erased, that may be the one which it was of.
+	isOwnImport bool
 	// strict lets only erasures in that very project count, apart from those of this journal's own imports. It is for a server's teams.
 	strict bool
 }
@@ -53,7 +55,7 @@ func (b *batch) erasureCounts(erasedIn store.ID, to arrival) (bool, error) {
 		return false, err
 	}
 	remote, err := project.Remote(b.r, now)
-	return p.ID.IsZero() || strings.EqualFold(p.Name, to.origin.Name) || project.NamedAlike(remote, to.origin.Remote), err
+	return p.ID.IsZero() && to.isOwnImport || strings.EqualFold(p.Name, to.origin.Name) || project.NamedAlike(remote, to.origin.Remote), err
 }
 
 // erasedEntries is what an import has read of the erased entries that have no checksum. Those are known by their uids and their sizes.
@@ -98,11 +100,8 @@ func (b *batch) versionWasErased(uid store.ID, text string, to arrival) (bool, e
 		return erased, err
 	}
 	for _, gone := range b.erased.byEnd[endOf(uid)] {
-		if !gone.Copied {
+		if !gone.Copied || gone.Project == to.project || to.isOwnImport {
 			return true, nil
-		}
-		if counts, err := b.erasureCounts(gone.Project, to); counts || err != nil {
-			return counts, err
 		}
 	}
 	return false, nil

@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/problem"
@@ -128,20 +129,11 @@ func (d *delivery) add(l *line) (int64, error) {
 		return 0, nil
 	}
 	e := l.Entry
-	// A fork imports the same file under other uids. Such a line is not kept as a blank, which would erase it for the sender too.
-	if file := e.Document(); file != "" {
-		erased, err := d.versionWasErased(e.UID, e.Thought, arrival{to.project, l.origin(), d.ByToken})
-		if err != nil {
-			return 0, err
-		}
-		if erased {
-			d.warn("a part of %q, imported elsewhere into %q, was left out because the same text was erased here; it stays at its source until its author erases it",
-				file, l.ProjectName)
-			return 0, nil
-		}
-		if doc := (projectFile{to.project, file}); !slices.Contains(d.documents, doc) {
-			d.documents = append(d.documents, doc)
-		}
+	if erased, err := d.wasErasedUnderAnotherUID(l, to); erased || err != nil {
+		return 0, err
+	}
+	if doc := (projectFile{to.project, e.Document()}); doc.file != "" && !slices.Contains(d.documents, doc) {
+		d.documents = append(d.documents, doc)
 	}
 	reach, err := d.r.ReachOfErasure(e.UID)
 	if err == nil && reach == store.ErasedHere && l.Blank {
@@ -168,6 +160,29 @@ func (d *delivery) add(l *line) (int64, error) {
 		return err
 	})
 	return e.Seq, err
+}
+
+// wasErasedUnderAnotherUID reports whether a line is text from a file that was erased here, and that a fork or a teammate has imported too.
+// Such a line is not kept as a blank, which would erase it for the sender.
+func (d *delivery) wasErasedUnderAnotherUID(l *line, to destination) (erased bool, err error) {
+	arriving := arrival{project: to.project, origin: l.origin(), strict: d.ByToken}
+	what := "a line"
+	switch {
+	case l.Document() != "":
+		what = fmt.Sprintf("a part of %q", l.Document())
+		erased, err = d.versionWasErased(l.UID, l.Thought, arriving)
+	case !l.Blank && l.Kind == store.Thought && l.Links == nil && l.Client == "": // as an import of plain JSONL makes it
+		erased, err = d.wasErased(l.Thought, arriving)
+	}
+	if !erased || err != nil {
+		return false, err
+	}
+	// The very entry that was erased comes in without its text, so that its erasure can go on to others.
+	if known, err := d.r.Knows(l.UID); known || err != nil {
+		return false, err
+	}
+	d.warn("%s, imported elsewhere into %q, was left out because the same text was erased here; it stays at its source until its author erases it", what, l.ProjectName)
+	return true, nil
 }
 
 // noteErased records that the sender has erased an entry, unless that is of a project which is not admitted.

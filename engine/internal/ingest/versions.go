@@ -222,7 +222,7 @@ func (v *versions) identify(e *store.Entry, written string) (erased bool, err er
 		return false, err
 	}
 	e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == document.RecordTag, v.puts))
-	erased, err = v.versionWasErased(e.UID, written, arrival{project: here.ID, origin: project.Origin{Project: here, Remote: remote}})
+	erased, err = v.versionWasErased(e.UID, written, arrival{project: here.ID, origin: project.Origin{Project: here, Remote: remote}, isOwnImport: true})
 	if err != nil {
 		return false, err
 	}

@@ -106,10 +106,11 @@ func (r Rule) Projects(j *store.Reader) (ids []store.ID, unknown []project.Place
 
 // Narrow takes from f the kinds of entry that may not go.
 func (r Rule) Narrow(f store.Filter) store.Filter {
-	if r.Kind != Sync && r.Private {
-		return f // also the kinds of a later release
+	if r.Kind == Sync {
+		f.Kinds = entry.KindsThat(r.takes)
+	} else { // an export also shows the kinds of a later release
+		f.NotKinds = entry.KindsThat(func(k entry.Kind) bool { return !r.takes(k) })
 	}
-	f.Kinds = entry.KindsThat(r.takes)
 	return f
 }
 

@@ -28,10 +28,8 @@ func Restore(ctx context.Context, path, backup string, derive Derive, verify fun
 		}
 		defer removeFiles(draft) //nolint:errcheck // the next restore or erasure tries again
 		format, err := prepareDraft(ctx, backup, draft, derive, verify)
-		if errors.Is(err, ErrUnusable) {
-			return Explained{fmt.Errorf("%s cannot be restored, and the journal is unchanged: %w; choose a file that `thinklog backup` of this or an earlier release wrote", backup, err)}
-		} else if err != nil {
-			return fmt.Errorf("check %s: %w", backup, err)
+		if err != nil {
+			return explainBackup(backup, err)
 		}
 		if err := inTransaction(ctx, draft, func(c *conn.Conn) error { return amend(c, format) }); err != nil {
 			return err
@@ -40,6 +38,21 @@ func Restore(ctx context.Context, path, backup string, derive Derive, verify fun
 		return err
 	})
 	return kept, err
+}
+
+// CheckBackup fails for a file that is plainly no backup which this release can restore.
+func CheckBackup(ctx context.Context, backup string) error {
+	if _, err := formatOfCopy(ctx, backup); err != nil {
+		return explainBackup(backup, err)
+	}
+	return nil
+}
+
+func explainBackup(backup string, err error) error {
+	if errors.Is(err, ErrUnusable) {
+		return Explained{fmt.Errorf("%s cannot be restored, and the journal is unchanged: %w; choose a file that `thinklog backup` of this or an earlier release wrote", backup, err)}
+	}
+	return fmt.Errorf("check %s: %w", backup, err)
 }
 
 // prepareDraft makes a migrated and verified copy of backup, and leaves that file as it is. It returns the backup's format.
