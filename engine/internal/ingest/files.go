@@ -175,6 +175,9 @@ func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line, rs *r
 
 // hasLine reports whether the journal has a line, or has erased it. One that brought no uid is also known by what it says.
 func (b *batch) hasLine(m *merger, l *line, rs *repeats) (bool, error) {
+	if l.erasedHere { // stored without its text, it could never get that, and its erasure would go on to others
+		return true, nil
+	}
 	known, err := b.has(l.uids...)
 	if err != nil || l.Copied {
 		return known, err

@@ -24,7 +24,7 @@ type line struct {
 	remote, basis string
 	redacted      int
 	number        int  // in its file
-	erasedHere    bool // its erasure is not to be passed on
+	erasedHere    bool // only the journal that exported it has erased it
 	ofRepository  bool
 }
 

@@ -58,11 +58,6 @@ func (m *merger) add(l *line) (err error) {
 	if l.Project.IsZero() && l.ProjectName == "" && e.Project == m.Scope.Here.ID {
 		e.WorkingCopy = m.Scope.WorkingCopy
 	}
-	if l.erasedHere {
-		if err := m.Tx.NoteErasure(e.UID, store.ErasedHere); err != nil {
-			return err
-		}
-	}
 	return m.addTo(e.Project, &e)
 }
 
