@@ -321,6 +321,9 @@ func TestUnknownWordInAnOwnFileIsDamage(t *testing.T) {
 func TestErasedProjectsNameLeavesTheFolder(t *testing.T) {
 	a, b, q := newFixture(t), newFixture(t), Sync{Target: t.TempDir()}
 	a.think(Caller{Project: "secret-client"}, "A note.")
+	a.think(Caller{Project: "secret-client"}, "One that is erased first.")
+	a.sync(q)
+	a.eraseSelected(EraseQuery{IDs: []string{"2"}})
 	a.sync(q)
 	b.sync(q)
 	a.eraseSelected(EraseQuery{Filter: Filter{Project: "secret-client"}})

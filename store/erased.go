@@ -127,3 +127,8 @@ func (r *Reader) erased(c clause) ([]ErasedEntry, error) {
 	}, "SELECT envelope, project, coalesce(length(body), 0), coalesce(thought, 0) FROM entries INDEXED BY erased_by_time"+joinBodies+
 		" LEFT JOIN erased_sizes USING (seq)"+c.String()+" ORDER BY time, seq", c.args...)
 }
+
+// ErasedProjects returns the projects that were erased whole, with their names. Its cost follows the number of tombstones.
+func (r *Reader) ErasedProjects() ([]ID, error) {
+	return r.ids("SELECT DISTINCT project FROM entries INDEXED BY erasures WHERE kind = 'erasure' AND project NOT IN (SELECT id FROM project_names) ORDER BY project")
+}

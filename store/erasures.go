@@ -10,7 +10,7 @@ import (
 
 // erasures is all that one journal has erased, for another to erase too: a backup that replaces it, or a copy that is kept beside it.
 type erasures struct {
-	everywhere, here []ID // uids
+	everywhere, here []ID // uids, also of entries that the journal lacks and has only a note on
 	projects         []ID // that were erased whole
 	traces           []ID // sessions and workflows that were erased whole
 }
@@ -29,9 +29,10 @@ func (r *Reader) ids(query string) (ids []ID, err error) {
 
 func (r *Reader) erasures() (e erasures, err error) {
 	var errs [3]error
-	e.everywhere, errs[0] = r.ids("SELECT uid FROM entries INDEXED BY erased_entries WHERE erased AND uid NOT IN (SELECT uid FROM erased_here)")
+	e.everywhere, errs[0] = r.ids(`SELECT uid FROM entries INDEXED BY erased_entries WHERE erased AND uid NOT IN (SELECT uid FROM erased_here)
+		UNION ALL SELECT uid FROM erased_elsewhere n WHERE NOT EXISTS (SELECT 1 FROM entries WHERE uid = n.uid)`)
 	e.here, errs[1] = r.ids("SELECT uid FROM erased_here")
-	e.projects, errs[2] = r.ids("SELECT DISTINCT project FROM entries INDEXED BY erasures WHERE kind = 'erasure' AND project NOT IN (SELECT id FROM project_names)")
+	e.projects, errs[2] = r.ErasedProjects()
 	return e, errors.Join(errs[:]...)
 }
 

@@ -297,3 +297,16 @@ func TestAnImportOnAnOlderBranch(t *testing.T) {
 	lacks(t, h.run("brief"), "Use spaces", "Review everything")
 	h.intact()
 }
+
+func TestErasingByFileTakesOnlyWhatNamesIt(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.commit("app/db.py", "POOL = 10\n")
+	h.run("think", "--file", "app", "--tag", "rule", "about the whole folder")
+	h.run("think", "--file", "app/db.py", marker)
+	c := h.serve()
+	c.call(occam, step(1, "context_analysis", marker, "user_request", "Pool", "files", "app/db.py"))
+	c.call(occam, step(2, "outcome_definition", decision("of the same workflow")))
+	contains(t, h.run("erase", "--file", "app/db.py", "--yes"), "Erased 2 entries")
+	h.erased()
+}

@@ -22,7 +22,7 @@ type mark struct {
 	codebase string
 	branch   string
 	lasts    bool
-	fromFile bool // an edited file may give it a second uid, which its erasure does not reach in other homes
+	fromFile bool // after a restore, an import may make a second entry of it
 	// recalled says that its author has erased it, so that it may go from every home.
 	recalled bool
 }
@@ -32,8 +32,8 @@ type person struct {
 	home
 	name    string
 	folders []*folder
-	has     map[string]bool // the marks that the home has had, and must keep
-	erased  map[string]bool
+	has     map[string]bool     // the marks that the home has had, and must keep
+	erased  map[string][]string // the handles of the entries that had each mark
 	backups []string
 }
 
@@ -93,7 +93,7 @@ func pick[T any](o *office, items []T) T { return items[o.IntN(len(items))] }
 // hire gives a person three folders called backend: a clone of the team's, a repository of their own without a remote, and one with.
 // A fourth folder has no git.
 func (o *office) hire(name string) {
-	p := &person{home: withGit(o.T), name: name, has: map[string]bool{}, erased: map[string]bool{}}
+	p := &person{home: withGit(o.T), name: name, has: map[string]bool{}, erased: map[string][]string{}}
 	p.folders = []*folder{
 		{dir: "team/backend", codebase: "team", branch: "main"}, {dir: "own/backend", codebase: name + "'s own", branch: "main"},
 		{dir: name + "/backend", codebase: name + "'s client", branch: "main"}, {dir: "notes-" + name, codebase: name + "'s notes"},
@@ -199,7 +199,7 @@ func (o *office) erase(p *person, _ *folder) {
 	}
 	text := pick(o, slices.Sorted(maps.Keys(uids)))
 	p.run(append([]string{"erase", "--yes"}, uids[text]...)...)
-	p.erased[text] = true
+	p.erased[text] = append(p.erased[text], uids[text]...)
 	if m := o.marks[text]; m.author == p {
 		m.recalled = true
 		o.happened["erased its own"]++
@@ -208,12 +208,19 @@ func (o *office) erase(p *person, _ *folder) {
 	}
 }
 
-func (o *office) backup(p *person, _ *folder) { p.backups = append(p.backups, p.home.backup()) }
+func (o *office) backup(p *person, _ *folder) { p.backups = append(p.backups, p.backup()) }
 
 func (o *office) restore(p *person, _ *folder) {
-	if len(p.backups) > 0 {
-		p.run("restore", pick(o, p.backups), "--yes")
-		o.happened["restored"]++
+	if len(p.backups) == 0 {
+		return
+	}
+	p.run("restore", pick(o, p.backups), "--yes")
+	o.happened["restored"]++
+	// A line that was imported again after an earlier restore is two entries, and erasing one leaves the other.
+	for _, e := range p.entries() {
+		if text := anyMark.FindString(e.Thought); text != "" && o.marks[text].fromFile && !slices.Contains(p.erased[text], "@"+e.UID) {
+			delete(p.erased, text)
+		}
 	}
 }
 
@@ -239,15 +246,15 @@ func (o *office) marksIn(dir, part string) map[string]bool {
 // checkHome counts what a restore has set aside as still there.
 func (o *office) checkHome(p *person) map[string]bool {
 	o.Helper()
-	present := o.marksIn(p.Dir, ".before-")
-	for _, text := range anyMark.FindAllString(p.all(), -1) {
+	present, all := o.marksIn(p.Dir, ".before-"), p.all()
+	for _, text := range anyMark.FindAllString(all, -1) {
 		present[text] = true
 	}
 	for text, m := range o.marks {
 		switch {
-		case present[text] && p.erased[text] && (!m.fromFile || strings.Contains(p.all(), text) && m.author == p):
+		case present[text] && p.erased[text] != nil && (!m.fromFile || strings.Contains(all, text) && m.author == p):
 			o.Fatalf("%s erased %s, and it is back", p.name, text)
-		case !present[text] && p.has[text] && !p.erased[text] && !m.recalled:
+		case !present[text] && p.has[text] && p.erased[text] == nil && !m.recalled:
 			o.Fatalf("%s has lost %s, which %s wrote", p.name, text, m.author.name)
 		}
 	}

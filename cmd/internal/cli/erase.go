@@ -22,9 +22,7 @@ func (a *app) eraseCommand() *cobra.Command {
 		Long: "Remove text from every file in the home, while servers keep running. Name what is to go by ids or by filters;\n" +
 			"--project alone also removes the project's name. The log still shows that there were entries, and stays\n" +
 			"verifiable. The next sync passes on the erasure of what this journal wrote. What came from other journals\n" +
-			"goes on this machine only, and does not come back. Exports and backups are out of its reach.\n\n" +
-			"--file also takes entries that name a folder above the file, and the decisions of their workflows. --commits also takes\n" +
-			"entries that only their time links to the commits. Look at --dry-run first.",
+			"goes on this machine only, and does not come back. Exports and backups are out of its reach.",
 		Example: `  thinklog erase 12 14
   thinklog erase w12 --yes
   thinklog erase --project old-client --yes

@@ -41,6 +41,12 @@ func (w *Workspace) InRange(text string) ([]int64, error) {
 	return numbers(links), err
 }
 
+// SurelyInRange is InRange without the entries that only their time links to the commits.
+func (w *Workspace) SurelyInRange(text string) ([]int64, error) {
+	links, err := w.rangeLinks(text)
+	return numbers(slices.DeleteFunc(links, func(l Link) bool { return l.Evidence == NearInTime })), err
+}
+
 // LedTo is InRange for one commit, without what came afterwards.
 func (w *Workspace) LedTo(hash string) ([]int64, error) {
 	links, err := w.rangeLinks(hash)

@@ -120,7 +120,9 @@ func (h *history) repeated(repository *git.Repository, commits []*git.Commit) (m
 	changes, err := repository.Changes(hashes(append(targets, commits...)), paths)
 	repeated := map[*git.Commit]bool{}
 	for _, c := range commits {
-		repeated[c] = slices.ContainsFunc(targets, func(target *git.Commit) bool { return mayRepeat(target, c) && repeats(changes[target.Hash], changes[c.Hash]) })
+		repeated[c] = slices.ContainsFunc(targets, func(target *git.Commit) bool {
+			return mayRepeat(target, c) && repeats(changes[target.Hash], changes[c.Hash])
+		})
 	}
 	return repeated, err
 }

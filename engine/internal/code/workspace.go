@@ -71,11 +71,29 @@ func (w *Workspace) edits(file string) ([]git.Edit, error) {
 // For a folder, they are those that name anything in it. What a step names counts for its workflow's decisions too.
 func (w *Workspace) Naming(named string) ([]int64, error) {
 	file := Resolve(w.Place, named).Path
-	var edits []git.Edit
-	if !w.isFolder(file) {
-		edits, _ = w.edits(file) // without git, the present name must do
+	return w.naming(file, w.editsUnlessFolder(file))
+}
+
+// NamingExactly is like Naming, for only the entries that name the file itself, or something in the folder.
+func (w *Workspace) NamingExactly(named string) (seqs []int64, err error) {
+	file := Resolve(w.Place, named).Path
+	mentions, err := w.mentions(file, w.editsUnlessFolder(file))
+	for _, m := range mentions {
+		if !IsAbove(m.Path, file) {
+			seqs = append(seqs, m.Seq)
+		}
 	}
-	return w.naming(file, edits)
+	slices.Sort(seqs)
+	return slices.Compact(seqs), err
+}
+
+// editsUnlessFolder returns no edits without git either. The present name must then do.
+func (w *Workspace) editsUnlessFolder(file string) []git.Edit {
+	if w.isFolder(file) {
+		return nil
+	}
+	edits, _ := w.edits(file)
+	return edits
 }
 
 // NamingNow is like Naming for the file's present name alone, which spares reading its history.

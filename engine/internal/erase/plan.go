@@ -152,7 +152,7 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 		err = problem.Invalid("a file, a branch or commits belong to one project, and this folder is in none, so nothing was erased: give --project")
 	}
 	if len(q.IDs) == 0 && err == nil {
-		err = add(s.Select(q.Filter))
+		err = add(s.Scope.SelectExactly(s.Journal, q.Filter))
 	}
 	if err != nil || !q.KeepDecisions {
 		return seqs, traces, err

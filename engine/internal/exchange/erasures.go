@@ -41,7 +41,9 @@ func (s *Syncer) carryOut(ctx context.Context, q erase.Request, always bool) (in
 	if err != nil {
 		return 0, err
 	}
-	if pending, err := erase.Pending(s.Dir); err != nil || len(seqs) == 0 && !pending && !(always && s.HasKeptCopies()) {
+	pending, err := erase.Pending(s.Dir)
+	hasWork := len(seqs) > 0 || pending || always && s.HasKeptCopies()
+	if err != nil || !hasWork {
 		return 0, err
 	}
 	erased, err := s.Erase(ctx, q)

@@ -194,10 +194,14 @@ func (f *folder) push(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	nameless, erasedProjects, err := f.newlyNameless(ctx)
+	if err != nil {
+		return err
+	}
 	var others []string
 	for _, name := range slices.Sorted(maps.Keys(f.state.Holdings)) {
 		switch h := f.state.Holdings[name]; {
-		case !h.Texts.Intersects(&gone.Bitmap):
+		case !h.Texts.Intersects(&gone.Bitmap) && (!f.isOwn(name) || !h.Blanks.Intersects(&nameless.Bitmap)):
 		case !f.isOwn(name):
 			others = append(others, name)
 		default:
@@ -206,6 +210,7 @@ func (f *folder) push(ctx context.Context) error {
 			}
 		}
 	}
+	f.state.ErasedProjects = erasedProjects
 	if others != nil {
 		f.warn("erased text is still in %s that other journals wrote, such as %s; it goes when those sync, or when you delete its lines",
 			plain.Count(len(others), "file"), f.path(others[0]))
@@ -219,6 +224,22 @@ func (f *folder) push(ctx context.Context) error {
 		f.warn("an erasure cannot reach git's history, which keeps any text that was committed")
 	}
 	return err
+}
+
+// newlyNameless returns the projects that are erased and, if those are not the ones of the last sync, their entries.
+// A line that lost its text earlier still has such a project's name.
+func (f *folder) newlyNameless(ctx context.Context) (entries *set, projects []store.ID, err error) {
+	entries = new(set)
+	err = f.guarded.View(ctx, func(j *store.Reader) (err error) {
+		projects, err = j.ErasedProjects()
+		if err != nil || len(projects) == 0 || slices.Equal(projects, f.state.ErasedProjects) {
+			return err
+		}
+		seqs, err := j.Seqs(store.Filter{Projects: projects})
+		entries.add(seqs...)
+		return err
+	})
+	return entries, projects, err
 }
 
 // blank rewrites a file of this journal without the text that is gone. The other lines keep their content and their order.
@@ -236,7 +257,7 @@ func (f *folder) blank(ctx context.Context, name string, h *holding, gone *set) 
 					return err
 				}
 				seq, err := j.Seq(store.IDOf(l.UID))
-				if err == nil && going.has(seq) {
+				if err == nil && (going.has(seq) || l.Erased && seq != 0) {
 					l.Entry, err = f.blanked(j, seq, l.Entry)
 				}
 				return errors.Join(err, jsonl.WriteShared(&rewritten, l.Entry))
@@ -264,7 +285,7 @@ func (f *folder) blanked(j *store.Reader, seq int64, line record.Entry) (record.
 		return line, err
 	}
 	if line.Erased = true; e.ProjectName == "" && line.ProjectID != "" {
-		line.Project, line.Remote = "", ""
+		line.Project, line.Remote, line.Basis = "", "", ""
 	}
 	return f.guarded.Outgoing(line)
 }

@@ -27,6 +27,8 @@ type state struct {
 	// Received is the entries that came from other journals' files in a repository. They are never sent back:
 	// such a file may be absent only because another branch is checked out.
 	Received set
+	// ErasedProjects is those whose names this journal has taken out of its files.
+	ErasedProjects []store.ID
 	// Holdings is what each file of a folder holds. A server has one, named "".
 	Holdings map[string]*holding
 

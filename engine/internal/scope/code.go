@@ -32,6 +32,13 @@ func (s *Scope) Workspace(r *store.Reader, projects []store.ID, named string) *c
 	return code.NewWorkspace(s.ctx, r, projects, at, s.Caller.Author, s.Now)
 }
 
+// SelectExactly is Select for an erasure. A filter on code then takes no entry that is only near the file, or near the commits in time.
+func (s *Scope) SelectExactly(r *store.Reader, f Filter) (store.Filter, error) {
+	exact := *s
+	exact.exact = true
+	return exact.Select(r, f)
+}
+
 // selectCode narrows a selection to the entries that pass the filters on code.
 func (s *Scope) selectCode(r *store.Reader, f Filter, selected store.Filter) (store.Filter, error) {
 	in := input.New(nil)
@@ -41,10 +48,14 @@ func (s *Scope) selectCode(r *store.Reader, f Filter, selected store.Filter) (st
 		return selected, in.Err()
 	}
 	w := s.Workspace(r, selected.Projects, f.Project)
+	naming, inRange := w.Naming, w.InRange
+	if s.exact {
+		naming, inRange = w.NamingExactly, w.SurelyInRange
+	}
 	for _, filter := range []struct {
 		value string
 		find  func(string) ([]int64, error)
-	}{{f.File, w.Naming}, {f.Branch, r.OnBranch}, {f.Commits, w.InRange}} {
+	}{{f.File, naming}, {f.Branch, r.OnBranch}, {f.Commits, inRange}} {
 		if filter.value == "" {
 			continue
 		}

@@ -61,7 +61,8 @@ type Scope struct {
 	// WorkingCopy is that of Here in which the caller works, or zero.
 	WorkingCopy store.ID
 
-	ctx context.Context // of the call; it ends git
+	ctx   context.Context // of the call; it ends git
+	exact bool            // see SelectExactly
 }
 
 // New looks up the caller's project.
