@@ -1,7 +1,5 @@
 // Package store is thinklog's journal: an append-only SQLite file or PostgreSQL database whose
 // entries are the leaves of a Merkle log. Any number of processes may use one at once.
-//
-// It is public for the sake of programs that already use it. To embed thinklog, use package engine.
 package store
 
 import (

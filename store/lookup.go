@@ -17,7 +17,7 @@ type lookup struct {
 }
 
 // lookups drives appending, erasing and verifying, so a table that is listed here needs no code in those.
-// It does need a migration, with its rows for old entries, and a place in postgres/schema.sql.
+// It does need a migration, with its rows for old entries, and the same in package postgres.
 var lookups = []lookup{
 	{"tags", "tag", func(b *Body) []driver.Value { return distinctKeys(b.Tags, fold) }},
 	{"digests", "digest", (*Body).digests},
