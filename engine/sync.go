@@ -19,8 +19,9 @@ type Sync struct {
 	Target, Token string // a folder, or a server's URL and its token
 	// Projects is the names or paths of those to exchange. Without any, and without AllProjects,
 	// a folder within a project takes that project, and any other target takes all.
-	Projects    []string
-	AllProjects bool
+	// Branches is those whose entries such a folder takes this once, although they are not known to be merged.
+	Projects, Branches []string
+	AllProjects        bool
 	// DecisionsOnly sends only decisions, the workflows that made them, and what replaced them or gave their outcomes.
 	// Everything sends to a folder within a project also the thoughts that do not last. Turns also sends what retells conversations.
 	// A target remembers these and its projects, until it is given others or is forgotten.
@@ -43,8 +44,9 @@ type Synced struct {
 	Projects   []string `json:"projects,omitempty"`    // whose text was sent
 	LeftOut    int      `json:"left_out,omitempty"`    // entries at the target, of projects that are not selected
 	// OtherBranches is how many entries were not sent to a folder within a project, because they are not of what that has checked out.
-	OtherBranches int    `json:"other_branches,omitempty"`
-	Takes         string `json:"takes"` // how much of its projects the target gets, in words
+	OtherBranches int      `json:"other_branches,omitempty"`
+	Branches      []string `json:"held_branches,omitempty"` // their names
+	Takes         string   `json:"takes"`                   // how much of its projects the target gets, in words
 	// Waiting is how many entries that this journal wrote were erased elsewhere. They stay here, and are no longer shared.
 	Waiting        int      `json:"waiting,omitempty"`
 	WaitingPreview []string `json:"waiting_preview,omitempty"` // the first few, a line each

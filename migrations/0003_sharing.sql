@@ -15,20 +15,20 @@ CREATE TABLE working_copies (
     path     TEXT NOT NULL,
     mark     TEXT NOT NULL, -- tells the folder from another at the same path; empty if nothing does
     start    TEXT NOT NULL, -- a hash of the first thing that happened in its repository, or empty
+    born     TEXT NOT NULL, -- tells its repository from a copy of that; empty if nothing does
     remote   TEXT NOT NULL, -- as it was last seen; empty if there was none, or if that is not known
     detached INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX working_copies_by_project ON working_copies (project);
 CREATE INDEX working_copies_by_path ON working_copies (path);
 CREATE INDEX working_copies_by_mark ON working_copies (mark);
-CREATE INDEX working_copies_by_start ON working_copies (start);
 
 CREATE INDEX project_keys_by_project ON project_keys (project);
 
 -- Format 2 kept folders and their marks among the keys.
 INSERT INTO working_copies
 SELECT randomblob(16), k.project, k.path, coalesce(substr(m.key, 6), ''),
-    coalesce((SELECT min(substr(key, 6)) FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'mark:log-%'), ''),
+    coalesce((SELECT min(substr(key, 6)) FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'mark:log-%'), ''), '',
     coalesce((SELECT min(substr(key, 8)) FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'remote:%'), ''),
     EXISTS (SELECT 1 FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'detached:%')
 FROM project_keys k LEFT JOIN project_keys m ON m.project = k.project AND m.path = k.path AND m.key LIKE 'mark:made-%'

@@ -13,6 +13,7 @@ type WorkingCopy struct {
 	Path        string
 	Mark        string // tells the folder from another at the same path; "" if nothing does
 	Start       string // a hash of the first thing that happened in its repository, or ""
+	Born        string // tells its repository from a copy of that; "" if nothing does
 	Remote      string // as it was last seen; "" if there was none, or if that is not known
 	Detached    bool   // the user has made it a project of its own
 }
@@ -22,9 +23,9 @@ const envelopeProject = "substr(envelope, 35, 16)"
 
 func (r *Reader) workingCopies(where string, args ...any) ([]WorkingCopy, error) {
 	return conn.Collect(r.c, func(row conn.Row) (w WorkingCopy, err error) {
-		err = row.Scan(&w.ID, &w.Project, &w.Path, &w.Mark, &w.Start, &w.Remote, &w.Detached)
+		err = row.Scan(&w.ID, &w.Project, &w.Path, &w.Mark, &w.Start, &w.Born, &w.Remote, &w.Detached)
 		return w, err
-	}, "SELECT id, project, path, mark, start, remote, detached FROM working_copies WHERE "+where+" ORDER BY path, mark", args...)
+	}, "SELECT id, project, path, mark, start, born, remote, detached FROM working_copies WHERE "+where+" ORDER BY path, mark", args...)
 }
 
 // WorkingCopiesOf returns a project's working copies, also those that no longer exist.
@@ -42,18 +43,13 @@ func (r *Reader) WorkingCopiesMarked(mark string) ([]WorkingCopy, error) {
 	return r.workingCopies("mark = ?", mark)
 }
 
-// WorkingCopiesStarted returns the working copies that have a Start.
-func (r *Reader) WorkingCopiesStarted(start string) ([]WorkingCopy, error) {
-	return r.workingCopies("start = ?", start)
-}
-
 // AllWorkingCopies returns those of every project.
 func (r *Reader) AllWorkingCopies() ([]WorkingCopy, error) { return r.workingCopies("TRUE") }
 
 // SaveWorkingCopy adds w, or records what has changed of it. Only MoveWorkingCopy changes its project.
 func (tx *Tx) SaveWorkingCopy(w WorkingCopy) error {
-	err := tx.c.Exec("INSERT INTO working_copies VALUES (?1,?2,?3,?4,?5,?6,?7) ON CONFLICT (id) DO UPDATE SET (path, mark, start, remote, detached) = (?3,?4,?5,?6,?7)",
-		w.ID, w.Project, w.Path, w.Mark, w.Start, w.Remote, w.Detached)
+	err := tx.c.Exec("INSERT INTO working_copies VALUES (?1,?2,?3,?4,?5,?6,?7,?8) ON CONFLICT (id) DO UPDATE SET (path, mark, start, born, remote, detached) = (?3,?4,?5,?6,?7,?8)",
+		w.ID, w.Project, w.Path, w.Mark, w.Start, w.Born, w.Remote, w.Detached)
 	if err != nil {
 		return err
 	}

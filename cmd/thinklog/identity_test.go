@@ -3,6 +3,7 @@ package main_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -121,7 +122,7 @@ func TestNamesakesThroughOneFolder(t *testing.T) {
 	}
 }
 
-func TestCommonCommitsJoinRepositoriesWithoutARemote(t *testing.T) {
+func TestALocalCloneJoinsItsOriginsProject(t *testing.T) {
 	t.Parallel()
 	first, box := withGit(t).in("app"), t.TempDir()
 	first.repository("app", "")
@@ -141,6 +142,51 @@ func TestCommonCommitsJoinRepositoriesWithoutARemote(t *testing.T) {
 	}
 	first.run("sync", box)
 	contains(t, first.run("brief"), "Of a clone true", "Of a clone false")
+}
+
+func TestCommonCommitsAreNotEnough(t *testing.T) {
+	t.Parallel()
+	template, box := withGit(t).in("template"), t.TempDir()
+	template.repository("template", "")
+	acme, globex := withGit(t), withGit(t)
+	for client, h := range map[string]home{"Acme": acme, "Globex": globex} {
+		h.git(".", "clone", template.Work, "backend")
+		h.git("backend", "remote", "remove", "origin")
+		h.in("backend").rule(client + " pays.")
+	}
+	syncAll(box, acme, globex)
+	globex.in("backend").hasOnly("Globex", "Acme")
+}
+
+func TestNamesakesWithoutGitPartOnceOneIsARepository(t *testing.T) {
+	t.Parallel()
+	acme, globex, box := withGit(t).in("backend"), withGit(t).in("backend"), t.TempDir()
+	acme.rule("Acme pays.")
+	globex.rule("Globex pays.")
+	syncAll(box, acme, globex)
+	globex.repository("backend", "")
+	contains(t, globex.rule("Globex pays early."), "kept apart")
+	globex.hasOnly("Globex pays.", "Acme")
+}
+
+func TestCopiesOfOneTemplate(t *testing.T) {
+	t.Parallel()
+	for name, dirs := range map[string][2]string{"two paths": {"acme", "globex"}, "one path": {"app", "app"}} {
+		for _, flags := range []string{"-R", "-Rp"} {
+			t.Run(name+" "+flags, func(t *testing.T) {
+				t.Parallel()
+				h := withGit(t)
+				h.repository("template", "")
+				for i, client := range []string{"acme", "globex"} {
+					check(t, os.RemoveAll(filepath.Join(h.User, dirs[0])))
+					check(t, exec.Command("cp", flags, filepath.Join(h.User, "template"), filepath.Join(h.User, dirs[i])).Run())
+					h.git(dirs[i], "remote", "add", "origin", "https://code.example/"+client+"/backend")
+					h.in(dirs[i]).rule("Bill " + strings.ToUpper(client))
+				}
+				h.in(dirs[1]).hasOnly("GLOBEX", "ACME")
+			})
+		}
+	}
 }
 
 const starter = "https://code.example/team/starter"
@@ -208,25 +254,36 @@ func TestClonesOfAStarterPartWithWhatWasWrittenInThem(t *testing.T) {
 
 func TestClonesOfAStarterPartInTwoHomes(t *testing.T) {
 	t.Parallel()
-	box, homes := t.TempDir(), map[string]home{}
-	syncAll := func() {
-		for _, dir := range []string{"shop", "blog", "shop"} {
-			homes[dir].run("sync", box)
+	for _, remote := range []string{"me/%s", "%s/starter"} {
+		box, homes := t.TempDir(), map[string]home{}
+		for _, dir := range []string{"shop", "blog"} {
+			homes[dir] = withGit(t).in(dir)
+			homes[dir].repository(dir, starter)
+			homes[dir].rule("Early in " + dir)
 		}
+		syncAll(box, homes["shop"], homes["blog"], homes["shop"])
+		for dir, h := range homes {
+			h.setRemote(dir, fmt.Sprintf(remote, dir))
+			h.rule("Late in " + dir)
+		}
+		syncAll(box, homes["shop"], homes["blog"], homes["shop"])
+		homes["shop"].hasOnly("Early in shop", "in blog")
+		homes["blog"].hasOnly("Early in blog", "in shop")
 	}
-	for _, dir := range []string{"shop", "blog"} {
-		homes[dir] = withGit(t).in(dir)
-		homes[dir].repository(dir, starter)
-		homes[dir].rule("Early in " + dir)
-	}
-	syncAll()
-	for dir, h := range homes {
-		h.setRemote(dir, "me/"+dir)
-		h.rule("Late in " + dir)
-	}
-	syncAll()
-	homes["shop"].hasOnly("Early in shop", "in blog")
-	homes["blog"].hasOnly("Early in blog", "in shop")
+}
+
+func TestANewCloneOfAStarterInAnotherHome(t *testing.T) {
+	t.Parallel()
+	h, other, box := withGit(t).in("shop"), withGit(t).in("blog"), t.TempDir()
+	h.repository("shop", starter)
+	h.rule("Take cards.")
+	syncAll(box, h, other)
+	h.setRemote("shop", "acme/starter")
+	h.rule("Take no cash.")
+	syncAll(box, h, other)
+	other.repository("blog", starter)
+	other.rule("Write weekly.")
+	other.hasOnly("weekly", "Take")
 }
 
 func TestClonesThatFollowARenameComeTogetherAgain(t *testing.T) {
@@ -257,14 +314,15 @@ func TestAnAgentThatNamesItsFolderMeansThatOne(t *testing.T) {
 func TestPathsOverHTTP(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	ann, bob, limited := h.token("ann"), h.token("bob"), h.token("ci", "--project", "api")
+	ann, bob, cy, limited := h.token("ann"), h.token("bob"), h.token("cy"), h.token("ci", "--project", "api")
 	s := h.serveHTTP()
 	for _, c := range []struct{ token, project, want string }{
 		{ann, "/srv/acme/backend", "Project: backend"},
+		{bob, "/home/bob/backend", "Project: backend"},
 		{ann, "/srv/globex/backend", "Project: globex-backend"},
 		{ann, "/srv/acme/backend/", "Project: backend"},
 		{ann, `C:\initech\Backend`, "Project: initech-Backend"},
-		{bob, "/home/bob/backend", "Project: backend"},
+		{cy, "/home/cy/backend", "Project: cy-backend"},
 		{bob, "/srv/globex/backend", "Project: globex-backend"},
 		{limited, "/srv/acme/api", "Project: api"},
 		{limited, "/srv/globex/api", "set project to one of: api"},
@@ -272,6 +330,12 @@ func TestPathsOverHTTP(t *testing.T) {
 		reply, _ := s.Call(c.token, "think", args{"thought": "in " + c.project, "project": c.project})
 		contains(t, reply+"\n", c.want+"\n")
 	}
+	local := withGit(t).in("backend")
+	local.Env = append(local.Env, "THINKLOG_TOKEN="+bob)
+	local.repository("backend", "https://code.example/hooli/backend")
+	local.rule("Of Hooli.")
+	lacks(t, local.run("brief")+local.run("sync", s.URL)+local.run("log", "--project", local.Work), "/srv/acme")
+	lacks(t, h.run("log", "--project", "backend"), "Hooli")
 }
 
 func TestATokensProjectIsNotGuessedAmongRepositories(t *testing.T) {

@@ -24,6 +24,8 @@ func TestATargetInAFolderWithoutGitTakesThatProject(t *testing.T) {
 		lacks(t, text, "Acme")
 	}
 	contains(t, plain.run("sync", filepath.Join(h.User, "box")), "(of acme, plain)")
+	h.run("think", "--project", "named", decision("By name."))
+	contains(t, h.in("named").run("sync", "docs/journal"), "(of named)")
 }
 
 func TestAnExportTakesTheProjectThatItIsFor(t *testing.T) {
@@ -123,6 +125,9 @@ func TestATargetRemembersItsFlags(t *testing.T) {
 	h.run("sync", box, "--project", "shop")
 	contains(t, h.run("sync", box), "sent 0")
 	contains(t, h.run("sync", box, "--all-projects"), "(of diary)")
+	contains(t, h.shared("--all-projects"), "Of the diary.")
+	check(t, os.RemoveAll(filepath.Join(h.Work, ".thinklog")))
+	lacks(t, h.shared(), "Of the diary.")
 }
 
 func TestNoPathOutsideTheRepositoryIsWrittenIntoIt(t *testing.T) {
@@ -137,14 +142,23 @@ func TestNoPathOutsideTheRepositoryIsWrittenIntoIt(t *testing.T) {
 	contains(t, text, `"files":["app/db.py:3"]`, "Change app/db.py, /etc/hosts and ~/.config/shop.toml for GET /users/42.")
 	lacks(t, text, h.User, "clients", "offer", "taxes", "diary", "plan.docx", "first name")
 	contains(t, h.run("show", "2"), private)
+
+	h.run("think", decision(fmt.Sprintf("Set PATH=/usr/bin:%[1]s/tools|%[1]s/globex, as “%[1]s/My Clients/Globex Corp/plan.txt” and app/db.py say.", h.User)))
+	h.run("export", "-o", "all.md")
+	h.run("export", "--format", "madr", "-o", "all-records.md")
+	for _, text := range []string{h.shared(), h.read("shop/all.md"), h.read("shop/all-records.md")} {
+		contains(t, text, "PATH=/usr/bin:", "” and app/db.py say")
+		lacks(t, text, h.User, "tools", "lobex", "plan.txt", "taxes")
+	}
 }
 
 func TestARepositoryGetsOnlyWhatIsOfItsBranch(t *testing.T) {
 	t.Parallel()
 	for name, merge := range map[string][]string{
 		"merge": {"merge --no-ff --no-edit spike"}, "fast-forward": {"merge spike"},
-		"squash": {"commit --allow-empty -m Meanwhile", "merge --squash spike", "commit -m Squashed"},
-		"rebase": {"commit --allow-empty -m Meanwhile", "rebase main spike", "switch main", "merge spike"},
+		"squash":   {"commit --allow-empty -m Meanwhile", "merge --squash spike", "commit -m Squashed"},
+		"reviewed": {"commit --allow-empty -m Meanwhile", "merge --squash spike", "commit -m Squashed"},
+		"rebase":   {"commit --allow-empty -m Meanwhile", "rebase main spike", "switch main", "merge spike"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -153,6 +167,9 @@ func TestARepositoryGetsOnlyWhatIsOfItsBranch(t *testing.T) {
 			for _, branch := range []string{"idle", "dropped", "spike"} {
 				h.git("shop", "switch", "-c", branch, "main")
 				h.run("think", decision("On "+branch))
+				if name == "reviewed" && branch == "spike" {
+					h.commit("AGENTS.md", "A draft.\n")
+				}
 				if branch != "idle" {
 					h.commit("AGENTS.md", "## On "+branch+"\nThe rule of "+branch+".\n")
 					h.run("import", "--from", "markdown")
@@ -165,15 +182,16 @@ func TestARepositoryGetsOnlyWhatIsOfItsBranch(t *testing.T) {
 
 			h.git("shop", "switch", "main")
 			h.git("shop", "branch", "-D", "dropped")
-			contains(t, h.stderr("sync", ".thinklog"), "Held back 5 entries of other branches")
+			contains(t, h.stderr("sync", ".thinklog"), "Held back 5 entries of other branches", "idle, dropped, spike")
 			lacks(t, h.shared("--everything"), "idle", "dropped", "spike")
+			contains(t, h.shared("--branch", "idle"), "On idle")
 			for _, command := range merge {
 				h.git("shop", strings.Fields(command)...)
 			}
 			h.git("shop", "branch", "-D", "spike")
 			text = h.shared()
 			contains(t, text, "On spike", "The rule of spike")
-			lacks(t, text, "idle", "dropped")
+			lacks(t, text, "dropped")
 		})
 	}
 }
@@ -245,5 +263,8 @@ func TestAWorktreesDecisionFollowsItsMerge(t *testing.T) {
 	h.git("fix", "commit", "-m", "Fix")
 	lacks(t, h.shared(), "In the worktree.")
 	h.git("shop", "merge", "fix")
+	withoutGit := h
+	withoutGit.Env = []string{"PATH="}
+	lacks(t, withoutGit.shared(), "In the worktree.")
 	contains(t, h.shared(), "In the worktree.")
 }

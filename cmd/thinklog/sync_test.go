@@ -135,14 +135,6 @@ func TestACopiedFolderDoesNotJoinTwoCodebases(t *testing.T) {
 	contains(t, other.run("sync", ".thinklog"), "sent 0.")
 	contains(t, other.run("brief"), "Of the template.")
 	lacks(t, other.run("brief"), "Only of the shop.")
-
-	fork := newHome(t)
-	fork.repository("shop", "https://code.example/someone/shop")
-	fork = fork.in("shop")
-	check(t, os.CopyFS(filepath.Join(fork.Work, ".thinklog"), os.DirFS(filepath.Join(h.Work, ".thinklog"))))
-	fork.run("sync", ".thinklog")
-	fork.run("sync", box)
-	contains(t, fork.run("brief"), "Only of the shop.")
 }
 
 func TestErasingOthersEntriesEverywhereWarns(t *testing.T) {

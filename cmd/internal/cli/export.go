@@ -22,7 +22,8 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:   "export [ID]",
 		Short: "Export a trace, or all that the filters admit",
 		Long: `Export a thought (12), a workflow (w12), a session (s:NAME), or a filtered set.
-The first four formats, and any file within a project's folder, take only that project. The others take all.
+A file within a project's folder takes only that project. Elsewhere, the first four formats take the project
+that you are in, if there is one, and the others take all.
 
   summary     under a page for a pull request: request, decisions, what was rejected, verification
   markdown    every entry, with a diagram of the path through the stages

@@ -35,7 +35,7 @@ func (a *app) syncCommand() *cobra.Command {
 	cmd.RunE = a.withEngine(func(_ context.Context, e *engine.Engine, args []string) (err error) {
 		ctx, stop := interruptible()
 		defer stop()
-		selects := len(q.Projects) > 0 || q.AllProjects || q.DecisionsOnly || q.Everything || q.Turns || q.Keep || tokenFile != ""
+		selects := len(q.Projects)+len(q.Branches) > 0 || q.AllProjects || q.DecisionsOnly || q.Everything || q.Turns || q.Keep || tokenFile != ""
 		switch q.Target, q.Warn = optional(args), a.warn; {
 		case list && (len(args) > 0 || forget), (list || forget) && (selects || q.DryRun || q.AcceptErasures):
 			return fmt.Errorf("%w: --list takes no target, --forget takes one, and neither goes with other flags", errUsage)
@@ -54,6 +54,8 @@ func (a *app) syncCommand() *cobra.Command {
 			return err
 		case slices.ContainsFunc(q.Projects, func(value string) bool { return strings.TrimSpace(value) == "" }):
 			return fmt.Errorf("%w: --project is empty: give it a value, or leave it out", errUsage)
+		case slices.Contains(q.Branches, ""):
+			return fmt.Errorf("%w: --branch is empty: give it a value, or leave it out", errUsage)
 		}
 		for i := range q.Projects {
 			q.Projects[i] = projectValue(q.Projects[i])
@@ -72,6 +74,7 @@ func (a *app) syncCommand() *cobra.Command {
 	flags.BoolVar(&q.AllProjects, "all-projects", false, "every project, even for a folder within a project")
 	flags.BoolVar(&q.DecisionsOnly, "decisions-only", false, "send only decisions, with their workflows, replacements and outcomes")
 	flags.BoolVar(&q.Everything, "everything", false, "send a folder within a project also the thoughts that do not last")
+	flags.StringArrayVar(&q.Branches, "branch", nil, "this once, also send a folder within a project the entries of the branch of this `name`; may be repeated")
 	flags.BoolVar(&q.Turns, "turns", false, "also send what retells conversations, such as their summaries")
 	flags.BoolVar(&q.AcceptErasures, "accept-erasures", false, "also erase this journal's own entries that another journal has erased, without asking")
 	flags.BoolVar(&q.DryRun, "dry-run", false, "count, but change nothing on either side")
@@ -142,6 +145,9 @@ func (a *app) printSynced(s engine.Synced, q engine.Sync) {
 	}
 	if s.OtherBranches > 0 {
 		fmt.Fprintf(a.err, "Held back %s of other branches, or of files that this one does not have.\n", count(s.OtherBranches, "entry", "entries"))
+	}
+	if len(s.Branches) > 0 {
+		fmt.Fprintf(a.err, "Not known to be merged: %s. --branch NAME sends a branch's entries all the same.\n", oneLine(s.Branches))
 	}
 	if s.Kept {
 		fmt.Fprintln(a.err, "thinklog now repeats this sync while an editor or a server has it running. `thinklog doctor` shows how it goes.")

@@ -8,9 +8,9 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Unmerged returns the numbers of those entries whose branch is not known to have reached what is checked out. Unlike a link
+// Unmerged returns those entries whose branch is not known to have reached what is checked out. Unlike a link
 // to a commit, this makes no guesses: without git, only the current branch and the main ones count as having reached it.
-func (w *Workspace) Unmerged(heads []store.Head) (seqs []int64, err error) {
+func (w *Workspace) Unmerged(heads []store.Head) ([]store.Head, error) {
 	heads = slices.DeleteFunc(slices.Clone(heads), func(e store.Head) bool {
 		return w.Place.Top == "" || e.Branch+e.Commit == "" || e.Branch == w.Place.Branch && (e.Branch != "" || e.Commit == w.Place.Commit)
 	})
@@ -24,12 +24,7 @@ func (w *Workspace) Unmerged(heads []store.Head) (seqs []int64, err error) {
 			return nil, err
 		}
 	}
-	for _, e := range heads {
-		if !merged(e) {
-			seqs = append(seqs, e.Seq)
-		}
-	}
-	return seqs, nil
+	return slices.DeleteFunc(heads, merged), nil
 }
 
 // mergedBy returns a test for each of the entries. One from a main branch or a detached HEAD passes if HEAD has the commit
@@ -53,16 +48,16 @@ func (w *Workspace) mergedBy(repository *git.Repository, heads []store.Head) (fu
 	if err != nil {
 		return nil, err
 	}
-	commitOf := map[int64]*git.Commit{}
+	workOf := map[int64][]*git.Commit{}
 	for _, e := range heads {
-		commitOf[e.Seq] = h.nextOnBranch(e)
+		workOf[e.Seq] = h.workAfter(e)
 	}
-	repeated, err := h.repeated(repository, slices.Collect(maps.Values(commitOf)))
+	repeated, err := h.repeated(repository, slices.Concat(slices.Collect(maps.Values(workOf))...))
 	return func(e store.Head) bool {
 		if onTrunk(e) || e.Branch != w.Place.Branch && h.trunks[e.Branch] {
 			return inHistory[e.Commit]
 		}
-		return h.included[commitOf[e.Seq]] || repeated[commitOf[e.Seq]]
+		return slices.ContainsFunc(workOf[e.Seq], func(c *git.Commit) bool { return h.included[c] || repeated[c] })
 	}, err
 }
 
@@ -81,21 +76,26 @@ func (w *Workspace) historyFor(repository *git.Repository, heads []store.Head) (
 	return h, nil
 }
 
-// nextOnBranch returns the next commit of an entry's own branch or, if there was none, the one that the entry was written on.
-// It is nil if that is not the branch's own either.
-func (h *history) nextOnBranch(e store.Head) *git.Commit {
-	for c := range h.after(e, h.own[e.Branch], anyTime, func(*git.Commit) bool { return true }) {
-		return c
+// workAfter returns the next commit of an entry's own branch, and its last, since a review may have rewritten the next.
+// If there was none, it returns the one that the entry was written on, if that is the branch's own.
+func (h *history) workAfter(e store.Head) []*git.Commit {
+	own := h.own[e.Branch]
+	for c := range h.after(e, own, anyTime, func(*git.Commit) bool { return true }) {
+		return []*git.Commit{c, own[len(own)-1]}
 	}
 	if c := h.commits[e.Commit]; slices.Equal(h.madeOn[c], []string{e.Branch}) {
-		return c
+		return []*git.Commit{c}
 	}
 	return nil
 }
 
 // repeated returns which of the commits that HEAD lacks were rebased or squashed into one that it has.
 func (h *history) repeated(repository *git.Repository, commits []*git.Commit) (map[*git.Commit]bool, error) {
-	commits = slices.DeleteFunc(commits, func(c *git.Commit) bool { return c == nil || h.included[c] })
+	seen := maps.Clone(h.included)
+	commits = slices.DeleteFunc(commits, func(c *git.Commit) (was bool) {
+		was, seen[c] = seen[c], true
+		return was
+	})
 	mayRepeat := func(target, c *git.Commit) bool {
 		return !target.Committed.Before(c.Authored) && target.Authored.Sub(c.Authored).Abs() <= maxWait
 	}

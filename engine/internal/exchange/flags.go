@@ -18,6 +18,7 @@ import (
 )
 
 // A target remembers the flags that it was given, so that a forgotten flag cannot share more than was chosen.
+// --all-projects is for one sync, unless the target is kept, and --branch always is.
 
 func depthOf(decisionsOnly, everything bool) share.Depth {
 	switch {
@@ -58,7 +59,7 @@ func (t target) lastFlags() (*kept, error) {
 
 // decide works out the rule from the request's flags, and from the earlier ones where it gives none. isKept has those of a kept target.
 func (r *run) decide(ctx context.Context, isKept *kept) (err error) {
-	r.wish = share.Wish{AllProjects: r.AllProjects, Depth: depthOf(r.DecisionsOnly, r.Everything), Private: r.Turns}
+	r.wish = share.Wish{AllProjects: r.AllProjects, Depth: depthOf(r.DecisionsOnly, r.Everything), Private: r.Turns, Branches: r.Branches}
 	for _, value := range r.Projects {
 		r.wish.Projects = append(r.wish.Projects, project.Locate(value))
 	}
@@ -122,7 +123,7 @@ func (r *run) settle(ctx context.Context) error {
 func (r *run) flags(ctx context.Context, toKeep bool) (kept, error) {
 	k := kept{
 		Target: r.target.name, DecisionsOnly: r.wish.Depth == share.Decisions, Everything: r.wish.Depth == share.Everything, Turns: r.wish.Private,
-		DefaultProjects: !toKeep && r.kept == nil && !r.AllProjects && len(r.Projects) == 0,
+		DefaultProjects: !toKeep && r.kept == nil && len(r.Projects) == 0,
 	}
 	if r.kept != nil {
 		k.Projects, k.Repository = r.kept.Projects, r.kept.Repository

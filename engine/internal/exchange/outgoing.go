@@ -57,11 +57,14 @@ func (r *run) due(ctx context.Context, gone *set) ([]int64, error) {
 	return due.numbers(), nil
 }
 
-// leaveOtherBranches takes from due what belongs to other branches. While HEAD stays as it is, and nothing else is due, it asks no second time.
+// leaveOtherBranches takes from due what belongs to other branches. While nothing that the answer rests on changes, it asks no second time.
 func (r *run) leaveOtherBranches(ctx context.Context, due *set) error {
-	s, head := r.state, store.IDOf(r.holder.Branch+" "+r.holder.Commit).String()
-	if s.Head != head || !roaring.AndNot(&due.Bitmap, &s.OtherBranches.Bitmap).IsEmpty() {
-		var others []int64
+	if due.IsEmpty() {
+		return nil
+	}
+	s, checkout := r.state, r.rule.Checkout().String()
+	if s.Checkout != checkout || !roaring.AndNot(&due.Bitmap, &s.OtherBranches.Bitmap).IsEmpty() {
+		var others []store.Head
 		err := r.guarded.View(ctx, func(j *store.Reader) (err error) {
 			others, err = r.rule.OfOtherBranches(ctx, j, due.numbers())
 			return err
@@ -69,10 +72,15 @@ func (r *run) leaveOtherBranches(ctx context.Context, due *set) error {
 		if err != nil {
 			return err
 		}
-		s.OtherBranches, s.Head = set{}, head
-		s.OtherBranches.add(others...)
+		s.OtherBranches, s.Branches, s.Checkout = set{}, nil, checkout
+		for _, h := range others {
+			s.OtherBranches.add(h.Seq)
+			if h.Branch != "" && !slices.Contains(s.Branches, h.Branch) {
+				s.Branches = append(s.Branches, h.Branch)
+			}
+		}
 	}
-	r.result.OtherBranches = int(due.AndCardinality(&s.OtherBranches.Bitmap))
+	r.result.OtherBranches, r.result.Branches = int(due.AndCardinality(&s.OtherBranches.Bitmap)), s.Branches
 	due.AndNot(&s.OtherBranches.Bitmap)
 	return nil
 }
@@ -125,7 +133,7 @@ func (p recorder) of(e *store.Entry) (line record.Entry, err error) {
 	}
 	reach, err := p.journal.ReachOfErasure(e.UID)
 	line = entry.Record(e)
-	line.Remote, line.Basis = origin.Remote, origin.Basis
+	line.Remote, line.Basis = origin.Remote, string(origin.Basis)
 	line.Erased, line.ErasedHere = e.Erased || reach == store.ErasedElsewhere, reach == store.ErasedHere
 	return line, err
 }

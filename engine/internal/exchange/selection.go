@@ -107,7 +107,7 @@ func (r *run) keptProjects(j *store.Reader) (ids []store.ID, err error) {
 	return []store.ID{}, nil
 }
 
-const keepAgain = "so only erasures are sent: use --forget, and keep it again if you still want to share there"
+const keepAgain = "so only erasures are sent: use --forget, and if you still want to share there, keep it again with the flags for what it should take"
 
 // selectOutgoing leaves out the projects that a token does not cover, so that they never reach the server.
 func (r *run) selectOutgoing(j *store.Reader) error {

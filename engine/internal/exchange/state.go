@@ -21,9 +21,10 @@ type state struct {
 	// Chosen is the entries, up to the number Looked, that are selected to be sent.
 	Looked int64
 	Chosen set
-	// OtherBranches is those of them that were not sent, because they did not belong to the checkout Head.
+	// OtherBranches is those of them that were not sent, because they did not belong to Checkout. Branches is where they were written.
 	OtherBranches set
-	Head          string
+	Checkout      string
+	Branches      []string
 	// Received is the entries that came from other journals' files in a repository. They are never sent back:
 	// such a file may be absent only because another branch is checked out.
 	Received set

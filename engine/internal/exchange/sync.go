@@ -35,7 +35,7 @@ type Syncer struct {
 // Request is engine.Sync, which describes the fields.
 type Request struct {
 	Target, Token                    string
-	Projects                         []string
+	Projects, Branches               []string
 	AllProjects                      bool
 	DecisionsOnly, Everything, Turns bool
 	AcceptErasures                   bool
@@ -51,6 +51,7 @@ type Result struct {
 	Projects               []string
 	LeftOut                int
 	OtherBranches          int
+	Branches               []string
 	Takes                  string
 	Waiting                int
 	WaitingPreview         []string

@@ -6,10 +6,12 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/store"
 )
@@ -27,6 +29,7 @@ type Exporter struct {
 
 	// target is a trace. Without a Kind, it is all that its Entries select.
 	target scope.Target
+	paths  *share.Paths
 }
 
 // noteProject adds to Projects.
@@ -57,8 +60,13 @@ func each[T any](ctx context.Context, view entry.View, f store.Filter, read func
 // workflow comes whole if any of its entries is selected; a session comes without its steps.
 func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error) error {
 	noting := func(t *record.Trace) error {
+		t.Request = x.paths.CleanText(t.Request)
+		if name, ok := strings.CutPrefix(t.ID, "s:"); ok { // an imported file's session is named after it
+			t.ID = "s:" + x.paths.CleanText(name)
+		}
 		for i := range t.Entries {
 			x.noteProject(t.Entries[i].Project)
+			x.paths.Clean(&t.Entries[i])
 		}
 		return use(t)
 	}

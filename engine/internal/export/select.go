@@ -30,6 +30,10 @@ func (x *Exporter) Select(ctx context.Context, id string, f scope.Filter, to Des
 		if err != nil {
 			return err
 		}
+		x.paths, err = rule.Paths(s.Journal)
+		if err != nil {
+			return err
+		}
 		if id != "" {
 			x.target, err = selectTrace(s, id, projects)
 		} else {

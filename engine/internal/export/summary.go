@@ -21,6 +21,9 @@ func (x *Exporter) Summary(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
+			for i := range during {
+				x.paths.Clean(&during[i])
+			}
 			t.Entries = append(t.Entries, during...)
 			reports := map[int64]string{}
 			for _, e := range t.Entries {
@@ -29,7 +32,7 @@ func (x *Exporter) Summary(ctx context.Context) error {
 					if err != nil {
 						return err
 					}
-					reports[report.Seq] = report.Thought
+					reports[report.Seq] = x.paths.CleanText(report.Thought)
 				}
 			}
 			x.Count += summary.Add(t, reports)

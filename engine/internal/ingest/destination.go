@@ -28,7 +28,7 @@ func (d *delivery) destinationOf(l *line) (to destination, err error) {
 		to.project, err = d.r.MergedInto(l.Project)
 		to.admitted = d.Admits(to.project)
 	case l.ofRepository && d.Holder.Root != "":
-		to, err = d.toHolder(l.origin())
+		to, err = d.toHolder()
 	default:
 		to, err = d.toMatch(l.origin())
 	}
@@ -37,16 +37,13 @@ func (d *delivery) destinationOf(l *line) (to destination, err error) {
 }
 
 // toHolder gives a line to the project whose folder it was found in, whatever that is called here.
-func (d *delivery) toHolder(from project.Origin) (destination, error) {
+// The line's own id does not become this project's, since the folder may have been copied from another repository.
+func (d *delivery) toHolder() (destination, error) {
 	if d.DryRun {
 		p, err := project.Find(d.r, d.Holder)
 		return destination{project: p.ID, admitted: true}, err
 	}
 	p, err := d.register(d.Holder)
-	// If the folder was copied from another repository, that project's id must not become this one's, or its other entries would come here too.
-	if err == nil && d.Holder.MayBe(from) {
-		err = project.Pair(d.tx, from.ID, p.ID)
-	}
 	return destination{p.ID, p.Copy.ID, true}, err
 }
 

@@ -131,11 +131,11 @@ func (l *line) checkText(in *input.Checker) {
 	in.Name("traceparent", &l.Traceparent)
 }
 
-// origin returns what the line says of its project. If that has no remote or basis, the line's own commit and branch still show a repository.
+// origin returns what the line says of its project. An export or an earlier release shows a repository only by a commit or a branch.
 func (l *line) origin() project.Origin {
-	o := project.Origin{Project: store.Project{ID: l.Project, Name: l.ProjectName}, Basis: cmp.Or(l.basis, l.Commit, project.OfName)}
-	if o.Basis == project.OfName && l.Branch != "" {
-		o.Basis = project.OfRepository
+	o := project.Origin{Project: store.Project{ID: l.Project, Name: l.ProjectName}, Basis: cmp.Or(project.Basis(l.basis), project.OfName)}
+	if o.Basis == project.OfName && l.Branch+l.Commit != "" {
+		o.Basis = project.OfRepository.With(l.Commit)
 	}
 	if o.Name != "" {
 		o.Name = project.Named(o.Name).Name // a name that another journal chose is never looked up on this disk

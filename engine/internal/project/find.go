@@ -12,8 +12,8 @@ type Found struct {
 	store.Project // zero if the place is of no known project
 	// Copy is the place as it was last recorded. Its ID is zero if nothing was written there yet.
 	Copy store.WorkingCopy
-	// changed is the working copies that bear on the answer, and whose remotes are no longer the recorded ones.
-	changed []Place
+	// changed is the working copies that bear on the answer, and that have changed since they were recorded.
+	changed []change
 }
 
 // Unsettled reports whether the answer may change once Settle has recorded some new remotes.
@@ -41,37 +41,33 @@ func Look(r *store.Reader, p Place) (f Found, err error) {
 	if f.Copy.ID.IsZero() {
 		return lookForNewFolder(r, p)
 	}
-	if p.hasChangedFrom(f.Copy) {
-		f.changed = []Place{p}
-		change, err := judgeChange(r, f.Copy, p)
-		if err != nil || change == leaves {
+	return lookAtCopy(r, p, f.Copy, p.hasChangedFrom(f.Copy))
+}
+
+// lookAtCopy finds the project of the known folder w, unless it has changed so that it must leave that.
+func lookAtCopy(r *store.Reader, p Place, w store.WorkingCopy, hasChanged bool) (f Found, err error) {
+	if f.Copy = w; hasChanged {
+		f.changed = []change{{w, p}}
+		if leaves, err := mustLeave(r, w, p); err != nil || leaves {
 			return f, err
 		}
 	}
-	f.Project, err = r.Project(f.Copy.Project)
+	f.Project, err = r.Project(w.Project)
 	return f, err
 }
 
 // knownCopy returns the record of the very folder at p, wherever that was when it was last seen, or the zero WorkingCopy.
 func knownCopy(r *store.Reader, p Place) (store.WorkingCopy, error) {
 	here, err := r.WorkingCopiesAt(p.Root)
-	for _, w := range here {
-		if w.Mark == p.Mark && w.Start == p.Start || p.hasMarksOf(w) {
-			return w, nil
-		}
+	if i := slices.IndexFunc(here, p.is); i >= 0 {
+		return here[i], nil
 	}
-	if err != nil || p.Top == "" {
+	if err != nil || p.Top == "" || p.Mark == "" {
 		return store.WorkingCopy{}, err
 	}
-	var alike []store.WorkingCopy
-	if p.Mark != "" {
-		alike, err = r.WorkingCopiesMarked(p.Mark)
-	}
-	if len(alike) == 0 && p.Start != "" && err == nil {
-		alike, err = r.WorkingCopiesStarted(p.Start)
-	}
+	alike, err := r.WorkingCopiesMarked(p.Mark)
 	for _, w := range alike {
-		if _, stillThere := onDisk(w); !stillThere && p.hasMarksOf(w) {
+		if _, stillThere := onDisk(w); !stillThere && p.is(w) {
 			return w, nil
 		}
 	}
@@ -89,8 +85,7 @@ func lookForNewFolder(r *store.Reader, p Place) (f Found, err error) {
 		return f, err
 	}
 	if !f.Copy.ID.IsZero() {
-		f.Project, err = r.Project(f.Copy.Project)
-		return f, err
+		return lookAtCopy(r, p, f.Copy, p.Top != "")
 	}
 	known, err := named(r, p.Name)
 	if err != nil || known.ID.IsZero() {
@@ -137,7 +132,7 @@ func lookByRemote(r *store.Reader, p Place) (f Found, err error) {
 	copies = slices.DeleteFunc(copies, func(w store.WorkingCopy) bool { return !p.hasRemote(w.Remote) })
 	for _, w := range copies[:min(len(copies), maxClones)] {
 		if now, ok := onDisk(w); ok && now.hasChangedFrom(w) {
-			f.changed = append(f.changed, now)
+			f.changed = append(f.changed, change{w, now})
 		}
 	}
 	if !f.Unsettled() {
@@ -199,16 +194,13 @@ func earlierFolder(r *store.Reader, p Place) (store.WorkingCopy, error) {
 // That is so if the project is known only by that name, or if it came from a journal where it was the same thing.
 func mayTakeOver(r *store.Reader, p Place, id store.ID) (bool, error) {
 	k, copies, err := describe(r, id)
-	if err != nil || len(copies) > 0 || len(k.values(remoteKey)) > 0 {
+	switch {
+	case err != nil || len(copies) > 0 || len(k.values(remoteKey)) > 0:
 		return false, err
-	}
-	switch basis := strings.Join(k.values(originKey), " "); {
-	case basis == "":
-		return true, nil
 	case p.Top == "":
-		return !isOfRepository(basis), nil
+		return !slices.ContainsFunc(k.bases(), Basis.isOfRepository), nil
 	}
-	return (p.Remote == "" || IsPath(p.Remote)) && slices.ContainsFunc(k.values(originKey), p.HasCommit), nil
+	return len(k.bases()) == 0 || slices.ContainsFunc(k.bases(), p.isRepositoryOf), nil
 }
 
 // describe returns a project's keys, and its working copies on this machine.
@@ -222,7 +214,7 @@ func describe(r *store.Reader, id store.ID) (keys, []store.WorkingCopy, error) {
 }
 
 // lookForCaller finds the project of a path on another machine. People keep one codebase at different paths, so its last element
-// names the project. But one caller's second path that ends alike is another codebase.
+// names the project. But one caller's second path that ends alike is another codebase, and from then on that element names neither.
 func lookForCaller(r *store.Reader, p Place) (f Found, err error) {
 	path, mark := p.pathAndMark()
 	there, err := r.WorkingCopiesAt(path)
@@ -243,8 +235,10 @@ func lookForCaller(r *store.Reader, p Place) (f Found, err error) {
 	if err != nil || known.ID.IsZero() {
 		return f, err
 	}
-	copies, err := r.WorkingCopiesOf(known.ID)
-	if !slices.ContainsFunc(copies, func(w store.WorkingCopy) bool { return w.Mark == mark && strings.EqualFold(Named(w.Path).Name, p.Name) }) {
+	copies, err := r.AllWorkingCopies()
+	if !slices.ContainsFunc(copies, func(w store.WorkingCopy) bool {
+		return !isOnThisMachine(w) && strings.EqualFold(Named(w.Path).Name, p.Name) && (w.Mark == mark || w.Project != known.ID)
+	}) {
 		f.Project = known
 	}
 	return f, err

@@ -50,7 +50,7 @@ func readRepository(top string) (Place, bool) {
 			root = filepath.Dir(common)
 		}
 	}
-	p := Place{Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common, Mark: madeMark(common), Start: startMark(common)}
+	p := Place{Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common, Mark: madeMark(common), Start: startMark(common), born: bornMark(common)}
 	readConfig(gitDir, common).setRemote(&p)
 	p.Branch, p.Commit = readHead(gitDir, common)
 	return p, true
@@ -96,8 +96,8 @@ func (p Place) Repository(ctx context.Context) (*git.Repository, error) {
 	return git.Open(ctx, p.Top, p.GitDir, p.Branch)
 }
 
-// HasCommit reports whether the repository is known to have a commit. It runs git only if the reflog does not show that.
-func (p Place) HasCommit(hash string) bool {
+// hasCommit reports whether the repository is known to have a commit. It runs git only if the reflog does not show that.
+func (p Place) hasCommit(hash string) bool {
 	if p.Top == "" || !commitHash().MatchString(hash) {
 		return false
 	}

@@ -13,15 +13,13 @@ const (
 	// remoteKey and mirrorKey lead every clone of that remote to the project.
 	remoteKey = "remote:"
 	mirrorKey = "mirror:"
-	// movedKey is a remote that the repository had before it moved. It leads no new clone to the project.
-	movedKey = "moved:"
 	// joinedKey is a remote that a merge has brought together with others.
 	joinedKey = "joined:"
 	// formerKey is a name that the project had before a rename or a merge, in lower case.
 	formerKey = "former:"
 	// leftKey is the id of a project that this one was a part of, until it got another remote.
 	leftKey = "left:"
-	// originKey says what the project is in the journal that it came from. Its value is Origin.Basis.
+	// originKey says what the project is in a journal that it came from. Its value is Origin.Basis.
 	originKey = "origin:"
 )
 

@@ -21,10 +21,11 @@ const (
 	callerPrefix = "caller-" // which token gave a path on another machine
 )
 
+// madeMark is the time of a file that git writes once. A repository whose template lacks that has the time of its folder's birth.
 func madeMark(gitDir string) string {
 	info, err := os.Stat(filepath.Join(gitDir, "description"))
 	if err != nil {
-		return ""
+		return strings.Replace(bornMark(gitDir), bornPrefix, madePrefix, 1)
 	}
 	return fmt.Sprint(madePrefix, info.ModTime().UnixNano())
 }
@@ -60,14 +61,15 @@ func isRepository(w store.WorkingCopy) bool {
 
 func isOnThisMachine(w store.WorkingCopy) bool { return !strings.HasPrefix(w.Mark, callerPrefix) }
 
-// hasMarksOf reports whether a repository is the one that w was, or a copy of that.
-func (p Place) hasMarksOf(w store.WorkingCopy) bool {
-	if p.Mark != "" && p.Mark == w.Mark {
-		return true
+// is reports whether a repository is the one that w was. Every copy of a template has the template's marks,
+// so a copy counts only if it stands in for w, at the same path and with the same remote, as one from a backup does.
+func (p Place) is(w store.WorkingCopy) bool {
+	if w.Born != "" && p.born != w.Born && (p.Root != w.Path || p.hasChangedFrom(w)) {
+		return false
 	}
 	// The reflog's times are whole seconds, so two repositories that a script makes in a row can start alike.
 	later := madeAt(p.Mark).Sub(madeAt(w.Mark))
-	return p.Start != "" && p.Start == w.Start && (later <= 0 || later > 2*time.Second)
+	return p.Mark != "" && p.Mark == w.Mark || p.Start == w.Start && (p.Mark == w.Mark || p.Start != "" && (later <= 0 || later > 2*time.Second))
 }
 
 // onDisk returns the repository w as it is now. ok is false if it has moved or gone.
@@ -76,7 +78,7 @@ func onDisk(w store.WorkingCopy) (p Place, ok bool) {
 		return p, false
 	}
 	p, ok = readRepository(w.Path)
-	return p, ok && p.hasMarksOf(w)
+	return p, ok && p.is(w)
 }
 
 // pathAndMark returns the path and the mark that a working copy at p is recorded with. The path is "" for a bare name.

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,81 +8,56 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// change is what it means that a working copy has another remote than before.
-type change int
-
-const (
-	stays  change = iota // nothing in its project came from elsewhere, or the project has that remote too
-	moves                // the repository itself has moved, and other clones will follow
-	leaves               // it has become another codebase, as a clone of a starter does
-)
+// change is a working copy that has got another remote, or a folder that has become a repository.
+type change struct {
+	was store.WorkingCopy
+	now Place
+}
 
 func (p Place) hasChangedFrom(w store.WorkingCopy) bool {
 	return p.Top != "" && p.Remote != w.Remote && !p.hasRemote(w.Remote)
 }
 
-// judgeChange says what it means that the working copy w is now as p describes it.
-func judgeChange(r *store.Reader, w store.WorkingCopy, p Place) (change, error) {
+// mustLeave reports whether the working copy w has to leave its project, now that it is as p describes it. Nothing tells a repository
+// that has moved from a clone of a starter that has become another codebase. So it stays only if all in its project is its own.
+func mustLeave(r *store.Reader, w store.WorkingCopy, p Place) (bool, error) {
 	k, others, err := describe(r, w.Project)
 	if err != nil {
-		return leaves, err
+		return false, err
 	}
 	others = slices.DeleteFunc(others, func(other store.WorkingCopy) bool { return other.ID == w.ID })
-	before := cmp.Or(w.Remote, cmp.Or(k.networkRemotes()...))
 	switch {
-	case before == "", w.Detached, slices.ContainsFunc(k.values(remoteKey, mirrorKey, joinedKey), p.hasRemote):
-		return stays, nil
-	case slices.ContainsFunc(others, func(other store.WorkingCopy) bool { return other.Path == p.Remote }):
-		return stays, nil
-	case NamedAlike(before, p.Remote) && !slices.ContainsFunc(others, func(other store.WorkingCopy) bool { return hasThirdRemote(other, before, p) }):
-		return moves, nil
+	case w.Detached, slices.ContainsFunc(k.values(remoteKey, mirrorKey, joinedKey), p.hasRemote):
+		return false, nil
+	case w.Remote == "" && len(k.networkRemotes()) == 0: // it is the first to be more than a name, which other journals' folders may share
+		_, copied, err := r.NotWrittenIn(w)
+		return copied && !isRepository(w), err
 	case len(others) > 0:
-		return leaves, nil
-	case p.Remote != "" && strings.EqualFold(p.Name, repositoryName(before)): // a starter is cloned under another name than its own
-		return moves, nil
+		return !slices.ContainsFunc(others, func(other store.WorkingCopy) bool { return other.Path == p.Remote }), nil
 	}
 	some, copied, err := r.NotWrittenIn(w)
 	if err != nil || copied {
-		return leaves, err
+		return true, err
 	}
 	// What format 2 wrote names no working copy. It is this one's, unless the project has had others.
 	gone, err := r.ProjectsWithKey(leftKey + w.Project.String())
-	if some && len(gone) > 0 {
-		return leaves, err
-	}
-	return stays, err
+	return some && len(gone) > 0, err
 }
 
-// hasThirdRemote reports whether a working copy has neither the remote that p had before, nor the one that p has now.
-func hasThirdRemote(w store.WorkingCopy, before string, p Place) bool {
-	remote := w.Remote
-	if now, ok := onDisk(w); ok {
-		remote = now.Remote
-	}
-	return remote != "" && !IsPath(remote) && commonForm(remote) != commonForm(before) && !p.hasRemote(remote)
-}
-
-// recordChange records the new remote of the working copy at p. If that makes it leave its project, it returns that project's name.
-func recordChange(tx *store.Tx, p Place) (left string, err error) {
-	w, err := knownCopy(tx.Reader, p)
-	if err != nil {
-		return "", err
-	}
-	change, err := judgeChange(tx.Reader, w, p)
+// recordChange records that the working copy w is now as p describes it. If that makes it leave its project, it returns that project's name.
+func recordChange(tx *store.Tx, w store.WorkingCopy, p Place) (left string, err error) {
+	leaves, err := mustLeave(tx.Reader, w, p)
 	if err != nil {
 		return "", err
 	}
 	before := w.Remote
-	if change == leaves {
+	if leaves {
 		left, err = leave(tx, &w, p)
-	}
-	if change == moves && before != "" {
-		err = tx.AddProjectKeys(w.Project, movedKey+before)
 	}
 	if err != nil {
 		return "", err
 	}
-	w.Path, w.Remote = p.Root, p.Remote
+	w.Path, w.Mark, w.Start, w.Born, w.Remote = p.Root, p.Mark, p.Start, p.born, p.Remote
 	if err := tx.SaveWorkingCopy(w); err != nil {
 		return "", err
 	}
@@ -133,7 +107,7 @@ func nameWithout(r *store.Reader, w store.WorkingCopy, present string) (string, 
 	}
 	var names []string
 	for _, other := range copies {
-		if other.ID != w.ID {
+		if other.ID != w.ID && exists(other.Path) {
 			names = append(names, Place{Name: filepath.Base(other.Path), Root: other.Path}.Names()...)
 		}
 	}

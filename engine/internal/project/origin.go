@@ -14,18 +14,46 @@ import (
 type Origin struct {
 	store.Project
 	Remote string // on the network, or ""
-	// Basis says what the project is, if it has no Remote: a commit of its repository, or one of the words below.
-	Basis string
+	Basis  Basis
 }
 
-// The values of Origin.Basis that are no commit.
+// Basis says what a project without a remote on the network is: one of the words below, which a commit may follow after a space.
+type Basis string
+
+// The kinds of Basis.
 const (
-	OfName       = "name"       // it is known only by its name
-	OfFolder     = "folder"     // it is a folder outside any repository
-	OfRepository = "repository" // it is a repository of which no commit is known
+	OfName       Basis = "name"       // it is known only by its name
+	OfFolder     Basis = "folder"     // it is a folder outside any repository
+	OfRepository Basis = "repository" // or it may be one, as a path that was given over HTTP
+	ofClone      Basis = "clone"      // it is a repository whose remote is a folder
 )
 
-func isOfRepository(basis string) bool { return basis != OfName && basis != OfFolder }
+// With adds a commit of the repository.
+func (b Basis) With(commit string) Basis { return Basis(strings.TrimSpace(string(b) + " " + commit)) }
+
+func (b Basis) isOfRepository() bool { return b != "" && b != OfName && b != OfFolder }
+
+// links returns the commit by which b may be the same as a repository elsewhere, or "". A common commit is not enough,
+// since all that is made from a template has one. But a remote that is a folder means nothing elsewhere, so there it must do.
+func (b Basis) links(otherIsClone bool) string {
+	kind, commit, _ := strings.Cut(string(b), " ")
+	if Basis(kind) != ofClone && !otherIsClone {
+		return ""
+	}
+	return commit
+}
+
+// isRepositoryOf reports whether the repository p is the one that b describes.
+func (p Place) isRepositoryOf(b Basis) bool {
+	return (p.Remote == "" || IsPath(p.Remote)) && p.hasCommit(b.links(p.Remote != ""))
+}
+
+func (k keys) bases() (bases []Basis) {
+	for _, value := range k.values(originKey) {
+		bases = append(bases, Basis(value))
+	}
+	return bases
+}
 
 // OriginOf describes a project for other journals. Basis is "" if the project has a remote, or is known only by its name. It may run git.
 func OriginOf(ctx context.Context, r *store.Reader, id store.ID) (o Origin, err error) {
@@ -33,28 +61,34 @@ func OriginOf(ctx context.Context, r *store.Reader, id store.ID) (o Origin, err 
 	if err != nil || o.Remote != "" {
 		return o, err
 	}
-	k, copies, err := describe(r, id)
-	o.Basis = strings.TrimPrefix(cmp.Or(k.values(originKey)...), OfName)
+	k, err := keysOf(r, id)
+	if err != nil {
+		return o, err
+	}
+	o.Basis = cmp.Or(slices.DeleteFunc(k.bases(), func(b Basis) bool { return b == OfName })...)
+	copies, err := r.WorkingCopiesOf(id)
 	for _, w := range copies {
 		p, ok := onDisk(w)
 		switch {
-		case ok && p.Commit != "":
-			o.Basis = cmp.Or(firstCommit(ctx, p), p.Commit)
-			return o, nil
-		case isRepository(w) && !commitHash().MatchString(o.Basis):
+		case ok && p.Remote != "":
+			return Origin{Basis: ofClone.With(firstCommit(ctx, p))}, nil
+		case ok:
+			o.Basis = OfRepository.With(firstCommit(ctx, p))
+		case o.Basis.isOfRepository():
+		case mayBeRepository(w):
 			o.Basis = OfRepository
-		case o.Basis == "":
+		default:
 			o.Basis = OfFolder
 		}
 	}
 	return o, err
 }
 
-// firstCommit is "" without git.
+// firstCommit gives HEAD if there is no git.
 func firstCommit(ctx context.Context, p Place) string {
 	repository, err := p.Repository(ctx)
 	if err != nil {
-		return ""
+		return p.Commit
 	}
 	return repository.FirstCommit()
 }
@@ -94,24 +128,21 @@ func Match(r *store.Reader, o Origin, trustName bool) (store.Project, error) {
 // fit reports whether a project that has another journal's id, and this remote there, is still the same codebase here.
 // Two clones of a starter are one project in both journals, until they get remotes of their own.
 func (k keys) fit(remote string) bool {
-	own := k.networkRemotes()
-	if remote == "" || len(own) == 0 {
-		return true
-	}
-	if slices.ContainsFunc(k.values(remoteKey, mirrorKey, movedKey, joinedKey), func(known string) bool { return commonForm(known) == commonForm(remote) }) {
-		return true
-	}
-	return len(k.values(movedKey)) == 0 && NamedAlike(own[0], remote)
+	return remote == "" || len(k.networkRemotes()) == 0 ||
+		slices.ContainsFunc(k.values(remoteKey, mirrorKey, joinedKey), func(known string) bool { return commonForm(known) == commonForm(remote) })
 }
 
 // isSame reports whether the project id, which has the name of o, is the same thing.
 func isSame(r *store.Reader, o Origin, id store.ID, trustName bool) (bool, error) {
-	k, copies, err := describe(r, id)
+	k, err := keysOf(r, id)
 	if err != nil {
 		return false, err
 	}
-	bases, hasRemote := k.values(originKey), len(k.networkRemotes()) > 0
+	copies, err := r.WorkingCopiesOf(id)
+	bases, hasRemote := k.bases(), len(k.networkRemotes()) > 0
 	switch {
+	case err != nil:
+		return false, err
 	case len(copies) == 0 && len(bases) == 0 && !hasRemote: // someone has named it here, and it is nothing else yet
 		return true, nil
 	case o.Remote != "":
@@ -121,16 +152,19 @@ func isSame(r *store.Reader, o Origin, id store.ID, trustName bool) (bool, error
 		return len(namesakes) == 1, err
 	case hasRemote:
 		return false, nil
-	case !isOfRepository(o.Basis):
-		return !slices.ContainsFunc(copies, isRepository) && !slices.ContainsFunc(bases, isOfRepository), nil
-	case o.Basis != OfRepository && slices.Contains(bases, o.Basis):
-		return true, nil
+	case !o.Basis.isOfRepository():
+		return !slices.ContainsFunc(copies, mayBeRepository) && !slices.ContainsFunc(bases, Basis.isOfRepository), nil
 	}
-	return slices.ContainsFunc(copies, func(w store.WorkingCopy) bool {
+	return slices.ContainsFunc(bases, func(b Basis) bool {
+		commit := b.links(o.Basis.links(false) != "")
+		return commit != "" && commit == o.Basis.links(true)
+	}) || slices.ContainsFunc(copies, func(w store.WorkingCopy) bool {
 		p, ok := onDisk(w)
-		return ok && p.HasCommit(o.Basis)
+		return ok && p.isRepositoryOf(o.Basis)
 	}), nil
 }
+
+func mayBeRepository(w store.WorkingCopy) bool { return isRepository(w) || !isOnThisMachine(w) }
 
 // Called returns the projects that people would call by a name: the one that has it, and those with a folder of that name.
 func Called(r *store.Reader, name string) (ids []store.ID, err error) {
@@ -170,6 +204,12 @@ func Adopt(tx *store.Tx, o Origin, trustName bool) (store.Project, error) {
 	if id.IsZero() || !taken.ID.IsZero() {
 		id = store.NewID()
 	}
+	// A working copy elsewhere has got a remote of its own. What it wrote before must not go to new clones of the old one.
+	if before, err := Remote(tx.Reader, taken.ID); err != nil {
+		return taken, err
+	} else if err := dropRemote(tx, taken.ID, before); err != nil {
+		return taken, err
+	}
 	p, err := add(tx, id, []string{o.Name})
 	if err != nil || o.Remote == "" && o.Basis == OfName && trustName {
 		return p, err
@@ -185,8 +225,8 @@ func Learn(tx *store.Tx, id store.ID, o Origin) error {
 		return err
 	case o.Remote != "":
 		return tx.AddProjectKeys(id, remoteKey+o.Remote)
-	case len(copies) == 0 && len(k.values(originKey)) == 0:
-		return tx.AddProjectKeys(id, originKey+o.Basis)
+	case len(copies) == 0 && len(k.bases()) == 0:
+		return tx.AddProjectKeys(id, originKey+string(o.Basis))
 	}
 	return nil
 }
@@ -203,16 +243,4 @@ func Pair(tx *store.Tx, theirs, ours store.ID) error {
 		return err
 	}
 	return tx.MergeProject(theirs, ours)
-}
-
-// MayBe reports whether the project of a folder is o, which was written into a sync's folder there.
-// It is not if that folder was copied from an unrelated repository, such as a template. A fork is no such copy.
-func (p Place) MayBe(o Origin) bool {
-	switch {
-	case o.Remote != "":
-		return p.IsNamedLike(o.Remote)
-	case p.Top == "":
-		return !isOfRepository(o.Basis) && strings.EqualFold(p.Name, o.Name)
-	}
-	return (p.Remote == "" || IsPath(p.Remote)) && strings.EqualFold(p.Name, o.Name) && p.HasCommit(o.Basis)
 }

@@ -1,8 +1,8 @@
 // Package project works out which codebase a folder belongs to, and which of the journal's projects
 // that is. It reads git's files itself, because git may not be installed, and running it would cost more than a write.
 //
-// Two folders are one project only if something shows that: the same remote, the same repository, or common commits.
-// A name or a path is not enough. Two projects can be merged later, but text that has leaked cannot be called back.
+// Two folders are one project only if something shows that: the same remote, or the same repository.
+// A name, a path or a common commit is not enough. Two projects can be merged later, but text that has leaked cannot be called back.
 package project
 
 import (
@@ -33,9 +33,9 @@ type Place struct {
 	Remote   string // host/path, without credentials; a folder for a local clone
 	// written is the remote before any insteadOf rule. If that is Remote, mirror is what a rule makes of it, or "".
 	written, mirror string
-	// Mark and Start tell one folder from another, even at the same path. Either may be "".
-	Mark, Start    string
-	Branch, Commit string
+	// Mark and Start tell one folder from another, even at the same path, and born tells a repository from a copy of it. Each may be "".
+	Mark, Start, born string
+	Branch, Commit    string
 }
 
 var (

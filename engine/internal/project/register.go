@@ -19,11 +19,11 @@ func Settle(tx *store.Tx, p Place, f Found) (Registered, error) {
 	out := Registered{Found: f}
 	for out.Unsettled() {
 		changed := out.changed[0]
-		left, err := recordChange(tx, changed)
+		left, err := recordChange(tx, changed.was, changed.now)
 		if err != nil {
 			return out, err
 		}
-		if changed.Root == p.Root {
+		if changed.now.Root == p.Root {
 			out.ApartFrom = left
 		}
 		out.Found, err = Look(tx.Reader, p)
@@ -86,7 +86,7 @@ func Register(tx *store.Tx, p Place, f Found) (Registered, error) {
 	if now.Path == "" || !was.ID.IsZero() && p.Root != "" && p.Mark == "" && !exists(p.Root) { // a folder that is gone says nothing new
 		return out, nil
 	}
-	now.Project, now.Start, now.Remote = out.ID, p.Start, p.Remote
+	now.Project, now.Start, now.Born, now.Remote = out.ID, p.Start, p.born, p.Remote
 	if now == was {
 		return out, nil
 	}

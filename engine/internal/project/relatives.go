@@ -69,6 +69,6 @@ func (p Place) Parent() (Place, bool) {
 
 // ApartNote tells the user that a project was kept apart from another, and how to undo that.
 func ApartNote(own, other string) string {
-	return fmt.Sprintf("Nothing shows that this is the same codebase as the project %q, so it is kept apart, as %q. If they are one, `thinklog projects merge` joins them.",
+	return fmt.Sprintf("Nothing shows that this is the same codebase as the project %q, so it is kept apart, as %q. If they are one, `thinklog projects merge` joins their entries",
 		plain.Line(other, 60), plain.Line(own, 60))
 }

@@ -16,7 +16,7 @@ type Entry struct {
 	Project   string    `json:"project"`
 	ProjectID string    `json:"project_id,omitempty"`
 	Remote    string    `json:"project_remote,omitempty"` // only in an export
-	// Basis says, in a sync, what a project without a remote is: its repository's first commit, "repository" or "folder".
+	// Basis says, in a sync, what a project without a remote is: "folder", or "repository" or "clone" with its first commit.
 	Basis string `json:"project_basis,omitempty"`
 	// OfRepository says, in a sync's folder, that the project is that of the repository which holds the folder.
 	OfRepository bool   `json:"of_repository,omitempty"`

@@ -2,6 +2,8 @@ package share
 
 import (
 	"context"
+	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
@@ -16,7 +18,7 @@ import (
 
 // OfOtherBranches returns those of the entries that do not belong to what the target's project has checked out.
 // A workflow goes by its last step, and an imported document by what its file says now. It may run git.
-func (r Rule) OfOtherBranches(ctx context.Context, j *store.Reader, seqs []int64) (others []int64, err error) {
+func (r Rule) OfOtherBranches(ctx context.Context, j *store.Reader, seqs []int64) (others []store.Head, err error) {
 	if r.Holder.Root == "" || len(seqs) == 0 {
 		return nil, nil
 	}
@@ -36,7 +38,7 @@ func (r Rule) OfOtherBranches(ctx context.Context, j *store.Reader, seqs []int64
 				return nil, err
 			}
 			if e.Document() != "" && !files.have(&e) {
-				others = append(others, h.Seq)
+				others = append(others, h)
 			}
 		}
 		heads[i], err = headOfWorkflow(j, h)
@@ -44,8 +46,15 @@ func (r Rule) OfOtherBranches(ctx context.Context, j *store.Reader, seqs []int64
 			return nil, err
 		}
 	}
+	heads = slices.DeleteFunc(heads, func(h store.Head) bool { return slices.Contains(r.Branches, h.Branch) })
 	unmerged, err := code.NewWorkspace(ctx, j, []store.ID{own.ID}, r.Holder, "", time.Now()).Unmerged(heads)
 	return append(others, unmerged...), err
+}
+
+// Checkout sums up what the answer of OfOtherBranches rests on, apart from the entries.
+func (r Rule) Checkout() store.ID {
+	_, err := exec.LookPath("git")
+	return store.IDOf(fmt.Sprintf("%q %q %q %t", r.Holder.Branch, r.Holder.Commit, r.Branches, err == nil))
 }
 
 // headOfWorkflow gives a step what was checked out at its workflow's last step.

@@ -35,14 +35,19 @@ func HolderOf(j *store.Reader, path string) (project.Place, error) {
 	return project.Place{}, nil
 }
 
+// knownFolderAbove also finds a folder in whose name entries were written, since its first entry would make it that project's.
 func knownFolderAbove(j *store.Reader, path string) (project.Place, error) {
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		copies, err := j.WorkingCopiesAt(dir)
 		if err != nil {
 			return project.Place{}, err
 		}
-		if len(copies) > 0 {
-			return project.Locate(dir), nil
+		namesake, err := j.ProjectNamed(filepath.Base(dir))
+		if err == nil && len(copies) == 0 && !namesake.ID.IsZero() {
+			namesake, err = project.Find(j, project.Locate(dir))
+		}
+		if err != nil || len(copies) > 0 || !namesake.ID.IsZero() {
+			return project.Locate(dir), err
 		}
 	}
 	return project.Place{}, nil

@@ -18,14 +18,19 @@ import (
 const outsidePath = "[a path outside the repository]"
 
 var (
-	// absolutePath matches one in quotes or backticks up to the closing one, and any other up to a space or punctuation.
-	absolutePath = lazy.Regexp("(?:^|[\\s(\\[<=,:*]|file://)(" + pathStart + "[^\\s\"'`)\\]>,;]*[^\\s\"'`)\\]>,;.:!?*])" +
+	// absolutePath matches one in quotes or backticks up to the closing one. Any other goes up to punctuation,
+	// or to a space, unless that is within a folder's name such as My Clients.
+	absolutePath = lazy.Regexp("(?:^|[^\\pL\\pN_.~/\\\\)\\]}`\"'-]|file://)(" + pathStart + "(?:(?:" + inPath + "*[/\\\\])?\\pL+(?: \\p{Lu}\\pL*)+[/\\\\])*" + inPath + "*" + endOfPath + ")" +
 		"|`(" + pathStart + "[^`\\n]+)|\"(" + pathStart + "[^\"\\n]+)|'(" + pathStart + "[^'\\n]+)")
 	// usersFolder matches a path in anyone's own folder. One such as ~/.config/app is about the program, and says nothing of the user.
 	usersFolder = lazy.Regexp(`^(?:~/[^.]|/root/|/(?:home|Users)/[^/]+/|[A-Za-z]:/Users/[^/]+/)`)
 )
 
-const pathStart = `(?:~|[A-Za-z]:)?[/\\]`
+const (
+	pathStart = `(?:~|[A-Za-z]:)?[/\\]`
+	inPath    = "[^\\s\"'`)\\]>,;:|”’]"
+	endOfPath = "[^\\s\"'`)\\]>,;:|”’.!?*]"
+)
 
 // Paths takes out of entries the paths that are outside the folder of a target's project.
 type Paths struct {
@@ -33,9 +38,9 @@ type Paths struct {
 	private []string // the user's own folder, and those of other projects
 }
 
-// Paths returns nil if the target is in no project's folder.
+// Paths returns nil if the target is in no project's folder, or is an archive, which must give back what was written.
 func (r Rule) Paths(j *store.Reader) (*Paths, error) {
-	if r.Holder.Root == "" {
+	if r.Holder.Root == "" || r.Kind == Archive {
 		return nil, nil
 	}
 	own, err := project.Find(j, r.Holder)
@@ -70,6 +75,7 @@ func (p *Paths) Clean(e *record.Entry) {
 			files = append(files, file)
 		}
 	}
+	e.FilesInText = slices.DeleteFunc(slices.Clone(e.FilesInText), func(file string) bool { return p.CleanText(file) == outsidePath })
 	e.Files, e.Questions, e.Tags = files, slices.Clone(e.Questions), slices.Clone(e.Tags)
 	texts := []*string{&e.Thought, &e.Request, &e.Answer, &e.Issue, &e.Reason, &e.Session}
 	for _, list := range [][]string{e.Questions, e.Tags} {
@@ -78,12 +84,13 @@ func (p *Paths) Clean(e *record.Entry) {
 		}
 	}
 	for _, text := range texts {
-		*text = p.cleanText(*text)
+		*text = p.CleanText(*text)
 	}
 }
 
-func (p *Paths) cleanText(text string) string {
-	if !strings.ContainsAny(text, `/\`) {
+// CleanText is Clean for one text.
+func (p *Paths) CleanText(text string) string {
+	if p == nil || !strings.ContainsAny(text, `/\`) {
 		return text
 	}
 	var b strings.Builder
@@ -106,13 +113,13 @@ func (p *Paths) cleanPath(written string) string {
 	relative, inside := within(p.inside, path)
 	switch {
 	case inside:
-		return p.cleanText(relative)
+		return p.CleanText(relative)
 	case private || usersFolder().MatchString(path):
 		return outsidePath
 	}
 	// What stands in quotes may be a command, with further paths.
 	first, _, _ := strings.Cut(written, " ")
-	return first + p.cleanText(written[len(first):])
+	return first + p.CleanText(written[len(first):])
 }
 
 // within returns a path relative to the first of the folders that has it, or else as it is.

@@ -8,8 +8,8 @@
 //	a sync             all                   not the private ones
 //
 // A target inside a project's folder will be read by whoever gets that folder. So it takes only that project, and nothing
-// private. A sync there also takes only what lasts and the workflows, of the branch that is checked out, without paths outside the folder.
-// The user's flags can widen or narrow all this, except for the branch and the paths.
+// private. A document or a sync there has no paths outside the folder. A sync also takes only what lasts and the workflows,
+// of the branch that is checked out. The user's flags can widen or narrow all this, except for the paths.
 package share
 
 import (
@@ -55,21 +55,23 @@ type Wish struct {
 	Projects    []project.Place
 	AllProjects bool
 	Depth       Depth
-	Private     bool // also the entries that are private, such as the summaries of conversations
+	Branches    []string // whose entries go even if they are not known to be merged
+	Private     bool     // also the entries that are private, such as the summaries of conversations
 }
 
 // Rule is what may go to one target.
 type Rule struct {
 	Target
 	// Places is the projects, or nil for all.
-	Places  []project.Place
-	Depth   Depth
-	Private bool
+	Places   []project.Place
+	Depth    Depth
+	Branches []string
+	Private  bool
 }
 
 // Decide gives the rule for a target.
 func Decide(t Target, w Wish) Rule {
-	r := Rule{Target: t, Places: w.Projects, Depth: cmp.Or(w.Depth, Everything)}
+	r := Rule{Target: t, Places: w.Projects, Branches: w.Branches, Depth: cmp.Or(w.Depth, Everything)}
 	inFolder := t.Holder.Root != ""
 	switch {
 	case w.AllProjects || len(w.Projects) > 0:

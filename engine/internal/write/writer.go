@@ -37,7 +37,7 @@ func (w *Writer) EnsureProject() error {
 	}
 	w.Scope = s.In(here.Found)
 	if here.ApartFrom != "" && s.Visible() == nil {
-		w.Notes = append(w.Notes, project.ApartNote(here.Name, here.ApartFrom))
+		w.Notes = append(w.Notes, project.ApartNote(here.Name, here.ApartFrom)+".")
 	}
 	if here.Name == project.Unfiled && !strings.EqualFold(s.Caller.Project, project.Unfiled) {
 		w.Notes = append(w.Notes, "The project is not known: pass project (its name or absolute path) so that this can be recalled with it.")

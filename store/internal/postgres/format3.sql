@@ -9,17 +9,17 @@ CREATE TABLE working_copies (
     path     bytea NOT NULL,
     mark     bytea NOT NULL,
     start    bytea NOT NULL,
+    born     bytea NOT NULL,
     remote   bytea NOT NULL,
     detached boolean NOT NULL
 );
 CREATE INDEX working_copies_by_project ON working_copies (project);
 CREATE INDEX working_copies_by_path ON working_copies USING hash (path);
 CREATE INDEX working_copies_by_mark ON working_copies USING hash (mark);
-CREATE INDEX working_copies_by_start ON working_copies USING hash (start);
 
 INSERT INTO working_copies
 SELECT uuid_send(gen_random_uuid()), k.project, k.path, coalesce(substr(m.key, 6), ''),
-    coalesce((SELECT substr(key, 6) FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'mark:log-%' ORDER BY key LIMIT 1), ''),
+    coalesce((SELECT substr(key, 6) FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'mark:log-%' ORDER BY key LIMIT 1), ''), '',
     coalesce((SELECT substr(key, 8) FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'remote:%' ORDER BY key LIMIT 1), ''),
     EXISTS (SELECT FROM project_keys WHERE project = k.project AND path = k.path AND key LIKE 'detached:%')
 FROM project_keys k LEFT JOIN project_keys m ON m.project = k.project AND m.path = k.path AND m.key LIKE 'mark:made-%'
