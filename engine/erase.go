@@ -25,14 +25,14 @@ type Erased struct {
 	Preview []string // the first few entries, a line each
 	Copies  []int64  // other entries that have one of the same texts in any field, and stay
 	// KeptCopies is the paths of the copies that migrations and restores left in the home. The same text is erased in them.
-	// DamagedCopies is those that were deleted instead, because they are too damaged for that.
+	// DamagedCopies is those that were left as they are, because they are damaged or of a newer format.
 	KeptCopies, DamagedCopies []string
 	Received                  int // how many of the Entries came from other journals
 	Widened                   int // how many entries that were erased here only are now erased everywhere
 }
 
 // Erase removes text from the journal and the index, while other processes use them. A nil error means
-// that it is in no file of the home; PostgreSQL keeps it for longer in its own. After an error, this or any other erasure finishes the job.
+// that it is in no file of the home but the DamagedCopies; PostgreSQL keeps it for longer in its own. After an error, this or any other erasure finishes the job.
 func (e *Engine) Erase(ctx context.Context, c Caller, q Erasure) (Erased, error) {
 	all := EraseQuery{Filter: Filter{Project: q.Project}, DryRun: q.DryRun}
 	if q.ID != "" {

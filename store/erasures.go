@@ -16,8 +16,8 @@ type erasures struct {
 }
 
 // ids returns the ids that a query gives. After an error, it also returns those that it could read.
-func (r *Reader) ids(query string) (ids []ID, err error) {
-	err = r.c.Each(query, nil, func(row conn.Row) error {
+func (r *Reader) ids(query string, args ...any) (ids []ID, err error) {
+	err = r.c.Each(query, args, func(row conn.Row) error {
 		id, err := conn.Value[ID](row)
 		if err == nil {
 			ids = append(ids, id)

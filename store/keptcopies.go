@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -13,10 +14,20 @@ import (
 // KeptCopies returns the paths of the copies that migrations and restores have left in the home.
 func (j *Journal) KeptCopies() ([]string, error) { return sqlite.KeptCopies(j.path) }
 
-// EraseInKeptCopies erases from the KeptCopies all that the journal has erased, and all that they have of the
-// sessions and workflows whose ids are given. The rest of a copy stays, unless the journal has every entry of it.
-// It returns the copies that are too damaged for that, and are left as they are.
-func (j *Journal) EraseInKeptCopies(ctx context.Context, traces []ID) (damaged []string, err error) {
+// Likeness describes what an erasure takes from a kept copy although the journal never had it. It holds no text.
+type Likeness struct {
+	Traces   []ID    // sessions and workflows that go whole
+	Thoughts []int64 // the Digest of each erased text
+	Project  int64   // the NameDigest of a project that goes whole
+}
+
+// NameDigest is the same for a name in any letter case.
+func NameDigest(name string) int64 { return Digest(fold(name)) }
+
+// EraseInKeptCopies erases from the KeptCopies all that the journal has erased, and what only they have that is like it.
+// The rest of a copy stays, unless the journal has every entry of it.
+// It returns the copies that are damaged or of a newer format, and are left as they are.
+func (j *Journal) EraseInKeptCopies(ctx context.Context, like []Likeness) (damaged []string, err error) {
 	if found, err := sqlite.HasKeptFiles(j.path); !found {
 		return nil, err
 	}
@@ -28,9 +39,8 @@ func (j *Journal) EraseInKeptCopies(ctx context.Context, traces []ID) (damaged [
 	if err != nil {
 		return nil, err
 	}
-	erased.traces = traces
 	err = sqlite.EachKeptCopy(ctx, j.path, func(path string) error {
-		err := j.eraseInCopy(ctx, path, &erased)
+		err := j.eraseInCopy(ctx, path, erased, like)
 		if errors.Is(err, ErrUnusable) {
 			damaged = append(damaged, path)
 			return nil
@@ -43,14 +53,47 @@ func (j *Journal) EraseInKeptCopies(ctx context.Context, traces []ID) (damaged [
 	return damaged, j.db.Explain(err)
 }
 
-// RemoveKeptCopy deletes one of the KeptCopies, with its write-ahead log.
-func (j *Journal) RemoveKeptCopy(path string) error { return sqlite.RemoveCopy(path) }
+// addLike adds what a copy in some format has that is like l, and that the journal lacks.
+func (e *erasures) addLike(l Likeness, journal, kept *Reader, format int) error {
+	thoughts, projects := "digests CROSS JOIN entries USING (seq)", "project_names"
+	if format == 1 {
+		thoughts, projects = "entries", "projects"
+	}
+	e.traces = append(e.traces, l.Traces...)
+	for _, digest := range l.Thoughts {
+		uids, err := kept.ids("SELECT uid FROM "+thoughts+" WHERE digest = ?", digest)
+		for i := 0; i < len(uids) && err == nil; i++ {
+			var seq int64
+			if seq, err = journal.Seq(uids[i]); seq == 0 {
+				e.here = append(e.here, uids[i])
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	all, err := conn.Collect(kept.c, scanProject, "SELECT id, name FROM "+projects)
+	i := slices.IndexFunc(all, func(p Project) bool { return NameDigest(p.Name) == l.Project })
+	if err != nil || i < 0 {
+		return err
+	}
+	renamed, err := journal.Project(all[i].ID)
+	if renamed.ID.IsZero() {
+		e.projects = append(e.projects, all[i].ID)
+	}
+	return err
+}
 
-func (j *Journal) eraseInCopy(ctx context.Context, path string, erased *erasures) error {
+func (j *Journal) eraseInCopy(ctx context.Context, path string, erased erasures, like []Likeness) error {
 	var everywhere, others []int64
 	var last int64
 	var lastUID ID
-	err := sqlite.ReadKeptCopy(ctx, path, func(c *conn.Conn) (err error) {
+	err := sqlite.ReadKeptCopy(ctx, path, func(c *conn.Conn, format int) (err error) {
+		for _, l := range like {
+			if err := j.View(ctx, func(r *Reader) error { return erased.addLike(l, r, &Reader{c}, format) }); err != nil {
+				return err
+			}
+		}
 		everywhere, others, err = erased.foundIn(&Reader{c})
 		if err != nil {
 			return err

@@ -19,10 +19,11 @@ func (a *app) eraseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "erase [ID...]",
 		Short: "Remove the text of thoughts, traces or a project for good",
-		Long: "Remove text from every file in the home, while servers keep running. Name what is to go by ids or by filters;\n" +
+		Long: "Remove text from the journal and its index, while servers keep running. Name what is to go by ids or by filters;\n" +
 			"--project alone also removes the project's name. The log still shows that there were entries, and stays\n" +
-			"verifiable. The next sync passes on the erasure of what this journal wrote. What came from other journals\n" +
-			"goes on this machine only, and does not come back. Exports and backups are out of its reach.",
+			"verifiable. The next sync passes on the erasure of what you wrote here. What came from others goes on this\n" +
+			"machine only, and does not come back. An earlier copy of the journal in the home loses the same entries and\n" +
+			"thoughts, unless it is damaged, but filters do not search it. Exports and backups are out of reach.",
 		Example: `  thinklog erase 12 14
   thinklog erase w12 --yes
   thinklog erase --project old-client --yes
@@ -72,12 +73,14 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.EraseQuery, 
 	erased, err := e.EraseSelected(ctx, caller(), q)
 	for _, path := range erased.KeptCopies {
 		switch _, statErr := os.Lstat(path); {
-		case statErr != nil && slices.Contains(erased.DamagedCopies, path):
-			fmt.Fprintf(a.err, "Deleted %s, an earlier copy of the journal that was too damaged to erase in.\n", path)
+		case slices.Contains(erased.DamagedCopies, path):
+			fmt.Fprintf(a.err, "⚠ %s could not be searched: that earlier copy of the journal is damaged, or of a newer release. "+
+				"Erased text may be left in it, so delete it once you no longer need it.\n", path)
 		case statErr != nil:
 			fmt.Fprintf(a.err, "Deleted %s, an earlier copy that had nothing which the journal lacks.\n", path)
 		case err == nil:
-			fmt.Fprintf(a.err, "That text is not in %s either. The rest of that earlier copy of the journal stays until you delete it.\n", path)
+			fmt.Fprintf(a.err, "What is erased here is erased in %s too, with any thought of the same text that only it has. "+
+				"The rest of that earlier copy of the journal stays until you delete it, even if it quotes the text or fits your filters.\n", path)
 		}
 	}
 	defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // even after an error: once the text is gone, a second run cannot find its copies
@@ -101,6 +104,8 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.EraseQuery, 
 		noteReach(a.out, erased, q)
 	case q.KeepDecisions || q.Filter != engine.Filter{Project: q.Project}:
 		fmt.Fprintln(a.out, "No entry that has text is selected, so nothing was erased.")
+	case len(erased.DamagedCopies) > 0:
+		fmt.Fprintln(a.out, "That was erased already.")
 	default:
 		fmt.Fprintln(a.out, "That was erased already, and nothing of it is left in the home.")
 	}
@@ -117,7 +122,7 @@ func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine
 	printPreview(out, planned.Entries, planned.Preview)
 	noteReach(out, planned, q)
 	for _, path := range planned.KeptCopies {
-		fmt.Fprintf(out, "It also goes from %s, an earlier copy of the journal. If that is damaged, or only a migration kept it, it is deleted.\n", path)
+		fmt.Fprintf(out, "It also goes from %s, an earlier copy of the journal, unless that is damaged. If only a migration kept it, it may be deleted.\n", path)
 	}
 	return planned, nil
 }

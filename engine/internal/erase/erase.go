@@ -48,7 +48,7 @@ func (er *Eraser) Erase(ctx context.Context, q Request) (result Result, err erro
 			return err
 		}
 		var finishErr error
-		result.DamagedCopies, finishErr = er.finish(ctx, jobs, q.Choose == nil)
+		result.DamagedCopies, finishErr = er.finish(ctx, jobs)
 		return cmp.Or(finishErr, err)
 	})
 	return result, err
@@ -83,20 +83,17 @@ func (er *Eraser) jobsFor(ctx context.Context, q Request) (jobs []job, result Re
 }
 
 // finish runs the jobs, removes what is left of their text on disk, and deletes their files. It returns the kept copies of the journal
-// that are too damaged to erase in. Those are deleted if the user has asked for this erasure, and not another journal.
-func (er *Eraser) finish(ctx context.Context, jobs []job, byUser bool) (damaged []string, err error) {
-	var traces []store.ID
+// that are too damaged to erase in.
+func (er *Eraser) finish(ctx context.Context, jobs []job) (damaged []string, err error) {
+	var like []store.Likeness
 	for _, j := range jobs {
 		// An earlier job is dropped if a restore came after it.
 		if err := er.run(ctx, &j); err != nil && (!j.earlier || !errors.Is(err, errRestored)) {
 			return nil, fmt.Errorf("the erasure is not finished; run the same command again: %w", err)
 		}
-		traces = append(traces, j.Traces...)
+		like = append(like, j.Like)
 	}
-	damaged, err = er.Journal.EraseInKeptCopies(ctx, traces)
-	for i := 0; i < len(damaged) && byUser; i++ {
-		err = errors.Join(err, er.Journal.RemoveKeptCopy(damaged[i]))
-	}
+	damaged, err = er.Journal.EraseInKeptCopies(ctx, like)
 	if err := errors.Join(err, er.Index.Purge(ctx, false), er.Journal.Scrub(ctx)); err != nil {
 		return damaged, fmt.Errorf("the text is no longer shown, but may still be on disk; run the same command again: %w", err)
 	}

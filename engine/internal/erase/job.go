@@ -23,8 +23,8 @@ type job struct {
 	// Last is the uid of the last entry that Entries can select. If that has another number, the journal was restored since.
 	Last    store.ID
 	Project store.ID // to forget, or zero
-	// Traces is the sessions and workflows that go whole, of which a kept copy of the journal may have more.
-	Traces []store.ID
+	// Like is for the kept copies of the journal, which may have more of the same.
+	Like store.Likeness
 	// Everywhere passes on the erasure of other journals' entries too. Widen is those that were erased before, but not passed on.
 	Everywhere bool
 	Widen      []int64

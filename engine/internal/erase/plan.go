@@ -72,6 +72,9 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 				continue
 			}
 			looked[digest] = true
+			if q.Choose == nil { // another journal has no say over what else was written here
+				j.Like.Thoughts = append(j.Like.Thoughts, digest)
+			}
 			others, err := s.Journal.SeqsWithText(digest, s.Scope.Visible())
 			if err != nil {
 				return j, result, err
@@ -105,10 +108,11 @@ func selectEntries(s *entry.Snapshot, q Request) (j job, err error) {
 	case q.Choose != nil:
 		j.Entries.Seqs, err = q.Choose(s)
 	case q.Project != "" && q.Filter == scope.Filter{Project: q.Project} && !q.KeepDecisions:
-		j.Project, err = projectToErase(s, q.Project)
-		j.Entries.Projects = []store.ID{j.Project}
+		var p store.Project
+		p, err = projectToErase(s, q.Project)
+		j.Project, j.Entries.Projects, j.Like.Project = p.ID, []store.ID{p.ID}, store.NameDigest(p.Name)
 	default:
-		j.Entries.Seqs, j.Traces, err = numbersOf(s, q)
+		j.Entries.Seqs, j.Like.Traces, err = numbersOf(s, q)
 	}
 	if err != nil {
 		return j, err
@@ -173,13 +177,13 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 }
 
 // projectToErase does not take a folder for a project that merely has its name.
-func projectToErase(s *entry.Snapshot, value string) (store.ID, error) {
+func projectToErase(s *entry.Snapshot, value string) (store.Project, error) {
 	p, err := s.Scope.Project(s.Journal, value)
 	switch at := s.Scope.Host.Locate(value); {
 	case err == nil && at.Root == "" && !strings.EqualFold(at.Name, p.Name):
-		return p.ID, problem.Invalid("that project was renamed or merged, so nothing was erased: if you mean all of %q, give that name", plain.Line(p.Name, input.MaxName))
+		return p, problem.Invalid("that project was renamed or merged, so nothing was erased: if you mean all of %q, give that name", plain.Line(p.Name, input.MaxName))
 	case err != nil || at.Root == "":
-		return p.ID, err
+		return p, err
 	}
 	copies, err := s.Journal.WorkingCopiesOf(p.ID)
 	remote, remoteErr := project.Remote(s.Journal, p.ID)
@@ -187,5 +191,5 @@ func projectToErase(s *entry.Snapshot, value string) (store.ID, error) {
 	if err == nil && len(copies) == 0 && remote == "" {
 		err = problem.NotFound("no project is known at that path: if you mean %q, give its name", plain.Line(p.Name, input.MaxName))
 	}
-	return p.ID, err
+	return p, err
 }

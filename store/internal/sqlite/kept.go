@@ -84,12 +84,13 @@ func removeSideFiles(path string) (err error) {
 	return err
 }
 
-// ReadKeptCopy is ReadCopy for a file that may be damaged. The error then matches ErrUnusable.
-func ReadKeptCopy(ctx context.Context, path string, read func(*conn.Conn) error) error {
-	if _, err := formatOfCopy(ctx, path); err != nil {
+// ReadKeptCopy is ReadCopy for a file that may be damaged. The error then matches ErrUnusable. read is told the copy's format.
+func ReadKeptCopy(ctx context.Context, path string, read func(*conn.Conn, int) error) error {
+	format, err := formatOfCopy(ctx, path)
+	if err != nil {
 		return err
 	}
-	return classify(ReadCopy(ctx, path, read))
+	return classify(ReadCopy(ctx, path, func(c *conn.Conn) error { return read(c, format) }))
 }
 
 // Amend migrates a copy and changes it, whole or not at all. If the copy is damaged, the error matches ErrUnusable.
