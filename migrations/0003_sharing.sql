@@ -42,7 +42,7 @@ UPDATE project_keys SET key = 'moved:' || substr(key, 8) WHERE key LIKE 'remote:
     AND NOT EXISTS (SELECT 1 FROM project_keys k WHERE k.project = project_keys.project AND k.key = 'joined:' || substr(project_keys.key, 8));
 ALTER TABLE project_keys DROP COLUMN path;
 
--- The uids of entries from other journals that were erased in this one only. No sync passes their erasure on.
+-- The uids of entries from others that were erased in this journal only. No sync passes their erasure on.
 CREATE TABLE erased_here (uid BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- A short checksum of each erased thought that came from a file, by which an import knows that text in an edited file.

@@ -69,6 +69,12 @@ func (tx *Tx) Erase(seqs []int64, everywhere bool, author string, now time.Time)
 	return nil
 }
 
+// ConfineErasure makes the coming erasure of an entry one for this journal only, unless another has erased it too.
+func (tx *Tx) ConfineErasure(uid ID) error {
+	return tx.c.Exec(`INSERT INTO erased_here SELECT uid FROM entries WHERE uid = ?1 AND kind != 'erasure' AND NOT erased
+		AND NOT EXISTS (SELECT 1 FROM erased_elsewhere WHERE uid = ?1) ON CONFLICT DO NOTHING`, uid)
+}
+
 // setReach records whether the erasure of e is for this journal only. It reports whether the log needs a tombstone for that,
 // by which the clients of a server learn of it.
 func (tx *Tx) setReach(e *Entry, everywhere bool) (changed bool, err error) {
@@ -80,8 +86,8 @@ func (tx *Tx) setReach(e *Entry, everywhere bool) (changed bool, err error) {
 		return true, tx.c.Exec("DELETE FROM erased_here WHERE uid = ?", e.UID)
 	case e.Erased:
 		return false, nil
-	case e.Copied && !everywhere && reach != ErasedElsewhere:
-		return true, tx.NoteErasure(e.UID, ErasedHere)
+	case e.Copied && !everywhere:
+		return true, tx.ConfineErasure(e.UID)
 	}
 	return true, nil
 }

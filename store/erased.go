@@ -14,7 +14,7 @@ type Reach string
 const (
 	// ErasedElsewhere says that another journal has erased it. The note erases nothing, and goes when the entry is erased here.
 	ErasedElsewhere Reach = "erased_elsewhere"
-	// ErasedHere says that it came from another journal, and was erased in this one only.
+	// ErasedHere says that it came from others, and was erased in this journal only.
 	ErasedHere Reach = "erased_here"
 )
 

@@ -27,11 +27,14 @@ func (r *Reader) ids(query string, args ...any) (ids []ID, err error) {
 	return ids, err
 }
 
+// UIDsErasedHereOnly is like ErasedHereOnly, and includes the entries that a restore took out.
+func (r *Reader) UIDsErasedHereOnly() ([]ID, error) { return r.ids("SELECT uid FROM erased_here") }
+
 func (r *Reader) erasures() (e erasures, err error) {
 	var errs [3]error
 	e.everywhere, errs[0] = r.ids(`SELECT uid FROM entries INDEXED BY erased_entries WHERE erased AND uid NOT IN (SELECT uid FROM erased_here)
 		UNION ALL SELECT uid FROM erased_elsewhere n WHERE NOT EXISTS (SELECT 1 FROM entries WHERE uid = n.uid)`)
-	e.here, errs[1] = r.ids("SELECT uid FROM erased_here")
+	e.here, errs[1] = r.UIDsErasedHereOnly()
 	e.projects, errs[2] = r.ErasedProjects()
 	return e, errors.Join(errs[:]...)
 }
@@ -60,6 +63,11 @@ func (e *erasures) applyTo(tx *Tx, now time.Time) (int, error) {
 	}
 	if err := tx.Erase(everywhere, true, "", now); err != nil {
 		return 0, err
+	}
+	for _, uid := range e.here {
+		if err := tx.ConfineErasure(uid); err != nil {
+			return 0, err
+		}
 	}
 	if err := tx.Erase(others, false, "", now); err != nil {
 		return 0, err

@@ -46,7 +46,7 @@ func (a *app) eraseCommand() *cobra.Command {
 		return a.erase(ctx, e, q, !yes)
 	})
 	cmd.Flags().BoolVar(&q.KeepDecisions, "keep-decisions", false, "spare all that lasts: decisions, rules, findings, dead ends and questions, with their workflows and outcomes")
-	cmd.Flags().BoolVar(&q.Everywhere, "everywhere", false, "have the next sync also erase what other journals wrote, for everyone")
+	cmd.Flags().BoolVar(&q.Everywhere, "everywhere", false, "have the next sync also erase what came from others, for everyone")
 	cmd.Flags().BoolVar(&q.DryRun, "dry-run", false, "only show what would go")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
@@ -127,13 +127,13 @@ func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine
 	return planned, nil
 }
 
-// noteReach says how far the erasure of other journals' entries goes.
+// noteReach says how far the erasure of what came from others goes.
 func noteReach(out *screen, erased engine.Erased, q engine.EraseQuery) {
 	switch {
 	case erased.Received > 0 && q.Everywhere:
-		fmt.Fprintf(out, "⚠ %d of them came from other journals. The next sync erases those for everyone who shares its target.\n", erased.Received)
+		fmt.Fprintf(out, "⚠ %d of them came from other journals, other authors or imported documents. The next sync erases those for everyone who shares its target.\n", erased.Received)
 	case erased.Received > 0:
-		fmt.Fprintf(out, "%d of them came from other journals, and go on this machine only. With --everywhere, the next sync erases those for everyone.\n", erased.Received)
+		fmt.Fprintf(out, "%d of them came from other journals, other authors or imported documents, and go on this machine only. With --everywhere, the next sync erases those for everyone.\n", erased.Received)
 	}
 	if erased.Widened > 0 {
 		fmt.Fprintf(out, "⚠ The next sync passes on the erasure of %s that had gone on this machine only.\n", count(erased.Widened, "entry", "entries"))

@@ -135,6 +135,9 @@ func (er *Eraser) eraseBatch(tx *store.Tx, j *job, seqs []int64) (n int, err err
 	}
 	for size := 0; n < min(len(seqs), batchEntries) && size < batchBytes; n++ {
 		e, err := tx.Entry(seqs[n])
+		if err == nil && !j.Everywhere && j.isOthers(&e) {
+			err = tx.ConfineErasure(e.UID)
+		}
 		if err != nil {
 			return 0, err
 		}

@@ -60,7 +60,7 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		if err != nil {
 			return j, result, err
 		}
-		if e.Copied {
+		if j.isOthers(&e) {
 			result.Received++
 		}
 		if i < maxPreview {
@@ -121,6 +121,7 @@ func selectEntries(s *entry.Snapshot, q Request) (j job, err error) {
 		j.Entries.Seqs = []int64{} // nil would select every entry
 	}
 	j.Entries.WithText, j.Everywhere = true, q.Everywhere
+	j.Author, j.ByFilter = s.Scope.Caller.Author, len(q.IDs) == 0
 	if j.Entries, err = s.UpToNow(j.Entries); err != nil {
 		return j, err
 	}

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
@@ -11,13 +12,14 @@ import (
 )
 
 // Lines writes JSONL. A link that was added to a selected thought comes too, even if it is not selected itself.
+// What was erased in this journal only is left out, since a reader would pass that erasure on.
 func (x *Exporter) Lines(ctx context.Context) error {
 	remotes := map[store.ID]string{}
-	erasedHere := map[int64]bool{}
+	erasedHere := map[store.ID]bool{}
 	err := x.View(ctx, func(s *entry.Snapshot) error {
-		seqs, err := s.Journal.ErasedHereOnly()
-		for _, seq := range seqs {
-			erasedHere[seq] = true
+		uids, err := s.Journal.UIDsErasedHereOnly()
+		for _, uid := range uids {
+			erasedHere[uid] = true
 		}
 		return err
 	})
@@ -25,6 +27,10 @@ func (x *Exporter) Lines(ctx context.Context) error {
 		return err
 	}
 	write := func(e *store.Entry) (seq int64, err error) {
+		e.Links = slices.DeleteFunc(e.Links, func(l store.Link) bool { return l.Type == store.LinkErases && erasedHere[l.Target] })
+		if erasedHere[e.UID] || e.Kind == store.Erasure && len(e.Links) == 0 {
+			return e.Seq, nil
+		}
 		if _, known := remotes[e.Project]; !known {
 			err = x.View(ctx, func(s *entry.Snapshot) (err error) {
 				remotes[e.Project], err = project.Remote(s.Journal, e.Project)
@@ -32,7 +38,6 @@ func (x *Exporter) Lines(ctx context.Context) error {
 			})
 		}
 		line := entry.Record(e)
-		line.ErasedHere = erasedHere[e.Seq]
 		x.noteProject(e.ProjectName)
 		line.Remote, x.Count = remotes[e.Project], x.Count+1
 		return e.Seq, cmp.Or(err, jsonl.Write(x.Out, line))
