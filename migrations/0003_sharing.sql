@@ -55,6 +55,3 @@ CREATE TABLE erased_texts (
 
 -- The uids of entries that this journal wrote, and that a restore took out. They are its own again if a sync brings them back.
 CREATE TABLE written_here (uid BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
-
--- The hashes of revoked tokens, so that no restore brings one back.
-CREATE TABLE revoked_tokens (hash BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;

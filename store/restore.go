@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -17,9 +18,11 @@ type Restored struct {
 	KeptCopy string
 	// Erased is how many entries of the backup were erased since. They stay so, unless the caller asked for them.
 	Erased int
-	// Revoked names the tokens of the backup that were revoked since. They stay so.
+	// Revoked names the tokens that only the backup had, or only the replaced journal, and that do not work now.
 	Revoked []string
-	// Unchecked says that the replaced journal was too damaged to tell all that it had erased and revoked.
+	// Tokens names those that came with the backup, because there was no readable journal of the same origin to take them from.
+	Tokens []string
+	// Unchecked says that the replaced journal was too damaged to tell all that it had erased.
 	Unchecked bool
 }
 
@@ -39,8 +42,8 @@ func (j *Journal) Restore(ctx context.Context, backup string, withErased bool) (
 			_, err := (&Reader{c}).Verify(nil)
 			return err
 		}
-		amend := func(c *conn.Conn, format int) error {
-			return was.carryInto(&Tx{Reader: &Reader{c}}, format, withErased, &done)
+		amend := func(c *conn.Conn) error {
+			return was.carryInto(&Tx{Reader: &Reader{c}}, withErased, &done)
 		}
 		done.KeptCopy, err = sqlite.Restore(ctx, j.path, backup, deriveFormat2, verify, amend, j.db.Replace)
 		return err
@@ -55,8 +58,24 @@ type replaced struct {
 	texts    []erasedText
 	own      []ID // the uids of what it wrote itself
 	origin   string
-	tokens   []Token
-	revoked  [][]byte
+	size     int64
+	tokens   []tokenRow
+	// hasTokens says that origin, size and tokens could be read.
+	hasTokens bool
+}
+
+type tokenRow struct {
+	name           string
+	hash, projects []byte
+	readOnly       bool
+	created        int64
+}
+
+func (r *Reader) tokenRows() ([]tokenRow, error) {
+	return conn.Collect(r.c, func(row conn.Row) (t tokenRow, err error) {
+		err = row.Scan(&t.name, &t.hash, &t.projects, &t.readOnly, &t.created)
+		return t, err
+	}, "SELECT name, hash, projects, read_only, created FROM tokens ORDER BY name")
 }
 
 type erasedText struct {
@@ -72,8 +91,9 @@ func (j *Journal) readReplaced(ctx context.Context) (was replaced, err error) {
 	err = j.View(ctx, func(r *Reader) error {
 		var errs [8]error
 		was.origin, errs[0] = conn.Value[string](r.c.Row("SELECT origin FROM log_origin"))
-		was.tokens, errs[1] = r.Tokens()
-		was.revoked, errs[2] = conn.Collect(r.c, conn.Value[[]byte], "SELECT hash FROM revoked_tokens")
+		was.tokens, errs[1] = r.tokenRows()
+		was.size, errs[2] = r.Size()
+		was.hasTokens = errors.Join(errs[:3]...) == nil
 		was.erasures, errs[3] = r.erasures()
 		was.awaiting, errs[4] = r.ids("SELECT uid FROM erased_elsewhere")
 		was.texts, errs[5] = conn.Collect(r.c, func(row conn.Row) (t erasedText, err error) {
@@ -94,8 +114,8 @@ func (j *Journal) readReplaced(ctx context.Context) (was replaced, err error) {
 	return was, errors.Join(err, j.Close())
 }
 
-// carryInto gives the draft of a restore what must outlast that. format is that of the backup.
-func (was *replaced) carryInto(tx *Tx, format int, withErased bool, done *Restored) error {
+// carryInto gives the draft of a restore what must outlast that.
+func (was *replaced) carryInto(tx *Tx, withErased bool, done *Restored) error {
 	origin, err := conn.Value[string](tx.c.Row("SELECT origin FROM log_origin"))
 	if err != nil {
 		return err
@@ -105,9 +125,7 @@ func (was *replaced) carryInto(tx *Tx, format int, withErased bool, done *Restor
 			return err
 		}
 	}
-	// A backup from before format 3 may have a token whose revocation left no record but its absence.
-	done.Revoked, err = was.keepRevoked(tx, format < 3 && origin == was.origin)
-	if err != nil {
+	if err := was.keepTokens(tx, was.hasTokens && origin == was.origin, done); err != nil {
 		return err
 	}
 	if withErased {
@@ -153,28 +171,39 @@ func (tx *Tx) noteAbsent(table string, uids []ID) error {
 	return nil
 }
 
-// keepRevoked revokes the tokens that the replaced journal had revoked and, with absentToo, those that it did not have. It returns their names.
-func (was *replaced) keepRevoked(tx *Tx, absentToo bool) (names []string, err error) {
-	for _, hash := range was.revoked {
-		if err := tx.c.Exec("INSERT INTO revoked_tokens VALUES (?) ON CONFLICT DO NOTHING", hash); err != nil {
-			return nil, err
+// keepTokens puts the tokens of the replaced journal in place of the backup's, if both are the same journal.
+// A backup with more entries may be the later of the two, so what that lacks may have been revoked, and goes too.
+func (was *replaced) keepTokens(tx *Tx, same bool, done *Restored) error {
+	inBackup, err := tx.tokenRows()
+	if err != nil || !same {
+		for _, t := range inBackup {
+			done.Tokens = append(done.Tokens, t.name)
 		}
+		return err
 	}
-	names, err = conn.Collect(tx.c, conn.Value[string], "DELETE FROM tokens WHERE hash IN (SELECT hash FROM revoked_tokens) RETURNING name")
-	if err != nil || !absentToo {
-		return names, err
+	size, err := tx.Size()
+	if err != nil {
+		return err
 	}
-	tokens, err := tx.Tokens()
-	for _, t := range tokens {
-		if slices.ContainsFunc(was.tokens, func(valid Token) bool { return valid.Name == t.Name && valid.Created.Equal(t.Created) }) {
+	if err := tx.c.Exec("DELETE FROM tokens"); err != nil {
+		return err
+	}
+	for _, t := range was.tokens {
+		i := slices.IndexFunc(inBackup, func(other tokenRow) bool { return bytes.Equal(other.hash, t.hash) })
+		if i >= 0 {
+			inBackup = slices.Delete(inBackup, i, i+1)
+		} else if size > was.size {
+			done.Revoked = append(done.Revoked, t.name)
 			continue
 		}
-		if _, err := tx.RemoveToken(t.Name); err != nil {
-			return nil, err
+		if err := tx.c.Exec("INSERT INTO tokens VALUES (?,?,?,?,?)", t.name, t.hash, append([]byte{}, t.projects...), t.readOnly, t.created); err != nil {
+			return err
 		}
-		names = append(names, t.Name)
 	}
-	return names, err
+	for _, t := range inBackup {
+		done.Revoked = append(done.Revoked, t.name)
+	}
+	return nil
 }
 
 // WroteHere reports whether this journal wrote the entry with this uid, and then lost it to a restore.

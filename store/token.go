@@ -54,9 +54,6 @@ func joinIDs(ids []ID) []byte {
 
 // RemoveToken revokes the token of this name for good, and reports whether there was one.
 func (tx *Tx) RemoveToken(name string) (bool, error) {
-	if err := tx.c.Exec("INSERT INTO revoked_tokens SELECT hash FROM tokens WHERE name = ? ON CONFLICT DO NOTHING", name); err != nil {
-		return false, err
-	}
 	removed, err := conn.Collect(tx.c, conn.Value[string], "DELETE FROM tokens WHERE name = ? RETURNING name", name)
 	return len(removed) > 0, err
 }

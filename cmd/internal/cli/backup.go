@@ -80,9 +80,12 @@ func (a *app) noteCarriedOver(restored engine.Restored, withErased bool) {
 		fmt.Fprintf(a.err, "The text of %s was erased after the backup, and stays so. --with-erased brings it back.\n", erased)
 	}
 	for _, name := range restored.Revoked {
-		fmt.Fprintf(a.err, "The token %q was revoked after the backup, and stays so.\n", name)
+		fmt.Fprintf(a.err, "The token %q was revoked, or only one of the two journals had it, so it does not work.\n", name)
+	}
+	for _, name := range restored.Tokens {
+		fmt.Fprintf(a.err, "⚠ The token %q came with the backup, and works. If it was revoked since, revoke it again.\n", name)
 	}
 	if restored.Unchecked {
-		fmt.Fprintln(a.err, "⚠ The journal that was replaced is too damaged to tell all that was erased or revoked after the backup. Do that again.")
+		fmt.Fprintln(a.err, "⚠ The journal that was replaced is too damaged to tell all that was erased after the backup. Erase that again.")
 	}
 }

@@ -35,7 +35,6 @@ ALTER TABLE project_keys DROP COLUMN path;
 CREATE TABLE erased_here (uid bytea PRIMARY KEY);
 CREATE TABLE erased_texts (checksum bigint, uid bytea, project bytea, PRIMARY KEY (checksum, uid));
 CREATE TABLE written_here (uid bytea PRIMARY KEY);
-CREATE TABLE revoked_tokens (hash bytea PRIMARY KEY);
 
 -- ANALYZE would keep samples of these, which an erasure could not reach.
 ALTER TABLE working_copies ALTER path SET STATISTICS 0, ALTER mark SET STATISTICS 0, ALTER start SET STATISTICS 0, ALTER remote SET STATISTICS 0;

@@ -17,8 +17,8 @@ import (
 const restoreDraft = keptCopy + "restoring"
 
 // Restore replaces the journal at path with the content of backup, once verify has accepted that.
-// amend changes that content first, and is told the backup's format. Restore leaves the last step to the database's Replace, and returns what that does.
-func Restore(ctx context.Context, path, backup string, derive Derive, verify func(*conn.Conn) error, amend func(*conn.Conn, int) error,
+// amend changes that content first. Restore leaves the last step to the database's Replace, and returns what that does.
+func Restore(ctx context.Context, path, backup string, derive Derive, verify, amend func(*conn.Conn) error,
 	replace func(ctx context.Context, draft, keepAs string) (string, error),
 ) (kept string, err error) {
 	err = withHomeLock(ctx, path, func() error {
@@ -27,11 +27,10 @@ func Restore(ctx context.Context, path, backup string, derive Derive, verify fun
 			return err
 		}
 		defer removeFiles(draft) //nolint:errcheck // the next restore or erasure tries again
-		format, err := prepareDraft(ctx, backup, draft, derive, verify)
-		if err != nil {
+		if err := prepareDraft(ctx, backup, draft, derive, verify); err != nil {
 			return explainBackup(backup, err)
 		}
-		if err := inTransaction(ctx, draft, func(c *conn.Conn) error { return amend(c, format) }); err != nil {
+		if err := inTransaction(ctx, draft, amend); err != nil {
 			return err
 		}
 		kept, err = replace(ctx, draft, path+keptCopy+time.Now().UTC().Format("restore-20060102-150405.000"))
@@ -55,22 +54,21 @@ func explainBackup(backup string, err error) error {
 	return fmt.Errorf("check %s: %w", backup, err)
 }
 
-// prepareDraft makes a migrated and verified copy of backup, and leaves that file as it is. It returns the backup's format.
-func prepareDraft(ctx context.Context, backup, draft string, derive Derive, verify func(*conn.Conn) error) (int, error) {
-	format, err := formatOfCopy(ctx, backup)
-	if err != nil {
-		return 0, err
+// prepareDraft makes a migrated and verified copy of backup, and leaves that file as it is.
+func prepareDraft(ctx context.Context, backup, draft string, derive Derive, verify func(*conn.Conn) error) error {
+	if _, err := formatOfCopy(ctx, backup); err != nil {
+		return err
 	}
 	if err := copyDB(ctx, uri(backup, withoutWriting(backup)), draft); err != nil {
-		return 0, classify(err)
+		return classify(err)
 	}
 	if err := migrate(ctx, uri(draft, readWrite), derive); err != nil {
-		return 0, classify(err)
+		return classify(err)
 	}
 	if err := withConn(ctx, uri(draft, readOnly), verify); err != nil && ctx.Err() == nil {
-		return 0, fmt.Errorf("%w: %w", ErrDamaged, err)
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	return format, ctx.Err()
+	return ctx.Err()
 }
 
 // formatOfCopy fails for a file that is no journal, or that this release cannot copy whole.
