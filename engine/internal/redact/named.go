@@ -113,7 +113,7 @@ func (s *scanner) namedValue(start, end int) int {
 func (s *scanner) valueOf(n name, start, end int) int {
 	before, label, after := s.text[max(start-longestName, 0):start], s.text[start:end], s.text[end:min(end+longestSyntax, len(s.text))]
 	if n.kind == password && !n.doubtful {
-		s.addNearby(start, end, true)
+		s.addNearby(start, end)
 	}
 	if strings.Contains(before, "value") {
 		if m := valueFirst().FindStringSubmatchIndex(before); m != nil {

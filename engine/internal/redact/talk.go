@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/lazy"
@@ -13,7 +14,7 @@ var (
 		creds credential username user/p authenticate connect_as
 		anmeld einlogg zugangsdaten identifiant connecte-toi connectez-vous usuario usuário credencia credenziali accedi inicia_sesión
 		inlog zaloguj giriş logga_in logg_inn логин войти войди 账号 帐号 帳號 账户 用户名 登录 ログイン アカウント 로그인 계정`)
-	// accountWords are so common that only an unmistakable password counts near them.
+	// accountWords are so common that only an unmistakable password counts, right after them.
 	accountWords = setOf("user_ user: account admin root pass_ pass: _p:_ _in_as_ benutzer utilisateur utente gebruiker kullanıcı")
 )
 
@@ -22,13 +23,21 @@ const (
 	userName = `["'\x60]?[\pL\d][\pL\d_.@+-]*["'\x60]?`
 	asWord   = `(?:as|als|como|come|jako|som|как)`
 	withWord = `(?:with|using|mit|avec|con|com|met|med)`
-	link     = `(?: ?[:：]| (?:` + asWord + `|` + withWord + `|are|is|use|sind|sont|son|são|sono|zijn)|[是は는은])`
+	link     = `(?: ?[:：]| [-=]>| (?:` + asWord + `|` + withWord + `|are|is|use|sind|sont|son|são|sono|zijn)|[是は는은])`
+	place    = ` (?:to|into|for|on|at)(?: \S+){1,4}?`
 )
 
 var (
-	// pair matches from the end of a login word to the password of "creds for staging are bob:X" or "log in as bob with X".
-	pair = lazy.Regexp(`^(?i)[a-z]*(?:(?:(?: (?:to|into|for|on|at)(?: \S+){1,4}?` + link + `)?` + link + `* +|[：是は])` + userName + `(?: ?/ ?|:)|` +
-		`(?: admin| root|(?: \S+){0,4}? ` + asWord + ` ` + userName + `),? ` + withWord + ` )`)
+	// pair matches from the end of a login word to the password of "log in as bob with X" or "creds for staging are bob:X".
+	// For the second, it captures the user's name and what follows that.
+	pair = lazy.Regexp(`^(?i)[a-z]*(?:(?: admin| root|(?: \S+){0,4}? ` + asWord + ` ` + userName + `),? ` + withWord + ` |` +
+		`(?:(?:` + place + link + `)?` + link + `* +|[：是は])(` + userName + `)( ?/ ?|:| : | and ))`)
+	// afterLogin matches from the end of a login word to a password that has no user's name before it.
+	afterLogin = lazy.Regexp(`^(?i)[a-z]*(?:` + place + `)?` + link + `+\s*`)
+	// afterAccount matches from the end of an account word to the password of "root:X", "root@host with X" or "user bob / X".
+	afterAccount = lazy.Regexp(`^(?i)(?:(?:@[\w.-]+)?(?: ?[:/] ?| ` + withWord + ` )|[: ]*` + userName + `(?: ?/ ?|:)| ?)`)
+	// pointer matches the end of the text before the name of something that is no password, as in "broke in commit X".
+	pointer = lazy.Regexp(`(?i)\b(?:in|on|at|of|by|from|since|see|commit|build|release|version|ticket|issue|class|id) \W?$`)
 	// mixed matches a word, or what follows the user's name in "bob:X" and "bob/X", if it has no marks of code or of a path.
 	mixed = lazy.Regexp(`^(?:[\w.@-]+[:/])?([\pL\d!@#$%][\pL\d!@#$%^&*?+~_-]{7,})$`)
 )
@@ -40,36 +49,71 @@ const nearby = 80
 func (s *scanner) login(start, end int) int {
 	after := s.text[end:min(end+nearby, len(s.text))]
 	if strings.ContainsAny(after, "0123456789"+symbols) {
-		if m := pair().FindStringIndex(after); m != nil {
-			if v := readValue(s.text, end+m[1]); isPasswordLike(v) && !isTerm(v.text) {
+		if m := pair().FindStringSubmatchIndex(after); m != nil {
+			v := readValue(s.text, end+m[1])
+			if isPasswordLike(v) && !isTerm(v.text) && (m[2] < 0 || isPair(after[m[2]:m[3]], after[m[4]:m[5]], v.text, s.text[v.end():])) {
 				s.add(v.start, v.end(), password)
 			}
 		}
+		s.addAfter(afterLogin, end)
 	}
-	return s.account(start, end)
+	return start
+}
+
+// isPair tells a user and a password from two ways to log in, such as "Google/Auth0Provider" and "email and Office365".
+func isPair(user, between, s, rest string) bool {
+	isProduct := isUpper(user[0]) && !strings.EqualFold(user, "admin")
+	switch between {
+	case "/":
+		return !isProduct || isUnmistakable(s, true)
+	case " and ":
+		endsClause := !nextWord().MatchString(rest) || nextClause().MatchString(rest)
+		return address().MatchString(user) || !isProduct && endsClause && strings.ContainsAny(s, symbols+"&") && !reference().MatchString(s)
+	}
+	return true
 }
 
 // account is the finder for accountWords.
 func (s *scanner) account(start, end int) int {
-	s.addNearby(start, end, false)
+	s.addAfter(afterAccount, end)
 	return start
 }
 
-// addNearby adds the unmistakable passwords around bytes start to end, whatever the words between them say.
-// After a word for "password", a generated one on the same line needs no symbol. Elsewhere that would more often be an id.
-func (s *scanner) addNearby(start, end int, isPasswordWord bool) {
+// addAfter adds an unmistakable password if only what lead matches stands between offset end and it.
+func (s *scanner) addAfter(lead func() *regexp.Regexp, end int) {
+	after := s.text[end:min(end+nearby, len(s.text))]
+	if !strings.ContainsAny(after, "!@#$%") {
+		return
+	}
+	if m := lead().FindStringIndex(after); m != nil {
+		if v := readValue(s.text, end+m[1]); len(v.text) < nearby {
+			s.addMixed(v, false)
+		}
+	}
+}
+
+// addMixed adds v, or its end, if that is an unmistakable password.
+func (s *scanner) addMixed(v value, orGenerated bool) {
+	if m := mixed().FindStringSubmatchIndex(v.text); m != nil && isUnmistakable(v.text[m[2]:], orGenerated) {
+		s.add(v.start+m[2], v.end(), password)
+	}
+}
+
+// addNearby adds the unmistakable passwords around a word for "password", which is bytes start to end.
+// After it, a generated one on the same line needs no symbol. Elsewhere that would more often be an id.
+func (s *scanner) addNearby(start, end int) {
 	for at, to := max(start-nearby, 0), min(end+nearby, len(s.text)); at < to; at++ {
 		if !isDigit(s.text[at]) {
 			continue
 		}
 		v := wordAround(s.text, at)
 		at = max(at, v.end())
-		follows := isPasswordWord && v.start >= end && !strings.Contains(s.text[end:v.start], "\n")
+		follows := v.start >= end && !strings.Contains(s.text[end:v.start], "\n")
 		if len(v.text) < 8 || !follows && !strings.ContainsAny(v.text, symbols) {
 			continue
 		}
-		if m := mixed().FindStringSubmatchIndex(v.text); m != nil && isUnmistakable(v.text[m[2]:], follows) {
-			s.add(v.start+m[2], v.end(), password)
+		if !pointer().MatchString(s.text[max(v.start-12, 0):v.start]) {
+			s.addMixed(v, follows)
 		}
 	}
 }
@@ -105,7 +149,7 @@ func isUnmistakable(s string, orGenerated bool) bool {
 }
 
 // reference matches a variable, an escape of a URL, a version, a numbered issue, a hexadecimal number, and Java's methods, classes and objects.
-var reference = lazy.Regexp(`^[$@#%&]\w+$|%[0-9A-F]{2}|@v\d|(?i:issue|bug|ticket|case|pr)#\d|^0x|^\w{12,}#[a-z]|` +
+var reference = lazy.Regexp(`^[$@#%&]\w+$|%[0-9A-F]{2}|@v\d|@\d+(?:alpha|beta|rc)|(?i:issue|bug|ticket|case|pr)#\d|^0x|^[[:xdigit:]]+$|^\w{12,}#[a-z]|` +
 	`^[A-Za-z]+(?:\$[A-Za-z]{3,})*\$\d+$|^\w+@[0-9a-f]{6,8}$`)
 
 // isTerm reports whether s reads as the name of a standard or a product, as "UTF16LE" and "Auth0SSO" do.
