@@ -36,7 +36,7 @@ func TestEraseWhileServersRun(t *testing.T) {
 			writer.call(occam, step(1, "context_analysis", marker, "user_request", marker, "session", marker))
 			h.fill(600) // so that those are in a shard, and the next in the tail
 			writer.call("think", args{"thought": "again, " + marker, "session": marker})
-			check(t, os.WriteFile(h.journal()+".before-migration-1", []byte(marker), 0o600))
+			check(t, os.Rename(h.backup(), h.journal()+".before-migration-1"))
 			checkpoint := h.file("checkpoint", h.run("checkpoint"))
 			contains(t, reader.recall(marker), "3 thoughts")
 			if n := len(h.filesWith(marker)); n < 2 || n < 3 && h.Database == "" {

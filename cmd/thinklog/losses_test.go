@@ -2,8 +2,11 @@ package main_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
+
+	"github.com/thinklog/thinklog/cmd/internal/driver"
 )
 
 // With default flags, nothing is lost that its owner did not erase, and nothing that was erased comes back.
@@ -61,6 +64,70 @@ func TestAServerPassesOnTheErasureOfWhatItHadErasedForItself(t *testing.T) {
 	mate.erased()
 }
 
+// callOver calls a tool over HTTP, in a session of its own.
+func callOver(t *testing.T, s *driver.HTTP, token, tool string, a args) string {
+	t.Helper()
+	hello := send(t, s, 200, "POST", "/mcp", token, driver.Request(1, "initialize", driver.Hello(handshakeVersions[0])))
+	call := driver.Request(2, "tools/call", args{"name": tool, "arguments": a})
+	return send(t, s, 200, "POST", "/mcp", token, call, "Mcp-Session-Id", hello.Header.Get("Mcp-Session-Id")).Body
+}
+
+func TestErasingOnAServerLeavesWhatOthersWroteThere(t *testing.T) {
+	t.Parallel()
+	team, mate := newHome(t), newHome(t)
+	s, ann := team.serveHTTP(), team.token("ann")
+	callOver(t, s, ann, "think", args{"thought": marker})
+	sync := func() { mate.run("sync", s.URL, "--token-file", mate.file("token", ann)) }
+	sync()
+	backup := team.backup()
+	contains(t, team.stderr("erase", "--until", "0d", "--keep-decisions", "--yes"), "on this machine only")
+	for range 2 {
+		sync()
+		team.erased()
+		contains(t, mate.all(), marker)
+		team.run("restore", backup, "--yes")
+	}
+	team.run("erase", "1", "--everywhere", "--yes")
+	sync()
+	mate.erased()
+}
+
+func TestErasingByAgeLeavesOthersAnImportedDocument(t *testing.T) {
+	t.Parallel()
+	a, b, c, box := newHome(t).in("shop"), newHome(t).in("shop"), newHome(t), t.TempDir()
+	for _, h := range []home{a, b} {
+		h.repository("shop", "https://code.example/team/shop")
+		h.run("import", "--from", "markdown", h.file("shop/notes/n.md", "## Door\nThe code is "+marker+".\n"))
+	}
+	syncAll(box, a, b, c)
+	contains(t, a.stderr("erase", "--until", "0d", "--yes"), "on this machine only")
+	syncAll(box, a, b, c, a)
+	a.erased()
+	contains(t, c.all(), marker)
+	contains(t, syncedText(t, box), marker)
+	b.run("erase", "1", "--yes")
+	syncAll(box, b, c)
+	c.erased()
+}
+
+func TestTheLastReleaseLearnsOfNoLocalErasureFromAnExport(t *testing.T) {
+	t.Parallel()
+	h, mate, third, old, box := newHome(t), newHome(t), newHome(t), sqliteHome(t).byFormat2Release(), t.TempDir()
+	mate.run("think", marker)
+	mate.serve().completeWorkflow("Queue the mails")
+	mate.run("think", "--about", "1", "--outcome", "failed", "a report")
+	syncAll(box, mate, h, third)
+	h.run("think", "my own note")
+	h.run("erase", "1", "2", "4", "8", "--yes")
+	lacks(t, h.all(), "erased_here")
+	for _, reader := range []home{old, newHome(t)} {
+		contains(t, reader.run("import", h.file("mine.jsonl", h.all())), "Imported 6 entries")
+		syncAll(box, reader, third)
+		reader.intact(marker, "Read the code", "a report")
+	}
+	third.intact(marker, "Read the code")
+}
+
 func TestKeepDecisionsKeepsAllThatLasts(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
@@ -114,6 +181,39 @@ func TestAnErasureLeavesTheRestOfAKeptCopy(t *testing.T) {
 	}
 }
 
+func TestNoErasureDeletesACopyThatItCannotSearch(t *testing.T) {
+	t.Parallel()
+	h, newer := newFileHome(t), sqliteHome(t)
+	h.run("think", "old work")
+	backup := h.backup()
+	h.run("think", "a week's work")
+	check(t, overwrite(h.journal(), func(content []byte) { clear(content[:16]) }))
+	copies := []string{keptCopy(t, h.run("restore", backup, "--yes")), h.journal() + ".before-restore-newer"}
+	newer.run("think", "a week's work")
+	newer.sql("PRAGMA user_version = 99")
+	check(t, os.Rename(newer.journal(), copies[1]))
+	for _, selection := range []string{"--tag=nothing", "1"} {
+		contains(t, h.stderr("erase", selection, "--yes"), copies[0]+" could not be searched", copies[1]+" could not be searched")
+		contains(t, strings.Join(h.filesWith("a week's work"), " "), copies...)
+	}
+}
+
+func TestAKeptCopyLosesWhatWasWrittenAgainAndErased(t *testing.T) {
+	t.Parallel()
+	for selection, again := range map[string]string{"--tag=sec": marker, "--project=client": "another note"} {
+		h := newHome(t)
+		h.run("think", "old work")
+		backup := h.backup()
+		h.run("think", "--project", "client", "--tag", "sec", marker)
+		h.run("think", "a week's work")
+		kept := keptCopy(t, h.run("restore", backup, "--yes"))
+		h.run("think", "--project", "Client", "--tag", "sec", again)
+		h.run("erase", selection, "--yes")
+		h.erased()
+		contains(t, entriesIn(t, kept), "old work", "a week's work")
+	}
+}
+
 func eraseByMate(h, mate home, box string) {
 	mate.run("erase", "s:typo", "--yes")
 	syncAll(box, mate, h)
@@ -154,6 +254,49 @@ func TestARestoreBringsBackNothingThatWasErasedOrRevoked(t *testing.T) {
 	h.run("restore", kept[0], "--yes")
 	contains(t, h.run("token", "list"), "new")
 	h.intact()
+}
+
+func TestAMigratedCopyBringsBackNoRevokedToken(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	old := h.byFormat2Release()
+	old.run("think", marker)
+	old.token("laptop")
+	kept := keptCopy(t, old.run("restore", old.backup(), "--yes"))
+	old.run("token", "revoke", "laptop")
+	h.run("erase", "1", "--yes")
+	contains(t, h.stderr("restore", kept, "--yes"), `"laptop" was revoked`)
+	lacks(t, h.run("token", "list"), "laptop")
+}
+
+func TestWhichTokensWorkAfterARestore(t *testing.T) {
+	t.Parallel()
+	h, standby := newHome(t), newHome(t)
+	h.run("think", "first")
+	h.token("laptop")
+	backup := h.backup()
+	contains(t, standby.stderr("restore", backup, "--yes"), `"laptop" came with the backup, and works`)
+
+	later := h.token("later", "--project", "new")
+	h.run("restore", backup, "--yes")
+	contains(t, h.run("token", "list"), "laptop", "later")
+	s := h.serveHTTP()
+	lacks(t, callOver(t, s, later, "recall", args{"query": "first"}), "#1")
+
+	h.run("token", "revoke", "laptop")
+	h.run("think", "second")
+	standby.run("restore", h.backup(), "--yes")
+	lacks(t, standby.run("token", "list"), "laptop")
+}
+
+func TestOnlyAPasswordGoesFromTalkOfAccounts(t *testing.T) {
+	t.Parallel()
+	h, kept := newHome(t), []string{"root cause: see MyRepo#1234", "login with Google/Auth0Provider", "design token: color-blue-500"}
+	for _, text := range append(kept, "login with admin / Hunter2!xyz", "sign in with test@example.com and Welcome123") {
+		h.run("think", text)
+	}
+	contains(t, h.all(), kept...)
+	lacks(t, h.all(), "Hunter2", "Welcome123")
 }
 
 func TestAnEditedFileAddsOnlyItsNewLines(t *testing.T) {

@@ -48,7 +48,7 @@ func TestRestoreWhileServersRun(t *testing.T) {
 	// The kept copy undoes a restore.
 	kept := keptCopy(t, h.run("restore", backup, "--yes", "--with-erased"))
 	h.run("restore", kept, "--yes")
-	contains(t, h.stderr("erase", "1", "--yes"), "not in "+kept)
+	contains(t, h.stderr("erase", "1", "--yes"), "erased in "+kept)
 	h.erased()
 	h.intact(prose(600), "written afterwards")
 }
@@ -103,8 +103,7 @@ func TestRestoreOverADamagedJournal(t *testing.T) {
 				t.Errorf("the damaged file was not kept as it was: %v", err)
 			}
 			h.intact(prose(3000))
-			h.run("erase", "1", "--yes")
-			h.erased()
+			contains(t, h.stderr("erase", "1", "--yes"), "could not be searched")
 		})
 	}
 }
