@@ -31,7 +31,8 @@ type File struct {
 // Imported counts what an import did, or in a dry run would do.
 type Imported struct {
 	Added    int `json:"added"`
-	Known    int `json:"known"` // in the journal already, perhaps erased
+	Known    int `json:"known"`              // in the journal already, perhaps erased
+	LeftOut  int `json:"left_out,omitempty"` // because the text was erased, or the journal has a later version
 	Redacted int `json:"redacted"`
 	// Postdated is how many of those added are dated more than a day ahead. Their dates give them no precedence.
 	Postdated int `json:"postdated,omitempty"`

@@ -31,6 +31,11 @@ type Body struct {
 	Traceparent string    `json:"traceparent,omitempty"`
 	Claimed     time.Time `json:"time,omitzero"` // when an imported entry says that it was written
 
+	// A version of a document that git tracks has these. MainTime, in Unix microseconds, is when a main branch got
+	// the text or, if that is Unmerged, the text that it was edited from.
+	MainTime int64 `json:"main_time,omitempty"`
+	Unmerged bool  `json:"unmerged,omitempty"`
+
 	// Unknown holds the fields that a later release wrote, by name, so that they are not lost.
 	Unknown map[string]json.RawMessage `json:"-"`
 }

@@ -164,6 +164,7 @@ func (a *app) printImported(n imported, dryRun bool) error {
 		one, many string
 	}{
 		{n.Known, "was in the journal already", "were in the journal already"},
+		{n.LeftOut, "was left out", "were left out"},
 		{n.Redacted, "credential redacted", "credentials redacted"},
 		{n.SkippedCalls, "failed or invalid call skipped", "failed or invalid calls skipped"},
 		{n.SkippedLines, "unreadable line skipped", "unreadable lines skipped"},

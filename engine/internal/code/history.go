@@ -30,9 +30,6 @@ type history struct {
 	included map[*git.Commit]bool       // the ancestors of the commits that are asked about, or of HEAD
 }
 
-// usualTrunks count besides a remote's default branch.
-var usualTrunks = []string{"main", "master", "trunk", "develop", "dev"}
-
 // mergedBranch matches the subjects that git, GitHub and Bitbucket give a merge.
 var mergedBranch = regexp.MustCompile(`^Merge (?:branch '(\S+)'|remote-tracking branch '[^/]+/(\S+)'|pull request #\d+ from [^/]+/(\S+))|^Merged in (\S+)`)
 
@@ -62,7 +59,7 @@ func newHistory(graph git.Graph, current string, heads []store.Head) *history {
 		}
 	}
 	for _, b := range branches {
-		if h.tips[b.Name] = append(h.tips[b.Name], b.Tip); b.Default || slices.Contains(usualTrunks, b.Name) {
+		if h.tips[b.Name] = append(h.tips[b.Name], b.Tip); b.Default || slices.Contains(git.UsualTrunks, b.Name) {
 			h.trunks[b.Name] = true
 		}
 	}

@@ -17,7 +17,7 @@ func (w *Workspace) Unmerged(heads []store.Head) (seqs []int64, err error) {
 	if len(heads) == 0 {
 		return nil, nil
 	}
-	merged := func(e store.Head) bool { return slices.Contains(usualTrunks, e.Branch) }
+	merged := func(e store.Head) bool { return slices.Contains(git.UsualTrunks, e.Branch) }
 	if repository, err := w.repository(); err == nil && w.Place.Commit != "" {
 		merged, err = w.mergedBy(repository, heads)
 		if err != nil {
@@ -44,7 +44,7 @@ func (w *Workspace) mergedBy(repository *git.Repository, heads []store.Head) (fu
 		return nil, err
 	}
 	inHistory[""] = true // before the first commit
-	onTrunk := func(e store.Head) bool { return e.Branch == "" || slices.Contains(usualTrunks, e.Branch) }
+	onTrunk := func(e store.Head) bool { return e.Branch == "" || slices.Contains(git.UsualTrunks, e.Branch) }
 	heads = slices.DeleteFunc(slices.Clone(heads), onTrunk)
 	if len(heads) == 0 {
 		return func(e store.Head) bool { return inHistory[e.Commit] }, nil

@@ -2,6 +2,7 @@ package git
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,17 +17,37 @@ type Version struct {
 // maxVersions bounds how far back a file is read.
 const maxVersions = 100
 
-// Versions returns the versions of a file on the line that leads to HEAD, the latest first.
-func (r *Repository) Versions(path string) ([]Version, error) {
-	return r.versions(path, "--first-parent", "HEAD")
+// UsualTrunks are main branches, besides a remote's default branch.
+var UsualTrunks = []string{"main", "master", "trunk", "develop", "dev"}
+
+// Trunks returns the tips of the main branches, local and remote. If one of them is checked out, the others do not count.
+func (r *Repository) Trunks() (tips []string) {
+	branches, _ := r.branches() // after a failure there are none
+	names := slices.Clone(UsualTrunks)
+	for _, b := range branches {
+		if b.Default {
+			names = append(names, b.Name)
+		}
+	}
+	if slices.Contains(names, r.branch) {
+		names = []string{r.branch}
+	}
+	for _, b := range branches {
+		if slices.Contains(names, b.Name) {
+			tips = append(tips, b.Tip)
+		}
+	}
+	return tips
 }
 
-// VersionsOnAnyBranch is like Versions, for all that any local or remote branch has had.
-func (r *Repository) VersionsOnAnyBranch(path string) ([]Version, error) {
-	return r.versions(path, "--branches", "--remotes")
+// Base returns the latest commit that HEAD shares with any of these, or "".
+func (r *Repository) Base(tips []string) string {
+	out, _ := r.run("", append([]string{"merge-base", "HEAD"}, tips...)...) // it fails if there is none
+	return strings.TrimSpace(out)
 }
 
-func (r *Repository) versions(path string, revisions ...string) (versions []Version, err error) {
+// Versions returns the versions of a file in the commits that git rev-list gives for these arguments, the latest first.
+func (r *Repository) Versions(path string, revisions ...string) (versions []Version, err error) {
 	args := append([]string{"rev-list", "--timestamp", fmt.Sprint("--max-count=", maxVersions)}, revisions...)
 	commits, err := r.run("", append(args, "--", literal([]string{path})[0])...)
 	if commits == "" || err != nil {

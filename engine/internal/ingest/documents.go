@@ -49,6 +49,8 @@ func (im *Importer) Documents(ctx context.Context, c scope.Caller, paths []strin
 			unread = append(unread, fmt.Errorf("%s was not imported: %w", plain.Line(path, input.MaxPath), err))
 		} else {
 			s.history = im.historyOf(ctx, s, records)
+			s.history.line() // so that git seldom runs while the journal is locked
+			s.history.main()
 			sources = append(sources, s)
 		}
 	}
@@ -56,7 +58,6 @@ func (im *Importer) Documents(ctx context.Context, c scope.Caller, paths []strin
 		return errors.Join(append(unread, im.records(ctx, sources))...)
 	}
 	for _, s := range sources {
-		s.history.line() // so that git does not run while the journal is locked
 		if err := im.inBatch(ctx, func(b *batch) error { return b.addSections(s) }); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -24,13 +25,16 @@ type edition struct {
 type fileHistory struct {
 	// line is the file as it is on disk, and then the commits that led to HEAD, the latest first.
 	line func() []edition
+	// main is the commits of a main branch that HEAD is, or was built on, the latest first.
+	main func() []edition
+	// ahead is the commits of the main branches that HEAD lacks.
+	ahead func() []edition
 	// branches is what the file has been on any branch.
 	branches func() []edition
-	// unreadable reports whether the file is in a repository whose history git cannot give.
-	unreadable func() bool
+	checkout func() checkout
 }
 
-func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) fileHistory {
+func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) (h fileHistory) {
 	editionOf := func(t time.Time, text string) edition {
 		e := edition{t, map[string]string{}}
 		for _, part := range document.Parts(s.path, text, isRecord) {
@@ -39,34 +43,72 @@ func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) fil
 		}
 		return e
 	}
-	open := sync.OnceValues(func() (*git.Repository, error) { return s.holder.Repository(ctx) })
-	committed := func(read func(*git.Repository, string) ([]git.Version, error)) (editions []edition) {
-		if s.holder.Commit == "" {
+	checkout := im.checkoutOf(ctx, s.holder)
+	committed := func(revisions ...string) (editions []edition) {
+		if checkout().repository == nil {
 			return nil
 		}
-		repository, err := open()
-		if err != nil {
-			return nil
-		}
-		versions, _ := read(repository, code.Resolve(s.holder, s.path).Path) // without them, the file's own time must do
+		versions, _ := checkout().repository.Versions(code.Resolve(s.holder, s.path).Path, revisions...) // without them, the file's own time must do
 		for _, v := range versions {
 			editions = append(editions, editionOf(v.Time, document.Text([]byte(v.Content))))
 		}
 		return editions
 	}
+	head := sync.OnceValue(func() []edition { return inOrder(committed("--first-parent", "HEAD")) })
 	return fileHistory{
-		line: sync.OnceValue(func() []edition {
-			return append([]edition{editionOf(s.modified(), s.text)}, committed((*git.Repository).Versions)...)
-		}),
-		branches: sync.OnceValue(func() []edition { return committed((*git.Repository).VersionsOnAnyBranch) }),
-		unreadable: func() bool {
-			if s.holder.Commit == "" {
-				return false
+		checkout: checkout,
+		line:     sync.OnceValue(func() []edition { return inOrder(append([]edition{editionOf(s.modified(), s.text)}, head()...)) }),
+		main: sync.OnceValue(func() []edition {
+			switch checkout().base {
+			case "":
+				return nil
+			case s.holder.Commit:
+				return head()
 			}
-			_, err := open()
-			return err != nil
-		},
+			return inOrder(committed("--first-parent", checkout().base))
+		}),
+		ahead: sync.OnceValue(func() []edition {
+			return committed(append([]string{"--first-parent", "^HEAD"}, checkout().trunks...)...)
+		}),
+		branches: sync.OnceValue(func() []edition { return committed("--branches", "--remotes") }),
 	}
+}
+
+// checkout is what git says of a working copy.
+type checkout struct {
+	repository *git.Repository // nil if there is no commit, or git cannot give any
+	unreadable bool
+	trunks     []string
+	base       string // the commit of a main branch that HEAD is, or was built on
+}
+
+// checkoutOf asks git once for all the files of a working copy.
+func (im *Importer) checkoutOf(ctx context.Context, p project.Place) func() checkout {
+	if im.checkouts == nil {
+		im.checkouts = map[string]func() checkout{}
+	}
+	if im.checkouts[p.Top] == nil {
+		im.checkouts[p.Top] = sync.OnceValue(func() checkout {
+			if p.Commit == "" {
+				return checkout{}
+			}
+			repository, err := p.Repository(ctx)
+			if err != nil {
+				return checkout{unreadable: true}
+			}
+			trunks := repository.Trunks()
+			return checkout{repository: repository, trunks: trunks, base: repository.Base(trunks)}
+		})
+	}
+	return im.checkouts[p.Top]
+}
+
+// inOrder dates each edition of a line after the one before it, even if they were made in one second, or by a wrong clock.
+func inOrder(line []edition) []edition {
+	for i := len(line) - 2; i >= 0; i-- {
+		line[i].time = later(line[i].time, line[i+1].time.Add(time.Microsecond))
+	}
+	return line
 }
 
 // partKey says which part of a file a text is a version of. A record has only one.
@@ -86,9 +128,8 @@ func partOf(e *store.Entry) (key, text string) {
 	return key, e.Thought
 }
 
-// since returns when a part got the text that it has now.
-func (h fileHistory) since(key string) time.Time {
-	line := h.line()
+// since returns when a part got the text that it has in the first edition of a line.
+func since(line []edition, key string) time.Time {
 	i := 0
 	for i+1 < len(line) && line[i+1].parts[key] == line[0].parts[key] {
 		i++
@@ -96,27 +137,35 @@ func (h fileHistory) since(key string) time.Time {
 	return line[i].time
 }
 
-// follows reports whether the file has had the version old, and was changed after that was written.
-// The time matters because a part can have had the same text at an earlier time too.
-func (h fileHistory) follows(old *store.Entry) bool {
+// place returns the MainTime and Unmerged of a part as it is on disk. A repository without a main branch gives neither.
+func (h fileHistory) place(key string) (mainTime int64, unmerged bool) {
+	main := h.main()
+	if len(main) == 0 {
+		return 0, h.checkout().base != ""
+	}
+	return since(main, key).UnixMicro(), main[0].parts[key] != h.line()[0].parts[key]
+}
+
+// isPlaced reports whether a version says how it stands to a main branch. None does that format 2 imported.
+func isPlaced(e *store.Entry) bool { return e.MainTime != 0 || e.Unmerged }
+
+// follows reports whether the file has had the version old, and was changed from it after a time.
+// That matters because a part can get the same text again, in a commit that this working copy lacks.
+func (h fileHistory) follows(old *store.Entry, after time.Time) bool {
 	key, text := partOf(old)
-	latest := h.since(key)
-	for _, e := range h.line()[1:] {
-		if e.parts[key] == h.line()[0].parts[key] {
-			continue
-		}
-		latest = later(latest, e.time)
-		if e.parts[key] == text {
-			return key == "" || !latest.Before(old.Time().Truncate(time.Second))
+	line := h.line()
+	for i := 1; i < len(line); i++ {
+		if line[i].parts[key] == text && line[i-1].parts[key] != text {
+			return line[i-1].time.After(after)
 		}
 	}
 	return false
 }
 
-// onAnyBranch reports whether some branch has had the version old.
-func (h fileHistory) onAnyBranch(old *store.Entry) bool {
+// have reports whether some of the editions have the version old.
+func have(editions []edition, old *store.Entry) bool {
 	key, text := partOf(old)
-	return slices.ContainsFunc(h.branches(), func(e edition) bool {
+	return slices.ContainsFunc(editions, func(e edition) bool {
 		return e.parts[key] == text && (text != "" || !e.time.Before(old.Time().Truncate(time.Second)))
 	})
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Counts is engine.Imported, which describes the fields.
-type Counts struct{ Added, Known, Redacted, Postdated int }
+type Counts struct{ Added, Known, LeftOut, Redacted, Postdated int }
 
 // Importer runs one import.
 type Importer struct {
@@ -32,9 +32,10 @@ type Importer struct {
 	// Warn, if set, is told of what was passed over or may not be as it was meant.
 	Warn func(string)
 
-	erased  erasedEntries
-	counted map[store.ID]bool     // what a dry run would have added
-	gone    map[store.ID][]string // see versions.goneFiles; by project
+	erased    erasedEntries
+	counted   map[store.ID]bool          // what a dry run would have added
+	gone      map[store.ID][]string      // see versions.goneFiles; by project
+	checkouts map[string]func() checkout // by working copy
 }
 
 func (im *Importer) warn(format string, args ...any) {
@@ -77,7 +78,8 @@ func (im *Importer) inBatch(ctx context.Context, fill func(*batch) error) (err e
 		})
 	}
 	if err == nil {
-		im.Counts = Counts{im.Added + b.counts.Added, im.Known + b.counts.Known, im.Redacted + b.counts.Redacted, im.Postdated + b.counts.Postdated}
+		c := b.counts
+		im.Counts = Counts{im.Added + c.Added, im.Known + c.Known, im.LeftOut + c.LeftOut, im.Redacted + c.Redacted, im.Postdated + c.Postdated}
 	}
 	return err
 }

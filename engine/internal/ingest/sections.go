@@ -28,7 +28,7 @@ func (b *batch) addSections(s *source) error {
 	for _, text := range texts {
 		heading := document.Heading(input.New(b.Redact).Redact(text))
 		delete(gone, heading)
-		body := store.Body{Thought: text, Tags: tags, Decision: thought.Parse(text).IsDecision(), Claimed: s.history.since(heading)}
+		body := store.Body{Thought: text, Tags: tags, Decision: thought.Parse(text).IsDecision(), Claimed: since(s.history.line(), heading)}
 		if _, err := v.put(heading, &store.Entry{Body: body}); err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (b *batch) addSections(s *source) error {
 			continue
 		}
 		text := heading + "\n\nThis section was removed from " + s.name + "."
-		body := store.Body{Thought: text, Tags: []string{document.RemovedTag}, Claimed: s.history.since(heading)}
+		body := store.Body{Thought: text, Tags: []string{document.RemovedTag}, Claimed: since(s.history.line(), heading)}
 		if _, err := v.put(heading, &store.Entry{Body: body}); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -32,7 +33,11 @@ func (b *batch) storedOf(project store.ID, file string) (stored, error) {
 	}
 	all, err := b.r.Entries(f)
 	replaced := map[store.ID]bool{}
+	merged := map[store.ID]int64{} // see versions.confirm
 	for _, e := range all {
+		for _, uid := range e.Linked(store.LinkFrom) {
+			merged[uid] = max(merged[uid], e.MainTime)
+		}
 		for _, uid := range e.Linked(store.LinkSupersedes) {
 			replaced[uid] = true
 		}
@@ -42,6 +47,9 @@ func (b *batch) storedOf(project store.ID, file string) (stored, error) {
 		e := &all[i]
 		if e.Document() != file || e.Outcome != "" {
 			continue
+		}
+		if merged[e.UID] != 0 {
+			e.MainTime, e.Unmerged = merged[e.UID], false
 		}
 		key, _ := partOf(e)
 		if replaced[e.UID] {
@@ -62,8 +70,13 @@ func (b *batch) reconcile(project store.ID, file string) error {
 	for _, key := range slices.Sorted(maps.Keys(s.current)) {
 		versions := s.current[key]
 		latest := versions[len(versions)-1]
+		for _, e := range versions {
+			if byAge(e, latest) > 0 && !entry.Postdated(e) {
+				latest = e
+			}
+		}
 		for _, old := range versions {
-			if !old.Time().Before(latest.Time()) || old.Thought == latest.Thought {
+			if byAge(old, latest) >= 0 || old.Thought == latest.Thought {
 				continue
 			}
 			if err := b.linkVersions(old, latest); err != nil {
@@ -74,17 +87,34 @@ func (b *batch) reconcile(project store.ID, file string) error {
 	return nil
 }
 
-// linkVersions records that one version replaces another. Every journal gives that link the same uid.
+// byAge orders versions as the main branch does, and an edit after the text that it was made from. Otherwise their times decide.
+func byAge(a, b *store.Entry) int {
+	switch {
+	case !isPlaced(a) || !isPlaced(b) || a.MainTime == b.MainTime && a.Unmerged == b.Unmerged:
+		return a.Time().Compare(b.Time())
+	case a.MainTime != b.MainTime:
+		return cmp.Compare(a.MainTime, b.MainTime)
+	case a.Unmerged:
+		return 1
+	}
+	return -1
+}
+
+// linkVersions records that one version replaces another.
 func (b *batch) linkVersions(old, newer *store.Entry) error {
-	uid := store.IDOf("versions:" + old.UID.String() + newer.UID.String())
+	return b.link(store.IDOf("versions:"+old.UID.String()+newer.UID.String()), newer, 0, store.Link{Type: store.LinkSupersedes, Target: old.UID})
+}
+
+// link adds links, or the time at which it was merged, to a version. Every journal must give the same addition the same uid.
+func (b *batch) link(uid store.ID, from *store.Entry, mainTime int64, links ...store.Link) error {
 	if known, err := b.has(uid); known || err != nil || b.DryRun {
 		return err
 	}
 	return b.tx.Append(&store.Entry{
 		Envelope: store.Envelope{
-			UID: uid, Kind: store.Linking, Appended: b.Now(), Imported: true, Project: newer.Project, Session: newer.Session,
-			Links: []store.Link{{Type: store.LinkFrom, Target: newer.UID}, {Type: store.LinkSupersedes, Target: old.UID}},
+			UID: uid, Kind: store.Linking, Appended: b.Now(), Imported: true, Project: from.Project, Session: from.Session,
+			Links: append([]store.Link{{Type: store.LinkFrom, Target: from.UID}}, links...),
 		},
-		Body: store.Body{SessionName: newer.SessionName, Author: newer.Author, Client: newer.Client, Claimed: newer.Time()},
+		Body: store.Body{SessionName: from.SessionName, Author: from.Author, Client: from.Client, Claimed: from.Time(), MainTime: mainTime},
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -134,14 +135,15 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 	v.puts++
 	in, written := input.New(v.Redact), e.Thought
 	e.Thought = in.Redact(written)
+	e.MainTime, e.Unmerged = v.history.place(key)
 	current := v.current[key]
 	if i := slices.IndexFunc(current, func(old *store.Entry) bool { return old.Thought == e.Thought && old.Document() == v.name }); i >= 0 {
 		v.counts.Known++
-		return current[i], v.replaceOthers(current[i], current)
+		return current[i], v.confirm(current[i], e, current)
 	}
 	erased, err := v.identify(e, written)
 	if erased || err != nil {
-		v.counts.Known++
+		v.counts.LeftOut++
 		return nil, err
 	}
 	for _, old := range current {
@@ -150,7 +152,7 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 			return nil, err
 		}
 		if !replaces {
-			v.counts.Known++
+			v.counts.LeftOut++
 			v.warnOlder()
 			return nil, nil
 		}
@@ -162,18 +164,28 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 
 func (v *versions) warnOlder() {
 	if !v.warnedOlder {
-		v.warn("the journal has a later version of a part of %s, and keeps that: update this working copy, or edit the part, and import it again", v.name)
+		v.warn("the journal has a later version of a part of %s, and keeps that: to replace it, edit the part on an up-to-date main branch, and import it there", v.name)
 	}
 	v.warnedOlder = true
 }
 
-// replaceOthers lets the version that the file has replace the older ones that stand beside it.
-func (v *versions) replaceOthers(own *store.Entry, current []*store.Entry) error {
+// confirm records that own, whose text the file has as e, has reached a main branch, and lets it replace the older versions that stand beside it.
+func (v *versions) confirm(own, e *store.Entry, current []*store.Entry) error {
+	if own.Unmerged && !e.Unmerged && e.MainTime > own.MainTime {
+		if err := v.link(store.IDOf(fmt.Sprint("merged:", own.UID, e.MainTime)), own, e.MainTime); err != nil {
+			return err
+		}
+	}
 	for _, old := range current {
-		if old.Thought == own.Thought || !v.history.follows(old) {
+		if old.Thought == own.Thought {
 			continue
 		}
-		if err := v.linkVersions(old, own); err != nil {
+		replaces, err := v.replaces(e, old)
+		// A version that the journal has takes no place by the clock, since two journals could then each prefer their own.
+		if replaces && (isPlaced(old) && old.MainTime < e.MainTime || v.history.follows(old, time.Time{})) {
+			err = v.linkVersions(old, own)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -181,25 +193,46 @@ func (v *versions) replaceOthers(own *store.Entry, current []*store.Entry) error
 }
 
 // replaces reports whether e, which is what the file says now, is later than the version old.
+// The main branch decides: its text gives way only to what is, or was edited from, a later state of it.
 func (v *versions) replaces(e, old *store.Entry) (bool, error) {
-	if old.Document() == "" || old.Thought == e.Thought || v.history.follows(old) {
+	key, text := partOf(e)
+	h := v.history
+	if old.Document() == "" || old.Thought == e.Thought {
 		return true, nil
 	}
-	key, text := partOf(e)
-	wasReplaced := slices.ContainsFunc(v.earlier[key], func(earlier *store.Entry) bool { return earlier.Thought == e.Thought })
-	if wasReplaced && v.history.unreadable() {
-		return false, nil
+	behind := len(h.ahead()) > 0
+	isMainText := e.MainTime != 0 && !e.Unmerged
+	after := time.UnixMicro(old.MainTime)
+	if !isPlaced(old) && key != "" && (behind || !isMainText) {
+		after = old.Time().Truncate(time.Second)
+	}
+	if h.follows(old, after) {
+		return true, nil
 	}
 	own, err := v.importedHere(old)
-	if err != nil || own && !v.history.onAnyBranch(old) { // it is an edit that was never committed, and is now changed or undone
-		return true, err
+	switch {
+	case err != nil || have(h.ahead(), old):
+		return false, err
+	case !isPlaced(old) || e.MainTime == 0:
+	case old.MainTime > e.MainTime:
+		return own && !behind, nil // then its commit was dropped
+	case old.MainTime < e.MainTime || isMainText:
+		return true, nil
 	}
-	// The two come from different lines of history. Then only new words count, and only if they were written later.
+	// Both are edits of one text, or git does not place one of them.
+	wasReplaced := slices.ContainsFunc(v.earlier[key], func(earlier *store.Entry) bool { return earlier.Thought == e.Thought })
+	if wasReplaced && (h.checkout().unreadable || behind && isMainText) {
+		return false, nil
+	}
+	if onBranch := have(h.branches(), old); onBranch && isMainText || !onBranch && own { // it is unmerged, or an edit that is now changed or undone
+		return true, nil
+	}
+	// Then only new words count, and only if they were written later.
 	written := old.Time()
 	if key == "" {
 		written = old.Appended // a record has the date of its decision, and not of its last edit
 	}
-	return text != "" && !wasReplaced && v.history.since(key).After(written), nil
+	return text != "" && !wasReplaced && since(h.line(), key).After(written), nil
 }
 
 // importedHere reports whether a version was read from this working copy, as far as the journal knows.

@@ -58,6 +58,9 @@ type Entry struct {
 	Commit      string `json:"commit,omitempty"`
 	Traceparent string `json:"traceparent,omitempty"`
 
+	MainTime int64 `json:"main_time,omitempty"` // of a version of a document
+	Unmerged bool  `json:"unmerged,omitempty"`
+
 	// Unknown holds the fields that a later release wrote, by name. Only JSONL has them.
 	Unknown map[string]json.RawMessage `json:"-"`
 
