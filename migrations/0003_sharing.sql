@@ -45,11 +45,11 @@ ALTER TABLE project_keys DROP COLUMN path;
 -- The uids of entries from other journals that were erased in this one only. No sync passes their erasure on.
 CREATE TABLE erased_here (uid BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
 
--- A short checksum of each erased thought that came from a file, by which an import knows that text in an edited file.
+-- Short checksums of each erased thought that came from a file, by which an import knows that text in an edited file.
 CREATE TABLE erased_texts (
     checksum INTEGER NOT NULL,
     uid      BLOB NOT NULL,
-    project  BLOB, -- NULL if this journal imported the text itself
+    project  BLOB,
     PRIMARY KEY (checksum, uid)
 ) STRICT, WITHOUT ROWID;
 

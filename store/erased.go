@@ -1,7 +1,9 @@
 package store
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -62,17 +64,54 @@ func (r *Reader) ErasedHereOnly() ([]int64, error) {
 // It tells nothing of a text but to someone who can guess all of it.
 func checksum(thought string) int64 { return Digest(thought) >> 32 }
 
-// keepChecksum lets an import know e's thought again, if that came from a file.
-// For a copy it also keeps the project, since the same file in an unrelated project is not this journal's to keep out.
+// Sources returns what a file may have said to make e. For a version of a document, that is its thought.
+// For a line of JSONL it is all the fields, and for a copy of one, also those without the time and the author, which a sync may have filled in.
+func (e *Entry) Sources() []string {
+	if e.Document() != "" {
+		return []string{e.Thought}
+	}
+	rest := fmt.Sprintf("%q %q %q %q", e.Tags, e.Files, e.Questions,
+		[]string{e.Thought, e.SessionName, e.Request, e.Answer, e.Issue, e.Reason, e.Client, e.Branch, e.Commit, e.Traceparent})
+	times, authors := []time.Time{e.Claimed}, []string{e.Author}
+	if e.Copied {
+		times, authors = append(times, time.Time{}), slices.Compact(append(authors, ""))
+	}
+	var sources []string
+	for _, t := range times {
+		for _, author := range authors {
+			sources = append(sources, fmt.Sprintf("%d %q %s", t.UnixMicro(), author, rest))
+		}
+	}
+	return sources
+}
+
+// MayBeFromFile reports whether e is, or is a copy of, a thought such as an import makes of a document or of plain JSONL.
+func (e *Entry) MayBeFromFile() bool {
+	return e.Imported && e.Kind == Thought && (!e.Copied || e.Document() != "" || e.Links == nil && e.Client == "")
+}
+
+// guessed marks a source that an erased copy only may have had. It keeps out a line of a file, but not another journal's entry of another time.
+const guessed = "?"
+
+// withName is a source as it is known once its project has been erased, and so has lost its name and would get another id.
+func withName(project, source string) string { return strings.ToLower(project) + "\x00" + source }
+
+// keepChecksum lets an import know e again, if it came from a file.
 func (tx *Tx) keepChecksum(e *Entry) error {
-	if !e.Imported || e.Kind != Thought || e.Copied && e.Document() == "" {
+	if !e.MayBeFromFile() {
 		return nil
 	}
-	t := erasedText{checksum: checksum(e.Thought), uid: e.UID}
-	if e.Copied {
-		t.project = e.Project
+	for i, source := range e.Sources() {
+		if i > 0 {
+			source = guessed + source
+		}
+		for _, text := range []string{source, withName(e.ProjectName, source)} {
+			if err := tx.keepErasedText(erasedText{checksum(text), e.UID, e.Project}); err != nil {
+				return err
+			}
+		}
 	}
-	return tx.keepErasedText(t)
+	return nil
 }
 
 func (tx *Tx) keepErasedText(t erasedText) error {
@@ -84,10 +123,26 @@ func (r *Reader) HasErasedTexts() (bool, error) {
 	return conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM erased_texts)"))
 }
 
-// ErasedText returns an item for each erased entry that came from a file and had this thought:
-// its project if it was a copy from another journal, and otherwise zero.
-func (r *Reader) ErasedText(thought string) ([]ID, error) {
-	return conn.Collect(r.c, conn.Value[ID], "SELECT project FROM erased_texts WHERE checksum = ?", checksum(thought))
+// ErasedText returns the projects in which an entry was erased that came from the same text in a file as e.
+// It also reports whether that is so of a project which had this name, and is gone.
+func (r *Reader) ErasedText(e *Entry, name string) (projects []ID, inGone bool, err error) {
+	sources := e.Sources()
+	if !e.Copied && e.Document() == "" {
+		sources = append(sources, guessed+sources[0])
+	}
+	for _, source := range sources {
+		in, err := conn.Collect(r.c, conn.Value[ID], "SELECT project FROM erased_texts WHERE checksum = ?", checksum(source))
+		if err != nil {
+			return nil, false, err
+		}
+		gone, err := conn.Value[bool](r.c.Row(
+			"SELECT EXISTS (SELECT 1 FROM erased_texts WHERE checksum = ? AND project NOT IN (SELECT id FROM project_names))", checksum(withName(name, source))))
+		if err != nil {
+			return nil, false, err
+		}
+		projects, inGone = append(projects, in...), inGone || gone
+	}
+	return projects, inGone, nil
 }
 
 // ErasedEntry is what remains of an entry once it is erased.

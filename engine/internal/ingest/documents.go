@@ -3,11 +3,13 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/code"
@@ -28,6 +30,7 @@ type source struct {
 	text string
 	// digest stands for the whole file, without the credentials that fixed rules find.
 	digest store.ID
+	starts func() []fileStart
 	caller scope.Caller
 	at     scope.Location
 	// holder is the place of the file's own folder, which need not be its project's.
@@ -73,7 +76,7 @@ func (im *Importer) readSource(c scope.Caller, path string) (s *source, err erro
 	if s.text, err = document.Read(s.path); err != nil {
 		return nil, err
 	}
-	s.digest = store.IDOf("file:" + redact.Format1(s.text))
+	s.digest, s.starts = digestOf(s.text), sync.OnceValue(func() []fileStart { return startsOf(s.text) })
 	s.holder = project.Locate(filepath.Dir(s.path))
 	around := s.holder
 	if c.Project == "" && around.Top != "" {
@@ -86,6 +89,29 @@ func (im *Importer) readSource(c scope.Caller, path string) (s *source, err erro
 	s.top, s.name = around.Folder(), input.New(im.Redact).Redact(strings.ToValidUTF8(code.Resolve(around, s.path).Path, "?"))
 	s.at.Branch, s.at.Commit, s.at.Around = "", "", project.Place{} // it was not written on what is checked out now
 	return s, nil
+}
+
+func digestOf(text string) store.ID { return store.IDOf("file:" + redact.Format1(text)) }
+
+// fileStart is what a file was, if it has only grown since.
+type fileStart struct {
+	text   string
+	digest store.ID
+}
+
+// startsOf returns the text up to each line break, and with it. It gives them what digestOf would, in one pass.
+func startsOf(text string) (starts []fileStart) {
+	text, hash, size := redact.Format1(text), sha256.New(), 0
+	hash.Write([]byte("file:"))
+	for line := range strings.Lines(text) {
+		words := strings.TrimSuffix(line, "\n")
+		for _, more := range []string{words, line[len(words):]} {
+			hash.Write([]byte(more))
+			size += len(more)
+			starts = append(starts, fileStart{text[:size], store.ID(hash.Sum(nil))})
+		}
+	}
+	return starts
 }
 
 // created returns when the file was first committed or, if git does not know it, last changed.

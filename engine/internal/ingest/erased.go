@@ -13,25 +13,23 @@ import (
 type arrival struct {
 	project store.ID
 	origin  project.Origin // as the journal that read the file describes the project
-	// isOwnImport says that this journal is reading the file. If a whole project was erased, that may be the one which it was of.
-	isOwnImport bool
-	// strict lets only erasures in that very project count, apart from those of this journal's own imports. It is for a server's teams.
+	// strict lets only erasures in that very project count. It is for a server's teams.
 	strict bool
 }
 
-// wasErased reports whether a text from a file was erased before, in any of the forms in which it may have been stored.
-func (b *batch) wasErased(text string, to arrival) (bool, error) {
+// wasErased reports whether an entry from a file was erased before, in any of the forms in which it may have been stored.
+func (b *batch) wasErased(e store.Entry, to arrival) (bool, error) {
 	if err := b.readErased(); err != nil || !b.erased.hasChecksums {
 		return false, err
 	}
-	redacted, _ := redact.Text(text)
-	for _, form := range slices.Compact([]string{text, redacted}) {
-		projects, err := b.r.ErasedText(form)
-		if err != nil {
-			return false, err
+	redacted, _ := redact.Text(e.Thought)
+	for _, e.Thought = range slices.Compact([]string{e.Thought, redacted}) {
+		projects, inGone, err := b.r.ErasedText(&e, to.origin.Name)
+		if err != nil || inGone && !to.strict {
+			return err == nil, err
 		}
 		for _, id := range projects {
-			if counts, err := b.erasureCounts(id, to); counts || err != nil {
+			if counts, err := b.isProjectOf(id, to, false); counts || err != nil {
 				return counts, err
 			}
 		}
@@ -39,23 +37,19 @@ func (b *batch) wasErased(text string, to arrival) (bool, error) {
 	return false, nil
 }
 
-// erasureCounts reports whether the erasure of a text in one project keeps it out of another. That is always so for
-// what this journal imported itself, for which erasedIn is zero. The erasure of a copy counts in its project and in the forks of that,
-// so that erasing one project does not keep out another's file.
-func (b *batch) erasureCounts(erasedIn store.ID, to arrival) (bool, error) {
-	if erasedIn.IsZero() {
-		return true, nil
-	}
-	now, err := b.r.MergedInto(erasedIn)
+// isProjectOf reports whether a text goes to this project or to a fork of it. Only then does an erasure there keep it out,
+// so that erasing one project does not keep out another's file. ifGone is the answer for a project that was erased whole.
+func (b *batch) isProjectOf(id store.ID, to arrival, ifGone bool) (bool, error) {
+	now, err := b.r.MergedInto(id)
 	if err != nil || now == to.project || to.strict {
 		return now == to.project, err
 	}
 	p, err := b.r.Project(now)
-	if err != nil {
-		return false, err
+	if err != nil || p.ID.IsZero() {
+		return ifGone, err
 	}
 	remote, err := project.Remote(b.r, now)
-	return p.ID.IsZero() && to.isOwnImport || strings.EqualFold(p.Name, to.origin.Name) || project.NamedAlike(remote, to.origin.Remote), err
+	return strings.EqualFold(p.Name, to.origin.Name) || project.NamedAlike(remote, to.origin.Remote), err
 }
 
 // erasedEntries is what an import has read of the erased entries that have no checksum. Those are known by their uids and their sizes.
@@ -94,14 +88,11 @@ func (b *batch) readErased() (err error) {
 	return err
 }
 
-// versionWasErased is wasErased for a version of a document, which its uid can also tell.
-func (b *batch) versionWasErased(uid store.ID, text string, to arrival) (bool, error) {
-	if erased, err := b.wasErased(text, to); erased || err != nil {
-		return erased, err
-	}
+// uidWasErased reports whether a version that has no checksum was erased, and came from the same place in the same file as this uid.
+func (b *batch) uidWasErased(uid store.ID, to arrival) (bool, error) {
 	for _, gone := range b.erased.byEnd[endOf(uid)] {
-		if !gone.Copied || gone.Project == to.project || to.isOwnImport {
-			return true, nil
+		if counts, err := b.isProjectOf(gone.Project, to, !gone.Copied); counts || err != nil {
+			return counts, err
 		}
 	}
 	return false, nil

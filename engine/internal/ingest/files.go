@@ -37,19 +37,10 @@ func (im *Importer) Files(ctx context.Context, c scope.Caller, files []File, pro
 	if err := cmp.Or(mayImport(&c), in.Err()); err != nil {
 		return err
 	}
-	var unknowable []store.ErasedEntry
-	err := im.View(ctx, func(r *store.Reader) (err error) {
-		unknowable, err = r.ErasedWithoutChecksum()
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	keepStarts := slices.ContainsFunc(unknowable, func(e store.ErasedEntry) bool { return !e.Copied })
 	identities, problems, total := make([]fileIdentity, len(files)), make([]error, len(files)), 0
 	for i, f := range files {
 		var entries int
-		identities[i], entries, problems[i] = im.checkFile(ctx, f, keepStarts)
+		identities[i], entries, problems[i] = im.checkFile(ctx, f)
 		total += entries
 	}
 	if err := errors.Join(problems...); err != nil {
@@ -57,7 +48,7 @@ func (im *Importer) Files(ctx context.Context, c scope.Caller, files []File, pro
 	}
 	at := im.Host.LocationOf(c)
 	for i, f := range files {
-		rs := &repeats{unmatched: map[sameLine]int{}, read: map[sameText]bool{}}
+		rs := &repeats{unmatched: map[sameLine][]*bool{}, read: map[sameText]bool{}}
 		err := im.View(ctx, func(r *store.Reader) error {
 			size, err := r.Size()
 			rs.before = size + 1
@@ -69,7 +60,7 @@ func (im *Importer) Files(ctx context.Context, c scope.Caller, files []File, pro
 		err = im.eachBatch(ctx, f, &identities[i], func(lines []*line) error {
 			err := im.inBatch(ctx, func(b *batch) error { return b.addLines(c, at, lines, rs) })
 			if err == nil && progress != nil {
-				progress(im.Added+im.Known, total)
+				progress(im.Added+im.Known+im.LeftOut, total)
 			}
 			return err
 		})
@@ -101,13 +92,13 @@ func (im *Importer) readFile(ctx context.Context, f File, use func(number int, e
 	})
 }
 
-func (im *Importer) checkFile(ctx context.Context, f File, keepStarts bool) (id fileIdentity, entries int, err error) {
+func (im *Importer) checkFile(ctx context.Context, f File) (id fileIdentity, entries int, err error) {
 	var problems []error
 	id, doubts := newFileIdentity(), newDoubts()
 	err = im.readFile(ctx, f, func(number int, e *jsonl.Line, l *line, err error) error {
 		if err == nil {
 			entries++
-			id.add(&e.Entry, keepStarts)
+			id.add(&e.Entry)
 			doubts.add(number, e, l)
 		} else if problems = append(problems, fmt.Errorf("%s: line %d: %w", f.Name, number, err)); len(problems) == maxBadLines {
 			return errors.New("there may be more")
@@ -136,9 +127,8 @@ func (im *Importer) eachBatch(ctx context.Context, f File, id *fileIdentity, use
 			return fmt.Errorf("line %d has changed since it was checked: %w", number, err)
 		}
 		ordinal++
-		l.number, l.uids = number, []store.ID{l.UID}
-		if l.UID.IsZero() {
-			l.uids = id.uids(ordinal)
+		if l.number = number; l.UID.IsZero() {
+			l.uids, l.shorter = id.uids(ordinal)
 			l.UID = l.uids[0]
 		}
 		l.Decision = entry.KindOf(l.Kind).MayDecide && (l.Decision || !isProposal(l.Tags) && thought.Parse(l.Thought).IsDecision())
@@ -162,8 +152,10 @@ func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line, rs *r
 	}
 	m := b.newMerger(w)
 	for _, l := range lines {
-		known, err := b.hasLine(m, l, rs)
-		if err == nil {
+		known, erased, err := b.hasLine(m, l, rs)
+		if erased {
+			b.counts.LeftOut++
+		} else if err == nil {
 			err = b.offer(l.UID, l.Claimed, known, l.redacted, func() error { return m.add(l) })
 		}
 		if err != nil {
@@ -173,27 +165,66 @@ func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line, rs *r
 	return nil
 }
 
-// hasLine reports whether the journal has a line, or has erased it. One that brought no uid is also known by what it says.
-func (b *batch) hasLine(m *merger, l *line, rs *repeats) (bool, error) {
+// hasLine reports whether the journal has a line, or has erased what it says. One that brought no uid is also known by that.
+func (b *batch) hasLine(m *merger, l *line, rs *repeats) (known, erased bool, err error) {
 	if l.erasedHere { // stored without its text, it could never get that, and its erasure would go on to others
-		return true, nil
+		return true, false, nil
 	}
-	known, err := b.has(l.uids...)
-	if err != nil || l.Copied {
-		return known, err
+	if l.Copied {
+		known, err = b.has(l.UID)
+		return known, false, err
 	}
 	project, err := m.knownProject(b.r, l)
 	if err != nil {
-		return false, err
+		return false, false, err
 	}
-	repeated, err := rs.match(b.r, project, l)
+	to := arrival{project: project.ID}
+	to.origin.Name = project.Name
+	known, err = b.hasUID(l, to)
+	if err != nil {
+		return false, false, err
+	}
+	e := l.Entry
+	e.SessionName = cmp.Or(e.SessionName, importedSession)
+	repeated, err := rs.match(b.r, project.ID, &e)
 	if known || repeated || err != nil {
-		return true, err
+		return true, false, err
 	}
-	erased, err := b.wasErased(l.Thought, arrival{project: project, strict: true})
+	erased, err = b.wasErased(e, to)
 	if erased && !rs.warned {
-		b.warn("line %d was left out, because its text was erased; so is any other such line", l.number)
+		b.warn("line %d was left out, because it was erased; so is any other such line", l.number)
 		rs.warned = true
 	}
-	return erased, err
+	return false, erased, err
+}
+
+// hasUID reports whether the journal has a line under a uid that its file gives it, or gave it when it was shorter.
+// Those come from only some of the fields, so a line that differs from the entry in another gets a uid of its own.
+func (b *batch) hasUID(l *line, to arrival) (bool, error) {
+	for _, uid := range append(l.uids, l.shorter...) {
+		known, err := b.has(uid)
+		if err != nil {
+			return false, err
+		}
+		if !known {
+			continue
+		}
+		e, err := b.entryOf(uid)
+		switch {
+		case err != nil || e.Seq == 0:
+			return true, err
+		case l.differsFrom(&e):
+			if uid == l.UID {
+				l.UID = store.IDOf(fmt.Sprintf("%s %q %q %d", uid, l.Files, details(&l.Entry), l.Claimed.UnixMicro()))
+				return b.has(l.UID)
+			}
+		case slices.Contains(l.uids, uid):
+			return true, nil
+		default: // another project may have a file that starts alike
+			if known, err := b.isProjectOf(e.Project, to, true); known || err != nil {
+				return known, err
+			}
+		}
+	}
+	return false, nil
 }

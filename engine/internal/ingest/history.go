@@ -19,6 +19,9 @@ import (
 type edition struct {
 	time  time.Time
 	parts map[string]string
+	// These give its parts their uids.
+	digest    func() store.ID
+	positions map[string]int
 }
 
 // fileHistory tells whether a file is older or newer than what the journal has of it. It runs git only once that is needed.
@@ -36,10 +39,11 @@ type fileHistory struct {
 
 func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) (h fileHistory) {
 	editionOf := func(t time.Time, text string) edition {
-		e := edition{t, map[string]string{}}
-		for _, part := range document.Parts(s.path, text, isRecord) {
+		e := edition{t, map[string]string{}, sync.OnceValue(func() store.ID { return digestOf(text) }), map[string]int{}}
+		for i, part := range document.Parts(s.path, text, isRecord) {
 			part = input.New(im.Redact).Redact(part)
-			e.parts[partKey(part, isRecord)] = part
+			key := partKey(part, isRecord)
+			e.parts[key], e.positions[key] = part, i+1
 		}
 		return e
 	}

@@ -23,8 +23,13 @@ type fileIdentity struct {
 	// asWritten gives the uids that format 1 made when it was told not to redact.
 	asWritten hash.Hash
 	// starts has the hashes of the file's first line, first two lines and so on: those that it had if it has only grown since an import.
-	// They tell a line that was erased without a checksum, and are nil if the journal has none such.
-	starts [][sha256.Size]byte
+	// They tell a line whose text the journal has in another form, or not at all.
+	starts []linesStart
+}
+
+type linesStart struct {
+	hash  [sha256.Size]byte
+	lines int
 }
 
 func newFileIdentity() fileIdentity {
@@ -33,12 +38,10 @@ func newFileIdentity() fileIdentity {
 
 func format1Redactor(text string) (string, []string) { return redact.Format1(text), nil }
 
-func (id *fileIdentity) add(e *record.Entry, keepStart bool) {
+func (id *fileIdentity) add(e *record.Entry) {
 	hashLine(id.asWritten, newLine(e, input.New(nil)))
 	hashLine(id.format1, newLine(e, input.New(format1Redactor)))
-	if keepStart {
-		id.starts = append(id.starts, [sha256.Size]byte(id.format1.Sum(nil)))
-	}
+	id.starts = append(id.starts, linesStart{[sha256.Size]byte(id.format1.Sum(nil)), len(id.starts) + 1})
 }
 
 func hashLine(w io.Writer, l *line) {
@@ -49,21 +52,21 @@ func hashLine(w io.Writer, l *line) {
 
 func lineUID(file []byte, n int) store.ID { return store.IDOf(fmt.Sprintf("line:%x:%d", file, n)) }
 
-// keepImported drops the starts that were never imported as a file of their own.
+// keepImported drops the starts that were never imported as a file of their own. Of one that had grown, only the end was added.
 func (id *fileIdentity) keepImported(r *store.Reader) (err error) {
-	id.starts = slices.DeleteFunc(id.starts, func(start [sha256.Size]byte) bool {
-		seq, seqErr := r.Seq(lineUID(start[:], 1))
-		err = cmp.Or(err, seqErr)
-		return seq == 0
+	id.starts = slices.DeleteFunc(id.starts, func(start linesStart) bool {
+		known, knowsErr := r.Knows(lineUID(start.hash[:], start.lines))
+		err = cmp.Or(err, knowsErr)
+		return !known
 	})
 	return err
 }
 
 // uids returns the uid of the nth entry of the file, and then any other that an earlier import may have given it.
-func (id *fileIdentity) uids(n int) []store.ID {
-	uids := slices.Compact([]store.ID{lineUID(id.format1.Sum(nil), n), lineUID(id.asWritten.Sum(nil), n)})
-	for _, start := range id.starts {
-		uids = append(uids, lineUID(start[:], n))
+// shorter has the one that it got if the file has grown since.
+func (id *fileIdentity) uids(n int) (uids, shorter []store.ID) {
+	if i := slices.IndexFunc(id.starts, func(start linesStart) bool { return start.lines >= n }); i >= 0 {
+		shorter = []store.ID{lineUID(id.starts[i].hash[:], n)}
 	}
-	return uids
+	return slices.Compact([]store.ID{lineUID(id.format1.Sum(nil), n), lineUID(id.asWritten.Sum(nil), n)}), shorter
 }

@@ -103,6 +103,15 @@ func (b *batch) has(uids ...store.ID) (bool, error) {
 	return false, nil
 }
 
+// entryOf returns the entry with a uid. Its Seq is 0 if the journal lacks it.
+func (b *batch) entryOf(uid store.ID) (store.Entry, error) {
+	seq, err := b.r.Seq(uid)
+	if err != nil {
+		return store.Entry{}, err
+	}
+	return b.r.Entry(seq)
+}
+
 // offer counts an entry, and calls add if it is new and this is no dry run.
 func (b *batch) offer(uid store.ID, claimed time.Time, known bool, redacted int, add func() error) error {
 	if known {

@@ -20,7 +20,7 @@ const maxOrder = 1 << 62
 // line is an entry from a file. Its project and session are only what the file calls them.
 type line struct {
 	store.Entry
-	uids          []store.ID // all that the journal may know it by
+	uids, shorter []store.ID // see fileIdentity.uids
 	remote, basis string
 	redacted      int
 	number        int  // in its file
@@ -144,6 +144,25 @@ func (l *line) origin() project.Origin {
 		o.Remote = l.remote
 	}
 	return o
+}
+
+// details returns the texts of an entry, apart from its files, that its uid is not made from. A sync may have changed the author, which is last.
+func details(e *store.Entry) []string {
+	return []string{e.Request, e.Answer, e.Issue, e.Reason, e.Client, e.Branch, e.Commit, e.Traceparent, e.Author}
+}
+
+// differsFrom reports whether the line contradicts an entry. What that lacks says nothing, since it may have been erased, or ignored by an earlier release.
+func (l *line) differsFrom(e *store.Entry) bool {
+	own, other := details(&l.Entry), details(e)
+	if e.Copied {
+		other = other[:len(other)-1]
+	}
+	for i := range other {
+		if other[i] != "" && other[i] != own[i] {
+			return true
+		}
+	}
+	return e.Files != nil && !slices.Equal(e.Files, l.Files) || !e.Erased && !e.Claimed.IsZero() && !l.Claimed.IsZero() && e.Claimed.UnixMicro() != l.Claimed.UnixMicro()
 }
 
 // size returns roughly how many bytes the line holds.

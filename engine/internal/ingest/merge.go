@@ -16,7 +16,8 @@ type merger struct {
 	*write.Writer
 	warn     func(format string, args ...any)
 	projects map[projectKey]store.ID
-	sessions map[[2]string]store.ID // by name and author
+	known    map[projectKey]store.Project // see knownProject
+	sessions map[[2]string]store.ID       // by name and author
 }
 
 // projectKey is what the lines of one project have in common.
@@ -31,7 +32,7 @@ func (l *line) projectKey() projectKey {
 }
 
 func (b *batch) newMerger(w *write.Writer) *merger {
-	return &merger{w, b.warn, map[projectKey]store.ID{}, map[[2]string]store.ID{}}
+	return &merger{w, b.warn, map[projectKey]store.ID{}, map[projectKey]store.Project{}, map[[2]string]store.ID{}}
 }
 
 func (m *merger) add(l *line) (err error) {
@@ -83,22 +84,28 @@ func (m *merger) addTo(project store.ID, e *store.Entry) (err error) {
 	return m.Tx.Append(e)
 }
 
-// knownProject returns the project that a line of a file belongs to, or zero if the journal lacks that. It writes nothing.
-func (m *merger) knownProject(r *store.Reader, l *line) (store.ID, error) {
-	if id, ok := m.projects[l.projectKey()]; ok {
-		return id, nil
+// knownProject returns the project that a line of a file belongs to. If the journal lacks that, it has only a name. It writes nothing.
+func (m *merger) knownProject(r *store.Reader, l *line) (p store.Project, err error) {
+	if p, ok := m.known[l.projectKey()]; ok {
+		return p, nil
 	}
-	var p store.Project
-	var err error
+	name := m.Scope.Location.Name
 	switch {
 	case l.isOfAnotherJournal():
+		name = l.origin().Name
 		p, err = project.Match(r, l.origin(), false)
 	case l.ProjectName == "":
 		p = m.Scope.Here
 	default:
-		p, err = project.Find(r, m.Scope.Host.Locate(l.ProjectName))
+		place := m.Scope.Host.Locate(l.ProjectName)
+		name = place.Name
+		p, err = project.Find(r, place)
 	}
-	return p.ID, err
+	if p.ID.IsZero() {
+		return store.Project{Name: name}, err
+	}
+	m.known[l.projectKey()] = p
+	return p, err
 }
 
 // isOfAnotherJournal reports whether a line describes its project as an export does. Otherwise the user has named one, or none.

@@ -171,11 +171,14 @@ func (d *delivery) wasErasedUnderAnotherUID(l *line, to destination) (erased boo
 	arriving := arrival{project: to.project, origin: l.origin(), strict: d.ByToken}
 	what := "a line"
 	switch {
+	case l.Blank || !l.MayBeFromFile():
+		return false, nil
 	case l.Document() != "":
 		what = fmt.Sprintf("a part of %q", l.Document())
-		erased, err = d.versionWasErased(l.UID, l.Thought, arriving)
-	case !l.Blank && l.Kind == store.Thought && l.Links == nil && l.Client == "": // as an import of plain JSONL makes it
-		erased, err = d.wasErased(l.Thought, arriving)
+	}
+	erased, err = d.wasErased(l.Entry, arriving)
+	if !erased && err == nil {
+		erased, err = d.uidWasErased(l.UID, arriving)
 	}
 	if !erased || err != nil {
 		return false, err

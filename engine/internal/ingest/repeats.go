@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/thinklog/thinklog/store"
@@ -10,8 +9,8 @@ import (
 // repeats finds the lines of a file that an earlier import has added, although the file has been edited since, and so gives them other uids.
 type repeats struct {
 	before int64 // the number of the first entry that this file can add
-	// unmatched counts the earlier entries that no line has been matched with yet. A file may have the same line twice.
-	unmatched map[sameLine]int
+	// unmatched has the earlier entries under each line that may have made them, as whether one has been matched with it. A file may have the same line twice.
+	unmatched map[sameLine][]*bool
 	read      map[sameText]bool
 	warned    bool // of a line that was erased
 }
@@ -22,18 +21,15 @@ type sameText struct {
 }
 
 // sameLine is all that two lines must agree in to be one.
-type sameLine struct {
-	sameText
-	rest store.ID
+type sameLine struct{ project, fields store.ID }
+
+func lineKey(project store.ID, source string, e *store.Entry) sameLine {
+	return sameLine{project, store.IDOf(fmt.Sprint(source, e.Kind, e.Decision, e.Links, e.Outcome, e.Workflow, e.Transition))}
 }
 
-func lineKey(text sameText, e *store.Entry) sameLine {
-	return sameLine{text, store.IDOf(fmt.Sprintf("%q %q %d %q", e.Thought, cmp.Or(e.SessionName, importedSession), e.Claimed.UnixMicro(), e.Tags))}
-}
-
-// match reports whether the project has an imported entry like l that no earlier line has been matched with.
-func (rs *repeats) match(r *store.Reader, project store.ID, l *line) (bool, error) {
-	text := sameText{project, store.Digest(l.Thought)}
+// match reports whether the project has an imported entry like e that no earlier line has been matched with.
+func (rs *repeats) match(r *store.Reader, project store.ID, e *store.Entry) (bool, error) {
+	text := sameText{project, store.Digest(e.Thought)}
 	if project.IsZero() || text.digest == 0 {
 		return false, nil
 	}
@@ -43,16 +39,20 @@ func (rs *repeats) match(r *store.Reader, project store.ID, l *line) (bool, erro
 			return false, err
 		}
 		rs.read[text] = true
-		for i := range found {
-			if found[i].Imported {
-				rs.unmatched[lineKey(text, &found[i])]++
+		for _, old := range found {
+			matched := new(!old.Imported)
+			for _, source := range old.Sources() {
+				key := lineKey(project, source, &old)
+				rs.unmatched[key] = append(rs.unmatched[key], matched)
 			}
 		}
 	}
-	key := lineKey(text, &l.Entry)
-	if rs.unmatched[key] == 0 {
-		return false, nil
+	key := lineKey(project, e.Sources()[0], e)
+	for i, matched := range rs.unmatched[key] {
+		if !*matched {
+			*matched, rs.unmatched[key] = true, rs.unmatched[key][i+1:]
+			return true, nil
+		}
 	}
-	rs.unmatched[key]--
-	return true, nil
+	return false, nil
 }

@@ -254,8 +254,24 @@ func (v *versions) identify(e *store.Entry, written string) (erased bool, err er
 	if err != nil {
 		return false, err
 	}
-	e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == document.RecordTag, v.puts))
-	erased, err = v.versionWasErased(e.UID, written, arrival{project: here.ID, origin: project.Origin{Project: here, Remote: remote}, isOwnImport: true})
+	to := arrival{project: here.ID, origin: project.Origin{Project: here, Remote: remote}}
+	e.UID = versionUID(v.digest, e, v.puts)
+	name := cmp.Or(remote, strings.ToLower(here.Name))
+	for n, known := 0, true; known && !erased && err == nil; n++ { // an edit may have been undone
+		start := store.IDOf(fmt.Sprint("project:", name, endOf(e.UID), n))
+		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
+		if known, err = v.has(e.UID); known && err == nil {
+			var old store.Entry
+			old, err = v.entryOf(e.UID)
+			erased = old.Erased || old.Seq == 0 && !v.counted[e.UID]
+		}
+	}
+	if !erased && err == nil {
+		erased, err = v.wasErased(store.Entry{Envelope: store.Envelope{Imported: true}, Body: store.Body{Thought: written, SessionName: sessionName(v.name), Files: []string{v.name}}}, to)
+	}
+	if !erased && err == nil {
+		erased, err = v.wasErasedUnseen(e, to)
+	}
 	if err != nil {
 		return false, err
 	}
@@ -264,13 +280,37 @@ func (v *versions) identify(e *store.Entry, written string) (erased bool, err er
 		v.warn("%s: %q was left out, because it seems to be a text that was erased; change it if it is another", v.name, document.Heading(redacted))
 		return true, nil
 	}
-	name := cmp.Or(remote, strings.ToLower(here.Name))
-	for n, known := 0, true; known && err == nil; n++ { // an edit may have been undone
-		start := store.IDOf(fmt.Sprint("project:", name, endOf(e.UID), n))
-		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
-		known, err = v.has(e.UID)
+	return false, nil
+}
+
+// versionUID returns the uid, without its project's start, of the nth part of the file with this digest.
+func versionUID(file store.ID, e *store.Entry, n int) store.ID {
+	return store.IDOf(fmt.Sprint("version:", file, e.Tags[0] == document.RecordTag, n))
+}
+
+// wasErasedUnseen reports whether e was erased before this journal could keep a checksum of it.
+// Then only its uid is left, so it tries those that e had when the file was shorter, and in each commit.
+func (v *versions) wasErasedUnseen(e *store.Entry, to arrival) (bool, error) {
+	uids := []store.ID{e.UID}
+	if key, text := partOf(e); len(v.erasedSizes) > 0 && text != "" {
+		for _, old := range v.history.line() {
+			if old.parts[key] == text {
+				uids = append(uids, versionUID(old.digest(), e, old.positions[key]))
+			}
+		}
+		for _, start := range v.starts() {
+			uid := versionUID(start.digest, e, v.puts)
+			if v.erased.byEnd[endOf(uid)] != nil && len(document.Parts(v.path, start.text, key == "")) >= v.puts {
+				uids = append(uids, uid)
+			}
+		}
 	}
-	return false, err
+	for _, uid := range uids {
+		if erased, err := v.uidWasErased(uid, to); erased || err != nil {
+			return erased, err
+		}
+	}
+	return false, nil
 }
 
 func (v *versions) append(e *store.Entry) error {
