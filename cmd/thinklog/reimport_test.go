@@ -2,6 +2,8 @@ package main_test
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -170,25 +172,33 @@ func TestMainRepairsWhatAStaleImportOfFormat2Replaced(t *testing.T) {
 	}
 }
 
-func TestFormat2PassesOnThatAVersionWasMerged(t *testing.T) {
+func TestASyncPassesOnThatAVersionWasMerged(t *testing.T) {
 	t.Parallel()
-	h, server := shop(t), newHome(t).byFormat2Release().serveHTTP("--no-auth").URL
-	h.commit("AGENTS.md", database("Postgres"))
-	mate := h.teammate()
-	h.file("shop/AGENTS.md", database("SQLite"))
-	h.importRules()
-	h.commit("AGENTS.md", database("SQLite"))
-	h.importRules()
-	syncAll(server, h, mate)
-	mate.importRules()
-	mate.uses("SQLite")
+	for name, target := range map[string]func(h home) string{
+		"what lasts": func(h home) string { return filepath.Join(h.Work, ".thinklog") },
+		"old server": func(h home) string { return newHome(h.t).byFormat2Release().serveHTTP("--no-auth").URL },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := shop(t)
+			h.commit("AGENTS.md", database("Postgres"))
+			mate := h.teammate()
+			h.file("shop/AGENTS.md", database("SQLite"))
+			h.importRules()
+			h.commit("AGENTS.md", database("SQLite"))
+			h.importRules()
+			syncAll(target(h), h, mate)
+			mate.importRules()
+			mate.uses("SQLite")
+		})
+	}
 }
 
 func TestTheLaterOfTwoVersionsOfARecordStandsAfterASync(t *testing.T) {
 	t.Parallel()
 	const record = "# Database\nDate: 2024-01-02\n## Status\nAccepted\n## Decision\nUse %s.\n"
 	h, box := shop(t), t.TempDir()
-	h.commit("adr/0001-database.md", fmt.Sprintf(record, "Postgres"))
+	h.commitAt(1, "adr/0001-database.md", fmt.Sprintf(record, "Postgres"))
 	mate := h.teammate()
 	h.commit("adr/0001-database.md", fmt.Sprintf(record, "SQLite"))
 	h.run("import", "--from", "adr")
@@ -224,6 +234,8 @@ func TestLinesThatDifferInAnyFieldAreNotOne(t *testing.T) {
 	h.importLines(first)
 	contains(t, h.importLines(strings.Replace(first, "a.py", "b.py", 1)), "Imported 1 entry.")
 	contains(t, h.importLines(strings.Replace(first, "ann", "bob", 1)), "Imported 1 entry.")
+	contains(t, h.importLines(strings.Replace(first, "a.py", "c.py", 1), thoughtLine("second")), "Imported 2 entries.")
+	contains(t, h.importLines(first, thoughtLine("second")), "Imported 0 entries")
 	h.run("erase", "--until", "2021-01-01", "--yes")
 	contains(t, h.importLines(strings.Replace(first, "2020", "2024", 1), first), "Imported 1 entry; 1 was left out")
 	contains(t, h.importLines(strings.Replace(first, "{", `{"project": "blog", `, 1)), "Imported 1 entry.")
@@ -253,16 +265,16 @@ func TestATeammateAddsOnlyWhatIsNewInAFile(t *testing.T) {
 			h.run("erase", "1", "3", "4", "--yes")
 			syncAll(box, h, mate)
 
-			rules, grown := section+database("SQLite")+"\n## Style\nTabs.\n", append(lines, thoughtLine("new"))
+			rules, at := section+database("SQLite")+"\n## Style\nTabs.\n", len(lines)
 			if c.atTop || c.committed {
 				rules = "## Style\nTabs.\n" + section + database("SQLite")
 			}
 			if c.atTop {
-				grown = append([]string{thoughtLine("new")}, lines...)
+				at = 0
 			}
 			mate.file("shop/AGENTS.md", rules)
 			contains(t, mate.importRules(), "Imported 1 entry")
-			contains(t, mate.importLines(grown...), "Imported 1 entry")
+			contains(t, mate.importLines(slices.Insert(lines, at, thoughtLine("new"))...), "Imported 1 entry")
 			mate.erased()
 			mate.intact("second", "new")
 		})

@@ -62,9 +62,10 @@ func (p *Part) Has(seq int64) (has bool, err error) {
 	return false, err
 }
 
-// follows reports whether e, by one of its links, changes whether target holds.
+// follows reports whether e, by one of its links, changes whether target holds, or says that it was merged.
 func follows(e *store.Entry, link store.Link, target *store.Entry) bool {
-	return link.Type == store.LinkSupersedes || link.Type == store.LinkAbout && (e.Outcome != "" || HasTag(target, QuestionTag))
+	return link.Type == store.LinkSupersedes || link.Type == store.LinkFrom && e.MainTime != 0 ||
+		link.Type == store.LinkAbout && (e.Outcome != "" || HasTag(target, QuestionTag))
 }
 
 func (p *Part) hasWorkflow(id store.ID) (bool, error) {

@@ -35,6 +35,9 @@ func (b *batch) addSections(s *source) error {
 	}
 	for _, heading := range slices.Sorted(maps.Keys(gone)) {
 		if !slices.ContainsFunc(gone[heading], func(e *store.Entry) bool { return !entry.HasTag(e, document.RemovedTag) }) {
+			if err := v.noteMerged(heading, gone[heading]); err != nil {
+				return err
+			}
 			continue
 		}
 		text := heading + "\n\nThis section was removed from " + s.name + "."

@@ -33,7 +33,7 @@ func (b *batch) storedOf(project store.ID, file string) (stored, error) {
 	}
 	all, err := b.r.Entries(f)
 	replaced := map[store.ID]bool{}
-	merged := map[store.ID]int64{} // see versions.confirm
+	merged := map[store.ID]int64{} // see versions.noteMerged
 	for _, e := range all {
 		for _, uid := range e.Linked(store.LinkFrom) {
 			merged[uid] = max(merged[uid], e.MainTime)

@@ -139,7 +139,7 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 	current := v.current[key]
 	if i := slices.IndexFunc(current, func(old *store.Entry) bool { return old.Thought == e.Thought && old.Document() == v.name }); i >= 0 {
 		v.counts.Known++
-		return current[i], v.confirm(current[i], e, current)
+		return current[i], cmp.Or(v.noteMerged(key, current), v.replaceOthers(current[i], e, current))
 	}
 	erased, err := v.identify(e, written)
 	if erased || err != nil {
@@ -169,13 +169,22 @@ func (v *versions) warnOlder() {
 	v.warnedOlder = true
 }
 
-// confirm records that own, whose text the file has as e, has reached a main branch, and lets it replace the older versions that stand beside it.
-func (v *versions) confirm(own, e *store.Entry, current []*store.Entry) error {
-	if own.Unmerged && !e.Unmerged && e.MainTime > own.MainTime {
-		if err := v.link(store.IDOf(fmt.Sprint("merged:", own.UID, e.MainTime)), own, e.MainTime); err != nil {
+// noteMerged records which unmerged versions of a part have reached the main branch.
+func (v *versions) noteMerged(key string, current []*store.Entry) error {
+	mainTime, unmerged := v.history.place(key)
+	for _, e := range current {
+		if _, text := partOf(e); unmerged || !e.Unmerged || mainTime <= e.MainTime || text != v.history.line()[0].parts[key] {
+			continue
+		}
+		if err := v.link(store.IDOf(fmt.Sprint("merged:", e.UID, mainTime)), e, mainTime); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// replaceOthers lets own, the version that the file has as e, replace the older ones that stand beside it.
+func (v *versions) replaceOthers(own, e *store.Entry, current []*store.Entry) error {
 	for _, old := range current {
 		if old.Thought == own.Thought {
 			continue
