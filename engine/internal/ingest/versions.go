@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -134,14 +135,15 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 	v.puts++
 	in, written := input.New(v.Redact), e.Thought
 	e.Thought = in.Redact(written)
+	e.MainTime, e.Unmerged = v.history.place(key)
 	current := v.current[key]
 	if i := slices.IndexFunc(current, func(old *store.Entry) bool { return old.Thought == e.Thought && old.Document() == v.name }); i >= 0 {
 		v.counts.Known++
-		return current[i], v.replaceOthers(current[i], current)
+		return current[i], cmp.Or(v.noteMerged(key, current), v.replaceOthers(current[i], e, current))
 	}
 	erased, err := v.identify(e, written)
 	if erased || err != nil {
-		v.counts.Known++
+		v.counts.LeftOut++
 		return nil, err
 	}
 	for _, old := range current {
@@ -150,7 +152,7 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 			return nil, err
 		}
 		if !replaces {
-			v.counts.Known++
+			v.counts.LeftOut++
 			v.warnOlder()
 			return nil, nil
 		}
@@ -162,18 +164,37 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 
 func (v *versions) warnOlder() {
 	if !v.warnedOlder {
-		v.warn("the journal has a later version of a part of %s, and keeps that: update this working copy, or edit the part, and import it again", v.name)
+		v.warn("the journal has a later version of a part of %s, and keeps that: to replace it, edit the part on an up-to-date main branch, and import it there", v.name)
 	}
 	v.warnedOlder = true
 }
 
-// replaceOthers lets the version that the file has replace the older ones that stand beside it.
-func (v *versions) replaceOthers(own *store.Entry, current []*store.Entry) error {
-	for _, old := range current {
-		if old.Thought == own.Thought || !v.history.follows(old) {
+// noteMerged records which unmerged versions of a part have reached the main branch.
+func (v *versions) noteMerged(key string, current []*store.Entry) error {
+	mainTime, unmerged := v.history.place(key)
+	for _, e := range current {
+		if _, text := partOf(e); unmerged || !e.Unmerged || mainTime <= e.MainTime || text != v.history.line()[0].parts[key] {
 			continue
 		}
-		if err := v.linkVersions(old, own); err != nil {
+		if err := v.link(store.IDOf(fmt.Sprint("merged:", e.UID, mainTime)), e, mainTime); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replaceOthers lets own, the version that the file has as e, replace the older ones that stand beside it.
+func (v *versions) replaceOthers(own, e *store.Entry, current []*store.Entry) error {
+	for _, old := range current {
+		if old.Thought == own.Thought {
+			continue
+		}
+		replaces, err := v.replaces(e, old)
+		// A version that the journal has takes no place by the clock, since two journals could then each prefer their own.
+		if replaces && (isPlaced(old) && old.MainTime < e.MainTime || v.history.follows(old, time.Time{})) {
+			err = v.linkVersions(old, own)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -181,25 +202,46 @@ func (v *versions) replaceOthers(own *store.Entry, current []*store.Entry) error
 }
 
 // replaces reports whether e, which is what the file says now, is later than the version old.
+// The main branch decides: its text gives way only to what is, or was edited from, a later state of it.
 func (v *versions) replaces(e, old *store.Entry) (bool, error) {
-	if old.Document() == "" || old.Thought == e.Thought || v.history.follows(old) {
+	key, text := partOf(e)
+	h := v.history
+	if old.Document() == "" || old.Thought == e.Thought {
 		return true, nil
 	}
-	key, text := partOf(e)
-	wasReplaced := slices.ContainsFunc(v.earlier[key], func(earlier *store.Entry) bool { return earlier.Thought == e.Thought })
-	if wasReplaced && v.history.unreadable() {
-		return false, nil
+	behind := len(h.ahead()) > 0
+	isMainText := e.MainTime != 0 && !e.Unmerged
+	after := time.UnixMicro(old.MainTime)
+	if !isPlaced(old) && key != "" && (behind || !isMainText) {
+		after = old.Time().Truncate(time.Second)
+	}
+	if h.follows(old, after) {
+		return true, nil
 	}
 	own, err := v.importedHere(old)
-	if err != nil || own && !v.history.onAnyBranch(old) { // it is an edit that was never committed, and is now changed or undone
-		return true, err
+	switch {
+	case err != nil || have(h.ahead(), old):
+		return false, err
+	case !isPlaced(old) || e.MainTime == 0:
+	case old.MainTime > e.MainTime:
+		return own && !behind, nil // then its commit was dropped
+	case old.MainTime < e.MainTime || isMainText:
+		return true, nil
 	}
-	// The two come from different lines of history. Then only new words count, and only if they were written later.
+	// Both are edits of one text, or git does not place one of them.
+	wasReplaced := slices.ContainsFunc(v.earlier[key], func(earlier *store.Entry) bool { return earlier.Thought == e.Thought })
+	if wasReplaced && (h.checkout().unreadable || behind && isMainText) {
+		return false, nil
+	}
+	if onBranch := have(h.branches(), old); onBranch && isMainText || !onBranch && own { // it is unmerged, or an edit that is now changed or undone
+		return true, nil
+	}
+	// Then only new words count, and only if they were written later.
 	written := old.Time()
 	if key == "" {
 		written = old.Appended // a record has the date of its decision, and not of its last edit
 	}
-	return text != "" && !wasReplaced && v.history.since(key).After(written), nil
+	return text != "" && !wasReplaced && since(h.line(), key).After(written), nil
 }
 
 // importedHere reports whether a version was read from this working copy, as far as the journal knows.
@@ -221,8 +263,24 @@ func (v *versions) identify(e *store.Entry, written string) (erased bool, err er
 	if err != nil {
 		return false, err
 	}
-	e.UID = store.IDOf(fmt.Sprint("version:", v.digest, e.Tags[0] == document.RecordTag, v.puts))
-	erased, err = v.versionWasErased(e.UID, written, arrival{project: here.ID, origin: project.Origin{Project: here, Remote: remote}, isOwnImport: true})
+	to := arrival{project: here.ID, origin: project.Origin{Project: here, Remote: remote}}
+	e.UID = versionUID(v.digest, e, v.puts)
+	name := cmp.Or(remote, strings.ToLower(here.Name))
+	for n, known := 0, true; known && !erased && err == nil; n++ { // an edit may have been undone
+		start := store.IDOf(fmt.Sprint("project:", name, endOf(e.UID), n))
+		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
+		if known, err = v.has(e.UID); known && err == nil {
+			var old store.Entry
+			old, err = v.entryOf(e.UID)
+			erased = old.Erased || old.Seq == 0 && !v.counted[e.UID]
+		}
+	}
+	if !erased && err == nil {
+		erased, err = v.wasErased(store.Entry{Envelope: store.Envelope{Imported: true}, Body: store.Body{Thought: written, SessionName: sessionName(v.name), Files: []string{v.name}}}, to)
+	}
+	if !erased && err == nil {
+		erased, err = v.wasErasedUnseen(e, to)
+	}
 	if err != nil {
 		return false, err
 	}
@@ -231,13 +289,37 @@ func (v *versions) identify(e *store.Entry, written string) (erased bool, err er
 		v.warn("%s: %q was left out, because it seems to be a text that was erased; change it if it is another", v.name, document.Heading(redacted))
 		return true, nil
 	}
-	name := cmp.Or(remote, strings.ToLower(here.Name))
-	for n, known := 0, true; known && err == nil; n++ { // an edit may have been undone
-		start := store.IDOf(fmt.Sprint("project:", name, endOf(e.UID), n))
-		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
-		known, err = v.has(e.UID)
+	return false, nil
+}
+
+// versionUID returns the uid, without its project's start, of the nth part of the file with this digest.
+func versionUID(file store.ID, e *store.Entry, n int) store.ID {
+	return store.IDOf(fmt.Sprint("version:", file, e.Tags[0] == document.RecordTag, n))
+}
+
+// wasErasedUnseen reports whether e was erased before this journal could keep a checksum of it.
+// Then only its uid is left, so it tries those that e had when the file was shorter, and in each commit.
+func (v *versions) wasErasedUnseen(e *store.Entry, to arrival) (bool, error) {
+	uids := []store.ID{e.UID}
+	if key, text := partOf(e); len(v.erasedSizes) > 0 && text != "" {
+		for _, old := range v.history.line() {
+			if old.parts[key] == text {
+				uids = append(uids, versionUID(old.digest(), e, old.positions[key]))
+			}
+		}
+		for _, start := range v.starts() {
+			uid := versionUID(start.digest, e, v.puts)
+			if v.erased.byEnd[endOf(uid)] != nil && len(document.Parts(v.path, start.text, key == "")) >= v.puts {
+				uids = append(uids, uid)
+			}
+		}
 	}
-	return false, err
+	for _, uid := range uids {
+		if erased, err := v.uidWasErased(uid, to); erased || err != nil {
+			return erased, err
+		}
+	}
+	return false, nil
 }
 
 func (v *versions) append(e *store.Entry) error {
