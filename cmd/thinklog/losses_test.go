@@ -366,7 +366,7 @@ func TestAnOlderVersionNeverReplacesALaterOne(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ hadOld, syncsFirst, editsAnother, uncommitted bool }{
 		"synced": {hadOld: true, syncsFirst: true}, "never had the old one": {syncsFirst: true}, "not synced": {},
-		"edits another section": {syncsFirst: true, editsAnother: true}, "imported before its commit": {hadOld: true, syncsFirst: true, uncommitted: true},
+		"edits another section": {syncsFirst: true, editsAnother: true}, "the later one is not committed": {hadOld: true, syncsFirst: true, uncommitted: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -378,9 +378,9 @@ func TestAnOlderVersionNeverReplacesALaterOne(t *testing.T) {
 			mate.git(".", "clone", h.Work, "shop")
 			if c.uncommitted {
 				h.file("shop/AGENTS.md", newRules)
-				h.run(imports...)
+			} else {
+				h.commitAt(2, "AGENTS.md", newRules)
 			}
-			h.commitAt(2, "AGENTS.md", newRules)
 			h.run(imports...)
 			h.run("sync", box)
 

@@ -67,7 +67,7 @@ func TestMainReplacesAnUnmergedBranch(t *testing.T) {
 	})
 }
 
-func TestMainReplacesAnEditUntilThatIsMerged(t *testing.T) {
+func TestAnEditStandsUntilItsAuthorUndoesIt(t *testing.T) {
 	t.Parallel()
 	h, box := shop(t), t.TempDir()
 	h.commit("AGENTS.md", database("Postgres"))
@@ -81,9 +81,11 @@ func TestMainReplacesAnEditUntilThatIsMerged(t *testing.T) {
 	edit("Mongo")
 	syncAll(box, mate, h)
 	h.importRules()
+	h.uses("Mongo")
+	edit("Postgres")
+	syncAll(box, mate, h)
 	h.uses("Postgres")
 
-	syncAll(box, h, mate)
 	edit("SQLite")
 	mate.commit("AGENTS.md", database("SQLite"))
 	contains(t, mate.importRules(), "Imported 0 entries")

@@ -160,7 +160,7 @@ func (a *app) printSynced(s engine.Synced, q engine.Sync) {
 
 func printWaiting(out *screen, entries int, preview []string) {
 	if entries > 0 {
-		fmt.Fprintf(out, "⚠ Another journal has erased %s that this one wrote. The text is no longer shared, and --accept-erasures removes it here too:\n",
+		fmt.Fprintf(out, "⚠ Another journal, or this one before a restore, has erased %s that this one wrote. The text is no longer shared, and --accept-erasures removes it here too:\n",
 			count(entries, "entry", "entries"))
 		printPreview(out, entries, preview)
 	}

@@ -167,9 +167,6 @@ func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line, rs *r
 
 // hasLine reports whether the journal has a line, or has erased what it says. One that brought no uid is also known by that.
 func (b *batch) hasLine(m *merger, l *line, rs *repeats) (known, erased bool, err error) {
-	if l.erasedHere { // stored without its text, it could never get that, and its erasure would go on to others
-		return true, false, nil
-	}
 	if l.Copied {
 		known, err = b.has(l.UID)
 		return known, false, err

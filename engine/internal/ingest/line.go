@@ -23,8 +23,7 @@ type line struct {
 	uids, shorter []store.ID // see fileIdentity.uids
 	remote, basis string
 	redacted      int
-	number        int  // in its file
-	erasedHere    bool // only the journal that exported it has erased it
+	number        int // in its file
 	ofRepository  bool
 }
 
@@ -42,7 +41,7 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 			Claimed: e.Time, MainTime: e.MainTime, Unmerged: e.Unmerged, Unknown: e.Unknown,
 		},
 		ProjectName: e.Project,
-	}, remote: e.Remote, basis: e.Basis, erasedHere: e.Erased && e.ErasedHere}
+	}, remote: e.Remote, basis: e.Basis}
 	kind := entry.KindOf(l.Kind)
 	if kind.Name == "" {
 		in.Fail("kind must be one of %s; if a newer thinklog wrote the file, upgrade", strings.Join(entry.KindNames(), ", "))

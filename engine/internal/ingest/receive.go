@@ -90,9 +90,6 @@ type projectFile struct {
 }
 
 func (d *delivery) take(l *line) error {
-	if l.erasedHere {
-		return nil
-	}
 	if l.Kind == store.Erasure {
 		for _, uid := range l.Linked(store.LinkErases) {
 			if err := d.noteErased(uid); err != nil {

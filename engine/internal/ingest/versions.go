@@ -202,7 +202,7 @@ func (v *versions) replaceOthers(own, e *store.Entry, current []*store.Entry) er
 }
 
 // replaces reports whether e, which is what the file says now, is later than the version old.
-// The main branch decides: its text gives way only to what is, or was edited from, a later state of it.
+// The main branch decides, and an edit is later than the text that it was made from, unless it is known to be undone or unmerged.
 func (v *versions) replaces(e, old *store.Entry) (bool, error) {
 	key, text := partOf(e)
 	h := v.history
@@ -225,10 +225,10 @@ func (v *versions) replaces(e, old *store.Entry) (bool, error) {
 	case !isPlaced(old) || e.MainTime == 0:
 	case old.MainTime > e.MainTime:
 		return own && !behind, nil // then its commit was dropped
-	case old.MainTime < e.MainTime || isMainText:
+	case old.MainTime < e.MainTime || isMainText && own: // another working copy's edit may be in a commit that this one lacks
 		return true, nil
 	}
-	// Both are edits of one text, or git does not place one of them.
+	// Both come from one text, or git does not place one of them.
 	wasReplaced := slices.ContainsFunc(v.earlier[key], func(earlier *store.Entry) bool { return earlier.Thought == e.Thought })
 	if wasReplaced && (h.checkout().unreadable || behind && isMainText) {
 		return false, nil

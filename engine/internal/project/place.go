@@ -2,7 +2,7 @@
 // that is. It reads git's files itself, because git may not be installed, and running it would cost more than a write.
 //
 // Two folders are one project only if something shows that: the same remote, or the same repository.
-// A name, a path or a common commit is not enough. Two projects can be merged later, but text that has leaked cannot be called back.
+// A name, a path or a common commit is not enough for a repository. Two projects can be merged later, but text that has leaked cannot be called back.
 package project
 
 import (

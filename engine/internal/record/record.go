@@ -33,8 +33,8 @@ type Entry struct {
 	From       []string `json:"link_from,omitempty"`  // the uid of the thought that a link starts from
 	Erases     []string `json:"erases,omitempty"`     // uids
 	Erased     bool     `json:"erased,omitempty"`
-	ErasedHere bool     `json:"erased_here,omitempty"` // and nowhere else; only in an export
-	Order      int64    `json:"order_time,omitempty"`  // places it among the others, if its time does not
+	ErasedHere bool     `json:"-"`                    // and nowhere else, so it must not be sent
+	Order      int64    `json:"order_time,omitempty"` // places it among the others, if its time does not
 
 	Workflow   string   `json:"workflow,omitempty"` // the handle, such as w12
 	WorkflowID string   `json:"workflow_id,omitempty"`
