@@ -27,8 +27,8 @@ type Erased struct {
 	// KeptCopies is the paths of the copies that migrations and restores left in the home. The same text is erased in them.
 	// DamagedCopies is those that were left as they are, because they are damaged or of a newer format.
 	KeptCopies, DamagedCopies []string
-	Received                  int // how many of the Entries came from others
-	Widened                   int // how many entries that were erased here only are now erased everywhere
+	Received                  []int64 // those of the Entries that came from others
+	Widened                   int     // how many entries that were erased here only are now erased everywhere
 }
 
 // Erase removes text from the journal and the index, while other processes use them. A nil error means
@@ -49,7 +49,7 @@ type EraseQuery struct {
 	// KeepDecisions spares all that lasts, the workflows that made it, and what replaced it, answered it or gave its outcome.
 	KeepDecisions bool
 	// Everywhere lets a sync pass on the erasure of what came from others: other journals' and authors' entries, and the
-	// imported documents that a Filter selects. Otherwise those go in this journal only.
+	// imported documents that Until selects. Otherwise those go in this journal only.
 	Everywhere bool
 	DryRun     bool
 }

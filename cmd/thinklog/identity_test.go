@@ -189,6 +189,23 @@ func TestCopiesOfOneTemplate(t *testing.T) {
 	}
 }
 
+func TestAProjectThatGainsARemoteJoinsItsClones(t *testing.T) {
+	t.Parallel()
+	a, b, box := withGit(t).in("app"), withGit(t).in("app"), t.TempDir()
+	a.repository("app", "")
+	a.rule("Before the remote.")
+	syncAll(box, a, b)
+	a.git("app", "remote", "add", "origin", "https://code.example/me/app")
+	b.repository("app", "https://code.example/me/app")
+	b.rule("In the clone.")
+	a.rule("After the remote.")
+	syncAll(box, a, b, a)
+	for _, h := range []home{a, b} {
+		contains(t, h.run("brief"), "Before the remote.", "In the clone.", "After the remote.")
+		h.wantProject("app")
+	}
+}
+
 const starter = "https://code.example/team/starter"
 
 func (h home) setRemote(dir, name string) {

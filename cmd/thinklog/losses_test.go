@@ -100,12 +100,12 @@ func TestErasingByAgeLeavesOthersAnImportedDocument(t *testing.T) {
 		h.run("import", "--from", "markdown", h.file("shop/notes/n.md", "## Door\nThe code is "+marker+".\n"))
 	}
 	syncAll(box, a, b, c)
-	contains(t, a.stderr("erase", "--until", "0d", "--yes"), "on this machine only")
+	contains(t, a.stderr("erase", "--until", "0d", "--yes"), "on this machine only", "their numbers: 1.")
 	syncAll(box, a, b, c, a)
 	a.erased()
 	contains(t, c.all(), marker)
 	contains(t, syncedText(t, box), marker)
-	b.run("erase", "1", "--yes")
+	b.run("erase", "--project", "shop", "--yes")
 	syncAll(box, b, c)
 	c.erased()
 }

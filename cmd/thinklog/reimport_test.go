@@ -138,6 +138,20 @@ func TestAnOlderBranchDoesNotReplaceAnEditOfALaterText(t *testing.T) {
 	})
 }
 
+func TestAStaleMainBranchDoesNotBringBackTheOldText(t *testing.T) {
+	byEitherRelease(t, func(t *testing.T, earlier func(home) home) {
+		h := shop(t)
+		h.commitAt(1, "AGENTS.md", database("Postgres"))
+		h.git("shop", "branch", "dev")
+		earlier(h).importRules()
+		h.commitAt(2, "AGENTS.md", database("SQLite"))
+		earlier(h).importRules()
+		h.git("shop", "switch", "dev")
+		h.importRules()
+		h.uses("SQLite")
+	})
+}
+
 func TestARevertIsALaterVersionAndSoIsAReset(t *testing.T) {
 	t.Parallel()
 	h, box := shop(t), t.TempDir()

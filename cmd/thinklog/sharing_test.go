@@ -26,6 +26,7 @@ func TestATargetInAFolderWithoutGitTakesThatProject(t *testing.T) {
 	contains(t, plain.run("sync", filepath.Join(h.User, "box")), "(of acme, plain)")
 	h.run("think", "--project", "named", decision("By name."))
 	contains(t, h.in("named").run("sync", "docs/journal"), "(of named)")
+	contains(t, plain.run("sync", filepath.Join(h.User, "named", "box")), "(of acme, named, plain)")
 }
 
 func TestAnExportTakesTheProjectThatItIsFor(t *testing.T) {
@@ -143,11 +144,11 @@ func TestNoPathOutsideTheRepositoryIsWrittenIntoIt(t *testing.T) {
 	lacks(t, text, h.User, "clients", "offer", "taxes", "diary", "plan.docx", "first name")
 	contains(t, h.run("show", "2"), private)
 
-	h.run("think", decision(fmt.Sprintf("Set PATH=/usr/bin:%[1]s/tools|%[1]s/globex, as “%[1]s/My Clients/Globex Corp/plan.txt” and app/db.py say.", h.User)))
+	h.run("think", decision(fmt.Sprintf("Set PATH=/usr/bin:%[1]s/tools|%[1]s/globex, as “%[1]s/My Clients/Globex Corp/plan.txt” and app/db.py say. See @%[1]s/tools, @/home/views/Main.vue", h.User)))
 	h.run("export", "-o", "all.md")
 	h.run("export", "--format", "madr", "-o", "all-records.md")
 	for _, text := range []string{h.shared(), h.read("shop/all.md"), h.read("shop/all-records.md")} {
-		contains(t, text, "PATH=/usr/bin:", "” and app/db.py say")
+		contains(t, text, "PATH=/usr/bin:", "” and app/db.py say", "/home/views/Main.vue")
 		lacks(t, text, h.User, "tools", "lobex", "plan.txt", "taxes")
 	}
 }

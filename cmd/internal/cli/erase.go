@@ -130,10 +130,11 @@ func previewErasure(ctx context.Context, out *screen, e *engine.Engine, q engine
 // noteReach says how far the erasure of what came from others goes.
 func noteReach(out *screen, erased engine.Erased, q engine.EraseQuery) {
 	switch {
-	case erased.Received > 0 && q.Everywhere:
-		fmt.Fprintf(out, "⚠ %d of them came from other journals, other authors or imported documents. The next sync erases those for everyone who shares its target.\n", erased.Received)
-	case erased.Received > 0:
-		fmt.Fprintf(out, "%d of them came from other journals, other authors or imported documents, and go on this machine only. With --everywhere, the next sync erases those for everyone.\n", erased.Received)
+	case len(erased.Received) > 0 && q.Everywhere:
+		fmt.Fprintf(out, "⚠ %d of them came from other journals, other authors or imported documents. The next sync erases those for everyone who shares its target.\n", len(erased.Received))
+	case len(erased.Received) > 0:
+		fmt.Fprintf(out, "%d of them came from other journals, other authors or imported documents, and go on this machine only. "+
+			"To have the next sync erase those for everyone, now or later, give --everywhere and their numbers: %s.\n", len(erased.Received), ranges(erased.Received))
 	}
 	if erased.Widened > 0 {
 		fmt.Fprintf(out, "⚠ The next sync passes on the erasure of %s that had gone on this machine only.\n", count(erased.Widened, "entry", "entries"))

@@ -28,9 +28,9 @@ type job struct {
 	// Everywhere passes on the erasure of other journals' entries too. Widen is those that were erased before, but not passed on.
 	Everywhere bool
 	Widen      []int64
-	// Author erases, and ByFilter says that they have not named the entries.
-	Author   string
-	ByFilter bool
+	// Author erases, and ByAge says that they are clearing out what is old.
+	Author string
+	ByAge  bool
 	// Request is a salted hash of what the user named, so that the same command is known again when that name is gone.
 	Salt    string
 	Request [32]byte
@@ -49,9 +49,9 @@ func (j *job) isFor(q Request) bool { return j.Request == q.hash(j.Salt) }
 func (j *job) selects() bool { return j.Entries.Before != 0 }
 
 // isOthers reports whether e is not simply the author's own, so that its erasure is passed on only with Everywhere.
-// A part of a document is the same entry for all who import that, so it counts as theirs too unless it is named.
+// A part of a document is the same entry for all who import that, so its age alone must not take it from them.
 func (j *job) isOthers(e *store.Entry) bool {
-	return e.Copied || e.Author != "" && j.Author != "" && e.Author != j.Author || j.ByFilter && e.Document() != ""
+	return e.Copied || e.Author != "" && j.Author != "" && e.Author != j.Author || j.ByAge && e.Document() != ""
 }
 
 func (j *job) save(home string, q Request) error {

@@ -33,7 +33,7 @@ type Result struct {
 	Preview                   []string
 	Copies                    []int64
 	KeptCopies, DamagedCopies []string
-	Received                  int
+	Received                  []int64
 	Widened                   int
 }
 
@@ -61,7 +61,7 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 			return j, result, err
 		}
 		if j.isOthers(&e) {
-			result.Received++
+			result.Received = append(result.Received, e.Seq)
 		}
 		if i < maxPreview {
 			result.Preview = append(result.Preview, fmt.Sprintf("#%d (%s, %s) %s", seq, plain.Line(e.ProjectName, 40), plain.Minute(e.Time()), entry.Gist(&e, 80)))
@@ -121,7 +121,7 @@ func selectEntries(s *entry.Snapshot, q Request) (j job, err error) {
 		j.Entries.Seqs = []int64{} // nil would select every entry
 	}
 	j.Entries.WithText, j.Everywhere = true, q.Everywhere
-	j.Author, j.ByFilter = s.Scope.Caller.Author, len(q.IDs) == 0
+	j.Author, j.ByAge = s.Scope.Caller.Author, !q.Until.IsZero()
 	if j.Entries, err = s.UpToNow(j.Entries); err != nil {
 		return j, err
 	}

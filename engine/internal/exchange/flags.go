@@ -142,14 +142,15 @@ func (r *run) flags(ctx context.Context, toKeep bool) (kept, error) {
 	return k, err
 }
 
-// idToKeep returns the id of the project at a place. A folder that has none yet gets one.
+// idToKeep returns the id of the project at a place. A folder is recorded, so that it is known as that project's from anywhere.
 func (r *run) idToKeep(ctx context.Context, place project.Place) (string, error) {
-	var p store.Project
+	var found project.Found
 	err := r.Importer.View(ctx, func(j *store.Reader) (err error) {
-		p, err = project.Find(j, place)
+		found, err = project.Look(j, place)
 		return err
 	})
-	if err != nil || !p.ID.IsZero() {
+	p := found.Project
+	if err != nil || !p.ID.IsZero() && (place.Root == "" || !found.Copy.ID.IsZero()) {
 		return p.ID.String(), err
 	}
 	if place.Root == "" {

@@ -54,7 +54,7 @@ func (x *Exporter) Select(ctx context.Context, id string, f scope.Filter, to Des
 func ruleFor(s *entry.Snapshot, f scope.Filter, id string, to Destination) (rule share.Rule, err error) {
 	target := share.Target{Kind: to.Kind, Current: s.Scope.Location.Place}
 	if to.Path != "" {
-		target.Holder, err = share.HolderOf(s.Journal, to.Path)
+		target.Holder, err = share.HolderOf(s.Journal, to.Path, target.Current)
 	}
 	wish := share.Wish{AllProjects: to.AllProjects, Private: id != "" || f.Session != ""} // whoever names a conversation asks for all of it
 	if f.Project != "" {

@@ -20,8 +20,8 @@ const maxVersions = 100
 // UsualTrunks are main branches, besides a remote's default branch.
 var UsualTrunks = []string{"main", "master", "trunk", "develop", "dev"}
 
-// Trunks returns the tips of the main branches, local and remote. If one of them is checked out, the others do not count.
-func (r *Repository) Trunks() (tips []string) {
+// Trunks returns the tips of the main branches, local and remote. If one of them is checked out, those of other names are in others.
+func (r *Repository) Trunks() (tips, others []string) {
 	branches, _ := r.branches() // after a failure there are none
 	names := slices.Clone(UsualTrunks)
 	for _, b := range branches {
@@ -29,15 +29,16 @@ func (r *Repository) Trunks() (tips []string) {
 			names = append(names, b.Name)
 		}
 	}
-	if slices.Contains(names, r.branch) {
-		names = []string{r.branch}
-	}
 	for _, b := range branches {
-		if slices.Contains(names, b.Name) {
+		switch {
+		case !slices.Contains(names, b.Name):
+		case b.Name != r.branch && slices.Contains(names, r.branch):
+			others = append(others, b.Tip)
+		default:
 			tips = append(tips, b.Tip)
 		}
 	}
-	return tips
+	return tips, others
 }
 
 // Base returns the latest commit that HEAD shares with any of these, or "".

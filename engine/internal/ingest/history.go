@@ -30,8 +30,8 @@ type fileHistory struct {
 	line func() []edition
 	// main is the commits of a main branch that HEAD is, or was built on, the latest first.
 	main func() []edition
-	// ahead is the commits of the main branches that HEAD lacks.
-	ahead func() []edition
+	// ahead is the commits of the main branches that HEAD lacks. If one is checked out, those of the others are in beside.
+	ahead, beside func() []edition
 	// branches is what the file has been on any branch.
 	branches func() []edition
 	checkout func() checkout
@@ -74,16 +74,19 @@ func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) (h 
 		ahead: sync.OnceValue(func() []edition {
 			return committed(append([]string{"--first-parent", "^HEAD"}, checkout().trunks...)...)
 		}),
+		beside: sync.OnceValue(func() []edition {
+			return committed(append([]string{"--first-parent", "^HEAD"}, checkout().otherTrunks...)...)
+		}),
 		branches: sync.OnceValue(func() []edition { return committed("--branches", "--remotes") }),
 	}
 }
 
 // checkout is what git says of a working copy.
 type checkout struct {
-	repository *git.Repository // nil if there is no commit, or git cannot give any
-	unreadable bool
-	trunks     []string
-	base       string // the commit of a main branch that HEAD is, or was built on
+	repository          *git.Repository // nil if there is no commit, or git cannot give any
+	unreadable          bool
+	trunks, otherTrunks []string
+	base                string // the commit of a main branch that HEAD is, or was built on
 }
 
 // checkoutOf asks git once for all the files of a working copy.
@@ -100,8 +103,8 @@ func (im *Importer) checkoutOf(ctx context.Context, p project.Place) func() chec
 			if err != nil {
 				return checkout{unreadable: true}
 			}
-			trunks := repository.Trunks()
-			return checkout{repository: repository, trunks: trunks, base: repository.Base(trunks)}
+			trunks, others := repository.Trunks()
+			return checkout{repository: repository, trunks: trunks, otherTrunks: others, base: repository.Base(trunks)}
 		})
 	}
 	return im.checkouts[p.Top]

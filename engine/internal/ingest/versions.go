@@ -224,13 +224,13 @@ func (v *versions) replaces(e, old *store.Entry) (bool, error) {
 		return false, err
 	case !isPlaced(old) || e.MainTime == 0:
 	case old.MainTime > e.MainTime:
-		return own && !behind, nil // then its commit was dropped
+		return own && !behind && !have(h.beside(), old), nil // then its commit was dropped
 	case old.MainTime < e.MainTime || isMainText && own: // another working copy's edit may be in a commit that this one lacks
 		return true, nil
 	}
 	// Both come from one text, or git does not place one of them.
 	wasReplaced := slices.ContainsFunc(v.earlier[key], func(earlier *store.Entry) bool { return earlier.Thought == e.Thought })
-	if wasReplaced && (h.checkout().unreadable || behind && isMainText) {
+	if wasReplaced && (h.checkout().unreadable || isMainText && (behind || have(h.beside(), old))) {
 		return false, nil
 	}
 	if onBranch := have(h.branches(), old); onBranch && isMainText || !onBranch && own { // it is unmerged, or an edit that is now changed or undone

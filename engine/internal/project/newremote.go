@@ -148,13 +148,33 @@ func joinClones(tx *store.Tx, w store.WorkingCopy) (joined bool, err error) {
 	if err != nil || slices.ContainsFunc(copies, func(c store.WorkingCopy) bool { return c.Remote != w.Remote }) {
 		return false, err
 	}
-	if widened, err := tokensOfOne(tx.Reader, w.Project, other.ID); err != nil || len(widened) > 0 {
-		return false, err
-	}
 	own, err := tx.Project(w.Project)
 	if err != nil {
 		return false, err
 	}
-	_, err = Merge(tx, own, other)
+	return mergeIfNoTokenWidens(tx, own, other)
+}
+
+// gainRemote gives a project its first remote, which a clone here may have brought into the journal already.
+func gainRemote(tx *store.Tx, id store.ID, remote string) error {
+	clones, err := withRemote(tx.Reader, id, commonForm(remote))
+	if err != nil {
+		return err
+	}
+	if clones.ID.IsZero() {
+		return tx.AddProjectKeys(id, remoteKey+remote)
+	}
+	own, err := tx.Project(id)
+	if err == nil {
+		_, err = mergeIfNoTokenWidens(tx, clones, own)
+	}
+	return err
+}
+
+func mergeIfNoTokenWidens(tx *store.Tx, from, into store.Project) (merged bool, err error) {
+	if widened, err := tokensOfOne(tx.Reader, from.ID, into.ID); err != nil || len(widened) > 0 {
+		return false, err
+	}
+	_, err = Merge(tx, from, into)
 	return true, err
 }

@@ -224,7 +224,7 @@ func Learn(tx *store.Tx, id store.ID, o Origin) error {
 	case err != nil || len(k.networkRemotes()) > 0:
 		return err
 	case o.Remote != "":
-		return tx.AddProjectKeys(id, remoteKey+o.Remote)
+		return gainRemote(tx, id, o.Remote)
 	case len(copies) == 0 && len(k.bases()) == 0:
 		return tx.AddProjectKeys(id, originKey+string(o.Basis))
 	}

@@ -31,7 +31,7 @@ var (
 	// pair matches from the end of a login word to the password of "log in as bob with X" or "creds for staging are bob:X".
 	// For the second, it captures the user's name and what follows that.
 	pair = lazy.Regexp(`^(?i)[a-z]*(?:(?: admin| root|(?: \S+){0,4}? ` + asWord + ` ` + userName + `),? ` + withWord + ` |` +
-		`(?:(?:` + place + link + `)?` + link + `* +|[：是は])(` + userName + `)( ?/ ?|:| : | and ))`)
+		`(?:(?:` + place + link + `)?` + link + `* +(?:user(?:name)? )?|[：是は])(` + userName + `)( ?/ ?|:| : | and ))`)
 	// afterLogin matches from the end of a login word to a password that has no user's name before it.
 	afterLogin = lazy.Regexp(`^(?i)[a-z]*(?:` + place + `)?` + link + `+\s*`)
 	// afterAccount matches from the end of an account word to the password of "root:X", "root@host with X" or "user bob / X".

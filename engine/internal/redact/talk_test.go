@@ -51,6 +51,7 @@ var typedSecrets = []string{
 	"log in with «Hunter2!xyz»",
 	"the creds for the staging box are `«Hunter2!xyz»`",
 	"login with Admin/«Welcome123»",
+	"log in with user admin and «Hunter2!xyz»",
 	"login with Bob/«Hunter2!xyz»",
 	"u: bob p: «Hunter2!xyz»",
 	"login: bob\npass: «hunter22»",

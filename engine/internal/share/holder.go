@@ -12,7 +12,7 @@ const usualFolder = ".thinklog"
 
 // HolderOf returns the project whose folder has an absolute path in it: a repository, or a folder that the journal knows as a project.
 // The result has no Root if there is none. The path need not exist.
-func HolderOf(j *store.Reader, path string) (project.Place, error) {
+func HolderOf(j *store.Reader, path string, current project.Place) (project.Place, error) {
 	// A project can hold a link to anywhere, and that must not select more than a folder would.
 	linked := project.WithoutLinks(path)
 	paths := []string{project.Resolve(linked), linked}
@@ -25,7 +25,7 @@ func HolderOf(j *store.Reader, path string) (project.Place, error) {
 		paths = paths[:1]
 	}
 	for _, inside := range paths {
-		if at, err := knownFolderAbove(j, inside); err != nil || at.Root != "" {
+		if at, err := knownFolderAbove(j, inside, current); err != nil || at.Root != "" {
 			return at, err
 		}
 	}
@@ -35,18 +35,15 @@ func HolderOf(j *store.Reader, path string) (project.Place, error) {
 	return project.Place{}, nil
 }
 
-// knownFolderAbove also finds a folder in whose name entries were written, since its first entry would make it that project's.
-func knownFolderAbove(j *store.Reader, path string) (project.Place, error) {
+// knownFolderAbove also finds the current folder if entries were written in its name, since those are its project's.
+func knownFolderAbove(j *store.Reader, path string, current project.Place) (project.Place, error) {
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		copies, err := j.WorkingCopiesAt(dir)
-		if err != nil {
-			return project.Place{}, err
+		var named store.Project
+		if err == nil && dir == current.Root {
+			named, err = project.Find(j, current)
 		}
-		namesake, err := j.ProjectNamed(filepath.Base(dir))
-		if err == nil && len(copies) == 0 && !namesake.ID.IsZero() {
-			namesake, err = project.Find(j, project.Locate(dir))
-		}
-		if err != nil || len(copies) > 0 || !namesake.ID.IsZero() {
+		if err != nil || len(copies) > 0 || !named.ID.IsZero() {
 			return project.Locate(dir), err
 		}
 	}

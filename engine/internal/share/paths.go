@@ -98,13 +98,14 @@ func (p *Paths) CleanText(text string) string {
 	for _, m := range absolutePath().FindAllStringSubmatchIndex(text, -1) {
 		start, end := max(m[2], m[4], m[6], m[8]), max(m[3], m[5], m[7], m[9]) // one group has matched, and the others are -1
 		b.WriteString(text[done:start])
-		b.WriteString(p.cleanPath(text[start:end]))
+		continuesWord := start > 0 && strings.ContainsRune("@*>", rune(text[start-1])) // as in @/home/Main.vue and src/*/root/
+		b.WriteString(p.cleanPath(text[start:end], continuesWord))
 		done = end
 	}
 	return b.String() + text[done:]
 }
 
-func (p *Paths) cleanPath(written string) string {
+func (p *Paths) cleanPath(written string, continuesWord bool) string {
 	path := strings.ReplaceAll(written, `\`, "/")
 	if rest, ok := strings.CutPrefix(path, "///"); ok { // the rest of a file: URL
 		path = "/" + rest
@@ -114,7 +115,7 @@ func (p *Paths) cleanPath(written string) string {
 	switch {
 	case inside:
 		return p.CleanText(relative)
-	case private || usersFolder().MatchString(path):
+	case private || !continuesWord && usersFolder().MatchString(path):
 		return outsidePath
 	}
 	// What stands in quotes may be a command, with further paths.
