@@ -104,8 +104,8 @@ func (r *run) applicableFlags(ctx context.Context) (*kept, error) {
 // settle records any new remote of the folders that the sync is about, since that may have made one a project of its own.
 func (r *run) settle(ctx context.Context) error {
 	places := append([]project.Place{r.holder}, r.wish.Projects...)
-	if here := r.Importer.Host.Locate(r.Importer.Host.Project); !r.repeated && here.Root != r.holder.Root {
-		places = append(places, here)
+	if !r.repeated && r.here.Root != r.holder.Root {
+		places = append(places, r.here)
 	}
 	for _, place := range places {
 		note, err := project.SettleIfNeeded(ctx, r.Importer.View, r.Importer.Update, place)

@@ -57,7 +57,7 @@ func (f *folder) locate(ctx context.Context) error {
 		return fmt.Errorf("%s cannot be reached: %w", name, err)
 	}
 	return f.Importer.View(ctx, func(j *store.Reader) (err error) {
-		f.holder, err = share.HolderOf(j, name, f.Importer.Host.Locate(f.Importer.Host.Project))
+		f.holder, err = share.HolderOf(j, name, f.here)
 		if err != nil {
 			return err
 		}

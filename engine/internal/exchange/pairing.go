@@ -65,7 +65,7 @@ func (c client) counterpart(j *store.Reader, theirs grantedProject) (store.ID, e
 	if len(called) == 0 {
 		return store.ID{}, nil
 	}
-	here, err := project.Find(j, c.Importer.Host.Locate(c.Importer.Host.Project))
+	here, err := project.Find(j, c.here)
 	if err != nil || slices.Contains(called, here.ID) && !c.repeated {
 		return here.ID, err
 	}

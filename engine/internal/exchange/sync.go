@@ -84,6 +84,7 @@ type run struct {
 	kept      *kept
 	rule      share.Rule
 	holder    project.Place // the project whose folder has the target in it; it has no Root if there is none
+	here      project.Place // where the user is working
 	repeated  bool          // in the background
 	grant     grant         // of a server's token
 	admission ingest.Admission
@@ -131,6 +132,7 @@ func (r *run) start(ctx context.Context) error {
 		r.Token = cmp.Or(r.Token, earlier.Token)
 	}
 	r.result.Target, r.guarded = r.target.name, r.Importer
+	r.here = r.Importer.Host.Locate(r.Importer.Host.Project)
 	r.warnedOf, r.origins = map[store.ID]bool{}, map[store.ID]project.Origin{}
 	r.guarded.DryRun, r.guarded.Warn = r.DryRun, r.Warn
 	var p peer = &folder{run: r}

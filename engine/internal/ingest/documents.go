@@ -115,12 +115,10 @@ func startsOf(text string) (starts []fileStart) {
 }
 
 // created returns when the file was first committed or, if git does not know it, last changed.
-func (s *source) created(ctx context.Context) time.Time {
-	if s.holder.Commit != "" {
-		if repository, err := s.holder.Repository(ctx); err == nil {
-			if edits, _ := repository.Edits(code.Resolve(s.holder, s.path).Path, time.Time{}); len(edits) > 0 {
-				return edits[len(edits)-1].Time
-			}
+func (s *source) created() time.Time {
+	if repository := s.history.checkout().repository; repository != nil {
+		if edits, _ := repository.Edits(code.Resolve(s.holder, s.path).Path, time.Time{}); len(edits) > 0 {
+			return edits[len(edits)-1].Time
 		}
 	}
 	return s.modified()

@@ -38,10 +38,14 @@ type fileHistory struct {
 }
 
 func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) (h fileHistory) {
+	redacted := map[string]string{} // most parts are the same in many editions
 	editionOf := func(t time.Time, text string) edition {
 		e := edition{t, map[string]string{}, sync.OnceValue(func() store.ID { return digestOf(text) }), map[string]int{}}
 		for i, part := range document.Parts(s.path, text, isRecord) {
-			part = input.New(im.Redact).Redact(part)
+			if _, known := redacted[part]; !known {
+				redacted[part] = input.New(im.Redact).Redact(part)
+			}
+			part = redacted[part]
 			key := partKey(part, isRecord)
 			e.parts[key], e.positions[key] = part, i+1
 		}
@@ -58,6 +62,9 @@ func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) (h 
 		}
 		return editions
 	}
+	onlyIn := func(tips []string) []edition {
+		return committed(append([]string{"--first-parent", "^HEAD"}, tips...)...)
+	}
 	head := sync.OnceValue(func() []edition { return inOrder(committed("--first-parent", "HEAD")) })
 	return fileHistory{
 		checkout: checkout,
@@ -71,12 +78,8 @@ func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) (h 
 			}
 			return inOrder(committed("--first-parent", checkout().base))
 		}),
-		ahead: sync.OnceValue(func() []edition {
-			return committed(append([]string{"--first-parent", "^HEAD"}, checkout().trunks...)...)
-		}),
-		beside: sync.OnceValue(func() []edition {
-			return committed(append([]string{"--first-parent", "^HEAD"}, checkout().otherTrunks...)...)
-		}),
+		ahead:    sync.OnceValue(func() []edition { return onlyIn(checkout().trunks) }),
+		beside:   sync.OnceValue(func() []edition { return onlyIn(checkout().otherTrunks) }),
 		branches: sync.OnceValue(func() []edition { return committed("--branches", "--remotes") }),
 	}
 }

@@ -93,14 +93,10 @@ func (b *batch) writer(c scope.Caller, at scope.Location, now time.Time) (*write
 	return &write.Writer{Tx: b.tx, Scope: s, Appended: b.Now()}, err
 }
 
-// has reports whether the journal has an entry with one of these uids, or knows of one that it was erased.
-func (b *batch) has(uids ...store.ID) (bool, error) {
-	for _, uid := range uids {
-		if known, err := b.r.Knows(uid); known || b.counted[uid] || err != nil {
-			return true, err
-		}
-	}
-	return false, nil
+// has reports whether the journal has an entry with this uid, or knows that it was erased.
+func (b *batch) has(uid store.ID) (bool, error) {
+	known, err := b.r.Knows(uid)
+	return known || b.counted[uid] || err != nil, err
 }
 
 // entryOf returns the entry with a uid. Its Seq is 0 if the journal lacks it.

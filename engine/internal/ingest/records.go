@@ -49,7 +49,7 @@ func (im *Importer) records(ctx context.Context, sources []*source) error {
 				im.warn("%s has a status that is not known, and counts as proposed; write accepted, rejected or deprecated if it is that", s.name)
 			}
 			if r.Date.IsZero() {
-				r.Date = s.created(ctx)
+				r.Date = s.created()
 			}
 			all = append(all, &adr{Record: r, source: s})
 		}

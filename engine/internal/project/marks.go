@@ -67,9 +67,12 @@ func (p Place) is(w store.WorkingCopy) bool {
 	if w.Born != "" && p.born != w.Born && (p.Root != w.Path || p.hasChangedFrom(w)) {
 		return false
 	}
+	if p.Mark == w.Mark {
+		return p.Mark != "" || p.Start == w.Start
+	}
 	// The reflog's times are whole seconds, so two repositories that a script makes in a row can start alike.
 	later := madeAt(p.Mark).Sub(madeAt(w.Mark))
-	return p.Mark != "" && p.Mark == w.Mark || p.Start == w.Start && (p.Mark == w.Mark || p.Start != "" && (later <= 0 || later > 2*time.Second))
+	return p.Start != "" && p.Start == w.Start && (later <= 0 || later > 2*time.Second)
 }
 
 // onDisk returns the repository w as it is now. ok is false if it has moved or gone.

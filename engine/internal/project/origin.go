@@ -33,19 +33,24 @@ func (b Basis) With(commit string) Basis { return Basis(strings.TrimSpace(string
 
 func (b Basis) isOfRepository() bool { return b != "" && b != OfName && b != OfFolder }
 
-// links returns the commit by which b may be the same as a repository elsewhere, or "". A common commit is not enough,
-// since all that is made from a template has one. But a remote that is a folder means nothing elsewhere, so there it must do.
-func (b Basis) links(otherIsClone bool) string {
-	kind, commit, _ := strings.Cut(string(b), " ")
-	if Basis(kind) != ofClone && !otherIsClone {
-		return ""
-	}
+func (b Basis) commit() string {
+	_, commit, _ := strings.Cut(string(b), " ")
 	return commit
+}
+
+// A common commit does not make two repositories one, since all that is made from a template has one.
+// But a remote that is a folder means nothing elsewhere, so if either is such a clone, the commit must do.
+
+func (b Basis) isClone() bool { return strings.HasPrefix(string(b), string(ofClone)+" ") }
+
+// isRepositoryOf reports whether b describes the same repository as other.
+func (b Basis) isRepositoryOf(other Basis) bool {
+	return (b.isClone() || other.isClone()) && b.commit() != "" && b.commit() == other.commit()
 }
 
 // isRepositoryOf reports whether the repository p is the one that b describes.
 func (p Place) isRepositoryOf(b Basis) bool {
-	return (p.Remote == "" || IsPath(p.Remote)) && p.hasCommit(b.links(p.Remote != ""))
+	return (IsPath(p.Remote) || p.Remote == "" && b.isClone()) && p.hasCommit(b.commit())
 }
 
 func (k keys) bases() (bases []Basis) {
@@ -155,10 +160,7 @@ func isSame(r *store.Reader, o Origin, id store.ID, trustName bool) (bool, error
 	case !o.Basis.isOfRepository():
 		return !slices.ContainsFunc(copies, mayBeRepository) && !slices.ContainsFunc(bases, Basis.isOfRepository), nil
 	}
-	return slices.ContainsFunc(bases, func(b Basis) bool {
-		commit := b.links(o.Basis.links(false) != "")
-		return commit != "" && commit == o.Basis.links(true)
-	}) || slices.ContainsFunc(copies, func(w store.WorkingCopy) bool {
+	return slices.ContainsFunc(bases, o.Basis.isRepositoryOf) || slices.ContainsFunc(copies, func(w store.WorkingCopy) bool {
 		p, ok := onDisk(w)
 		return ok && p.isRepositoryOf(o.Basis)
 	}), nil
@@ -204,11 +206,14 @@ func Adopt(tx *store.Tx, o Origin, trustName bool) (store.Project, error) {
 	if id.IsZero() || !taken.ID.IsZero() {
 		id = store.NewID()
 	}
-	// A working copy elsewhere has got a remote of its own. What it wrote before must not go to new clones of the old one.
-	if before, err := Remote(tx.Reader, taken.ID); err != nil {
-		return taken, err
-	} else if err := dropRemote(tx, taken.ID, before); err != nil {
-		return taken, err
+	if !taken.ID.IsZero() { // a working copy elsewhere has got a remote of its own, and what it wrote before must not go to new clones of the old one
+		before, err := Remote(tx.Reader, taken.ID)
+		if err == nil {
+			err = dropRemote(tx, taken.ID, before)
+		}
+		if err != nil {
+			return taken, err
+		}
 	}
 	p, err := add(tx, id, []string{o.Name})
 	if err != nil || o.Remote == "" && o.Basis == OfName && trustName {

@@ -34,6 +34,7 @@ func Relatives(r *store.Reader, p Place, own store.ID) (found []store.Project, e
 	if !left.ID.IsZero() {
 		found = append(found, left)
 	}
+	namedAlike := func(remote string) bool { return NamedAlike(remote, p.Remote) }
 	projects, err := r.AllProjects()
 	for _, other := range projects {
 		k, err := keysOf(r, other.ID)
@@ -41,7 +42,7 @@ func Relatives(r *store.Reader, p Place, own store.ID) (found []store.Project, e
 			return nil, err
 		}
 		remotes := k.values(remoteKey)
-		if other.ID != own && slices.ContainsFunc(remotes, p.IsNamedLike) && !slices.ContainsFunc(remotes, p.hasRemote) {
+		if other.ID != own && slices.ContainsFunc(remotes, namedAlike) && !slices.ContainsFunc(remotes, p.hasRemote) {
 			found = append(found, other)
 		}
 	}

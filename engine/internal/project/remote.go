@@ -105,8 +105,3 @@ func repositoryName(remote string) string {
 func NamedAlike(a, b string) bool {
 	return a != "" && b != "" && repositoryName(a) == repositoryName(b)
 }
-
-// IsNamedLike reports whether a remote is p's, or differs from that only in its host or owner.
-func (p Place) IsNamedLike(remote string) bool {
-	return NamedAlike(remote, p.Remote) || p.hasRemote(remote)
-}

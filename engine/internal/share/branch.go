@@ -30,7 +30,7 @@ func (r Rule) OfOtherBranches(ctx context.Context, j *store.Reader, seqs []int64
 	if err != nil {
 		return nil, err
 	}
-	files := workingFiles{r.Holder.Folder(), map[string]string{}}
+	files := workingFiles{r.Holder.Folder(), map[string]string{}, map[parsedFile]fileParts{}}
 	for i, h := range heads {
 		if h.Branch+h.Commit == "" {
 			e, err := j.Entry(h.Seq)
@@ -69,10 +69,33 @@ func headOfWorkflow(j *store.Reader, h store.Head) (store.Head, error) {
 	return h, err
 }
 
-// workingFiles reads each document of a project's folder once.
+// workingFiles reads, parses and redacts each document of a project's folder once.
 type workingFiles struct {
 	top   string
 	texts map[string]string
+	parts map[parsedFile]fileParts
+}
+
+type parsedFile struct {
+	name     string
+	isRecord bool
+}
+
+// fileParts has the text of each part both as it is written and redacted.
+type fileParts struct{ headings, texts map[string]bool }
+
+func (f workingFiles) partsOf(file parsedFile) fileParts {
+	parts, known := f.parts[file]
+	if known {
+		return parts
+	}
+	parts = fileParts{map[string]bool{}, map[string]bool{}}
+	for _, part := range document.Parts(filepath.Join(f.top, file.name), f.texts[file.name], file.isRecord) {
+		redacted, _ := redact.Text(part)
+		parts.headings[document.Heading(part)], parts.texts[part], parts.texts[redacted] = true, true, true
+	}
+	f.parts[file] = parts
+	return parts
 }
 
 // have reports whether the folder's file agrees with an entry that was imported from it.
@@ -81,21 +104,17 @@ func (f workingFiles) have(e *store.Entry) bool {
 	if !filepath.IsLocal(name) {
 		return false
 	}
-	path := filepath.Join(f.top, name)
 	text, known := f.texts[name]
 	if !known {
-		text, _ = document.Read(path) // a file that cannot be read says nothing
+		text, _ = document.Read(filepath.Join(f.top, name)) // a file that cannot be read says nothing
 		f.texts[name] = text
 	}
 	if e.Outcome != "" { // it gives a record's status
 		return text != ""
 	}
-	parts := document.Parts(path, text, entry.HasTag(e, document.RecordTag))
+	parts := f.partsOf(parsedFile{name, entry.HasTag(e, document.RecordTag)})
 	if entry.HasTag(e, document.RemovedTag) {
-		return !slices.ContainsFunc(parts, func(part string) bool { return document.Heading(part) == document.Heading(e.Thought) })
+		return !parts.headings[document.Heading(e.Thought)]
 	}
-	return slices.ContainsFunc(parts, func(part string) bool {
-		redacted, _ := redact.Text(part)
-		return e.Thought == part || e.Thought == redacted
-	})
+	return parts.texts[e.Thought]
 }
