@@ -61,7 +61,7 @@ func TestGuessIsFollowedByItsCorrection(t *testing.T) {
 	contains(t, text, "leaks.\nFollowed by #4: Wrong: it is the metrics labels.")
 	lacks(t, text, "#2", "#3")
 
-	_, err := f.Erase(t.Context(), in("x"), Erasure{ID: "4"})
+	_, err := f.EraseSelected(t.Context(), in("x"), EraseQuery{IDs: []string{"4"}})
 	check(t, err)
 	lacks(t, f.recall(Query{Text: "exit code 137"}, 1).Text(), "Followed by")
 }

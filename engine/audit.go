@@ -4,22 +4,11 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/problem"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 )
-
-// Audit is what the record of one workflow shows.
-type Audit struct {
-	Workflow
-	Findings  []Finding `json:"findings"`
-	Loopbacks int       `json:"loopbacks"`
-	// Spent is, by stage, the time from each step to the next, which belongs to the later one's stage.
-	Spent map[string]time.Duration `json:"-"`
-}
 
 // AuditQuery selects workflows.
 type AuditQuery struct {
@@ -40,9 +29,9 @@ func (e *Engine) Audit(ctx context.Context, c Caller, q AuditQuery) ([]Audit, er
 			return nil, problem.Invalid("ignore: %q is not the code of a finding: use one of %s", code, strings.Join(workflow.Codes(), ", "))
 		}
 	}
-	audits, err := trace.Audit(ctx, e.viewAs(c.internal()), scope.Filter(q.Filter), q.ID, q.Latest)
-	return convert(audits, func(a trace.Audited) Audit {
-		findings := slices.DeleteFunc(a.Findings, func(f Finding) bool { return slices.Contains(ignored, f.Code) })
-		return Audit{Workflow(a.Workflow), findings, a.Loopbacks, a.Spent}
-	}), err
+	audits, err := trace.Audit(ctx, e.viewAs(c), q.Filter, q.ID, q.Latest)
+	for i := range audits {
+		audits[i].Findings = slices.DeleteFunc(audits[i].Findings, func(f Finding) bool { return slices.Contains(ignored, f.Code) })
+	}
+	return audits, err
 }

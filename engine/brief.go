@@ -46,7 +46,7 @@ func (e *Engine) BriefParts(ctx context.Context, c Caller) (BriefParts, error) {
 			add(&parts.Questions, question, Hit{})
 		}
 		for _, p := range b.DeadEnds {
-			add(&parts.DeadEnds, p.Entry, Hit{FollowedBy: []Follower{{p.OutcomeIn, entry.Summary(p.Why, input.MaxName)}}})
+			add(&parts.DeadEnds, p.Entry, Hit{FollowedBy: []Follower{{ID: p.OutcomeIn, Excerpt: entry.Summary(p.Why, input.MaxName)}}})
 		}
 		return parts, err
 	})

@@ -1,8 +1,6 @@
 // Package engine holds thinklog's use cases: think, step, recall, trace, audit, erase,
 // import and export. The MCP server, the commands and the viewer all call it.
-// It has the public types and the transactions; the rules are in its internal packages.
-//
-// Its structs gain fields over time, so write them with field names.
+// It has the transactions, and its internal packages have the rules.
 package engine
 
 import (
@@ -16,19 +14,8 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/export"
 	"github.com/thinklog/thinklog/engine/internal/problem"
-	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
-)
-
-// The forms in which the journal is read.
-type (
-	// Entry is one record, with the field names of the JSONL format.
-	Entry = record.Entry
-	// Trace is a workflow, a session or a thought's history, in order.
-	Trace = record.Trace
-	// Finding is something that an audit points out.
-	Finding = record.Finding
 )
 
 // Config sets up an Engine. Only Home is required.

@@ -170,7 +170,7 @@ func TestReplacementThatAFilterExcludesIsNamed(t *testing.T) {
 	for _, q := range []Query{{Text: "redis", Filter: Filter{Session: "old"}}, {Text: "redis", DecisionsOnly: true}} {
 		contains(t, f.recall(q, 1).Text(), "superseded by #2")
 	}
-	_, err := f.Erase(t.Context(), in("x"), Erasure{ID: "2"})
+	_, err := f.EraseSelected(t.Context(), in("x"), EraseQuery{IDs: []string{"2"}})
 	check(t, err)
 	contains(t, f.recall(Query{Text: "redis"}, 1).Text(), "superseded by #2")
 }
@@ -330,7 +330,7 @@ func TestConcurrentUse(t *testing.T) {
 				word := fmt.Sprintf("w%dn%d", worker, i)
 				recorded, err := f.Think(t.Context(), in(word), Thought{Text: word})
 				if err == nil && i == 66 {
-					_, err = f.Erase(t.Context(), Caller{}, Erasure{ID: fmt.Sprint(recorded.ID - 200)})
+					_, err = f.EraseSelected(t.Context(), Caller{}, EraseQuery{IDs: []string{fmt.Sprint(recorded.ID - 200)}})
 				}
 				found, recallErr := f.Recall(t.Context(), Caller{}, Query{Text: word})
 				if err != nil || recallErr != nil || len(found.Hits) == 0 || found.Hits[0].ID != recorded.ID {

@@ -10,7 +10,6 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/export"
 	"github.com/thinklog/thinklog/engine/internal/formats"
 	"github.com/thinklog/thinklog/engine/internal/problem"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
@@ -40,14 +39,6 @@ type Export struct {
 	Warn func(string)
 }
 
-// Exported is what an Export wrote.
-type Exported struct {
-	Count    int      // of entries, or for madr, of records
-	Projects []string // that they are of
-	// EmptyProject is the name of the project that the export took, if the journal has nothing of it.
-	EmptyProject string
-}
-
 func (q *Export) destination() export.Destination {
 	to := export.Destination{Kind: share.Archive, Path: q.Path, AllProjects: q.AllProjects}
 	if slices.Contains([]string{"markdown", "madr", "html", "summary"}, q.Format) {
@@ -62,8 +53,8 @@ func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (d
 		return done, err
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	x := export.Exporter{View: e.viewAs(c.internal()), Out: out}
-	if err := x.Select(ctx, q.ID, scope.Filter(q.Filter), q.destination()); err != nil {
+	x := export.Exporter{View: e.viewAs(c), Out: out}
+	if err := x.Select(ctx, q.ID, q.Filter, q.destination()); err != nil {
 		return done, err
 	}
 	switch q.Format {
@@ -94,13 +85,13 @@ func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (d
 	if err == nil {
 		err = out.Flush()
 	}
-	return Exported{x.Count, x.Projects, x.EmptyProject}, err
+	return x.Result, err
 }
 
 // ExportFormats returns those of Formats that have something to give for the trace that id names or, if that is "", for what f admits.
 func (e *Engine) ExportFormats(ctx context.Context, c Caller, id string, f Filter) ([]string, error) {
-	x, q := export.Exporter{View: e.viewAs(c.internal())}, Export{ID: id, Filter: f}
-	if err := x.Select(ctx, q.ID, scope.Filter(q.Filter), q.destination()); err != nil {
+	x, q := export.Exporter{View: e.viewAs(c)}, Export{ID: id, Filter: f}
+	if err := x.Select(ctx, q.ID, q.Filter, q.destination()); err != nil {
 		return nil, err
 	}
 	hasRecords, err := x.HasRecords(ctx)

@@ -3,13 +3,9 @@ package engine
 import (
 	"context"
 	"errors"
-	"io"
-	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/ingest"
 	"github.com/thinklog/thinklog/engine/internal/problem"
-	"github.com/thinklog/thinklog/engine/internal/workflow"
-	"github.com/thinklog/thinklog/engine/internal/write"
 )
 
 // Import asks for JSONL files to be added to the journal.
@@ -22,22 +18,6 @@ type Import struct {
 	Warn func(string)
 }
 
-// File is something that can be read from its start, twice.
-type File struct {
-	Name string
-	Open func() (io.ReadCloser, error)
-}
-
-// Imported counts what an import did, or in a dry run would do.
-type Imported struct {
-	Added    int `json:"added"`
-	Known    int `json:"known"`              // in the journal already, perhaps erased
-	LeftOut  int `json:"left_out,omitempty"` // because the text was erased, or the journal has a later version
-	Redacted int `json:"redacted"`
-	// Postdated is how many of those added are dated more than a day ahead. Their dates give them no precedence.
-	Postdated int `json:"postdated,omitempty"`
-}
-
 func (e *Engine) importer(dryRun bool) *ingest.Importer {
 	return &ingest.Importer{Host: e.host(), Redact: e.redactor(), Now: e.config.Now, View: e.journal.View, Update: e.update, DryRun: dryRun}
 }
@@ -48,11 +28,11 @@ func (e *Engine) importer(dryRun bool) *ingest.Importer {
 func (e *Engine) Import(ctx context.Context, c Caller, q Import) (Imported, error) {
 	im := e.importer(q.DryRun)
 	im.Warn = q.Warn
-	err := im.Files(ctx, c.internal(), convert(q.Files, func(f File) ingest.File { return ingest.File(f) }), q.Progress)
+	err := im.Files(ctx, c, q.Files, q.Progress)
 	if err == nil && !q.DryRun && !e.finished.Load() {
 		err = e.index.Complete(ctx)
 	}
-	return Imported(im.Counts), err
+	return im.Counts, err
 }
 
 // Documents asks for Markdown files on this machine to be added to the journal.
@@ -74,46 +54,20 @@ func (e *Engine) ImportDocuments(ctx context.Context, c Caller, q Documents) (Im
 	}
 	im := e.importer(q.DryRun)
 	im.Warn = q.Warn
-	err := im.Documents(ctx, c.internal(), q.Paths, q.DecisionRecords)
+	err := im.Documents(ctx, c, q.Paths, q.DecisionRecords)
 	if im.Added > 0 && !q.DryRun && !e.finished.Load() {
 		err = errors.Join(err, e.index.Complete(ctx))
 	}
-	return Imported(im.Counts), err
-}
-
-// PastCall is a call from a client's transcript. It has a Thought or a Step, and a CallID.
-type PastCall struct {
-	Caller
-	Time           time.Time
-	Branch, Commit string
-	Thought        *Thought
-	Step           *Step
-	// Remote is the URL of the repository. It tells the project if the folder is gone.
-	Remote string
-	// Request is what the user had asked, if Thought is the answer to that. Its start is kept with the thought.
-	Request string
-	// Summary says that Thought is what the client kept of the conversation when it compacted it.
-	Summary bool
-	// MadeBy has, for each entry number that the call names, the ids of the earlier calls that were given that number, latest first.
-	// The numbers are those of whatever journal there was then, so one that is not here is ignored.
-	MadeBy map[int64][]string
+	return im.Counts, err
 }
 
 // ImportCalls journals past calls in one transaction, except those that the journal has from an earlier import or from
 // when they were made. It also returns how many were not valid. A call whose Access is limited in any way fails them all.
 func (e *Engine) ImportCalls(ctx context.Context, calls []PastCall, dryRun bool) (counts Imported, invalid int, err error) {
 	im := e.importer(dryRun)
-	invalid, err = im.Calls(ctx, convert(calls, func(c PastCall) ingest.Call {
-		call := ingest.Call{Caller: c.internal(), Time: c.Time, Branch: c.Branch, Commit: c.Commit, Remote: c.Remote, Request: c.Request, Summary: c.Summary, MadeBy: c.MadeBy}
-		if c.Step != nil {
-			call.Step = new(workflow.Call(*c.Step))
-		} else if c.Thought != nil {
-			call.Thought = new(write.Thought(*c.Thought))
-		}
-		return call
-	}))
+	invalid, err = im.Calls(ctx, calls)
 	if err != nil {
 		return Imported{}, 0, err
 	}
-	return Imported(im.Counts), invalid, nil
+	return im.Counts, invalid, nil
 }

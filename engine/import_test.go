@@ -47,7 +47,7 @@ func TestNothingSpinsAfterFinish(t *testing.T) {
 	_, err = f.Import(t.Context(), Caller{}, Import{Files: file(strings.Repeat(`{"thought": "later"}`, 300))})
 	check(t, err)
 	f.recall(Query{Text: "later", Limit: 1}, 600)
-	_, err = f.Erase(t.Context(), Caller{}, Erasure{ID: "1"})
+	_, err = f.EraseSelected(t.Context(), Caller{}, EraseQuery{IDs: []string{"1"}})
 	check(t, errors.Join(err, f.Reindex(t.Context())))
 }
 
@@ -66,7 +66,7 @@ func TestExportOfALaterReleaseKeepsItsFields(t *testing.T) {
 	}
 	_, err = f.Verify(t.Context(), nil)
 	check(t, err)
-	_, err = f.Erase(t.Context(), Caller{}, Erasure{ID: "1"})
+	_, err = f.EraseSelected(t.Context(), Caller{}, EraseQuery{IDs: []string{"1"}})
 	check(t, err)
 	if export := f.export(Export{Format: "jsonl"}); strings.Contains(export, "mood") || strings.Contains(export, "db.py") {
 		t.Errorf("after erasing:\n%s", export)
@@ -86,8 +86,9 @@ func TestCallIsKnownAsFormat1RedactedIt(t *testing.T) {
 
 func TestFieldsOfAHitAreNotStoredByAnImport(t *testing.T) {
 	line := `{"thought": "A note."`
-	for field := range reflect.TypeFor[Hit]().Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Hit]()) {
+		ofEntry := field.Index[0] == 0
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" && !ofEntry {
 			line += fmt.Sprintf(`, %q: "local"`, name)
 		}
 	}

@@ -59,7 +59,7 @@ func TestLinkSurvivesExportAndErasure(t *testing.T) {
 	check(t, err)
 	other.wantStanding(2, 3, "redis")
 
-	_, err = f.Erase(t.Context(), in("x"), Erasure{ID: "s:linker"})
+	_, err = f.EraseSelected(t.Context(), in("x"), EraseQuery{IDs: []string{"s:linker"}})
 	check(t, err)
 	f.wantStanding(1, 2, "redis")
 	lacks(t, f.export(Export{Format: "jsonl"}), "linker")
@@ -102,7 +102,7 @@ func TestBadLinkIsRefused(t *testing.T) {
 	f.think(in("a"), "three", 2)
 	f.think(Caller{Project: "web"}, "four")
 	f.think(in("a"), "five")
-	_, err := f.Erase(t.Context(), in("x"), Erasure{ID: "5"})
+	_, err := f.EraseSelected(t.Context(), in("x"), EraseQuery{IDs: []string{"5"}})
 	check(t, err)
 	for want, pair := range map[string][2]int64{
 		"no thought #9": {1, 9}, "cannot supersede itself": {1, 1}, "different projects": {3, 4}, "#3 already replaces #1": {3, 1},

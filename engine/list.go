@@ -13,7 +13,7 @@ import (
 
 // ListSessions returns up to limit of the Sessions (0 for all) after the first offset, and how many there are in all.
 func (e *Engine) ListSessions(ctx context.Context, c Caller, f Filter, offset, limit int) (page []Session, total int, err error) {
-	sessions, err := readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) (_ []trace.Session, err error) {
+	page, err = readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) (_ []Session, err error) {
 		which := scope.ForSessions(selected)
 		if total, err = s.Journal.CountSessions(which); err != nil {
 			return nil, err
@@ -21,7 +21,7 @@ func (e *Engine) ListSessions(ctx context.Context, c Caller, f Filter, offset, l
 		which.Offset, which.Limit = offset, limit
 		return trace.Sessions(s, which)
 	})
-	return convert(sessions, func(s trace.Session) Session { return Session(s) }), total, err
+	return page, total, err
 }
 
 // WorkflowQuery selects workflows.
@@ -41,13 +41,13 @@ func (e *Engine) ListWorkflows(ctx context.Context, c Caller, q WorkflowQuery, o
 		return nil, 0, problem.Invalid("status must be one of: open, waiting, blocked, completed")
 	}
 	which.Offset, which.Limit = offset, limit
-	workflows, err := readSelected(ctx, e, c, q.Filter, func(s *entry.Snapshot, selected store.Filter) (_ []trace.Workflow, err error) {
+	page, err = readSelected(ctx, e, c, q.Filter, func(s *entry.Snapshot, selected store.Filter) (_ []Workflow, err error) {
 		if total, err = s.Journal.CountWorkflows(scope.ForWorkflows(selected, which)); err != nil {
 			return nil, err
 		}
 		return trace.Workflows(s, selected, which)
 	})
-	return publicWorkflows(workflows), total, err
+	return page, total, err
 }
 
 // EntryQuery selects entries.

@@ -9,11 +9,11 @@ import (
 // InstallModel installs a sentence model in the home, in place of any other, so that recall goes by meaning as well as by
 // words. Engines that are running take it up, and one of them embeds the journal in the background.
 // It is the only method that downloads a model. After an error, the earlier model stays.
-func (e *Engine) InstallModel(ctx context.Context, source search.ModelSource) error {
+func (e *Engine) InstallModel(ctx context.Context, name string, hub search.Hub) error {
 	if err := e.Ready(ctx); err != nil {
 		return err
 	}
-	return e.index.InstallModel(ctx, source)
+	return e.index.InstallModel(ctx, name, hub)
 }
 
 // Embed returns once every entry has a vector. It uses every core. It tells

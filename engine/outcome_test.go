@@ -81,7 +81,7 @@ func TestFailureHoldsForACopyAndAfterTheReportIsErased(t *testing.T) {
 	f.think(in("a"), raisePool)
 	f.record("a", Thought{Text: "No better, zebra.", About: 1, Outcome: "failed"})
 	f.think(in("b"), raisePool)
-	_, err := f.Erase(t.Context(), in("x"), Erasure{ID: "2"})
+	_, err := f.EraseSelected(t.Context(), in("x"), EraseQuery{IDs: []string{"2"}})
 	check(t, err)
 	text := f.recall(Query{Text: "POOL_SIZE"}, 3).Text()
 	contains(t, text, "failed: #2")

@@ -32,10 +32,10 @@ func (f *fixture) wantStanding(id, by int64, word string) {
 	for _, e := range trace.Entries {
 		note("trace", e)
 	}
-	log, err := f.Decisions(ctx, Caller{}, Filter{}, 0, 0)
+	log, _, err := f.ListEntries(ctx, Caller{}, EntryQuery{DecisionsOnly: true}, 0, 0)
 	check(f.t, err)
 	for _, d := range log {
-		note("decision log", d.Entry)
+		note("decision log", d)
 	}
 	var want []int64
 	if by != 0 {

@@ -29,7 +29,7 @@ func (e *Engine) redactor() input.Redactor {
 }
 
 // viewAs returns the View of a caller. Its first snapshot works out the caller's scope, and later ones keep that.
-func (e *Engine) viewAs(c scope.Caller) entry.View {
+func (e *Engine) viewAs(c Caller) entry.View {
 	at := e.host().LocationOf(c)
 	var s *scope.Scope
 	view := func(ctx context.Context, read func(*entry.Snapshot) error, maySettle bool) error {
@@ -71,7 +71,7 @@ func (e *Engine) settle(ctx context.Context, at project.Place) {
 
 // read returns what get finds in one snapshot of the journal, as c may see it.
 func read[T any](ctx context.Context, e *Engine, c Caller, get func(*entry.Snapshot) (T, error)) (result T, err error) {
-	err = e.viewAs(c.internal())(ctx, func(s *entry.Snapshot) (err error) {
+	err = e.viewAs(c)(ctx, func(s *entry.Snapshot) (err error) {
 		result, err = get(s)
 		return err
 	})
@@ -81,7 +81,7 @@ func read[T any](ctx context.Context, e *Engine, c Caller, get func(*entry.Snaps
 // readSelected is read for the entries that f admits.
 func readSelected[T any](ctx context.Context, e *Engine, c Caller, f Filter, get func(*entry.Snapshot, store.Filter) (T, error)) (T, error) {
 	return read(ctx, e, c, func(s *entry.Snapshot) (result T, err error) {
-		selected, err := s.Select(scope.Filter(f))
+		selected, err := s.Select(f)
 		if err != nil {
 			return result, err
 		}
@@ -91,7 +91,7 @@ func readSelected[T any](ctx context.Context, e *Engine, c Caller, f Filter, get
 
 // find resolves an id, and returns it with the View that reads on.
 func (e *Engine) find(ctx context.Context, c Caller, id string) (view entry.View, t scope.Target, err error) {
-	view = e.viewAs(c.internal())
+	view = e.viewAs(c)
 	err = view(ctx, func(s *entry.Snapshot) (err error) {
 		t, err = s.Find(id)
 		return err
@@ -115,12 +115,11 @@ func (e *Engine) update(ctx context.Context, do func(*store.Tx) error) error {
 
 // write calls do in a transaction, if c may write and in has found nothing wrong. The Writer that it returns has the caller's scope and notes.
 func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func(*write.Writer) error) (*write.Writer, error) {
-	caller := c.internal()
-	caller.Check(in)
-	if err := cmp.Or(caller.MayWrite(), in.Err()); err != nil {
+	c.Check(in)
+	if err := cmp.Or(c.MayWrite(), in.Err()); err != nil {
 		return nil, err
 	}
-	at, w := e.host().LocationOf(caller), new(write.Writer)
+	at, w := e.host().LocationOf(c), new(write.Writer)
 	in.Label(&at.Branch)
 	in.Label(&at.Around.Branch)
 	if note := in.Note(); note != "" {
@@ -131,7 +130,7 @@ func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func
 	}
 	return w, e.update(ctx, func(tx *store.Tx) (err error) {
 		w.Tx, w.Appended = tx, e.config.Now()
-		if w.Scope, err = scope.New(ctx, tx.Reader, e.host(), caller, at, w.Appended); err != nil {
+		if w.Scope, err = scope.New(ctx, tx.Reader, e.host(), c, at, w.Appended); err != nil {
 			return err
 		}
 		if w.Scope.Found.Unsettled() && w.Scope.Location.Top != "" { // a step may go on with a workflow that is about to move

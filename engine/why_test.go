@@ -71,7 +71,7 @@ func TestStandingThoughtsComeFirst(t *testing.T) {
 	contains(t, r.why("cache.py:1", "5 replacement, 3 commit, 7 name, 4 commit, 9 name, 2 commit, 1 commit"),
 		"in the place of #1", "superseded by #5", "failed: #6", "Followed by #6", "it names cache.py:1.", "only other files", "1 thought about other lines")
 	r.about("cache.py", "9 8 7")
-	_, err := r.Erase(t.Context(), r.caller(), Erasure{ID: "3"})
+	_, err := r.EraseSelected(t.Context(), r.caller(), EraseQuery{IDs: []string{"3"}})
 	check(t, err)
 	r.why("cache.py:2", "5 replacement, 8 name, 4 commit, 9 name, 2 commit, 1 commit")
 }

@@ -17,18 +17,9 @@ import (
 
 // Index searches one journal. It is safe for concurrent use.
 type Index struct {
-	source  Source
 	parts   *shard.Set
 	ranker  *lexical.Ranker
 	meaning *meaning.Index
-}
-
-// Open returns the index of source, whose shards live under dir. It touches
-// neither until it is used. Close must be called.
-//
-// If dir cannot be written, searches use the shards that it has and index all other entries in memory.
-func Open(dir string, source Source, log *slog.Logger) *Index {
-	return OpenWith(dir, source, log, Options{})
 }
 
 // Options is what an index may have besides its words.
@@ -39,16 +30,19 @@ type Options struct {
 	Journal *store.Journal
 }
 
-// OpenWith is Open with Options.
+// OpenWith returns the index of source, whose shards live under dir. It touches
+// neither until it is used. Close must be called.
+//
+// If dir cannot be written, searches use the shards that it has and index all other entries in memory.
 func OpenWith(dir string, source Source, log *slog.Logger, o Options) *Index {
 	var share func(context.Context, string, []store.Vector, func() error) error
 	if o.Journal != nil {
 		share = o.Journal.ShareVectors
 	}
-	parts := shard.Open(dir, source.internal, log)
+	parts := shard.Open(dir, source, log)
 	return &Index{
-		source: source, parts: parts, ranker: lexical.NewRanker(),
-		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), o.ModelDir, source.internal, share, parts, log),
+		parts: parts, ranker: lexical.NewRanker(),
+		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), o.ModelDir, source, share, parts, log),
 	}
 }
 

@@ -38,7 +38,7 @@ func TestCompleteBuildsAfterFinish(t *testing.T) {
 }
 
 func TestPatientSearchBuildsAfterFinish(t *testing.T) {
-	r, err := openIdle(t, t.TempDir(), numbered(4096+512)).Search(limited(t), Query{Text: "note2", Limit: 1, Patience: time.Hour})
+	r, err := openIdle(t, t.TempDir(), numbered(4096+512)).search(limited(t), time.Hour, Query{Text: "note2", Limit: 1})
 	if err != nil || r.Missing != 0 || !slices.Equal(order(r.Hits), []int64{2}) {
 		t.Errorf("got %v with %d missing, %v", order(r.Hits), r.Missing, err)
 	}
@@ -98,8 +98,10 @@ func TestHeavyTailIsIndexedOnce(t *testing.T) {
 	if err != nil || unsharded != 1 || missing != 0 || j.read.Load() != 1 {
 		t.Errorf("a new process read %d entries, with %d unsharded and %d missing, %v", j.read.Load(), unsharded, missing, err)
 	}
-	q := Query{Text: "note7 note70 note83 note85", Patience: time.Hour}
-	if diff := cmp.Diff(find(t, open(t, t.TempDir(), l), q), find(t, open(t, dir, j), q), sameHit); diff != "" {
+	q := Query{Text: "note7 note70 note83 note85"}
+	fresh := open(t, t.TempDir(), l)
+	check(t, fresh.Read(t.Context(), time.Hour, func(*Searcher) error { return nil }))
+	if diff := cmp.Diff(find(t, fresh, q), find(t, open(t, dir, j), q), sameHit); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -143,9 +145,9 @@ func TestLightTailCostsNoFilesAndIsReadOnce(t *testing.T) {
 
 func TestFirstReleasesShardsAreDeleted(t *testing.T) {
 	dir, j := t.TempDir(), newJournal(padded(3, 10))
-	for _, tidy := range []func(*Index) error{
-		func(index *Index) error { return index.Complete(t.Context()) },
-		func(index *Index) error { return index.Purge(t.Context(), false) },
+	for _, tidy := range []func(testIndex) error{
+		func(index testIndex) error { return index.Complete(t.Context()) },
+		func(index testIndex) error { return index.Purge(t.Context(), false) },
 	} {
 		check(t, os.MkdirAll(filepath.Join(dir, "v1"), 0o700))
 		check(t, os.WriteFile(filepath.Join(dir, "v1", "shard"), []byte("zebra"), 0o600))

@@ -16,20 +16,21 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/thinklog/thinklog/search/internal/tinymodel"
+	"github.com/thinklog/thinklog/store"
 )
 
 // openWithModel returns an index with a tiny model. It embeds only when it is told to.
-func openWithModel(t *testing.T, home string, source Source) *Index {
-	ix := OpenWith(filepath.Join(home, "index"), source, slog.New(slog.DiscardHandler), Options{ModelDir: filepath.Join(home, "model")})
+func openWithModel(t *testing.T, home string, source Source) testIndex {
+	ix := openAt(filepath.Join(home, "index"), source, slog.New(slog.DiscardHandler), Options{ModelDir: filepath.Join(home, "model")})
 	t.Cleanup(ix.Close)
 	ix.meaning.Finish(t.Context())
 	folder := t.TempDir()
 	check(t, tinymodel.Write(folder, tinymodel.Options{Synonyms: [][]string{{"slow", "sluggish"}, {"page", "screen"}, {"cache"}}}))
-	check(t, ix.InstallModel(t.Context(), ModelSource{Name: folder}))
+	check(t, ix.InstallModel(t.Context(), folder, Hub{}))
 	return ix
 }
 
-func embedded(t *testing.T, l list) *Index {
+func embedded(t *testing.T, l list) testIndex {
 	ix := openWithModel(t, t.TempDir(), sourceOf(l))
 	check(t, ix.Embed(t.Context(), nil))
 	return ix
@@ -37,22 +38,22 @@ func embedded(t *testing.T, l list) *Index {
 
 func TestMeaningObeysEveryFilter(t *testing.T) {
 	l := texts("sluggish screen 1", "sluggish screen 2", "sluggish screen 3", "sluggish screen 4", "sluggish screen 5", "unrelated")
-	l[0].Project, l[1].Tags, l[2].Decision = "other", []string{"ui"}, true
+	l[0].Project, l[1].Tags, l[2].Decision = store.IDOf("other"), []string{"ui"}, true
 	l[3].Time, l[4].Time = now.Add(time.Hour), now.Add(-time.Hour)
 	ix := embedded(t, l)
 	for name, tt := range map[string]struct {
-		Filter
+		store.Filter
 		want []int64
 	}{
-		"none":        {Filter{}, []int64{1, 2, 3, 4, 5}},
-		"projects":    {Filter{Projects: []string{"other"}}, []int64{1}},
-		"no projects": {Filter{Projects: []string{}}, nil},
-		"sessions":    {Filter{Sessions: []string{"1", "2"}}, []int64{2, 3}},
-		"not session": {Filter{NotSession: "1", Projects: []string{"p"}}, []int64{3, 4, 5}},
-		"tag":         {Filter{Tag: "ui"}, []int64{2}},
-		"decisions":   {Filter{Decisions: true}, []int64{3}},
-		"since":       {Filter{Since: now.Add(time.Hour)}, []int64{4}},
-		"until":       {Filter{Until: now}, []int64{5}},
+		"none":        {store.Filter{}, []int64{1, 2, 3, 4, 5}},
+		"projects":    {store.Filter{Projects: ids("other")}, []int64{1}},
+		"no projects": {store.Filter{Projects: ids()}, nil},
+		"sessions":    {store.Filter{Sessions: ids("1", "2")}, []int64{2, 3}},
+		"not session": {store.Filter{NotSession: store.IDOf("1"), Projects: ids("p")}, []int64{3, 4, 5}},
+		"tag":         {store.Filter{Tag: "ui"}, []int64{2}},
+		"decisions":   {store.Filter{Decisions: true}, []int64{3}},
+		"since":       {store.Filter{Since: now.Add(time.Hour)}, []int64{4}},
+		"until":       {store.Filter{Until: now}, []int64{5}},
 	} {
 		if got := slices.Sorted(slices.Values(order(find(t, ix, Query{Text: "slow page", Filter: tt.Filter})))); !slices.Equal(got, tt.want) {
 			t.Errorf("%s: got %v, want %v", name, got, tt.want)
@@ -65,9 +66,9 @@ func TestMeaningScoresRevealNothingOfOtherProjects(t *testing.T) {
 		var l list
 		for i := range 400 {
 			l = append(l, texts(fmt.Sprint("note ", i, strings.Repeat(" sluggish", i%50/49)), fmt.Sprint(other, i))...)
-			l[2*i].Seq, l[2*i+1].Seq, l[2*i+1].Project = int64(2*i+1), int64(2*i+2), "other"
+			l[2*i].Seq, l[2*i+1].Seq, l[2*i+1].Project = int64(2*i+1), int64(2*i+2), store.IDOf("other")
 		}
-		for _, h := range find(t, embedded(t, l), Query{Text: "slow", Filter: Filter{Projects: []string{"p"}}}) {
+		for _, h := range find(t, embedded(t, l), Query{Text: "slow", Filter: store.Filter{Projects: ids("p")}}) {
 			all = append(all, h.Score)
 		}
 		return all
@@ -97,9 +98,9 @@ func TestRelatedKeepsAnEntryWithoutAVector(t *testing.T) {
 	}
 	l, home := texts(append(all, "slow page cache alpha bravo delta")...), t.TempDir()
 	check(t, openWithModel(t, home, sourceOf(l[:13])).Embed(t.Context(), nil))
-	check(t, openWithModel(t, home, sourceOf(l)).readWithLoader(t.Context(), 0, func(s *Searcher, load Loader) error {
+	check(t, openWithModel(t, home, sourceOf(l)).Read(t.Context(), 0, func(s *Searcher) error {
 		s.waited.Store(int64(-time.Hour)) // so that the model is used on a busy machine too
-		alike, err := s.SimilarByMeaning(load, l[0], Filter{}, 8)
+		alike, err := s.SimilarByMeaning(loaderOf(l), l[0], store.Filter{}, 8)
 		if len(alike) <= 8 || alike[0].Seq != 14 {
 			t.Errorf("got %v", alike)
 		}
@@ -131,8 +132,8 @@ func TestALongTextIsFoundAndQuotedByItsBestPiece(t *testing.T) {
 	if len(hits) != 1 || hits[0].Weak {
 		t.Fatalf("got %v", order(hits))
 	}
-	if start, end := hits[0].Passage(1500); !strings.Contains(hits[0].Text[start:end], "sluggish screen") {
-		t.Errorf("the passage is %q", hits[0].Text[start:end])
+	if passage := passageOf(hits[0], 1500); !strings.Contains(passage, "sluggish screen") {
+		t.Errorf("the passage is %q", passage)
 	}
 }
 
@@ -157,7 +158,7 @@ func (e erasing) Documents(first, last int64) ([]Document, error) {
 func TestTextThatIsErasedWhileItIsEncodedGetsNoVector(t *testing.T) {
 	home := t.TempDir()
 	journal := erasing{list: texts("sluggish screen", "cache"), reads: new(atomic.Int32)}
-	var ix *Index
+	var ix testIndex
 	journal.purge = func() { check(t, ix.meaning.Sweep(context.Background())) }
 	ix = openWithModel(t, home, sourceOf(journal))
 	journal.reads.Store(math.MaxInt32)
@@ -177,7 +178,7 @@ func TestPromptsGoBeforeQueriesAndDocuments(t *testing.T) {
 	check(t, tinymodel.Write(folder, tinymodel.Options{Synonyms: [][]string{{"slow", "sluggish"}, {"page", "screen"}}}))
 	meaning := func(prompts string) float64 {
 		check(t, os.WriteFile(filepath.Join(folder, "config_sentence_transformers.json"), []byte(`{"prompts": `+prompts+`}`), 0o600))
-		check(t, ix.InstallModel(t.Context(), ModelSource{Name: folder}))
+		check(t, ix.InstallModel(t.Context(), folder, Hub{}))
 		check(t, ix.Embed(t.Context(), nil))
 		hits := find(t, ix, Query{Text: "screen"})
 		return hits[0].Score.Meaning

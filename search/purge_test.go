@@ -13,6 +13,8 @@ import (
 
 	zap "github.com/blevesearch/zapx/v17"
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/thinklog/thinklog/store"
 )
 
 // large returns a journal that fills one shard with enough text for it to be reused.
@@ -94,14 +96,14 @@ func TestPurgeReplacesAShardWithoutTheErasedText(t *testing.T) {
 
 // The test changes entry 5 without changing its fingerprint. A builder that indexed it again would notice.
 func TestUnchangedEntriesAreNotIndexedAgain(t *testing.T) {
-	for name, rebuild := range map[string]func(*Index) error{
-		"by Purge":                      func(ix *Index) error { return ix.Purge(t.Context(), false) },
-		"by a builder that comes first": func(ix *Index) error { return ix.Complete(t.Context()) },
+	for name, rebuild := range map[string]func(testIndex) error{
+		"by Purge":                      func(ix testIndex) error { return ix.Purge(t.Context(), false) },
+		"by a builder that comes first": func(ix testIndex) error { return ix.Complete(t.Context()) },
 	} {
 		dir, before := t.TempDir(), large()
 		check(t, open(t, dir, before).Complete(t.Context()))
 		after := before.erased(700)
-		after.list[4].Session = "changed"
+		after.list[4].Session = store.IDOf("changed")
 		check(t, rebuild(open(t, dir, after)))
 		if _, ok := contents(t, dir)["\x02changed"]; ok {
 			t.Errorf("%s: entry 5 was indexed again", name)
@@ -156,7 +158,7 @@ func TestInterruptedPurge(t *testing.T) {
 			dir := t.TempDir()
 			check(t, os.CopyFS(dir, os.DirFS(built)))
 			var reads atomic.Int64
-			ix := Open(dir, func(_ context.Context, read func(Snapshot) error) error {
+			ix := openAt(dir, func(_ context.Context, read func(Snapshot) error) error {
 				switch {
 				case reads.Add(1) < n:
 					return read(first)
@@ -164,7 +166,7 @@ func TestInterruptedPurge(t *testing.T) {
 					return errors.New("interrupted")
 				}
 				return read(second)
-			}, slog.New(slog.DiscardHandler))
+			}, slog.New(slog.DiscardHandler), Options{})
 			if err := ix.Purge(t.Context(), false); err == nil && onDisk(t, dir, "doorcode") {
 				t.Errorf("read %d: Purge succeeded and left erased text", n)
 			}

@@ -57,10 +57,10 @@ func TestReadOnlyIndex(t *testing.T) {
 			t.Cleanup(func() { check(t, os.Chmod(filepath.Join(home, tt.path), 0o700)) })
 
 			var log bytes.Buffer
-			ix := Open(dir, sourceOf(l), slog.New(slog.NewTextHandler(&log, nil)))
+			ix := openAt(dir, sourceOf(l), slog.New(slog.NewTextHandler(&log, nil)), Options{})
 			ix.Appended(0, int64(len(l)))
 			for _, patience := range []time.Duration{0, time.Hour} {
-				r, err := ix.Search(limited(t), Query{Text: "note2 note600", Limit: 2, Patience: patience})
+				r, err := ix.search(limited(t), patience, Query{Text: "note2 note600", Limit: 2})
 				if err != nil || r.Missing != 0 || !slices.Equal(order(r.Hits), []int64{600, 2}) {
 					t.Errorf("got %v with %d missing, %v", order(r.Hits), r.Missing, err)
 				}

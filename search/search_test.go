@@ -40,7 +40,7 @@ var now = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 // texts gives each text a session of its own.
 func texts(all ...string) (l list) {
 	for i, text := range all {
-		l = append(l, Document{Seq: int64(i + 1), Text: text, Project: "p", Session: fmt.Sprint(i), Time: now})
+		l = append(l, Document{Seq: int64(i + 1), Text: text, Project: store.IDOf("p"), Session: store.IDOf(fmt.Sprint(i)), Time: now})
 	}
 	return l
 }
@@ -62,14 +62,14 @@ func sourceOf(snap Snapshot) Source {
 	return func(_ context.Context, read func(Snapshot) error) error { return read(snap) }
 }
 
-func open(t failer, dir string, l Snapshot) *Index {
-	ix := Open(dir, sourceOf(l), slog.New(slog.DiscardHandler))
+func open(t failer, dir string, l Snapshot) testIndex {
+	ix := openAt(dir, sourceOf(l), slog.New(slog.DiscardHandler), Options{})
 	t.Cleanup(ix.Close)
 	return ix
 }
 
 // openIdle returns an index that builds no shards.
-func openIdle(t failer, dir string, l list) *Index {
+func openIdle(t failer, dir string, l list) testIndex {
 	ix := open(t, dir, l)
 	check(t, ix.Finish(context.Background(), time.Time{}))
 	return ix
@@ -82,9 +82,48 @@ func shards(t failer, dir string) []string {
 	return paths
 }
 
-func find(t failer, ix *Index, q Query) []Hit {
+func loaderOf(snap Snapshot) Loader {
+	return func(seq int64) (Document, bool, error) {
+		docs, err := snap.Documents(seq, seq)
+		if err != nil || len(docs) == 0 {
+			return Document{}, false, err
+		}
+		return docs[0], true, nil
+	}
+}
+
+func ids(names ...string) []store.ID {
+	list := []store.ID{}
+	for _, name := range names {
+		list = append(list, store.IDOf(name))
+	}
+	return list
+}
+
+// testIndex is an Index together with the journal that its hits are read from.
+type testIndex struct {
+	*Index
+	source Source
+}
+
+func openAt(dir string, source Source, log *slog.Logger, o Options) testIndex {
+	return testIndex{OpenWith(dir, source, log, o), source}
+}
+
+// search reads the index and then the journal, as package engine does.
+func (ix testIndex) search(ctx context.Context, patience time.Duration, q Query) (r Result, err error) {
+	err = ix.Read(ctx, patience, func(s *Searcher) error {
+		return ix.source(ctx, func(snap Snapshot) (err error) {
+			r, err = s.Search(loaderOf(snap), q)
+			return err
+		})
+	})
+	return r, err
+}
+
+func find(t failer, ix testIndex, q Query) []Hit {
 	q.Limit, q.Now = 10, now
-	r, err := ix.Search(context.Background(), q)
+	r, err := ix.search(context.Background(), 0, q)
 	check(t, err)
 	return r.Hits
 }
@@ -118,8 +157,8 @@ func TestRanking(t *testing.T) {
 
 func TestFavourOnlyBreaksNearTies(t *testing.T) {
 	l := texts("cache invoices in Redis", "cache red", "cache blue", "cache pink", "cache grey")
-	l[0].Time, l[4].Time, l[1].Project, l[2].Project = now.AddDate(-5, 0, 0), now.AddDate(-1, 0, 0), "here", "here"
-	got := order(find(t, open(t, t.TempDir(), l), Query{Text: "cache invoices", Project: "here", Session: l[1].Session}))
+	l[0].Time, l[4].Time = now.AddDate(-5, 0, 0), now.AddDate(-1, 0, 0)
+	got := order(find(t, open(t, t.TempDir(), l), Query{Text: "cache invoices", Session: l[1].Session}))
 	if !slices.Equal(got, []int64{1, 2, 3, 4, 5}) {
 		t.Errorf("got %v", got)
 	}
@@ -129,10 +168,10 @@ func TestNeighboursCountOnlyWhereMatchesComeInRuns(t *testing.T) {
 	context := func(filler string, gap time.Duration) float64 {
 		l := texts("which timeout for webhooks?", "timeout is thirty seconds")
 		for i := range 60 {
-			l = append(l, Document{Seq: int64(i + 3), Text: fmt.Sprint(filler, " ", i), Project: "p", Time: now})
+			l = append(l, Document{Seq: int64(i + 3), Text: fmt.Sprint(filler, " ", i), Project: store.IDOf("p"), Time: now})
 		}
 		for i := range l {
-			l[i].Session = "one"
+			l[i].Session = store.IDOf("one")
 		}
 		l[1].Time = now.Add(gap)
 		hits := find(t, open(t, t.TempDir(), l), Query{Text: "webhooks timeout seconds"})
@@ -154,20 +193,20 @@ func TestCopiesAppearOnceAsTheNewest(t *testing.T) {
 func TestFirstProjectsLead(t *testing.T) {
 	l := texts("red tiled pool and some more words", "red tiled pool with other words", "red tiled pool", "only red", "red tiled pool here")
 	for i, project := range []string{"home", "named", "other", "home", "other"} {
-		l[i].Project = project
+		l[i].Project = store.IDOf(project)
 	}
 	ix := openIdle(t, t.TempDir(), l)
 	for name, tt := range map[string]struct {
-		first, within []string
+		first, within []store.ID
 		limit         int
 		want          []int64
 		more          bool
 	}{
-		"strong, then weak":      {[]string{"named", "home"}, nil, 10, []int64{2, 1, 3, 5, 4}, false},
-		"more only elsewhere":    {[]string{"named"}, nil, 1, []int64{2, 3}, true},
-		"not outside the filter": {[]string{"named", "home"}, []string{"home"}, 10, []int64{1, 4}, false},
+		"strong, then weak":      {ids("named", "home"), nil, 10, []int64{2, 1, 3, 5, 4}, false},
+		"more only elsewhere":    {ids("named"), nil, 1, []int64{2, 3}, true},
+		"not outside the filter": {ids("named", "home"), ids("home"), 10, []int64{1, 4}, false},
 	} {
-		r, err := ix.Search(context.Background(), Query{Text: "red tiled pool", FirstProjects: tt.first, Filter: Filter{Projects: tt.within}, Limit: tt.limit})
+		r, err := ix.search(context.Background(), 0, Query{Text: "red tiled pool", FirstProjects: tt.first, Filter: store.Filter{Projects: tt.within}, Limit: tt.limit})
 		check(t, err)
 		if got := order(r.Hits); !slices.Equal(got, tt.want) || r.More != tt.more {
 			t.Errorf("%s: got %v and more %v, want %v and %v", name, got, r.More, tt.want, tt.more)
@@ -177,8 +216,8 @@ func TestFirstProjectsLead(t *testing.T) {
 
 func TestScoresTellNothingOfOtherProjects(t *testing.T) {
 	l := texts("cache invoices", "invoice totals", "cache cache invoise", "caches everywhere")
-	l[2].Project, l[3].Project = "other", "other"
-	q := Query{Text: "cache invoise", Filter: Filter{Projects: []string{"p"}}}
+	l[2].Project, l[3].Project = store.IDOf("other"), store.IDOf("other")
+	q := Query{Text: "cache invoise", Filter: store.Filter{Projects: ids("p")}}
 	if diff := cmp.Diff(find(t, open(t, t.TempDir(), l[:2]), q), find(t, open(t, t.TempDir(), l), q), sameHit); diff != "" {
 		t.Error(diff)
 	}
@@ -199,7 +238,7 @@ func TestResultsDoNotDependOnTheSplit(t *testing.T) {
 		size := rapid.SampledFrom([]int{5, 255, 256, 300, 520, 800, 2100}).Draw(rt, "size")
 		var l list
 		for i := range size {
-			d := Document{Seq: int64(i + 1), Project: fmt.Sprint(i / 7 % 2), Session: fmt.Sprint(i / 50), Time: now.Add(time.Duration(i%97) * time.Minute), Decision: i%3 == 0}
+			d := Document{Seq: int64(i + 1), Project: store.IDOf(fmt.Sprint(i / 7 % 2)), Session: store.IDOf(fmt.Sprint(i / 50)), Time: now.Add(time.Duration(i%97) * time.Minute), Decision: i%3 == 0}
 			if d.Text = pool[i*i%len(pool)]; d.Text != "" && i%2 == 0 {
 				d.Text += fmt.Sprint(" unique", i)
 			}
@@ -216,11 +255,11 @@ func TestResultsDoNotDependOnTheSplit(t *testing.T) {
 			}
 		}
 		split, tail := openIdle(rt, dir, l), openIdle(rt, t.TempDir(), l)
-		for _, ix := range []*Index{split, tail} {
+		for _, ix := range []testIndex{split, tail} {
 			check(rt, ix.Read(t.Context(), time.Minute, func(*Searcher) error { return nil }))
 		}
-		for _, filter := range []Filter{{}, {Projects: []string{"1"}}, {Decisions: true, Since: now.Add(time.Hour)}, {Sessions: []string{"5"}}} {
-			q := Query{Text: text.Draw(rt, "query") + " uniqeu25 ledg", Filter: filter, Project: "0"}
+		for _, filter := range []store.Filter{{}, {Projects: ids("1")}, {Decisions: true, Since: now.Add(time.Hour)}, {Sessions: ids("5")}} {
+			q := Query{Text: text.Draw(rt, "query") + " uniqeu25 ledg", Filter: filter}
 			if diff := cmp.Diff(find(rt, tail, q), find(rt, split, q), sameHit); diff != "" {
 				rt.Fatal(diff)
 			}
@@ -245,7 +284,7 @@ func TestLargerShardReplacesSmallerOnesUnderReaders(t *testing.T) {
 		for range 2 {
 			running.Go(func() {
 				for n := 1; n < len(l); n += 97 {
-					r, err := ix.Search(t.Context(), Query{Text: fmt.Sprint("note", n), Limit: 1, Patience: time.Minute})
+					r, err := ix.search(t.Context(), time.Minute, Query{Text: fmt.Sprint("note", n), Limit: 1})
 					if err != nil || !slices.Equal(order(r.Hits), []int64{int64(n)}) {
 						t.Errorf("note%d: got %v, %v", n, order(r.Hits), err)
 					}
@@ -288,10 +327,18 @@ func TestShardCutShortDuringASearch(t *testing.T) {
 }
 
 func TestTailIsCapped(t *testing.T) {
-	r, err := openIdle(t, t.TempDir(), numbered(4096+512)).Search(t.Context(), Query{Text: "note4600 note2", Limit: 1})
+	r, err := openIdle(t, t.TempDir(), numbered(4096+512)).search(t.Context(), 0, Query{Text: "note4600 note2", Limit: 1})
 	if err != nil || r.Missing < 512 || !slices.Equal(order(r.Hits), []int64{4600}) {
 		t.Errorf("got %v with %d missing, %v", order(r.Hits), r.Missing, err)
 	}
+}
+
+// passageOf returns a hit's excerpt without the signs that text was cut.
+func passageOf(h Hit, limit int) (passage string) {
+	for _, f := range h.Excerpt(limit) {
+		passage += f.Text
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(passage, "… "), " …")
 }
 
 func FuzzSearch(f *testing.F) {
@@ -307,8 +354,7 @@ func FuzzSearch(f *testing.F) {
 			t.Error("a text does not find itself")
 		}
 		for _, h := range append(hits, own...) {
-			start, end := h.Passage(int(limit) + 1)
-			if passage := h.Text[start:end]; !utf8.ValidString(passage) || utf8.RuneCountInString(passage) > int(limit)+1 {
+			if passage := passageOf(h, int(limit)+1); !utf8.ValidString(passage) || utf8.RuneCountInString(passage) > int(limit)+1 {
 				t.Errorf("the passage is %q", passage)
 			}
 		}

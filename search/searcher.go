@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"sync/atomic"
-	"time"
 
 	"github.com/thinklog/thinklog/search/internal/lexical"
 	"github.com/thinklog/thinklog/search/internal/meaning"
@@ -17,7 +16,7 @@ type Searcher struct {
 	view    *shard.View
 	ranker  *lexical.Ranker
 	meaning *meaning.Index
-	waited  atomic.Int64 // how long Related has waited for the model, in nanoseconds
+	waited  atomic.Int64 // how long SimilarByMeaning and Forerunners have waited for the model, in nanoseconds
 }
 
 // compareWith returns nil for a nil query.
@@ -26,31 +25,4 @@ func compareWith(q *meaning.Query) lexical.Meaning {
 		return nil
 	}
 	return q.Compare
-}
-
-// Loader returns the document of an entry. ok is false if the entry has none, for
-// example because it was erased. A search makes one call at a time, possibly from
-// another goroutine, and none after it has returned.
-type Loader func(seq int64) (d Document, ok bool, err error)
-
-func (load Loader) internal(seq int64) (shard.Document, bool, error) {
-	d, ok, err := load(seq)
-	return shard.Document(d), ok, err
-}
-
-func loaderOf(snap Snapshot) Loader {
-	return func(seq int64) (Document, bool, error) {
-		docs, err := snap.Documents(seq, seq)
-		if err != nil || len(docs) == 0 {
-			return Document{}, false, err
-		}
-		return docs[0], true, nil
-	}
-}
-
-// readWithLoader is Read for a caller that has no snapshot of its own.
-func (ix *Index) readWithLoader(ctx context.Context, patience time.Duration, use func(*Searcher, Loader) error) error {
-	return ix.Read(ctx, patience, func(s *Searcher) error {
-		return ix.source(ctx, func(snap Snapshot) error { return use(s, loaderOf(snap)) })
-	})
 }

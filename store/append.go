@@ -55,8 +55,6 @@ func (tx *Tx) Append(e *Entry) error {
 		}
 		tx.project = e.Project
 	}
-	defer func(given []Link) { e.Links = given }(e.Links) // a caller may append e again with other Targets
-	e.linkTargets()
 	workflow, err := tx.setOrder(e)
 	if err != nil {
 		return err

@@ -18,12 +18,8 @@ const bundlePage = 64
 // WriteBundle writes the entries with these numbers, which must be whole traces in order, each with
 // the proof that the checkpoint to covers it. It holds no snapshot while it waits for w.
 func (j *Journal) WriteBundle(ctx context.Context, w io.Writer, seqs []int64, to Checkpoint) error {
-	return writeBundle(w, seqs, to, func(read func(*Reader) error) error { return j.View(ctx, read) })
-}
-
-func writeBundle(w io.Writer, seqs []int64, to Checkpoint, view func(func(*Reader) error) error) error {
 	out, tombstones := ledger.NewBundleWriter(w, to.String()), map[int64]bool{}
-	err := addProven(out, seqs, to, view, func(r *Reader, p *ledger.Proven) error {
+	err := j.addProven(ctx, out, seqs, to, func(r *Reader, p *ledger.Proven) error {
 		if !ledger.Wiped(p.Salt) {
 			return nil
 		}
@@ -36,7 +32,7 @@ func writeBundle(w io.Writer, seqs []int64, to Checkpoint, view func(func(*Reade
 		return err
 	}
 	out.StartTombstones()
-	err = addProven(out, slices.Sorted(maps.Keys(tombstones)), to, view, func(_ *Reader, p *ledger.Proven) error {
+	err = j.addProven(ctx, out, slices.Sorted(maps.Keys(tombstones)), to, func(_ *Reader, p *ledger.Proven) error {
 		p.Salt, p.Body = nil, ""
 		return nil
 	})
@@ -47,10 +43,10 @@ func writeBundle(w io.Writer, seqs []int64, to Checkpoint, view func(func(*Reade
 }
 
 // addProven adds entries to a bundle, a page at a time. trim removes from each what the bundle must not hold.
-func addProven(out *ledger.BundleWriter, seqs []int64, to Checkpoint, view func(func(*Reader) error) error, trim func(*Reader, *ledger.Proven) error) error {
+func (j *Journal) addProven(ctx context.Context, out *ledger.BundleWriter, seqs []int64, to Checkpoint, trim func(*Reader, *ledger.Proven) error) error {
 	for page := range slices.Chunk(seqs, bundlePage) {
 		proven := make([]ledger.Proven, len(page))
-		err := view(func(r *Reader) error {
+		err := j.View(ctx, func(r *Reader) error {
 			err := r.extends(to)
 			for i := 0; i < len(page) && err == nil; i++ {
 				if proven[i], err = r.prove(page[i], to.Size); err == nil {

@@ -29,18 +29,3 @@ func TestAppendToAProjectThatWasMerged(t *testing.T) {
 	}))
 	check(t, verify(t, j))
 }
-
-func TestEntryCanBeAppendedAgainWithoutItsTargets(t *testing.T) {
-	j, e := newPlace(t)(), thought("A note.")
-	e.Targets = []ID{IDOf("old")}
-	check(t, j.Update(t.Context(), func(tx *Tx) error {
-		check(t, tx.Append(e))
-		e.UID, e.Targets = ID{}, nil
-		check(t, tx.Append(e))
-		second, err := tx.Entry(2)
-		if len(second.Links) > 0 {
-			t.Errorf("it has the links %v", second.Links)
-		}
-		return err
-	}))
-}

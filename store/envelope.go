@@ -39,11 +39,6 @@ type Envelope struct {
 	// It is 0 where the entry's own time does that, or where its place changes nothing.
 	Order int64
 
-	// Targets is the uids that the entry supersedes or, in a tombstone, erases.
-	//
-	// Deprecated: use Links.
-	Targets []ID
-
 	prev       tlog.Hash // the leaf before this one in its trace
 	commitment [32]byte
 }
@@ -204,7 +199,6 @@ func decodeEnvelope(b []byte) (Envelope, error) {
 		b = b[copy(link.Target[:], b):]
 		e.Links = append(e.Links, link)
 	}
-	e.Targets = e.Linked(e.untypedLink())
 	return e, nil
 }
 

@@ -11,6 +11,7 @@ type Filter struct {
 	Seqs          []int64 // entry numbers
 	Projects      []ID
 	Sessions      []ID
+	NotSession    ID
 	Workflow      ID
 	Tag           string
 	Since, Until  time.Time // Until is excluded
@@ -25,11 +26,6 @@ type Filter struct {
 	Erased        bool     // only erased entries
 	Newest        bool     // latest time first; otherwise in the order of the log
 	Offset, Limit int
-
-	// Recallable selects the thoughts, steps and summaries that have their text.
-	//
-	// Deprecated: use Kinds and WithText.
-	Recallable bool
 }
 
 // longSession is the size from which sorting a session costs more than reading back from its end.
@@ -88,6 +84,7 @@ func (f *Filter) clause() *clause {
 	c.among("e.seq", f.Seqs)
 	c.in("e.project", f.Projects)
 	c.in("e.session", f.Sessions)
+	c.add(!f.NotSession.IsZero(), "(e.session IS NULL OR e.session != ?)", f.NotSession)
 	c.add(!f.Workflow.IsZero(), "e.workflow = ?", f.Workflow)
 	// A page in the order of the log must not gather all of a tag's entries first.
 	c.add(f.Tag != "" && f.Newest, "e.seq IN (SELECT seq FROM tags WHERE tag = ?)", fold(f.Tag))
@@ -100,7 +97,6 @@ func (f *Filter) clause() *clause {
 	c.add(f.NoSteps, "e.workflow IS NULL")
 	c.add(f.LastSteps, "e.seq = (SELECT last_step FROM workflows WHERE id = e.workflow)")
 	c.add(f.WithText, "e.kind != 'erasure' AND NOT e.erased")
-	c.add(f.Recallable, "e.kind IN ('thought', 'step', 'summary') AND NOT e.erased")
 	addIn(&c, "+e.kind", f.Kinds)
 	for _, kind := range f.NotKinds {
 		c.add(true, "e.kind != ?", kind)

@@ -34,22 +34,12 @@ func (e *Envelope) Linked(t LinkType) (targets []ID) {
 	return targets
 }
 
-// untypedLink returns what a link without a type means, in a format 1 envelope or in Targets.
+// untypedLink returns what a link without a type means in a format 1 envelope.
 func (e *Envelope) untypedLink() LinkType {
 	if e.Kind == Erasure {
 		return LinkErases
 	}
 	return LinkSupersedes
-}
-
-// linkTargets adds a link for each of Targets that has none.
-func (e *Envelope) linkTargets() {
-	linked := e.Linked(e.untypedLink())
-	for _, target := range e.Targets {
-		if !slices.Contains(linked, target) {
-			e.Links = append(slices.Clip(e.Links), Link{e.untypedLink(), target})
-		}
-	}
 }
 
 // erases reports whether e is the tombstone that took the body of target. An imported tombstone erases nothing.

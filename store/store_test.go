@@ -66,7 +66,7 @@ func sample(t testing.TB) *Journal {
 			step, other := thought(fmt.Sprint("step ", i)), thought(fmt.Sprint("thought ", i))
 			step.Kind, step.Workflow, step.Transition = Step, workflow, Transition{Stage: "a", Number: i + 1, Status: "CONTINUE", Due: "b"}
 			if other.Tags = []string{"Tag"}; i > 0 {
-				other.Targets = []ID{last}
+				other.Links = []Link{{LinkSupersedes, last}}
 			}
 			check(t, tx.Append(step))
 			check(t, tx.Append(other))
@@ -89,7 +89,7 @@ func TestEnvelopeEncoding(t *testing.T) {
 	e := Envelope{
 		Seq: 258, UID: ID{1}, Kind: Step, Appended: moment, Imported: true, Project: ID{2}, Session: ID{3}, Workflow: ID{4},
 		Transition: Transition{Stage: "a", Number: 7, Override: "b", Answers: true, Status: "C", Due: "d"},
-		Links:      []Link{{LinkSupersedes, ID{5}}}, Targets: []ID{{5}}, prev: [32]byte{6}, commitment: [32]byte{7},
+		Links:      []Link{{LinkSupersedes, ID{5}}}, prev: [32]byte{6}, commitment: [32]byte{7},
 	}
 	padded := func(first string, size int) string { return first + strings.Repeat("00", size-1) }
 	want := "0111" + "0000000000000102" + fmt.Sprintf("%016x", moment.UnixMicro()) + padded("01", 16) + padded("02", 16) + padded("03", 16) + padded("04", 16) +
@@ -108,7 +108,7 @@ func TestEnvelopeEncoding(t *testing.T) {
 }
 
 func TestEnvelopeWithTypedLinks(t *testing.T) {
-	e := Envelope{Kind: Thought, Appended: moment, Outcome: "failed", Order: 258, Links: []Link{{LinkAbout, ID{5}}, {LinkSupersedes, ID{6}}}, Targets: []ID{{6}}}
+	e := Envelope{Kind: Thought, Appended: moment, Outcome: "failed", Order: 258, Links: []Link{{LinkAbout, ID{5}}, {LinkSupersedes, ID{6}}}}
 	encoded, err := e.encode()
 	check(t, err)
 	zeros := strings.Repeat("\x00", 15)
@@ -156,25 +156,6 @@ func TestSessionsAgreeWithTheirEntriesAfterAnyErasure(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestDeprecatedReadsStillAnswer(t *testing.T) {
-	j := sample(t)
-	check(t, j.Update(t.Context(), func(tx *Tx) error {
-		fourth, err := tx.Entry(4)
-		check(t, err)
-		copied, newer := thought(fourth.Thought), thought("newer")
-		newer.Targets = []ID{fourth.UID}
-		check(t, errors.Join(tx.Append(copied), tx.Append(newer)))
-		direct, directErr := tx.Replacements(&fourth)
-		ofCopy, copyErr := tx.ReplacementsOfCopies(copied)
-		erased, erasedErr := tx.ErasedBetween(moment, moment.Add(time.Second))
-		recallable, err := tx.Seqs(Filter{Recallable: true})
-		if len(direct) != 2 || len(ofCopy) != 1 || ofCopy[0].Seq != 11 || ofCopy[0].Targets[0] != fourth.UID || !erased || len(recallable) != 9 {
-			t.Errorf("got %v, %v, %v, %v", direct, ofCopy, erased, recallable)
-		}
-		return errors.Join(directErr, copyErr, erasedErr, err)
-	}))
 }
 
 func TestLatestSchemaIsTheLastMigration(t *testing.T) {
@@ -333,14 +314,16 @@ func TestRepeatedErasuresLeaveNoText(t *testing.T) {
 	check(t, verify(t, j))
 }
 
-func sampleBundle(t testing.TB) (data []byte) {
-	check(t, sample(t).View(t.Context(), func(r *Reader) error {
-		c, err := r.Checkpoint()
-		check(t, err)
-		data, err = r.Bundle([]int64{1, 3, 5, 7}, c)
+func sampleBundle(t testing.TB) []byte {
+	j := sample(t)
+	var to Checkpoint
+	check(t, j.View(t.Context(), func(r *Reader) (err error) {
+		to, err = r.Checkpoint()
 		return err
 	}))
-	return data
+	var bundle bytes.Buffer
+	check(t, j.WriteBundle(t.Context(), &bundle, []int64{1, 3, 5, 7}, to))
+	return bundle.Bytes()
 }
 
 func TestBundleFailsForAnyChange(t *testing.T) {

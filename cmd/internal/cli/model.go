@@ -63,8 +63,8 @@ If it is cut short, run it again: it goes on where it stopped. HF_ENDPOINT, HF_T
 func (a *app) installModel(ctx context.Context, e *engine.Engine, name string, wait bool) error {
 	steps := steps{screen: a.err}
 	defer steps.finish()
-	err := e.InstallModel(ctx, search.ModelSource{
-		Name: name, Endpoint: os.Getenv("HF_ENDPOINT"), Token: os.Getenv("HF_TOKEN"),
+	err := e.InstallModel(ctx, name, search.Hub{
+		Endpoint: os.Getenv("HF_ENDPOINT"), Token: os.Getenv("HF_TOKEN"),
 		Progress: func(file string, done, total int64) {
 			if max(done, total) > 1<<20 {
 				steps.show("Downloading "+file, done, total, true)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/thinklog/thinklog/engine"
+	"github.com/thinklog/thinklog/search"
 )
 
 func (a *app) recallCommand() *cobra.Command {
@@ -52,13 +53,13 @@ func (a *app) printRecalled(r engine.Recalled, explain bool) error {
 	if a.json {
 		for i := range r.Hits {
 			if !explain {
-				r.Hits[i].Score = nil
+				r.Hits[i].Score = search.Score{}
 			}
 		}
 		if r.Missing > 0 {
 			fmt.Fprintf(a.err, "The index is still catching up: %d entries were not searched.\n", r.Missing)
 		}
-		return printJSON(a.out, r.Hits)
+		return printJSON(a.out, append([]engine.Hit{}, r.Hits...)) // no hits are [], not null
 	}
 	fmt.Fprintln(a.out, r.Text())
 	if !explain || len(r.Hits) == 0 {
@@ -68,7 +69,7 @@ func (a *app) printRecalled(r engine.Recalled, explain bool) error {
 	rows := [][]string{{"THOUGHT", "SCORE", "WORDS", "PROXIMITY", "SPELLING", "CONTEXT", "MEANING", "FAVOUR", "MATCHED"}}
 	for _, h := range r.Hits {
 		row := []string{fmt.Sprint("#", h.ID), "-", "-", "-", "-", "-", "-", "-", "nothing: it is listed, or replaces a match"}
-		if s := h.Score; s != nil {
+		if s := h.Score; s.Total > 0 {
 			for i, part := range []float64{s.Total, s.Words, s.Proximity, s.Spelling, s.Context, s.Meaning, s.Favour} {
 				row[1+i] = fmt.Sprintf("%.2f", part)
 			}

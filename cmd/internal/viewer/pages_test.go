@@ -119,7 +119,7 @@ func TestOnlyExportsThatHaveSomethingAreOffered(t *testing.T) {
 	}
 	s.lacks("/sessions/double-charges", "format=bundle")
 	s.expect("/sessions/nightly-upgrade", http.StatusOK, "format=madr", "Without workflow steps")
-	if _, err := s.engine.Erase(t.Context(), engine.Caller{}, engine.Erasure{ID: "11"}); err != nil {
+	if _, err := s.engine.EraseSelected(t.Context(), engine.Caller{}, engine.EraseQuery{IDs: []string{"11"}}); err != nil {
 		t.Fatal(err)
 	}
 	s.lacks("/workflows/w3", "format=madr")
@@ -188,7 +188,7 @@ func TestErasedTextIsGone(t *testing.T) {
 	s := newSite(t)
 	s.seedBilling()
 	for _, id := range []string{"w3", "1"} {
-		if _, err := s.engine.Erase(t.Context(), engine.Caller{}, engine.Erasure{ID: id}); err != nil {
+		if _, err := s.engine.EraseSelected(t.Context(), engine.Caller{}, engine.EraseQuery{IDs: []string{id}}); err != nil {
 			t.Fatal(err)
 		}
 	}

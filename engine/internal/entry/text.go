@@ -71,6 +71,6 @@ func Document(e *store.Entry) search.Document {
 	add("Issue", e.Issue)
 	return search.Document{
 		Seq: e.Seq, Text: text, Tags: e.Tags, Time: e.Time(),
-		Project: e.Project.String(), Session: e.Session.String(), Decision: e.Decision,
+		Project: e.Project, Session: e.Session, Decision: e.Decision,
 	}
 }

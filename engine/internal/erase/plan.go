@@ -18,23 +18,31 @@ import (
 
 const maxPreview = 10
 
-// Request is engine.EraseQuery, which describes the first fields.
+// Request asks for text to be removed for good. It has either IDs or a Filter.
 type Request struct {
 	IDs []string
+	// Filter selects entries. With only a Project, and without KeepDecisions, that project's name goes too.
 	scope.Filter
-	KeepDecisions, Everywhere, DryRun bool
+	// KeepDecisions spares all that lasts, the workflows that made it, and what replaced it, answered it or gave its outcome.
+	KeepDecisions bool
+	// Everywhere lets a sync pass on the erasure of what came from others: other journals' and authors' entries, and the
+	// imported documents that Until selects. Otherwise those go in this journal only.
+	Everywhere bool
+	DryRun     bool
 	// Choose, if set, gives the entries' numbers instead.
 	Choose func(*entry.Snapshot) ([]int64, error)
 }
 
-// Result is engine.Erased, which describes the fields.
+// Result is what an erasure removed, or would remove.
 type Result struct {
-	Entries                   int
-	Preview                   []string
-	Copies                    []int64
+	Entries int
+	Preview []string // the first few entries, a line each
+	Copies  []int64  // other entries that have one of the same texts in any field, and stay
+	// KeptCopies is the paths of the copies that migrations and restores left in the home. The same text is erased in them.
+	// DamagedCopies is those that were left as they are, because they are damaged or of a newer format.
 	KeptCopies, DamagedCopies []string
-	Received                  []int64
-	Widened                   int
+	Received                  []int64 // those of the Entries that came from others
+	Widened                   int     // how many entries that were erased here only are now erased everywhere
 }
 
 // plan works out what a request would remove, and which other entries have the same text.

@@ -19,18 +19,20 @@ const (
 	pollInterval   = time.Second
 )
 
-// Target is engine.SyncTarget, which describes the fields.
+// Target is a target that is kept.
 type Target struct {
-	Target                   string
-	Projects                 []string
-	DecisionsOnly            bool
-	Sends                    string
-	LastAttempt, LastSuccess time.Time
-	Error                    string
+	Target        string    `json:"target"`
+	Projects      []string  `json:"projects,omitempty"` // none for all
+	DecisionsOnly bool      `json:"decisions_only"`
+	Sends         string    `json:"sends"` // how much of those it gets, in words
+	LastAttempt   time.Time `json:"last_attempt,omitzero"`
+	LastSuccess   time.Time `json:"last_success,omitzero"`
+	Error         string    `json:"error,omitempty"` // of the last attempt
 }
 
 // Targets returns the kept targets.
 func (s *Syncer) Targets(ctx context.Context) (list []Target, err error) {
+	list = []Target{}
 	targets, err := s.keptTargets()
 	if len(targets) == 0 {
 		return nil, err

@@ -32,30 +32,43 @@ type Syncer struct {
 	Log           *slog.Logger
 }
 
-// Request is engine.Sync, which describes the fields.
+// Request asks for entries to be exchanged with a folder or a thinklog server, in both directions.
 type Request struct {
-	Target, Token                    string
-	Projects, Branches               []string
-	AllProjects                      bool
+	Target, Token string // a folder, or a server's URL and its token
+	// Projects is the names or paths of those to exchange. Without any, and without AllProjects,
+	// a folder within a project takes that project, and any other target takes all.
+	// Branches is those whose entries such a folder takes this once, although they are not known to be merged.
+	Projects, Branches []string
+	AllProjects        bool
+	// DecisionsOnly sends only decisions, the workflows that made them, and what replaced them or gave their outcomes.
+	// Everything sends to a folder within a project also the thoughts that do not last. Turns also sends what retells conversations.
+	// A target remembers these and its projects, until it is given others or is forgotten.
 	DecisionsOnly, Everything, Turns bool
-	AcceptErasures                   bool
-	DryRun, Keep                     bool
-	Warn                             func(string)
+	// AcceptErasures also erases what this journal wrote itself, if that was erased elsewhere. Keep does not remember it.
+	AcceptErasures bool
+	// Keep remembers the target, its token and what is selected, for RepeatSyncs.
+	DryRun, Keep bool
+	// Warn, if set, is told of what was passed over or stays behind.
+	Warn func(string)
 }
 
-// Result is engine.Synced, which describes the fields.
+// Result is what a sync did, or in a dry run would do.
 type Result struct {
-	Target                 string
-	Received, Sent, Erased int
-	SentErased             int
-	Projects               []string
-	LeftOut                int
-	OtherBranches          int
-	Branches               []string
-	Takes                  string
-	Waiting                int
-	WaitingPreview         []string
-	Kept                   bool
+	Target     string   `json:"target"`
+	Received   int      `json:"received"`
+	Sent       int      `json:"sent"`
+	Erased     int      `json:"erased"`                // here
+	SentErased int      `json:"sent_erased,omitempty"` // how many of those sent were erasures
+	Projects   []string `json:"projects,omitempty"`    // whose text was sent
+	LeftOut    int      `json:"left_out,omitempty"`    // entries at the target, of projects that are not selected
+	// OtherBranches is how many entries were not sent to a folder within a project, because they are not of what that has checked out.
+	OtherBranches int      `json:"other_branches,omitempty"`
+	Branches      []string `json:"held_branches,omitempty"` // their names
+	Takes         string   `json:"takes"`                   // how much of its projects the target gets, in words
+	// Waiting is how many entries that this journal wrote were erased elsewhere. They stay here, and are no longer shared.
+	Waiting        int      `json:"waiting,omitempty"`
+	WaitingPreview []string `json:"waiting_preview,omitempty"` // the first few, a line each
+	Kept           bool     `json:"kept,omitempty"`
 }
 
 // peer is a folder or a server.

@@ -16,16 +16,19 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
+// Result is what an export wrote.
+type Result struct {
+	Count    int      // of entries, or for madr, of records
+	Projects []string // that they are of
+	// EmptyProject is the name of the project that the export took, if the journal has nothing of it.
+	EmptyProject string
+}
+
 // Exporter writes one export.
 type Exporter struct {
 	View entry.View
 	Out  io.Writer
-	// Count is how many entries were written, or for decision records, how many of those.
-	Count int
-	// Projects is the names of those that entries were written of, in order.
-	Projects []string
-	// EmptyProject is the name of the project that the export is confined to, if the journal has nothing of it.
-	EmptyProject string
+	Result
 
 	// target is a trace. Without a Kind, it is all that its Entries select.
 	target scope.Target

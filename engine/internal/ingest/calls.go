@@ -21,16 +21,22 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Call is engine.PastCall, which describes the fields.
+// Call is a call from a client's transcript. It has a Thought or a Step, and a CallID.
 type Call struct {
 	scope.Caller
-	Time            time.Time
-	Branch, Commit  string
-	Thought         *write.Thought
-	Step            *workflow.Call
-	Remote, Request string
-	Summary         bool
-	MadeBy          map[int64][]string
+	Time           time.Time
+	Branch, Commit string
+	Thought        *write.Thought
+	Step           *workflow.Call
+	// Remote is the URL of the repository. It tells the project if the folder is gone.
+	Remote string
+	// Request is what the user had asked, if Thought is the answer to that. Its start is kept with the thought.
+	Request string
+	// Summary says that Thought is what the client kept of the conversation when it compacted it.
+	Summary bool
+	// MadeBy has, for each entry number that the call names, the ids of the earlier calls that were given that number, latest first.
+	// The numbers are those of whatever journal there was then, so one that is not here is ignored.
+	MadeBy map[int64][]string
 }
 
 const (

@@ -24,7 +24,7 @@ const (
 
 const maxBadLines = 10
 
-// File is engine.File.
+// File is something that can be read from its start, twice.
 type File struct {
 	Name string
 	Open func() (io.ReadCloser, error)

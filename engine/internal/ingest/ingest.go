@@ -15,8 +15,15 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Counts is engine.Imported, which describes the fields.
-type Counts struct{ Added, Known, LeftOut, Redacted, Postdated int }
+// Counts says what an import did, or in a dry run would do.
+type Counts struct {
+	Added    int `json:"added"`
+	Known    int `json:"known"`              // in the journal already, perhaps erased
+	LeftOut  int `json:"left_out,omitempty"` // because the text was erased, or the journal has a later version
+	Redacted int `json:"redacted"`
+	// Postdated is how many of those added are dated more than a day ahead. Their dates give them no precedence.
+	Postdated int `json:"postdated,omitempty"`
+}
 
 // Importer runs one import.
 type Importer struct {

@@ -74,16 +74,17 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 		return err
 	}
 	m, admitted := a.matches[seq]
-	if hit.Weak = weak; m.Score.Total > 0 {
-		hit.Match, hit.Score = m, &m.Score
+	if m.Score.Total > 0 {
+		hit.Hit = m
 	}
+	hit.Weak = weak
 	if !admitted {
 		passing, err := a.Journal.Seqs(scope.Only(a.filter, seq))
 		if admitted = len(passing) > 0; err != nil {
 			return err
 		}
 	}
-	if digest := store.Digest(hit.Match.Text); admitted && !a.shown[digest] {
+	if digest := store.Digest(hit.Text); admitted && !a.shown[digest] {
 		a.shown[digest], a.hits = true, append(a.hits, hit)
 	}
 	return nil
@@ -109,7 +110,7 @@ func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 
 // describe returns e with what the journal knows of it.
 func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
-	hit.Match.Document, hit.Link = entry.Document(e), a.links[e.Seq]
+	hit.Document, hit.Link = entry.Document(e), a.links[e.Seq]
 	if hit.Entry, err = a.Describe(e); err != nil {
 		return hit, err
 	}

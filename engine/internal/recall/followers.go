@@ -30,7 +30,7 @@ func (r *Reader) addFollowers(hits []Hit) error {
 			if err != nil {
 				return err
 			}
-			hit.FollowedBy, hit.Standings = append(hit.FollowedBy, Follower{e.Seq, entry.Summary(e, excerptLength)}), append(hit.Standings, st)
+			hit.FollowedBy = append(hit.FollowedBy, Follower{ID: e.Seq, Excerpt: entry.Summary(e, excerptLength), Standing: st})
 		}
 	}
 	return nil
@@ -61,7 +61,7 @@ func candidatesFor(hit *Hit, above []Hit) (list []candidate) {
 	if len(hit.SupersededBy) > 0 {
 		return list
 	}
-	for _, seq := range append([]int64{hit.Later}, hit.Match.Followers...) {
+	for _, seq := range append([]int64{hit.Later}, hit.Followers...) {
 		if seq != 0 && !isAbove(seq) {
 			list = append(list, candidate{seq, true})
 		}

@@ -8,10 +8,10 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 )
 
-// Link says how a hit is linked to the code that was asked about.
+// Link says how a hit is linked to the file or the commit that was asked about.
 type Link struct {
-	By    string // one of the constants below
-	Words string // a line that says so
+	FoundBy      string `json:"found_by,omitempty"`      // one of the constants below
+	FoundBecause string `json:"found_because,omitempty"` // the same, in a sentence
 }
 
 const (
@@ -66,9 +66,9 @@ func (r *reason) weigh(subject *Subject) {
 		r.Link = Link{byTime, "Linked only by being near in time: it was " + r.written(subject) + "."}
 	default:
 		if r.Link = (Link{byCommit, "Linked by commit: it was " + r.written(subject) + "."}); isNamed {
-			r.Words += " It " + names + "."
+			r.FoundBecause += " It " + names + "."
 		} else if len(r.Files) > 0 {
-			r.Words += " It names only other files."
+			r.FoundBecause += " It names only other files."
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (r *Reader) onCommit(w *code.Workspace, hash string, f store.Filter, n int)
 		seqs  []int64
 		words string
 	}{{ledTo, "it was written for that commit."}, {checkedOut, "it was written while that commit was checked out."}} {
-		unlisted := slices.DeleteFunc(group.seqs, func(seq int64) bool { return r.links[seq].By != "" })
+		unlisted := slices.DeleteFunc(group.seqs, func(seq int64) bool { return r.links[seq].FoundBy != "" })
 		latest, err := r.latest(scope.Among(f, unlisted), n, nil)
 		if err != nil {
 			return nil, err

@@ -31,13 +31,18 @@ const (
 	maxOpen      = 10 // workflows that are listed
 )
 
-// Query is engine.Query, which describes the fields.
+// Query asks for past reasoning.
 type Query struct {
+	// Text is any words. Without any, the answer is the latest thoughts and the open workflows. "#12" asks for that entry.
 	Text  string
-	Limit int
+	Limit int // 1 to 50; 0 for 10
+	// Scope is "all", or "project" or "session" to stay within the caller's own.
+	// "" means all, or without Text, the caller's project.
 	Scope string
 	scope.Filter
-	DecisionsOnly, ForPaging bool
+	DecisionsOnly bool
+	// ForPaging asks for up to 200 hits instead of Limit, for a reader who pages through them. A reply in text has no room for so many.
+	ForPaging bool
 }
 
 // Check cleans the query, and fills in its limit.
@@ -57,21 +62,19 @@ func (q *Query) Check(in *input.Checker) {
 	}
 }
 
-// Result is engine.Recalled, which describes the fields.
+// Result is the answer to a Query.
 type Result struct {
-	Query       string
-	Hits        []Hit
-	More        bool
-	Missing     int64
-	WordsOnly   bool
-	Project     string
-	Open        []trace.Workflow
+	Query   string
+	Hits    []Hit
+	More    bool  // further thoughts match
+	Missing int64 // entries that were not searched, because the index is catching up
+	// WordsOnly says that a model is installed but could not be used.
+	WordsOnly bool
+	Project   string           // the one that the answer is confined to, if any
+	Open      []trace.Workflow // without a query
+	// HistoryNote, after Why, says why the repository's history could not be followed, or not all the way.
 	HistoryNote string
-	Setting
-}
 
-// Setting is what a reply needs of a result, and an embedding program does not.
-type Setting struct {
 	UnknownProject bool     // the journal has no project of that name
 	Home           string   // the project that the question was asked of, if hits may come from others
 	Filters        Query    // as they were given
@@ -80,31 +83,28 @@ type Setting struct {
 	Whole          bool     // the query is the number of the only hit
 }
 
-// Follower is engine.Follower.
+// Follower is a later thought on the matter of a Hit.
 type Follower struct {
-	ID      int64
-	Excerpt string
+	ID       int64          `json:"id"`
+	Excerpt  string         `json:"excerpt"` // on one line
+	Standing entry.Standing `json:"-"`
 }
 
-// Hit is engine.Hit, which describes the first fields.
+// Hit is the ranker's hit, together with the entry and what the journal knows of it.
+// Its Score is zero if it is here without matching: as the latest, or for what it replaces.
 type Hit struct {
 	record.Entry
-	Weak       bool
-	Later      int64
-	FollowedBy []Follower
-	Score      *search.Score
-	Link       Link
-	Detail
-}
+	search.Hit
+	// Later is a later decision on the same subject, which may replace this one although it does not say so.
+	Later int64 `json:"may_be_replaced_by,omitempty"`
+	// FollowedBy is up to two later thoughts that correct, continue or report on this one, linked or not.
+	FollowedBy []Follower `json:"followed_by,omitempty"`
+	Link
 
-// Detail is what a reply needs of a hit, and an embedding program does not.
-type Detail struct {
-	Match search.Hit
-	// For a step, the entry that blocked its workflow or else holds its last decision, unless that is the step itself.
-	BlockedAt, DecidedIn int64
-	Decided              entry.Standing   // of the entry DecidedIn
-	Ends                 []int64          // in which the chains of its replacements end
-	Standings            []entry.Standing // of each follower
+	// For a step, these are the entry that blocked its workflow or else holds its last decision, unless that is the step itself.
+	BlockedAt, DecidedIn int64          `json:"-"`
+	Decided              entry.Standing `json:"-"` // of the entry DecidedIn
+	Ends                 []int64        `json:"-"` // the entries in which the chains of its replacements end
 
 	replacements []entry.Replacement
 }
@@ -128,7 +128,7 @@ func NewReader(s *entry.Snapshot, index *search.Searcher) *Reader {
 
 // Recall returns the thoughts that best match q, with a current decision above what it replaced.
 func (r *Reader) Recall(q Query) (Result, error) {
-	out, here := Result{Query: q.Text, Setting: Setting{Filters: q}}, r.Scope.Here
+	out, here := Result{Query: q.Text, Filters: q}, r.Scope.Here
 	sessions, _, err := r.Scope.Sessions(r.Journal, []store.ID{here.ID})
 	if err != nil {
 		return out, err

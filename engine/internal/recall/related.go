@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
@@ -26,8 +25,8 @@ type Precedent struct {
 // RelateThought returns what other sessions of its project have said on the matter of a new thought, and any dead end on it.
 // It also returns the standing thought that the new one may be reversing, or nil.
 func (r *Reader) RelateThought(e *store.Entry) (related []Precedent, mayReplace *store.Entry, err error) {
-	f := scope.ForIndex(share.InConversation(e.Project))
-	f.NotSession = e.Session.String()
+	f := share.InConversation(e.Project)
+	f.NotSession = e.Session
 	alike, err := r.similar((*search.Searcher).SimilarByMeaning, entry.Document(e), f, func(other *store.Entry, l search.Likeness) bool {
 		return l.Strong || l.Plausible && other.Decision && e.Decision && subject.Same(r.subjectOf(e), r.subjectOf(other))
 	})
@@ -107,7 +106,7 @@ func (r *Reader) deadEndsLike(e *store.Entry) (failed []*store.Entry, err error)
 	if recent, err := r.deadEnds(here, 1); len(recent) == 0 {
 		return nil, err
 	}
-	alike, err := r.similar((*search.Searcher).SimilarByMeaning, entry.Document(e), scope.ForIndex(here), func(_ *store.Entry, l search.Likeness) bool { return l.Plausible })
+	alike, err := r.similar((*search.Searcher).SimilarByMeaning, entry.Document(e), here, func(_ *store.Entry, l search.Likeness) bool { return l.Plausible })
 	for _, old := range alike {
 		if st, err := r.Standing(old); err != nil {
 			return nil, err
@@ -127,7 +126,7 @@ func (r *Reader) RelateWorkflow(last *store.Entry) ([]Precedent, error) {
 	var conclusions []*store.Entry
 	for _, text := range []string{first.Request, last.Thought} {
 		for _, decisions := range []bool{true, false} {
-			f := scope.ForIndex(share.InConversation(last.Project))
+			f := share.InConversation(last.Project)
 			f.Decisions = decisions
 			found, err := r.similar((*search.Searcher).SimilarByMeaning, search.Document{Seq: last.Seq, Text: text}, f, func(e *store.Entry, l search.Likeness) bool {
 				return l.Plausible && e.Workflow != last.Workflow

@@ -7,7 +7,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
@@ -63,7 +62,7 @@ func (r *Reader) OnPrompt(prompt Prompt, isNew func(int64) bool) ([]Reminder, er
 	}
 	f := entry.OnlyRecallable(share.InConversation(r.Scope.Here.ID))
 	found, err := r.index.Search(r.document, search.Query{
-		Text: prompt.text, ModelText: prompt.Start, Aside: choreWords, Filter: scope.ForIndex(f), Limit: maxReminders, Now: r.Scope.Now,
+		Text: prompt.text, ModelText: prompt.Start, Aside: choreWords, Filter: f, Limit: maxReminders, Now: r.Scope.Now,
 	})
 	if err != nil || len(found.Hits) == 0 || !found.Hits[0].Sure {
 		return nil, err

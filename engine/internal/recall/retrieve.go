@@ -6,7 +6,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/project"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
@@ -49,14 +48,14 @@ func (r *Reader) answer(q Query, asked question, f store.Filter, sessions []stor
 		}
 	}
 	ask := search.Query{
-		Text: q.Text, Filter: scope.ForIndex(f), Limit: max(q.Limit, defaultLimit), Now: r.Scope.Now,
+		Text: q.Text, Filter: f, Limit: max(q.Limit, defaultLimit), Now: r.Scope.Now,
 		Aside: asked.aside(), FavourSince: asked.period.From, FavourUntil: asked.period.To,
 	}
 	if len(sessions) > 0 {
-		ask.Session = sessions[0].String()
+		ask.Session = sessions[0]
 	}
 	for _, home := range homes {
-		ask.FirstProjects = append(ask.FirstProjects, home.ID.String())
+		ask.FirstProjects = append(ask.FirstProjects, home.ID)
 	}
 	found, err = r.index.Search(r.document, ask)
 	found.Hits = append(asHits(listed), found.Hits...)
@@ -74,10 +73,10 @@ func asHits(entries []*store.Entry) (hits []search.Hit) {
 const candidates = 8
 
 // finder is search.Searcher's Similar, which goes by words, or its SimilarByMeaning, which also goes by meaning.
-type finder func(*search.Searcher, search.Loader, search.Document, search.Filter, int) ([]search.Likeness, error)
+type finder func(*search.Searcher, search.Loader, search.Document, store.Filter, int) ([]search.Likeness, error)
 
 // similar returns the entries that are like to and that keep accepts, the most alike first.
-func (r *Reader) similar(find finder, to search.Document, f search.Filter, keep func(*store.Entry, search.Likeness) bool) (entries []*store.Entry, err error) {
+func (r *Reader) similar(find finder, to search.Document, f store.Filter, keep func(*store.Entry, search.Likeness) bool) (entries []*store.Entry, err error) {
 	if r.index == nil {
 		return nil, ErrNeedsIndex
 	}
@@ -106,7 +105,7 @@ func (r *Reader) subjectOf(decision *store.Entry) subject.Subject {
 // sameSubject returns the other decisions of d's project that are about what d is about, from a time on.
 func (r *Reader) sameSubject(d *store.Entry, since time.Time) ([]*store.Entry, error) {
 	about := r.subjectOf(d)
-	f := scope.ForIndex(store.Filter{Projects: []store.ID{d.Project}, Decisions: true, Since: since})
+	f := store.Filter{Projects: []store.ID{d.Project}, Decisions: true, Since: since}
 	return r.similar((*search.Searcher).Similar, search.Document{Seq: d.Seq, Text: about.Text}, f, func(other *store.Entry, _ search.Likeness) bool {
 		r.compared += len(other.Thought)
 		return subject.Same(about, r.subjectOf(other))

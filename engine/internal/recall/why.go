@@ -161,7 +161,7 @@ func (r *Reader) addWithSuccessors(reasons []reason, one reason) ([]reason, erro
 	}
 	own := one
 	if one.Entry = conclusion; conclusion.Seq != own.Seq {
-		one.Words += fmt.Sprintf(" That is so of #%d, a step of its workflow.", own.Seq)
+		one.FoundBecause += fmt.Sprintf(" That is so of #%d, a step of its workflow.", own.Seq)
 	}
 	replacements, err := r.Replacements(one.Entry)
 	all := []reason{one}

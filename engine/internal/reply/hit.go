@@ -21,7 +21,7 @@ func quote(h *recall.Hit, room int) (quoted string, cut bool) {
 		}
 		size := plain.Len(quoted)
 		if size <= room {
-			return quoted, text != h.Match.Text
+			return quoted, text != h.Text
 		}
 		limit = min(limit-1, limit*room/size)
 	}
@@ -32,7 +32,7 @@ var headings = regexp.MustCompile(`(?m)^#{1,6} +(.*?):?\s*$`)
 
 func excerpt(h *recall.Hit, limit int) string {
 	var b strings.Builder
-	for _, f := range Excerpt(&h.Match, limit) {
+	for _, f := range h.Excerpt(limit) {
 		b.WriteString(f.Text)
 	}
 	return b.String()
@@ -40,11 +40,8 @@ func excerpt(h *recall.Hit, limit int) string {
 
 // followerLines returns a line for each follower, in at most room characters.
 func followerLines(h *recall.Hit, room int) (lines string) {
-	for i, f := range h.FollowedBy {
-		line := fmt.Sprintf("Followed by #%d:", f.ID)
-		if i < len(h.Standings) {
-			line += standingLabels(h.Standings[i])
-		}
+	for _, f := range h.FollowedBy {
+		line := fmt.Sprintf("Followed by #%d:%s", f.ID, standingLabels(f.Standing))
 		lines += "\n" + plain.Clip(line+" "+f.Excerpt, room/len(h.FollowedBy)-1)
 	}
 	return lines

@@ -40,8 +40,8 @@ func Recall(r recall.Result) string {
 			followers[i] = followerLines(h, followerRoom)
 		}
 		headers[i] = header(h, min(each, 250), followers[i] == "")
-		if h.Link.Words != "" {
-			headers[i] = withLink(headers[i], h.Link.Words, each-plain.Len(followers[i]))
+		if h.FoundBecause != "" {
+			headers[i] = withLink(headers[i], h.FoundBecause, each-plain.Len(followers[i]))
 		}
 		room -= plain.Len(headers[i]+followers[i]) + 3
 		most := hitBudget
@@ -50,7 +50,7 @@ func Recall(r recall.Result) string {
 		} else if r.Whole {
 			most = budget
 		}
-		whole, _ := plain.Split(h.Match.Text, most)
+		whole, _ := plain.Split(h.Text, most)
 		needs[i] = min(max(plain.Len(plain.Quote(whole)), plain.Len(whole), 12)+len(":"), most)
 	}
 	share := plain.FairShare(needs, room)

@@ -10,14 +10,17 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/write"
 )
 
-// Guidance is engine.Guidance, which describes the fields.
+// Guidance is the answer to a step. A refusal is one too, with the status ERROR.
 type Guidance struct {
-	Status, NextStage            string
-	NextNumber                   int
-	Workflow                     string
-	ThoughtID                    int64
-	Questions, Warnings, Related []string
-	Prompt                       string
+	Status     string   `json:"status"`
+	NextStage  string   `json:"next_stage,omitempty"`
+	NextNumber int      `json:"next_thought_number,omitempty"`
+	Workflow   string   `json:"workflow,omitempty"`
+	ThoughtID  int64    `json:"thought_id,omitempty"` // 0 if nothing was recorded
+	Questions  []string `json:"clarification_questions,omitempty"`
+	Warnings   []string `json:"warnings,omitempty"`
+	Related    []string `json:"related,omitempty"`
+	Prompt     string   `json:"prompt"`
 }
 
 // NewGuidance tells the caller what came of a step, and what to do next.
@@ -36,7 +39,10 @@ func NewGuidance(c *workflow.Call, s *write.Stepped, notes []string, related []r
 	return g
 }
 
-// Text starts with the status line.
+// Refused reports whether the step was not accepted.
+func (g Guidance) Refused() bool { return g.Status == workflow.Error }
+
+// Text returns the reply that a model reads. It starts with the status line.
 func (g Guidance) Text() string {
 	var b strings.Builder
 	b.WriteString("Status: " + g.Status)

@@ -22,12 +22,18 @@ const (
 	relatedGist = 140
 )
 
-// Recorded is engine.Recorded, which describes the fields.
+// Recorded is the answer to a Thought.
 type Recorded struct {
-	ID                                           int64
-	UID, Project, Session                        string
-	Sections, Warnings, Notes, Replaced, Related []string
-	About                                        string
+	ID       int64    `json:"id"`
+	UID      string   `json:"uid"`
+	Project  string   `json:"project"`
+	Session  string   `json:"session"`
+	Sections []string `json:"sections,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+	Replaced []string `json:"replaced,omitempty"` // the number and first words of each superseded thought
+	Related  []string `json:"related,omitempty"`
+	About    string   `json:"about,omitempty"` // the number and first words of the thought that it is about
 }
 
 // NewRecorded describes a thought that was written.
@@ -92,8 +98,8 @@ func Related(precedents []recall.Precedent) (lines []string) {
 	return lines
 }
 
-// Text never echoes the thought.
-func (r *Recorded) Text() string {
+// Text returns the reply that a model reads. It never echoes the thought.
+func (r Recorded) Text() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Thought #%d recorded", r.ID)
 	if len(r.Sections) > 0 {

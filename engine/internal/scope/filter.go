@@ -9,17 +9,43 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
-	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/engine/internal/timestamp"
 	"github.com/thinklog/thinklog/store"
 )
 
-// Filter is engine.Filter. Select turns it into a store.Filter, which alone decides what passes;
-// the filters for workflows, sessions and the index are all made from that, in this file.
+// Filter is what a caller gives to confine what is read, in names and paths. Zero fields admit all.
+// Select looks those up and returns a store.Filter, which the journal and the index both take.
 type Filter struct {
-	Project               string
-	Session, Tag          string
-	Since, Until          time.Time
-	File, Branch, Commits string
+	Project      string // a name or an absolute path
+	Session, Tag string
+	Since, Until time.Time // Until is excluded
+
+	// These apply to the caller's project, unless Project names another.
+	File    string // a path that the entries name, or a folder above those
+	Branch  string // that they were written on
+	Commits string // a git range that they belong to, such as main..HEAD; it needs a working copy
+}
+
+// SetPeriod sets Since and Until from what people type: a date, a timestamp, an age such as 7d, or a phrase
+// such as "last week"; "" for no bound. A phrase is in the local zone, and a date or time without a zone is UTC.
+// until includes the period that it names.
+func (f *Filter) SetPeriod(since, until string) error {
+	for _, bound := range []struct {
+		name, text string
+		time       *time.Time
+	}{{"since", since, &f.Since}, {"until", until, &f.Until}} {
+		if bound.text == "" {
+			continue
+		}
+		from, to, err := timestamp.Bounds(bound.text, time.Now())
+		if err != nil {
+			return problem.Invalid("%s: %v; an age such as 7d or 12h works too, and so do today, yesterday, last week and 3 days ago", bound.name, err)
+		}
+		if *bound.time = from; bound.name == "until" {
+			*bound.time = to
+		}
+	}
+	return nil
 }
 
 // Select returns the entries that f admits, within what the caller may see.
@@ -102,23 +128,4 @@ func ForSessions(selected store.Filter) store.SessionFilter {
 		IDs: selected.Sessions, Projects: selected.Projects, Seqs: selected.Seqs,
 		Tag: selected.Tag, Since: selected.Since, Until: selected.Until, Named: true,
 	}
-}
-
-// ForIndex returns a selection of entries as the index takes it.
-func ForIndex(selected store.Filter) search.Filter {
-	return search.Filter{
-		Projects: idStrings(selected.Projects), Sessions: idStrings(selected.Sessions), Seqs: selected.Seqs,
-		Tag: selected.Tag, Since: selected.Since, Until: selected.Until, Decisions: selected.Decisions,
-	}
-}
-
-func idStrings(ids []store.ID) []string {
-	if ids == nil {
-		return nil
-	}
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = id.String()
-	}
-	return names
 }

@@ -14,13 +14,29 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Caller is engine.Caller, which describes the fields, with its access spelled out.
+// Caller says who makes a call, and from where.
 type Caller struct {
-	Author, Client, Project, Session, CallID, Traceparent string
+	Author, Client string
+	// Project is a name or an absolute path; "" for the engine's own.
+	Project string
+	// Session names the conversation. "" means the latest of this author, client and
+	// project that was used in the past 30 minutes, or else a new one.
+	Session string
+	// CallID is the client's own id for a call, if it has one. It makes the entry's
+	// uid, so that the call is journalled only once, however it arrives.
+	CallID      string
+	Traceparent string
+	Access
+}
 
-	Projects []store.ID // that its token is limited to; nil for all
+// Access is what a token allows. The zero Access allows everything.
+type Access struct {
+	Projects []store.ID // nil for all
 	ReadOnly bool
 }
+
+// Limited reports whether the access is to some projects only.
+func (a Access) Limited() bool { return a.Projects != nil }
 
 // Check cleans and redacts what the caller says of itself.
 func (c *Caller) Check(in *input.Checker) {

@@ -14,7 +14,7 @@ import (
 
 // Audited is a workflow with what an audit finds in it.
 type Audited struct {
-	Workflow Workflow
+	Workflow
 	workflow.Audit
 }
 
@@ -23,9 +23,10 @@ const auditPage = 100
 
 // Audit reviews the workflows that f admits. If id is not "", they are those of that workflow,
 // step or session. If latest is not 0, they are that many, the most recently active first.
-func Audit(ctx context.Context, view entry.View, f scope.Filter, id string, latest int) (audits []Audited, err error) {
+func Audit(ctx context.Context, view entry.View, f scope.Filter, id string, latest int) ([]Audited, error) {
+	audits := []Audited{}
 	var workflows []store.Workflow
-	err = view(ctx, func(s *entry.Snapshot) error {
+	err := view(ctx, func(s *entry.Snapshot) error {
 		selected, err := s.Select(f)
 		if err == nil {
 			workflows, err = auditedWorkflows(s, selected, id, latest)

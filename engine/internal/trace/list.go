@@ -11,17 +11,21 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Session is engine.Session, which describes the fields.
+// Session summarizes the entries that one conversation wrote in one project.
 type Session struct {
-	Name, Project, Author, Client string
-	Entries                       int
-	Time                          time.Time
-	Opening                       string
+	Name    string    `json:"session"`
+	Project string    `json:"project"`
+	Author  string    `json:"author,omitempty"`
+	Client  string    `json:"client,omitempty"`
+	Entries int       `json:"entries"`
+	Time    time.Time `json:"time"`    // of its latest entry
+	Opening string    `json:"opening"` // the first words of its first entry
 }
 
 // Sessions returns the sessions that f selects, the most recently active first.
-func Sessions(s *entry.Snapshot, f store.SessionFilter) (sessions []Session, err error) {
+func Sessions(s *entry.Snapshot, f store.SessionFilter) ([]Session, error) {
 	found, err := s.Journal.Sessions(f)
+	sessions := []Session{}
 	for _, session := range found {
 		first, err := s.Journal.Entry(session.FirstSeq)
 		if err != nil {
@@ -34,11 +38,16 @@ func Sessions(s *entry.Snapshot, f store.SessionFilter) (sessions []Session, err
 	return sessions, err
 }
 
-// Workflow is engine.Workflow, which describes the fields.
+// Workflow is where a workflow stands.
 type Workflow struct {
-	Handle, Project, Request, Status, Due string
-	NextNumber, Steps                     int
-	Time                                  time.Time
+	Handle     string    `json:"workflow"`
+	Project    string    `json:"project"`
+	Request    string    `json:"user_request"` // on one line, and shortened
+	Status     string    `json:"status"`
+	Due        string    `json:"due_stage,omitempty"`           // "" once it is completed
+	NextNumber int       `json:"next_thought_number,omitempty"` // 0 once it is completed
+	Steps      int       `json:"steps"`
+	Time       time.Time `json:"time"` // of its last step
 }
 
 // Workflows returns the workflows that f selects, within a selection of entries.

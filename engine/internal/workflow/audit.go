@@ -16,11 +16,11 @@ const abandonedAfter = 24 * time.Hour
 
 // Audit is what the entries of one workflow show of how it went.
 type Audit struct {
-	State
-	Findings  []record.Finding
-	Loopbacks int
+	State     `json:"-"`
+	Findings  []record.Finding `json:"findings"`
+	Loopbacks int              `json:"loopbacks"`
 	// Spent is, by stage, the time from each accepted step to the next, which belongs to the later one's stage.
-	Spent map[string]time.Duration
+	Spent map[string]time.Duration `json:"-"`
 }
 
 // stepInContext is an entry with what came before and after it.

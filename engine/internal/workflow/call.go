@@ -9,20 +9,21 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Call is one use of the workflow tool. It is engine.Step, which describes the fields.
+// Call is one call in the staged workflow.
 type Call struct {
-	Thought   string
-	Stage     string
-	Number    int
-	Final     bool
-	Workflow  string
-	Request   string
-	Asks      bool
+	Thought string
+	Stage   string
+	Number  int  // counts the workflow's steps from 1
+	Final   bool // no further thought is needed
+
+	Workflow  string // a handle such as w12; "" to have it worked out
+	Request   string // the user's; required to start
+	Asks      bool   // the user must answer Questions
 	Questions []string
-	Answer    string
-	Override  string
-	Issue     string
-	Files     []string
+	Answer    string   // the user's
+	Override  string   // an earlier stage to go back to
+	Issue     string   // what blocks the task
+	Files     []string // as in a Thought
 }
 
 // Check cleans and redacts the call.

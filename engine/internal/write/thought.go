@@ -13,15 +13,17 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Thought is engine.Thought, which describes the fields.
+// Thought is a piece of reasoning to record.
 type Thought struct {
 	Text       string
 	Tags       []string
-	Supersedes []int64
-	About      int64
-	Outcome    string
-	Files      []string
+	Supersedes []int64  // the numbers of the thoughts of this project that it replaces
+	About      int64    // the number of the thought of this project that it reports on or answers
+	Outcome    string   // what came of that one: one of record.Outcomes, or ""
+	Files      []string // the code that it is about, each as PATH, PATH:LINE or PATH:FROM-TO
 
+	// These are like Supersedes and About, with handles such as @1a2b3c4d, which mean the same in every journal.
+	// SupersedesHandles adds to Supersedes, and AboutHandle is used in place of About.
 	SupersedesHandles []string
 	AboutHandle       string
 }

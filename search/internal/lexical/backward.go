@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/store"
 )
 
 // maxForerunners is how many of an entry's closest kin may be what it reverses.
@@ -13,7 +14,7 @@ const maxForerunners = 2
 func (r *Ranker) Forerunners(v *shard.View, d shard.Document, meaning Meaning) (seqs []int64, err error) {
 	err = r.withWorkspace(func(s *workspace) error {
 		own := v.Row(d.Seq)
-		c, err := r.newCorpus(v, &Filter{Projects: []string{d.Project}})
+		c, err := r.newCorpus(v, &store.Filter{Projects: []store.ID{d.Project}})
 		if err != nil || own.Length == 0 {
 			return err
 		}

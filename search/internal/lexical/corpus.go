@@ -5,22 +5,13 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/bits-and-blooms/bitset"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 
 	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/store"
 )
-
-// Filter has the fields of search.Filter, which documents them.
-type Filter struct {
-	Projects, Sessions []string
-	NotSession, Tag    string
-	Since, Until       time.Time
-	Decisions          bool
-	Seqs               []int64
-}
 
 // BM25's saturation and length normalisation.
 const (
@@ -55,7 +46,7 @@ type partReader struct {
 }
 
 // newCorpus admits nothing of the projects in except, but counts them in the statistics. f must admit those projects.
-func (r *Ranker) newCorpus(v *shard.View, f *Filter, except ...string) (*corpus, error) {
+func (r *Ranker) newCorpus(v *shard.View, f *store.Filter, except ...store.ID) (*corpus, error) {
 	c := &corpus{View: v, cache: &r.cache, readers: make([]partReader, len(v.Parts)), since: math.MinInt64, until: math.MaxInt64}
 	if !f.Since.IsZero() {
 		c.since = f.Since.UnixMicro()
@@ -78,7 +69,15 @@ func (r *Ranker) newCorpus(v *shard.View, f *Filter, except ...string) (*corpus,
 	return c, c.applyFilter(f, except)
 }
 
-func (c *corpus) applyFilter(f *Filter, except []string) (err error) {
+func idStrings(ids []store.ID) []string {
+	values := make([]string, len(ids))
+	for i, id := range ids {
+		values[i] = id.String()
+	}
+	return values
+}
+
+func (c *corpus) applyFilter(f *store.Filter, except []store.ID) (err error) {
 	// admit narrows each part to the documents that have one of the values, or that have none.
 	admit := func(having bool, key string, values ...string) {
 		for i := range c.readers {
@@ -101,7 +100,7 @@ func (c *corpus) applyFilter(f *Filter, except []string) (err error) {
 		}
 	}
 	if f.Projects != nil {
-		admit(true, shard.ProjectKey, f.Projects...)
+		admit(true, shard.ProjectKey, idStrings(f.Projects)...)
 		for i := range c.readers {
 			r := &c.readers[i]
 			if r.skipped = r.admitted.None(); r.admitted.Count() == uint(r.Total.Docs) {
@@ -111,7 +110,7 @@ func (c *corpus) applyFilter(f *Filter, except []string) (err error) {
 		}
 	}
 	if f.Sessions != nil {
-		admit(true, shard.SessionKey, f.Sessions...)
+		admit(true, shard.SessionKey, idStrings(f.Sessions)...)
 	}
 	if f.Tag != "" {
 		admit(true, shard.TagKey, strings.ToLower(f.Tag))
@@ -119,11 +118,11 @@ func (c *corpus) applyFilter(f *Filter, except []string) (err error) {
 	if f.Decisions {
 		admit(true, shard.DecisionKey, "")
 	}
-	if f.NotSession != "" {
-		admit(false, shard.SessionKey, f.NotSession)
+	if !f.NotSession.IsZero() {
+		admit(false, shard.SessionKey, f.NotSession.String())
 	}
 	if len(except) > 0 {
-		admit(false, shard.ProjectKey, except...)
+		admit(false, shard.ProjectKey, idStrings(except)...)
 	}
 	for i := 0; i < len(c.readers) && f.Seqs != nil; i++ {
 		r := &c.readers[i]

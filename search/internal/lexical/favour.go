@@ -9,10 +9,9 @@ import (
 
 // Favour multiplies a score. It is so small that it only reorders hits whose scores are nearly equal.
 const (
-	projectFavour = 0.08
 	sessionFavour = 0.03
 	recencyFavour = 0.02 // halves every recencyHalfLife
-	maxFavour     = 1 + projectFavour + sessionFavour + recencyFavour
+	maxFavour     = 1 + sessionFavour + recencyFavour
 
 	recencyHalfLife = 90 * 24 * time.Hour
 )
@@ -30,7 +29,7 @@ type favour struct {
 }
 
 func (q *Query) favour() favour {
-	project, session, now, latest := shard.ShortID(q.Project), shard.ShortID(q.Session), q.Now.UnixMicro(), q.latest()
+	session, now, latest := shard.ShortID(q.Session), q.Now.UnixMicro(), q.latest()
 	since, until, most := q.FavourSince.UnixMicro(), q.FavourUntil.UnixMicro(), maxFavour
 	if since < until {
 		most *= periodFavour
@@ -40,10 +39,7 @@ func (q *Query) favour() favour {
 		if r.Time <= latest {
 			f += recencyFavour * math.Exp2(-float64(max(now-r.Time, 0))/float64(recencyHalfLife.Microseconds()))
 		}
-		if q.Project != "" && r.Project == project {
-			f += projectFavour
-		}
-		if q.Session != "" && r.Session == session {
+		if !q.Session.IsZero() && r.Session == session {
 			f += sessionFavour
 		}
 		if since <= r.Time && r.Time < until {

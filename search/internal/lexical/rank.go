@@ -65,7 +65,7 @@ type termMatch struct {
 }
 
 func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
-	hit := Hit{Document: *d, Score: Score{Words: c.words, Context: c.context, Meaning: c.meaning, Favour: c.favour}, Focus: -1}
+	hit := Hit{Document: *d, Score: Score{Words: c.words, Context: c.context, Meaning: c.meaning, Favour: c.favour}}
 	seen := map[*Term]*termMatch{}
 	adjacent, near := make([]float32, len(m.pairs)), make([]float32, len(m.pairs))
 	otherCode, before := false, ""
@@ -78,7 +78,7 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 			return
 		}
 		if tok.End <= len(d.Text) {
-			hit.Marks = append(hit.Marks, Match{tok.Start, tok.End, t})
+			hit.marks = append(hit.marks, mark{tok.Start, tok.End, t})
 		}
 		s := seen[t]
 		if s == nil {
@@ -111,7 +111,7 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 	m.scoreTerms(&hit, seen)
 	coverage := m.judge.coverage(seen)
 	if c.closeness.Seq != 0 && coverage < baseBar {
-		hit.Focus = c.closeness.Offset
+		hit.byMeaning, hit.focus = true, int(c.closeness.Offset*float64(len(d.Text)))
 	}
 	hit.otherCode = otherCode && !m.judge.hasCode(seen) && !m.judge.answersDespiteCode(c, seen)
 	hit.Weak = hit.otherCode || !m.judge.answers(c, coverage)

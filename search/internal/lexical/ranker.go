@@ -35,7 +35,9 @@ func (r *Ranker) withWorkspace(use func(*workspace) error) error {
 	return mapped.Guard(func() error { return use(s) })
 }
 
-// Loader is search.Loader for this package's documents.
+// Loader returns the document of an entry. ok is false if the entry has none, for
+// example because it was erased. A search makes one call at a time, possibly from
+// another goroutine, and none after it has returned.
 type Loader func(seq int64) (d shard.Document, ok bool, err error)
 
 // loadEach reads the candidates from the journal, so that no index, however stale,

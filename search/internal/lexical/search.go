@@ -7,36 +7,49 @@ import (
 
 	"github.com/thinklog/thinklog/search/internal/shard"
 	"github.com/thinklog/thinklog/search/internal/vector"
+	"github.com/thinklog/thinklog/store"
 )
 
-// Query asks for the documents that best match some words. Any text is valid.
+// Query asks for the documents that best match a text. Any text is valid.
 type Query struct {
 	Text string
-	Filter
-	Limit int
-	// Project, Session and Now say where and when the caller is, to break near-ties.
-	Project, Session string
-	Now              time.Time
-	Meaning          Meaning // nil to search by words alone
-	// These are described in search.Query.
-	First                    []string
-	Aside                    string
+	// ModelText, if set, is what a model reads in place of Text. A shorter one takes less time.
+	ModelText string
+	// Filter confines the search by its Projects, Sessions, NotSession, Tag, Since, Until, Decisions and Seqs, which must be in order.
+	// The index does not know what its other fields ask about.
+	// Projects also confines the statistics, so that scores reveal nothing about other projects.
+	Filter store.Filter
+	Limit  int
+	// Session and Now say where and when the caller is, to break near-ties.
+	Session store.ID
+	Now     time.Time
+	// FirstProjects lists the projects whose strong hits come first, in that order. Each is ranked by its own statistics.
+	// Limit then applies to each of them and to the rest, and a text that several hold can be a hit in each.
+	FirstProjects []store.ID
+	// Aside repeats those words of Text that say little of what is asked for, such as a project's name. They count less.
+	Aside string
+	// Entries from FavourSince up to FavourUntil score twice as high.
 	FavourSince, FavourUntil time.Time
 }
 
-// Hit is a document that matches.
+// Hit is a document that matches. Replies in JSON give only Weak and Score.
 type Hit struct {
-	shard.Document
-	Score Score
-	Weak  bool    // it is unlikely to answer the query
-	Sure  bool    // it answers the query clearly enough to be offered unasked
-	Marks []Match // in the order of Text
+	shard.Document `json:"-"`
+	// Weak says that, by its words and its meaning together, it is unlikely to answer the query.
+	Weak bool `json:"weak,omitempty"`
+	// Sure says that it answers the query clearly enough to be offered unasked.
+	Sure bool `json:"-"`
+	// Score is zero for a document that is listed without having matched.
+	Score Score `json:"score,omitzero"`
+	// Followers are later entries of its project that pass the filter and seem to be on the same matter, the likeliest first.
+	// Only the best few hits have any.
+	Followers []int64 `json:"-"`
 
-	Followers []int64 // later entries on the same matter, the likeliest first
-
-	// Focus is where the part of Text starts that is closest in meaning, from 0 to 1. It is negative if Marks are the better guide.
-	Focus float64
-
+	marks []mark // in the order of Text
+	// byMeaning says that the marks tell little, so an excerpt starts at focus.
+	// That is the byte at which the part of Text starts that is closest in meaning.
+	byMeaning bool
+	focus     int
 	// partial says that the query is one word, which the document has only within longer ones or not at all. Such hits come last.
 	partial bool
 	// otherCode says that it is about another error code or version than the query. Such hits are weak.
@@ -44,16 +57,22 @@ type Hit struct {
 	from      *pass // that found it
 }
 
-// Match is a matching word: bytes Start to End of a document's text.
-type Match struct {
-	Start, End int
-	Term       *Term
+// mark is a matching word: bytes start to end of a document's text.
+type mark struct {
+	start, end int
+	term       *Term
 }
 
-// Score has the fields of search.Score, which documents them.
+// Score explains a hit's rank. Total is (Words + Proximity + Spelling + Context + Meaning) × Favour.
 type Score struct {
-	Total, Words, Proximity, Spelling, Context, Meaning, Favour float64
-	Matched                                                     []string
+	Total     float64  `json:"total"`
+	Words     float64  `json:"words"`             // BM25
+	Proximity float64  `json:"proximity"`         // query words that stand close together
+	Spelling  float64  `json:"spelling"`          // query words that stand exactly as they were typed
+	Context   float64  `json:"context"`           // matches in the neighbouring entries of the session
+	Meaning   float64  `json:"meaning,omitempty"` // how much closer in meaning it is than most entries; 0 without a model
+	Favour    float64  `json:"favour"`            // the caller's session, recency, and the period that is asked about
+	Matched   []string `json:"matched"`           // the query's words, each with how it matched if not whole
 }
 
 // minRead is the least number of candidates that are read from the journal and ranked by their text.
@@ -83,16 +102,16 @@ type pass struct {
 	comparison *vector.Comparison
 }
 
-// weakFromElsewhere is how many of the last places go to other projects' weak hits, if those of Query.First would take all.
+// weakFromElsewhere is how many of the last places go to other projects' weak hits, if those of Query.FirstProjects would take all.
 const weakFromElsewhere = 2
 
 // Search returns the best hits in order, with the weak ones last, and whether more documents match.
-// It searches each project of q.First by itself, so that a word counts by how rare it is there, and then all the others.
+// It searches each project of q.FirstProjects by itself, so that a word counts by how rare it is there, and then all the others.
 // Each of these searches gives up to q.Limit hits.
-func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more bool, err error) {
+func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning Meaning) (hits []Hit, more bool, err error) {
 	var weak []Hit
-	gather := func(q Query, except []string, weakAt int) error {
-		p, err := r.searchOnce(v, load, q, except)
+	gather := func(q Query, except []store.ID, weakAt int) error {
+		p, err := r.searchOnce(v, load, q, meaning, except)
 		more = more || len(p.hits) > q.Limit
 		for _, hit := range p.hits[:min(len(p.hits), max(q.Limit, 0))] {
 			if hit.from = &p; hit.Weak {
@@ -103,13 +122,13 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more b
 		}
 		return err
 	}
-	var searched []string
-	for _, project := range q.First {
-		if slices.Contains(searched, project) || q.Projects != nil && !slices.Contains(q.Projects, project) {
+	var searched []store.ID
+	for _, project := range q.FirstProjects {
+		if slices.Contains(searched, project) || q.Filter.Projects != nil && !slices.Contains(q.Filter.Projects, project) {
 			continue
 		}
 		confined := q
-		confined.Projects, searched = []string{project}, append(searched, project)
+		confined.Filter.Projects, searched = []store.ID{project}, append(searched, project)
 		if err := gather(confined, nil, len(weak)); err != nil {
 			return nil, false, err
 		}
@@ -124,7 +143,7 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query) (hits []Hit, more b
 }
 
 // searchOnce reads and ranks the best candidates that are not of the projects in except.
-func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, except []string) (p pass, err error) {
+func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, meaning Meaning, except []store.ID) (p pass, err error) {
 	var found []candidate
 	var m *matcher
 	err = r.withWorkspace(func(s *workspace) error {
@@ -134,9 +153,9 @@ func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, except []string
 		}
 		all, sequence := queryTerms(q.Text)
 		if setAside(all, q.Aside); len(all) == 0 {
-			q.Meaning = nil // a model finds something close to anything, even to punctuation
+			meaning = nil // a model finds something close to anything, even to punctuation
 		}
-		comparison := c.compareMeanwhile(q.Meaning, 0)
+		comparison := c.compareMeanwhile(meaning, 0)
 		defer comparison()
 		if err := c.weigh(all); err != nil {
 			return err

@@ -8,13 +8,17 @@ import (
 	"github.com/thinklog/thinklog/search/internal/analyze"
 	"github.com/thinklog/thinklog/search/internal/shard"
 	"github.com/thinklog/thinklog/search/internal/vector"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Likeness is a document that shares words or meaning with a text.
 type Likeness struct {
 	shard.Document
-	Strong, Plausible bool    // see search.Likeness
-	score             float64 // the cosine by words plus that by meaning
+	// Strong says that the two share so much of what is distinctive in them that they are likely about the same thing.
+	Strong bool
+	// Plausible is a lower bar, for where a miss costs more than a false match.
+	Plausible bool
+	score     float64 // the cosine by words plus that by meaning
 }
 
 const (
@@ -48,7 +52,7 @@ func strongCloseness(terms []*Term) float64 {
 
 // Similar returns up to limit documents that are like to, which the journal holds. The most alike come first.
 // With meaning, it returns up to as many more.
-func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f Filter, limit int, meaning Meaning) ([]Likeness, error) {
+func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f store.Filter, limit int, meaning Meaning) ([]Likeness, error) {
 	var terms []*Term
 	var found []candidate
 	err := r.withWorkspace(func(s *workspace) error {

@@ -161,14 +161,16 @@ func (ix *Index) Sweep(ctx context.Context) error {
 	return nil
 }
 
-// Status has the fields of search.ModelStatus, which documents them.
+// Status describes the installed model, and how much of the journal it has embedded.
 type Status struct {
-	Installed         bool
-	Name, Revision    string
-	Bytes             int64
-	Problem           string
-	Entries, Embedded int64
-	Damaged           bool
+	Installed bool   `json:"installed"`
+	Name      string `json:"name,omitempty"`     // on the hub, or the folder that it came from
+	Revision  string `json:"revision,omitempty"` // on the hub
+	Bytes     int64  `json:"bytes,omitempty"`
+	Problem   string `json:"problem,omitempty"` // why it cannot be used; the fields below are then zero
+	Entries   int64  `json:"entries"`           // that can be searched
+	Embedded  int64  `json:"embedded"`          // those among them that have a vector
+	Damaged   bool   `json:"damaged,omitempty"` // some vectors are, and have to be made again
 }
 
 // Status checks the model and every vector.

@@ -151,8 +151,8 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 	for _, term := range repeated {
 		count(RepeatedKey+term, terms[term].Frequency())
 	}
-	count(ProjectKey+d.Project, 1)
-	count(SessionKey+d.Session, 1)
+	count(ProjectKey+d.Project.String(), 1)
+	count(SessionKey+d.Session.String(), 1)
 	for _, tag := range d.Tags {
 		count(TagKey+strings.ToLower(tag), 1)
 	}
@@ -180,9 +180,9 @@ func (d *Document) Searchable() string {
 	return d.Text + "\n" + strings.Join(d.Tags, "\n")
 }
 
-// ShortID hashes the name of a project or session for ranking, where a collision does little harm.
+// ShortID hashes the id of a project or session for ranking, where a collision does little harm.
 // Filters must be exact, so they use the keys instead.
-func ShortID(id string) uint32 { return crc32.ChecksumIEEE([]byte(id)) }
+func ShortID(id store.ID) uint32 { return crc32.ChecksumIEEE([]byte(id.String())) }
 
 // termField hands Bleve a field that is analyzed already.
 type termField index.TokenFrequencies

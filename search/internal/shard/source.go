@@ -3,14 +3,16 @@ package shard
 import (
 	"context"
 	"time"
+
+	"github.com/thinklog/thinklog/store"
 )
 
-// Document has the fields of search.Document, so that each converts to the other.
+// Document is what the index knows of an entry.
 type Document struct {
 	Seq              int64
 	Text             string
 	Tags             []string
-	Project, Session string
+	Project, Session store.ID
 	Time             time.Time
 	Decision         bool
 }
@@ -18,10 +20,15 @@ type Document struct {
 // Source calls read with a consistent view of the journal.
 type Source func(ctx context.Context, read func(Snapshot) error) error
 
-// Snapshot has the methods of search.Snapshot, which documents them.
+// Snapshot is the journal at one moment. Its entries are numbered from 1, without gaps.
 type Snapshot interface {
+	// Size returns the number of the last entry.
 	Size() (int64, error)
+	// LastErasure returns a number that changes whenever an existing entry's Document does, as by an erasure or a merge of projects.
 	LastErasure() (int64, error)
+	// Fingerprint identifies what the entries first to last hold.
+	// Their count is a power of two that divides last.
 	Fingerprint(first, last int64) ([32]byte, error)
+	// Documents returns those of the entries first to last that can be found, in order.
 	Documents(first, last int64) ([]Document, error)
 }

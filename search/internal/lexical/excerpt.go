@@ -1,14 +1,44 @@
-package search
+package lexical
 
 import (
 	"strings"
 	"unicode/utf8"
-
-	"github.com/thinklog/thinklog/search/internal/lexical"
 )
 
-// Passage returns the bytes of the hit's text, at most limit characters, that show the most of the query.
-func (h *Hit) Passage(limit int) (start, end int) {
+// Fragment is a piece of an excerpt.
+type Fragment struct {
+	Text  string
+	Match bool // it is a word that the query asked for
+}
+
+// Excerpt returns at most limit characters around the match, and "…" where text was cut.
+func (h *Hit) Excerpt(limit int) []Fragment {
+	text := h.Text
+	start, end := h.passage(limit)
+	var fragments []Fragment
+	add := func(text string, match bool) {
+		if text != "" {
+			fragments = append(fragments, Fragment{text, match})
+		}
+	}
+	if start > 0 {
+		add("… ", false)
+	}
+	for _, m := range h.marks {
+		if from := max(m.start, start); m.end > from && m.end <= end {
+			add(text[start:from], false)
+			add(text[from:m.end], true)
+			start = m.end
+		}
+	}
+	if add(text[start:end], false); end < len(text) {
+		add(" …", false)
+	}
+	return fragments
+}
+
+// passage returns the bytes of the hit's text, at most limit characters, that show the most of the query.
+func (h *Hit) passage(limit int) (start, end int) {
 	text := h.Text
 	if utf8.RuneCountInString(text) <= limit {
 		return 0, len(text)
@@ -47,28 +77,28 @@ func (h *Hit) Passage(limit int) (start, end int) {
 
 // densest returns the first run of matches, within width characters, whose distinct terms weigh most.
 func (h *Hit) densest(width int) (from, to int) {
-	offsets := make([]int, len(h.Marks)) // in characters
+	offsets := make([]int, len(h.marks)) // in characters
 	at, chars := 0, 0
-	for i, m := range h.Marks {
-		if m.Start > at { // a bigram starts before the character that comes ahead of it
-			chars, at = chars+utf8.RuneCountInString(h.Text[at:m.Start]), m.Start
+	for i, m := range h.marks {
+		if m.start > at { // a bigram starts before the character that comes ahead of it
+			chars, at = chars+utf8.RuneCountInString(h.Text[at:m.start]), m.start
 		}
 		offsets[i] = chars
 	}
-	inside := map[*lexical.Term]int{}
+	inside := map[*Term]int{}
 	weight, best, first := 0.0, 0.0, 0
-	for i, m := range h.Marks {
+	for i, m := range h.marks {
 		if inside[m.term]++; inside[m.term] == 1 {
 			weight += m.term.Weight
 		}
 		for ; offsets[i]-offsets[first] > width; first++ {
-			gone := h.Marks[first].term
+			gone := h.marks[first].term
 			if inside[gone]--; inside[gone] == 0 {
 				weight -= gone.Weight
 			}
 		}
 		if weight > best+1e-9 {
-			best, from, to = weight, min(h.Marks[first].Start, m.Start), m.End
+			best, from, to = weight, min(h.marks[first].start, m.start), m.end
 		}
 	}
 	return from, to

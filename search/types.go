@@ -1,0 +1,42 @@
+// Package search ranks the entries of a journal.
+//
+// The index is disposable. It is made of Bleve segments: immutable shards on disk,
+// which any number of processes share, and a tail in each process's memory for the
+// entries that no shard covers yet. Scores use the statistics of all of them
+// together, so results do not depend on where an entry is held.
+//
+// With a sentence model installed, entries also get vectors, and are ranked by words and meaning together.
+package search
+
+import (
+	"github.com/thinklog/thinklog/search/internal/hub"
+	"github.com/thinklog/thinklog/search/internal/lexical"
+	"github.com/thinklog/thinklog/search/internal/meaning"
+	"github.com/thinklog/thinklog/search/internal/shard"
+)
+
+// Each type is declared and documented in the package that works with it.
+type (
+	// Document is what the index knows of an entry.
+	Document = shard.Document
+	// Source calls a function with a consistent view of the journal.
+	Source = shard.Source
+	// Snapshot is the journal at one moment.
+	Snapshot = shard.Snapshot
+	// Loader returns the document of an entry.
+	Loader = lexical.Loader
+	// Query asks for the documents that best match a text.
+	Query = lexical.Query
+	// Hit is a document that matches a Query.
+	Hit = lexical.Hit
+	// Score explains a hit's rank.
+	Score = lexical.Score
+	// Fragment is a piece of a hit's excerpt.
+	Fragment = lexical.Fragment
+	// Likeness is a document that shares words or meaning with a text.
+	Likeness = lexical.Likeness
+	// Hub says how to reach the Hugging Face hub.
+	Hub = hub.Client
+	// ModelStatus describes the installed model.
+	ModelStatus = meaning.Status
+)
