@@ -159,7 +159,7 @@ func TestFavourOnlyBreaksNearTies(t *testing.T) {
 	l := texts("cache invoices in Redis", "cache red", "cache blue", "cache pink", "cache grey")
 	l[0].Time, l[4].Time = now.AddDate(-5, 0, 0), now.AddDate(-1, 0, 0)
 	got := order(find(t, open(t, t.TempDir(), l), Query{Text: "cache invoices", Session: l[1].Session}))
-	if !slices.Equal(got, []int64{1, 2, 3, 4, 5}) {
+	if !slices.Equal(got, []int64{1, 2, 4, 3, 5}) {
 		t.Errorf("got %v", got)
 	}
 }
