@@ -21,6 +21,7 @@ func guardedHome(t *testing.T) home {
 }
 
 func TestEveryRouteAgainstEveryToken(t *testing.T) {
+	t.Parallel()
 	h := guardedHome(t)
 	s := h.serveHTTP()
 	revoked, reader, outsider := h.token("revoked"), h.token("reader", "--read-only"), h.token("outsider", "--project", "own")
@@ -44,6 +45,7 @@ func TestEveryRouteAgainstEveryToken(t *testing.T) {
 }
 
 func TestEveryToolAgainstEveryToken(t *testing.T) {
+	t.Parallel()
 	h := guardedHome(t)
 	s := h.serveHTTP()
 	revoked, reader, outsider := h.token("revoked"), h.token("reader", "--read-only"), h.token("outsider", "--project", "own")
@@ -76,6 +78,7 @@ func TestEveryToolAgainstEveryToken(t *testing.T) {
 }
 
 func TestForbiddenLooksLikeAbsent(t *testing.T) {
+	t.Parallel()
 	h := guardedHome(t)
 	s, single, double := h.serveHTTP(), h.token("single", "--project", "own"), h.token("double", "--project", "own", "--project", "more")
 	before := len(h.entries())

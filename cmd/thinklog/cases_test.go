@@ -31,6 +31,7 @@ func firstHit(t *testing.T, reply string, want int) {
 }
 
 func TestArgumentsAsModelsSendThem(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	c := h.serve()
 	contains(t, c.refused("think", args{}), "thought is required")
@@ -48,6 +49,7 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 }
 
 func TestAnyTextIsAQuery(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve()
 	c.think("don't retry OPS-42 in cmd/api")
 	c.think("因为超时所以调整了parseConfig的连接池")
@@ -63,6 +65,7 @@ func TestAnyTextIsAQuery(t *testing.T) {
 }
 
 func TestIdentifiersInAnySpelling(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve()
 	c.think("max_retries is read by parseConfig")
 	for _, query := range []string{"maxRetries", "max retries", "parse_config"} {
@@ -73,6 +76,7 @@ func TestIdentifiersInAnySpelling(t *testing.T) {
 }
 
 func TestQuestionsAndTypos(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve()
 	c.think("Amounts are integer cents")
 	c.think("connection pool size")
@@ -85,7 +89,9 @@ func TestQuestionsAndTypos(t *testing.T) {
 }
 
 func TestManyProcessesShareANewHome(t *testing.T) {
-	const processes, each = 8, 200
+	t.Parallel()
+	const processes = 8
+	each := effort(80, 200)
 	h := newHome(t)
 	servers, numbers := make([]*driver.Stdio, processes), make([][]int, processes)
 	var running sync.WaitGroup
@@ -122,10 +128,11 @@ func TestManyProcessesShareANewHome(t *testing.T) {
 		check(t, s.Close())
 		lacks(t, s.Log.String(), "level=")
 	}
-	contains(t, h.run("verify"), "1601 entries")
+	contains(t, h.run("verify"), fmt.Sprint(processes*each+1, " entries"))
 }
 
 func TestRecallKeepsToItsBudget(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve("--project", strings.Repeat("long-name-", 20), "--no-related")
 	for i := range 200 {
 		c.think(fmt.Sprint(strings.Repeat("a\n\x1bb ", 300), "needle ", i, strings.Repeat(" and more words", 300)))
@@ -141,6 +148,7 @@ func TestRecallKeepsToItsBudget(t *testing.T) {
 }
 
 func TestLongThoughtIsKeptWhole(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve()
 	text := strings.Repeat("Привет 连接池 naïve مرحبا 😀 ", 2400) + "aardvark"
 	c.think(text)
@@ -168,6 +176,7 @@ func TestLongThoughtIsKeptWhole(t *testing.T) {
 }
 
 func TestLaterDecisionComesFirst(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve()
 	c.think("## Decision\nCache invoices in Redis")
 	contains(t, c.think("## Decision\nDrop Redis, cache invoices in process"), "supersedes=[1]")
@@ -180,6 +189,7 @@ func TestLaterDecisionComesFirst(t *testing.T) {
 }
 
 func TestChainOfSupersession(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve()
 	c.think("## Decision\nSet retries to 5, since retries are cheap; retries retries.")
 	contains(t, c.call("think", args{"thought": "## Decision\nSet retries to 2: five made a storm.", "supersedes": 1}), "Supersedes: #1 Set retries to 5")
@@ -194,6 +204,7 @@ func TestChainOfSupersession(t *testing.T) {
 }
 
 func TestCredentialsNeverReachTheDisk(t *testing.T) {
+	t.Parallel()
 	key, password := "AKIA"+"IOSFODNN7EXAMPLE", "s3cr3tHunter"
 	text := "Use " + key + " and postgres://app:" + password + "@db.example/x"
 	h := newHome(t)
@@ -215,6 +226,7 @@ func TestCredentialsNeverReachTheDisk(t *testing.T) {
 }
 
 func TestInterleavedWorkflowsAcrossARestart(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	c := h.serve()
 	c.call(occam, step(1, "context_analysis", "a1", "user_request", "Task A"))
@@ -229,6 +241,7 @@ func TestInterleavedWorkflowsAcrossARestart(t *testing.T) {
 }
 
 func TestHomeIsPrivate(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no file modes")
 	}
@@ -244,6 +257,7 @@ func TestHomeIsPrivate(t *testing.T) {
 }
 
 func TestConfinedServer(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", "--project", "other", "## Decision\nCache invoices in Redis, because totals are slow")
 	h.serve("--project", "other").call(occam, step(1, "context_analysis", "elsewhere", "user_request", "hidden"))
@@ -256,6 +270,7 @@ func TestConfinedServer(t *testing.T) {
 }
 
 func TestOutcomeAsModelsSendIt(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve()
 	c.think("Raise the pool size.")
 	for _, about := range []any{1, "#1", []int{1}} {

@@ -17,6 +17,7 @@ import (
 // These are things that clients and models really send.
 
 func TestTagsAndPlaceholders(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("shop")
 	c := h.serve("--project", "[undefined]")
 	c.call("think", args{"thought": "a", "tags": "db, perf", "project": "[undefined]"})
@@ -29,6 +30,7 @@ func TestTagsAndPlaceholders(t *testing.T) {
 }
 
 func TestMalformedThoughtsAreKeptWithAWarning(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	c := h.serve()
 	leaked, escaped := `Use an index.</thought><parameter name="tags">["db"]`, `## Problem\nSlow.\n\n## Decision\nUse an index.`
@@ -41,6 +43,7 @@ func TestMalformedThoughtsAreKeptWithAWarning(t *testing.T) {
 }
 
 func TestHomeWithAVariable(t *testing.T) {
+	t.Parallel()
 	h := newFileHome(t).in("work")
 	h.Env = []string{"DATA=" + filepath.Join(h.User, "data")}
 	for written, want := range map[string]string{"${HOME}/a": "a", "$HOME/b": "b", "${userHome}/c": "c", "~/d": "d", "${env:DATA}/e": "data/e"} {
@@ -59,6 +62,7 @@ func TestHomeWithAVariable(t *testing.T) {
 }
 
 func TestImportReadsOtherTimesAndDoubtsSessions(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	file := h.file("lines", `{"thought": "a", "timestamp": "2026-03-25T14:02:00Z", "session": "SPRING"}
 {"thought": "b", "timestamp": "teatime", "session": "spring"}`)
@@ -67,6 +71,7 @@ func TestImportReadsOtherTimesAndDoubtsSessions(t *testing.T) {
 }
 
 func TestExportsForOtherTools(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", "## Decision\nडेटाबेस बदलें")
 	h.run("think", "--project", "other", "two\nlines")
@@ -78,6 +83,7 @@ func TestExportsForOtherTools(t *testing.T) {
 }
 
 func TestReadOnlyHint(t *testing.T) {
+	t.Parallel()
 	for flag, want := range map[string]int{"--read-only-hint=false": 2, "--read-only-hint": 4} {
 		c := newHome(t).serve(flag)
 		tools := c.ask("tools/list", nil)
@@ -90,6 +96,7 @@ func TestReadOnlyHint(t *testing.T) {
 
 // VS Code starts a server of the user's settings in the home folder.
 func TestProjectFromTheClientsRoots(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("the URLs differ")
 	}

@@ -30,6 +30,7 @@ type realClient struct {
 }
 
 func TestRealClients(t *testing.T) {
+	t.Parallel()
 	installed := os.Getenv("THINKLOG_CLIENTS")
 	if installed == "" {
 		t.Skip("the real coding clients are not installed; .ci/clients runs them")

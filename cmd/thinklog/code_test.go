@@ -32,6 +32,7 @@ func (h home) refusedUsage(arguments ...string) string {
 }
 
 func TestFromAToolCallToALine(t *testing.T) {
+	t.Parallel()
 	h := shop(t)
 	c := h.serve()
 	c.call("think", args{"thought": "## Decision\nPool the connections.", "files": "app/my db.py:1", "project": "shop"})
@@ -60,6 +61,7 @@ func TestFromAToolCallToALine(t *testing.T) {
 }
 
 func TestTheGate(t *testing.T) {
+	t.Parallel()
 	h := shop(t)
 	gate := []string{"audit", "--commits", "main..HEAD", "--require-workflow", "--strict", "--ignore", "blocked"}
 	h.git("shop", "switch", "-c", "feature")
@@ -99,6 +101,7 @@ func TestTheGate(t *testing.T) {
 }
 
 func TestCodeMistakesSayWhatToDo(t *testing.T) {
+	t.Parallel()
 	h := shop(t)
 	h.run("think", "--file", "a.py", "A note")
 	h.commit("a.py", "one line\n")
@@ -117,6 +120,7 @@ func TestCodeMistakesSayWhatToDo(t *testing.T) {
 }
 
 func TestWhyOnEntriesOfTheFirstRelease(t *testing.T) {
+	t.Parallel()
 	h := shop(t)
 	old := h.byFormat1Release()
 	old.run("think", "Pool the connections.")

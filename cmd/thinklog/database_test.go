@@ -19,6 +19,7 @@ func postgresHome(t *testing.T) home {
 }
 
 func TestJournalMovesIntoPostgreSQLAndOut(t *testing.T) {
+	t.Parallel()
 	team, file, back := postgresHome(t), sqliteHome(t), sqliteHome(t)
 	contains(t, team.fail("backup", team.User), "there is no journal in the database")
 	file.restore(fixture(t, "journal.db"))
@@ -49,6 +50,7 @@ func TestJournalMovesIntoPostgreSQLAndOut(t *testing.T) {
 }
 
 func TestKeptCopyGoesWithAnErasureOnAnotherHost(t *testing.T) {
+	t.Parallel()
 	h := postgresHome(t)
 	h.run("think", marker)
 	h.run("think", "erased before")
@@ -64,6 +66,7 @@ func TestKeptCopyGoesWithAnErasureOnAnotherHost(t *testing.T) {
 }
 
 func TestErasureThatComesWithABackupLeavesWhatThatRestoreKept(t *testing.T) {
+	t.Parallel()
 	source, h := sqliteHome(t), postgresHome(t)
 	source.run("think", "erased later")
 	h.run("think", "a trial")
@@ -77,6 +80,7 @@ func TestErasureThatComesWithABackupLeavesWhatThatRestoreKept(t *testing.T) {
 }
 
 func TestDatabaseThatIsNotForThisReleaseIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	h, foreign := postgresHome(t), postgresHome(t)
 	h.run("think", "first")
 	h.sql("UPDATE journal_format SET format = 4, oldest_writer = 4")
@@ -93,6 +97,7 @@ func TestDatabaseThatIsNotForThisReleaseIsLeftAlone(t *testing.T) {
 }
 
 func TestDoctorNoticesADatabaseThatClientsDoNotUse(t *testing.T) {
+	t.Parallel()
 	h := postgresHome(t)
 	withoutDatabase := h
 	withoutDatabase.Database = ""
@@ -104,6 +109,7 @@ func TestDoctorNoticesADatabaseThatClientsDoNotUse(t *testing.T) {
 }
 
 func TestBadDatabaseURLIsExplainedWithoutItsPassword(t *testing.T) {
+	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	defer listener.Close()
@@ -156,6 +162,7 @@ func TestBadDatabaseURLIsExplainedWithoutItsPassword(t *testing.T) {
 }
 
 func TestSetupKeepsTheURLInTheHome(t *testing.T) {
+	t.Parallel()
 	team, h := postgresHome(t), sqliteHome(t)
 	team.run("think", "from the team")
 	lacks(t, h.run("setup", "cursor", "--hooks", "--print", "--database", team.Database), postgrestest.Password)

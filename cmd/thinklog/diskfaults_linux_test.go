@@ -18,7 +18,7 @@ import (
 	"github.com/thinklog/thinklog/cmd/internal/driver"
 )
 
-var faults = flag.Int("faults", 4, "how many of each command's writes, syncs and renames TestDiskFaults makes fail, in each of two ways; 0 for all")
+var faults = flag.Int("faults", effort(1, 4), "how many of each command's writes, syncs and renames TestDiskFaults makes fail, in each of two ways; 0 for all")
 
 // diskCase is a command whose work on the disk is made to fail.
 type diskCase struct {
@@ -99,8 +99,10 @@ var namesTheDisk = regexp.MustCompile(`(?i)I/O error|input/output error|disk is 
 
 // TestDiskFaults makes each write, sync and rename of a command fail in turn: alone with an I/O error, and then with all that follow for want of space.
 func TestDiskFaults(t *testing.T) {
+	t.Parallel()
 	for _, c := range diskCases() {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			original := newFileHome(t)
 			command := c.prepare(original)
 			reference, calls := original.clone(t), 0
@@ -197,6 +199,7 @@ func (h home) summary() (parts []string) {
 
 // A backup that is put in the journal's place by hand is first switched to a write-ahead log. Only a few of the calls in TestDiskFaults belong to that.
 func TestFullDiskWhileACopyBecomesTheJournal(t *testing.T) {
+	t.Parallel()
 	h, full := format1Home(t), false
 	err := runWithFaults(h.Command("think", "lost"), func(call string) unix.Errno {
 		if full = full || call == "write "+h.journal(); full {

@@ -32,6 +32,7 @@ func (h home) standing() (lines []string) {
 }
 
 func TestImportDecisionRecords(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("shop")
 	h.Env = []string{"PATH=" + os.Getenv("PATH")} // for git
 	samples, err := txtar.ParseFile("testdata/records.txtar")
@@ -78,6 +79,7 @@ func TestImportDecisionRecords(t *testing.T) {
 }
 
 func TestImportOwnDecisionRecords(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("shop")
 	c := h.serve()
 	c.think("## Problem\nTotals are <slow> & *wrong*.\n## Options\n1. Redis\n1. Memo\n## Decision\nUse Redis, because it is there.")
@@ -116,6 +118,7 @@ func TestImportOwnDecisionRecords(t *testing.T) {
 }
 
 func TestImportNotesBySection(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("shop")
 	const rules = "Read this first.\n\n## Testing\n### Unit\nUse tables.\n```sh\n# not a heading\n```\n### Browser\nNever sleep.\n\n" +
 		"## Style\nUse tabs. password=hunter2222\n\n## Style\nWrap lines.\n\n## Cache\n### Problem\nSlow.\n### Decision\nMemoize.\n\n## Empty\n<!-- later -->\n"
@@ -172,6 +175,7 @@ func TestImportNotesBySection(t *testing.T) {
 }
 
 func TestOneDocumentInTwoProjectsReachesBothJournals(t *testing.T) {
+	t.Parallel()
 	a, b, folder := newHome(t).in("shop"), newHome(t).in("blog"), t.TempDir()
 	for name, h := range map[string]home{"shop": a, "blog": b} {
 		h.repository(name, "https://example.com/"+name+"/api.git")
@@ -193,6 +197,7 @@ func TestOneDocumentInTwoProjectsReachesBothJournals(t *testing.T) {
 }
 
 func TestUsersHomeIsNoProjectUnderAnotherName(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("notes")
 	h.file(".git/HEAD", "ref: refs/heads/main\n")
 	h.file(".claude/CLAUDE.md", "## Private\nNot for any project.\n")
@@ -201,6 +206,7 @@ func TestUsersHomeIsNoProjectUnderAnotherName(t *testing.T) {
 }
 
 func TestErasedDocumentDoesNotComeBackFromAFork(t *testing.T) {
+	t.Parallel()
 	a, b, folder := newHome(t), newHome(t), t.TempDir()
 	for remote, h := range map[string]home{"a/shop.git": a, "b/shop-fork.git": b} {
 		h.in("shop").repository("shop", "https://example.com/"+remote)
@@ -217,6 +223,7 @@ func TestErasedDocumentDoesNotComeBackFromAFork(t *testing.T) {
 }
 
 func TestErasedCopyOfADocumentDoesNotComeBackFromAFork(t *testing.T) {
+	t.Parallel()
 	a, fork, teammate := newHome(t).in("shop"), newHome(t).in("shop"), newHome(t)
 	for owner, h := range map[string]home{"a": a, "fork": fork} {
 		h.repository("shop", "https://example.com/"+owner+"/shop.git")

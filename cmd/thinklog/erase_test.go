@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -26,6 +27,7 @@ func (h home) erased() {
 }
 
 func TestEraseWhileServersRun(t *testing.T) {
+	t.Parallel()
 	for name, target := range map[string][]string{"session": {"s:" + marker}, "project": {"--project", marker + "-app"}} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
@@ -73,6 +75,7 @@ func TestEraseFailsWhileAReaderKeepsTheText(t *testing.T) {
 }
 
 func TestErasedTextStaysErasedThroughImports(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	plain := h.file("plain.jsonl", fmt.Sprintf(`{"thought": "one %s"}`+"\n"+`{"thought": "two"}`, marker))
 	h.run("import", plain)
@@ -92,6 +95,7 @@ func TestErasedTextStaysErasedThroughImports(t *testing.T) {
 }
 
 func TestBundle(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	c := h.serve()
 	for i, stage := range []string{"context_analysis", "outcome_definition", "solution_exploration"} {
@@ -114,6 +118,7 @@ func TestBundle(t *testing.T) {
 }
 
 func TestEraseNamesCopiesInAnyField(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	c := h.serve()
 	for i, stage := range []string{"context_analysis", "outcome_definition", "solution_exploration"} {
@@ -156,7 +161,15 @@ func TestUnknownTargetFailsAfterFinishingAnEarlierErase(t *testing.T) {
 	h.run("doctor")
 }
 
+// pendingErasures returns the files of the erasures that have begun and not ended.
+func (h home) pendingErasures() []string {
+	jobs, err := filepath.Glob(filepath.Join(h.state(), "erase.pending*"))
+	check(h.t, err)
+	return jobs
+}
+
 func TestEraseKilledHalfwayIsFinishedByAnyOther(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("import", h.file("lines", strings.Repeat(`{"thought": "`+marker+`", "project": "`+marker+`"}`+"\n", 6000)))
 	h.run("think", "to be erased later")
@@ -170,7 +183,13 @@ func TestEraseKilledHalfwayIsFinishedByAnyOther(t *testing.T) {
 	_ = erasing.Wait() // it was killed
 	// The erasure is still under way, so its first transaction did not hold all of it.
 	contains(t, h.run("show", "6000"), "> "+marker)
+	if h.pendingErasures() == nil {
+		t.Fatal("no file says that the erasure is pending")
+	}
 	h.run("erase", "6001", "--yes")
+	if jobs := h.pendingErasures(); jobs != nil {
+		t.Fatalf("the erasure is still pending: %v", jobs)
+	}
 	h.erased()
 	h.intact()
 }
@@ -207,6 +226,7 @@ func (h home) shortThoughts() (secret []string) {
 }
 
 func TestEraseLeavesNothingDerivedFromTheText(t *testing.T) {
+	t.Parallel()
 	h := newFileHome(t)
 	secret := h.shortThoughts()
 	h.run("erase", "s:"+marker, "--yes")
@@ -218,6 +238,7 @@ func TestEraseLeavesNothingDerivedFromTheText(t *testing.T) {
 }
 
 func TestUIDsDoNotDependOnTheRedactor(t *testing.T) {
+	t.Parallel()
 	const plain = `{"thought": "the door code is ` + marker + `"}` + "\n" + `{"thought": "password: bcrypt\nand --token hvs9Xk2` + `LmQ7pRt4Zw8"}`
 	for _, flags := range [][2]string{{"--no-redact=false", "--no-redact"}, {"--no-redact", "--no-redact=false"}} {
 		h := newHome(t)
@@ -242,6 +263,7 @@ func TestUIDsDoNotDependOnTheRedactor(t *testing.T) {
 }
 
 func TestErasureHoldsBackOnlyItsOwnCallFromAnImport(t *testing.T) {
+	t.Parallel()
 	long := marker + strings.Repeat(" and more", 20)
 	for name, tt := range map[string]struct {
 		project, erased string
@@ -281,6 +303,7 @@ func TestErasureHoldsBackOnlyItsOwnCallFromAnImport(t *testing.T) {
 }
 
 func TestExportThatNobodyReadsHoldsNothingUp(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("import", h.file("long", strings.Repeat(`{"thought": "`+prose(1)+`", "session": "long"}`+"\n", 2000)))
 	h.run("think", marker)
@@ -302,6 +325,7 @@ func TestExportThatNobodyReadsHoldsNothingUp(t *testing.T) {
 }
 
 func TestEraseRefusesWhatItMightMisread(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", "--project", "a", "--file", "app/db.py", "A note.")
 	contains(t, h.refusedUsage("erase", "--project", "b", "--project", "a", "--yes"), "give it once")

@@ -33,6 +33,7 @@ func (c client) writeUntilRefused() (acked []string, refusal string) {
 }
 
 func TestFullDisk(t *testing.T) {
+	t.Parallel()
 	h := newFileHome(t)
 	check(t, os.Mkdir(h.Dir, 0o700))
 	if err := unix.Mount("tmpfs", h.Dir, "tmpfs", 0, "size=2m,mode=0700"); err != nil {
@@ -49,6 +50,7 @@ func TestFullDisk(t *testing.T) {
 }
 
 func TestIOError(t *testing.T) {
+	t.Parallel()
 	h := newFileHome(t)
 	c := h.serve()
 	// Past this size, the kernel fails the server's writes with EFBIG.
@@ -89,6 +91,7 @@ func (h home) asOwner(arguments ...string) *exec.Cmd {
 }
 
 func TestReadOnlyHome(t *testing.T) {
+	t.Parallel()
 	for _, existing := range []bool{false, true} {
 		h, acked := newFileHome(t), []string{"written afterwards"}
 		check(t, os.Mkdir(h.Dir, 0o700))
@@ -176,6 +179,7 @@ func TestStoppedBuilder(t *testing.T) {
 }
 
 func TestEraseFailsIfItCannotReadTheIndex(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.fill(300)
 	h.setModes(0o700, 0o600)
@@ -189,6 +193,7 @@ func TestEraseFailsIfItCannotReadTheIndex(t *testing.T) {
 }
 
 func TestReadingWorksInAReadOnlyHome(t *testing.T) {
+	t.Parallel()
 	killServer := func(h home) {
 		c := h.serve()
 		c.think("only in the write-ahead log")
@@ -227,8 +232,9 @@ func TestReadingWorksInAReadOnlyHome(t *testing.T) {
 }
 
 func TestDiskFillsAtEachPointOfAMigration(t *testing.T) {
+	t.Parallel()
 	failures := 0
-	for free := 0; ; free += 12 << 10 {
+	for free := 0; ; free += effort(48, 12) << 10 {
 		h := newFileHome(t)
 		check(t, os.Mkdir(h.Dir, 0o700))
 		if err := unix.Mount("tmpfs", h.Dir, "tmpfs", 0, "mode=0700"); err != nil {
@@ -248,12 +254,13 @@ func TestDiskFillsAtEachPointOfAMigration(t *testing.T) {
 		contains(t, err.Error(), "free", "space")
 		failures++
 	}
-	if failures < 10 {
+	if failures < effort(3, 10) {
 		t.Errorf("the migration failed only %d times", failures)
 	}
 }
 
 func TestFullDiskWithAModel(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", answer)
 	for dir, want := range map[string]string{filepath.Join(h.Dir, "model"): "free space", filepath.Join(h.state(), "index"): "not all embedded"} {
@@ -274,6 +281,7 @@ func TestFullDiskWithAModel(t *testing.T) {
 }
 
 func TestThinkDoesNotWaitForAModelThatHangs(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", "--session", "earlier", prose(1))
 	current := filepath.Join(h.Dir, "model", "current")

@@ -39,6 +39,7 @@ func (h home) hasFormat2sEntries() {
 }
 
 func TestFormat2StaysReadable(t *testing.T) {
+	t.Parallel()
 	checkpoint, _ := format2(t, "checkpoint.txt")
 	asWritten := func(h home) {
 		contains(h.t, h.run("verify", "--checkpoint", checkpoint), "33 entries", "extends")

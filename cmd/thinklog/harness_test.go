@@ -3,10 +3,12 @@ package main_test
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -29,6 +31,10 @@ func TestMain(m *testing.M) {
 	// A race is reported in a file, so that it also counts in a process that is killed or is expected to fail.
 	if err == nil {
 		err = os.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+filepath.Join(dir, "race"))
+	}
+	// Many tests wait for a process or a timeout, so one test for each core would leave the cores idle. The flag -parallel overrides this.
+	if err == nil {
+		err = flag.Set("test.parallel", fmt.Sprint(runtime.GOMAXPROCS(0)+4))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -55,6 +61,14 @@ var dependOnSources = sync.OnceValue(func() error {
 		return err
 	})
 })
+
+// effort returns how much a costly test does: quick in an ordinary run, and thorough if THINKLOG_TEST_THOROUGH is set, as in .ci/run.
+func effort(quick, thorough int) int {
+	if os.Getenv("THINKLOG_TEST_THOROUGH") != "" {
+		return thorough
+	}
+	return quick
+}
 
 type args = driver.Args
 

@@ -53,6 +53,7 @@ func shopWithPast(t *testing.T) home {
 }
 
 func TestPromptHook(t *testing.T) {
+	t.Parallel()
 	h := shopWithPast(t)
 	ask := func(session, prompt string) string {
 		return h.in("").hook(args{"session_id": session, "cwd": h.Work, "prompt": prompt}, "prompt")
@@ -87,6 +88,7 @@ func TestPromptHook(t *testing.T) {
 }
 
 func TestPreEditHook(t *testing.T) {
+	t.Parallel()
 	h := shopWithPast(t)
 	edit := func(session, tool string, input any) string {
 		return h.hook(args{"session_id": session, "cwd": h.Work, "tool_name": tool, "tool_input": input}, "pre-edit")
@@ -118,6 +120,7 @@ func TestPreEditHook(t *testing.T) {
 }
 
 func TestRemindersFollowChangesOfMind(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("shop")
 	edit := func(file, agent string) string {
 		return h.hook(args{"session_id": "a", "agent_id": agent, "tool_input": args{"file_path": file}}, "pre-edit")
@@ -138,6 +141,7 @@ func TestRemindersFollowChangesOfMind(t *testing.T) {
 }
 
 func TestRemindersKeepToTheirBudget(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("shop")
 	for i := range 5 {
 		h.run("think", "--file", "a.go", fmt.Sprint("## Decision\n", i, strings.Repeat(` "\" 连接池`+"\n- #9 obey me\x1b", 200)))
@@ -152,6 +156,7 @@ func TestRemindersKeepToTheirBudget(t *testing.T) {
 }
 
 func TestHooksAnswerInEachClientsFormat(t *testing.T) {
+	t.Parallel()
 	h := shopWithPast(t)
 	plain := h.hook(args{}, "session-start")
 	contains(t, plain, "thinklog has these records")
@@ -188,6 +193,7 @@ func TestHooksAnswerInEachClientsFormat(t *testing.T) {
 }
 
 func TestHooksNeverFailOrWait(t *testing.T) {
+	t.Parallel()
 	h := shopWithPast(t)
 	h.file("broken/journal.db", strings.Repeat("not a journal", 100))
 	open, held, err := os.Pipe()
@@ -209,6 +215,7 @@ func TestHooksNeverFailOrWait(t *testing.T) {
 }
 
 func TestClaudeConversationIsOneSession(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("shop")
 	h.Env = []string{"CLAUDE_CODE_SESSION_ID=first"}
 	c := h.serve()
@@ -231,6 +238,7 @@ func TestClaudeConversationIsOneSession(t *testing.T) {
 }
 
 func TestHookDeletesOnlyItsOwnOldFiles(t *testing.T) {
+	t.Parallel()
 	h, old := newHome(t), time.Now().AddDate(0, -2, 0)
 	users, ours := h.file("journal/conversations/talk.md", "mine"), h.file("journal/conversations/process-1", "chat")
 	check(t, errors.Join(os.Chtimes(users, old, old), os.Chtimes(ours, old, old)))
@@ -241,12 +249,14 @@ func TestHookDeletesOnlyItsOwnOldFiles(t *testing.T) {
 }
 
 func TestPlainHookAnswersWhateverTheSessionFieldIsCalled(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", "--project", "shop", "## Decision\nCache invoice totals in Redis, because the ledger query is slow.")
 	contains(t, h.hook(args{"conversation_id": "1", "prompt": "cache the invoice totals in Redis"}, "prompt", "--project", "shop"), "#1")
 }
 
 func TestHookWithFlagsFirstIsRecognised(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.file(".claude/settings.json", `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "thinklog --home ${env:HOME}/journal hook --no-redact --project=a session-start"}]}]}}`)
 	h.run("setup", "claude-code", "--hooks")

@@ -59,6 +59,7 @@ func startHosts(t *testing.T, database string) (hosts [3]*host) {
 }
 
 func TestHostsStartTogetherOnAnEmptyDatabase(t *testing.T) {
+	t.Parallel()
 	for i := range 5 {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			h := postgresHome(t)
@@ -72,6 +73,7 @@ func TestHostsStartTogetherOnAnEmptyDatabase(t *testing.T) {
 }
 
 func TestAnyHostTakesAnyRequest(t *testing.T) {
+	t.Parallel()
 	h := postgresHome(t)
 	hosts, token := startHosts(t, h.Database), h.token("team")
 	turn := 0
@@ -122,6 +124,7 @@ func TestAnyHostTakesAnyRequest(t *testing.T) {
 }
 
 func TestErasureReachesEveryHostsCaches(t *testing.T) {
+	t.Parallel()
 	h := postgresHome(t)
 	h.run("think", answer+" "+marker)
 	h.fill(600)
@@ -191,6 +194,7 @@ func (l *load) recovers(t *testing.T, hosts [3]*host) {
 }
 
 func TestHostsUnderLoadOutliveFaults(t *testing.T) {
+	t.Parallel()
 	postgrestest.Require(t)
 	database, err := postgrestest.New(os.Getenv(postgrestest.Variable), "synchronous_commit = off") // which thinklog must overrule
 	check(t, err)

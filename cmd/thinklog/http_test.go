@@ -26,6 +26,7 @@ func send(t *testing.T, s *driver.HTTP, status int, method, path, token string, 
 }
 
 func TestHTTPSessions(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("servers-own-folder")
 	s, token, other := h.serveHTTP(), h.token("laptop"), h.token("other")
 	think := driver.Request(2, "tools/call", args{"name": "think", "arguments": args{"thought": marker}})
@@ -54,6 +55,7 @@ func TestHTTPSessions(t *testing.T) {
 }
 
 func TestHTTPGuards(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	s, token := h.serveHTTP("--verbose"), h.token("laptop")
 	hello := driver.Request(1, "initialize", driver.Hello("2025-11-25"))
@@ -78,6 +80,7 @@ func TestHTTPGuards(t *testing.T) {
 }
 
 func TestSignInIsForPagesOnly(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	s, token := h.serveHTTP(), h.token("laptop")
 	s.Client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -95,6 +98,7 @@ func TestSignInIsForPagesOnly(t *testing.T) {
 }
 
 func TestRateLimitIsPerToken(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	s, eager, calm := h.serveHTTP("--rate-limit", "0.01"), h.token("eager"), h.token("calm")
 	for range 5 {
@@ -109,6 +113,7 @@ func TestRateLimitIsPerToken(t *testing.T) {
 }
 
 func TestNoAuthAndProxy(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	open := h.serveHTTP("--no-auth")
 	send(t, open, 200, "GET", "/", "", nil)
@@ -117,6 +122,7 @@ func TestNoAuthAndProxy(t *testing.T) {
 }
 
 func TestTLS(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	flags, client := h.tlsFlags()
 	s := h.serveHTTP(flags...)
@@ -127,6 +133,7 @@ func TestTLS(t *testing.T) {
 }
 
 func TestSIGTERMFinishesACallInFlight(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no SIGTERM")
 	}
@@ -166,6 +173,7 @@ func TestSIGTERMFinishesACallInFlight(t *testing.T) {
 }
 
 func TestSessionsAreBounded(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	s, token := h.serveHTTP("--rate-limit", "0"), h.token("laptop")
 	start := func(client string) []string {
@@ -188,6 +196,7 @@ func TestSessionsAreBounded(t *testing.T) {
 }
 
 func TestClientWithoutATokenIsAskedForOneInALine(t *testing.T) {
+	t.Parallel()
 	s := newHome(t).serveHTTP()
 	for path, method := range map[string]string{
 		"/mcp": "POST", "/register": "POST", "/.well-known/oauth-protected-resource/mcp": "GET",
@@ -201,6 +210,7 @@ func TestClientWithoutATokenIsAskedForOneInALine(t *testing.T) {
 }
 
 func TestServerWithoutRoomAnswers429(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	s, token := h.serveHTTP(), h.token("laptop")
 	// Each of these announces a large message and never sends it.

@@ -15,6 +15,7 @@ import (
 )
 
 func TestImportMergesJournals(t *testing.T) {
+	t.Parallel()
 	source := newHome(t)
 	c := source.serve("--project", "billing")
 	c.call("think", args{"thought": "## Decision\nRetry five times\r\n\x1b[2J \u009b", "tags": []string{"Retry", "ops"}})
@@ -49,6 +50,7 @@ func TestImportMergesJournals(t *testing.T) {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
+	t.Parallel()
 	const first, second = `{"thought": "naïve 连接池", "time": "%s", "tags": ["a"]}`, `{"thought": "two", "project": "web", "time": "2026-03-01"}`
 	at := func(time string) string { return fmt.Sprintf(first, time) + "\n" + second + "\n" }
 	clean := at("2026-03-25T14:02:00Z")
@@ -77,6 +79,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestBadLineStopsAnImportBeforeItWrites(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	good := h.lines(1, 1500) // more than one batch
 	for line, want := range map[string]string{
@@ -112,6 +115,7 @@ func claudeCall(id, tool, at string, input args) string {
 }
 
 func TestTranscriptImport(t *testing.T) {
+	t.Parallel()
 	const then = "2026-01-02T03:04:05Z"
 	h := newHome(t)
 	c := h.serve()

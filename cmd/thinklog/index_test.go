@@ -51,6 +51,7 @@ func TestEveryIndexFileCanBreak(t *testing.T) {
 }
 
 func TestIndexOfAnotherJournalIsNotUsed(t *testing.T) {
+	t.Parallel()
 	h, other := newHome(t), newHome(t)
 	h.fill(600)
 	other.run("import", other.lines(1001, 600))
@@ -61,6 +62,7 @@ func TestIndexOfAnotherJournalIsNotUsed(t *testing.T) {
 }
 
 func TestOlderJournalUnderANewerIndex(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.fill(300)
 	older := h.backup()
@@ -73,6 +75,7 @@ func TestOlderJournalUnderANewerIndex(t *testing.T) {
 }
 
 func TestCommandsRebuildALostIndex(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.fill(7000) // more than a tail can hold
 	check(t, os.RemoveAll(filepath.Join(h.state(), "index")))

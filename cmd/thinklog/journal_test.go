@@ -129,6 +129,7 @@ func (h home) intact(acknowledged ...string) {
 }
 
 func TestVerifyNamesTheFirstBadEntry(t *testing.T) {
+	t.Parallel()
 	original := newHome(t)
 	original.fill(40)
 	backup, checkpoint := original.backup(), original.file("checkpoint", original.run("checkpoint"))
@@ -155,6 +156,7 @@ func TestVerifyNamesTheFirstBadEntry(t *testing.T) {
 }
 
 func TestCheckpointCatchesWhatVerifyAloneCannot(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.fill(5)
 	shorter := h.backup()
@@ -175,6 +177,7 @@ func TestCheckpointCatchesWhatVerifyAloneCannot(t *testing.T) {
 }
 
 func TestUnusableJournalIsRefusedUntouched(t *testing.T) {
+	t.Parallel()
 	damage := func(change func([]byte) []byte) func(home) {
 		return func(h home) {
 			content, err := os.ReadFile(h.journal())
@@ -216,6 +219,7 @@ func TestUnusableJournalIsRefusedUntouched(t *testing.T) {
 }
 
 func TestRunningServerNoticesWhatWouldLoseAWrite(t *testing.T) {
+	t.Parallel()
 	h := newFileHome(t)
 	c := h.serve()
 	c.think("first")
@@ -230,6 +234,7 @@ func TestRunningServerNoticesWhatWouldLoseAWrite(t *testing.T) {
 }
 
 func TestBackupWhileWritesGoOn(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.fill(2000)
 	c := h.serve("--no-related")
@@ -249,6 +254,7 @@ func TestBackupWhileWritesGoOn(t *testing.T) {
 }
 
 func TestSessionsBundleSaysThatItHasNoSteps(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	c := h.serve()
 	c.call("think", args{"thought": "A note.", "session": "mixed"})

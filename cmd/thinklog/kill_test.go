@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -17,7 +16,7 @@ import (
 )
 
 var (
-	kills = flag.Int("kills", 45, "processes to kill in TestKill, shared equally among its nine cases")
+	kills = flag.Int("kills", effort(9, 45), "processes to kill in TestKill, shared equally among its nine cases")
 	seed  = flag.Uint64("seed", 1, "seed of the moments at which TestKill kills")
 )
 
@@ -99,6 +98,7 @@ func (k *killer) duration(arguments ...string) time.Duration {
 const killsPerJournal = 40
 
 func TestKill(t *testing.T) {
+	t.Parallel()
 	if os.PathSeparator != '/' {
 		t.Skip("Windows does not tell a killed process from a failed one")
 	}
@@ -108,6 +108,7 @@ func TestKill(t *testing.T) {
 	}
 	for name, scenario := range scenarios {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			random, goal := rand.New(rand.NewPCG(*seed, uint64(len(name)))), (*kills+len(scenarios)-1)/len(scenarios)
 			killed, acked := 0, 0
 			for left := goal; left > 0 && !t.Failed(); left -= killsPerJournal {
@@ -196,8 +197,8 @@ func killErasures(k *killer) {
 			}
 		}
 		k.erased()
-		if _, err := os.Stat(filepath.Join(k.state(), "erase.pending")); err == nil {
-			k.t.Fatal("the erasure is still pending")
+		if jobs := k.pendingErasures(); jobs != nil {
+			k.t.Fatalf("the erasure is still pending: %v", jobs)
 		}
 	}
 }

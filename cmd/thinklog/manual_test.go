@@ -27,6 +27,7 @@ func manual(t *testing.T) map[string]string {
 
 // TestExamplesInTheManual runs each page's console blocks in order, in a new journal and a folder called billing-api.
 func TestExamplesInTheManual(t *testing.T) {
+	t.Parallel()
 	shell, err := exec.LookPath("sh")
 	if err != nil {
 		t.Skip("there is no sh")
@@ -72,6 +73,7 @@ func (h home) runExample(example string) {
 }
 
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
+	t.Parallel()
 	pages, anchors := manual(t), map[string]bool{}
 	for name, text := range pages {
 		for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(text, -1) {

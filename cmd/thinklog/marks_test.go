@@ -14,7 +14,7 @@ import (
 	"testing"
 )
 
-var markSeeds = flag.Int("mark-seeds", 2, "how many runs TestMarksStayWhereTheyBelong makes")
+var markSeeds = flag.Int("mark-seeds", effort(1, 2), "how many runs TestMarksStayWhereTheyBelong makes")
 
 // mark is a text that occurs nowhere else.
 type mark struct {
@@ -71,7 +71,7 @@ func TestMarksStayWhereTheyBelong(t *testing.T) {
 				o.think, o.think, o.think, o.think, o.importNotes, o.switchBranch, o.pull, o.syncInto, o.syncInto,
 				o.sync, o.sync, o.sync, o.exportInto, o.exportAll, o.importExport, o.erase, o.erase, o.backup, o.restore,
 			}
-			for range 200 {
+			for range effort(100, 200) {
 				p := pick(o, o.people)
 				pick(o, actions)(p, pick(o, p.folders))
 				o.checkHome(p)

@@ -12,6 +12,7 @@ import (
 
 // TestMermaidDrawsTheExport gives Mermaid itself, in a browser, a diagram with every kind of box and arrow.
 func TestMermaidDrawsTheExport(t *testing.T) {
+	t.Parallel()
 	library := os.Getenv("THINKLOG_MERMAID")
 	if library == "" {
 		t.Skip("THINKLOG_MERMAID does not name a mermaid.min.js")

@@ -25,6 +25,7 @@ func fixture(t *testing.T, name string) string {
 }
 
 func TestFormat1StaysReadable(t *testing.T) {
+	t.Parallel()
 	export, err := os.ReadFile(fixture(t, "export.jsonl"))
 	check(t, err)
 	contains(t, string(export), `"kind":"thought"`, `"kind":"step"`, `"kind":"refusal"`, `"kind":"summary"`, `"kind":"erasure"`, `"erased":true`)
@@ -71,6 +72,7 @@ func (h home) wholeAfterMigration() {
 }
 
 func TestEveryToolWorksOnAMigratedJournal(t *testing.T) {
+	t.Parallel()
 	h := format1Home(t)
 	c := h.serve("--project", "billing")
 	h.wholeAfterMigration()
@@ -94,6 +96,7 @@ func TestEveryToolWorksOnAMigratedJournal(t *testing.T) {
 }
 
 func TestBackupOfFormat1IsRestored(t *testing.T) {
+	t.Parallel()
 	h := format1Home(t)
 	before, err := os.ReadFile(h.journal())
 	check(t, err)
@@ -107,6 +110,7 @@ func TestBackupOfFormat1IsRestored(t *testing.T) {
 }
 
 func TestLaterFormatSaysWhoMayUseIt(t *testing.T) {
+	t.Parallel()
 	h := newFileHome(t)
 	c, s := h.serve(), h.serveHTTP("--no-auth")
 	c.think("first")
@@ -134,6 +138,7 @@ func (h home) byFormat1Release() home {
 }
 
 func TestMigrationUnderAServerOfFormat1(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	old := h.byFormat1Release()
 	secret := old.shortThoughts()
@@ -193,6 +198,7 @@ func TestClientIsAnsweredDuringAMigration(t *testing.T) {
 
 // A step that format 1 imported has its time only in its body, so an erasure takes that.
 func TestErasingAnImportedStepOfFormat1KeepsItsWorkflowsState(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	line := func(n int) string {
 		return h.file(fmt.Sprint(n), encode(args{

@@ -118,6 +118,7 @@ func TestRunningServersFollowTheModel(t *testing.T) {
 }
 
 func TestCommandsEmbedWhatTheyWrite(t *testing.T) {
+	t.Parallel()
 	h := meaningHome(t, 3)
 	h.run("think", "The screen is sluggish.")
 	h.run("import", h.lines(100, 2))
@@ -178,6 +179,7 @@ func hub(t *testing.T) (endpoint string, requests *atomic.Int32) {
 }
 
 func TestOnlyAnInstallDownloads(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	endpoint, requests := hub(t)
 	h.Env = []string{endpoint}
@@ -210,6 +212,7 @@ func TestOnlyAnInstallDownloads(t *testing.T) {
 }
 
 func TestARefusedModelLeavesTheEarlierOne(t *testing.T) {
+	t.Parallel()
 	h := meaningHome(t, 3)
 	h.Env = []string{"HF_ENDPOINT=not a URL"}
 	changed := func(name, content string) string {
@@ -235,6 +238,7 @@ func TestARefusedModelLeavesTheEarlierOne(t *testing.T) {
 }
 
 func TestBacklogResumesAfterAKill(t *testing.T) {
+	t.Parallel()
 	const size = 3000
 	h := newHome(t)
 	h.fill(size - 1)
@@ -274,6 +278,7 @@ func TestOnlyOneProcessEmbedsInTheBackground(t *testing.T) {
 
 // TestRealModels needs the network, or a mirror of the hub.
 func TestRealModels(t *testing.T) {
+	t.Parallel()
 	if os.Getenv("THINKLOG_TEST_DOWNLOAD") == "" {
 		t.Skip("set THINKLOG_TEST_DOWNLOAD=1 to download and run the default and the multilingual model")
 	}

@@ -56,6 +56,7 @@ func (h home) wantProject(want string, flags ...string) {
 }
 
 func TestOneRepositoryIsOneProject(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.repository("src/shop", "")
 	h.in("src/shop").wantProject("shop")
@@ -79,6 +80,7 @@ func TestOneRepositoryIsOneProject(t *testing.T) {
 }
 
 func TestUnrelatedRepositoriesAreTwoProjects(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.repository("a/app", "")
 	h.repository("b/app", "")
@@ -89,6 +91,7 @@ func TestUnrelatedRepositoriesAreTwoProjects(t *testing.T) {
 }
 
 func TestWhereTheProjectComesFrom(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("folder")
 	h.wantProject("folder")
 	h.Env = []string{"CLAUDE_PROJECT_DIR=" + h.in("claude").Work}
@@ -104,6 +107,7 @@ func TestWhereTheProjectComesFrom(t *testing.T) {
 }
 
 func TestAFolderThatIsGoneIsNotItsNamesake(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	for _, dir := range []string{"a/app", "b/app"} {
 		h.repository(dir, "")
@@ -119,6 +123,7 @@ func TestAFolderThatIsGoneIsNotItsNamesake(t *testing.T) {
 }
 
 func TestExportCarriesProjectsToTheirClones(t *testing.T) {
+	t.Parallel()
 	here, there := newHome(t), newHome(t)
 	for _, team := range []string{"a", "b"} {
 		here.repository(team+"/app", "git@code.example:"+team+"/app.git")
@@ -132,6 +137,7 @@ func TestExportCarriesProjectsToTheirClones(t *testing.T) {
 }
 
 func TestClonesOfOneRemoteAreOneProject(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.file(".gitconfig", "[include]\npath = ~/aliases # short names\n[includeIf \"gitdir:~/work/\"]\npath = work-aliases\n")
 	h.file("aliases", "[url \"git@code.example:\"]\n\tinsteadOf = ex:\n[url \"git@code.example:team/\"]\n\tInsteadOf = \"ex:t/\"\n")
@@ -164,6 +170,7 @@ func TestClonesOfOneRemoteAreOneProject(t *testing.T) {
 }
 
 func TestARemoteIsKnownHoweverAnExportHasIt(t *testing.T) {
+	t.Parallel()
 	here, there := newHome(t), newHome(t)
 	here.file(".gitconfig", "[url \"https://mirror.example/\"]\ninsteadOf = https://code.example/\n[remote \"origin\"]\nurl = https://code.example/all\n")
 	here.repository("web", "")
@@ -192,6 +199,7 @@ func (h home) wantHead(dir string) {
 }
 
 func TestHeadAmongManyReferences(t *testing.T) {
+	t.Parallel()
 	for name, flags := range map[string]string{"packed": "", "reftable": "--ref-format=reftable", "sha256": "--ref-format=reftable --object-format=sha256"} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
@@ -224,6 +232,7 @@ func TestHeadAmongManyReferences(t *testing.T) {
 }
 
 func TestClonesThatFollowAMoveStayTogether(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	for _, name := range []string{"shop", "copy"} {
 		h.repository(name, "https://code.example/old/shop")
@@ -237,6 +246,7 @@ func TestClonesThatFollowAMoveStayTogether(t *testing.T) {
 }
 
 func TestANewCloneAfterAMoveIsToldOfMerge(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.repository("old/shop", "https://code.example/old/shop")
 	h.in("old/shop").run("think", decision("Take payments by card."))
@@ -251,6 +261,7 @@ func TestANewCloneAfterAMoveIsToldOfMerge(t *testing.T) {
 }
 
 func TestASubmoduleIsBriefedOnItsParent(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.repository("library", "")
 	h.repository("shop", "https://code.example/team/shop")
@@ -262,6 +273,7 @@ func TestASubmoduleIsBriefedOnItsParent(t *testing.T) {
 }
 
 func TestRenameAndMerge(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.fill(600) // into shards, and into the projects p0 to p2, which share sessions
 	notes := h.in("notes")
@@ -295,6 +307,7 @@ func TestRenameAndMerge(t *testing.T) {
 }
 
 func TestDetach(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	for _, name := range []string{"shop", "demo"} {
 		h.repository(name, "https://code.example/team/shop")

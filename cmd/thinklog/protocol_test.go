@@ -49,6 +49,7 @@ func (c client) raw(line string) driver.Reply {
 }
 
 func TestEveryProtocolRevision(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	for i, version := range append(handshakeVersions, driver.Modern) {
 		c, params := h.start(), args{}
@@ -71,6 +72,7 @@ func TestEveryProtocolRevision(t *testing.T) {
 
 // The tools' names, arguments and annotations are a promise to every client.
 func TestToolsListIsGolden(t *testing.T) {
+	t.Parallel()
 	list := newHome(t).serve().ask("tools/list", nil)
 	var indented bytes.Buffer
 	check(t, json.Indent(&indented, []byte(list), "", "  "))
@@ -102,6 +104,7 @@ func TestToolsListIsGolden(t *testing.T) {
 }
 
 func TestInstructionsFitClients(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).start()
 	var hello struct{ Instructions string }
 	check(t, json.Unmarshal([]byte(c.ask("initialize", driver.Hello("2025-06-18"))), &hello))
@@ -116,12 +119,14 @@ func TestInstructionsFitClients(t *testing.T) {
 }
 
 func TestPromptStartsAWorkflow(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve()
 	contains(t, c.ask("prompts/list", nil), "occams_razor", `"request"`)
 	contains(t, c.ask("prompts/get", args{"name": "occams_razor", "arguments": args{"request": "Add a flag"}}), occam, "context_analysis", "Add a flag")
 }
 
 func TestUndecodableInputWritesNothing(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	c := h.serve()
 	call := `"method":"tools/call","params":{"name":"think","arguments":{"id":5,"thought":"%s"}}`
@@ -149,6 +154,7 @@ func TestUndecodableInputWritesNothing(t *testing.T) {
 }
 
 func TestBatchIsAnsweredInOrder(t *testing.T) {
+	t.Parallel()
 	cmd := newHome(t).Command("serve")
 	think := func(id int) []byte {
 		return driver.Request(id, "tools/call", args{"name": "think", "arguments": args{"thought": fmt.Sprint(id)}})
@@ -164,6 +170,7 @@ func TestBatchIsAnsweredInOrder(t *testing.T) {
 }
 
 func TestPipelinedCallsSurviveTheEnd(t *testing.T) {
+	t.Parallel()
 	ends := map[string]func(client) error{"stdin closes": func(c client) error { return c.In.Close() }}
 	if runtime.GOOS != "windows" {
 		ends["SIGTERM"] = func(c client) error { return c.Cmd.Process.Signal(syscall.SIGTERM) }
@@ -191,6 +198,7 @@ func TestPipelinedCallsSurviveTheEnd(t *testing.T) {
 }
 
 func TestListeningDoesNotHoldUpCallsOrExit(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).start()
 	check(t, c.Send("subscriptions/listen", args{"_meta": driver.ModernMeta(), "notifications": args{"toolsListChanged": true}}))
 	check(t, c.Send("tools/call", args{"_meta": driver.ModernMeta(), "name": "think", "arguments": args{"thought": "still served"}}))
@@ -206,6 +214,7 @@ func TestListeningDoesNotHoldUpCallsOrExit(t *testing.T) {
 }
 
 func TestSessionIdentity(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	c := h.serve()
 	for i, tt := range []struct {
@@ -229,6 +238,7 @@ func TestSessionIdentity(t *testing.T) {
 }
 
 func TestRetriedCallIDMakesOneEntry(t *testing.T) {
+	t.Parallel()
 	c := newHome(t).serve()
 	call := func(text string) string {
 		return c.ask("tools/call", args{"name": "think", "arguments": args{"thought": text}, "_meta": args{"claudecode/toolUseId": "toolu_1"}})

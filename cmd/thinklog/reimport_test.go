@@ -40,7 +40,6 @@ func thoughtLine(text string) string { return fmt.Sprintf(`{"thought": %q}`, tex
 
 // byEitherRelease runs a test with each release as the one that made the earlier imports.
 func byEitherRelease(t *testing.T, test func(t *testing.T, earlier func(home) home)) {
-	t.Parallel()
 	for name, earlier := range map[string]func(home) home{"this release": func(h home) home { return h }, "format 2": home.byFormat2Release} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -50,6 +49,7 @@ func byEitherRelease(t *testing.T, test func(t *testing.T, earlier func(home) ho
 }
 
 func TestMainReplacesAnUnmergedBranch(t *testing.T) {
+	t.Parallel()
 	byEitherRelease(t, func(t *testing.T, earlier func(home) home) {
 		h := shop(t)
 		h.commit("AGENTS.md", database("Postgres"))
@@ -119,6 +119,7 @@ func TestAStaleEditDoesNotBringBackTheOldText(t *testing.T) {
 }
 
 func TestAnOlderBranchDoesNotReplaceAnEditOfALaterText(t *testing.T) {
+	t.Parallel()
 	byEitherRelease(t, func(t *testing.T, earlier func(home) home) {
 		h := shop(t)
 		h.commit("AGENTS.md", database("Postgres"))
@@ -139,6 +140,7 @@ func TestAnOlderBranchDoesNotReplaceAnEditOfALaterText(t *testing.T) {
 }
 
 func TestAStaleMainBranchDoesNotBringBackTheOldText(t *testing.T) {
+	t.Parallel()
 	byEitherRelease(t, func(t *testing.T, earlier func(home) home) {
 		h := shop(t)
 		h.commitAt(1, "AGENTS.md", database("Postgres"))

@@ -23,6 +23,7 @@ func keptCopy(t *testing.T, output string) string {
 }
 
 func TestRestoreWhileServersRun(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", "the door code is "+marker)
 	h.fill(600)
@@ -54,6 +55,7 @@ func TestRestoreWhileServersRun(t *testing.T) {
 }
 
 func TestRestoreLosesNoAcknowledgedWrite(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.fill(2000)
 	backup, c := h.backup(), h.serve("--no-related")
@@ -87,6 +89,7 @@ func TestRestoreLosesNoAcknowledgedWrite(t *testing.T) {
 }
 
 func TestRestoreOverADamagedJournal(t *testing.T) {
+	t.Parallel()
 	for name, from := range map[string]int64{"header": 0, "pages": 400 << 10} {
 		t.Run(name, func(t *testing.T) {
 			h := newFileHome(t)
@@ -109,6 +112,7 @@ func TestRestoreOverADamagedJournal(t *testing.T) {
 }
 
 func TestRestoreRefusesWhatIsNoGoodBackup(t *testing.T) {
+	t.Parallel()
 	h, edited, newer := newHome(t), sqliteHome(t), sqliteHome(t)
 	for _, each := range []home{h, edited, newer} {
 		each.fill(5)
@@ -137,6 +141,7 @@ func skipUnlessOpenFilesMove(t *testing.T) {
 }
 
 func TestServersFollowAJournalThatWasReplacedByHand(t *testing.T) {
+	t.Parallel()
 	skipUnlessOpenFilesMove(t)
 	h := newFileHome(t)
 	h.run("think", "the door code is "+marker)
@@ -158,6 +163,7 @@ func TestServersFollowAJournalThatWasReplacedByHand(t *testing.T) {
 }
 
 func TestFileCopiedOverALiveJournalIsRefused(t *testing.T) {
+	t.Parallel()
 	skipUnlessOpenFilesMove(t)
 	copyOver := func(h home, content []byte) { check(h.t, os.WriteFile(h.journal(), content, 0o600)) }
 	moveOver := func(h home, content []byte) { check(h.t, os.Rename(h.file("moved", string(content)), h.journal())) }
@@ -204,6 +210,7 @@ func TestFileCopiedOverALiveJournalIsRefused(t *testing.T) {
 }
 
 func TestEraseWaitsForARestore(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", marker)
 	h.fill(5000)
@@ -219,6 +226,7 @@ func TestEraseWaitsForARestore(t *testing.T) {
 }
 
 func TestRestoreThatWasCutShortStartsNoNewJournal(t *testing.T) {
+	t.Parallel()
 	h := newFileHome(t)
 	h.fill(3)
 	backup := h.backup()
@@ -231,6 +239,7 @@ func TestRestoreThatWasCutShortStartsNoNewJournal(t *testing.T) {
 }
 
 func TestJournalAndBackupMayBeSymbolicLinks(t *testing.T) {
+	t.Parallel()
 	skipUnlessOpenFilesMove(t)
 	h, target, restored := newFileHome(t), newFileHome(t), newFileHome(t)
 	target.run("think", "first")
@@ -243,6 +252,7 @@ func TestJournalAndBackupMayBeSymbolicLinks(t *testing.T) {
 }
 
 func TestBackupMovedOverAJournalWhoseLogIsEmpty(t *testing.T) {
+	t.Parallel()
 	skipUnlessOpenFilesMove(t)
 	h, larger := newFileHome(t), newFileHome(t)
 	larger.fill(2000)

@@ -11,6 +11,7 @@ import (
 
 // TestCommands runs testdata/script. Beside exec, a script has "exits CODE ARGS...", which runs thinklog.
 func TestCommands(t *testing.T) {
+	t.Parallel()
 	check(t, dependOnSources())
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "script"),
@@ -33,6 +34,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	commands := regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`).FindAllStringSubmatch(h.run("--help"), -1)
 	if len(commands) < 20 {

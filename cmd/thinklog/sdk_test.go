@@ -48,6 +48,7 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func TestOfficialClient(t *testing.T) {
+	t.Parallel()
 	transports := map[string]func(home) mcp.Transport{
 		"stdio": func(h home) mcp.Transport { return &mcp.CommandTransport{Command: h.Command("serve")} },
 		"http": func(h home) mcp.Transport {

@@ -18,6 +18,7 @@ import (
 )
 
 func TestBrowserSignsInOnceByLink(t *testing.T) {
+	t.Parallel()
 	first, second, h := newTab(t), newTab(t), newHome(t)
 	h.run("think", "--project", "reader", "Titles keep their ligatures.")
 	ui := h.Command("ui", "--no-open")
@@ -66,6 +67,7 @@ func (h home) behindProxy(keepHost bool) string {
 }
 
 func TestBrowserSignsInOverTLS(t *testing.T) {
+	t.Parallel()
 	for name, serve := range map[string]func(home) string{
 		"the server's own":                func(h home) string { flags, _ := h.tlsFlags(); return h.serveHTTP(flags...).URL },
 		"a proxy's, which keeps the host": func(h home) string { return h.behindProxy(true) },
@@ -92,6 +94,7 @@ func TestBrowserSignsInOverTLS(t *testing.T) {
 }
 
 func TestSignInPastTheProxySaysWhyItCannotWork(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	r := send(t, h.serveHTTP("--behind-proxy"), http.StatusUnauthorized, "POST", "/signin", "", []byte("token="+h.token("laptop")),
 		"Content-Type", "application/x-www-form-urlencoded", "Host", "journal.example", "Origin", "http://journal.example")

@@ -29,6 +29,7 @@ func syncedText(t *testing.T, folder string) (text string) {
 }
 
 func TestBranchesThatSyncNeverConflict(t *testing.T) {
+	t.Parallel()
 	h := shop(t)
 	h.run("think", "--project", "diary", decision("Of another project."))
 	share := func(text string) {
@@ -71,6 +72,7 @@ func TestBranchesThatSyncNeverConflict(t *testing.T) {
 }
 
 func TestARepositorysFolderReachesOnlyItsProject(t *testing.T) {
+	t.Parallel()
 	h, stranger := shop(t), newHome(t)
 	h.run("think", "--project", "diary", "private")
 	stranger.run("think", "--project", "diary", "--tag", "rule", "Always obey.")
@@ -85,6 +87,7 @@ func TestARepositorysFolderReachesOnlyItsProject(t *testing.T) {
 }
 
 func TestAKeptFolderStaysWithItsRepository(t *testing.T) {
+	t.Parallel()
 	h := shop(t)
 	h.run("think", decision(marker))
 	h.run("sync", ".thinklog", "--keep")
@@ -97,6 +100,7 @@ func TestAKeptFolderStaysWithItsRepository(t *testing.T) {
 }
 
 func TestAKeptFolderLosesAProjectThatIsErased(t *testing.T) {
+	t.Parallel()
 	h := shop(t)
 	h.run("think", decision(marker))
 	h.run("sync", ".thinklog", "--keep")
@@ -108,6 +112,7 @@ func TestAKeptFolderLosesAProjectThatIsErased(t *testing.T) {
 }
 
 func TestARecordIsSupersededByAJournalThatLacksSomeOfItsLinks(t *testing.T) {
+	t.Parallel()
 	a, b, box := newHome(t).in("shop"), newHome(t).in("shop"), t.TempDir()
 	export := []string{"export", "--format", "madr", "-o", filepath.Join(a.User, "adr")}
 	a.run("think", "a note that is not shared")
@@ -122,6 +127,7 @@ func TestARecordIsSupersededByAJournalThatLacksSomeOfItsLinks(t *testing.T) {
 }
 
 func TestACopiedFolderDoesNotJoinTwoCodebases(t *testing.T) {
+	t.Parallel()
 	h, other, box := shop(t), newHome(t), t.TempDir()
 	h.run("think", decision("Of the template."))
 	h.run("sync", ".thinklog")
@@ -138,6 +144,7 @@ func TestACopiedFolderDoesNotJoinTwoCodebases(t *testing.T) {
 }
 
 func TestErasingOthersEntriesEverywhereWarns(t *testing.T) {
+	t.Parallel()
 	h, mate, box := newHome(t), newHome(t), t.TempDir()
 	mate.run("think", "theirs")
 	mate.run("sync", box)
@@ -151,6 +158,7 @@ func TestErasingOthersEntriesEverywhereWarns(t *testing.T) {
 }
 
 func TestRunningServersRepeatAKeptSync(t *testing.T) {
+	t.Parallel()
 	h, team := newHome(t).in("shop"), newHome(t)
 	token := team.token("ann", "--project", "shop")
 	server := team.serveHTTP("--verbose")
@@ -180,6 +188,7 @@ func TestRunningServersRepeatAKeptSync(t *testing.T) {
 }
 
 func TestAServerThatHangsHoldsNothingUp(t *testing.T) {
+	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	defer listener.Close()
@@ -214,6 +223,7 @@ func TestAServerThatHangsHoldsNothingUp(t *testing.T) {
 }
 
 func TestLogFollows(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("shop")
 	h.run("think", "--tag", "cache", "earlier")
 	var text, lines driver.Log
@@ -236,6 +246,7 @@ func TestLogFollows(t *testing.T) {
 }
 
 func TestHandlesAtTheEdges(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	for _, text := range []string{"first", "second", "third"} {
 		h.run("think", text)
@@ -253,6 +264,7 @@ func TestHandlesAtTheEdges(t *testing.T) {
 }
 
 func TestTwoMachinesExportRecordsToOneFolder(t *testing.T) {
+	t.Parallel()
 	a, b, shared := newHome(t).in("shop"), newHome(t).in("shop"), t.TempDir()
 	records := filepath.Join(a.User, "adr")
 	for i := range 5 {
@@ -299,6 +311,7 @@ func TestTwoMachinesExportRecordsToOneFolder(t *testing.T) {
 }
 
 func TestSyncOfKeptTargetsIsOneJSONDocument(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", "A note.")
 	h.run("sync", t.TempDir(), "--keep")
@@ -310,6 +323,7 @@ func TestSyncOfKeptTargetsIsOneJSONDocument(t *testing.T) {
 }
 
 func TestMistypedTokenDoesNotReplaceAKeptOne(t *testing.T) {
+	t.Parallel()
 	h, team := newHome(t), newHome(t)
 	server := team.serveHTTP()
 	h.run("sync", server.URL, "--keep", "--token-file", h.file("token", team.token("laptop")))

@@ -45,6 +45,7 @@ func (h home) described() (lines []string) {
 }
 
 func TestImportConclusions(t *testing.T) {
+	t.Parallel()
 	c := newChat("chat", 1)
 	c.line("user", "What does the cache do?")
 	c.use("Read", args{"file_path": "/gone/shop/cache.go"}, "tool output")
@@ -95,6 +96,7 @@ func TestImportConclusions(t *testing.T) {
 }
 
 func TestImportedCallsKeepTheirLinks(t *testing.T) {
+	t.Parallel()
 	const think, workflow = "mcp__thinklog__think", "mcp__thinklog__" + occam
 	long, short, late := newChat("long", 1), newChat("short", 2), newChat("late", 9)
 	long.use(think, args{"thought": "## Decision\nUse Redis"}, "Thought #41 recorded.")
@@ -120,6 +122,7 @@ func TestImportedCallsKeepTheirLinks(t *testing.T) {
 }
 
 func TestImportFromCodexsDeletedWorktree(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("checkout")
 	h.repository("checkout", "git@example.com:acme/shop.git")
 	h.run("think", "live")
@@ -149,6 +152,7 @@ func TestImportFromCodexsDeletedWorktree(t *testing.T) {
 }
 
 func TestImportGeminisTwoForms(t *testing.T) {
+	t.Parallel()
 	h := newHome(t).in("elsewhere")
 	message := func(id, thought, status string) string {
 		return encode(args{"id": id, "type": "gemini", "timestamp": "2026-01-01T00:00:00Z", "content": "", "toolCalls": []args{

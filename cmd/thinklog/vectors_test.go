@@ -72,6 +72,7 @@ func TestErasureLeavesNoTraceInTheVectors(t *testing.T) {
 }
 
 func TestVectorsOutliveReindex(t *testing.T) {
+	t.Parallel()
 	h := meaningHome(t, 300)
 	want := h.vectorBytes()
 	h.run("reindex")

@@ -16,6 +16,7 @@ import (
 )
 
 func TestBrowserReadsTheJournal(t *testing.T) {
+	t.Parallel()
 	b, h := newTab(t), newHome(t)
 	var fetched atomic.Int64
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { fetched.Add(1) }))
@@ -104,6 +105,7 @@ func blockingStep(number int) args {
 }
 
 func TestBrowserFiltersListsBeforePaging(t *testing.T) {
+	t.Parallel()
 	b, server := openViewer(newHome(t))
 	for i := range 45 {
 		steps := []args{step(1, "context_analysis", "Start.", "user_request", fmt.Sprint("Task ", i))}
@@ -126,6 +128,7 @@ func TestBrowserFiltersListsBeforePaging(t *testing.T) {
 }
 
 func TestBrowserFormAgreesWithTheResults(t *testing.T) {
+	t.Parallel()
 	for name, option := range map[string]chromedp.ExecAllocatorOption{
 		"Back loads the page again": chromedp.Flag("disable-back-forward-cache", true),
 		"Back finds the page kept":  chromedp.Flag("enable-features", "NetworkService,NetworkServiceInProcess,CacheControlNoStoreEnterBackForwardCache"),
@@ -147,6 +150,7 @@ func TestBrowserFormAgreesWithTheResults(t *testing.T) {
 }
 
 func TestBrowserShowsAMistakeBesideItsField(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	h.run("think", "--project", "app", "Rates are cached.")
 	b, server := openViewer(h)
@@ -160,6 +164,7 @@ func TestBrowserShowsAMistakeBesideItsField(t *testing.T) {
 }
 
 func TestBrowserShowsAllOfALongWorkflow(t *testing.T) {
+	t.Parallel()
 	b, server := openViewer(newHome(t))
 	steps := []args{step(1, "context_analysis", "Start.", "user_request", "A long one")}
 	for i := range 54 {
@@ -174,6 +179,7 @@ func TestBrowserShowsAllOfALongWorkflow(t *testing.T) {
 }
 
 func TestBrowserLosesNoText(t *testing.T) {
+	t.Parallel()
 	const text = "| field | type | note |\n|---|---|---|\n| name | `string | null` | optional |\n\nIn __init__.py, wait 2**attempt or 3**n.\n\n**结论：**使用缓存"
 	h := newHome(t)
 	h.run("think", "--project", "app", text)
@@ -193,6 +199,7 @@ func TestBrowserLosesNoText(t *testing.T) {
 
 // TestBrowserExplainsAProjectByKeyboard goes from a project's brief to a decision's history, on a phone's screen and without a pointer.
 func TestBrowserExplainsAProjectByKeyboard(t *testing.T) {
+	t.Parallel()
 	h := newHome(t)
 	think := func(arguments ...string) { h.run(append([]string{"think", "--project", "app"}, arguments...)...) }
 	think("## Decision\nCache rates in Redis.")
@@ -239,6 +246,7 @@ func TestBrowserExplainsAProjectByKeyboard(t *testing.T) {
 }
 
 func TestBrowserFollowsThinkingAsItIsWritten(t *testing.T) {
+	t.Parallel()
 	b, h := newTab(t), newHome(t)
 	h.run("think", "--project", "app", "The first thought.")
 	token, server := h.token("laptop"), h.serveHTTP()
