@@ -31,7 +31,7 @@ func (e *Engine) EraseSelected(ctx context.Context, c Caller, q EraseQuery) (res
 }
 
 func (e *Engine) erase(ctx context.Context, view entry.View, author string, q erase.Request) (erase.Result, error) {
-	eraser := erase.Eraser{Dir: e.dir, Journal: e.journal, Index: e.index, View: view, Author: author, Now: e.config.Now}
+	eraser := erase.Eraser{Dir: e.dir, Journal: e.journal, Index: e.index, Cache: e.host().Cache, View: view, Author: author, Now: e.config.Now}
 	erased, err := eraser.Erase(ctx, q)
 	if err == nil && !q.DryRun {
 		e.completeIndex(ctx)

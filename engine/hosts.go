@@ -67,7 +67,7 @@ func (e *Engine) purgeIfOutdated(ctx context.Context) error {
 	if err == nil && !current {
 		err = e.index.PurgeWithin(ctx, purgeTime)
 		_, copiesErr := e.journal.EraseInKeptCopies(ctx, nil) // they are written whole, and so are not damaged
-		err = errors.Join(err, copiesErr)
+		err = errors.Join(err, copiesErr, e.host().Cache.Clear())
 	}
 	if err != nil || current && now == then {
 		return err

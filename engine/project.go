@@ -34,7 +34,7 @@ func (e *Engine) Projects(ctx context.Context, c Caller) ([]Project, error) {
 }
 
 // ProjectFolder returns the top of the working copy that holds dir, or else dir. It returns "" for a folder that is no project, such as the user's home.
-func ProjectFolder(dir string) string { return project.Locate(dir).Folder() }
+func ProjectFolder(dir string) string { return project.NoCache.Locate(dir).Folder() }
 
 // CurrentProject returns the name of the project that c is in. It need not have entries yet.
 func (e *Engine) CurrentProject(ctx context.Context, c Caller) (name string, err error) {

@@ -136,9 +136,8 @@ func (h *history) addOriginals() {
 }
 
 // isTopic reports whether a branch is one for a piece of work: not a trunk, and not a detached HEAD.
-// The first release recorded every branch of a reftable repository as .invalid.
 func (h *history) isTopic(branch string) bool {
-	return branch != "" && branch != ".invalid" && !h.trunks[branch]
+	return branch != "" && branch != git.UnknownBranch && !h.trunks[branch]
 }
 
 // include marks a commit and its ancestors as included.

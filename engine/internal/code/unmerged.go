@@ -12,7 +12,8 @@ import (
 // to a commit, this makes no guesses: without git, only the current branch and the main ones count as having reached it.
 func (w *Workspace) Unmerged(heads []store.Head) ([]store.Head, error) {
 	heads = slices.DeleteFunc(slices.Clone(heads), func(e store.Head) bool {
-		return w.Place.Top == "" || e.Branch+e.Commit == "" || e.Branch == w.Place.Branch && (e.Branch != "" || e.Commit == w.Place.Commit)
+		sameBranch := e.Branch == w.Place.Branch && e.Branch != git.UnknownBranch
+		return w.Place.Top == "" || e.Branch+e.Commit == "" || sameBranch && (e.Branch != "" || e.Commit == w.Place.Commit)
 	})
 	if len(heads) == 0 {
 		return nil, nil

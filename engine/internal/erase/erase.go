@@ -13,6 +13,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
@@ -29,6 +30,7 @@ type Eraser struct {
 	Dir     string
 	Journal *store.Journal
 	Index   *search.Index
+	Cache   project.Cache
 	View    entry.View
 	Author  string
 	Now     func() time.Time
@@ -94,7 +96,7 @@ func (er *Eraser) finish(ctx context.Context, jobs []job) (damaged []string, err
 		like = append(like, j.Like)
 	}
 	damaged, err = er.Journal.EraseInKeptCopies(ctx, like)
-	if err := errors.Join(err, er.Index.Purge(ctx, false), er.Journal.Scrub(ctx)); err != nil {
+	if err := errors.Join(err, er.Index.Purge(ctx, false), er.Cache.Clear(), er.Journal.Scrub(ctx)); err != nil {
 		return damaged, fmt.Errorf("the text is no longer shown, but may still be on disk; run the same command again: %w", err)
 	}
 	for _, j := range jobs {

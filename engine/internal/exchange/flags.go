@@ -61,7 +61,7 @@ func (t target) lastFlags() (*kept, error) {
 func (r *run) decide(ctx context.Context, isKept *kept) (err error) {
 	r.wish = share.Wish{AllProjects: r.AllProjects, Depth: depthOf(r.DecisionsOnly, r.Everything), Private: r.Turns, Branches: r.Branches}
 	for _, value := range r.Projects {
-		r.wish.Projects = append(r.wish.Projects, project.Locate(value))
+		r.wish.Projects = append(r.wish.Projects, r.Importer.Host.Cache.Locate(value))
 	}
 	if err := r.settle(ctx); err != nil {
 		return err

@@ -41,7 +41,8 @@ func unixTime(text string) time.Time {
 func (r *Repository) list(stdin string, args ...string) (commits []*Commit, err error) {
 	out, err := r.run(stdin, append([]string{"rev-list", commitFormat, "--no-walk"}, args...)...)
 	for line := range strings.Lines(out) {
-		if c := parseCommit(line); c != nil {
+		c := parseCommit(line)
+		if c != nil {
 			commits = append(commits, c)
 		}
 	}
@@ -72,7 +73,8 @@ func (r *Repository) Range(text string) ([]*Commit, error) {
 func (r *Repository) Commits(hashes []string, withParents bool) ([]*Commit, error) {
 	var revisions strings.Builder
 	for _, hash := range hashes {
-		if revisions.WriteString(hash + "\n"); withParents {
+		revisions.WriteString(hash + "\n")
+		if withParents {
 			revisions.WriteString(hash + "^@\n")
 		}
 	}

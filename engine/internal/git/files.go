@@ -31,12 +31,14 @@ func (r *Repository) Blame(path string, from, to int) (edits []Edit, err error) 
 	}
 	at := -1 // in edits, or between two runs of lines
 	for line := range strings.Lines(out) {
-		switch key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); {
+		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		switch {
 		case at < 0:
 			if strings.Trim(key, "0") == "" {
 				key = ""
 			}
-			if at = slices.IndexFunc(edits, func(e Edit) bool { return e.Commit == key }); at < 0 {
+			at = slices.IndexFunc(edits, func(e Edit) bool { return e.Commit == key })
+			if at < 0 {
 				at, edits = len(edits), append(edits, Edit{Commit: key})
 			}
 			var then, now, count int
@@ -64,10 +66,11 @@ func unquote(path string) string {
 
 // Edits returns a file's edits from a time on, the latest first, across renames.
 func (r *Repository) Edits(path string, since time.Time) (edits []Edit, err error) {
-	out, err := r.run("", "log", "--follow", "--name-status", "--root", "--format=%H %ct", "--no-show-signature", "--no-textconv", "--no-ext-diff", "--no-color",
-		"--encoding=UTF-8", fmt.Sprint("--max-age=", max(since.Unix(), 0)), "HEAD", "--", literal([]string{path})[0])
+	out, err := r.run("", "log", "--follow", "--name-status", "--root", "--format=%H %ct", "--no-textconv", "--no-ext-diff",
+		fmt.Sprint("--max-age=", max(since.Unix(), 0)), "HEAD", "--", literal([]string{path})[0])
 	for line := range strings.Lines(out) {
-		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(fields) > 1 && edits != nil {
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		if len(fields) > 1 && edits != nil {
 			for _, name := range slices.Backward(fields[1:]) {
 				edits[len(edits)-1].Paths = append(edits[len(edits)-1].Paths, unquote(name))
 			}

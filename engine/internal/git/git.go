@@ -1,9 +1,10 @@
-// Package git asks the user's git about a repository's history. It only reads, and keeps git
+// Package git asks the user's git about a repository's settings and history. It only reads, and keeps git
 // from reaching the network and from running any program that the repository's settings name.
 package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -36,17 +37,29 @@ func (p Person) Is(other Person) bool {
 	return p.Name != "" && p.Name == other.Name || p.Email != "" && strings.EqualFold(p.Email, other.Email)
 }
 
+// fixedSettings overrule those of the user's that would run a program, change what git prints, or make it fail.
+var fixedSettings = []string{
+	"-c", "core.fsmonitor=",
+	"-c", "core.quotePath=true",
+	"-c", "i18n.logOutputEncoding=UTF-8",
+	"-c", "color.diff=never",
+	"-c", "log.showSignature=false",
+	"-c", "log.date=default",
+	"-c", "diff.orderFile=" + os.DevNull,
+}
+
 // Open reads the settings of the working copy at top. gitDir is the folder that all its worktrees share, and branch is checked out.
 func Open(ctx context.Context, top, gitDir, branch string) (*Repository, error) {
 	if _, err := exec.LookPath("git"); err != nil {
 		return nil, problem.NotFound("git was not found: install it, or add it to PATH")
 	}
-	r := &Repository{ctx: ctx, top: top, branch: branch, settings: []string{"-c", "core.fsmonitor=", "-c", "core.quotePath=true"}}
+	r := &Repository{ctx: ctx, top: top, branch: branch, settings: slices.Clone(fixedSettings)}
 	shallow, _ := os.ReadFile(filepath.Join(gitDir, "shallow")) // most clones have none
 	r.shallow = strings.Fields(string(shallow))
 	settings, err := r.run("", "config", "-z", "--list")
 	for setting := range strings.SplitSeq(settings, "\x00") {
-		switch key, value, _ := strings.Cut(setting, "\n"); {
+		key, value, _ := strings.Cut(setting, "\n")
+		switch {
 		case key == "user.name":
 			r.User.Name = value
 		case key == "user.email":
@@ -68,12 +81,16 @@ func (r *Repository) IsCut(hash string) bool { return slices.Contains(r.shallow,
 func (r *Repository) IsShallow() bool { return len(r.shallow) > 0 }
 
 // overriding are the variables that would point git at another repository, as they do within its hooks, or change what a path means.
-var overriding = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_DIFF_OPTS
+var overriding = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_SHALLOW_FILE GIT_GRAFT_FILE GIT_DIFF_OPTS
 	GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS GIT_CONFIG`)
 
 func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(r.settings, args)...)
-	cmd.Dir, cmd.Stderr = r.top, new(bytes.Buffer)
+	return command(ctx, r.top, slices.Concat(r.settings, args))
+}
+
+func command(ctx context.Context, dir string, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Stderr = dir, new(bytes.Buffer)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(overriding, name)
@@ -101,10 +118,8 @@ func explain(cmd *exec.Cmd, name string, err error) error {
 	}
 	if _, fatal, found := strings.Cut(reason, "fatal: "); found {
 		reason = fatal
-	} else if reason == "" {
-		reason = err.Error()
 	}
-	return errors.New("git " + name + " failed: " + plain.Line(reason, 300))
+	return errors.New("git " + name + " failed: " + plain.Line(cmp.Or(reason, err.Error()), 300))
 }
 
 // literal returns the pathspecs that mean just these paths.

@@ -47,7 +47,7 @@ var (
 
 // madeOn reads the latest entries of HEAD's reflog. Without a reflog, it finds nothing.
 func (r *Repository) madeOn() map[string]string {
-	out, _ := r.run("", "log", "--walk-reflogs", "--max-count=2000", "--format=%H %gs", "--no-show-signature", "--no-color", "HEAD", "--")
+	out, _ := r.run("", "log", "--walk-reflogs", "--max-count=2000", "--format=%H %gs", "HEAD", "--")
 	branches, before := map[string]string{}, r.branch
 	var since []string // the commits since the next older change of branch
 	assign := func(branch string) {
@@ -58,9 +58,10 @@ func (r *Repository) madeOn() map[string]string {
 	}
 	for line := range strings.Lines(out) {
 		hash, action, _ := strings.Cut(line, " ")
+		m := switched.FindStringSubmatch(action)
 		if committed.MatchString(action) {
 			since = append(since, hash)
-		} else if m := switched.FindStringSubmatch(action); m != nil {
+		} else if m != nil {
 			assign(m[2])
 			before = cmp.Or(m[1], m[2])
 		}
@@ -71,10 +72,11 @@ func (r *Repository) madeOn() map[string]string {
 
 // MadeOnBranches returns the branch of each commit that the reflogs of the present branches remember being made.
 func (r *Repository) MadeOnBranches() map[string]string {
-	out, _ := r.run("", "log", "--walk-reflogs", "--max-count=2000", "--format=%H %gD %gs", "--no-show-signature", "--no-color", "--branches", "--") // there may be no reflog
+	out, _ := r.run("", "log", "--walk-reflogs", "--max-count=2000", "--format=%H %gD %gs", "--branches", "--") // there may be no reflog
 	branches := map[string]string{}
 	for line := range strings.Lines(out) {
-		if f := strings.SplitN(line, " ", 3); len(f) == 3 && committed.MatchString(f[2]) {
+		f := strings.SplitN(line, " ", 3)
+		if len(f) == 3 && committed.MatchString(f[2]) {
 			branches[f[0]], _, _ = strings.Cut(strings.TrimPrefix(f[1], "refs/heads/"), "@{")
 		}
 	}
@@ -122,10 +124,12 @@ func (l *Log) read(ctx context.Context, r *Repository) error {
 	}
 	older := 0
 	for lines := bufio.NewScanner(out); older < maxOlder && lines.Scan(); {
-		if f := strings.Fields(lines.Text()); len(f) >= 2 {
+		f := strings.Fields(lines.Text())
+		if len(f) >= 2 {
 			c := &Commit{Hash: f[1], Parents: f[2:], Authored: unixTime(f[0]), Committed: unixTime(f[0]), Outline: true}
 			l.graph.Commits = append(l.graph.Commits, c)
-			if older++; c.Committed.Unix() >= l.oldest.Load() {
+			older++
+			if c.Committed.Unix() >= l.oldest.Load() {
 				older = 0
 			}
 		}

@@ -77,7 +77,7 @@ func (im *Importer) readSource(c scope.Caller, path string) (s *source, err erro
 		return nil, err
 	}
 	s.digest, s.starts = digestOf(s.text), sync.OnceValue(func() []fileStart { return startsOf(s.text) })
-	s.holder = project.Locate(filepath.Dir(s.path))
+	s.holder = im.Host.Cache.Locate(filepath.Dir(s.path))
 	around := s.holder
 	if c.Project == "" && around.Top != "" {
 		s.caller.Project = around.Top

@@ -46,7 +46,8 @@ func Look(r *store.Reader, p Place) (f Found, err error) {
 
 // lookAtCopy finds the project of the known folder w, unless it has changed so that it must leave that.
 func lookAtCopy(r *store.Reader, p Place, w store.WorkingCopy, hasChanged bool) (f Found, err error) {
-	if f.Copy = w; hasChanged {
+	f.Copy, p = w, p.knownAs(w)
+	if hasChanged {
 		f.changed = []change{{w, p}}
 		if leaves, err := mustLeave(r, w, p); err != nil || leaves {
 			return f, err
@@ -67,7 +68,7 @@ func knownCopy(r *store.Reader, p Place) (store.WorkingCopy, error) {
 	}
 	alike, err := r.WorkingCopiesMarked(p.Mark)
 	for _, w := range alike {
-		if _, stillThere := onDisk(w); !stillThere && p.is(w) {
+		if _, stillThere := p.Cache.onDisk(w); !stillThere && p.is(w) {
 			return w, nil
 		}
 	}
@@ -131,7 +132,7 @@ func lookByRemote(r *store.Reader, p Place) (f Found, err error) {
 	copies, err := r.WorkingCopiesOf(known.ID)
 	copies = slices.DeleteFunc(copies, func(w store.WorkingCopy) bool { return !p.hasRemote(w.Remote) })
 	for _, w := range copies[:min(len(copies), maxClones)] {
-		if now, ok := onDisk(w); ok && now.hasChangedFrom(w) {
+		if now, ok := p.Cache.onDisk(w); ok && now.hasChangedFrom(w) {
 			f.changed = append(f.changed, change{w, now})
 		}
 	}
@@ -146,7 +147,7 @@ func (p Place) localOrigin() (Place, bool) {
 	if !IsPath(p.Remote) {
 		return Place{}, false
 	}
-	return readRepository(p.Remote)
+	return p.Cache.readRepository(p.Remote)
 }
 
 // withCloneOf returns the project that has a clone of the repository p, or the zero Project.

@@ -18,12 +18,12 @@ func gitDirs(top string) (gitDir, common string) {
 	} else if info.IsDir() {
 		return gitDir, gitDir
 	}
-	target, ok := strings.CutPrefix(readStart(gitDir, 4096), "gitdir:") // a worktree or a submodule
+	target, ok := strings.CutPrefix(readStart(gitDir, maxLine), "gitdir:") // a worktree or a submodule
 	if !ok {
 		return "", ""
 	}
 	if gitDir = follow(top, target); exists(filepath.Join(gitDir, "commondir")) {
-		return gitDir, follow(gitDir, readStart(filepath.Join(gitDir, "commondir"), 4096))
+		return gitDir, follow(gitDir, readStart(filepath.Join(gitDir, "commondir"), maxLine))
 	}
 	return gitDir, gitDir
 }
@@ -39,7 +39,7 @@ func WorkingCopy(dir string) (top, common string) {
 }
 
 // readRepository describes the repository whose working copy is top, if it is one.
-func readRepository(top string) (Place, bool) {
+func (c Cache) readRepository(top string) (Place, bool) {
 	gitDir, common := gitDirs(top)
 	if gitDir == "" {
 		return Place{}, false
@@ -51,8 +51,10 @@ func readRepository(top string) (Place, bool) {
 		}
 	}
 	p := Place{Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common, Mark: madeMark(common), Start: startMark(common), born: bornMark(common)}
-	readConfig(gitDir, common).setRemote(&p)
-	p.Branch, p.Commit = readHead(gitDir, common)
+	r, known := c.readRemote(root, gitDir, common)
+	p.setRemote(r)
+	h := c.readHead(gitDir, common)
+	p.Branch, p.Commit, p.remoteUnknown, p.Cache = h.Branch, h.Commit, !known, c
 	return p, true
 }
 
@@ -79,6 +81,12 @@ func openRegular(path string) (*os.File, int64) {
 	return f, info.Size()
 }
 
+// These bound what is read of a file that should hold one path or reference, and of any other.
+const (
+	maxLine = 4096
+	maxFile = 1 << 20
+)
+
 // readStart returns the first bytes of a regular file, or "".
 func readStart(path string, limit int64) string {
 	f, size := openRegular(path)
@@ -101,7 +109,7 @@ func (p Place) hasCommit(hash string) bool {
 	if p.Top == "" || !commitHash().MatchString(hash) {
 		return false
 	}
-	if hash == p.Commit || strings.Contains(readStart(filepath.Join(p.GitDir, "logs", "HEAD"), 1<<20), " "+hash+" ") {
+	if hash == p.Commit || strings.Contains(readStart(filepath.Join(p.GitDir, "logs", "HEAD"), maxFile), " "+hash+" ") {
 		return true
 	}
 	repository, err := p.Repository(context.Background())

@@ -26,7 +26,7 @@ func FuzzRepository(f *testing.F) {
 				t.Fatal(err)
 			}
 		}
-		at := Locate(top)
+		at := NoCache.Locate(top)
 		if at.Name == "" || strings.Trim(at.Commit, "0123456789abcdef") != "" {
 			t.Errorf("got %+v", at)
 		}

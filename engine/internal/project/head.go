@@ -2,70 +2,94 @@ package project
 
 import (
 	"bufio"
-	"io"
+	"fmt"
 	"os"
 	"path/filepath"
-	"sort"
 	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 var commitHash = lazy.Regexp(`^[0-9a-f]{40,64}$`)
 
+// head is what is checked out. Branch is "" for a detached HEAD, and Commit is "" before the first commit.
+type head struct{ Branch, Commit string }
+
 // maxSymbolic is how many references may lead to one another, as in git.
 const maxSymbolic = 5
 
-// readHead returns what is checked out. The branch is "" for a detached HEAD, and the commit is "" before the first one.
-func readHead(gitDir, common string) (branch, commit string) {
-	read := readRef
-	if exists(filepath.Join(common, "reftable")) {
-		read = readReftable
-	}
-	commit = read(gitDir, "HEAD")
+// readHead returns what is checked out. HEAD and its branch are usually files of one line each, which are quicker
+// to read than a cached answer. Git is asked only if the branch has no file: it is packed, in a table, or has no commit yet.
+func (c Cache) readHead(gitDir, common string) head {
+	value, ref := readRef(gitDir, "HEAD"), ""
 	for range maxSymbolic {
-		if ref, ok := strings.CutPrefix(commit, "ref: "); ok && filepath.IsLocal(ref) {
-			branch, commit = strings.TrimPrefix(ref, "refs/heads/"), read(common, ref)
+		if next, ok := strings.CutPrefix(value, "ref: "); ok && filepath.IsLocal(next) {
+			value, ref = readRef(common, next), next
 		}
 	}
-	if !commitHash().MatchString(commit) {
-		commit = ""
+	h := head{Branch: strings.TrimPrefix(ref, "refs/heads/")}
+	if commitHash().MatchString(value) {
+		h.Commit = value
+		return h
 	}
-	return branch, commit
+	asked, err := c.askHead(gitDir, common, h.Branch)
+	if err != nil {
+		h.Commit = packedCommit(common, ref)
+		return h
+	}
+	if h.Branch == git.UnknownBranch {
+		return asked
+	}
+	h.Commit = asked.Commit
+	return h
 }
 
 // readRef returns a commit's hash, or "ref: " and the name of another reference, or "".
 func readRef(gitDir, name string) string {
-	if value := strings.TrimSpace(readStart(filepath.Join(gitDir, name), 1024)); value != "" {
-		return value
+	path := filepath.Join(gitDir, name)
+	if target, err := os.Readlink(path); err == nil && strings.HasPrefix(target, "refs/") { // core.preferSymlinkRefs
+		return "ref: " + target
 	}
-	f, size := openRegular(filepath.Join(gitDir, "packed-refs"))
+	return strings.TrimSpace(readStart(path, maxLine))
+}
+
+// askHead asks git for the commit, and for the branch too if that is unknown.
+func (c Cache) askHead(gitDir, common, branch string) (h head, err error) {
+	question, state := "head "+gitDir, branch
+	if info, err := os.Stat(filepath.Join(common, "packed-refs")); err == nil { // it can be too large to read each time
+		state = fmt.Sprint(branch, " ", info.Size(), " ", info.ModTime().UnixNano())
+	}
+	now := stamp(question+" "+state, []string{tableList(gitDir), tableList(common)})
+	known := loadAnswer[head](c, question)
+	if known.Stamp == now {
+		return known.Value, nil
+	}
+	h.Commit, err = git.Dir(gitDir).Commit()
+	if err == nil && branch == git.UnknownBranch {
+		h.Branch, err = git.Dir(gitDir).Branch()
+	}
+	if err == nil {
+		answer[head]{Value: h, Stamp: now}.save(c, question)
+	}
+	return h, err
+}
+
+// tableList returns the file that changes with every reference, if a repository keeps those in tables.
+func tableList(gitDir string) string { return filepath.Join(gitDir, "reftable", "tables.list") }
+
+// packedCommit finds a packed reference when git cannot be asked. An entry without its commit would count as part of every branch.
+func packedCommit(common, ref string) string {
+	f, _ := openRegular(filepath.Join(common, "packed-refs"))
 	if f == nil {
 		return ""
 	}
 	defer f.Close()
-	// The file is sorted by name, and can have millions of lines.
-	hash, found := packedRefAt(f, sort.Search(int(size), func(offset int) bool {
-		_, found := packedRefAt(f, offset)
-		return found == "" || found >= name
-	}))
-	if found != name {
-		return ""
-	}
-	return hash
-}
-
-// packedRefAt returns the first reference whose line starts at offset or after it. The name is "" if there is none.
-func packedRefAt(f *os.File, offset int) (hash, name string) {
-	const enough = 16 << 10 // for a few lines
-	lines := bufio.NewScanner(io.NewSectionReader(f, int64(max(offset-1, 0)), enough))
-	if lines.Buffer(make([]byte, 512), enough); offset > 0 {
-		lines.Scan() // the rest of the line before
-	}
-	for lines.Scan() {
-		if hash, name, ok := strings.Cut(lines.Text(), " "); ok && hash != "#" {
-			return hash, name
+	for lines := bufio.NewScanner(f); lines.Scan(); {
+		commit, name, _ := strings.Cut(lines.Text(), " ")
+		if name == ref && commitHash().MatchString(commit) {
+			return commit
 		}
 	}
-	return "", ""
+	return ""
 }

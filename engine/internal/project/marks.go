@@ -76,12 +76,12 @@ func (p Place) is(w store.WorkingCopy) bool {
 }
 
 // onDisk returns the repository w as it is now. ok is false if it has moved or gone.
-func onDisk(w store.WorkingCopy) (p Place, ok bool) {
+func (c Cache) onDisk(w store.WorkingCopy) (p Place, ok bool) {
 	if !isRepository(w) {
 		return p, false
 	}
-	p, ok = readRepository(w.Path)
-	return p, ok && p.is(w)
+	p, ok = c.readRepository(w.Path)
+	return p.knownAs(w), ok && p.is(w)
 }
 
 // pathAndMark returns the path and the mark that a working copy at p is recorded with. The path is "" for a bare name.

@@ -31,11 +31,14 @@ func Mixes(r *store.Reader) (mixes []Mix, err error) {
 }
 
 func mixAmong(k keys, repositories []store.WorkingCopy) (Mix, bool) {
+	if len(repositories) < 2 {
+		return Mix{}, false
+	}
 	ownRemote := func(w store.WorkingCopy) bool { return w.Remote != "" && !IsPath(w.Remote) }
 	joined := func(w store.WorkingCopy) bool { return slices.Contains(k.values(joinedKey), commonForm(w.Remote)) }
 	wasMerged := len(k.values(formerKey)) > 0
 	for _, w := range repositories {
-		if _, ok := onDisk(w); !ok {
+		if _, ok := NoCache.onDisk(w); !ok {
 			continue
 		}
 		for _, other := range repositories {

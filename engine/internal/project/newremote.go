@@ -15,7 +15,7 @@ type change struct {
 }
 
 func (p Place) hasChangedFrom(w store.WorkingCopy) bool {
-	return p.Top != "" && p.Remote != w.Remote && !p.hasRemote(w.Remote)
+	return p.Top != "" && !p.remoteUnknown && p.Remote != w.Remote && !p.hasRemote(w.Remote)
 }
 
 // mustLeave reports whether the working copy w has to leave its project, now that it is as p describes it. Nothing tells a repository

@@ -73,7 +73,7 @@ func OriginOf(ctx context.Context, r *store.Reader, id store.ID) (o Origin, err 
 	o.Basis = cmp.Or(slices.DeleteFunc(k.bases(), func(b Basis) bool { return b == OfName })...)
 	copies, err := r.WorkingCopiesOf(id)
 	for _, w := range copies {
-		p, ok := onDisk(w)
+		p, ok := NoCache.onDisk(w)
 		switch {
 		case ok && p.Remote != "":
 			return Origin{Basis: ofClone.With(firstCommit(ctx, p))}, nil
@@ -161,7 +161,7 @@ func isSame(r *store.Reader, o Origin, id store.ID, trustName bool) (bool, error
 		return !slices.ContainsFunc(copies, mayBeRepository) && !slices.ContainsFunc(bases, Basis.isOfRepository), nil
 	}
 	return slices.ContainsFunc(bases, o.Basis.isRepositoryOf) || slices.ContainsFunc(copies, func(w store.WorkingCopy) bool {
-		p, ok := onDisk(w)
+		p, ok := NoCache.onDisk(w)
 		return ok && p.isRepositoryOf(o.Basis)
 	}), nil
 }

@@ -1,5 +1,5 @@
 // Package project works out which codebase a folder belongs to, and which of the journal's projects
-// that is. It reads git's files itself, because git may not be installed, and running it would cost more than a write.
+// that is. It asks git what a repository's settings say, and keeps the answer in a Cache, because running git costs more than a write.
 //
 // Two folders are one project only if something shows that: the same remote, or the same repository.
 // A name, a path or a common commit is not enough for a repository. Two projects can be merged later, but text that has leaked cannot be called back.
@@ -33,9 +33,12 @@ type Place struct {
 	Remote   string // host/path, without credentials; a folder for a local clone
 	// written is the remote before any insteadOf rule. If that is Remote, mirror is what a rule makes of it, or "".
 	written, mirror string
+	remoteUnknown   bool // git could not be asked, so Remote is "" although there may be one
 	// Mark and Start tell one folder from another, even at the same path, and born tells a repository from a copy of it. Each may be "".
 	Mark, Start, born string
 	Branch, Commit    string
+	// Cache is the one that a repository was read through. It also serves for the repositories that this one leads to.
+	Cache Cache
 }
 
 var (
@@ -93,7 +96,7 @@ func Named(value string) Place {
 }
 
 // Locate reads a name, or a path on this machine. It never fails: it leaves out whatever it cannot read.
-func Locate(value string) Place {
+func (c Cache) Locate(value string) Place {
 	value = strings.TrimSpace(value)
 	userHome, _ := os.UserHomeDir()
 	if rest, ok := strings.CutPrefix(value, "~/"); ok && userHome != "" {
@@ -104,7 +107,7 @@ func Locate(value string) Place {
 	}
 	dir, userHome := Resolve(value), Resolve(userHome)
 	for top := dir; !isContainer(top, userHome) && top != filepath.Dir(top); top = filepath.Dir(top) {
-		if place, ok := readRepository(top); ok {
+		if place, ok := c.readRepository(top); ok {
 			place.Dir = dir
 			return place
 		}

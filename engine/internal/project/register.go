@@ -82,6 +82,7 @@ func Register(tx *store.Tx, p Place, f Found) (Registered, error) {
 		}
 	}
 	was, now := out.Copy, out.Copy
+	p = p.knownAs(was)
 	now.Path, now.Mark = p.pathAndMark()
 	if now.Path == "" || !was.ID.IsZero() && p.Root != "" && p.Mark == "" && !exists(p.Root) { // a folder that is gone says nothing new
 		return out, nil

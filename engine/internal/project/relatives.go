@@ -60,9 +60,9 @@ func (p Place) Parent() (Place, bool) {
 	if top == "" {
 		return Place{}, false
 	}
-	for _, m := range submodulePath().FindAllStringSubmatch(readStart(filepath.Join(top, ".gitmodules"), 1<<20), -1) {
+	for _, m := range submodulePath().FindAllStringSubmatch(readStart(filepath.Join(top, ".gitmodules"), maxFile), -1) {
 		if filepath.Join(top, m[1]) == p.Top {
-			return Locate(top), true
+			return p.Cache.Locate(top), true
 		}
 	}
 	return Place{}, false

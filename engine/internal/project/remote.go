@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -9,28 +8,43 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store"
 )
 
-// setRemote gives p the forms of its repository's remote.
-func (c *config) setRemote(p *Place) {
-	written, longest := cmp.Or(c.origin, c.first), ""
-	if written == "" {
-		return
+// remote is the forms of a repository's remote. Each is host/path without credentials, or a folder for a local clone.
+type remote struct {
+	Name    string // the form that identifies the repository
+	Written string // the form before any insteadOf rule
+	Mirror  string // what such a rule makes of it, unless that is Name
+}
+
+// newRemote takes a URL as it is written in the repository at root, and as insteadOf rules have rewritten it.
+func newRemote(url, rewritten, root string) remote {
+	if url == "" {
+		return remote{}
 	}
-	for prefix := range c.insteadOf {
-		if strings.HasPrefix(written, prefix) && len(prefix) > len(longest) {
-			longest = prefix
-		}
-	}
-	p.written = commonForm(normalRemote(written, p.Root))
-	if p.Remote = p.written; longest == "" {
-		return
-	}
-	p.Remote = commonForm(normalRemote(c.insteadOf[longest]+written[len(longest):], p.Root))
+	written, actual := commonForm(normalRemote(url, root)), commonForm(normalRemote(rewritten, root))
 	// Other machines lack the rule that leads to a mirror, but a short name such as gh:shop means nothing without its rule.
-	if m := networkURL().FindStringSubmatch(written); p.written != p.Remote && m != nil && strings.Contains(m[1]+m[2], ".") {
-		p.Remote, p.mirror = p.written, p.Remote
+	if written != actual && namesHost(url) {
+		return remote{Name: written, Written: written, Mirror: actual}
 	}
+	return remote{Name: actual, Written: written}
+}
+
+// namesHost reports whether a URL has a host's full name.
+func namesHost(url string) bool {
+	m := networkURL().FindStringSubmatch(url)
+	return m != nil && strings.Contains(m[1]+m[2], ".")
+}
+
+func (p *Place) setRemote(r remote) { p.Remote, p.written, p.mirror = r.Name, r.Written, r.Mirror }
+
+// knownAs gives p the remote that was recorded for it, if its present one cannot be known. So a folder stays in its project while git cannot be asked.
+func (p Place) knownAs(w store.WorkingCopy) Place {
+	if p.remoteUnknown {
+		p.Remote = w.Remote
+	}
+	return p
 }
 
 // WithRemote gives a folder that is no longer a repository the remote that it had, and that remote's name.
@@ -38,7 +52,7 @@ func (p Place) WithRemote(url string) Place {
 	if p.Top != "" || p.Root == "" || !networkURL().MatchString(url) || strings.HasPrefix(url, "file:") {
 		return p
 	}
-	(&config{origin: url}).setRemote(&p)
+	p.setRemote(newRemote(url, url, p.Root))
 	p.Name = path.Base(p.Remote)
 	return p
 }

@@ -14,6 +14,7 @@ import (
 type Host struct {
 	Project, Dir     string
 	Remote, Confined bool
+	Cache            project.Cache
 }
 
 // Locate reads a project's name or path.
@@ -21,7 +22,7 @@ func (h Host) Locate(value string) project.Place {
 	if h.Remote {
 		return project.Named(value)
 	}
-	return project.Locate(value)
+	return h.Cache.Locate(value)
 }
 
 // LocateFor is Locate for a value that a caller gave. Over HTTP, a path means something only together with whose it is.

@@ -17,7 +17,7 @@ func HolderOf(j *store.Reader, path string, current project.Place) (project.Plac
 	linked := project.WithoutLinks(path)
 	paths := []string{project.Resolve(linked), linked}
 	for _, inside := range []string{paths[0], filepath.Dir(linked)} {
-		if at := project.Locate(inside); at.Top != "" {
+		if at := current.Cache.Locate(inside); at.Top != "" {
 			return at, nil
 		}
 	}
@@ -30,7 +30,7 @@ func HolderOf(j *store.Reader, path string, current project.Place) (project.Plac
 		}
 	}
 	if filepath.Base(linked) == usualFolder {
-		return project.Locate(filepath.Dir(linked)), nil
+		return current.Cache.Locate(filepath.Dir(linked)), nil
 	}
 	return project.Place{}, nil
 }
@@ -44,7 +44,7 @@ func knownFolderAbove(j *store.Reader, path string, current project.Place) (proj
 			named, err = project.Find(j, current)
 		}
 		if err != nil || len(copies) > 0 || !named.ID.IsZero() {
-			return project.Locate(dir), err
+			return current.Cache.Locate(dir), err
 		}
 	}
 	return project.Place{}, nil

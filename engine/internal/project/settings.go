@@ -1,0 +1,122 @@
+package project
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/git"
+	"github.com/thinklog/thinklog/engine/internal/lazy"
+)
+
+// readRemote returns the remote of the repository at root. ok is false if it cannot be known.
+func (c Cache) readRemote(root, gitDir, common string) (r remote, ok bool) {
+	usual := usualConfigFiles(gitDir, common)
+	question := strings.Join(append([]string{"remote", root, os.Getenv("GIT_CONFIG_NOSYSTEM")}, usual...), "\x00")
+	a := loadAnswer[remote](c, question)
+	// Only git's answer says which files are included. If it names new ones, they were not stamped, so git is asked once more.
+	for range 2 {
+		now := stamp(question, slices.Concat(usual, a.Files))
+		if now == a.Stamp {
+			break
+		}
+		settings, err := git.Dir(gitDir).Settings()
+		if err != nil {
+			return plainRemote(root, common)
+		}
+		files := slices.DeleteFunc(filesBehind(settings, gitDir), func(file string) bool { return slices.Contains(usual, file) })
+		if !slices.Equal(files, a.Files) {
+			now = ""
+		}
+		a = answer[remote]{Value: remoteIn(settings, root), Stamp: now, Files: files}
+		a.save(c, question)
+	}
+	return a.Value, true
+}
+
+// usualConfigFiles returns the files that git looks for. Its answer does not name those that are empty or missing.
+func usualConfigFiles(gitDir, common string) []string {
+	return []string{
+		cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
+		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(gitHome(), ".gitconfig")),
+		filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(gitHome(), ".config")), "git", "config"),
+		filepath.Join(common, "config"),
+		filepath.Join(gitDir, "config.worktree"),
+	}
+}
+
+// gitHome returns the user's folder as git sees it: even on Windows, HOME comes first.
+func gitHome() string { return cmp.Or(os.Getenv("HOME"), os.Getenv("USERPROFILE")) }
+
+// filesBehind returns the files whose change could change the settings. That includes those that an include names in vain.
+func filesBehind(settings []git.Setting, gitDir string) (files []string) {
+	absolute := func(dir, path string) string {
+		if rest, ok := strings.CutPrefix(path, "~/"); ok {
+			return filepath.Join(gitHome(), rest)
+		}
+		if filepath.IsAbs(path) {
+			return filepath.Clean(path)
+		}
+		return filepath.Join(dir, path)
+	}
+	for _, s := range settings {
+		file := absolute(gitDir, s.File)
+		files = append(files, file)
+		if strings.HasPrefix(s.Key, "include") {
+			files = append(files, absolute(filepath.Dir(file), s.Value))
+		}
+		if strings.HasPrefix(s.Key, "includeif.onbranch:") {
+			files = append(files, filepath.Join(gitDir, "HEAD"), tableList(gitDir))
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// remoteIn returns origin, or else the first remote. One in the user's own settings does not count, since every repository has it.
+func remoteIn(settings []git.Setting, root string) remote {
+	var origin, first string
+	for _, s := range settings {
+		if s.Own && strings.HasPrefix(s.Key, "remote.") && strings.HasSuffix(s.Key, ".url") {
+			first = cmp.Or(first, s.Value)
+		}
+		if s.Own && s.Key == "remote.origin.url" {
+			origin = cmp.Or(origin, s.Value)
+		}
+	}
+	url := cmp.Or(origin, first)
+	// Of the insteadOf rules that fit, git applies the first with the longest prefix.
+	rewritten, longest := url, 0
+	for _, s := range settings {
+		base, isRule := strings.CutSuffix(s.Key, ".insteadof")
+		if isRule && strings.HasPrefix(url, s.Value) && len(s.Value) > longest {
+			rewritten, longest = strings.TrimPrefix(base, "url.")+url[len(s.Value):], len(s.Value)
+		}
+	}
+	return newRemote(url, rewritten, root)
+}
+
+// writtenByGit matches a remote just as `git clone` and `git remote add` write it.
+var writtenByGit = lazy.Regexp(`(?m)^\[remote "([^"\\]+)"\]\r?\n\turl = ([^"\\#;\r\n]+)\r?$`)
+
+// plainRemote is readRemote for when git cannot be asked, as in a container that lacks it. It answers only if the repository's
+// own file leaves no doubt: git wrote every remote, no other file is drawn in, and the URL needs no insteadOf rule to mean something.
+func plainRemote(root, common string) (r remote, ok bool) {
+	config := readStart(filepath.Join(common, "config"), maxFile)
+	lower, matches := strings.ToLower(config), writtenByGit().FindAllStringSubmatch(config, -1)
+	if config == "" || strings.Count(lower, "[remote") != len(matches) || strings.Contains(lower, "[include") || strings.Contains(lower, "worktreeconfig") {
+		return remote{}, false
+	}
+	if len(matches) == 0 {
+		return remote{}, true
+	}
+	origin := slices.IndexFunc(matches, func(m []string) bool { return m[1] == "origin" })
+	url := strings.TrimSpace(matches[max(origin, 0)][2])
+	r = newRemote(url, url, root)
+	if namesHost(url) || IsPath(r.Name) && exists(r.Name) {
+		return r, true
+	}
+	return remote{}, false
+}
