@@ -138,7 +138,7 @@ func TestExportCarriesProjectsToTheirClones(t *testing.T) {
 
 func TestClonesOfOneRemoteAreOneProject(t *testing.T) {
 	t.Parallel()
-	h := newHome(t)
+	h := newHome(t).withGit()
 	h.file(".gitconfig", "[include]\npath = ~/aliases # short names\n[includeIf \"gitdir:~/work/\"]\npath = work-aliases\n")
 	h.file("aliases", "[url \"git@code.example:\"]\n\tinsteadOf = ex:\n[url \"git@code.example:team/\"]\n\tInsteadOf = \"ex:t/\"\n")
 	h.file("work-aliases", "[url \"https://code.example/team/\"] insteadOf = job:\n")
@@ -171,7 +171,7 @@ func TestClonesOfOneRemoteAreOneProject(t *testing.T) {
 
 func TestARemoteIsKnownHoweverAnExportHasIt(t *testing.T) {
 	t.Parallel()
-	here, there := newHome(t), newHome(t)
+	here, there := newHome(t).withGit(), newHome(t)
 	here.file(".gitconfig", "[url \"https://mirror.example/\"]\ninsteadOf = https://code.example/\n[remote \"origin\"]\nurl = https://code.example/all\n")
 	here.repository("web", "")
 	here.git("web", "config", "remote.origin.url", "https://code.example/team/web")
@@ -203,6 +203,9 @@ func TestHeadAmongManyReferences(t *testing.T) {
 	for name, flags := range map[string]string{"packed": "", "reftable": "--ref-format=reftable", "sha256": "--ref-format=reftable --object-format=sha256"} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
+			if flags != "" { // only git can read a reftable
+				h = h.withGit()
+			}
 			if h.gitCommand("shop", strings.Fields("init -b main "+flags)...).Run() != nil {
 				t.Skip("reftable needs git 2.45")
 			}
