@@ -30,9 +30,7 @@ type Export struct {
 	AllProjects bool
 	// Checkpoint is the one that a bundle is proven to; nil for the log as it is now.
 	Checkpoint []byte
-	// EachFile, if set, gets each madr record under its file name, and the writer gets nothing.
-	EachFile func(name, text string) error
-	// Folder, if set, gets the madr records as files instead. A record that is there keeps its file, and no other file is changed.
+	// Folder, if set, gets the madr records as files, and the writer gets nothing. A record that is there keeps its file, and no other file is changed.
 	Folder string
 	// Warn, if set, is told of the files in Folder that are left as they are: those that were edited, or are ahead of this journal.
 	// It is also told of the steps that a session's bundle leaves out.
@@ -74,7 +72,7 @@ func (e *Engine) Export(ctx context.Context, c Caller, q Export, w io.Writer) (d
 		if q.Folder != "" {
 			err = x.RecordFiles(ctx, q.Folder, q.Warn)
 		} else {
-			err = x.Records(ctx, q.EachFile)
+			err = x.Records(ctx)
 		}
 	case "bundle":
 		var to *store.Checkpoint
@@ -115,8 +113,8 @@ func (q *Export) check(c Caller) error {
 		return problem.Invalid("a bundle holds one trace: name a workflow (w12) or a session (s:NAME)")
 	case q.Format != "bundle" && q.Checkpoint != nil:
 		return problem.Invalid("a checkpoint is only for the format bundle")
-	case q.Folder != "" && (q.Format != "madr" || q.EachFile != nil):
-		return problem.Invalid("a folder is only for the format madr, and not together with EachFile")
+	case q.Folder != "" && q.Format != "madr":
+		return problem.Invalid("a folder is only for the format madr")
 	case q.AllProjects && q.Project != "":
 		return problem.Invalid("give --project or --all-projects, not both")
 	case q.ID != "" && q.Filter != Filter{}:

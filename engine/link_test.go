@@ -118,17 +118,3 @@ func TestBadLinkIsRefused(t *testing.T) {
 	}
 	lacks(t, f.export(Export{Format: "jsonl"}), `"link"`)
 }
-
-func TestEachFileGetsTheRecords(t *testing.T) {
-	f := newFixture(t)
-	f.notes(inRedis, inProcess)
-	var names []string
-	rest := f.export(Export{Format: "madr", EachFile: func(name, text string) error {
-		contains(t, text, "status: accepted")
-		names = append(names, name[:5])
-		return nil
-	}})
-	if got := strings.Join(names, " "); got != "0001- 0002-" || rest != "" {
-		t.Errorf("got the files %q, and written %q", got, rest)
-	}
-}

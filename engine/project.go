@@ -12,25 +12,11 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/write"
-	"github.com/thinklog/thinklog/store"
 )
-
-// Project is a codebase, with the counts of what the journal holds for it.
-type Project struct {
-	Name      string    `json:"project"`
-	Entries   int       `json:"entries"`
-	Decisions int       `json:"decisions"`
-	Sessions  int       `json:"sessions"`
-	Workflows int       `json:"workflows"`
-	Time      time.Time `json:"time,omitzero"` // of its latest entry
-}
 
 // Projects returns the projects that c may see, the most recently active first.
 func (e *Engine) Projects(ctx context.Context, c Caller) ([]Project, error) {
-	found, err := read(ctx, e, c, func(s *entry.Snapshot) ([]store.ProjectCount, error) { return s.Journal.Projects(s.Scope.Visible()) })
-	return convert(found, func(p store.ProjectCount) Project {
-		return Project{p.Name, p.Entries, p.Decisions, p.Sessions, p.Workflows, p.LastTime}
-	}), err
+	return read(ctx, e, c, func(s *entry.Snapshot) ([]Project, error) { return s.Journal.Projects(s.Scope.Visible()) })
 }
 
 // ProjectFolder returns the top of the working copy that holds dir, or else dir. It returns "" for a folder that is no project, such as the user's home.
@@ -45,11 +31,8 @@ func (e *Engine) CurrentProject(ctx context.Context, c Caller) (name string, err
 type ProjectDoubts struct {
 	// Left is the name of the project that the caller's was a part of until it got another remote, or "".
 	Left  string
-	Mixes []Mix
+	Mixes []project.Mix
 }
-
-// Mix says that a project seems to hold two codebases.
-type Mix = project.Mix
 
 // ProjectDoubts reads the working copies of every project.
 func (e *Engine) ProjectDoubts(ctx context.Context, c Caller) (ProjectDoubts, error) {

@@ -105,8 +105,8 @@ func (e *Engine) Authenticate(ctx context.Context, secret string) (c Caller, err
 	return c, err
 }
 
-// Passes returns the sign-ins or sessions of one kind, which all hosts of a database share.
+// HTTPSessions returns the sign-ins or sessions of one kind, which all hosts of a database share.
 // With SQLite they are in the returned value's memory, so call it once for each kind.
-func (e *Engine) Passes(kind string, life time.Duration, most int) *store.Passes {
-	return e.journal.Passes(kind, life, most)
+func (e *Engine) HTTPSessions(kind string, life time.Duration, most int) *store.HTTPSessions {
+	return e.journal.HTTPSessions(kind, life, most)
 }

@@ -169,12 +169,3 @@ func (e *Engine) relate(ctx context.Context, s *scope.Scope, look func(*recall.R
 	}
 	return nil
 }
-
-// convert returns f of each item. The result is never nil, so that it is a list in JSON.
-func convert[A, B any](items []A, f func(A) B) []B {
-	out := make([]B, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/engine/internal/write"
 	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Who calls, and what they ask for.
@@ -73,6 +74,8 @@ type (
 	Session = trace.Session
 	// Workflow is where a workflow stands.
 	Workflow = trace.Workflow
+	// Project is a codebase, with the counts of what the journal holds for it.
+	Project = store.ProjectCount
 	// Audit is a workflow with what an audit finds in it.
 	Audit = trace.Audited
 	// Finding is something that an audit points out.

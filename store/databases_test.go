@@ -76,29 +76,29 @@ func TestFiltersTakeAnyNumberOfEntries(t *testing.T) {
 
 func TestPassesAreBoundedAndKeptApart(t *testing.T) {
 	j := newPlace(t)()
-	passes := j.Passes("kind", time.Hour, 3)
-	issue := func(p *Passes, owner string) string {
+	sessions := j.HTTPSessions("kind", time.Hour, 3)
+	issue := func(p *HTTPSessions, owner string) string {
 		secret, err := p.Issue(t.Context(), owner, "text of "+owner)
 		check(t, err)
 		return secret
 	}
-	want := func(p *Passes, secret, text string) {
+	want := func(p *HTTPSessions, secret, text string) {
 		t.Helper()
 		got, found, err := p.Find(t.Context(), secret, true)
 		if check(t, err); found != (text != "") || found && got != text {
 			t.Errorf("got %q and %v, want %q", got, found, text)
 		}
 	}
-	first, other, second, ended := issue(passes, "a"), issue(passes, "b"), issue(passes, "a"), issue(passes, "a")
-	passes.life *= 2 // so that the next use renews
-	want(passes, first, "text of a")
-	issue(passes, "a")
-	check(t, passes.End(t.Context(), ended))
+	first, other, second, ended := issue(sessions, "a"), issue(sessions, "b"), issue(sessions, "a"), issue(sessions, "a")
+	sessions.life *= 2 // so that the next use renews
+	want(sessions, first, "text of a")
+	issue(sessions, "a")
+	check(t, sessions.End(t.Context(), ended))
 	for secret, text := range map[string]string{first: "text of a", other: "text of b", second: "", ended: "", "unknown": ""} {
-		want(passes, secret, text)
+		want(sessions, secret, text)
 	}
-	want(j.Passes("another kind", time.Hour, 3), other, "")
-	expired := j.Passes("kind", -time.Second, 3)
+	want(j.HTTPSessions("another kind", time.Hour, 3), other, "")
+	expired := j.HTTPSessions("kind", -time.Second, 3)
 	want(expired, issue(expired, "c"), "")
 }
 

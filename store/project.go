@@ -8,15 +8,18 @@ import (
 
 // Project is a codebase. Projects are kept outside the log, and entries hold only their ids.
 type Project struct {
-	ID   ID
-	Name string
+	ID   ID     `json:"-"`
+	Name string `json:"project"`
 }
 
 // ProjectCount is a project with the counts of what it holds.
 type ProjectCount struct {
 	Project
-	Entries, Decisions, Sessions, Workflows int
-	LastTime                                time.Time // zero without entries
+	Entries   int       `json:"entries"`
+	Decisions int       `json:"decisions"`
+	Sessions  int       `json:"sessions"`
+	Workflows int       `json:"workflows"`
+	Time      time.Time `json:"time,omitzero"` // of its latest entry
 }
 
 func scanProject(row conn.Row) (p Project, err error) {
@@ -47,9 +50,9 @@ func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
 	c.in("p.id", ids)
 	where, args := c.finish("s.last DESC NULLS LAST, p.folded", 0)
 	return conn.Collect(r.c, func(row conn.Row) (p ProjectCount, err error) {
-		err = row.Scan(&p.ID, &p.Name, &p.Entries, &p.Sessions, micros{&p.LastTime}, &p.Decisions, &p.Workflows)
+		err = row.Scan(&p.ID, &p.Name, &p.Entries, &p.Sessions, micros{&p.Time}, &p.Decisions, &p.Workflows)
 		if p.Entries == 0 {
-			p.LastTime = time.Time{}
+			p.Time = time.Time{}
 		}
 		return p, err
 	}, `SELECT p.id, p.name, coalesce(s.entries, 0), coalesce(s.sessions, 0), coalesce(s.last, 0),

@@ -24,7 +24,7 @@ func (a *app) projectsCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case a.json:
-				return printJSON(a.out, projects)
+				return printList(a.out, projects)
 			case len(projects) == 0:
 				fmt.Fprintln(a.err, emptyJournal)
 				return nil

@@ -59,7 +59,7 @@ func (a *app) printRecalled(r engine.Recalled, explain bool) error {
 		if r.Missing > 0 {
 			fmt.Fprintf(a.err, "The index is still catching up: %d entries were not searched.\n", r.Missing)
 		}
-		return printJSON(a.out, append([]engine.Hit{}, r.Hits...)) // no hits are [], not null
+		return printList(a.out, r.Hits)
 	}
 	fmt.Fprintln(a.out, r.Text())
 	if !explain || len(r.Hits) == 0 {

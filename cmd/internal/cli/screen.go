@@ -87,6 +87,9 @@ func printJSON[T any](s *screen, v T) error {
 	return enc.Encode(v)
 }
 
+// printList is printJSON for a list. It prints an empty one as [], where printJSON would print null.
+func printList[T any](s *screen, list []T) error { return printJSON(s, append([]T{}, list...)) }
+
 // table prints rows in columns, each cell on one line.
 func (s *screen) table(rows [][]string) error {
 	w := tabwriter.NewWriter(s, 0, 0, 2, ' ', 0)

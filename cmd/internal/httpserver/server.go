@@ -70,7 +70,7 @@ type Server struct {
 	memory    *semaphore.Weighted // see admit
 	outage    rate.Sometimes      // keeps the same error in every request from filling the log
 
-	sessions, browsers *store.Passes // a browser's cookie is not its token
+	sessions, browsers *store.HTTPSessions // a browser's cookie is not its token
 	link               atomic.Pointer[link]
 	localToken         string // stands for Local in a sign-in, which so works on no other host
 }
@@ -80,7 +80,7 @@ func newServer(e *engine.Engine, c Config) *Server {
 		Config: c, engine: e, metrics: newMetrics(e), memory: semaphore.NewWeighted(memoryBudget), localToken: rand.Text(),
 		strangers: strangers{since: map[net.Conn]time.Time{}},
 		outage:    rate.Sometimes{Interval: 10 * time.Second},
-		sessions:  e.Passes("session", c.SessionTTL, maxSessions), browsers: e.Passes("browser", c.SessionTTL, maxBrowsers),
+		sessions:  e.HTTPSessions("session", c.SessionTTL, maxSessions), browsers: e.HTTPSessions("browser", c.SessionTTL, maxBrowsers),
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/record"
 )
 
-// Records writes decision records one after another, or if eachFile is set, gives each to that.
-func (x *Exporter) Records(ctx context.Context, eachFile func(name, text string) error) error {
-	records := &recordWriter{w: x.Out, eachFile: eachFile}
+// Records writes decision records one after another.
+func (x *Exporter) Records(ctx context.Context) error {
+	records := &recordWriter{w: x.Out}
 	err := x.eachTrace(ctx, records.write)
 	x.Count = records.count
 	return err
@@ -19,8 +19,9 @@ func (x *Exporter) Records(ctx context.Context, eachFile func(name, text string)
 // HasRecords reports whether Records would write any.
 func (x *Exporter) HasRecords(ctx context.Context) (has bool, err error) {
 	if kind := x.target.Kind; kind == record.OfWorkflow || kind == record.OfThought {
-		err = x.Records(ctx, func(_, _ string) error { return nil })
-		return x.Count > 0, err
+		records := &recordWriter{w: io.Discard}
+		err = x.eachTrace(ctx, records.write)
+		return records.count > 0, err
 	}
 	f := x.target.Entries
 	f.Decisions, f.WithText, f.Newest = true, true, true
@@ -28,22 +29,17 @@ func (x *Exporter) HasRecords(ctx context.Context) (has bool, err error) {
 }
 
 type recordWriter struct {
-	w        io.Writer
-	eachFile func(name, text string) error
-	count    int
+	w     io.Writer
+	count int
 }
 
-func (rw *recordWriter) write(t *record.Trace) (err error) {
+func (rw *recordWriter) write(t *record.Trace) error {
 	for _, r := range formats.DecisionRecords(t) {
-		switch rw.count++; {
-		case rw.eachFile != nil:
-			err = rw.eachFile(r.Name, r.Text)
-		case rw.count > 1:
-			_, err = io.WriteString(rw.w, "\n"+r.Text)
-		default:
-			_, err = io.WriteString(rw.w, r.Text)
+		if rw.count > 0 {
+			r.Text = "\n" + r.Text
 		}
-		if err != nil {
+		rw.count++
+		if _, err := io.WriteString(rw.w, r.Text); err != nil {
 			return err
 		}
 	}

@@ -200,10 +200,12 @@ func (r *Reader) search(q Query, f store.Filter, sessions []store.ID, out *Resul
 	if err != nil {
 		return search.Result{}, err
 	}
-	if home := cmp.Or(asked.project.Name, r.Scope.Here.Name, r.Scope.Location.Name); out.Project == "" && f.Sessions == nil && home != project.Unfiled {
+	found, askedOf, err := r.answer(q, asked, f, sessions)
+	home := cmp.Or(askedOf, r.Scope.Here.Name, r.Scope.Location.Name)
+	if out.Project == "" && f.Sessions == nil && home != project.Unfiled {
 		out.Home = home
 	}
-	return r.answer(q, asked, f, sessions)
+	return found, err
 }
 
 var onlyNumber = regexp.MustCompile(`^(?:#\d{1,18}|@[0-9a-fA-F]{8,32})$`)

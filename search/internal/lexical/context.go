@@ -26,7 +26,8 @@ func (c *corpus) neighbours(of *candidate, visit func(seq int64)) {
 			if r.Length == 0 || r.Session != of.Session || r.Project != of.Project {
 				continue
 			}
-			if found++; r.Digest != of.Digest && max(r.Time-of.Time, of.Time-r.Time) < neighbourGap.Microseconds() {
+			found++
+			if r.Digest != of.Digest && max(r.Time-of.Time, of.Time-r.Time) < neighbourGap.Microseconds() {
 				visit(of.seq + i*step)
 			}
 		}
@@ -48,7 +49,8 @@ func (c *corpus) clustering(best []candidate, s *workspace) float64 {
 		c.neighbours(&best[i], func(seq int64) { add(&near, seq) })
 		for distance := int64(farFrom); distance <= farTo; distance++ {
 			for _, seq := range []int64{best[i].seq - distance, best[i].seq + distance} {
-				if r := c.Row(seq); r.Length > 0 && r.Project == best[i].Project {
+				r := c.Row(seq)
+				if r.Length > 0 && r.Project == best[i].Project {
 					add(&far, seq)
 				}
 			}

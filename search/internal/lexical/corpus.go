@@ -36,6 +36,7 @@ type corpus struct {
 	docs     []uint32
 }
 
+// partReader reads one part of the index, and knows which of its documents pass the filter.
 type partReader struct {
 	*shard.Part
 	dictionary segment.TermDictionary // nil until it is needed
@@ -77,6 +78,7 @@ func idStrings(ids []store.ID) []string {
 	return values
 }
 
+// applyFilter works out which documents of each part pass f, and are of no project in except.
 func (c *corpus) applyFilter(f *store.Filter, except []store.ID) (err error) {
 	// admit narrows each part to the documents that have one of the values, or that have none.
 	admit := func(having bool, key string, values ...string) {
@@ -103,10 +105,12 @@ func (c *corpus) applyFilter(f *store.Filter, except []store.ID) (err error) {
 		admit(true, shard.ProjectKey, idStrings(f.Projects)...)
 		for i := range c.readers {
 			r := &c.readers[i]
-			if r.skipped = r.admitted.None(); r.admitted.Count() == uint(r.Total.Docs) {
+			r.skipped = r.admitted.None()
+			if r.admitted.Count() == uint(r.Total.Docs) {
 				r.admitted = nil // which saves a test of each posting
 			}
-			r.inProjects, c.confined = r.admitted, c.confined || r.admitted != nil && !r.skipped
+			r.inProjects = r.admitted
+			c.confined = c.confined || r.admitted != nil && !r.skipped
 		}
 	}
 	if f.Sessions != nil {
@@ -179,7 +183,8 @@ func (c *corpus) entriesWith(entries []int64, term string, limit int, keep func(
 	err := c.eachListing(term, whichDocs, func(r *partReader, l *listing) bool {
 		for _, p := range l.postings {
 			if r.searches(p.Doc) && (keep == nil || keep(r, uint32(p.Doc))) {
-				if entries = append(entries, r.First+int64(p.Doc)); len(entries) == limit {
+				entries = append(entries, r.First+int64(p.Doc))
+				if len(entries) == limit {
 					return false
 				}
 			}

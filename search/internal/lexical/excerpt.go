@@ -25,13 +25,15 @@ func (h *Hit) Excerpt(limit int) []Fragment {
 		add("… ", false)
 	}
 	for _, m := range h.marks {
-		if from := max(m.start, start); m.end > from && m.end <= end {
+		from := max(m.start, start)
+		if m.end > from && m.end <= end {
 			add(text[start:from], false)
 			add(text[from:m.end], true)
 			start = m.end
 		}
 	}
-	if add(text[start:end], false); end < len(text) {
+	add(text[start:end], false)
+	if end < len(text) {
 		add(" …", false)
 	}
 	return fragments
@@ -54,21 +56,25 @@ func (h *Hit) passage(limit int) (start, end int) {
 	if forward(text, 0, limit) >= to+(forward(text, to, spare/3)-to) {
 		start = 0
 	}
-	if end = forward(text, start, limit); end == len(text) {
+	end = forward(text, start, limit)
+	if end == len(text) {
 		start = min(back(text, end, limit), from)
 		end = forward(text, start, limit)
 	}
 	// Start and end between lines or words, where one is near.
 	if start > 0 {
 		lead := text[start:min(from, start+80)]
-		if i := strings.IndexByte(lead, '\n'); i >= 0 {
+		i := strings.IndexByte(lead, '\n')
+		if i >= 0 {
 			start += i + 1
 		} else {
 			start += strings.IndexByte(lead, ' ') + 1
 		}
 	}
-	if edge := max(to, end-40, start); end < len(text) && edge < end {
-		if i := strings.LastIndexAny(text[edge:end], " \n"); i >= 0 {
+	edge := max(to, end-40, start)
+	if end < len(text) && edge < end {
+		i := strings.LastIndexAny(text[edge:end], " \n")
+		if i >= 0 {
 			end = edge + i
 		}
 	}
@@ -88,12 +94,14 @@ func (h *Hit) densest(width int) (from, to int) {
 	inside := map[*Term]int{}
 	weight, best, first := 0.0, 0.0, 0
 	for i, m := range h.marks {
-		if inside[m.term]++; inside[m.term] == 1 {
+		inside[m.term]++
+		if inside[m.term] == 1 {
 			weight += m.term.Weight
 		}
 		for ; offsets[i]-offsets[first] > width; first++ {
 			gone := h.marks[first].term
-			if inside[gone]--; inside[gone] == 0 {
+			inside[gone]--
+			if inside[gone] == 0 {
 				weight -= gone.Weight
 			}
 		}

@@ -22,12 +22,16 @@ const periodFavour = 2
 // clockSlack is how far ahead an entry may be dated, by a wrong clock or time zone. A later date is false, and gains it nothing.
 const clockSlack = 24 * time.Hour
 
-// favour gives each entry's factor, and knows the highest that it can give.
+// favour gives the factor by which each entry's score is multiplied. No factor is above most.
 type favour struct {
 	of   func(shard.Row) float64
 	most float64
 }
 
+// noFavour treats all entries alike.
+func noFavour() favour { return favour{of: func(shard.Row) float64 { return 1 }, most: 1} }
+
+// favour prefers recent entries, those of the caller's session, and those of the period that q speaks of.
 func (q *Query) favour() favour {
 	session, now, latest := shard.ShortID(q.Session), q.Now.UnixMicro(), q.latest()
 	since, until, most := q.FavourSince.UnixMicro(), q.FavourUntil.UnixMicro(), maxFavour
@@ -49,7 +53,7 @@ func (q *Query) favour() favour {
 	}}
 }
 
-// latest returns the latest time that an entry can truly have.
+// latest returns the latest time that an entry can truly have, in Unix microseconds.
 func (q *Query) latest() int64 {
 	if q.Now.IsZero() {
 		return math.MaxInt64

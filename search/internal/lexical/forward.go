@@ -24,14 +24,14 @@ const (
 	unrelatedCosine = 0.2
 )
 
-// signs is what speaks for a later entry being the correction or continuation of a hit.
+// signs is the evidence that a later entry corrects or continues a hit.
 type signs struct {
-	*kin
-	of      *family // the hit's
-	next    int     // 1 for the entry that comes next after the hit, and so on; 0 if it is not among the next few
-	match   float64 // its score for the query, as a share of the hit's
-	closer  float64 // the z-score of its closeness to the query
-	byModel bool    // closer is known
+	*alikeEntry
+	of      *alikeSet // the set that belongs to the hit
+	next    int       // 1 for the entry that comes next after the hit, and so on; 0 if it is not among the next few
+	match   float64   // its score for the query, as a share of the hit's
+	closer  float64   // the z-score of its closeness to the query
+	byModel bool      // closer is known
 }
 
 // oneIf turns a condition into a factor.
@@ -54,9 +54,9 @@ func (s signs) score() float64 {
 		// A reversal may share few words with the decision that it reverses, and still be close to it in meaning.
 		return x + oneIf(s.Decision && s.of.Decision)*(0.7+6*oneIf(s.byModel)*(s.cosine-unrelatedCosine))
 	}
-	x += 1.3*oneIf(s.of.hedges) + 1.3*oneIf(!s.of.Decision)/math.Sqrt(float64(s.next))
+	x += 1.3*oneIf(s.of.isGuess) + 1.3*oneIf(!s.of.Decision)/math.Sqrt(float64(s.next))
 	// A short remark such as "No, it is the labels" has too few words to show what it is about. Its place shows that.
-	if s.next == 1 && s.Length <= shortRemark && !s.Decision && (s.of.hedges || s.rank == 0 && (s.shared > 0 || s.cosine > unrelatedCosine)) {
+	if s.next == 1 && s.Length <= shortRemark && !s.Decision && (s.of.isGuess || s.rank == 0 && (s.shared > 0 || s.cosine > unrelatedCosine)) {
 		return max(x, 0.01)
 	}
 	return x
@@ -76,49 +76,50 @@ func lookForward(hits []Hit, s *workspace, latest int64) (err error) {
 	return nil
 }
 
-// addNext adds the entries that come next after the family's own, and returns the place of each, from 1.
-func (c *corpus) addNext(f *family) map[int64]int {
+// addNext adds the entries that come next after the entry of a set, and returns the place of each, from 1.
+func (c *corpus) addNext(set *alikeSet) map[int64]int {
 	places := map[int64]int{}
 	inProject, inSession := 0, 0
-	for seq := f.seq + 1; seq <= f.seq+sessionReach && inSession < sessionFollowers; seq++ {
+	for seq := set.seq + 1; seq <= set.seq+sessionReach && inSession < sessionFollowers; seq++ {
 		r := c.Row(seq)
-		if r.Length == 0 || r.Project != f.Project {
+		if r.Length == 0 || r.Project != set.Project {
 			continue
 		}
 		inProject++
 		place := inProject
-		if r.Session == f.Session {
+		if r.Session == set.Session {
 			inSession++
 			place = inSession
-		} else if !f.hedges || inProject > guessFollowers || f.members[seq] == nil {
+		} else if !set.isGuess || inProject > guessFollowers || set.members[seq] == nil {
 			continue
 		}
-		if c.add(f, seq) != nil {
+		if c.add(set, seq) != nil {
 			places[seq] = place
 		}
 	}
 	return places
 }
 
-// followers considers the later entries that share rare words with the hit, come next in its session, or match the query.
-func (p *pass) followers(hit *Hit, w *workspace, latest int64) ([]int64, error) {
+// followers returns the later entries that are likeliest to correct or continue a hit.
+// It considers those that share rare words with the hit, come next in its session, or match the query.
+func (p *ranking) followers(hit *Hit, w *workspace, latest int64) ([]int64, error) {
 	c, hits, query := p.corpus, p.hits, p.comparison
 	from := c.Row(hit.Seq)
-	f, err := c.newFamily(&hit.Document, w, func(seq int64, r shard.Row) bool { return follows(r, seq, from, hit.Seq) && r.Time <= latest })
+	set, err := c.newAlikeSet(&hit.Document, w, func(seq int64, r shard.Row) bool { return follows(r, seq, from, hit.Seq) && r.Time <= latest })
 	if err != nil {
 		return nil, err
 	}
-	next, match := c.addNext(f), map[int64]float64{}
+	next, match := c.addNext(set), map[int64]float64{}
 	for i := range hits {
-		c.add(f, hits[i].Seq)
+		c.add(set, hits[i].Seq)
 		match[hits[i].Seq] = min(hits[i].Score.Total/hit.Score.Total, 1)
 	}
 	var found []signs
-	for _, k := range f.ranked(query.From(hit.Seq)) {
-		s := signs{kin: k, match: match[k.seq], next: next[k.seq], of: f}
+	for _, alike := range set.ranked(query.From(hit.Seq)) {
+		s := signs{alikeEntry: alike, match: match[alike.seq], next: next[alike.seq], of: set}
 		if query != nil {
 			var closeness vector.Closeness
-			closeness, s.byModel = query.Of(k.seq)
+			closeness, s.byModel = query.Of(alike.seq)
 			s.closer = closeness.Z
 		}
 		if s.score() > 0 {

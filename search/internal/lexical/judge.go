@@ -42,6 +42,7 @@ type judge struct {
 	errorCode bool // one of those is no version, and has three digits or more
 }
 
+// newJudge returns the judge of a query, whose terms must have been weighed.
 func (c *corpus) newJudge(terms []*Term, sequence []occurrence) judge {
 	j := judge{worth: map[*Term]float64{}, codes: map[string][]*Term{}}
 	j.size = math.Log(float64(min(c.total.Docs+priorDocs, largestSize)) / usualSize)
@@ -53,11 +54,14 @@ func (c *corpus) newJudge(terms []*Term, sequence []occurrence) judge {
 		} else if !t.Distinctive() && t.Form != analyze.Operator {
 			worth /= 2
 		}
-		if j.worth[t], total = worth, total+worth; t.frequency > 0 {
+		j.worth[t] = worth
+		total += worth
+		if t.frequency > 0 {
 			known += worth
 		}
 	}
-	if question := questionWords * c.rarity(0); total > question {
+	question := questionWords * c.rarity(0)
+	if total > question {
 		total = max(question, math.Sqrt(question*known))
 	}
 	for t := range j.worth {
@@ -65,7 +69,8 @@ func (c *corpus) newJudge(terms []*Term, sequence []occurrence) judge {
 	}
 	before := ""
 	for _, o := range sequence {
-		if shape := codeShape(&o.term.Token, before); shape != "" && len(terms) <= maxTermsWithCode {
+		shape := codeShape(&o.term.Token, before)
+		if shape != "" && len(terms) <= maxTermsWithCode {
 			j.codes[shape] = append(j.codes[shape], o.term)
 			j.errorCode = j.errorCode || !strings.Contains(shape, ".") && threeDigits.MatchString(o.term.Word)
 		}
@@ -74,6 +79,7 @@ func (c *corpus) newJudge(terms []*Term, sequence []occurrence) judge {
 	return j
 }
 
+// coverage returns the share of the query that a text with these terms holds.
 func (j *judge) coverage(seen map[*Term]*termMatch) (share float64) {
 	for t := range seen {
 		share += j.worth[t]
@@ -81,12 +87,15 @@ func (j *judge) coverage(seen map[*Term]*termMatch) (share float64) {
 	return math.Round(share*1e6) / 1e6 // the same in whichever order it was summed
 }
 
+// barForLength is the bar for a text of the candidate's length, in a project of the usual size.
 func barForLength(c *candidate) float64 {
 	return baseBar + lengthRise*math.Log(float64(min(max(c.Length, usualLength), longestLength))/usualLength)
 }
 
+// wordsBar is the coverage that a candidate needs without a model.
 func (j *judge) wordsBar(c *candidate) float64 { return barForLength(c) + wordsRise*j.size }
 
+// answers reports whether a candidate is a strong hit, by its words or by its meaning.
 func (j *judge) answers(c *candidate, coverage float64) bool {
 	if c.closeness.Seq == 0 {
 		return coverage >= j.wordsBar(c)

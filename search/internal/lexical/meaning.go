@@ -2,10 +2,12 @@ package lexical
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/thinklog/thinklog/search/internal/mapped"
 	"github.com/thinklog/thinklog/search/internal/vector"
@@ -26,29 +28,28 @@ const (
 	maxGuesses, strongCosine = 3, 0.45
 )
 
-// compareMeanwhile starts the comparison on another core. The function that it returns waits for it, and must be called.
-func (c *corpus) compareMeanwhile(meaning Meaning, except int64) (wait func() *vector.Comparison) {
+// compareWhile compares the vectors of all entries but one on another core, while scoreWords runs on this one.
+// The comparison is nil if there is no model.
+func (c *corpus) compareWhile(meaning Meaning, except int64, scoreWords func() error) (*vector.Comparison, error) {
 	if meaning == nil {
-		return func() *vector.Comparison { return nil }
+		return nil, scoreWords()
 	}
 	var comparison *vector.Comparison
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		_ = mapped.Guard(func() error { // the words' search reads the same files, and reports a fault
+	var comparing errgroup.Group
+	comparing.Go(func() error {
+		return mapped.Guard(func() error {
 			sel := c.selection()
 			sel.Admitted.Clear(uint(except))
 			comparison = meaning(sel)
 			return nil
 		})
-	}()
-	return func() *vector.Comparison {
-		<-done
-		return comparison
-	}
+	})
+	// With its own guard, a fault in scoreWords cannot skip the wait.
+	err := errors.Join(mapped.Guard(scoreWords), comparing.Wait())
+	return comparison, err
 }
 
-// selection spells the filter out as a bit for each entry, since a scan of vectors asks about too many for admits.
+// selection returns the filter as one bit for each entry. A scan of vectors tests too many entries to call admits for each.
 func (c *corpus) selection() vector.Selection {
 	size := uint(c.Size() + 1)
 	sel := vector.Selection{Searched: bitset.New(size), Admitted: bitset.New(size), Digest: func(seq int64) int64 { return c.Row(seq).Digest }}
@@ -60,7 +61,8 @@ func (c *corpus) selection() vector.Selection {
 			continue
 		}
 		for doc := range r.Rows {
-			if at := r.Rows[doc].Time; at < c.since || at >= c.until {
+			at := r.Rows[doc].Time
+			if at < c.since || at >= c.until {
 				sel.Admitted.Clear(uint(r.First) + uint(doc))
 			}
 		}

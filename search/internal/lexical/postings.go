@@ -45,6 +45,7 @@ type listings struct {
 	byPart []listing
 }
 
+// of returns the listings of a term, which are empty if the term is new.
 func (tc *termCache) of(term string) *listings {
 	tc.mu.Lock()
 	defer tc.mu.Unlock()
@@ -66,7 +67,8 @@ func (c *corpus) eachListing(term string, need detail, visit func(*partReader, *
 	known := c.cache.of(term)
 	known.mu.Lock()
 	defer known.mu.Unlock()
-	if more := len(c.readers) - len(known.byPart); more > 0 {
+	more := len(c.readers) - len(known.byPart)
+	if more > 0 {
 		known.byPart = append(known.byPart, make([]listing, more)...)
 		c.cache.bytes.Add(int64(more) * listingBytes)
 	}

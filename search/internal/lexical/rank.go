@@ -64,6 +64,7 @@ type termMatch struct {
 	variant  string // the first variant seen
 }
 
+// rank reads the text of a candidate, and returns it as a hit with its full score.
 func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 	hit := Hit{Document: *d, Score: Score{Words: c.words, Context: c.context, Meaning: c.meaning, Favour: c.favour}}
 	seen := map[*Term]*termMatch{}
@@ -72,7 +73,9 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 	analyze.Tokens(d.Searchable(), func(tok *analyze.Token) {
 		t := m.byTerm[tok.Term]
 		if len(m.judge.codes) > 0 {
-			otherCode, before = otherCode || (t == nil || t.Term != tok.Term) && m.judge.codes[codeShape(tok, before)] != nil, tok.Term
+			inQuery := t != nil && t.Term == tok.Term
+			otherCode = otherCode || !inQuery && m.judge.codes[codeShape(tok, before)] != nil
+			before = tok.Term
 		}
 		if t == nil {
 			return
@@ -93,7 +96,8 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 			if other == t {
 				other = m.pairs[i].second
 			}
-			if o := seen[other]; o != nil && tok.Position-o.position <= nearWindow && o.position >= s.position {
+			o := seen[other]
+			if o != nil && tok.Position-o.position <= nearWindow && o.position >= s.position {
 				near[i]++
 				if tok.Position-o.position == 1 && other == m.pairs[i].first {
 					adjacent[i]++
@@ -137,6 +141,7 @@ func (m *matcher) scoreTerms(hit *Hit, seen map[*Term]*termMatch) {
 	}
 }
 
+// describe returns the query's word, and says how it matched if that was not exactly.
 func (t *Term) describe(s *termMatch) string {
 	for _, v := range t.variants {
 		if !s.whole && v.Term == s.variant {

@@ -15,11 +15,13 @@ type workspace struct {
 	dirty bool   // some cell may not be zero
 }
 
+// cell is what one entry has scored so far.
 type cell struct {
 	score float32
 	terms uint32 // bit i is set if the entry matches the i-th heaviest term
 }
 
+// reset gives each entry of a journal of this size a cell that is zero.
 func (s *workspace) reset(size int64) {
 	if int64(cap(s.cells)) <= size {
 		s.cells = make([]cell, size+size/8+1024)
@@ -50,7 +52,8 @@ func (c *corpus) score(terms []*Term, s *workspace) error {
 				if r.searches(p.Doc) {
 					score := weight * saturation.of(float32(p.Count), r.Lengths[p.Doc])
 					cells[p.Doc].score += score
-					if cells[p.Doc].terms |= bit; score < lowest {
+					cells[p.Doc].terms |= bit
+					if score < lowest {
 						lowest = score
 					}
 				}
@@ -66,7 +69,8 @@ func (c *corpus) score(terms []*Term, s *workspace) error {
 		for _, v := range t.variants {
 			err := c.eachListing(v.Term, howOften, func(r *partReader, l *listing) bool {
 				for _, p := range l.postings {
-					if cell := &s.cells[r.First+int64(p.Doc)]; cell.terms&bit == 0 && r.searches(p.Doc) {
+					cell := &s.cells[r.First+int64(p.Doc)]
+					if cell.terms&bit == 0 && r.searches(p.Doc) {
 						cell.score += min(float32(v.weight)*saturation.of(float32(p.Count), r.Lengths[p.Doc]), float32(v.method.weight)*least)
 						cell.terms |= bit
 					}
@@ -95,6 +99,7 @@ type candidate struct {
 
 func (c *candidate) total() float64 { return (c.words + c.context + c.meaning) * c.favour }
 
+// byTotal sorts the best candidate first, and the later entry first in a tie.
 func byTotal(a, b candidate) int {
 	switch x, y := a.total(), b.total(); {
 	case x > y, x == y && a.seq > b.seq:
@@ -120,7 +125,8 @@ func (c *corpus) best(n int, s *workspace, favour favour) []candidate {
 			row := r.Rows[doc]
 			found = append(found, candidate{Row: row, seq: r.First + int64(doc), words: float64(cells[doc].score), favour: favour.of(row)})
 			if len(found) >= 2*n {
-				if found = distinct(found, n); len(found) == n {
+				found = distinct(found, n)
+				if len(found) == n {
 					floor = float32(found[n-1].total() / favour.most * 0.999)
 				}
 			}
@@ -152,7 +158,8 @@ func distinct(found []candidate, n int) []candidate {
 			m.Row, m.seq = c.Row, c.seq
 		}
 		m.words, m.context, m.favour = max(m.words, c.words), max(m.context, c.context), max(m.favour, c.favour)
-		if m.meaning = max(m.meaning, c.meaning); m.closeness.Seq == 0 {
+		m.meaning = max(m.meaning, c.meaning)
+		if m.closeness.Seq == 0 {
 			m.closeness = c.closeness
 		}
 	}

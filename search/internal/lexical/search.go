@@ -54,7 +54,7 @@ type Hit struct {
 	partial bool
 	// otherCode says that it is about another error code or version than the query. Such hits are weak.
 	otherCode bool
-	from      *pass // that found it
+	from      *ranking // that it is a part of
 }
 
 // mark is a matching word: bytes start to end of a document's text.
@@ -79,24 +79,25 @@ type Score struct {
 const minRead = 25
 
 // candidates returns the n documents that are best by words, context and meaning, in order.
-func (c *corpus) candidates(n int, terms []*Term, s *workspace, favour favour, comparison func() *vector.Comparison) []candidate {
+// found is the best by words alone, and s has the scores of the words.
+func (c *corpus) candidates(found []candidate, n int, terms []*Term, s *workspace, favour favour, comparison *vector.Comparison) []candidate {
 	nominate := func(seq int64) candidate {
 		row := c.Row(seq)
 		return candidate{Row: row, seq: seq, words: float64(s.cells[seq].score), favour: favour.of(row)}
 	}
-	found := c.best(2*n, s, favour)
 	share := contextShare * c.clustering(found[:min(clusterSample, len(found))], s)
 	if share > 0 {
 		found = c.addNeighbours(found, n/2, s, nominate)
 	}
-	if found = addMeaning(found, 4*n, comparison(), nominate); share > 0 {
+	found = addMeaning(found, 4*n, comparison, nominate)
+	if share > 0 {
 		c.addContext(found, share, terms, s)
 	}
 	return distinct(found, n)
 }
 
-// pass is a search of one project, or of all that are left.
-type pass struct {
+// ranking is the result of searching one project, or all those that are not searched by themselves.
+type ranking struct {
 	*corpus
 	hits       []Hit // all that were read, in order
 	comparison *vector.Comparison
@@ -110,12 +111,15 @@ const weakFromElsewhere = 2
 // Each of these searches gives up to q.Limit hits.
 func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning Meaning) (hits []Hit, more bool, err error) {
 	var weak []Hit
+	// gather runs one search. It appends the strong hits to hits, and inserts the weak ones into weak at weakAt.
 	gather := func(q Query, except []store.ID, weakAt int) error {
-		p, err := r.searchOnce(v, load, q, meaning, except)
-		more = more || len(p.hits) > q.Limit
-		for _, hit := range p.hits[:min(len(p.hits), max(q.Limit, 0))] {
-			if hit.from = &p; hit.Weak {
-				weak, weakAt = slices.Insert(weak, min(weakAt, len(weak)), hit), weakAt+1
+		ranked, err := r.searchOnce(v, load, q, meaning, except)
+		more = more || len(ranked.hits) > q.Limit
+		for _, hit := range ranked.hits[:min(len(ranked.hits), max(q.Limit, 0))] {
+			hit.from = &ranked
+			if hit.Weak {
+				weak = slices.Insert(weak, min(weakAt, len(weak)), hit)
+				weakAt++
 			} else {
 				hits = append(hits, hit)
 			}
@@ -128,7 +132,8 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning Meaning) (h
 			continue
 		}
 		confined := q
-		confined.Filter.Projects, searched = []store.ID{project}, append(searched, project)
+		confined.Filter.Projects = []store.ID{project}
+		searched = append(searched, project)
 		if err := gather(confined, nil, len(weak)); err != nil {
 			return nil, false, err
 		}
@@ -143,7 +148,7 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning Meaning) (h
 }
 
 // searchOnce reads and ranks the best candidates that are not of the projects in except.
-func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, meaning Meaning, except []store.ID) (p pass, err error) {
+func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, meaning Meaning, except []store.ID) (ranked ranking, err error) {
 	var found []candidate
 	var m *matcher
 	err = r.withWorkspace(func(s *workspace) error {
@@ -152,31 +157,44 @@ func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, meaning Meaning
 			return err
 		}
 		all, sequence := queryTerms(q.Text)
-		if setAside(all, q.Aside); len(all) == 0 {
+		setAside(all, q.Aside)
+		if len(all) == 0 {
 			meaning = nil // a model finds something close to anything, even to punctuation
 		}
-		comparison := c.compareMeanwhile(meaning, 0)
-		defer comparison()
-		if err := c.weigh(all); err != nil {
+		n, favour := max(minRead, q.Limit+10), q.favour()
+		var scored []*Term
+		comparison, err := c.compareWhile(meaning, 0, func() (err error) {
+			if scored, err = c.scoreQuery(all, s); err == nil {
+				found = c.best(2*n, s, favour)
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
-		if err := c.approximate(all); err != nil {
-			return err
-		}
-		terms := heaviest(all, maxTerms, func(t *Term) bool { return t.frequency > 0 || len(t.variants) > 0 })
-		if err := c.score(terms, s); err != nil {
-			return err
-		}
-		found = c.candidates(max(minRead, q.Limit+10), terms, s, q.favour(), comparison)
-		m, p = c.newMatcher(all, terms, sequence), pass{corpus: c, comparison: comparison()}
+		found = c.candidates(found, n, scored, s, favour, comparison)
+		m = c.newMatcher(all, scored, sequence)
+		ranked = ranking{corpus: c, comparison: comparison}
 		return nil
 	})
 	if err != nil || len(found) == 0 {
-		return p, err
+		return ranked, err
 	}
-	err = loadEach(load, found, func(c *candidate, d *shard.Document) { p.hits = append(p.hits, m.rank(c, d)) })
-	order(p.hits)
-	return p, err
+	err = loadEach(load, found, func(c *candidate, d *shard.Document) { ranked.hits = append(ranked.hits, m.rank(c, d)) })
+	order(ranked.hits)
+	return ranked, err
+}
+
+// scoreQuery weighs a query's terms, finds their inexact matches, and scores every document. It returns the terms that it scored.
+func (c *corpus) scoreQuery(terms []*Term, s *workspace) ([]*Term, error) {
+	if err := c.weigh(terms); err != nil {
+		return nil, err
+	}
+	if err := c.approximate(terms); err != nil {
+		return nil, err
+	}
+	scored := heaviest(terms, maxTerms, func(t *Term) bool { return t.frequency > 0 || len(t.variants) > 0 })
+	return scored, c.score(scored, s)
 }
 
 // maxWeakBetween is how many hits in a row may fall short of the bar, and count as strong because a strong one scores less.

@@ -46,6 +46,7 @@ func rise(terms []*Term, end int) float64 {
 	return min(max(float64(len(terms)-shortText)/float64(end-shortText), 0), 1)
 }
 
+// strongCloseness returns the closeness in meaning that makes a strong likeness to a text with these terms.
 func strongCloseness(terms []*Term) float64 {
 	return shortCloseness + rise(terms, veryLongText)*(veryLongCloseness-shortCloseness)
 }
@@ -60,26 +61,16 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f store.
 		if err != nil {
 			return err
 		}
-		comparison := c.compareMeanwhile(meaning, to.Seq)
-		defer comparison()
-		terms, _ = queryTerms(analyze.Truncate(to.Text, maxComparedBytes))
-		terms = slices.DeleteFunc(terms, func(t *Term) bool { return !t.Distinctive() })
-		terms = terms[:min(len(terms), maxCompared)]
-		if err := c.weigh(terms); err != nil {
+		comparison, err := c.compareWhile(meaning, to.Seq, func() (err error) {
+			if terms, err = c.scoreText(&to, s); err == nil {
+				found = c.best(limit, s, noFavour())
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
-		for _, t := range terms {
-			t.Weight = c.rarity(t.frequency) * (1 + math.Log(float64(t.count)))
-		}
-		// A term that only the document itself holds can find nothing.
-		if err := c.score(heaviest(terms, probeTerms, func(t *Term) bool { return t.frequency > 1 }), s); err != nil {
-			return err
-		}
-		if to.Seq <= v.Size() {
-			s.cells[to.Seq] = cell{}
-		}
-		found = c.best(limit, s, favour{func(shard.Row) float64 { return 1 }, 1})
-		found = c.addClose(found, limit, comparison(), strongCloseness(terms)-plausibleMargin)
+		found = c.addClose(found, limit, comparison, strongCloseness(terms)-plausibleMargin)
 		return nil
 	})
 	if err != nil {
@@ -89,6 +80,25 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f store.
 	err = loadEach(load, found, func(c *candidate, d *shard.Document) { alike = append(alike, compare(terms, d, c)) })
 	slices.SortStableFunc(alike, func(a, b Likeness) int { return cmp.Compare(b.score, a.score) })
 	return alike, err
+}
+
+// scoreText scores every other document by the rarest words of d. It returns the distinctive terms of d, with their weights.
+func (c *corpus) scoreText(d *shard.Document, s *workspace) ([]*Term, error) {
+	terms, _ := queryTerms(analyze.Truncate(d.Text, maxComparedBytes))
+	terms = slices.DeleteFunc(terms, func(t *Term) bool { return !t.Distinctive() })
+	terms = terms[:min(len(terms), maxCompared)]
+	if err := c.weigh(terms); err != nil {
+		return nil, err
+	}
+	for _, t := range terms {
+		t.Weight = c.rarity(t.frequency) * (1 + math.Log(float64(t.count)))
+	}
+	// A term that only the document itself holds can find nothing.
+	err := c.score(heaviest(terms, probeTerms, func(t *Term) bool { return t.frequency > 1 }), s)
+	if d.Seq <= c.Size() {
+		s.cells[d.Seq] = cell{}
+	}
+	return terms, err
 }
 
 // addClose sets the candidates' closeness, and adds up to n documents whose closeness is at least bar.
@@ -122,7 +132,8 @@ func compare(terms []*Term, d *shard.Document, c *candidate) Likeness {
 		rarity := t.Weight / (1 + math.Log(float64(t.count)))
 		left += t.Weight * t.Weight
 		mean += rarity / float64(len(terms))
-		if n := counts[t.Term]; n > 0 {
+		n := counts[t.Term]
+		if n > 0 {
 			weight := rarity * (1 + math.Log(float64(n)))
 			dot, right = dot+t.Weight*weight, right+weight*weight
 			if t.Form != analyze.Compound {

@@ -72,7 +72,8 @@ func (c *corpus) weigh(terms []*Term) (err error) {
 		if t.frequency, err = c.frequency(t.Term); err != nil {
 			return err
 		}
-		if t.Weight = c.idf(t.frequency); t.aside {
+		t.Weight = c.idf(t.frequency)
+		if t.aside {
 			t.Weight *= asideWeight
 		}
 	}

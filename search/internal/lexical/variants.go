@@ -70,10 +70,12 @@ func (c *corpus) approximate(terms []*Term) error {
 	return nil
 }
 
+// addVariants gives t the words of the index that match it by one method. taken has the terms that the query uses already.
 func (c *corpus) addVariants(t *Term, how *method, taken map[string]bool) error {
 	found := map[string]bool{}
 	for i := range c.readers {
-		if r := &c.readers[i]; !r.skipped {
+		r := &c.readers[i]
+		if !r.skipped {
 			how.find(r.Words, t.Word, func(word []byte) {
 				if !found[string(word)] { // looking it up allocates nothing, and storing it does
 					found[string(word)] = true
@@ -101,7 +103,8 @@ func (c *corpus) addVariants(t *Term, how *method, taken map[string]bool) error 
 		}
 		taken[l.Term] = true
 		t.variants = append(t.variants, variant{l, how, how.weight * min(t.Weight, c.idf(frequency))})
-		if added++; added == maxVariants {
+		added++
+		if added == maxVariants {
 			break
 		}
 	}
@@ -132,6 +135,7 @@ func findShortHash(_ []byte, word string, found func([]byte)) {
 	}
 }
 
+// findSubstring finds the words that have word anywhere within them.
 func findSubstring(words []byte, word string, found func([]byte)) {
 	needle := []byte(word)
 	for {

@@ -1,5 +1,5 @@
-// Package passes stores what is behind store.Passes, in memory or in PostgreSQL.
-package passes
+// Package sessions stores viewer sign-ins and MCP sessions, in memory or in PostgreSQL.
+package sessions
 
 import (
 	"context"
@@ -7,21 +7,21 @@ import (
 	"time"
 )
 
-// Hash stands for a pass's secret, or for its owner.
+// Hash stands for a session's secret, or for its owner.
 type Hash = [32]byte
 
-// Pass is an encrypted text that is valid for a time.
-type Pass struct {
+// Session is an encrypted text that is valid for a time.
+type Session struct {
 	Sealed  []byte
 	Expires time.Time
 }
 
 // Table is safe for concurrent use.
 type Table interface {
-	// Add also removes the passes that have expired and, if the owner then has more than most, the one that would expire first.
-	Add(ctx context.Context, id, owner Hash, p Pass, most int) error
-	// Get returns the zero Pass if there is none.
-	Get(ctx context.Context, id Hash) (Pass, error)
+	// Add also removes the sessions that have expired and, if the owner then has more than most, the one that would expire first.
+	Add(ctx context.Context, id, owner Hash, s Session, most int) error
+	// Get returns the zero Session if there is none.
+	Get(ctx context.Context, id Hash) (Session, error)
 	Renew(ctx context.Context, id Hash, expires time.Time) error
 	Remove(ctx context.Context, id Hash) error
 }
@@ -35,11 +35,11 @@ type memory struct {
 }
 
 type owned struct {
-	Pass
+	Session
 	owner Hash
 }
 
-func (m *memory) Add(_ context.Context, id, owner Hash, p Pass, most int) error {
+func (m *memory) Add(_ context.Context, id, owner Hash, s Session, most int) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now, count, first := time.Now(), 0, Hash{}
@@ -47,7 +47,8 @@ func (m *memory) Add(_ context.Context, id, owner Hash, p Pass, most int) error 
 		if now.After(old.Expires) {
 			delete(m.byID, id)
 		} else if old.owner == owner {
-			if count++; count == 1 || old.Expires.Before(m.byID[first].Expires) {
+			count++
+			if count == 1 || old.Expires.Before(m.byID[first].Expires) {
 				first = id
 			}
 		}
@@ -55,24 +56,24 @@ func (m *memory) Add(_ context.Context, id, owner Hash, p Pass, most int) error 
 	if count >= most {
 		delete(m.byID, first)
 	}
-	m.byID[id] = &owned{p, owner}
+	m.byID[id] = &owned{s, owner}
 	return nil
 }
 
-func (m *memory) Get(_ context.Context, id Hash) (Pass, error) {
+func (m *memory) Get(_ context.Context, id Hash) (Session, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if p := m.byID[id]; p != nil {
-		return p.Pass, nil
+	if s := m.byID[id]; s != nil {
+		return s.Session, nil
 	}
-	return Pass{}, nil
+	return Session{}, nil
 }
 
 func (m *memory) Renew(_ context.Context, id Hash, expires time.Time) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if p := m.byID[id]; p != nil {
-		p.Expires = expires
+	if s := m.byID[id]; s != nil {
+		s.Expires = expires
 	}
 	return nil
 }
