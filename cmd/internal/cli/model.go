@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
@@ -69,6 +70,10 @@ func (a *app) installModel(ctx context.Context, e *engine.Engine, name string, w
 			if max(done, total) > 1<<20 {
 				steps.show("Downloading "+file, done, total, true)
 			}
+		},
+		Waiting: func(why error, wait time.Duration) {
+			steps.finish()
+			fmt.Fprintf(a.err, "%v. The next attempt is in %v.\n", why, wait.Round(time.Second))
 		},
 	})
 	if steps.finish(); err != nil {

@@ -52,7 +52,7 @@ func (d *Download) resume(ctx context.Context, name, part string) error {
 
 	flags, total := os.O_APPEND, response.ContentLength
 	contentRange := response.Header.Get("Content-Range")
-	wrongRange := temporary{errors.New("the server did not send the range that was asked for: try again, or check HF_ENDPOINT")}
+	wrongRange := temporary{error: errors.New("the server did not send the range that was asked for: try again, or check HF_ENDPOINT")}
 	switch response.StatusCode {
 	case http.StatusOK: // the whole file, even if a range was asked for
 		flags, done = os.O_TRUNC, 0
@@ -82,7 +82,8 @@ func (d *Download) receive(name string, file io.Writer, response *http.Response,
 	buffer := make([]byte, 256<<10)
 	for {
 		n, err := response.Body.Read(buffer)
-		if done += int64(n); max(done, total) > d.maxBytes {
+		done += int64(n)
+		if max(done, total) > d.maxBytes {
 			return fmt.Errorf("the file is larger than %d MB: choose a smaller model", d.maxBytes>>20)
 		}
 		if _, err := file.Write(buffer[:n]); err != nil {

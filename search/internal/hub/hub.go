@@ -24,7 +24,6 @@ import (
 const (
 	defaultEndpoint = "https://huggingface.co"
 	maxFileBytes    = 4 << 30
-	maxAttempts     = 4
 )
 
 var (
@@ -48,6 +47,8 @@ type Client struct {
 	Token string
 	// Progress, if not nil, is called as a file arrives. The total is -1 if it is unknown.
 	Progress func(file string, done, total int64)
+	// Waiting, if not nil, is told why an attempt has failed, and how long it is until the next.
+	Waiting func(why error, wait time.Duration)
 }
 
 // Repo is one revision of a model.
@@ -92,7 +93,7 @@ func (c Client) Download(repo Repo, dir string) (*Download, error) {
 	}
 	return &Download{
 		client: c, repo: repo, dir: dir, endpoint: endpoint, fetched: map[string]bool{},
-		stall: time.Minute, pause: 250 * time.Millisecond, maxBytes: maxFileBytes,
+		stall: time.Minute, pause: firstPause, maxBytes: maxFileBytes,
 		// A transport with its own dialer speaks only HTTP/1, so a retry never reuses a connection that stalled.
 		transport: &http.Transport{
 			Proxy:              http.ProxyFromEnvironment,
@@ -117,23 +118,14 @@ func (d *Download) Fetch(ctx context.Context, name string) (path string, err err
 		return "", fmt.Errorf("download %s: %.200q is not the name of a file in a model's folder", d.repo.Name, name)
 	}
 	path = filepath.Join(d.Folder(), local)
-	defer d.transport.CloseIdleConnections()
-	for attempt := 1; !d.fetched[name]; attempt++ {
-		err := d.fetch(ctx, name, path)
-		switch {
-		case err == nil:
-			d.fetched[name] = true
-		case ctx.Err() != nil:
-			return "", fmt.Errorf("download %s of %s: %w", name, d.repo.Name, ctx.Err())
-		case attempt == maxAttempts || !errors.As(err, new(temporary)):
-			return "", fmt.Errorf("download %s of %s: %w", name, d.repo.Name, err)
-		default:
-			select {
-			case <-ctx.Done():
-			case <-time.After(d.pause << (attempt - 1)):
-			}
-		}
+	if d.fetched[name] {
+		return path, nil
 	}
+	defer d.transport.CloseIdleConnections()
+	if err := d.retry(ctx, func() error { return d.fetch(ctx, name, path) }); err != nil {
+		return "", fmt.Errorf("download %s of %s: %w", name, d.repo.Name, cmp.Or(ctx.Err(), err))
+	}
+	d.fetched[name] = true
 	return path, nil
 }
 
@@ -175,9 +167,6 @@ func (d *Download) useCommit(commit string) error {
 	d.commit = commit
 	return nil
 }
-
-// temporary marks an error that another attempt may not meet.
-type temporary struct{ error }
 
 // diskError does not wrap err, so that a missing local folder is never taken for a file that the model lacks.
 func diskError(err error) error {

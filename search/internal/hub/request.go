@@ -35,7 +35,8 @@ func (d *Download) describe(ctx context.Context, name string) (sha256 string, er
 			return "", err
 		}
 	}
-	switch code := response.Header.Get("X-Error-Code"); {
+	code := response.Header.Get("X-Error-Code")
+	switch {
 	case response.StatusCode == http.StatusNotFound && (code == "EntryNotFound" || code == "" && d.commit != ""):
 		return "", fs.ErrNotExist
 	case response.StatusCode == http.StatusNotFound && code == "":
@@ -146,7 +147,7 @@ func (b *watchedBody) stop() {
 }
 
 func networkError(host string, err error) error {
-	return temporary{fmt.Errorf("the connection to %s failed (%w): check the network, HTTPS_PROXY or HF_ENDPOINT", host, err)}
+	return temporary{error: fmt.Errorf("the connection to %s failed (%w): check the network, HTTPS_PROXY or HF_ENDPOINT", host, err)}
 }
 
 // refusal explains an unwanted status. It quotes nothing that the server sent, which could repeat a secret.
@@ -159,7 +160,7 @@ func (d *Download) refusal(response *http.Response) error {
 	case code == "GatedRepo":
 		return errors.New("the model is gated: accept its terms on its page at the hub, and set HF_TOKEN")
 	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
-		return temporary{fmt.Errorf("%s: try again later", answer)}
+		return busy(answer, response)
 	case response.Request.Method == http.MethodGet: // the hub has just said that the file exists
 		return fmt.Errorf("%s: try again, and check that a proxy or firewall does not block that host", answer)
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusNotFound:
