@@ -32,7 +32,10 @@ func fakeServer(behaviour string) {
 		fmt.Println("Welcome!")
 	}
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		var request reply
+		var request struct {
+			ID     json.RawMessage
+			Method string
+		}
 		if json.Unmarshal(lines.Bytes(), &request) != nil {
 			os.Exit(4)
 		}

@@ -7,13 +7,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	mcpclient "github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
 )
 
 const (
@@ -54,37 +57,34 @@ func handshake(ctx context.Context, env Env, program string, e entry) error {
 	if err != nil {
 		return err
 	}
-	// Unlike StdoutPipe, a pipe of our own may be closed while it is being read.
-	stdout, serverOut, err := os.Pipe()
+	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
 	}
-	defer stdout.Close()
-	cmd.Stdout = serverOut
-	err = cmd.Start()
-	serverOut.Close()
-	if err != nil {
+	if err := cmd.Start(); err != nil {
 		return err
 	}
 
-	// The server's children may hold the pipe open after it has been killed.
-	defer context.AfterFunc(ctx, func() { stdout.Close() })()
-	err = converse(stdin, stdout)
-	interrupted := ctx.Err()
-	stdin.Close()
+	talk, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	session := mcpclient.NewClient(transport.NewIO(&checkedOutput{lines: bufio.NewReader(stdout), fail: fail}, stdin, nil))
+	err = converse(talk, session)
+	interrupted := context.Cause(talk)
+	session.Close()
 	defer time.AfterFunc(exitGrace, cancel).Stop()
 	exit := cmd.Wait()
 	switch {
-	case err == nil:
+	case err == nil && interrupted == nil:
 		return nil
 	case errors.Is(interrupted, context.DeadlineExceeded):
 		err = errors.New("it did not answer in time")
 	case interrupted != nil:
-		return interrupted
+		err = interrupted
 	case errors.Is(err, errHungUp) && exit != nil:
 		err = fmt.Errorf("%w (%w)", err, exit)
 	}
-	if said := bytes.TrimSpace(stderr.text); len(said) > 0 {
+	said := bytes.TrimSpace(stderr.text)
+	if len(said) > 0 {
 		return fmt.Errorf("%w; it said %q", err, said)
 	}
 	return err
@@ -94,7 +94,8 @@ func handshake(ctx context.Context, env Env, program string, e entry) error {
 func serverEnv(env Env, e entry) []string {
 	vars := []string{"HOME=" + env.UserHome, "USERPROFILE=" + env.UserHome}
 	for _, name := range []string{"PATH", "USER", "LOGNAME", "TMPDIR", "TEMP", "SYSTEMROOT", "APPDATA", "LOCALAPPDATA"} {
-		if value := env.get(name); value != "" {
+		value := env.get(name)
+		if value != "" {
 			vars = append(vars, name+"="+value)
 		}
 	}
@@ -106,60 +107,53 @@ func serverEnv(env Env, e entry) []string {
 
 var errHungUp = errors.New("it ended without answering")
 
-// reply is the part of a JSON-RPC response that the handshake reads.
-type reply struct {
-	ID     json.RawMessage `json:"id"`
-	Method string          `json:"method"`
-	Error  *struct {
-		Message string `json:"message"`
-	} `json:"error"`
-	Result struct {
-		ProtocolVersion string `json:"protocolVersion"`
-		Tools           []struct {
-			Name string `json:"name"`
-		} `json:"tools"`
-	} `json:"result"`
+// converse opens the session as most clients do, with initialize, and lists the tools.
+func converse(ctx context.Context, session *mcpclient.Client) error {
+	if err := session.Start(ctx); err != nil {
+		return err
+	}
+	hello := mcp.InitializeParams{ProtocolVersion: mcp.LATEST_LEGACY_PROTOCOL_VERSION, ClientInfo: mcp.Implementation{Name: "thinklog-doctor", Version: "1"}}
+	if _, err := session.Initialize(ctx, mcp.InitializeRequest{Params: hello}); err != nil {
+		return failure(mcp.MethodInitialize, err)
+	}
+	list, err := session.ListTools(ctx, mcp.ListToolsRequest{})
+	if err != nil {
+		return failure(mcp.MethodToolsList, err)
+	}
+	if !slices.ContainsFunc(list.Tools, func(tool mcp.Tool) bool { return tool.Name == "think" }) {
+		return errors.New("it does not offer the think tool")
+	}
+	return nil
 }
 
-func converse(w io.Writer, r io.Reader) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, 4<<20)
-	// Errors in writing are ignored: a server that has gone shows when reading,
-	// and what it printed first says more than a broken pipe does.
-	call := func(id, method, params string) (reply, error) {
-		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"method":%q,"params":%s}`+"\n", id, method, params)
-		for lines.Scan() {
-			var got reply
-			switch {
-			case len(bytes.TrimSpace(lines.Bytes())) == 0:
-			case json.Unmarshal(lines.Bytes(), &got) != nil:
-				return got, fmt.Errorf("it wrote %.80q to stdout, which is not an MCP message", lines.Text())
-			case got.Error != nil:
-				return got, fmt.Errorf("it refused %s: %.200q", method, got.Error.Message)
-			case got.Method == "" && string(got.ID) == id:
-				return got, nil
-			}
-		}
-		return reply{}, errHungUp
+func failure(method mcp.MCPMethod, err error) error {
+	if _, broken := errors.AsType[*transport.Error](err); broken {
+		return errHungUp
 	}
+	return fmt.Errorf("it refused %s: %.200q", method, err.Error())
+}
 
-	got, err := call("1", "initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"thinklog-doctor","version":"1"}}`)
-	if err != nil {
-		return err
-	}
-	if got.Result.ProtocolVersion == "" {
-		return errors.New("its answer to initialize names no protocol version")
-	}
-	fmt.Fprintln(w, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-	if got, err = call("2", "tools/list", "{}"); err != nil {
-		return err
-	}
-	for _, tool := range got.Result.Tools {
-		if tool.Name == "think" {
-			return nil
+// checkedOutput is a server's stdout. It reports a line that is not JSON, which mcp-go passes over but other clients fail on.
+type checkedOutput struct {
+	lines  *bufio.Reader
+	unread []byte // the rest of the current line
+	fail   context.CancelCauseFunc
+}
+
+func (o *checkedOutput) Read(p []byte) (int, error) {
+	if len(o.unread) == 0 {
+		line, err := o.lines.ReadBytes('\n')
+		if len(line) == 0 {
+			return 0, err
+		}
+		o.unread, line = line, bytes.TrimSpace(line)
+		if len(line) > 0 && (line[0] != '{' || !json.Valid(line)) {
+			o.fail(fmt.Errorf("it wrote %.80q to stdout, which is not an MCP message", line))
 		}
 	}
-	return errors.New("it does not offer the think tool")
+	n := copy(p, o.unread)
+	o.unread = o.unread[n:]
+	return n, nil
 }
 
 // A tail keeps the end of what is written to it, where a dying program says why.
