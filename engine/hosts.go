@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // With PostgreSQL, an erasure or a restore can come from another host, which cannot reach this one's files.
@@ -73,10 +74,5 @@ func (e *Engine) purgeIfOutdated(ctx context.Context) error {
 		return err
 	}
 	content, _ = json.Marshal(now) // numbers always encode
-	draft := path + "." + store.NewID().String()
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
+	return disk.WriteCache(path, content)
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 const (
@@ -66,16 +68,10 @@ func rememberDatabase(home, url string) error {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(home, databaseFile+".")
-	if err != nil {
+	return disk.Replace(path, func(draft *os.File) error {
+		_, err := draft.WriteString(url + "\n")
 		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(url + "\n")
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	})
 }
 
 // withoutPasswords is for errors that quote an argument, which may be a database's URL in the wrong place.

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/thinklog/thinklog/engine"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -133,13 +134,5 @@ func (a *app) writeFile(path string, write func(io.Writer) error) error {
 			return errors.Join(write(f), f.Close())
 		}
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return disk.Replace(path, func(draft *os.File) error { return write(draft) })
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // serverName is the key of our entry in every client's list of servers.
@@ -84,7 +85,7 @@ func only(file func(Env) string) func(Env) []string {
 // windsurfFiles prefers the newer place only where the client has made it.
 func windsurfFiles(e Env) []string {
 	old, newer := filepath.Join(e.UserHome, ".codeium/windsurf/mcp_config.json"), filepath.Join(e.xdgConfigDir(), "devin/mcp_config.json")
-	if exists(newer) {
+	if disk.Exists(newer) {
 		return []string{newer, old}
 	}
 	return []string{old}
@@ -123,7 +124,7 @@ func (c client) file(e Env) string {
 	if len(files) == 1 {
 		return files[0]
 	}
-	for _, fits := range []func(string) bool{c.registeredIn, exists, folderExists} {
+	for _, fits := range []func(string) bool{c.registeredIn, disk.Exists, folderExists} {
 		if i := slices.IndexFunc(files, fits); i >= 0 {
 			return files[i]
 		}
@@ -133,7 +134,7 @@ func (c client) file(e Env) string {
 
 func (c client) installed(e Env) bool {
 	files := c.files(e)
-	if slices.ContainsFunc(files, exists) || c.marker != nil && exists(c.marker(e)) {
+	if slices.ContainsFunc(files, disk.Exists) || c.marker != nil && disk.Exists(c.marker(e)) {
 		return true
 	}
 	// Claude Code's file lies in the user's home, so the existence of its folder proves nothing.
@@ -141,9 +142,4 @@ func (c client) installed(e Env) bool {
 }
 
 // exists counts a dangling link too: the user has said where the file belongs.
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func folderExists(path string) bool { return exists(filepath.Dir(path)) }
+func folderExists(path string) bool { return disk.Exists(filepath.Dir(path)) }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // backupSuffix names the copy of a file from before our last change to it.
@@ -106,48 +108,36 @@ func (s snapshot) save(data []byte) (backup string, err error) {
 	if err := os.MkdirAll(filepath.Dir(s.target), 0o700); err != nil {
 		return "", err
 	}
-	staged, err := stage(s.target, data, s.info)
-	if err != nil {
-		return "", err
-	}
-	defer os.Remove(staged)
-	if s.info != nil {
-		// Beside the link rather than its target: settings hold keys, and the
-		// target is often in a repository.
-		backup = s.path + backupSuffix
-		if err := s.copyTo(backup); err != nil {
-			return "", fmt.Errorf("make a backup: %w", err)
+	err = disk.Replace(s.target, func(draft *os.File) error {
+		if err := fill(draft, data, s.info); err != nil {
+			return err
 		}
-	}
-	if now, err := readSnapshot(s.path); err != nil || now.target != s.target || !bytes.Equal(now.data, s.data) {
-		return "", errChanged
-	}
-	return backup, os.Rename(staged, s.target)
-}
-
-func (s snapshot) copyTo(path string) error {
-	staged, err := stage(path, s.data, s.info)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(staged)
-	return os.Rename(staged, path)
-}
-
-// stage writes data to disk in a new file beside path, with the mode and owner
-// of like, or private if that is nil.
-func stage(path string, data []byte, like fs.FileInfo) (string, error) {
-	f, err := os.CreateTemp(filepath.Dir(path), ".thinklog-*.tmp")
+		if s.info != nil {
+			// The backup goes beside the link rather than its target: settings hold keys, and the target is often in a repository.
+			backup = s.path + backupSuffix
+			if err := disk.Replace(backup, func(draft *os.File) error { return fill(draft, s.data, s.info) }); err != nil {
+				return fmt.Errorf("make a backup: %w", err)
+			}
+		}
+		now, err := readSnapshot(s.path)
+		if err != nil || now.target != s.target || !bytes.Equal(now.data, s.data) {
+			return errChanged
+		}
+		return nil
+	})
 	if err != nil {
 		return "", err
 	}
-	_, err = f.Write(data)
+	return backup, nil
+}
+
+// fill writes data to a new file, and gives that the mode and owner of like, unless like is nil.
+// It syncs the file at once, so that little time passes between the last look at the old file and the rename.
+func fill(draft *os.File, data []byte, like fs.FileInfo) error {
+	_, err := draft.Write(data)
 	if like != nil {
-		keepOwner(f, like)
-		err = errors.Join(err, f.Chmod(like.Mode().Perm()))
+		keepOwner(draft, like)
+		err = errors.Join(err, draft.Chmod(like.Mode().Perm()))
 	}
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(f.Name()))
-	}
-	return f.Name(), nil
+	return errors.Join(err, draft.Sync())
 }

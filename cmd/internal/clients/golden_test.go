@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -67,7 +68,7 @@ func setUpSample(t *testing.T, c client, s sample) string {
 		write(t, path, s.content)
 	}
 	if s.name == "malformed" {
-		if m.setup(c.name) == nil || read(t, path) != s.content || exists(path+backupSuffix) {
+		if m.setup(c.name) == nil || read(t, path) != s.content || disk.Exists(path+backupSuffix) {
 			t.Error("a malformed file must fail and stay untouched")
 		}
 		return filepath.ToSlash(strings.ReplaceAll(m.err.String(), m.Env.UserHome, "~"))

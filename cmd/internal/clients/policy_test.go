@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 func TestGeminiPolicy(t *testing.T) {
@@ -17,11 +19,11 @@ func TestGeminiPolicy(t *testing.T) {
 	}
 	m.Print = false
 	m.mustSetup("gemini")
-	if read(t, path) != policy || !exists(m.path("moved/.gemini/settings.json")) || !strings.Contains(m.err.String(), "without asking") {
+	if read(t, path) != policy || !disk.Exists(m.path("moved/.gemini/settings.json")) || !strings.Contains(m.err.String(), "without asking") {
 		t.Errorf("setup said:\n%s", &m.err)
 	}
 	m.Remove = true
-	if m.mustSetup("gemini"); exists(path) || exists(path+backupSuffix) {
+	if m.mustSetup("gemini"); disk.Exists(path) || disk.Exists(path+backupSuffix) {
 		t.Error("the policy is still there")
 	}
 
@@ -32,7 +34,7 @@ func TestGeminiPolicy(t *testing.T) {
 
 	write(t, m.path("moved/.gemini/policies/mine.toml"), "[[rule]]\nmcpName = 'thinklog'\ndecision = 'deny'\npriority = 1\n")
 	m.Remove = false
-	if m.mustSetup("gemini"); exists(path) {
+	if m.mustSetup("gemini"); disk.Exists(path) {
 		t.Error("setup overruled the user's own policy")
 	}
 }

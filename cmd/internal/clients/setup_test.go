@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // A machine is a scratch home folder with an environment of its own.
@@ -123,7 +124,7 @@ func TestAsking(t *testing.T) {
 		if (err != nil) != (tt.err != "") || err != nil && !strings.Contains(err.Error(), tt.err) {
 			t.Errorf("%+v: error %v", tt, err)
 		}
-		if exists(m.path(".cursor/mcp.json")) != tt.registered || len(m.files()) > 2 {
+		if disk.Exists(m.path(".cursor/mcp.json")) != tt.registered || len(m.files()) > 2 {
 			t.Errorf("%+v: files are %v", tt, m.files())
 		}
 	}
@@ -180,7 +181,7 @@ func TestPrintWritesNothing(t *testing.T) {
 func TestGoesOnPastAFailure(t *testing.T) {
 	m := newMachine(t)
 	write(t, m.path(".cursor/mcp.json"), `{"thinklog"`)
-	if err := m.setup("cursor", "gemini"); err == nil || !strings.Contains(err.Error(), "cursor") || !exists(m.path(".gemini/settings.json")) {
+	if err := m.setup("cursor", "gemini"); err == nil || !strings.Contains(err.Error(), "cursor") || !disk.Exists(m.path(".gemini/settings.json")) {
 		t.Errorf("error %v, files %v", err, m.files())
 	}
 	m.Remove, m.Yes = true, true

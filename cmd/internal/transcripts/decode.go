@@ -5,16 +5,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/thinklog/thinklog/engine"
 )
 
 const noArguments = "{}"
 
 // thinkingTool maps a name such as mcp__notes__think or mcp_notes_think to a value of Call.Tool.
 func thinkingTool(name string) (string, bool) {
-	if i := strings.LastIndex(name, "__"); i >= 0 {
+	i := strings.LastIndex(name, "__")
+	if i >= 0 {
 		name = name[i+len("__"):]
 	}
 	for _, tool := range []string{"think", "sequentialthinking", "sequential_thinking", "occams_razor_thinking"} {
@@ -104,25 +106,12 @@ func (f *flag) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// A timestamp reads RFC 3339, with or without a zone, and Unix time in seconds
-// or milliseconds. Anything else leaves it zero.
+// A timestamp stays zero if it cannot be read, because an odd time should not cost a thought.
 type timestamp struct{ at time.Time }
 
 func (t *timestamp) UnmarshalJSON(data []byte) error {
-	s := string(bytes.Trim(data, `"`))
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
-		if at, err := time.Parse(layout, s); err == nil {
-			t.at = at.UTC()
-			return nil
-		}
-	}
-	// As seconds this is in the year 5138, and as milliseconds in 1973.
-	const secondsEnd = 1e11
-	if n, err := strconv.ParseFloat(s, 64); err == nil && n > 0 && n < secondsEnd*1000 {
-		if n < secondsEnd {
-			n *= 1000
-		}
-		t.at = time.UnixMilli(int64(n)).UTC()
+	if at, err := engine.ParseTime(string(bytes.Trim(data, `"`))); err == nil {
+		t.at = at
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 const (
@@ -68,7 +69,7 @@ func (s *Syncer) Forget(name string) error {
 	if err != nil {
 		return err
 	}
-	if last, _ := t.lastFlags(); last == nil && !exists(filepath.Join(t.dir, keptFile)) {
+	if last, _ := t.lastFlags(); last == nil && !disk.Exists(filepath.Join(t.dir, keptFile)) {
 		return problem.NotFound("%s is not kept, and has no flags to forget: `thinklog sync --list` shows the targets that are kept", t.name)
 	}
 	_ = os.Remove(filepath.Join(t.dir, statusFile)) // it means nothing without the flags
@@ -76,11 +77,6 @@ func (s *Syncer) Forget(name string) error {
 		return err
 	}
 	return t.writeFlags(lastFile, kept{Target: t.name, DefaultProjects: true})
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Repeat syncs with the kept targets until ctx ends. Of all the processes that call it, one works

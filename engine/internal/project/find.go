@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // Found is what the journal knows of a place.
@@ -171,7 +172,7 @@ func withCloneOf(r *store.Reader, p Place) (store.Project, error) {
 func earlierFolder(r *store.Reader, p Place) (store.WorkingCopy, error) {
 	here, err := r.WorkingCopiesAt(p.Root)
 	here = slices.DeleteFunc(here, func(w store.WorkingCopy) bool { return !isOnThisMachine(w) })
-	if len(here) > 0 && !exists(p.Root) && !slices.ContainsFunc(here, func(w store.WorkingCopy) bool { return w.Project != here[0].Project }) {
+	if len(here) > 0 && !disk.Exists(p.Root) && !slices.ContainsFunc(here, func(w store.WorkingCopy) bool { return w.Project != here[0].Project }) {
 		return here[0], nil
 	}
 	born := bornMark(p.Root)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // gitDirs returns the git folder of the working copy at top, and the one that all its worktrees share. Both are "" if there is none.
@@ -22,7 +23,7 @@ func gitDirs(top string) (gitDir, common string) {
 	if !ok {
 		return "", ""
 	}
-	if gitDir = follow(top, target); exists(filepath.Join(gitDir, "commondir")) {
+	if gitDir = follow(top, target); disk.Exists(filepath.Join(gitDir, "commondir")) {
 		return gitDir, follow(gitDir, readStart(filepath.Join(gitDir, "commondir"), maxLine))
 	}
 	return gitDir, gitDir
@@ -56,11 +57,6 @@ func (c Cache) readRepository(top string) (Place, bool) {
 	h := c.readHead(gitDir, common)
 	p.Branch, p.Commit, p.remoteUnknown, p.Cache = h.Branch, h.Commit, !known, c
 	return p, true
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // follow resolves a path that git wrote into a file in dir.

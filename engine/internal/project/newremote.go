@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // change is a working copy that has got another remote, or a folder that has become a repository.
@@ -107,7 +108,7 @@ func nameWithout(r *store.Reader, w store.WorkingCopy, present string) (string, 
 	}
 	var names []string
 	for _, other := range copies {
-		if other.ID != w.ID && exists(other.Path) {
+		if other.ID != w.ID && disk.Exists(other.Path) {
 			names = append(names, Place{Name: filepath.Base(other.Path), Root: other.Path}.Names()...)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // Registered is a place that the journal has a project for.
@@ -84,7 +85,7 @@ func Register(tx *store.Tx, p Place, f Found) (Registered, error) {
 	was, now := out.Copy, out.Copy
 	p = p.knownAs(was)
 	now.Path, now.Mark = p.pathAndMark()
-	if now.Path == "" || !was.ID.IsZero() && p.Root != "" && p.Mark == "" && !exists(p.Root) { // a folder that is gone says nothing new
+	if now.Path == "" || !was.ID.IsZero() && p.Root != "" && p.Mark == "" && !disk.Exists(p.Root) { // a folder that is gone says nothing new
 		return out, nil
 	}
 	now.Project, now.Start, now.Born, now.Remote = out.ID, p.Start, p.born, p.Remote

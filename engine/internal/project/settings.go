@@ -9,6 +9,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // readRemote returns the remote of the repository at root. ok is false if it cannot be known.
@@ -115,7 +116,7 @@ func plainRemote(root, common string) (r remote, ok bool) {
 	origin := slices.IndexFunc(matches, func(m []string) bool { return m[1] == "origin" })
 	url := strings.TrimSpace(matches[max(origin, 0)][2])
 	r = newRemote(url, url, root)
-	if namesHost(url) || IsPath(r.Name) && exists(r.Name) {
+	if namesHost(url) || IsPath(r.Name) && disk.Exists(r.Name) {
 		return r, true
 	}
 	return remote{}, false

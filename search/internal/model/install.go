@@ -16,12 +16,13 @@ import (
 	"github.com/thinklog/thinklog/search/internal/filelock"
 	"github.com/thinklog/thinklog/search/internal/hub"
 	"github.com/thinklog/thinklog/search/internal/tokenizer"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // downloadFolder keeps what was downloaded until the model is installed, so that another try goes on from there.
 const downloadFolder = "download"
 
-// fileSuffix ends the name of every file that is written here, so that clean deletes none of the user's.
+// fileSuffix ends the name of every model's file, so that clean deletes none of the user's.
 const fileSuffix = ".thinklog-model"
 
 // Install makes the named model the current one. The name is as in search.ModelSource.
@@ -129,40 +130,42 @@ func (f *Folder) installFolder(ctx context.Context, folder string, info Info) er
 		return fmt.Errorf("install %s: %w", info.Name, err)
 	}
 	info.File = strings.ToLower(rand.Text()) + fileSuffix
-	if info.Bytes, err = f.write(info.File, c.write); err == nil {
-		if _, err = f.write(currentFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(info) }); err != nil {
-			err = errors.Join(err, os.Remove(filepath.Join(f.dir, info.File)))
-		}
-	}
-	if err != nil {
+	if err := f.publish(c, info); err != nil {
 		return fmt.Errorf("install %s: %w; make sure that %s is writable and has free space", info.Name, err, f.dir)
 	}
 	_ = f.clean(info.File) // the next install or removal deletes what is left
 	return nil
 }
 
-// write replaces a file in one step, and returns its size.
-func (f *Folder) write(name string, content func(io.Writer) error) (size int64, err error) {
-	file, err := os.CreateTemp(f.dir, "*"+fileSuffix)
+// publish writes the model's file, and then the one that names it as the current model.
+func (f *Folder) publish(c *converted, info Info) error {
+	path := filepath.Join(f.dir, info.File)
+	err := disk.Replace(path, func(draft *os.File) (err error) {
+		if err := c.write(draft); err != nil {
+			return err
+		}
+		info.Bytes, err = draft.Seek(0, io.SeekCurrent)
+		return err
+	})
 	if err != nil {
-		return 0, err
+		return err
 	}
-	defer os.Remove(file.Name())
-	if err = content(file); err == nil {
-		size, err = file.Seek(0, io.SeekCurrent)
+	err = disk.Replace(filepath.Join(f.dir, currentFile), func(draft *os.File) error { return json.NewEncoder(draft).Encode(info) })
+	if err != nil {
+		return errors.Join(err, os.Remove(path))
 	}
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return 0, err
-	}
-	return size, os.Rename(file.Name(), filepath.Join(f.dir, name))
+	return nil
 }
 
-// clean deletes the downloads, and every model's file but keep. It leaves what a user has put in the folder.
+// clean deletes the downloads, the drafts, and every model's file but keep. It leaves what a user has put in the folder.
 func (f *Folder) clean(keep string) error {
 	f.Close()
 	files, err := os.ReadDir(f.dir)
 	for _, file := range files {
-		if name := file.Name(); name == downloadFolder || file.Type().IsRegular() && filepath.Ext(name) == fileSuffix && name != keep {
+		name := file.Name()
+		isDraft := strings.HasSuffix(name, disk.DraftSuffix) && (strings.Contains(name, fileSuffix) || strings.HasPrefix(name, currentFile))
+		isOld := strings.HasSuffix(name, fileSuffix) && name != keep
+		if name == downloadFolder || file.Type().IsRegular() && (isDraft || isOld) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(f.dir, name)))
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
+	"github.com/thinklog/thinklog/store/disk"
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
@@ -48,23 +48,11 @@ func inTransaction(ctx context.Context, path string, change func(*conn.Conn) err
 
 // writeWhole has write fill an empty file, which then appears whole or not at all.
 func writeWhole(to string, write func(draft string) error) error {
-	draft, err := os.CreateTemp(filepath.Dir(to), filepath.Base(to)+".*"+draftSuffix)
+	to, err := filepath.Abs(to) // an absolute path cannot be read as a URI
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	defer draft.Close()
-	target, err := filepath.Abs(draft.Name()) // an absolute path cannot be read as a URI
-	if err != nil {
-		return err
-	}
-	if err := write(target); err != nil {
-		return err
-	}
-	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return renameDurably(target, to)
+	return disk.Replace(to, func(draft *os.File) error { return write(draft.Name()) })
 }
 
 func filesStarting(prefix string) (paths []string, err error) {
@@ -87,19 +75,6 @@ func removeFiles(prefix string) error {
 		err = errors.Join(err, os.RemoveAll(path))
 	}
 	return err
-}
-
-// renameDurably renames a finished file and syncs its folder.
-func renameDurably(from, to string) error {
-	if err := os.Rename(from, to); err != nil || runtime.GOOS == "windows" {
-		return err
-	}
-	dir, err := os.Open(filepath.Dir(to))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
 }
 
 // ReadCopy calls read with a connection to a copy of the journal, in whatever format and state that is.

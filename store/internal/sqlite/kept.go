@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/thinklog/thinklog/store/disk"
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
@@ -15,7 +16,6 @@ const (
 	// keptCopy follows the journal's name in every copy of it that is kept in the home.
 	keptCopy        = ".before-"
 	keptByMigration = keptCopy + "migration-"
-	draftSuffix     = ".part"
 )
 
 // sideFiles are the endings of the files that SQLite keeps beside a database.
@@ -30,7 +30,7 @@ func mainFile(path string) string {
 }
 
 func isDraft(path string) bool {
-	return strings.HasSuffix(path, draftSuffix) || strings.HasSuffix(path, restoreDraft)
+	return strings.HasSuffix(path, disk.DraftSuffix) || strings.HasSuffix(path, restoreDraft)
 }
 
 // IsOfMigration reports whether a migration, and not a restore, has kept a copy.

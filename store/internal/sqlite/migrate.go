@@ -12,6 +12,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/thinklog/thinklog/migrations"
+	"github.com/thinklog/thinklog/store/disk"
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
@@ -65,7 +66,7 @@ func create(ctx context.Context, path string, derive Derive) error {
 	if err := enableWAL(ctx, draft); err != nil {
 		return err
 	}
-	return renameDurably(draft, path)
+	return disk.Rename(draft, path)
 }
 
 // migrate applies each missing migration in a transaction of its own.

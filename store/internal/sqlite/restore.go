@@ -10,6 +10,7 @@ import (
 
 	"modernc.org/sqlite"
 
+	"github.com/thinklog/thinklog/store/disk"
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
@@ -147,5 +148,5 @@ func replaceFiles(ctx context.Context, path, draft, kept string) error {
 			return err
 		}
 	}
-	return renameDurably(draft, path)
+	return disk.Rename(draft, path)
 }
