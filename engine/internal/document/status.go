@@ -1,85 +1,177 @@
 package document
 
 import (
-	"net/url"
-	"path"
-	"path/filepath"
-	"regexp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/engine/internal/plain"
 )
 
-var (
-	struck = lazy.Regexp(`~~.*?~~`)
-	// statusWord matches the first word of a line after any date or mark, and then the rest.
-	statusWord = lazy.Regexp(`(?im)^[^\pL\n]*(?:status\W+)?(?:on |in |under )?(not (?:yet )?)?(\pL+)(.*)`)
-	// onlyDate matches what may follow a later status in a history.
-	onlyDate    = lazy.Regexp(`(?i)^\PL*(?:(?:on|in|since|as of) )?\PL*(?:\pL+\PL+\d{4}\PL*)?\PL*$`)
-	statusWords = map[string]string{
-		Accepted:   "accepted approved adopted decided implemented active final done amended partly partially amends supersedes",
-		Proposed:   "proposed proposal draft pending open hold review discussion consideration progress wip tbd rfc postponed deferred",
-		Rejected:   "rejected declined",
-		Deprecated: "deprecated obsolete withdrawn abandoned retired reverted cancelled canceled",
-		Superseded: "superseded superceded replaced",
-	}
-	laterStatus = lazy.Regexp(`(?i)[,;] *(?:(?:and|but|now|later|then) )+`)
-)
-
-// statusOf reads a status, or a history of them in which the last counts. A record that gives none is accepted.
-func statusOf(text string) (status string, odd bool) {
-	text = laterStatus().ReplaceAllString(struck().ReplaceAllString(partly().ReplaceAllString(text, "amended"), ""), "\n")
-	lines := statusWord().FindAllStringSubmatch(text, -1)
-	for _, m := range lines {
-		for name, words := range statusWords {
-			if !slices.Contains(strings.Fields(words), strings.ToLower(m[2])) || status != "" && !onlyDate().MatchString(m[3]) {
-				continue
-			}
-			if status = name; m[1] != "" { // as in "not yet accepted"
-				status = Proposed
-			}
+// statusOf returns a record's status. It is Accepted only if the record is understood to say so, or clearly has no status.
+// A record that is not understood is Proposed, and doubt says why. inBody is the properties that are not in the front matter.
+func statusOf(all, inBody properties, isEnglish bool) (status, doubt string) {
+	stated := all.values(statusLabel())
+	isLabelled := stated != nil
+	for _, p := range all {
+		text := unlabelledStatus(p)
+		read, _ := readStatus(text)
+		// Beside a labelled status, only a notice counts that the decision has ended.
+		if text != "" && (!isLabelled || !p.isSection && age[read] > age[Accepted]) {
+			stated = append(stated, text)
 		}
 	}
-	switch {
-	case status != "":
-		return status, false
-	case lines == nil:
-		return Accepted, false
+	for _, text := range stated {
+		read, isClear := readStatus(text)
+		switch {
+		case !isClear:
+			return Proposed, fmt.Sprintf("its status %q can be read in more than one way", excerpt(text))
+		case read != "" && status != "" && age[read] != age[status]:
+			return Proposed, fmt.Sprintf("it is marked both %s and %s", status, read)
+		case status == "":
+			status = read
+		}
 	}
-	return Proposed, true
+	if status != "" {
+		return status, ""
+	}
+	if stated != nil {
+		return Proposed, fmt.Sprintf("its status %q is not known", excerpt(slices.MaxFunc(stated, func(a, b string) int { return len(a) - len(b) })))
+	}
+	for _, p := range inBody {
+		if isEnglish && p.isSection && len(p.value) > 200 { // its prose has begun
+			break
+		}
+		// A word or two under a label that is not known may be a status in another language.
+		if p.label != "" && isShort(p.value) && (p.isSection || !isEnglish) && !otherLabel().MatchString(p.label) {
+			return Proposed, fmt.Sprintf("%q may be a status that is not known", excerpt(p.label+": "+p.value))
+		}
+	}
+	return Accepted, ""
+}
+
+func excerpt(text string) string { return plain.Line(text, 80) }
+
+func isShort(text string) bool {
+	words := len(strings.Fields(labelOf(text)))
+	return words > 0 && words <= 2 && plain.Len(labelOf(text)) <= 24 && !strings.ContainsAny(text, ".。@/") && !firstDate(text).isGiven()
+}
+
+// titleTag matches a word that is set off at either end of a title, as in "# [Rejected] Use Redis".
+var titleTag = lazy.Regexp(`^#.*?[\[(]([^\])]+)[\])]|^#\PL*(?:ADR\PL*)?(\pL+):|^#.* [-—–] (\pL+)$`)
+
+// kindOfDocument matches the words that name a status, but in a title say only what kind of document follows.
+var kindOfDocument = lazy.Regexp(`(?i)rfc|proposal`)
+
+// unlabelledStatus returns the text of a property that gives a status although it is not labelled as one, or "".
+func unlabelledStatus(p property) string {
+	text := p.value
+	tag := titleTag().FindStringSubmatch(text)
+	switch {
+	case statusLabel().MatchString(p.label):
+		return ""
+	case vagueLabel().MatchString(p.label) && (!p.isSection || isShort(text)):
+		return text
+	case otherLabel().MatchString(strings.TrimPrefix(p.label, "decision")):
+		return ""
+	case tag != nil && !p.isSection:
+		text = kindOfDocument().ReplaceAllString(strings.Join(tag[1:], ""), "")
+	case text == "true" || !p.isSection && firstDate(text).isGiven():
+		text = p.label + " " + strings.TrimSuffix(text, "true") // as in "draft: true" and "Rejected: 2024-05-01"
+	}
+	steps := stepsOf(text)
+	if len(steps) > 0 && steps[0].isFirst && (steps[0].isBare || p.label == "" && steps[0].isPlain) {
+		return text
+	}
+	return ""
 }
 
 var (
-	partly     = lazy.Regexp(`(?i)(?:(?:part(?:ial)?ly|in part)[ *_]+super[sc]ede[sd]|super[sc]ede[sd] (?:in part|part(?:ial)?ly|parts? of)).*`)
-	replacedBy = lazy.Regexp(`(?im)(?:^[^\pL\n]*|^[^\pL\n]*(?:accepted|approved|deprecated|obsolete)[^\pL\n]+(?:(?:and|but|now|later|then) )*)(?:super[sc]eded|replaced)[-_ *]*by\W(.*)`)
-	replaces   = lazy.Regexp(`(?im)(?:^|[.,;(] *|^[-*+|> ]+)[*_]*(?:super[sc]edes|replaces)\W(.*)`)
-	link       = lazy.Regexp(`\[([^\]]*)\]\(<?([^)>#]*)[^)]*\)`)
-	number     = lazy.Regexp(`(?i)(?:\bADR[-_ #]*|^[\s:"'\[#*]*)(\d{1,9})(?:$|[^\d/-]|-\D)`)
-	// laterRelation starts what the rest of a line says of other records.
-	laterRelation = lazy.Regexp(`(?i)[.,;] *(?:and )?(?:amend|see |relate|super[sc]ede|clarif|extend).*`)
+	struck   = lazy.Regexp(`(?i)~~.*?~~|<(?:s|del|strike)>.*?</(?:s|del|strike)>`)
+	unticked = lazy.Regexp(`(?:\[ ?\]|☐|⬜)[^(\[☐⬜☑☒✅\n]*(?:\[[^\]\n]{2,}\].*)?`)
+	// noSuccessor matches a field of a template that was left empty.
+	noSuccessor = lazy.Regexp(`(?im)(?:super[sc]eded|replaced)[-_ ]by[*_ ]*[:|]\PL*?(?:none|n/a|nothing|null|なし|无)?[^\pL\pN\n]*$`)
 )
 
-// references returns the records that the lines with a relation name.
-func references(file string, relation *regexp.Regexp, text string) (found []Reference) {
-	for _, m := range relation.FindAllStringSubmatch(struck().ReplaceAllString(partly().ReplaceAllString(text, ""), ""), -1) {
-		named := laterRelation().ReplaceAllString(m[1], "")
-		for _, l := range link().FindAllStringSubmatch(named, -1) {
-			target, _ := url.PathUnescape(l[2])
-			if strings.Contains(target, "://") && !strings.HasSuffix(target, ".md") {
-				continue
-			}
-			ref := Reference{Path: filepath.Join(filepath.Dir(file), target)}
-			if n := numbered().FindStringSubmatch(path.Base(target)); n != nil {
-				ref.Number, _ = strconv.Atoi(n[1])
-			}
-			found = append(found, ref)
+// withoutCancelled returns a text without what is struck out, the choices that are not ticked, and "Superseded by: none".
+func withoutCancelled(text string) string {
+	return noSuccessor().ReplaceAllString(unticked().ReplaceAllString(struck().ReplaceAllString(text, ""), ""), "")
+}
+
+// A step is a clause that starts with a status, as each of the two in "Accepted, later deprecated" does.
+type step struct {
+	status  string
+	rest    []string // the words after the status
+	isFirst bool     // no other clause comes before it
+	isBare  bool     // at most a date follows the status
+	isPlain bool     // it is bare, or goes on to say who, when or why
+}
+
+var (
+	clauseEnd = lazy.Regexp(`[\n,;()|/—–→⇒➜➔>，；（）]|[.。](?:\s|$)| - | (?:and|but|then) `)
+	// filler matches the words that may come before a status in its clause.
+	filler = lazy.Regexp(`^(?:(?:x|status|update|note|warning|this|the|it|adr|rfc|kep|decision|record|is|was|has|have|been|now|later|then|since|subsequently|` +
+		`currently|and|but|on|under|partly|partially)(?: |$))*(?:in (review|progress|discussion|draft))?`)
+	monthOrOn   = lazy.Regexp(`^(?:on|in|since|as|of|st|nd|rd|th|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*)$`)
+	preposition = lazy.Regexp(`^(?:by|on|in|at|as|for|since|after|because|due|with|par|durch|por)$`)
+)
+
+func stepsOf(text string) (steps []step) {
+	isFirst := true
+	for _, clause := range clauseEnd().Split(norm.NFC.String(text), -1) {
+		words := strings.Fields(filler().ReplaceAllString(labelOf(clause), "$1"))
+		status, rest := leadingStatus(words)
+		for status == "" && len(rest) > 0 && monthOrOn().MatchString(rest[0]) { // the date may come first
+			status, rest = leadingStatus(rest[1:])
 		}
-		for _, n := range number().FindAllStringSubmatch(link().ReplaceAllString(named, "link"), -1) {
-			value, _ := strconv.Atoi(n[1]) // the pattern admits only numbers
-			found = append(found, Reference{Number: value})
+		if status != "" {
+			isBare := !slices.ContainsFunc(rest, func(word string) bool { return !monthOrOn().MatchString(word) })
+			steps = append(steps, step{status, rest, isFirst, isBare, isBare || preposition().MatchString(rest[0])})
+		}
+		isFirst = isFirst && len(rest) == 0 && status == ""
+	}
+	return steps
+}
+
+// age orders the statuses as a record goes through them.
+var age = map[string]int{Proposed: 1, Accepted: 2, Rejected: 3, Deprecated: 3, Superseded: 3}
+
+var (
+	// ofOthers matches what a status says of other records, or of what may happen.
+	ofOthers = lazy.Regexp(`(?i)\b(?:supersedes|supercedes|replaces|amends|will|may be|might|would|if)\b[^;\n]*|\[[^\]]*\]\([^)]*\)`)
+	onlyLink = lazy.Regexp(`(?i)^\PL*(?:super[sc]edes|amends)\b`)
+	// unsettled matches a question, a denial, or a template's list of choices.
+	unsettled = lazy.Regexp(`(?i)^[^\n]*\?|^\PL*\pL+\PL*: *(?:no|false)\b|(?:proposed|accepted|draft)[*_\]\x60 ]*(?:[|/]| or )[*_\[\x60 ]*(?:proposed|accepted|rejected|deprecated|superseded)`)
+)
+
+// readStatus reads a status, or a history of them in which the last counts. It returns "" if the text has none that is known.
+// A text is not clear if it goes back to an earlier status, or if it says accepted and also has a word for the end of a decision.
+func readStatus(text string) (status string, isClear bool) {
+	text = partly().ReplaceAllString(withoutCancelled(htmlTag().ReplaceAllString(text, "")), "amended")
+	own := ofOthers().ReplaceAllString(text, " link ")
+	isClear = !unsettled().MatchString(own)
+	for _, s := range stepsOf(own) {
+		next, _ := leadingStatus(s.rest)
+		switch {
+		case status == "" && (s.isFirst || s.isPlain):
+			status = s.status
+			isClear = isClear && (status != Accepted || next == "" || next == Accepted) // as in "final draft"
+		case s.isPlain && age[s.status] >= age[status] && (s.isBare || s.status != Accepted || s.rest[0] != "by"):
+			status = s.status
+		case s.isBare || s.isPlain && s.status == Accepted && status == Proposed:
+			isClear = false
 		}
 	}
-	return found
+	if status == "" && onlyLink().MatchString(text) { // adr-tools puts its links under the status, and some write nothing else
+		status = Accepted
+	}
+	words := strings.Fields(labelOf(own))
+	for i := range words {
+		mentioned, _ := leadingStatus(words[i:])
+		isClear = isClear && (status != Accepted || age[mentioned] <= age[Accepted])
+	}
+	return status, isClear
 }

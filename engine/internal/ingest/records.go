@@ -36,6 +36,7 @@ type adr struct {
 // records imports the sources that are decision records, oldest first.
 func (im *Importer) records(ctx context.Context, sources []*source) error {
 	var all []*adr
+	var parsed []*document.Record
 	var tooLong []error
 	for _, s := range sources {
 		r, ok := document.ParseRecord(s.path, s.text)
@@ -45,16 +46,23 @@ func (im *Importer) records(ctx context.Context, sources []*source) error {
 		case plain.Len(r.Text) > input.MaxThought:
 			tooLong = append(tooLong, fmt.Errorf("%s was not imported: it has over %d characters; --from markdown reads it by section", s.name, input.MaxThought))
 		default:
-			if r.OddStatus {
-				im.warn("%s has a status that is not known, and counts as proposed; write accepted, rejected or deprecated if it is that", s.name)
-			}
-			if r.Date.IsZero() {
-				r.Date = s.created()
-			}
 			all = append(all, &adr{Record: r, source: s})
+			parsed = append(parsed, &all[len(all)-1].Record)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *adr) int { return a.Date.Compare(b.Date) })
+	document.SettleDates(parsed)
+	for _, r := range all {
+		if r.Doubt != "" {
+			im.warn("%s counts as an open question, because %s; write \"Status: accepted\", rejected or deprecated if it is that", r.name, r.Doubt)
+		}
+		if r.Date.Doubt != "" {
+			im.warn("%s: %s; write it as year-month-day", r.name, r.Date.Doubt)
+		}
+		if r.Date.Time.IsZero() {
+			r.Date.Time = r.created()
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *adr) int { return a.Date.Time.Compare(b.Date.Time) })
 	im.resolve(all)
 	const recordsInBatch = 100
 	for _, step := range []func(*batch, *adr) error{(*batch).addRecord, (*batch).linkRecord} {
@@ -117,13 +125,13 @@ func (b *batch) addRecord(r *adr) error {
 	if err != nil {
 		return err
 	}
-	e := &store.Entry{Body: store.Body{Thought: r.Text, Tags: []string{document.RecordTag, r.Status}, Decision: r.Status != document.Proposed, Claimed: r.Date}}
+	e := &store.Entry{Body: store.Body{Thought: r.Text, Tags: []string{document.RecordTag, r.Status}, Decision: r.Status != document.Proposed, Claimed: r.Date.Time}}
 	if !e.Decision {
 		e.Tags = append(e.Tags, entry.QuestionTag)
 	}
 	original, unchanged, err := b.exportedFrom(v.w.Scope, r.Origin)
 	if r.entry, r.isOwn = original, unchanged; err != nil || unchanged {
-		return cmp.Or(err, b.offer(store.ID{}, r.Date, true, 0, nil))
+		return cmp.Or(err, b.offer(store.ID{}, r.Date.Time, true, 0, nil))
 	}
 	if v.current[""] == nil && original != nil && original.Project == v.w.Scope.Here.ID {
 		v.current[""] = []*store.Entry{original}
