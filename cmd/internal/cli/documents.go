@@ -22,10 +22,7 @@ const (
 
 func (a *app) importDocuments(ctx context.Context, e *engine.Engine, o importOptions, paths []string) error {
 	if len(paths) == 0 {
-		if paths = usualDocuments(o.from, a.config.Dir); len(paths) == 0 {
-			example := map[string]string{fromRecords: "docs/adr", fromMarkdown: "AGENTS.md"}[o.from]
-			return fmt.Errorf("found nothing in the usual places here: name the files or their folder, as in `thinklog import --from %s %s`", o.from, example)
-		}
+		paths = usualDocuments(o.from, a.config.Dir)
 	}
 	files, err := markdownFiles(paths)
 	if err != nil {
@@ -36,11 +33,22 @@ func (a *app) importDocuments(ctx context.Context, e *engine.Engine, o importOpt
 		c.Project = a.config.Project
 	}
 	counts, err := e.ImportDocuments(ctx, c, engine.Documents{Paths: files, DecisionRecords: o.from == fromRecords, DryRun: o.dryRun, Warn: a.warn})
+	if len(files) == 0 && counts.Added == 0 && err == nil { // not even a deleted file was left to end
+		return foundNoDocuments(o.from, paths)
+	}
 	if counts.Added > 0 && !o.dryRun {
 		defer a.noteBacklog(ctx, e)
 		a.finish(ctx, e)
 	}
 	return cmp.Or(a.printImported(imported{Imported: counts}, o.dryRun), err)
+}
+
+func foundNoDocuments(from string, paths []string) error {
+	if len(paths) > 0 {
+		return fmt.Errorf("found no Markdown file in %s: name a folder that holds some", strings.Join(paths, ", "))
+	}
+	example := map[string]string{fromRecords: "docs/adr", fromMarkdown: "AGENTS.md"}[from]
+	return fmt.Errorf("found nothing in the usual places here: name the files or their folder, as in `thinklog import --from %s %s`", from, example)
 }
 
 var (
@@ -77,9 +85,6 @@ func markdownFiles(paths []string) (files []string, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", root, err)
 		}
-	}
-	if files == nil {
-		return nil, fmt.Errorf("found no Markdown file in %s: name a folder that holds some", strings.Join(paths, ", "))
 	}
 	return files, nil
 }

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/code"
@@ -22,23 +22,30 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// source is a Markdown file that is being imported.
-type source struct {
-	path string // absolute
-	name string // within its project
-	top  string // the folder that name is relative to
-	text string
-	// digest stands for the whole file, without the credentials that fixed rules find.
-	digest store.ID
-	starts func() []fileStart
+// folder is where files are read from, and whose they are.
+type folder struct {
+	top    string // the files' names are relative to it; "" outside any project's folder
 	caller scope.Caller
 	at     scope.Location
+	absent []*absentFile
+}
+
+// source is a Markdown file that is being imported.
+type source struct {
+	folder
+	path     string // absolute
+	name     string // within its project
+	text     string
+	isRecord bool
+	// digest stands for the whole file, without the credentials that fixed rules find.
+	digest store.ID
 	// holder is the place of the file's own folder, which need not be its project's.
 	holder  project.Place
 	history fileHistory
 }
 
 // Documents imports decision records or, without records, the sections of notes. One bad file does not hold up the others.
+// It then ends what was imported in the same way from files that were deleted since, in the files' folders or, without files, in the caller's.
 func (im *Importer) Documents(ctx context.Context, c scope.Caller, paths []string, records bool) error {
 	in := input.New(im.Redact)
 	c.Check(in)
@@ -48,46 +55,64 @@ func (im *Importer) Documents(ctx context.Context, c scope.Caller, paths []strin
 	var sources []*source
 	var unread []error
 	for _, path := range paths {
-		if s, err := im.readSource(c, path); err != nil {
+		s, err := im.readSource(ctx, c, path, records)
+		if err != nil {
 			unread = append(unread, fmt.Errorf("%s was not imported: %w", plain.Line(path, input.MaxPath), err))
-		} else {
-			s.history = im.historyOf(ctx, s, records)
-			s.history.line() // so that git seldom runs while the journal is locked
-			s.history.main()
-			sources = append(sources, s)
+			continue
 		}
+		sources = append(sources, s)
+	}
+	var folders []*folder
+	for _, s := range sources {
+		folders = append(folders, &s.folder)
+	}
+	if len(paths) == 0 {
+		own, _ := im.folderOf(c, im.Host.Cache.Locate(im.Host.Dir))
+		folders = append(folders, &own)
+	}
+	absent, err := im.findAbsent(ctx, folders, records)
+	if err != nil {
+		return err
 	}
 	if records {
-		return errors.Join(append(unread, im.records(ctx, sources))...)
+		unread = append(unread, im.records(ctx, sources))
+	} else if err := inBatches(ctx, im, sources, 1, (*batch).addSections); err != nil {
+		return err
 	}
-	for _, s := range sources {
-		if err := im.inBatch(ctx, func(b *batch) error { return b.addSections(s) }); err != nil {
-			return err
-		}
-	}
-	return errors.Join(unread...)
+	deleted := slices.DeleteFunc(absent, func(file *absentFile) bool { return !file.isDeleted || file.isRenamed && im.DryRun })
+	return errors.Join(append(unread, inBatches(ctx, im, deleted, 1, (*batch).endDeleted))...)
 }
 
-func (im *Importer) readSource(c scope.Caller, path string) (s *source, err error) {
-	s = &source{caller: c}
-	if s.path, err = filepath.Abs(path); err != nil {
+// folderOf returns the folder of the files at a place, and the place that their names are relative to.
+func (im *Importer) folderOf(c scope.Caller, holder project.Place) (in folder, around project.Place) {
+	if c.Project == "" {
+		c.Project = holder.Top
+	}
+	at := im.Host.LocationOf(c)
+	around = holder
+	if holder.Top == "" {
+		around = at.Place
+	}
+	at.Branch, at.Commit, at.Around = "", "", project.Place{} // a file was not written on what is checked out now
+	return folder{top: around.Folder(), caller: c, at: at}, around
+}
+
+func (im *Importer) readSource(ctx context.Context, c scope.Caller, path string, isRecord bool) (*source, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
 		return nil, err
 	}
-	if s.text, err = document.Read(s.path); err != nil {
+	text, err := document.Read(path)
+	if err != nil {
 		return nil, err
 	}
-	s.digest, s.starts = digestOf(s.text), sync.OnceValue(func() []fileStart { return startsOf(s.text) })
-	s.holder = im.Host.Cache.Locate(filepath.Dir(s.path))
-	around := s.holder
-	if c.Project == "" && around.Top != "" {
-		s.caller.Project = around.Top
-	}
-	s.at = im.Host.LocationOf(s.caller)
-	if around.Top == "" {
-		around = s.at.Place
-	}
-	s.top, s.name = around.Folder(), input.New(im.Redact).Redact(strings.ToValidUTF8(code.Resolve(around, s.path).Path, "?"))
-	s.at.Branch, s.at.Commit, s.at.Around = "", "", project.Place{} // it was not written on what is checked out now
+	holder := im.Host.Cache.Locate(filepath.Dir(path))
+	in, around := im.folderOf(c, holder)
+	name := input.New(im.Redact).Redact(strings.ToValidUTF8(code.Resolve(around, path).Path, "?"))
+	s := &source{folder: in, path: path, name: name, text: text, isRecord: isRecord, digest: digestOf(text), holder: holder}
+	s.history = im.historyOf(ctx, s)
+	s.history.line() // so that git seldom runs while the journal is locked
+	s.history.main()
 	return s, nil
 }
 

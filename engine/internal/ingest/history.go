@@ -35,18 +35,20 @@ type fileHistory struct {
 	// branches is what the file has been on any branch.
 	branches func() []edition
 	checkout func() checkout
+	// isLeftOut reports whether a sparse checkout keeps the file off the disk, or git cannot tell.
+	isLeftOut func() bool
 }
 
-func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) (h fileHistory) {
+func (im *Importer) historyOf(ctx context.Context, s *source) (h fileHistory) {
 	redacted := map[string]string{} // most parts are the same in many editions
 	editionOf := func(t time.Time, text string) edition {
 		e := edition{t, map[string]string{}, sync.OnceValue(func() store.ID { return digestOf(text) }), map[string]int{}}
-		for i, part := range document.Parts(s.path, text, isRecord) {
+		for i, part := range document.Parts(s.path, text, s.isRecord) {
 			if _, known := redacted[part]; !known {
 				redacted[part] = input.New(im.Redact).Redact(part)
 			}
 			part = redacted[part]
-			key := partKey(part, isRecord)
+			key := partKey(part, s.isRecord)
 			e.parts[key], e.positions[key] = part, i+1
 		}
 		return e
@@ -68,7 +70,14 @@ func (im *Importer) historyOf(ctx context.Context, s *source, isRecord bool) (h 
 	head := sync.OnceValue(func() []edition { return inOrder(committed("--first-parent", "HEAD")) })
 	return fileHistory{
 		checkout: checkout,
-		line:     sync.OnceValue(func() []edition { return inOrder(append([]edition{editionOf(s.modified(), s.text)}, head()...)) }),
+		isLeftOut: func() bool {
+			if checkout().repository == nil {
+				return checkout().unreadable
+			}
+			leftOut, err := checkout().repository.LeavesOut(s.name)
+			return leftOut || err != nil
+		},
+		line: sync.OnceValue(func() []edition { return inOrder(append([]edition{editionOf(s.modified(), s.text)}, head()...)) }),
 		main: sync.OnceValue(func() []edition {
 			switch checkout().base {
 			case "":
@@ -132,7 +141,7 @@ func partKey(text string, isRecord bool) string {
 // partOf returns the key and the text of the part that an entry is a version of. A note that the part was removed has no text.
 func partOf(e *store.Entry) (key, text string) {
 	key = partKey(e.Thought, entry.HasTag(e, document.RecordTag))
-	if entry.HasTag(e, document.RemovedTag) {
+	if !hasText(e) {
 		return key, ""
 	}
 	return key, e.Thought

@@ -5,6 +5,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -41,7 +42,6 @@ type Importer struct {
 
 	erased    erasedEntries
 	counted   map[store.ID]bool          // what a dry run would have added
-	gone      map[store.ID][]string      // see versions.goneFiles; by project
 	checkouts map[string]func() checkout // by working copy
 }
 
@@ -89,6 +89,24 @@ func (im *Importer) inBatch(ctx context.Context, fill func(*batch) error) (err e
 		im.Counts = Counts{im.Added + c.Added, im.Known + c.Known, im.LeftOut + c.LeftOut, im.Redacted + c.Redacted, im.Postdated + c.Postdated}
 	}
 	return err
+}
+
+// inBatches calls step for each item, with at most size of them in one transaction.
+func inBatches[T any](ctx context.Context, im *Importer, items []T, size int, step func(*batch, T) error) error {
+	for some := range slices.Chunk(items, size) {
+		err := im.inBatch(ctx, func(b *batch) error {
+			for _, item := range some {
+				if err := step(b, item); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writer is the only way for a source to write, and is given only to a caller who may import.

@@ -65,18 +65,11 @@ func (im *Importer) records(ctx context.Context, sources []*source) error {
 	slices.SortStableFunc(all, func(a, b *adr) int { return a.Date.Time.Compare(b.Date.Time) })
 	im.resolve(all)
 	const recordsInBatch = 100
-	for _, step := range []func(*batch, *adr) error{(*batch).addRecord, (*batch).linkRecord} {
-		for some := range slices.Chunk(all, recordsInBatch) {
-			err := im.inBatch(ctx, func(b *batch) (err error) {
-				for i := 0; i < len(some) && err == nil; i++ {
-					err = step(b, some[i])
-				}
-				return err
-			})
-			if err != nil {
-				return err
-			}
-		}
+	if err := inBatches(ctx, im, all, recordsInBatch, (*batch).addRecord); err != nil {
+		return err
+	}
+	if err := inBatches(ctx, im, all, recordsInBatch, (*batch).linkRecord); err != nil {
+		return err
 	}
 	return errors.Join(tooLong...)
 }
@@ -121,7 +114,7 @@ func (im *Importer) resolve(all []*adr) {
 var outcomes = map[string]string{document.Rejected: record.Failed, document.Deprecated: record.Retracted, document.Superseded: record.Retracted}
 
 func (b *batch) addRecord(r *adr) error {
-	v, err := b.versionsOf(r.source, r.Text)
+	v, err := b.versionsToWrite(r.source, r.Text)
 	if err != nil {
 		return err
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// addSections imports a file by section. A section that is gone is superseded by a note that says so.
+// addSections imports a file by section.
 func (b *batch) addSections(s *source) error {
 	texts := document.Sections(path.Base(s.name), s.text)
-	v, err := b.versionsOf(s, texts...)
+	v, err := b.versionsToWrite(s, texts...)
 	if err != nil {
 		return err
 	}
@@ -23,28 +23,40 @@ func (b *batch) addSections(s *source) error {
 	if document.HasRules(s.path) {
 		tags = []string{entry.RuleTag}
 	}
-	gone := maps.Clone(v.current)
-	delete(gone, "") // the same file as a decision record
+	present := map[string]bool{}
 	for _, text := range texts {
 		heading := document.Heading(input.New(b.Redact).Redact(text))
-		delete(gone, heading)
+		present[heading] = true
 		body := store.Body{Thought: text, Tags: tags, Decision: thought.Parse(text).IsDecision(), Claimed: since(s.history.line(), heading)}
 		if _, err := v.put(heading, &store.Entry{Body: body}); err != nil {
 			return err
 		}
 	}
-	for _, heading := range slices.Sorted(maps.Keys(gone)) {
-		if !slices.ContainsFunc(gone[heading], func(e *store.Entry) bool { return !entry.HasTag(e, document.RemovedTag) }) {
-			if err := v.noteMerged(heading, gone[heading]); err != nil {
-				return err
+	return v.removeAllBut(present)
+}
+
+// removeAllBut supersedes each part that the file no longer has by a note that says so.
+// It is not retracted instead, since the version that it had replaced would then stand again.
+func (v *versions) removeAllBut(present map[string]bool) (err error) {
+	for _, key := range slices.Sorted(maps.Keys(v.current)) {
+		current := v.current[key]
+		switch {
+		case present[key] || v.isRecord != (key == ""): // a file may have been imported both as a record and by section
+		case slices.ContainsFunc(current, hasText):
+			note := store.Body{Thought: key + "\n\nThis section was removed from " + v.name + ".", Tags: []string{document.RemovedTag}, Claimed: since(v.history.line(), key)}
+			if v.isRecord {
+				note.Thought, note.Tags = "# "+v.name+"\n\nThis record was deleted.", []string{document.RecordTag, document.RemovedTag}
 			}
-			continue
+			_, err = v.put(key, &store.Entry{Body: note})
+		default:
+			err = v.noteMerged(key, current)
 		}
-		text := heading + "\n\nThis section was removed from " + s.name + "."
-		body := store.Body{Thought: text, Tags: []string{document.RemovedTag}, Claimed: since(s.history.line(), heading)}
-		if _, err := v.put(heading, &store.Entry{Body: body}); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// hasText reports whether a version is more than a note that its part was removed.
+func hasText(e *store.Entry) bool { return !entry.HasTag(e, document.RemovedTag) }

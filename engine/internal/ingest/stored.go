@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -32,6 +33,9 @@ func (b *batch) storedOf(project store.ID, file string) (stored, error) {
 		f.Sessions = append(f.Sessions, session.ID)
 	}
 	all, err := b.r.Entries(f)
+	if err != nil {
+		return s, err
+	}
 	replaced := map[store.ID]bool{}
 	merged := map[store.ID]int64{} // see versions.noteMerged
 	for _, e := range all {
@@ -51,6 +55,11 @@ func (b *batch) storedOf(project store.ID, file string) (stored, error) {
 		if merged[e.UID] != 0 {
 			e.MainTime, e.Unmerged = merged[e.UID], false
 		}
+		if !replaced[e.UID] {
+			if replaced[e.UID], err = b.wasRenamed(e); err != nil {
+				return s, err
+			}
+		}
 		key, _ := partOf(e)
 		if replaced[e.UID] {
 			s.earlier[key] = append(s.earlier[key], e)
@@ -58,7 +67,36 @@ func (b *batch) storedOf(project store.ID, file string) (stored, error) {
 			s.current[key] = append(s.current[key], e)
 		}
 	}
-	return s, err
+	return s, nil
+}
+
+// wasRenamed reports whether a version was replaced by one of a file with another name.
+func (b *batch) wasRenamed(e *store.Entry) (bool, error) {
+	seqs, err := b.r.SupersedersElsewhere(e)
+	if err != nil {
+		return false, err
+	}
+	for _, seq := range seqs {
+		newer, err := b.r.Entry(seq)
+		isSame := newer.Document() != "" && document.Heading(newer.Thought) == document.Heading(e.Thought)
+		if entry.HasTag(e, document.RecordTag) { // a record may supersede another that has its title
+			isSame = isSame && newer.Thought == e.Thought
+		}
+		if isSame || err != nil {
+			return isSame, err
+		}
+	}
+	return false, nil
+}
+
+// holding returns the current versions that have a text, in order: those of the file as a record, or those of its sections.
+func (s stored) holding(ofRecord bool) (found []*store.Entry) {
+	for _, key := range slices.Sorted(maps.Keys(s.current)) {
+		if ofRecord == (key == "") {
+			found = append(found, s.current[key]...)
+		}
+	}
+	return slices.DeleteFunc(found, func(e *store.Entry) bool { return !hasText(e) })
 }
 
 // reconcile lets the latest version of each part of a file replace the older ones that a sync has brought beside it.

@@ -2,13 +2,10 @@ package ingest
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
@@ -28,105 +25,95 @@ type versions struct {
 	session store.ID
 	// erasedSizes is all that is left of the erased versions that have no checksum.
 	erasedSizes []int
+	starts      func() []fileStart
 	puts        int
 	warnedOlder bool
 }
 
+// documentSession returns the session of a file's first versions.
 func documentSession(project store.ID, name string) store.ID {
 	return store.IDOf("document:" + project.String() + ":" + name)
 }
 
-// versionsOf reads them. texts is what the file has now.
-func (b *batch) versionsOf(s *source, texts ...string) (*versions, error) {
+// versionsOf reads what the journal has of a file under its own name.
+func (b *batch) versionsOf(s *source) (*versions, error) {
 	w, err := b.writer(s.caller, s.at, b.Now())
-	if err == nil && !b.DryRun {
+	if err == nil && b.tx != nil {
 		err = w.EnsureProject()
 	}
 	if err != nil {
 		return nil, err
 	}
-	here := w.Scope.Here.ID
-	v := &versions{batch: b, source: s, w: w, session: documentSession(here, s.name)}
-	v.stored, err = b.storedOf(here, s.name)
-	if err != nil {
-		return nil, err
-	}
-	if sessions := v.sessions(); len(sessions) > 0 {
-		v.session = sessions[0]
-	}
-	gone, err := v.goneFiles()
-	for i := 0; i < len(gone) && len(v.current) == 0 && err == nil; i++ {
-		var old stored
-		old, err = b.storedOf(here, gone[i])
-		if mostlyIn(old, texts) {
-			v.stored = old
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return v, v.readErasedSizes(append([]string{s.name}, gone...))
+	v := &versions{batch: b, source: s, w: w, starts: sync.OnceValue(func() []fileStart { return startsOf(s.text) })}
+	v.stored, err = b.storedOf(w.Scope.Here.ID, s.name)
+	return v, err
 }
 
-// sessions returns those of the current versions, in order.
-func (s stored) sessions() (ids []store.ID) {
-	for _, versions := range s.current {
+// versionsToWrite is versionsOf with all that put needs. texts is what the file has now.
+func (b *batch) versionsToWrite(s *source, texts ...string) (*versions, error) {
+	v, err := b.versionsOf(s)
+	if err != nil {
+		return nil, err
+	}
+	if v.session, err = v.sessionToUse(); err != nil {
+		return nil, err
+	}
+	return v, cmp.Or(v.findOldName(texts), v.readErasedSizes())
+}
+
+// sessionToUse returns that of the current versions or, if there are none, a new one.
+func (v *versions) sessionToUse() (store.ID, error) {
+	var ids []store.ID
+	for _, versions := range v.current {
 		ids = append(ids, versions[len(versions)-1].Session)
 	}
-	slices.SortFunc(ids, func(a, b store.ID) int { return slices.Compare(a[:], b[:]) })
-	return ids
+	if ids != nil {
+		return slices.MinFunc(ids, func(a, b store.ID) int { return slices.Compare(a[:], b[:]) }), nil
+	}
+	name, err := v.nameWithFolder()
+	return documentSession(v.w.Scope.Here.ID, name), err
 }
 
-// readErasedSizes looks in every session that the files may have: a merged project, or another journal, made it from another id.
-func (v *versions) readErasedSizes(files []string) error {
-	if err := v.readErased(); err != nil || len(v.erased.sizes) == 0 {
-		return err
+// nameWithFolder returns the file's name, with its folder before it if the working copy that its versions record would not lead back there.
+// That is so for a file of another project's repository, and for one that only a linked worktree has.
+func (v *versions) nameWithFolder() (name string, err error) {
+	isApart := v.holder.Top != "" && v.holder.Top != v.holder.Root && len(v.history.line()) == 1
+	if v.top != v.at.Folder() {
+		var owner store.Project
+		owner, err = project.Find(v.r, v.holder)
+		isApart = isApart || owner.ID != v.w.Scope.Here.ID
 	}
+	if isApart {
+		return v.top + ":" + v.name, err
+	}
+	return v.name, err
+}
+
+// possibleSessions returns those that files may have. A merged project, or another journal, made them from another id.
+func (v *versions) possibleSessions(files ...string) (sessions []store.ID, err error) {
 	ids, err := v.r.OtherIDs(v.w.Scope.Here.ID)
 	for _, id := range append(ids, v.w.Scope.Here.ID) {
 		for _, file := range files {
-			v.erasedSizes = append(v.erasedSizes, v.erased.sizes[documentSession(id, file)]...)
+			sessions = append(sessions, documentSession(id, file))
 		}
+	}
+	return sessions, err
+}
+
+// readErasedSizes also looks under the names that the file may have had before.
+func (v *versions) readErasedSizes() error {
+	if err := v.readErased(); err != nil || len(v.erased.sizes) == 0 {
+		return err
+	}
+	files := []string{v.name}
+	for _, file := range v.absent {
+		files = append(files, file.name)
+	}
+	sessions, err := v.possibleSessions(files...)
+	for _, id := range append(sessions, v.session) {
+		v.erasedSizes = append(v.erasedSizes, v.erased.sizes[id]...)
 	}
 	return err
-}
-
-// mostlyIn reports whether the texts have more than half of the headings of a file that is gone, and so are that file under a new name.
-func mostlyIn(old stored, texts []string) bool {
-	kept := 0
-	for _, versions := range old.current {
-		if slices.ContainsFunc(texts, func(text string) bool { return document.Heading(text) == document.Heading(versions[0].Thought) }) {
-			kept++
-		}
-	}
-	return 2*kept > len(old.current)
-}
-
-// goneFiles returns the project's imported files that no longer exist.
-func (v *versions) goneFiles() ([]string, error) {
-	here := []store.ID{v.w.Scope.Here.ID}
-	if gone, known := v.gone[here[0]]; known || v.top == "" {
-		return gone, nil
-	}
-	var gone []string
-	sessions, err := v.r.Sessions(store.SessionFilter{Projects: here, Named: true})
-	for _, s := range sessions {
-		first, err := v.r.Entries(store.Filter{Sessions: []store.ID{s.ID}, Projects: here, WithText: true, Limit: 1})
-		if err != nil {
-			return nil, err
-		}
-		if len(first) == 0 || !filepath.IsLocal(first[0].Document()) {
-			continue
-		}
-		if _, err := os.Lstat(filepath.Join(v.top, first[0].Document())); errors.Is(err, fs.ErrNotExist) {
-			gone = append(gone, first[0].Document())
-		}
-	}
-	if v.gone == nil {
-		v.gone = map[store.ID][]string{}
-	}
-	v.gone[here[0]] = gone
-	return gone, err
 }
 
 // put redacts e and adds it as the next version of a part, unless the part says that already, or has a later version.
@@ -137,7 +124,11 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 	e.Thought = in.Redact(written)
 	e.MainTime, e.Unmerged = v.history.place(key)
 	current := v.current[key]
-	if i := slices.IndexFunc(current, func(old *store.Entry) bool { return old.Thought == e.Thought && old.Document() == v.name }); i >= 0 {
+	// A record's tags hold its status, which an earlier release may have misread.
+	i := slices.IndexFunc(current, func(old *store.Entry) bool {
+		return old.Thought == e.Thought && old.Document() == v.name && (!v.isRecord || slices.Equal(old.Tags, e.Tags))
+	})
+	if i >= 0 {
 		v.counts.Known++
 		return current[i], cmp.Or(v.noteMerged(key, current), v.replaceOthers(current[i], e, current))
 	}
