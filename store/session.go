@@ -87,11 +87,15 @@ func (tx *Tx) extendSession(e *Entry) error {
 // eraseFromSession brings a session up to date with the loss of these entries' names and claimed times.
 // It gives what replaySession would, without reading the whole session.
 func (tx *Tx) eraseFromSession(key sessionKey, erased []Entry) error {
-	const inSession = " FROM entries INDEXED BY entries_by_session WHERE session = ? AND project = ?"
 	s, err := tx.session(key)
 	if err != nil {
 		return err
 	}
+	index, err := tx.indexOfSession(key)
+	if err != nil {
+		return err
+	}
+	inSession := " FROM entries INDEXED BY " + index + " WHERE session = ? AND project = ?"
 	seq, err := conn.Value[int64](tx.c.Row("SELECT seq"+inSession+" AND NOT erased ORDER BY seq DESC LIMIT 1", key.id, key.project))
 	if conn.Optional(err) != nil {
 		return err
@@ -118,6 +122,23 @@ func (tx *Tx) eraseFromSession(key sessionKey, erased []Entry) error {
 		}
 	}
 	return tx.saveSession(s)
+}
+
+// smallProject is the number of entries up to which reading all of a project's takes about a millisecond.
+const smallProject = 2000
+
+// indexOfSession returns the index that leads fastest to a session's entries in one project.
+// An import may put thousands of projects into one session, and its index would then be read once for each of them.
+func (r *Reader) indexOfSession(key sessionKey) (string, error) {
+	isShared, err := conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM sessions WHERE id = ? AND project != ?)", key.id, key.project))
+	if err != nil || !isShared {
+		return "entries_by_session", err
+	}
+	size, err := conn.Value[int](r.c.Row("SELECT count(*) FROM (SELECT 1 FROM entries WHERE project = ? LIMIT ?) few", key.project, smallProject))
+	if size < smallProject {
+		return "entries_by_project", err
+	}
+	return "entries_by_session", err
 }
 
 func (tx *Tx) saveSession(s Session) error {

@@ -17,9 +17,9 @@ import (
 // Verify checks every envelope, body, trace link and Merkle hash, the derived
 // tables and SQLite's own structure, and returns the checkpoint of what it
 // checked. With old, the log must also extend that checkpoint. An error names the
-// first bad entry. It reads the whole journal, a few entries at a time.
+// first bad entry. It reads the whole journal, a few entries at a time, and keeps a summary of each session.
 func (r *Reader) Verify(old *Checkpoint) (Checkpoint, error) {
-	v := verifier{Reader: r, tree: ledger.NewTree(0, nil), rows: map[string]int64{}}
+	v := verifier{Reader: r, tree: ledger.NewTree(0, nil), rows: map[string]int64{}, sessions: map[sessionKey]Session{}}
 	var err error
 	if v.merged, err = r.merges(); err != nil {
 		return Checkpoint{}, err
@@ -51,7 +51,8 @@ type verifier struct {
 	last     Envelope     // of the entry before
 	lastLeaf tlog.Hash
 	merged   map[ID]ID
-	rows     map[string]int64 // by table, the rows that the entries so far account for
+	rows     map[string]int64       // by table, the rows that the entries so far account for
+	sessions map[sessionKey]Session // as the entries so far give them
 }
 
 func badEntry(seq int64, format string, args ...any) error {
@@ -122,6 +123,12 @@ func (v *verifier) checkEntry(s *storedEntry) error {
 	}
 	if prev != env.prev {
 		return badEntry(seq, "does not link to the entry before it in its trace")
+	}
+	if !e.Session.IsZero() {
+		key := sessionKey{e.Session, e.Project}
+		session := v.sessions[key]
+		session.add(&e)
+		v.sessions[key] = session
 	}
 	err = v.checkDerivedRows(&e)
 	v.last, v.lastLeaf = e.Envelope, tlog.Hash(s.hashes)
@@ -210,8 +217,8 @@ var errNoEntries = errors.New("a session or workflow is listed that has no entri
 func (v *verifier) checkSessions() error {
 	stored, err := conn.Collect(v.c, scanSession, selectSessions)
 	for i := 0; i < len(stored) && err == nil; i++ {
-		replayed, replayErr := v.replaySession(stored[i].ID, stored[i].Project)
-		err = compareReplay(stored[i], replayed, replayed.FirstSeq, "session", replayErr)
+		replayed := v.sessions[sessionKey{stored[i].ID, stored[i].Project}]
+		err = compareReplay(stored[i], replayed, replayed.FirstSeq, "session", nil)
 	}
 	return err
 }
