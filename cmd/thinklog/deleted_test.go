@@ -166,11 +166,12 @@ func TestARecordThatEndsBringsBackNothingThatItReplaced(t *testing.T) {
 			h.run("import", "--from", "adr")
 			lacks(t, h.run("brief"), "Use Oracle", "Use MySQL")
 			contains(t, h.run("import", "--from", "adr"), "Imported 0 entries")
-			lacks(t, h.run("brief"), "Decisions")
+			lacks(t, h.run("brief"), "Current decisions")
 
 			h.commit("adr/0002-b.md", decisionRecord("Accepted", "Postgres"))
 			h.run("import", "--from", "adr")
-			h.uses("Postgres")
+			contains(t, h.run("brief"), "Current decisions", "Use Postgres")
+			lacks(t, h.run("brief"), "Use Oracle", "Use MySQL")
 		})
 	}
 }
@@ -182,5 +183,5 @@ func TestAnImportCorrectsAStatusThatFormat2Misread(t *testing.T) {
 	h.commit("adr/0002-b.md", decisionRecord("Teatime", "Oracle"))
 	h.byFormat2Release().run("import", "--from", "adr")
 	contains(t, h.stderr("import", "--from", "adr"), `0002-b.md counts as an open question, because its status "Teatime" is not known`)
-	lacks(t, h.run("brief"), "Decisions")
+	lacks(t, h.run("brief"), "Current decisions")
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -67,8 +66,8 @@ func within(ctx context.Context, limit time.Duration, run func(context.Context) 
 	done := make(chan error, 1)
 	go func() {
 		defer func() {
-			if recover() != nil {
-				done <- errors.New("the hook failed")
+			if cause := recover(); cause != nil { // the value may hold journal text, but its type and the stack do not
+				done <- fmt.Errorf("the hook crashed with a %T:\n%s", cause, debug.Stack())
 			}
 		}()
 		done <- run(ctx)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -50,7 +51,10 @@ func (t target) lastFlags() (*kept, error) {
 		return last, err
 	}
 	// Format 2 noted --decisions-only in its state alone.
-	content, _ := os.ReadFile(filepath.Join(t.dir, stateFile)) // most targets have had no such sync
+	content, err := os.ReadFile(filepath.Join(t.dir, stateFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // to go on could share more than was chosen
+		return nil, err
+	}
 	if bytes.Contains(content, []byte(`"DecisionsOnly":true`)) {
 		return &kept{Target: t.name, DecisionsOnly: true, DefaultProjects: true}, nil
 	}

@@ -36,7 +36,7 @@ func (s *Syncer) Targets(ctx context.Context) (list []Target, err error) {
 	list = []Target{}
 	targets, err := s.keptTargets()
 	if len(targets) == 0 {
-		return nil, err
+		return list, err
 	}
 	viewErr := s.Importer.View(ctx, func(j *store.Reader) error {
 		for _, t := range targets {
@@ -69,7 +69,8 @@ func (s *Syncer) Forget(name string) error {
 	if err != nil {
 		return err
 	}
-	if last, _ := t.lastFlags(); last == nil && !disk.Exists(filepath.Join(t.dir, keptFile)) {
+	last, err := t.lastFlags()
+	if last == nil && err == nil && !disk.Exists(filepath.Join(t.dir, keptFile)) {
 		return problem.NotFound("%s is not kept, and has no flags to forget: `thinklog sync --list` shows the targets that are kept", t.name)
 	}
 	_ = os.Remove(filepath.Join(t.dir, statusFile)) // it means nothing without the flags

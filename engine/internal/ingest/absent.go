@@ -119,7 +119,7 @@ func (b *batch) wasDeleted(s *source) (bool, error) {
 			return false, err
 		}
 	}
-	return true, nil
+	return !s.gitFailed, nil
 }
 
 // findOldName gives a file that has no current versions those that it had under another name, if it was renamed.

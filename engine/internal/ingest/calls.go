@@ -209,7 +209,11 @@ func (c *Call) replay(w *write.Writer) error {
 func (c *Call) entryOf(w *write.Writer, named string) (store.Entry, error) {
 	id := scope.ParseID(named)
 	var candidates []int64
-	if seq, err := w.Scope.Number(w.Tx.Reader, id); id.IsHandle() && err == nil {
+	if id.IsHandle() {
+		seq, err := numberOf(w.Scope, w.Tx.Reader, id)
+		if err != nil {
+			return store.Entry{}, err
+		}
 		candidates = append(candidates, seq)
 	}
 	for _, call := range c.MadeBy[id.Seq] {

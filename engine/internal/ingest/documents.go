@@ -40,8 +40,9 @@ type source struct {
 	// digest stands for the whole file, without the credentials that fixed rules find.
 	digest store.ID
 	// holder is the place of the file's own folder, which need not be its project's.
-	holder  project.Place
-	history fileHistory
+	holder    project.Place
+	history   fileHistory
+	gitFailed bool // so the history may lack commits
 }
 
 // Documents imports decision records or, without records, the sections of notes. One bad file does not hold up the others.

@@ -58,7 +58,11 @@ func (im *Importer) historyOf(ctx context.Context, s *source) (h fileHistory) {
 		if checkout().repository == nil {
 			return nil
 		}
-		versions, _ := checkout().repository.Versions(code.Resolve(s.holder, s.path).Path, revisions...) // without them, the file's own time must do
+		versions, err := checkout().repository.Versions(code.Resolve(s.holder, s.path).Path, revisions...)
+		if err != nil && !s.gitFailed {
+			im.warn("git cannot give the history of %s, so only the file's own time tells how new it is: %v", s.name, err)
+			s.gitFailed = true
+		}
 		for _, v := range versions {
 			editions = append(editions, editionOf(v.Time, document.Text([]byte(v.Content))))
 		}

@@ -4,6 +4,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -151,4 +152,13 @@ func (b *batch) offer(uid store.ID, claimed time.Time, known bool, redacted int,
 	}
 	b.counted[uid] = true
 	return nil
+}
+
+// numberOf returns the number of the entry with a handle, or 0 if the journal has none, or several.
+func numberOf(s *scope.Scope, r *store.Reader, handle scope.ID) (int64, error) {
+	seq, err := s.Number(r, handle)
+	if errors.Is(err, problem.ErrNotFound) || errors.Is(err, problem.ErrInvalid) {
+		return 0, nil
+	}
+	return seq, err
 }

@@ -8,14 +8,23 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
 )
 
-// maxOrder is far beyond the year 9999, and leaves room for steps to follow.
-const maxOrder = 1 << 62
+// These hold for a line of an import and of a sync alike, so that a sync can carry whatever was imported.
+const (
+	// maxOrder is far beyond the year 9999, and leaves room for steps to follow.
+	maxOrder = 1 << 62
+	// maxLinks is the most that earlier releases take in a sync.
+	maxLinks = 1000
+	// maxUnknown is for the bytes of the fields that this release does not know.
+	// With it, a line stays within what jsonl reads even if all its characters are escaped.
+	maxUnknown = 1 << 20
+)
 
 // line is an entry from a file. Its project and session are only what the file calls them.
 type line struct {
@@ -72,10 +81,14 @@ func (l *line) readLinks(e *record.Entry, kind entry.Kind, in *input.Checker) {
 	seen := map[store.Link]bool{}
 	for _, t := range kind.Links {
 		for _, target := range *entry.LinkField(e, t) {
-			if link := (store.Link{Type: t, Target: store.IDOf(target)}); !seen[link] && !link.Target.IsZero() && link.Target != l.UID {
+			link := store.Link{Type: t, Target: store.IDOf(target)}
+			if !seen[link] && !link.Target.IsZero() && link.Target != l.UID {
 				seen[link], l.Links = true, append(l.Links, link)
 			}
 		}
+	}
+	if len(l.Links) > maxLinks {
+		in.Fail("it has %d links and the limit is %d: spread them over several entries", len(l.Links), maxLinks)
 	}
 	if len(l.Linked(store.LinkFrom)) > 1 {
 		in.Fail("link_from must have one uid")
@@ -111,12 +124,18 @@ func (l *line) readTransition(e *record.Entry, in *input.Checker) {
 }
 
 func (l *line) checkText(in *input.Checker) {
+	if l.Copied && !project.IsPath(l.ProjectName) { // a folder and git gave these names, which may be longer than a caller's
+		l.ProjectName, l.Branch = plain.Clip(l.ProjectName, input.MaxName), plain.Clip(l.Branch, input.MaxName)
+	}
 	in.Project(&l.ProjectName)
 	in.Text("project_remote", &l.remote, input.MaxPath)
 	in.Name("project_basis", &l.basis)
 	in.List("tags", &l.Tags, input.MaxName)
 	in.List("files", &l.Files, input.MaxPath)
 	l.Unknown = redactUnknown(l.Unknown, in)
+	if l.unknownSize() > maxUnknown {
+		in.Fail("its fields that thinklog does not know have %d bytes and the limit is %d MiB: remove them", l.unknownSize(), maxUnknown>>20)
+	}
 	in.List("clarification_questions", &l.Questions, input.MaxThought)
 	in.Text("user_request", &l.Request, input.MaxThought)
 	in.Text("user_clarification", &l.Answer, input.MaxThought)
@@ -165,12 +184,11 @@ func (l *line) differsFrom(e *store.Entry) bool {
 }
 
 // size returns roughly how many bytes the line holds.
-func (l *line) size() (n int) {
-	for _, text := range l.Prose() {
-		n += len(text)
-	}
-	for _, value := range l.Unknown {
-		n += len(value)
+func (l *line) size() int { return len(strings.Join(l.Prose(), "")) + l.unknownSize() }
+
+func (l *line) unknownSize() (n int) {
+	for name, value := range l.Unknown {
+		n += len(name) + len(value)
 	}
 	return n
 }

@@ -19,7 +19,6 @@ import (
 const (
 	maxParcelEntries = 10_000
 	maxParcelBytes   = 32 << 20
-	maxLinks         = 1000
 )
 
 // Parcel is the checked lines of one file of a sync's folder, or of one message to or from a server.
@@ -72,11 +71,8 @@ func (im *Importer) ReadParcel(r io.Reader) (p Parcel, firstErr error) {
 func (im *Importer) sharedLine(e *record.Entry) (*line, error) {
 	in := input.New(im.Redact)
 	l := newLine(e, in)
-	switch {
-	case l.UID.IsZero() || l.UID.String() != e.UID || l.Claimed.IsZero() || l.Project.IsZero() && l.ProjectName == "":
+	if l.UID.IsZero() || l.UID.String() != e.UID || l.Claimed.IsZero() || l.Project.IsZero() && l.ProjectName == "" {
 		in.Fail("a sync needs an entry's uid, time and project, as an export has them: `thinklog import` reads other lines")
-	case len(l.Links) > maxLinks:
-		in.Fail("it has %d links and the limit is %d", len(l.Links), maxLinks)
 	}
 	l.Decision, l.ofRepository = l.Decision && entry.KindOf(l.Kind).MayDecide, e.OfRepository
 	return l, in.Err()
@@ -85,6 +81,7 @@ func (im *Importer) sharedLine(e *record.Entry) (*line, error) {
 // Outgoing returns an entry as a sync passes it on: redacted, and if it is marked as erased, without its text.
 // It fails for one that the other side would refuse.
 func (im *Importer) Outgoing(e record.Entry) (record.Entry, error) {
+	e.Order = min(e.Order, maxOrder) // it may have been placed just after one that was at the limit
 	l, err := im.sharedLine(&e)
 	out := entry.Record(&l.Entry)
 	out.Erased, out.Remote, out.Basis, out.OfRepository = e.Erased, l.remote, l.basis, e.OfRepository

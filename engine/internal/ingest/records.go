@@ -175,17 +175,19 @@ func (b *batch) exportedFrom(s *scope.Scope, o document.Origin) (original *store
 		return nil, false, nil
 	}
 	candidates, err := b.r.Entries(store.Filter{Since: o.Time, Until: o.Time.Add(time.Minute)})
-	if o.Handle != "" && err == nil {
-		o.Number, _ = s.ThoughtNumber(b.r, o.Handle) // 0 if this journal lacks it
-		var named store.Entry
-		named, err = b.r.Entry(o.Number)
-		candidates = append(candidates, named)
+	if err == nil && o.Handle != "" {
+		o.Number, err = numberOf(s, b.r, scope.ParseID(o.Handle))
 	}
-	if i := slices.IndexFunc(candidates, func(e store.Entry) bool { return e.Seq == o.Number && (e.Decision || e.Erased) }); i >= 0 {
-		candidates[0], candidates[i] = candidates[i], candidates[0]
-		if original = &candidates[0]; original.Erased {
-			return original, true, err
-		}
+	if err != nil {
+		return nil, false, err
+	}
+	named, err := b.r.Entry(o.Number)
+	isNamed := o.Handle != "" || slices.ContainsFunc(candidates, func(e store.Entry) bool { return e.Seq == o.Number })
+	if isNamed && (named.Decision || named.Erased) {
+		original, candidates = &named, slices.Insert(candidates, 0, named)
+	}
+	if err != nil || original != nil && original.Erased {
+		return original, true, err
 	}
 	for i, e := range candidates {
 		if !e.Decision {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/redact"
 	"github.com/thinklog/thinklog/engine/internal/write"
@@ -122,6 +123,11 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 	v.puts++
 	in, written := input.New(v.Redact), e.Thought
 	e.Thought = in.Redact(written)
+	if plain.Len(e.Thought) > input.MaxThought || len(e.Links)+len(v.current[key]) > maxLinks {
+		v.counts.LeftOut++
+		v.warn("%s: a part was left out, because it has over %d characters once redacted, or supersedes over %d records: split it", v.name, input.MaxThought, maxLinks)
+		return nil, nil
+	}
 	e.MainTime, e.Unmerged = v.history.place(key)
 	current := v.current[key]
 	// A record's tags hold its status, which an earlier release may have misread.

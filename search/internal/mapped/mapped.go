@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/blevesearch/mmap-go"
@@ -53,15 +54,25 @@ func (f *File) Check() (inPlace, written bool) {
 	return true, !now.ModTime().Equal(f.info.ModTime())
 }
 
-// ErrFault is the error for a crash within Guard.
-var ErrFault = errors.New("a file changed while it was read")
+var (
+	// ErrFault is the error for a memory fault within Guard, which happens when someone has cut a mapped file short.
+	ErrFault = errors.New("a file changed while it was read")
+	// ErrPanic is the error for any other panic within Guard. Its cause is a bug, or a file that was overwritten in place.
+	ErrPanic = errors.New("thinklog crashed while it read the index or the model")
+)
 
-// Guard runs read and turns a crash in it into ErrFault. Reading a mapped file crashes if someone has cut the file short.
+// Guard runs read, and turns a panic in it into ErrFault or ErrPanic. The latter says what went wrong and where.
 func Guard(read func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
 			err = fmt.Errorf("%w: %v", ErrFault, cause)
+		case runtime.Error:
+			err = fmt.Errorf("%w: %w\n%s", ErrPanic, cause, debug.Stack())
+		default: // the value may hold journal text, but its type and the stack do not
+			err = fmt.Errorf("%w: a panic with a %T\n%s", ErrPanic, cause, debug.Stack())
 		}
 	}()
 	return read()

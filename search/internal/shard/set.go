@@ -152,7 +152,8 @@ func (set *Set) Read(ctx context.Context, patience time.Duration, use func(*View
 			defer v.release()
 			return use(v)
 		}()
-		if faults++; !errors.Is(err, mapped.ErrFault) || faults == 3 {
+		faults++
+		if !errors.Is(err, mapped.ErrFault) && !errors.Is(err, mapped.ErrPanic) || faults == 3 {
 			return err
 		}
 		set.dropView() // opening the shards again verifies their checksums
