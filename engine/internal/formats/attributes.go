@@ -3,6 +3,8 @@ package formats
 import (
 	"cmp"
 
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
 	"github.com/thinklog/thinklog/engine/internal/record"
 )
 
@@ -11,66 +13,40 @@ const (
 	workflowName = "occams_razor_thinking"
 )
 
-// attribute is a key with one value, whose type says which field holds it.
-type attribute struct {
-	key    string
-	typ    valueType
-	text   string
-	number int64
-	list   []string
-}
-
-type valueType int
-
-const (
-	textValue valueType = iota
-	numberValue
-	trueValue
-	listValue
-)
-
-// texts returns the fields that have a value, cleaned: protobuf strings must be UTF-8, and exports get printed.
-func texts(fields ...field) []attribute {
-	list := make([]attribute, 0, len(fields))
+// putTexts adds the fields that have a value. It cleans them, because protobuf strings must be UTF-8 and exports get printed.
+func putTexts(to pcommon.Map, fields ...field) {
+	to.EnsureCapacity(len(fields))
 	for _, f := range fields {
 		if f.value != "" {
-			list = append(list, attribute{key: f.label, text: clean(f.value)})
+			to.PutStr(f.label, clean(f.value))
 		}
 	}
-	return list
 }
 
-func appendList(list []attribute, key string, values []string) []attribute {
+func putList(to pcommon.Map, key string, values []string) {
 	if len(values) == 0 {
-		return list
+		return
 	}
-	cleaned := make([]string, len(values))
-	for i, v := range values {
-		cleaned[i] = clean(v)
+	list := to.PutEmptySlice(key)
+	for _, v := range values {
+		list.AppendEmpty().SetStr(clean(v))
 	}
-	return append(list, attribute{key: key, typ: listValue, list: cleaned})
 }
 
-func appendNumber(list []attribute, key string, n int64) []attribute {
-	if n == 0 {
-		return list
+func putNumber(to pcommon.Map, key string, n int64) {
+	if n != 0 {
+		to.PutInt(key, n)
 	}
-	return append(list, attribute{key: key, typ: numberValue, number: n})
 }
 
-func appendFlag(list []attribute, key string, set bool) []attribute {
-	if !set {
-		return list
+func putFlag(to pcommon.Map, key string, set bool) {
+	if set {
+		to.PutBool(key, true)
 	}
-	return append(list, attribute{key: key, typ: trueValue})
 }
 
-func resourceAttributes(version string) []attribute {
-	return texts(field{"service.name", serviceName}, field{"service.version", version})
-}
-
-func rootAttributes(t *record.Trace, session, result string) []attribute {
-	return texts(
+func putRoot(to pcommon.Map, t *record.Trace, session, result string) {
+	putTexts(to,
 		field{"gen_ai.operation.name", "invoke_workflow"},
 		field{"gen_ai.workflow.name", workflowName},
 		field{"openinference.span.kind", "CHAIN"},
@@ -84,12 +60,8 @@ func rootAttributes(t *record.Trace, session, result string) []attribute {
 	)
 }
 
-func findingAttributes(f record.Finding) []attribute {
-	return appendNumber(texts(field{"thinklog.finding.code", f.Code}, field{"thinklog.finding.message", f.Message}), "thinklog.id", f.ID)
-}
-
-func entryAttributes(e *record.Entry) []attribute {
-	list := texts(
+func putEntry(to pcommon.Map, e *record.Entry) {
+	putTexts(to,
 		field{"openinference.span.kind", "CHAIN"},
 		field{"session.id", e.Session},
 		field{"input.value", cmp.Or(e.Answer, e.Request)},
@@ -111,15 +83,15 @@ func entryAttributes(e *record.Entry) []attribute {
 		field{"vcs.ref.head.name", e.Branch},
 		field{"vcs.ref.head.revision", e.Commit},
 	)
-	list = appendNumber(list, "thinklog.id", e.ID)
-	list = appendNumber(list, "thinklog.thought_number", int64(e.Number))
-	list = appendNumber(list, "thinklog.latest_outcome_in", e.LatestOutcomeIn)
-	list = appendList(list, "thinklog.about", e.About)
-	list = appendList(list, "thinklog.link_from", e.From)
-	list = appendFlag(list, "thinklog.decision", e.Decision)
-	list = appendFlag(list, "thinklog.superseded", len(e.SupersededBy) > 0)
-	list = appendFlag(list, "thinklog.erased", e.Erased)
-	list = appendList(list, "thinklog.clarification_questions", e.Questions)
-	list = appendList(list, "thinklog.files", e.Files)
-	return appendList(list, "tag.tags", e.Tags)
+	putNumber(to, "thinklog.id", e.ID)
+	putNumber(to, "thinklog.thought_number", int64(e.Number))
+	putNumber(to, "thinklog.latest_outcome_in", e.LatestOutcomeIn)
+	putList(to, "thinklog.about", e.About)
+	putList(to, "thinklog.link_from", e.From)
+	putFlag(to, "thinklog.decision", e.Decision)
+	putFlag(to, "thinklog.superseded", len(e.SupersededBy) > 0)
+	putFlag(to, "thinklog.erased", e.Erased)
+	putList(to, "thinklog.clarification_questions", e.Questions)
+	putList(to, "thinklog.files", e.Files)
+	putList(to, "tag.tags", e.Tags)
 }

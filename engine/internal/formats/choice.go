@@ -3,6 +3,7 @@ package formats
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 
@@ -31,6 +32,8 @@ var (
 	hedge       = lazy.Regexp(`(?i)^(?:if|unless|not|no|none|neither|nothing|between|whether|which|whichever)\b`)
 	because     = lazy.Regexp(`(?i),? because `)
 	sentenceEnd = lazy.Regexp(`[.!?] +\p{Lu}|[。！？]`)
+	// finalStop spares the dots of "go test ./..." and "git add .".
+	finalStop = lazy.Regexp(`([^\s./\\])[.。]$`)
 )
 
 // choice takes the first sentence of a Decision section. In a free evaluation it takes
@@ -40,7 +43,8 @@ func (d *decision) choice() choice {
 	var found []choice
 	for i, s := range list {
 		c := choice{option: s, whole: simple && len(list) == 1}
-		if at := because().FindStringIndex(s); at != nil {
+		at := because().FindStringIndex(s)
+		if at != nil {
 			c.option, c.reason = s[:at[0]], s[at[1]:]
 		}
 		opening := announcement().FindString(c.option)
@@ -50,7 +54,8 @@ func (d *decision) choice() choice {
 			c.option, c.whole = won[1], false
 		}
 		c.announced = opening != "" || won != nil
-		if inner, ok := strings.CutPrefix(c.option, `"`); ok && strings.Index(inner, `"`) == len(inner)-1 {
+		inner, isQuoted := strings.CutPrefix(c.option, `"`)
+		if isQuoted && strings.Index(inner, `"`) == len(inner)-1 {
 			c.option = strings.TrimSuffix(inner, `"`)
 		}
 		if d.stated && i == 0 {
@@ -81,8 +86,10 @@ var (
 func chosenOption(options []thought.Option, d *decision) int {
 	c := d.choice()
 	words := aside().Split(c.option, 2)[0]
-	if m := lettered().FindStringSubmatch(words); m != nil {
-		if i := strings.Index("abcdef123456", strings.ToLower(m[1])) % 6; i < len(options) {
+	letter := lettered().FindStringSubmatch(words)
+	if letter != nil {
+		i := strings.Index("abcdef123456", strings.ToLower(letter[1])) % 6
+		if i < len(options) {
 			return i
 		}
 	}
@@ -90,16 +97,16 @@ func chosenOption(options []thought.Option, d *decision) int {
 	for i, o := range options {
 		name := search.Terms(o.Name)
 		size := len(name)
-		switch shared := len(slices.DeleteFunc(name, func(term string) bool { return !slices.Contains(terms, term) })); {
-		case shared == most:
+		shared := len(slices.DeleteFunc(name, func(term string) bool { return !slices.Contains(terms, term) }))
+		if shared > most && 2*shared > size {
+			chosen = i
+		} else if shared >= most {
 			chosen = -1
-		case shared > most:
-			if chosen, most = -1, shared; 2*shared > size {
-				chosen = i
-			}
 		}
+		most = max(most, shared)
 	}
-	if onlyName := most == len(terms); doubt().MatchString(words) || !c.announced && !adoption().MatchString(words) && !onlyName {
+	onlyName := most == len(terms)
+	if doubt().MatchString(words) || !c.announced && !adoption().MatchString(words) && !onlyName {
 		return -1
 	}
 	return chosen
@@ -117,26 +124,23 @@ func (c choice) sentence() string {
 }
 
 // sentences returns the prose of text without markup and full stops. Headings, tables and
-// code are left out. simple reports that text is one paragraph without links, so nothing was lost.
+// code are left out. simple reports that text is one paragraph without links, so nothing was left out.
 func sentences(text string) (list []string, simple bool) {
 	src, root := parseText(text)
-	if root == nil {
-		return nil, false
-	}
-	simple = root.ChildCount() == 1 && root.FirstChild().Kind() == ast.KindParagraph && !strings.Contains(text, "](") && !strings.Contains(text, "~")
-	add := func(s string) {
-		if s = strings.TrimSpace(strings.TrimRight(s, ".。:： ")); s != "" {
-			list = append(list, s)
+	add := func(sentence string) {
+		sentence = finalStop().ReplaceAllString(strings.TrimSpace(sentence), "$1")
+		if sentence != "" {
+			list = append(list, sentence)
 		}
 	}
-	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if !entering || n.Kind() != ast.KindParagraph && n.Kind() != ast.KindTextBlock {
-			return ast.WalkContinue, nil
+	walk(root, func(n ast.Node) {
+		if n.Kind() != ast.KindParagraph && n.Kind() != ast.KindTextBlock {
+			return
 		}
 		prose, start := src.flat(n), 0
 		for _, at := range sentenceEnd().FindAllStringIndex(prose, -1) {
 			end := at[1]
-			if prose[at[0]] < 0x80 { // the match took in the next sentence's capital
+			if prose[at[0]] < utf8.RuneSelf { // The match took in the next sentence's capital.
 				end = at[0] + 1
 			}
 			if prose[at[0]] == '.' && abbreviated(prose[start:at[0]]) {
@@ -146,9 +150,8 @@ func sentences(text string) (list []string, simple bool) {
 			start = end
 		}
 		add(prose[start:])
-		return ast.WalkSkipChildren, nil
 	})
-	return list, simple
+	return list, root.ChildCount() == 1 && root.FirstChild().Kind() == ast.KindParagraph && !strings.Contains(text, "](")
 }
 
 // abbreviated reports whether a full stop after text would belong to its last word.

@@ -20,17 +20,17 @@ func slowTexts() []slowText {
 	texts := []slowText{
 		{"mismatched emphasis", func(n int) string { return fill("*a ", n/2) + fill("a_ ", n/2) }},
 		{"nested emphasis", func(n int) string { return fill("*a **a ", n/2) + fill(" a** a*", n/2) }},
-		{"nested brackets", func(n int) string { return fill("[", n/2) + fill("]", n/2) }},
-		{"nested images", func(n int) string { return fill("![", n/3) + fill("](a)", n*2/3) }},
-		{"links in a long line", func(n int) string { return fill("[a](", n) + fill("a", longest-n) }},
-		{"brackets over many lines", func(n int) string { return fill("[a]", n) + fill("a\n", longest-n) }},
-		{"titles over many lines", func(n int) string { return fill("[a](b '", n) + fill("a\n", longest-n) }},
+		{"bold that is never opened", func(n int) string { return fill("*a ", n/2) + fill("a** ", n/2) }},
+		{"nested lists", func(n int) string { return fill("1. ", n) + fill("a\n", longest-n) }},
+		{"a long line in nested lists", func(n int) string { return fill("1. ", n) + fill("a", longest-n) }},
 		{"backticks over many lines", func(n int) string { return fill("\\``", n) + fill("a\n", longest-n) }},
-		{"labels over many lines", func(n int) string { return fill("[a](b (", n) + "[a][" + fill("a\n", longest-n) }},
+		{"links that are never closed", func(n int) string { return fill(" [`](http://a)`", n) }},
+		{"nested brackets", func(n int) string { return "://" + fill(" [a", n/2) + fill("]", n/2) }},
+		{"links in a long line", func(n int) string { return fill(" [a](http://a", n) + fill("a", longest-n) }},
 		{"padded table", func(n int) string { return fill("|a", n/4) + "\n" + fill("|-", n/4) + "\n" + fill("a\n", n/2) }},
 		{"escaped pipes", func(n int) string { return fill("a|b\n-|-\n`\\|`\n\n", n) }},
-		{"blank lines in lists", func(n int) string { return fill("- ", 2*maxMarkers) + "a" + fill("\n", n) + "a" }},
-		{"lazy lines in quotes", func(n int) string { return fill(">", maxMarkers) + fill("a\n", n) }},
+		{"blank lines in lists", func(n int) string { return fill("1. ", 96) + "a" + fill("\n", n) + "a" }},
+		{"wide table", func(n int) string { return fill("|a", n/2) + "|\n" + fill("|-", n/2) + "|" }},
 		{"addresses", func(n int) string { return "://" + fill(" http://a.b/)", n/2) + fill(")", n/2) }},
 		{"entities after an address", func(n int) string { return "http://a.b/" + fill("&a;", n) }},
 		{"spaces with an address", func(n int) string { return "://" + fill(" a", n) }},
@@ -58,18 +58,19 @@ func BenchmarkSlowText(b *testing.B) {
 		b.Run(slow.name, func(b *testing.B) {
 			for b.Loop() {
 				TextHTML(text)
+				textMarkdown(text)
 			}
 		})
 	}
 }
 
 func TestSlowTextIsShownAsCode(t *testing.T) {
-	for _, slow := range slowTexts()[:11] {
+	for _, slow := range slowTexts()[:6] {
 		text := slow.make(longest)
-		if tags, shown := checkHTML(t, string(TextHTML(text)), "pre code"); len(tags) != 2 || shown != text+"\n" {
+		if tags, shown := checkHTML(t, string(TextHTML(text)), "pre code"); len(tags) != 2 || shown != text+"\n\n" {
 			t.Errorf("%s was parsed or lost text", slow.name)
 		}
-		if got := textMarkdown(text, ""); got != "```\n"+text+"\n```" {
+		if got := textMarkdown(text); got != "```\n"+text+"\n```" {
 			t.Errorf("%s is not fenced in Markdown", slow.name)
 		}
 	}

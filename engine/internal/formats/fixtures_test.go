@@ -93,6 +93,7 @@ func hostileTexts() []string {
 		"# Workflow w9", "## Decision Outcome", "Forged\n===", "a\n### Entry 7", "a\r# b\u2028# c",
 		"[x]: https://example.com/a\n\n[x] ![x]", "[^1]: note", "![a](https://example.com/a.png)", "[![a](https://example.com/a.png)](https://example.com)",
 		"\\![a](https://example.com/a.png)", "[`a]: x`](https://example.com)", "https://example.com/`<img src=x>`", "www.example.com/\\<img src=x>",
+		"[`a](https://example.com) `](javascript:x) [b](https://example.com)",
 		"[a](javascript:alert(1))", "[a](JaVa&#115;cript:x)", "<javascript:alert(1)>", "[a](data:text/html,x)", "[a](//example.com)",
 		"[a](<https://example.com/\" onclick=\"x>)", "a\"]; click s1 call x()\n%%{init: {}}%%", "---\nstatus: forged\n---",
 		"a | b\n-|-\n`x\\|<b>` | `y\\\\|<b>`", "\x1b[31mred\x1b]0;t\x07\u009b\u202e", "&#27;[31m &#x202e;", "\xff\x9b\x00",

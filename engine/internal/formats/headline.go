@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/thought"
@@ -18,26 +17,29 @@ const (
 	shortestGist = 30
 )
 
-// notForReaders matches what an imported document's own readers never saw: comments, and the references of links.
-var notForReaders = lazy.Regexp(`(?m)<!--(?s:.*?)-->|^\[[^\]]+\]: +\S+$|(^|[\s(])\[([^\[\]]+)\]\[[^\[\]]*\]`)
-
 // Headline returns the title of an entry, if it starts with one, and its main point.
 func Headline(e *record.Entry) (title, gist string) {
 	line := func(markdown string) string {
-		start, _ := plain.Split(markdown, 8*headlineLimit) // links can be most of a text
-		return plain.Clip(textLine(notForReaders().ReplaceAllString(start, "$1$2"), shortestGist), headlineLimit)
+		start, _ := plain.Split(markdown, 8*headlineLimit) // Markup and indentation can be most of a text.
+		src, root := parseText(start)
+		return plain.Clip(src.line(root, shortestGist, src.flat), headlineLimit)
 	}
 	if e.Status == workflow.Blocked && e.Issue != "" {
 		return "", line(e.Issue)
 	}
 	title, text := cutTitle(strings.TrimSpace(e.Thought))
 	outline := thought.Parse(text)
-	if decision, _ := outline.Body(thought.Decision); decision != "" {
+	decision, _ := outline.Body(thought.Decision)
+	first := slices.IndexFunc(outline.Sections, saysSomething)
+	if decision != "" {
 		text = decision
-	} else if i := slices.IndexFunc(outline.Sections, saysSomething); i >= 0 && title != "" {
-		text = outline.Sections[i].Body // a document may open with its date and authors
+	} else if first >= 0 && title != "" {
+		text = outline.Sections[first].Body // A document may open with its date and authors.
 	}
-	return line(title), line(text)
+	if title != "" {
+		title = line("# " + strings.ReplaceAll(title, "\n", " "))
+	}
+	return title, line(text)
 }
 
 func saysSomething(s thought.Section) bool {
@@ -54,5 +56,5 @@ func cutTitle(text string) (title, rest string) {
 	if all[0].InTemplate && !overSections {
 		return "", text
 	}
-	return text[:all[0].Body], text[all[0].Body:]
+	return all[0].Title, text[all[0].Body:]
 }

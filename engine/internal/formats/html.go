@@ -146,7 +146,7 @@ func (w *htmlWriter) body(t *record.Trace, e *record.Entry) {
 	if len(e.Questions) > 0 {
 		w.out.put(`<div class="text aside"><p class="label">Questions for the user</p>`, "\n<ul>\n")
 		for _, q := range e.Questions {
-			w.out.put("<li>", lineHTML(q), "</li>\n")
+			w.out.put("<li>", string(TextHTML(q)), "</li>\n")
 		}
 		w.out.put("</ul>\n</div>\n")
 	}

@@ -18,13 +18,13 @@ import (
 )
 
 const (
-	textTags = "p br h4 h5 h6 blockquote ol ul li pre code hr em strong del a table thead tbody tr th td"
+	textTags = "p br h4 h5 h6 ol ul li pre code strong a table thead tbody tr th td"
 	svgTags  = "svg title g text path circle rect a"
 	pageTags = textTags + " " + svgTags + " html head meta style body main footer section h1 h2 h3 dl dt dd div article header span time bdi"
 )
 
 var (
-	voidTag  = regexp.MustCompile(`<(br|hr|meta [^>]*)>`)
+	voidTag  = regexp.MustCompile(`<(br|meta [^>]*)>`)
 	safeHref = regexp.MustCompile(`^(?i:https?://|mailto:|#entry-\d+$)`)
 )
 
@@ -58,7 +58,7 @@ func checkHTML(t *testing.T, page, allowed string) (tags []string, text string) 
 		case xml.StartElement:
 			tags = append(tags, token.Name.Local)
 			if !slices.Contains(strings.Fields(allowed), token.Name.Local) {
-				t.Errorf("element %s in %s", token.Name.Local, page)
+				t.Fatalf("element %s in %s", token.Name.Local, page)
 			}
 			for _, a := range token.Attr {
 				name := a.Name.Local
@@ -116,11 +116,11 @@ func TestTextHTML(t *testing.T) {
 	for _, c := range [][2]string{
 		{"<script>x</script>", "<p>&lt;script&gt;x&lt;/script&gt;</p>"},
 		{"# a\n### b\n###### c", "<h4>a</h4><h5>b</h5><h6>c</h6>"},
-		{"![a](https://example.com/a.png)", `<p><a href="https://example.com/a.png"` + rel + ">image: a</a></p>"},
+		{"![a](https://example.com/a.png)", `<p>![a](<a href="https://example.com/a.png"` + rel + ">https://example.com/a.png</a>)</p>"},
 		{"see https://example.com/a_b.", `<p>see <a href="https://example.com/a_b"` + rel + ">https://example.com/a_b</a>.</p>"},
 		{"[a](javascript:x)", "<p>[a](javascript:x)</p>"},
 		{"[a]: /b", "<p>[a]: /b</p>"},
-		{"- [x] a\n- `b\\*`", "<ul><li>☑ a</li><li><code>b\\*</code></li></ul>"},
+		{"- [x] a\n- `b\\*`", "<ul><li>[x] a</li><li><code>b\\*</code></li></ul>"},
 		{"```go\na < b", `<pre><code class="language-go">a &lt; b</code></pre>`},
 		{"|a|\n|-:|\n|b|", `<table><thead><tr><th align="right">a</th></tr></thead><tbody><tr><td align="right">b</td></tr></tbody></table>`},
 		{"\x1b[0m", `<p>\x1b[0m</p>`},

@@ -71,7 +71,7 @@ func (d *decision) text(title, status string, c choice) string {
 	section("## Considered Options", "Not recorded.", d.options)
 	b.WriteString("\n## Decision Outcome\n\n" + c.sentence() + "\n")
 	if !c.whole && strings.TrimSpace(d.outcome) != "" {
-		b.WriteString("\n" + textMarkdown(d.outcome, "") + "\n")
+		b.WriteString("\n" + textMarkdown(d.outcome) + "\n")
 	}
 	section("### Consequences", "", d.consequences)
 	section("### Confirmation", "", d.confirmation)
@@ -82,7 +82,7 @@ func (d *decision) text(title, status string, c choice) string {
 	head := b.String()
 	b.Reset()
 	for _, s := range d.others {
-		b.WriteString("\n**" + lineMarkdown(s.Name) + "**\n\n" + textMarkdown(s.Body, "") + "\n")
+		b.WriteString("\n**" + lineMarkdown(s.Name) + "**\n\n" + textMarkdown(s.Body) + "\n")
 	}
 	return head + document.ChecksumLine(head+b.String()) + b.String()
 }
@@ -91,7 +91,7 @@ func paragraphsMarkdown(texts []string) string {
 	var parts []string
 	for _, text := range texts {
 		if strings.TrimSpace(text) != "" {
-			parts = append(parts, textMarkdown(text, ""))
+			parts = append(parts, textMarkdown(text))
 		}
 	}
 	return strings.Join(parts, "\n\n")

@@ -15,6 +15,7 @@ func TestChosenOptionIsQuotedNotInvented(t *testing.T) {
 		{"## Decision\nUse **Redis**.", `"Use Redis".`},
 		{"## Options\n- Redis\n- map\n## Decision\nDrop Redis because it costs. Revisit in May.", `"Drop Redis", because it costs.`},
 		{"## Decision\nChosen option: \"a map\", because it is small, e.g. Go's own.", `"a map", because it is small, e.g. Go's own.`},
+		{"## Decision\nRun go test ./...", `"Run go test ./...".`},
 		{"## Decision\n", unnamed},
 		{"A is long. We go with B.", `"B".`},
 		{"The join wins because it is short.", `"The join", because it is short.`},

@@ -44,7 +44,7 @@ func (w *markdownWriter) head(t *record.Trace) {
 		w.out.put("- **", f.label, ":** ", lineMarkdown(f.value), "\n")
 	}
 	if t.Request != "" {
-		w.out.put("\n## Request\n\n", textMarkdown(t.Request, "> "), "\n")
+		w.out.put("\n## Request\n\n", quoted(textMarkdown(t.Request)), "\n")
 	}
 	if t.Kind == record.OfWorkflow {
 		if path := moves(t); len(path) > 0 {
@@ -72,7 +72,8 @@ func (w *markdownWriter) entry(t *record.Trace, e *record.Entry) {
 	}
 	for _, r := range relations(e) {
 		w.out.put(" · **", r.label, " ", entryNames(e, r.ids...), "**")
-		if absent := slices.DeleteFunc(slices.Clone(r.ids), func(id int64) bool { return !t.LeftOut[id] }); len(absent) == len(r.ids) {
+		absent := slices.DeleteFunc(slices.Clone(r.ids), func(id int64) bool { return !t.LeftOut[id] })
+		if len(absent) == len(r.ids) {
 			w.out.put(leftOutNote)
 		} else if len(absent) > 0 {
 			w.out.put(" (not in this export: ", entryNames(new(record.Entry), absent...), ")")
@@ -92,12 +93,14 @@ func (w *markdownWriter) entry(t *record.Trace, e *record.Entry) {
 		} else if i > 0 {
 			w.out.put("\n**Thought:**\n")
 		}
-		w.out.put("\n", textMarkdown(p.value, "> "), "\n")
+		w.out.put("\n", quoted(textMarkdown(p.value)), "\n")
 	}
 	if len(e.Questions) > 0 {
 		w.out.put("\n**Questions for the user:**\n\n")
 	}
 	for _, q := range e.Questions {
-		w.out.put("> - ", lineMarkdown(q), "\n")
+		w.out.put(quoted(indent(textMarkdown(q), "- ", "  ")), "\n")
 	}
 }
+
+func quoted(markdown string) string { return indent(markdown, "> ", "> ") }

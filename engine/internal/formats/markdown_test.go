@@ -53,11 +53,7 @@ func checkMarkdown(t *testing.T, doc string) (headings []int, diagrams []string)
 // readByOthers returns the text that a reader with GitHub's rules shows for doc.
 func readByOthers(t *testing.T, doc string) string {
 	t.Helper()
-	var page strings.Builder
-	if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(doc), &page); err != nil {
-		t.Fatal(err)
-	}
-	_, shown := checkHTML(t, page.String(), "p")
+	_, shown := checkHTML(t, asGitHub(doc), "p")
 	return strings.TrimSpace(shown)
 }
 
@@ -76,12 +72,12 @@ func TestTextMarkdown(t *testing.T) {
 		{"<b>snake_case</b> `<b>`", "&lt;b>snake_case&lt;/b> `<b>`"},
 		{"## Options\n- a\n  - b\n- c", "**Options**\n\n- a\n  - b\n- c"},
 		{"~~~\n```", "````\n```\n````"},
-		{"```mermaid\na\n```", "```text\na\n```"},
-		{"![a](https://example.com/a.png)", "[image: a](https://example.com/a.png)"},
+		{"```mermaid\na\n```", "```text mermaid\na\n```"},
+		{"![a](https://example.com/a.png)", `!\[a\](<https://example.com/a.png>)`},
 		{"see https://example.com/a_b", "see <https://example.com/a_b>"},
-		{"a|b\n-|-:\n`x\\|y`|c", "| a | b |\n| --- | --: |\n| `x\\|y` | c |"},
+		{"|a|b|\n|-|-:|\n|`x`|c|", "| a | b |\n| --- | --: |\n| `x` | c |"},
 	} {
-		if got := textMarkdown(c[0], ""); got != c[1] {
+		if got := textMarkdown(c[0]); got != c[1] {
 			t.Errorf("textMarkdown(%q) = %q, want %q", c[0], got, c[1])
 		}
 	}
@@ -109,10 +105,8 @@ func FuzzTextMarkdown(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if made := textMarkdown(text, ""); !strings.Contains(made, "```text") { // which stands for a language that a host would draw
-			checkNoLetterIsLost(t, text, made)
-		}
-		doc := strings.Join([]string{textMarkdown(text, ""), "# " + lineMarkdown(text), textMarkdown(text, "> "), "## End"}, "\n\n")
+		checkNoLetterIsLost(t, text, textMarkdown(text))
+		doc := strings.Join([]string{textMarkdown(text), "# " + lineMarkdown(text), quoted(textMarkdown(text)), "## End"}, "\n\n")
 		if headings, diagrams := checkMarkdown(t, doc); !slices.Equal(headings, []int{1, 2}) || diagrams != nil {
 			t.Errorf("headings %v and diagrams %q in\n%s", headings, diagrams, doc)
 		}

@@ -4,61 +4,31 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 )
 
-// span is what both encodings of OTLP write, so that they cannot differ.
-type span struct {
-	spanRef
-	parent     spanID // zero for a root
-	name       string
-	start, end uint64
-	attributes []attribute
-	events     []event
-	links      []spanLink
-	status     int
-	message    string // of a failed status
+// spanRef names a span.
+type spanRef struct {
+	trace pcommon.TraceID
+	id    pcommon.SpanID
 }
 
-type (
-	traceID [16]byte
-	spanID  [8]byte
-	spanRef struct {
-		trace traceID
-		id    spanID
-	}
-	spanLink struct {
-		spanRef
-		attributes []attribute
-	}
-	event struct {
-		name       string
-		time       uint64
-		attributes []attribute
-	}
-)
-
-// OTLP's numbers for a span's kind and status.
-const (
-	kindInternal = 1
-	statusOK     = 1
-	statusError  = 2
-)
-
 // traceIDOf returns the uid itself, so that it can be pasted into a tracing tool.
-func traceIDOf(uid string) (id traceID) {
+func traceIDOf(uid string) (id pcommon.TraceID) {
 	if decodeID(id[:], uid) {
 		return id
 	}
 	sum := sha256.Sum256([]byte("trace " + uid))
-	return traceID(sum[:])
+	return pcommon.TraceID(sum[:])
 }
 
 // decodeID fills id from hexadecimal digits, and reports whether OTLP would accept it.
@@ -73,51 +43,75 @@ func decodeID(id []byte, digits string) bool {
 // rootRef names a workflow's span. The workflow shares its uid with its first step, hence the prefixes.
 func rootRef(workflowUID string) spanRef {
 	sum := sha256.Sum256([]byte("workflow " + workflowUID))
-	return spanRef{traceIDOf(workflowUID), spanID(sum[:])}
+	return spanRef{traceIDOf(workflowUID), pcommon.SpanID(sum[:])}
 }
 
 // entryRef names an entry's span. An entry outside a workflow is a trace of its own.
 func entryRef(uid, workflowUID string) spanRef {
 	sum := sha256.Sum256([]byte("entry " + uid))
-	return spanRef{traceIDOf(cmp.Or(workflowUID, uid)), spanID(sum[:])}
+	return spanRef{traceIDOf(cmp.Or(workflowUID, uid)), pcommon.SpanID(sum[:])}
 }
 
 // nanos clamps a time to what OTLP can hold.
-func nanos(t time.Time) uint64 {
-	return uint64(max(t.Sub(time.Unix(0, 0)), 0))
+func nanos(t time.Time) pcommon.Timestamp {
+	return pcommon.Timestamp(max(t.Sub(time.Unix(0, 0)), 0))
 }
 
-// spans yields the workflows that start in t, and then its entries. The same entry gets
+// addSpans adds the workflows that start in t, and then its entries. The same entry gets
 // the same ids in whatever trace and journal it is exported.
-func spans(t *record.Trace) iter.Seq[*span] {
-	return func(yield func(*span) bool) {
-		for _, w := range workflowsIn(t) {
-			if !yield(rootSpan(w)) {
-				return
-			}
+func addSpans(to ptrace.SpanSlice, t *record.Trace) {
+	for _, w := range workflowsIn(t) {
+		addRootSpan(to, w)
+	}
+	previous := map[string]time.Time{} // The time of each workflow's latest entry.
+	for i := range t.Entries {
+		e := &t.Entries[i]
+		in := workflowOf(t, e)
+		start := e.Time
+		// A step is recorded when its work is done, so that work began with the entry before it.
+		if since, ok := previous[in]; ok && in != "" && since.Before(start) {
+			start = since
 		}
-		previous := map[string]time.Time{} // by workflow
-		for i := range t.Entries {
-			e := &t.Entries[i]
-			in := workflowOf(t, e)
-			s := entrySpan(e, in)
-			if in != "" {
-				if since, ok := previous[in]; ok {
-					s.start = min(nanos(since), s.end) // a step is recorded when its work is done
-				}
-				previous[in] = e.Time
-			}
-			// ReplacesIn has the links that were added later, and Supersedes those to entries that this journal lacks.
-			for _, uid := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(e.Supersedes), maps.Keys(e.ReplacesIn))))) {
-				s.links = append(s.links, spanLink{entryRef(uid, e.ReplacesIn[uid]), texts(field{"thinklog.link", "supersedes"}, field{"thinklog.uid", uid})})
-			}
-			if caller, ok := parseTraceparent(e.Traceparent); ok {
-				s.links = append(s.links, spanLink{caller, texts(field{"thinklog.link", "caller"})})
-			}
-			if !yield(s) {
-				return
-			}
+		previous[in] = e.Time
+		s := addSpan(to, entryRef(e.UID, in), oneLine(cmp.Or(e.Stage, e.Kind, "thought")), nanos(start), nanos(e.Time))
+		putEntry(s.Attributes(), e)
+		addLinks(s, e)
+		if in != "" {
+			s.SetParentSpanID(rootRef(in).id)
 		}
+		if e.Kind == kindRefusal {
+			s.Status().SetCode(ptrace.StatusCodeError)
+			s.Status().SetMessage(clean(e.Reason))
+		}
+	}
+}
+
+func addSpan(to ptrace.SpanSlice, ref spanRef, name string, start, end pcommon.Timestamp) ptrace.Span {
+	s := to.AppendEmpty()
+	s.SetTraceID(ref.trace)
+	s.SetSpanID(ref.id)
+	s.SetName(name)
+	s.SetKind(ptrace.SpanKindInternal)
+	s.SetStartTimestamp(start)
+	s.SetEndTimestamp(max(start, end))
+	return s
+}
+
+func addLinks(s ptrace.Span, e *record.Entry) {
+	add := func(to spanRef, fields ...field) {
+		link := s.Links().AppendEmpty()
+		link.SetTraceID(to.trace)
+		link.SetSpanID(to.id)
+		putTexts(link.Attributes(), fields...)
+	}
+	// ReplacesIn has the links that were added later, and Supersedes those to entries that this journal lacks.
+	replaced := slices.AppendSeq(slices.Clone(e.Supersedes), maps.Keys(e.ReplacesIn))
+	slices.Sort(replaced)
+	for _, uid := range slices.Compact(replaced) {
+		add(entryRef(uid, e.ReplacesIn[uid]), field{"thinklog.link", "supersedes"}, field{"thinklog.uid", uid})
+	}
+	if caller, ok := parseTraceparent(e.Traceparent); ok {
+		add(caller, field{"thinklog.link", "caller"})
 	}
 }
 
@@ -142,7 +136,7 @@ func workflowsIn(t *record.Trace) (list []*record.Trace) {
 			w := &record.Trace{ID: e.Workflow, Kind: record.OfWorkflow, UID: e.WorkflowID, Project: e.Project, Start: e.Time, Request: e.Request}
 			started[w.UID], list = w, append(list, w)
 		}
-		if w := started[e.WorkflowID]; w != nil {
+		if w, ok := started[e.WorkflowID]; ok {
 			w.Entries, w.End = append(w.Entries, *e), e.Time
 			if e.Kind == kindStep {
 				w.Status, w.Due = e.Status, e.Due
@@ -152,9 +146,8 @@ func workflowsIn(t *record.Trace) (list []*record.Trace) {
 	return list
 }
 
-func rootSpan(t *record.Trace) *span {
-	s := &span{spanRef: rootRef(t.UID), name: "invoke_workflow " + workflowName, start: nanos(t.Start)}
-	s.end = max(s.start, nanos(t.End))
+func addRootSpan(to ptrace.SpanSlice, t *record.Trace) {
+	s := addSpan(to, rootRef(t.UID), "invoke_workflow "+workflowName, nanos(t.Start), nanos(t.End))
 	var session, result string
 	for i := range t.Entries {
 		e := &t.Entries[i]
@@ -165,42 +158,30 @@ func rootSpan(t *record.Trace) *span {
 	}
 	switch t.Status {
 	case workflow.Completed:
-		s.status = statusOK
+		s.Status().SetCode(ptrace.StatusCodeOk)
 	case workflow.Blocked:
-		s.status, s.message = statusError, string(blocked)
+		s.Status().SetCode(ptrace.StatusCodeError)
+		s.Status().SetMessage(string(blocked))
 	default:
-		result = "" // an open workflow has none yet
+		result = "" // An open workflow has no result yet.
 	}
-	s.attributes = rootAttributes(t, session, result)
+	putRoot(s.Attributes(), t, session, result)
 	for _, f := range t.Findings {
-		at := s.end
+		event := s.Events().AppendEmpty()
+		event.SetName("thinklog.finding")
+		event.SetTimestamp(s.EndTimestamp())
 		for i := range t.Entries {
 			if t.Entries[i].ID == f.ID {
-				at = nanos(t.Entries[i].Time)
+				event.SetTimestamp(nanos(t.Entries[i].Time))
 			}
 		}
-		s.events = append(s.events, event{"thinklog.finding", at, findingAttributes(f)})
+		putTexts(event.Attributes(), field{"thinklog.finding.code", f.Code}, field{"thinklog.finding.message", f.Message})
+		putNumber(event.Attributes(), "thinklog.id", f.ID)
 	}
-	return s
-}
-
-func entrySpan(e *record.Entry, workflowUID string) *span {
-	s := &span{spanRef: entryRef(e.UID, workflowUID), name: oneLine(cmp.Or(e.Stage, e.Kind, "thought")), attributes: entryAttributes(e)}
-	s.start, s.end = nanos(e.Time), nanos(e.Time)
-	if workflowUID != "" {
-		s.parent = rootRef(workflowUID).id
-	}
-	if e.Kind == kindRefusal {
-		s.status, s.message = statusError, clean(e.Reason)
-	}
-	return s
 }
 
 // parseTraceparent reads the W3C header that a client sent with its call.
 func parseTraceparent(header string) (ref spanRef, ok bool) {
-	if header == "" {
-		return ref, false
-	}
 	parts := strings.SplitN(header, "-", 4)
 	ok = len(parts) == 4 && decodeID(ref.trace[:], parts[1]) && decodeID(ref.id[:], parts[2])
 	return ref, ok

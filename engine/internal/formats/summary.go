@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/thought"
@@ -33,15 +32,16 @@ type section struct {
 	total    int
 }
 
-type summaryLine struct {
-	id          int64 // orders the lines
-	label, text string
-	source      string // in our words
+func (s *section) add(id int64, label, text, source string) {
+	s.addLine(summaryLine{id: id, label: label, text: text, source: source})
 }
 
-func (s *section) add(l summaryLine) {
-	l.text = flatten(l.text)
-	if l.text == "" || slices.ContainsFunc(s.lines, func(known summaryLine) bool { return known.label == l.label && known.text == l.text }) {
+func (s *section) addLine(l summaryLine) {
+	l.text = strings.TrimSpace(l.text)
+	repeats := func(known summaryLine) bool {
+		return known.label == l.label && known.text == l.text && known.result == l.result
+	}
+	if l.text == "" || slices.ContainsFunc(s.lines, repeats) {
 		return
 	}
 	s.lines, s.total = append(s.lines, l), s.total+1
@@ -65,17 +65,19 @@ func NewSummary() *Summary {
 // reports has the text of each thought that gives one of them its outcome.
 func (s *Summary) Add(t *record.Trace, reports map[int64]string) (n int) {
 	for _, d := range decisions(t) {
-		if e := d.entry; !s.seen[e.ID] && standing(e).Stands() {
+		if !s.seen[d.entry.ID] && standing(d.entry).Stands() {
 			s.addDecision(d)
 		}
 	}
 	for i := range t.Entries {
-		if e := &t.Entries[i]; !s.seen[e.ID] {
-			s.seen[e.ID] = true
-			n++
-			if entry.KindOf(e.Kind).MayDecide && !e.Erased {
-				s.addEntry(t, e, reports[e.LatestOutcomeIn])
-			}
+		e := &t.Entries[i]
+		if s.seen[e.ID] {
+			continue
+		}
+		s.seen[e.ID] = true
+		n++
+		if entry.KindOf(e.Kind).MayDecide && !e.Erased {
+			s.addEntry(t, e, reports[e.LatestOutcomeIn])
 		}
 	}
 	return n
@@ -87,10 +89,10 @@ func standing(e *record.Entry) entry.Standing {
 
 func (s *Summary) addDecision(d *decision) {
 	id, source := d.entry.ID, entryNames(d.entry, d.entry.ID)
-	s.decisions.add(summaryLine{id, "", d.outcome, source})
+	s.decisions.add(id, "", d.outcome, source)
 	if d.entry.Workflow == "" {
-		s.problems.add(summaryLine{id, "", d.context[0], source})
-		s.checks.add(summaryLine{id, "Planned", d.confirmation, source})
+		s.problems.add(id, "", d.context[0], source)
+		s.checks.add(id, "Planned", d.confirmation, source)
 	}
 	options := thought.ListOptions(d.options)
 	label, chosen := "Not chosen", chosenOption(options, d)
@@ -99,7 +101,8 @@ func (s *Summary) addDecision(d *decision) {
 	}
 	var others []string
 	for i, o := range options {
-		if detail := plain.Line(flatten(o.Detail), 70); i != chosen && chosen >= 0 && detail != "" {
+		detail := plain.Line(o.Detail, 70)
+		if i != chosen && chosen >= 0 && detail != "" {
 			others = append(others, o.Name+" ("+detail+")")
 		} else if i != chosen {
 			others = append(others, o.Name)
@@ -108,56 +111,42 @@ func (s *Summary) addDecision(d *decision) {
 	if len(options) < 2 {
 		label, others = "Options weighed", []string{d.options}
 	}
-	s.rejected.add(summaryLine{id, label, strings.Join(others, "; "), source})
+	s.rejected.add(id, label, strings.Join(others, "; "), source)
 }
 
 func (s *Summary) addEntry(t *record.Trace, e *record.Entry, report string) {
 	gist, source := thought.Gist(e.Thought), entryNames(e, e.ID)
-	if status := statusInWords(t); e.Request != "" && e.UID == e.WorkflowID {
-		s.requests.add(summaryLine{e.ID, "", e.Request, strings.TrimSuffix("workflow "+e.Workflow+", "+status, ", ")})
+	if e.Request != "" && e.UID == e.WorkflowID {
+		s.requests.add(e.ID, "", e.Request, strings.TrimSuffix("workflow "+lineMarkdown(e.Workflow)+", "+statusInWords(t), ", "))
 	}
 	ended := ""
 	if e.Ending != "" {
-		ended = "; " + withoutReferences(e.Ending)
+		ended = "; " + string(markdownText{referencesAsCode: true}.appendText(nil, []byte(oneLine(e.Ending))))
 	}
-	switch st := standing(e); {
+	st := standing(e)
+	switch {
 	case st.DeadEnd():
-		s.rejected.add(summaryLine{e.ID, outcomeTitle(st.Outcome), plain.Line(flatten(gist), 100) + " → " + thought.Gist(report), entryNames(e, e.ID, e.LatestOutcomeIn) + ended})
+		s.rejected.addLine(summaryLine{id: e.ID, label: outcomeTitle(st.Outcome), text: gist, result: thought.Gist(report), source: entryNames(e, e.ID, e.LatestOutcomeIn) + ended})
 	case !st.Stands():
-		s.rejected.add(summaryLine{e.ID, "Replaced", gist, source + ", by " + entryNames(e, st.SupersededBy...) + ended})
+		s.rejected.add(e.ID, "Replaced", gist, source+", by "+entryNames(e, st.SupersededBy...)+ended)
 	case e.Status == workflow.Blocked:
-		s.rejected.add(summaryLine{e.ID, "Blocked", cmp.Or(e.Issue, gist), source})
+		s.rejected.add(e.ID, "Blocked", cmp.Or(e.Issue, gist), source)
 	case e.Stage == workflow.Implementation:
-		s.checks.add(summaryLine{e.ID, "", verification(e.Thought), source})
-	case e.Stage != "", e.Decision: // addDecision has what matters of these
+		s.checks.add(e.ID, "", verification(e.Thought), source)
+	case e.Stage != "", e.Decision: // addDecision has what matters of these.
 	case e.Outcome == record.Worked, e.Outcome != "" && slices.ContainsFunc(e.AboutIDs, func(id int64) bool { return s.seen[id] }):
 		// It stands beside the thought that it reports on.
-	case e.Outcome != "": // it reports on earlier work
-		s.rejected.add(summaryLine{e.ID, outcomeTitle(e.Outcome), gist, source})
+	case e.Outcome != "": // It reports on earlier work.
+		s.rejected.add(e.ID, outcomeTitle(e.Outcome), gist, source)
 	default:
-		s.notes.add(summaryLine{e.ID, "", gist, source})
+		s.notes.add(e.ID, "", gist, source)
 	}
 	if e.LatestOutcome == record.Worked && len(e.SupersededBy) == 0 {
-		s.checks.add(summaryLine{e.LatestOutcomeIn, "Worked", thought.Gist(report), entryNames(e, e.LatestOutcomeIn)})
+		s.checks.add(e.LatestOutcomeIn, "Worked", thought.Gist(report), entryNames(e, e.LatestOutcomeIn))
 	}
 }
 
 func outcomeTitle(outcome string) string { return strings.ToUpper(outcome[:1]) + outcome[1:] }
-
-var blockMarks = lazy.Regexp("(?m)^\\s*(?:[-+*>]\\s|#+\\s|```\\w*)")
-
-// flatten returns the start of some Markdown on one line.
-func flatten(text string) string {
-	text, _ = plain.Split(text, 1000)
-	return plain.Line(blockMarks().ReplaceAllString(text, " "), 1000)
-}
-
-var codeOrReference = lazy.Regexp("`[^`]+`|\\B[#@][\\w-]+")
-
-// withoutReferences sets #12 and @name as code. In a pull request, they would close an issue or call a person.
-func withoutReferences(text string) string {
-	return codeOrReference().ReplaceAllStringFunc(text, func(match string) string { return "`" + strings.Trim(match, "`") + "`" })
-}
 
 // Write writes the summary as Markdown.
 func (s *Summary) Write(w io.Writer) error {
@@ -173,7 +162,7 @@ func (s *Summary) Write(w io.Writer) error {
 	var lengths []int
 	for _, part := range sections {
 		for _, l := range part.lines {
-			lengths = append(lengths, plain.Len(l.text))
+			lengths = append(lengths, l.length())
 		}
 	}
 	limit := min(plain.FairShare(lengths, summaryRoom-32*len(lengths)), 400)
@@ -185,17 +174,15 @@ func (s *Summary) Write(w io.Writer) error {
 		if i > 0 {
 			out.put("\n")
 		}
-		if out.put("## ", title, "\n\n"); part.total == 0 {
+		out.put("## ", title, "\n\n")
+		if part.total == 0 {
 			out.put("None recorded.\n")
 		}
 		for _, l := range part.lines {
-			l.text = withoutReferences(plain.Clip(l.text, limit)) + " (" + l.source + ")"
-			if l.label != "" {
-				l.text = "**" + l.label + ":** " + l.text
-			}
-			out.put("- ", strings.TrimPrefix(textMarkdown(l.text, "  "), "  "), "\n")
+			out.put(l.markdown(limit), "\n")
 		}
-		if more := part.total - len(part.lines); more > 0 {
+		more := part.total - len(part.lines)
+		if more > 0 {
 			out.put(fmt.Sprintf("- (and %d more)\n", more))
 		}
 	}

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -8,173 +9,123 @@ import (
 	gfm "github.com/yuin/goldmark/extension/ast"
 )
 
-// textMarkdown rewrites stored Markdown with margin before each line, and no final newline.
-// The result is written from the tree in one unambiguous spelling, so it does not matter
-// whether its reader would have parsed the original as goldmark does. Every fence is closed,
-// headings become bold lines, and the rules of TextHTML hold for HTML, links and images.
-func textMarkdown(stored, margin string) string {
+// textMarkdown rewrites a stored text so that any reader of Markdown shows what TextHTML shows. It has no final newline.
+// goldmark writes only HTML, and the text cannot be copied as it is, because other readers know more of Markdown than
+// parseText does. So all that is not markup here is escaped, every fence is closed, and headings become bold lines.
+func textMarkdown(stored string) string {
 	src, root := parseText(stored)
-	m := markdownText{src: src, margin: margin, out: make([]byte, 0, len(src)+len(src)/4)}
-	m.put(margin)
-	if root == nil {
-		m.code(string(src), "")
-	} else {
-		m.blocks(root)
-	}
-	return string(m.out)
+	return markdownText{src: src}.blocks(root)
 }
 
-// markdownText writes a tree as Markdown. This file has the blocks, and inline.go what is in them.
+// markdownText writes a tree as Markdown.
 type markdownText struct {
-	src    source
-	out    []byte
-	margin string // the quote marks and indentation of the open blocks
-
-	pending   []byte // text not yet escaped: what a character needs depends on its neighbours
-	lineStart bool   // pending would be the first thing on its line
-
-	inLink, inCell, inBold, inStrike bool
+	src source
+	// referencesAsCode sets #12 and @name as code. In a pull request, they would close an issue or call a person.
+	referencesAsCode bool
 }
 
-// filler keeps an empty block from vanishing, which would change what the blocks after it belong to.
-const filler = "&nbsp;"
-
-func (m *markdownText) put(s string) { m.out = append(m.out, s...) }
-
-func (m *markdownText) newline() {
-	m.out = append(append(m.out, '\n'), m.margin...)
-}
-
-func (m *markdownText) blankLine() {
-	m.out = append(append(m.out, '\n'), strings.TrimRight(m.margin, " ")...)
-}
-
-func (m *markdownText) blocks(parent ast.Node) {
-	if !parent.HasChildren() {
-		m.put(filler)
-	}
-	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		if previous := n.PreviousSibling(); previous != nil {
-			if list, ok := n.(*ast.List); !ok || previous.Kind() != ast.KindTextBlock || list.IsOrdered() && list.Start != 1 {
-				m.blankLine()
-			}
-			m.newline()
+// indent puts first before the first line of text, and rest before the others.
+func indent(text, first, rest string) string {
+	var b strings.Builder
+	margin := first
+	for line := range strings.Lines(text) {
+		if line == "\n" {
+			margin = strings.TrimRight(margin, " ")
 		}
-		m.block(n)
+		b.WriteString(margin)
+		b.WriteString(line)
+		margin = rest
 	}
+	return b.String()
 }
 
-func (m *markdownText) block(n ast.Node) {
+func (m markdownText) blocks(parent ast.Node) string {
+	var b strings.Builder
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		previous := n.PreviousSibling()
+		list, isList := n.(*ast.List)
+		switch {
+		case previous == nil:
+		case isList && previous.Kind() == ast.KindTextBlock && (!list.IsOrdered() || list.Start == 1):
+			b.WriteString("\n") // Only such a list can start directly below a line of text.
+		default:
+			b.WriteString("\n\n")
+		}
+		b.WriteString(m.block(n))
+	}
+	// An empty item of a list could change what the blocks after it belong to.
+	return cmp.Or(b.String(), "&nbsp;")
+}
+
+func (m markdownText) block(n ast.Node) string {
 	switch n := n.(type) {
 	case *ast.Heading:
-		if !n.HasChildren() {
-			m.put(filler)
-			return
-		}
-		m.inBold = true
-		m.span("**", n, "**")
-		m.inBold = false
-	case *ast.Blockquote:
-		m.nest("> ", "> ", n)
+		return "**" + m.inlines(n, "") + "**"
 	case *ast.List:
-		m.list(n)
-	case *ast.CodeBlock, *ast.FencedCodeBlock:
-		code, language, caption := m.src.code(n)
-		if caption != "" {
-			m.put(lineMarkdown(caption))
-			m.newline()
-		}
-		m.code(code, language)
-	case *ast.ThematicBreak:
-		m.put("***")
+		return m.list(n)
+	case *ast.CodeBlock:
+		return fenced(string(n.Lines().Value(m.src)), "")
+	case *ast.FencedCodeBlock:
+		return fenced(string(n.Lines().Value(m.src)), string(n.Language(m.src)))
 	case *gfm.Table:
-		m.table(n)
-	default:
-		size := len(m.out)
-		m.lineStart = true
-		m.inlines(n)
-		if m.markup(""); len(m.out) == size {
-			m.put(filler)
-		}
+		return m.table(n)
 	}
+	return m.inlines(n, "**")
 }
 
-func (m *markdownText) nest(marker, indent string, n ast.Node) {
-	outer := m.margin
-	m.put(marker)
-	m.margin += indent
-	m.blocks(n)
-	m.margin = outer
-}
-
-func (m *markdownText) list(n *ast.List) {
-	const maxOrdinal = 999_999_999 // a longer number is no list marker
-	ordinal := 0
+func (m markdownText) list(n *ast.List) string {
+	var items []string
+	next, delimiter := n.Start, string(n.Marker)
 	for item := n.FirstChild(); item != nil; item = item.NextSibling() {
-		if item != n.FirstChild() {
-			if !n.IsTight {
-				m.blankLine()
-			}
-			m.newline()
-		}
 		marker := "- "
 		if n.IsOrdered() {
-			ordinal = m.src.ordinal(item, ordinal)
-			marker = strconv.Itoa(min(ordinal, maxOrdinal)) + ". "
+			ordinal := m.src.ordinal(item)
+			// A reader counts on from the first number. The other delimiter makes it start a new list instead.
+			if ordinal != next {
+				delimiter = strings.Trim(".)", delimiter)
+			}
+			marker, next = strconv.Itoa(ordinal)+delimiter+" ", ordinal+1
 		}
-		m.nest(marker, strings.Repeat(" ", len(marker)), item)
+		items = append(items, indent(m.blocks(item), marker, strings.Repeat(" ", len(marker))))
 	}
+	if n.IsTight {
+		return strings.Join(items, "\n")
+	}
+	return strings.Join(items, "\n\n")
 }
 
-func (m *markdownText) code(code, language string) {
-	switch language {
+// fenced expects code to be empty or to end in a newline.
+func fenced(code, language string) string {
+	switch strings.ToLower(language) {
 	case "mermaid", "math", "geojson", "topojson", "stl", "plantuml", "suggestion":
-		language = "text" // code hosts would draw or apply these
+		language = "text " + language // Code hosts would draw or apply these.
 	}
 	fence := strings.Repeat("`", max(3, longestBackticks(code)+1))
-	m.put(fence + language)
-	for line := range strings.SplitSeq(code, "\n") {
-		if line == "" {
-			m.blankLine()
-			continue
-		}
-		m.newline()
-		m.put(line)
-	}
-	m.newline()
-	m.put(fence)
+	return fence + language + "\n" + code + fence
 }
 
 func longestBackticks(text string) (longest int) {
-	run := 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
 	}
 	return longest
 }
 
-func (m *markdownText) table(n *gfm.Table) {
-	m.inCell = true
+var columnRules = [...]string{gfm.AlignLeft: " :-- |", gfm.AlignRight: " --: |", gfm.AlignCenter: " :-: |", gfm.AlignNone: " --- |"}
+
+func (m markdownText) table(n *gfm.Table) string {
+	var b strings.Builder
 	for row := n.FirstChild(); row != nil; row = row.NextSibling() {
-		if row != n.FirstChild() {
-			m.newline()
-		}
-		m.put("|")
+		b.WriteString("\n|")
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			m.span(" ", cell, " |")
+			b.WriteString(" " + m.inlines(cell, "**") + " |")
 		}
 		if row == n.FirstChild() {
-			m.newline()
-			m.put("|")
+			b.WriteString("\n|")
 			for _, a := range n.Alignments {
-				m.put(columnRules[a])
+				b.WriteString(columnRules[a])
 			}
 		}
 	}
-	m.inCell = false
+	return strings.TrimPrefix(b.String(), "\n")
 }
-
-var columnRules = [...]string{gfm.AlignLeft: " :-- |", gfm.AlignRight: " --: |", gfm.AlignCenter: " :-: |", gfm.AlignNone: " --- |"}

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"html/template"
 	"math"
 	"strconv"
 	"strings"
@@ -10,54 +9,51 @@ import (
 	gfm "github.com/yuin/goldmark/extension/ast"
 )
 
-// TextAsWritten returns stored text in a pre element, with only its control characters spelled out.
-func TextAsWritten(stored string) template.HTML {
-	var h htmlText
-	h.code(clean(stored), "")
-	return template.HTML(h.String())
+// TextLine returns what a stored text says, on one line and without markup. A link is its label.
+func TextLine(markdown string) string {
+	src, root := parseText(markdown)
+	return src.line(root, math.MaxInt, src.flat)
 }
 
-// TextLine returns what stored Markdown says, on one line and without markup. A link is its label.
-func TextLine(markdown string) string { return textLine(markdown, math.MaxInt) }
-
-// textLine starts no further block once it has enough bytes, unless what it has ends in a colon.
-func textLine(markdown string, enough int) string {
-	src, root := parseText(markdown)
-	if root == nil {
-		return strings.Join(strings.Fields(string(src)), " ")
-	}
+// line joins the blocks of a tree into one line. inline gives the text of a paragraph, a heading, a cell or a block of code.
+// It starts no further block once it has enough bytes, unless what it has leads up to that block.
+func (s source) line(root ast.Node, enough int, inline func(ast.Node) string) string {
 	var b strings.Builder
-	separator, ordinals := "", map[ast.Node]int{} // the latest of each list
+	separator := ""
+	leadsOn := func() bool { return separator == ": " || strings.HasSuffix(b.String(), ":") }
 	say := func(text, next string) {
-		if text = strings.Join(strings.Fields(text), " "); text != "" {
-			b.WriteString(separator + text)
+		if strings.HasSuffix(b.String(), ":") && separator != " | " {
+			separator = " "
+		}
+		for word := range strings.FieldsSeq(text) {
+			b.WriteString(separator + word)
+			separator = " "
+		}
+		if b.Len() > 0 {
 			separator = next
 		}
 	}
-	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		switch kind := n.Kind(); {
-		case entering && n.Parent() == root && b.Len() >= enough && separator != ": " && !strings.HasSuffix(b.String(), ":"):
-			return ast.WalkStop, nil
-		case kind == ast.KindListItem, kind == gfm.KindTableRow, kind == gfm.KindTableHeader:
-			if separator == " " && !strings.HasSuffix(b.String(), ":") || separator == " | " {
-				separator = " · "
+	for block := root.FirstChild(); block != nil && (b.Len() < enough || leadsOn()); block = block.NextSibling() {
+		walk(block, func(n ast.Node) {
+			switch n.Kind() {
+			case ast.KindListItem, gfm.KindTableRow, gfm.KindTableHeader:
+				if !leadsOn() {
+					say("", " · ")
+				}
+				if isNumbered(n) {
+					say(strconv.Itoa(s.ordinal(n))+".", " ")
+				}
+			case ast.KindHeading:
+				say(inline(n), ": ")
+			case gfm.KindTableCell:
+				say(inline(n), " | ")
+			case ast.KindParagraph, ast.KindTextBlock, ast.KindCodeBlock, ast.KindFencedCodeBlock:
+				say(inline(n), " ")
 			}
-			if list, ok := n.Parent().(*ast.List); ok && entering && list.IsOrdered() {
-				ordinals[list] = src.ordinal(n, ordinals[list])
-				say(strconv.Itoa(ordinals[list])+".", " ")
-			}
-		case !entering:
-		case kind == ast.KindHeading:
-			say(strings.TrimRight(src.flat(n), ":"), ": ")
-		case kind == gfm.KindTableCell:
-			say(src.flat(n), " | ")
-		case kind == ast.KindParagraph, kind == ast.KindTextBlock:
-			say(src.flat(n), " ")
-		case kind == ast.KindCodeBlock, kind == ast.KindFencedCodeBlock:
-			code, _, caption := src.code(n)
-			say(caption+" "+code, " ")
+		})
+		if block.Kind() == ast.KindList || block.Kind() == gfm.KindTable {
+			say("", " · ")
 		}
-		return ast.WalkContinue, nil
-	})
+	}
 	return b.String()
 }
