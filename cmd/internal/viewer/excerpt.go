@@ -16,7 +16,8 @@ func excerptOf(hit *engine.Hit) (excerpt []engine.Fragment) {
 	var marked, written strings.Builder
 	for _, f := range hit.Excerpt(excerptLength) {
 		written.WriteString(f.Text)
-		if f.Text = strings.ReplaceAll(f.Text, matchMark, "\ufffd"); f.Match {
+		f.Text = strings.ReplaceAll(f.Text, matchMark, "\ufffd")
+		if f.Match {
 			f.Text = matchMark + f.Text + matchMark
 		}
 		marked.WriteString(f.Text)

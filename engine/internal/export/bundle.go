@@ -55,7 +55,8 @@ func (x *Exporter) Bundle(ctx context.Context, journal *store.Journal, to *store
 	if err != nil {
 		return err
 	}
-	if x.Count = len(seqs); x.Count == 0 {
+	x.Count = len(seqs)
+	if x.Count == 0 {
 		return problem.Invalid("there is nothing to bundle: a session's steps belong to their workflows' bundles, and a checkpoint covers only what came before it")
 	}
 	if all > x.Count && warn != nil {

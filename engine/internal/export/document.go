@@ -40,9 +40,10 @@ func (x *Exporter) markLeftOut(ctx context.Context, t *record.Trace) error {
 	return x.View(ctx, func(s *entry.Snapshot) error {
 		for seq := range t.LeftOut {
 			has, err := x.documentHas(s, seq)
-			if t.LeftOut[seq] = !has; err != nil {
+			if err != nil {
 				return err
 			}
+			t.LeftOut[seq] = !has
 		}
 		return nil
 	})

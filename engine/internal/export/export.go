@@ -37,7 +37,8 @@ type Exporter struct {
 
 // noteProject adds to Projects.
 func (x *Exporter) noteProject(name string) {
-	if i, found := slices.BinarySearch(x.Projects, name); !found && name != "" {
+	i, found := slices.BinarySearch(x.Projects, name)
+	if !found && name != "" {
 		x.Projects = slices.Insert(x.Projects, i, name)
 	}
 }
@@ -64,7 +65,7 @@ func each[T any](ctx context.Context, view entry.View, f store.Filter, read func
 func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error) error {
 	noting := func(t *record.Trace) error {
 		t.Request = x.paths.CleanText(t.Request)
-		if name, ok := strings.CutPrefix(t.ID, "s:"); ok { // an imported file's session is named after it
+		if name, ok := strings.CutPrefix(t.ID, "s:"); ok { // An imported file's session is named after it.
 			t.ID = "s:" + x.paths.CleanText(name)
 		}
 		for i := range t.Entries {
@@ -76,17 +77,17 @@ func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error)
 	if x.target.Kind != "" {
 		return trace.EachPart(ctx, x.View, x.target, noting)
 	}
-	done := map[store.ID]struct{}{}
+	done := map[store.ID]bool{}
 	return each(ctx, x.View, x.target.Entries, (*store.Reader).Envelopes, func(e *store.Envelope) (int64, error) {
 		t, id := scope.Target{ID: scope.ID{Kind: record.OfWorkflow}, First: store.Entry{Envelope: *e}}, e.Workflow
 		if id.IsZero() {
 			t.Kind, t.Entries, id = record.OfSession, x.target.Entries, e.Session
 			t.Entries.Sessions, t.Entries.NoSteps = []store.ID{id}, true
 		}
-		if _, seen := done[id]; seen || id.IsZero() {
+		if done[id] || id.IsZero() {
 			return e.Seq, nil
 		}
-		done[id] = struct{}{}
+		done[id] = true
 		return e.Seq, trace.EachPart(ctx, x.View, t, noting)
 	})
 }

@@ -60,7 +60,8 @@ func (x *Exporter) RecordFiles(ctx context.Context, path string, warn func(strin
 		return err
 	}
 	numberOf := func(id int64, uid string) int64 {
-		if f := cmp.Or(files[uid], folder.byHandle[record.Short(uid)]); f != nil {
+		f := cmp.Or(files[uid], folder.byHandle[record.Short(uid)])
+		if f != nil {
 			return f.number
 		}
 		if folder.used[id] {
@@ -70,8 +71,9 @@ func (x *Exporter) RecordFiles(ctx context.Context, path string, warn func(strin
 	}
 	return x.eachTrace(ctx, func(t *record.Trace) error {
 		for _, r := range formats.NumberedRecords(t, numberOf) {
-			switch f := files[r.Entry.UID]; {
-			case f == nil: // its workflow chose it during this export
+			f := files[r.Entry.UID]
+			switch {
+			case f == nil: // Its workflow chose it during this export.
 				continue
 			case f.origin.Edited:
 				warn(f.name + " was edited, and is left as it is")
@@ -119,7 +121,8 @@ func readRecordFolder(path string) (*recordFolder, error) {
 			f.number = 0
 		}
 		folder.use(f.number)
-		if info, err := d.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxRecord || filepath.Ext(f.name) != ".md" {
+		info, err := d.Info()
+		if err != nil || !info.Mode().IsRegular() || info.Size() > maxRecord || filepath.Ext(f.name) != ".md" {
 			continue
 		}
 		content, err := os.ReadFile(filepath.Join(path, f.name))
@@ -127,7 +130,8 @@ func readRecordFolder(path string) (*recordFolder, error) {
 			return nil, err
 		}
 		f.text = strings.ReplaceAll(string(jsonl.UTF8(content)), "\r\n", "\n")
-		if f.origin = document.OriginOf(f.text); !f.origin.Time.IsZero() {
+		f.origin = document.OriginOf(f.text)
+		if !f.origin.Time.IsZero() {
 			folder.exported[f.origin.Time.Unix()] = append(folder.exported[f.origin.Time.Unix()], f)
 			folder.byHandle[f.origin.Handle] = f
 		}

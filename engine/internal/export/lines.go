@@ -47,7 +47,8 @@ func (x *Exporter) Lines(ctx context.Context) error {
 	}
 	links := store.Filter{HasLink: store.LinkFrom, Projects: x.target.Entries.Projects}
 	return each(ctx, x.View, links, (*store.Reader).Entries, func(link *store.Entry) (int64, error) {
-		if missing, err := x.lacks(ctx, link); !missing || err != nil {
+		missing, err := x.lacks(ctx, link)
+		if !missing || err != nil {
 			return link.Seq, err
 		}
 		return write(link)
@@ -57,7 +58,8 @@ func (x *Exporter) Lines(ctx context.Context) error {
 // lacks reports whether the selection has the thought that a link starts from, but not the link.
 func (x *Exporter) lacks(ctx context.Context, link *store.Entry) (missing bool, err error) {
 	err = x.View(ctx, func(s *entry.Snapshot) error {
-		if selected, err := x.selects(s, link.Seq); selected || err != nil {
+		selected, err := x.selects(s, link.Seq)
+		if selected || err != nil {
 			return err
 		}
 		described, err := s.Describe(link)

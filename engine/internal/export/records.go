@@ -18,7 +18,8 @@ func (x *Exporter) Records(ctx context.Context) error {
 
 // HasRecords reports whether Records would write any.
 func (x *Exporter) HasRecords(ctx context.Context) (has bool, err error) {
-	if kind := x.target.Kind; kind == record.OfWorkflow || kind == record.OfThought {
+	kind := x.target.Kind
+	if kind == record.OfWorkflow || kind == record.OfThought {
 		records := &recordWriter{w: io.Discard}
 		err = x.eachTrace(ctx, records.write)
 		return records.count > 0, err

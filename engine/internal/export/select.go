@@ -56,7 +56,8 @@ func ruleFor(s *entry.Snapshot, f scope.Filter, id string, to Destination) (rule
 	if to.Path != "" {
 		target.Holder, err = share.HolderOf(s.Journal, to.Path, target.Current)
 	}
-	wish := share.Wish{AllProjects: to.AllProjects, Private: id != "" || f.Session != ""} // whoever names a conversation asks for all of it
+	// Whoever names a conversation asks for all of it.
+	wish := share.Wish{AllProjects: to.AllProjects, Private: id != "" || f.Session != ""}
 	if f.Project != "" {
 		wish.Projects = []project.Place{s.Scope.Host.LocateFor(s.Scope.Caller, f.Project)}
 	}

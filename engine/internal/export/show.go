@@ -39,7 +39,8 @@ func show(ctx context.Context, view entry.View, t scope.Target, format string, w
 	var text strings.Builder
 	records := &recordWriter{w: &text, count: at.records}
 	err := trace.EachPart(ctx, view, t, func(part *record.Trace) error {
-		if text.Reset(); format != "madr" {
+		text.Reset()
+		if format != "madr" {
 			text.WriteString(reply.Trace(part))
 		} else if err := records.write(part); err != nil {
 			return err

@@ -53,7 +53,8 @@ func thoughtsDuring(s *entry.Snapshot, t *record.Trace) ([]record.Entry, error) 
 	f := store.Filter{Projects: []store.ID{store.IDOf(t.Entries[0].ProjectID)}, Since: t.Start, Until: t.End.Add(time.Microsecond), NoSteps: true}
 	f = share.Decide(share.Target{Kind: share.Document}, share.Wish{}).Narrow(f)
 	for _, e := range t.Entries {
-		if id := store.IDOf(e.SessionID); !slices.Contains(f.Sessions, id) {
+		id := store.IDOf(e.SessionID)
+		if !slices.Contains(f.Sessions, id) {
 			f.Sessions = append(f.Sessions, id)
 		}
 	}

@@ -27,7 +27,8 @@ type decision struct {
 func decisions(t *record.Trace) (list []*decision) {
 	steps := map[string][]*record.Entry{} // by workflow
 	for i := range t.Entries {
-		if e := &t.Entries[i]; e.Kind == kindStep {
+		e := &t.Entries[i]
+		if e.Kind == kindStep {
 			steps[e.Workflow] = append(steps[e.Workflow], e)
 		}
 	}
@@ -36,9 +37,10 @@ func decisions(t *record.Trace) (list []*decision) {
 		if !e.Decision || e.Erased || !entry.KindOf(e.Kind).MayDecide || t.Kind == record.OfThought && t.ID != number(e.ID) {
 			continue
 		}
+		run := steps[e.Workflow]
 		if e.Kind != kindStep {
 			list = append(list, thoughtDecision(e))
-		} else if run := steps[e.Workflow]; t.Kind == record.OfThought || e == lastChoice(run) {
+		} else if t.Kind == record.OfThought || e == lastChoice(run) {
 			list = append(list, workflowDecision(t.Request, run, e))
 		}
 	}
@@ -55,8 +57,11 @@ func lastChoice(steps []*record.Entry) (choice *record.Entry) {
 	return choice
 }
 
+const introduction = "Introduction"
+
 func thoughtDecision(e *record.Entry) *decision {
-	o := thought.Parse(e.Thought)
+	// The added heading makes a section of whatever comes before the first one.
+	o := thought.Parse("# " + introduction + "\n\n" + strings.TrimPrefix(e.Thought, "\ufeff"))
 	body := func(name string) string {
 		text, _ := o.Body(name)
 		return text
@@ -70,8 +75,9 @@ func thoughtDecision(e *record.Entry) *decision {
 		return d
 	}
 	for _, s := range o.Sections {
-		switch name := strings.ToLower(s.Name); {
-		case s.Body == "", slices.Contains([]string{thought.Problem, thought.Constraints, thought.Options, thought.Decision, thought.Verification}, s.Name):
+		name := strings.ToLower(s.Name)
+		switch {
+		case s.Body == "" && s.Name == introduction, slices.Contains([]string{thought.Problem, thought.Constraints, thought.Options, thought.Decision, thought.Verification}, s.Name):
 		case name == "context" || name == "background":
 			d.context = append(d.context, s.Body)
 		case name == "consequences" && d.consequences == "":
@@ -110,8 +116,9 @@ func workflowDecision(request string, steps []*record.Entry, choice *record.Entr
 	d.context = append([]string{request, latest[contextAnalysis]}, d.context...)
 	d.drivers = joinParagraphs(latest[outcomeDefinition], d.drivers)
 	explored := latest[solutionExploration]
-	if o := thought.Parse(explored); len(o.Sections) == 1 && o.Sections[0].Name == thought.Options && strings.HasPrefix(explored, "#") {
-		explored = o.Sections[0].Body // its heading would repeat the record's
+	o := thought.Parse(explored)
+	if len(o.Sections) == 1 && o.Sections[0].Name == thought.Options && strings.HasPrefix(explored, "#") {
+		explored = o.Sections[0].Body // Its heading would repeat that of the record.
 	}
 	d.options = joinParagraphs(explored, d.options)
 	return d
@@ -121,7 +128,8 @@ func joinParagraphs(a, b string) string { return strings.TrimSpace(a + "\n\n" + 
 
 // verification returns what a closing step says of how the work was checked, if it says anything.
 func verification(text string) string {
-	if body, _ := thought.Parse(text).Body(thought.Verification); body != "" {
+	body, _ := thought.Parse(text).Body(thought.Verification)
+	if body != "" {
 		return body
 	}
 	if thought.MentionsVerification(text) {
@@ -133,7 +141,8 @@ func verification(text string) string {
 // subject returns the first sentence of the context, or "".
 func (d *decision) subject() string {
 	for _, text := range d.context {
-		if list, _ := sentences(text); len(list) > 0 {
+		list, _ := sentences(text)
+		if len(list) > 0 {
 			return list[0]
 		}
 	}

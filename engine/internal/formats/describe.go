@@ -151,19 +151,17 @@ func relations(e *record.Entry) (list []relation) {
 func entryNames(e *record.Entry, ids ...int64) string {
 	names := make([]string, len(ids))
 	for i, id := range ids {
-		if names[i] = number(id); uidOf(e, id) != "" {
-			names[i] += " `" + record.Short(uidOf(e, id)) + "`"
+		uid := e.UIDs[id]
+		if id == e.ID {
+			uid = e.UID
+		}
+		names[i] = number(id)
+		if uid != "" {
+			names[i] += " `" + record.Short(uid) + "`"
 		}
 	}
 	if len(ids) == 1 {
 		return "entry " + names[0]
 	}
 	return "entries " + strings.Join(names, ", ")
-}
-
-func uidOf(e *record.Entry, id int64) string {
-	if id == e.ID {
-		return e.UID
-	}
-	return e.UIDs[id]
 }

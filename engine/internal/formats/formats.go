@@ -51,7 +51,8 @@ func (o output) err() error {
 // clean returns valid UTF-8 in which control characters are spelled out.
 func clean(text string) string {
 	for i := range len(text) {
-		if c := text[i]; c > '~' || c < ' ' && c != '\n' && c != '\t' {
+		c := text[i]
+		if c > '~' || c < ' ' && c != '\n' && c != '\t' {
 			return plain.Clean(strings.ToValidUTF8(text, "\ufffd"))
 		}
 	}

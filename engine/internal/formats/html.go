@@ -56,7 +56,7 @@ func entryLink(id int64) string { return `<a href="#entry-` + number(id) + `">#`
 
 func (w *htmlWriter) open(title string) {
 	w.started = true
-	css := clean(pageCSS) // a browser hashes it with plain newlines, whatever the checkout had
+	css := clean(pageCSS) // A browser hashes it with plain newlines, whatever the checkout had.
 	sum := sha256.Sum256([]byte(css))
 	w.out.put(`<!doctype html>
 <html lang="en">
@@ -107,7 +107,8 @@ func (w *htmlWriter) entry(t *record.Trace, e *record.Entry) {
 		class += " decision"
 	}
 	w.out.put(`<article id="entry-`, number(e.ID), `" class="`, class, "\">\n<header>\n<h3>", entryLink(e.ID), " ", entryTitle(e), "</h3>\n")
-	if note := m.note(); note != "" {
+	note := m.note()
+	if note != "" {
 		w.out.put(`<span class="badge">`, note, "</span>\n")
 	}
 	for _, r := range relations(e) {

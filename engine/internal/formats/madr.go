@@ -60,7 +60,8 @@ func slug(title string) string {
 func (d *decision) text(title, status string, c choice) string {
 	var b strings.Builder
 	section := func(heading, absent string, texts ...string) {
-		if body := cmp.Or(paragraphsMarkdown(texts), absent); body != "" {
+		body := cmp.Or(paragraphsMarkdown(texts), absent)
+		if body != "" {
 			b.WriteString("\n" + heading + "\n\n" + body + "\n")
 		}
 	}
@@ -82,7 +83,10 @@ func (d *decision) text(title, status string, c choice) string {
 	head := b.String()
 	b.Reset()
 	for _, s := range d.others {
-		b.WriteString("\n**" + lineMarkdown(s.Name) + "**\n\n" + textMarkdown(s.Body) + "\n")
+		b.WriteString("\n**" + lineMarkdown(s.Name) + "**\n")
+		if s.Body != "" {
+			b.WriteString("\n" + textMarkdown(s.Body) + "\n")
+		}
 	}
 	return head + document.ChecksumLine(head+b.String()) + b.String()
 }
@@ -103,7 +107,8 @@ func (d *decision) status(numberOf func(int64, string) int64) string {
 		names := make([]string, len(d.entry.SupersededBy))
 		for i, id := range d.entry.SupersededBy {
 			names[i] = record.Short(d.entry.UIDs[id])
-			if n := numberOf(id, d.entry.UIDs[id]); n != 0 {
+			n := numberOf(id, d.entry.UIDs[id])
+			if n != 0 {
 				names[i] = fmt.Sprintf("ADR-%04d", n)
 			}
 		}

@@ -29,6 +29,15 @@ func TestChosenOptionIsQuotedNotInvented(t *testing.T) {
 	}
 }
 
+func TestARecordKeepsWhatStandsOutsideTheSections(t *testing.T) {
+	e := sampleEntry(1, "thought", "After the outage.\n# Pick a queue\n## Decision\nUse a table.")
+	e.Decision = true
+	text := DecisionRecords(&record.Trace{Entries: []record.Entry{e}})[0].Text
+	if !strings.HasSuffix(text, "**Introduction**\n\nAfter the outage.\n\n**Pick a queue**\n") {
+		t.Errorf("got\n%s", text)
+	}
+}
+
 func TestWhichRecordsATraceYields(t *testing.T) {
 	changed := func(trace *record.Trace, change func(*record.Trace)) *record.Trace {
 		change(trace)

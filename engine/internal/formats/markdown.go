@@ -47,7 +47,8 @@ func (w *markdownWriter) head(t *record.Trace) {
 		w.out.put("\n## Request\n\n", quoted(textMarkdown(t.Request)), "\n")
 	}
 	if t.Kind == record.OfWorkflow {
-		if path := moves(t); len(path) > 0 {
+		path := moves(t)
+		if len(path) > 0 {
 			w.out.put("\n## Path\n\n", mermaid(path))
 		}
 		w.findings(t.Findings)
@@ -67,7 +68,8 @@ func (w *markdownWriter) findings(findings []record.Finding) {
 
 func (w *markdownWriter) entry(t *record.Trace, e *record.Entry) {
 	w.out.put("\n### Entry ", number(e.ID), " · ", entryTitle(e), "\n\n", plain.Minute(e.Time))
-	if m, ok := moveOf(e); ok && m.note() != "" {
+	m, _ := moveOf(e)
+	if m.note() != "" {
 		w.out.put(" · **", m.note(), "**")
 	}
 	for _, r := range relations(e) {

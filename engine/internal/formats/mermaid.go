@@ -75,7 +75,8 @@ func mermaid(path []move) string {
 	}
 	for i, e := range edges {
 		arrow, label := "-->", entryNames(new(record.Entry), ids[i][:min(len(ids[i]), maxEdgeNumbers)]...)
-		if more := len(ids[i]) - maxEdgeNumbers; more > 0 {
+		more := len(ids[i]) - maxEdgeNumbers
+		if more > 0 {
 			label += fmt.Sprintf(" and %d more", more)
 		}
 		switch e.effect {

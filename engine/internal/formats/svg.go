@@ -31,14 +31,16 @@ func StagePath(t *record.Trace) template.HTML {
 	y, fromX, fromY := headHeight+rowHeight/2, 0, 0
 	lineEffect := advanced
 	for _, m := range path {
-		if x := lane(m.stage); m.effect != refused { // the path goes past a refusal, which changed nothing
+		x := lane(m.stage)
+		if m.effect != refused { // The path goes past a refusal, which changed nothing.
 			if fromY != 0 {
 				drawLine(&lines, lineEffect, fromX, fromY, x, y)
 			}
 			fromX, fromY, lineEffect = x, y, m.effect
 		}
 		drawRow(&rows, m, y)
-		if y += rowHeight; m.note() != "" {
+		y += rowHeight
+		if m.note() != "" {
 			y += noteHeight
 		}
 	}
@@ -117,7 +119,8 @@ func drawRow(b *strings.Builder, m move, y int) {
 		b.WriteString(`<circle r="5"/>`)
 	}
 	fmt.Fprintf(b, `</g><text class="path-label" x="%d" y="%d">#%d %s</text>`, labelLeft, y+5, m.id, m.stage)
-	if note := m.note(); note != "" {
+	note := m.note()
+	if note != "" {
 		fmt.Fprintf(b, `<text class="path-note" x="%d" y="%d" font-size="12" opacity=".75">%s</text>`, labelLeft, y+5+noteHeight+1, note)
 	}
 	b.WriteString("</a>\n")
