@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"math"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -11,43 +12,53 @@ import (
 )
 
 // Brief returns, in at most 2,000 characters, where the caller's project stands: its rules, standing decisions,
-// open questions, open workflows and recent dead ends. It is "" if there are none.
-func (e *Engine) Brief(ctx context.Context, c Caller) (brief string, err error) {
-	b, err := read(ctx, e, c, func(s *entry.Snapshot) (recall.Brief, error) { return recall.NewReader(s, nil).Brief() })
-	if err != nil {
-		return "", err
-	}
-	return reply.Brief(b), nil
+// open questions, open workflows and dead ends. It is "" if there are none.
+func (e *Engine) Brief(ctx context.Context, c Caller) (string, error) {
+	return e.brief(ctx, c, recall.BriefBudget)
 }
 
-// BriefParts is the thoughts that a Brief is made from, the latest first. A decision may have
-// a Later one, and a dead end is FollowedBy the thought that says what went wrong.
-type BriefParts struct {
-	Rules, Decisions, Questions, DeadEnds []Hit
+// WholeBrief is like Brief, but leaves nothing out.
+func (e *Engine) WholeBrief(ctx context.Context, c Caller) (string, error) {
+	return e.brief(ctx, c, math.MaxInt32)
 }
 
-// BriefParts returns up to five dead ends, and up to thirty thoughts of each other kind. The hits have no Excerpt.
-func (e *Engine) BriefParts(ctx context.Context, c Caller) (BriefParts, error) {
-	return read(ctx, e, c, func(s *entry.Snapshot) (parts BriefParts, err error) {
-		b, err := recall.NewReader(s, nil).Brief()
-		add := func(list *[]Hit, thought *store.Entry, hit Hit) {
-			if err == nil {
-				hit.Entry, err = s.Describe(thought)
-				*list = append(*list, hit)
+func (e *Engine) brief(ctx context.Context, c Caller, budget int) (string, error) {
+	return read(ctx, e, c, func(s *entry.Snapshot) (string, error) {
+		b, err := recall.NewReader(s, nil).Brief(budget)
+		if err != nil {
+			return "", err
+		}
+		return reply.Brief(b, budget), nil
+	})
+}
+
+// BriefList is the latest of the thoughts that hold as one role, and how many there are in all.
+// A decision may have a Later one, and a dead end is FollowedBy the thought that says what went wrong.
+type BriefList struct {
+	Latest []Hit
+	Total  int
+}
+
+// BriefLists returns the lists of the Brief by their roles, with up to n thoughts each.
+func (e *Engine) BriefLists(ctx context.Context, c Caller, n int) (map[store.Role]BriefList, error) {
+	return read(ctx, e, c, func(s *entry.Snapshot) (map[store.Role]BriefList, error) {
+		b, err := recall.NewReader(s, nil).Brief(recall.BriefBudget)
+		if err != nil {
+			return nil, err
+		}
+		lists := map[store.Role]BriefList{}
+		for _, list := range []recall.List{b.Rules, b.Decisions, b.Questions, b.DeadEnds} {
+			for _, m := range list.Latest[:min(n, len(list.Latest))] {
+				hit := Hit{Later: m.Later}
+				if hit.Entry, err = s.Describe(m.Entry); err != nil {
+					return nil, err
+				}
+				if m.Why != nil {
+					hit.FollowedBy = []Follower{{ID: m.Why.Seq, Excerpt: entry.Summary(m.Why, input.MaxName)}}
+				}
+				lists[m.Standing.Holds] = BriefList{append(lists[m.Standing.Holds].Latest, hit), list.Total}
 			}
 		}
-		for _, rule := range b.Rules {
-			add(&parts.Rules, rule, Hit{})
-		}
-		for _, d := range b.Decisions {
-			add(&parts.Decisions, d.Entry, Hit{Later: d.Later})
-		}
-		for _, question := range b.Questions {
-			add(&parts.Questions, question, Hit{})
-		}
-		for _, p := range b.DeadEnds {
-			add(&parts.DeadEnds, p.Entry, Hit{FollowedBy: []Follower{{ID: p.OutcomeIn, Excerpt: entry.Summary(p.Why, input.MaxName)}}})
-		}
-		return parts, err
+		return lists, nil
 	})
 }

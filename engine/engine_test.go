@@ -167,9 +167,8 @@ func TestReplacementThatAFilterExcludesIsNamed(t *testing.T) {
 	f.think(in("old"), "## Decision\nCache invoices in Redis")
 	f.think(in("new"), "Reverted.", 1)
 	f.recall(Query{Text: "redis"}, 2, 1)
-	for _, q := range []Query{{Text: "redis", Filter: Filter{Session: "old"}}, {Text: "redis", DecisionsOnly: true}} {
-		contains(t, f.recall(q, 1).Text(), "superseded by #2")
-	}
+	f.recall(Query{Text: "redis", DecisionsOnly: true}, 2, 1)
+	contains(t, f.recall(Query{Text: "redis", Filter: Filter{Session: "old"}}, 1).Text(), "superseded by #2", "Followed by #2")
 	_, err := f.EraseSelected(t.Context(), in("x"), EraseQuery{IDs: []string{"2"}})
 	check(t, err)
 	contains(t, f.recall(Query{Text: "redis"}, 1).Text(), "superseded by #2")

@@ -56,6 +56,8 @@ type EntryQuery struct {
 	After int64 // an entry's number
 	// ReasoningOnly selects what Recall could find: no refusals, links, erasures or erased entries.
 	ReasoningOnly, DecisionsOnly bool
+	// Holds, if set, selects what holds as that role today.
+	Holds store.Role
 	// InOrder asks for the order of the log. Otherwise the latest comes first.
 	InOrder bool
 }
@@ -67,6 +69,7 @@ func (e *Engine) ListEntries(ctx context.Context, c Caller, q EntryQuery, offset
 			f = entry.OnlyRecallable(f)
 		}
 		f.After, f.Decisions, f.Newest, f.Offset, f.Limit = q.After, q.DecisionsOnly, !q.InOrder, offset, limit
+		f.Holds = q.Holds
 		if total, err = s.Journal.Count(f); err != nil {
 			return nil, err
 		}

@@ -76,17 +76,17 @@ func TestLatestOutcomeCounts(t *testing.T) {
 	}
 }
 
-func TestFailureHoldsForACopyAndAfterTheReportIsErased(t *testing.T) {
+func TestFailureHoldsAfterTheReportIsErasedAndARepeatIsToldOfIt(t *testing.T) {
 	f := newFixture(t)
 	f.think(in("a"), raisePool)
 	f.record("a", Thought{Text: "No better, zebra.", About: 1, Outcome: "failed"})
-	f.think(in("b"), raisePool)
+	contains(t, f.think(in("b"), raisePool).Text(), "Related: #1 ", "[failed: #2] No better")
 	_, err := f.EraseSelected(t.Context(), in("x"), EraseQuery{IDs: []string{"2"}})
 	check(t, err)
-	text := f.recall(Query{Text: "POOL_SIZE"}, 3).Text()
-	contains(t, text, "failed: #2")
+	text := f.recall(Query{Text: "POOL_SIZE"}, 3, 1).Text()
+	contains(t, text, "· decision\n", "failed: #2")
 	contains(t, f.brief(), "Dead ends:\n- #1 ")
-	lacks(t, text+f.brief()+f.think(in("c"), "Raise POOL_SIZE against the checkout timeouts").Text(), "zebra", "Current decisions")
+	lacks(t, text+f.brief()+f.think(in("c"), "Raise POOL_SIZE against the checkout timeouts").Text(), "zebra")
 }
 
 func TestReportOnAnImplementationCountsForTheChoice(t *testing.T) {

@@ -79,7 +79,7 @@ func TestStandingThoughtsComeFirst(t *testing.T) {
 func TestAFilesStaleDecisionComesWithItsReplacement(t *testing.T) {
 	r := newRepository(t)
 	old := r.note("## Decision\nCache in Redis.", "cache.py")
-	r.save(Thought{Text: "## Decision\nCache in process.", Supersedes: []int64{old}})
+	r.save(Thought{Text: "## Decision\nCache in process.", Supersedes: []int64{old}, Files: []string{"memo.py"}})
 	found, err := r.Recall(t.Context(), r.caller(), Query{Filter: Filter{File: "cache.py"}})
 	check(t, err)
 	contains(t, found.Text(), "1 thought", "Followed by #2: Cache in process.")

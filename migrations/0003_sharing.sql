@@ -5,6 +5,24 @@ PRAGMA user_version = 3;
 -- A sync of format 2 would pass on erasures that are meant for this machine only, so that release may not even read.
 INSERT INTO formats VALUES (3, 3, 3);
 
+-- Derived: what the rest of its project says of an entry, as store.Standing describes it. Package store fills it in after this file.
+-- An entry has a row only if it has a role, replaces another, or is replaced or reported on.
+CREATE TABLE standing (
+    seq           INTEGER PRIMARY KEY,
+    project       BLOB NOT NULL,
+    time          INTEGER NOT NULL, -- the entry's or, for a dead end, that of the report
+    role          TEXT NOT NULL,
+    holds         TEXT NOT NULL,
+    replaces      BLOB,             -- this and the two other lists are entry numbers, as varints
+    superseded_by BLOB,
+    replaced_in   INTEGER NOT NULL,
+    reported_in   BLOB,
+    outcome       TEXT NOT NULL,
+    outcome_in    INTEGER NOT NULL,
+    retracted_in  INTEGER NOT NULL
+) STRICT;
+CREATE INDEX what_holds ON standing (holds, project, time);
+
 -- The tables below are outside the log.
 
 -- The folders in which a project is worked on. An entry's envelope names the working copy that it was written in,

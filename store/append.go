@@ -13,11 +13,10 @@ import (
 // Tx writes to the journal inside Update, and must not outlive the call.
 type Tx struct {
 	*Reader
-	tree   *ledger.Tree // nil before the first Append
-	before int64
-	// disordered has the workflows whose rows are out of date until the transaction ends. The pointer keeps Tx comparable.
-	disordered *map[ID]bool
-	project    ID // of the last Append; it is known not to have been merged into another
+	tree      *ledger.Tree // nil before the first Append
+	before    int64
+	unsettled *unsettled // nil if there is nothing for Settle to do
+	project   ID         // of the last Append; it is known not to have been merged into another
 }
 
 // Append adds e to the log and sets its Seq. The caller sets Appended. A zero UID
@@ -32,7 +31,7 @@ func (tx *Tx) Append(e *Entry) error {
 	}
 	e.Seq = tx.tree.Size() + 1
 	e.Appended, e.Claimed = e.Appended.UTC().Truncate(time.Microsecond), e.Claimed.UTC()
-	e.Erased = e.Blank
+	e.Erased, e.Standing = e.Blank, Standing{}
 	if e.UID.IsZero() {
 		e.UID = NewID()
 	}
@@ -102,7 +101,7 @@ type columns struct {
 func columnsOf(e *Entry) columns {
 	return columns{
 		uid: e.UID, kind: string(e.Kind), time: e.Time().UnixMicro(),
-		project: e.Project, session: e.Session, workflow: e.Workflow, decision: e.Decision, erased: e.Erased,
+		project: e.Project, session: e.Session, workflow: e.Workflow, decision: e.IsDecision(), erased: e.Erased,
 	}
 }
 
@@ -123,6 +122,7 @@ func (tx *Tx) derive(e *Entry, w Workflow) error {
 	if err := tx.extendSession(e); err != nil {
 		return err
 	}
+	tx.noteAppended(e, w)
 	return tx.extendWorkflow(w, e)
 }
 

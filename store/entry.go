@@ -34,6 +34,7 @@ type Entry struct {
 	Erased      bool
 	ProjectName string // "" if the project was erased
 	WorkflowSeq int64  // the number of the workflow's first entry
+	Standing    Standing
 }
 
 // Time returns the time that the entry is shown and filtered by.

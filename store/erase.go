@@ -14,6 +14,10 @@ const maxErased = 1000
 //
 // The erasure of what came from another journal is for this one only, unless that journal has erased it too, or everywhere is set.
 func (tx *Tx) Erase(seqs []int64, everywhere bool, author string, now time.Time) error {
+	return tx.settleAfter(seqs, func() error { return tx.erase(seqs, everywhere, author, now) })
+}
+
+func (tx *Tx) erase(seqs []int64, everywhere bool, author string, now time.Time) error {
 	var projects []ID
 	links := map[ID][]Link{}
 	sessions := map[sessionKey][]Entry{}
@@ -54,9 +58,6 @@ func (tx *Tx) Erase(seqs []int64, everywhere bool, author string, now time.Time)
 		if err := tx.eraseFromSession(key, erased); err != nil {
 			return err
 		}
-	}
-	if err := tx.replayWorkflows(); err != nil {
-		return err
 	}
 	for _, project := range projects {
 		for some := range slices.Chunk(links[project], maxErased) {

@@ -24,7 +24,11 @@ type Filter struct {
 	LastSteps     bool     // only the last accepted step of each workflow
 	WithText      bool     // only what Erase can still take: no tombstones or erased entries
 	Erased        bool     // only erased entries
-	Newest        bool     // latest time first; otherwise in the order of the log
+	Role          Role     // by Standing.Role, whether or not the entry stands; it narrows a search, and cannot lead one
+	// Holds selects by Standing.Holds, and cannot go with Digest. Since, Until and Newest then take a dead end's time to be that of its report.
+	Holds         Role
+	OutcomeIn     []int64 // with Holds, only entries whose outcome one of these gives
+	Newest        bool    // latest time first; otherwise in the order of the log
 	Offset, Limit int
 }
 
@@ -37,6 +41,9 @@ func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
 	c, order, bySession := f.clause(), "e.seq", len(f.Sessions) > 0
 	if f.Newest {
 		order = "e.time DESC, e.seq DESC"
+	}
+	if f.Holds != "" {
+		return f.planHolding(c)
 	}
 	if bySession && f.Newest {
 		sessions, err := r.Sessions(SessionFilter{IDs: f.Sessions, Projects: f.Projects})
@@ -64,8 +71,8 @@ func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
 		source += "INDEXED BY entries_by_session"
 	case f.Newest && f.Decisions:
 		source += "INDEXED BY decisions"
-	case f.Newest && (f.Tag != "" || f.HasLink != ""):
-		source += "NOT INDEXED" // by way of the tag's or the links' own rows
+	case f.Newest && f.Tag != "":
+		source += "NOT INDEXED" // by way of the tag's own rows
 	case f.Newest && len(f.Projects) > 0:
 		source += "INDEXED BY entries_by_project"
 	case f.Newest:
@@ -77,12 +84,31 @@ func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
 	return source, where, args, nil
 }
 
+// planHolding is plan for a filter that has Holds. It names the table standing h.
+func (f *Filter) planHolding(c *clause) (source, where string, args []any, err error) {
+	source, order := "standing h INDEXED BY what_holds CROSS JOIN entries e ON e.seq = h.seq", "e.seq"
+	if f.Seqs != nil && len(f.Seqs) <= fewSeqs {
+		source = "entries e NOT INDEXED CROSS JOIN standing h ON h.seq = e.seq"
+	}
+	if f.Newest {
+		order = "h.time DESC, h.seq DESC"
+	}
+	where, args = c.finish(order, f.Limit)
+	return source, where, args, nil
+}
+
 func (f *Filter) clause() *clause {
 	var c clause
 	c.add(f.After != 0, "e.seq > ?", f.After)
 	c.add(f.Before != 0, "e.seq < ?", f.Before)
 	c.among("e.seq", f.Seqs)
-	c.in("e.project", f.Projects)
+	table := "e"
+	if f.Holds != "" {
+		table = "h"
+		c.add(true, "h.holds = ?", string(f.Holds))
+		c.among("+h.outcome_in", f.OutcomeIn)
+	}
+	c.in(table+".project", f.Projects)
 	c.in("e.session", f.Sessions)
 	c.add(!f.NotSession.IsZero(), "(e.session IS NULL OR e.session != ?)", f.NotSession)
 	c.add(!f.Workflow.IsZero(), "e.workflow = ?", f.Workflow)
@@ -90,9 +116,10 @@ func (f *Filter) clause() *clause {
 	c.add(f.Tag != "" && f.Newest, "e.seq IN (SELECT seq FROM tags WHERE tag = ?)", fold(f.Tag))
 	c.add(f.Tag != "" && !f.Newest, "EXISTS (SELECT 1 FROM tags t WHERE t.tag = ? AND t.seq = e.seq)", fold(f.Tag))
 	c.add(f.HasLink != "", "e.seq IN (SELECT seq FROM links WHERE type = ?)", f.HasLink)
-	c.between("e.time", f.Since, f.Until)
+	c.between(table+".time", f.Since, f.Until)
 	c.add(f.Digest != 0, "d.digest = ?", f.Digest)
 	c.add(f.Decisions, "e.decision")
+	c.add(f.Role != "", "EXISTS (SELECT 1 FROM standing r WHERE r.seq = e.seq AND r.role = ?)", string(f.Role))
 	c.add(f.Erased, "e.erased")
 	c.add(f.NoSteps, "e.workflow IS NULL")
 	c.add(f.LastSteps, "e.seq = (SELECT last_step FROM workflows WHERE id = e.workflow)")

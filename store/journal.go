@@ -46,14 +46,14 @@ type Journal struct {
 // call, and the next one tries again.
 func Open(home string) *Journal {
 	j := &Journal{path: filepath.Join(home, "journal.db"), writer: make(permits, 1), readers: make(permits, maxReaders)}
-	j.db = sqlite.New(j.path, deriveFormat2)
+	j.db = sqlite.New(j.path, derive)
 	return j
 }
 
 // OpenPostgres is like Open, for the database that a postgres:// URL names. Restore keeps the journal that it replaces in dir.
 func OpenPostgres(url, dir string) *Journal {
 	j := Open(dir)
-	j.db = postgres.New(url, j.path, deriveFormat2)
+	j.db = postgres.New(url, j.path, derive)
 	return j
 }
 

@@ -114,7 +114,7 @@ func (j *Journal) eraseInCopy(ctx context.Context, path string, erased erasures,
 	if same == last && sqlite.IsOfMigration(path) {
 		return sqlite.RemoveCopy(path) // it was kept for the earlier release, which could not read it once it is changed
 	}
-	return sqlite.Amend(ctx, path, deriveFormat2, func(c *conn.Conn) error {
+	return sqlite.Amend(ctx, path, derive, func(c *conn.Conn) error {
 		_, err := erased.applyTo(&Tx{Reader: &Reader{c}}, time.Now())
 		return err
 	})

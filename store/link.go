@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -59,26 +58,8 @@ func (r *Reader) tombstone(e *Envelope) (int64, error) {
 	return 0, err
 }
 
-// Backlink says that the entry numbered Seq has a link to the one numbered Target.
-type Backlink struct {
-	Seq, Target int64
-	Type        LinkType
-}
-
-// Backlinks returns the links from e's project to e, and to the other thoughts there that have its text,
-// in the order of the log. It costs a look-up for each such thought.
-func (r *Reader) Backlinks(e *Entry) ([]Backlink, error) {
-	targets, match, key := "digests d CROSS JOIN entries t USING (seq)", "d.digest", Digest(e.Thought)
-	if key == 0 {
-		targets, match, key = "entries t", "t.seq", e.Seq
-	}
-	links, err := conn.Collect(r.c, func(row conn.Row) (b Backlink, err error) {
-		err = row.Scan(&b.Seq, &b.Target, &b.Type)
-		return b, err
-	}, "SELECT l.seq, t.seq, l.type FROM "+targets+" CROSS JOIN links l ON l.target = t.uid CROSS JOIN entries e ON e.seq = l.seq"+
-		" WHERE "+match+" = ?1 AND t.project = ?2 AND e.project = ?2", key, e.Project)
-	slices.SortFunc(links, func(a, b Backlink) int {
-		return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Target, b.Target), cmp.Compare(a.Type, b.Type))
-	})
-	return links, err
+// LinkedFrom returns the numbers of the entries of e's project that have a link to e, in order. It has those that no longer count too.
+func (r *Reader) LinkedFrom(e *Entry) ([]int64, error) {
+	return conn.Collect(r.c, conn.Value[int64],
+		"SELECT DISTINCT l.seq FROM links l CROSS JOIN entries e ON e.seq = l.seq WHERE l.target = ? AND e.project = ? ORDER BY 1", e.UID, e.Project)
 }

@@ -58,6 +58,17 @@ func Digest(thought string) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:]) | 1)
 }
 
+// Wording returns a thought without the white space that cannot change its meaning. Indentation can, as in YAML, so that stays.
+func Wording(thought string) string {
+	var b strings.Builder
+	for line := range strings.Lines(thought) {
+		if words := strings.Fields(line); len(words) > 0 {
+			b.WriteString(line[:strings.Index(line, words[0])] + strings.Join(words, " ") + "\n")
+		}
+	}
+	return b.String()
+}
+
 // inOtherField turns a Digest into the key of the same text in a field other than the thought.
 func inOtherField(digest int64) int64 { return digest &^ 1 }
 

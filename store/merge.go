@@ -9,6 +9,14 @@ import (
 // MergeProject moves the entries, keys, working copies and token rights of the project from to the project into. From then on, from is another id of into.
 // from need not be a project of this journal. The cost follows the entries that move.
 func (tx *Tx) MergeProject(from, into ID) error {
+	moving, err := conn.Collect(tx.c, conn.Value[int64], "SELECT seq FROM entries WHERE project = ?", from)
+	if err != nil {
+		return err
+	}
+	return tx.settleAfter(moving, func() error { return tx.mergeProject(from, into) })
+}
+
+func (tx *Tx) mergeProject(from, into ID) error {
 	tx.project = ID{}
 	sessions, err := tx.Sessions(SessionFilter{Projects: []ID{from}})
 	if err != nil {

@@ -1,50 +1,50 @@
 package store
 
-import (
-	"context"
-	"database/sql"
-)
+import "github.com/thinklog/thinklog/store/internal/conn"
+
+// derive finishes the migration to a format with what SQL cannot work out.
+func derive(c *conn.Conn, format int) error {
+	if format == 2 {
+		return deriveFormat2(c)
+	}
+	tx := &Tx{Reader: &Reader{c}}
+	if err := tx.unsettleAll(); err != nil {
+		return err
+	}
+	return tx.Settle()
+}
 
 // deriveFormat2 works out what format 1 did not store: the rows of the new lookups, and the new columns of workflows.
 // An entry that does not decode is left for Verify to report, so that it does not lock the user out.
-func deriveFormat2(ctx context.Context, tx *sql.Tx) error {
-	rows, err := tx.QueryContext(ctx, selectTexts+" ORDER BY seq")
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
+// Format 1 was only in SQLite, which can write while it reads.
+func deriveFormat2(c *conn.Conn) error {
 	// This list must stay as it is when lookups grows.
 	added := []lookup{{"digests", "digest", (*Body).otherDigests}, {"files", "path", (*Body).fileKeys}, {"heads", "head", (*Body).headKeys}}
-	inserts := make([]*sql.Stmt, len(added))
-	for i, l := range added {
-		if inserts[i], err = tx.PrepareContext(ctx, "INSERT OR IGNORE INTO "+l.table+" VALUES (?,?)"); err != nil {
-			return err
-		}
-		defer inserts[i].Close()
-	}
 	workflows := map[ID]Workflow{}
-	for rows.Next() {
-		e, err := scanEntry(rows)
+	err := c.Each(selectTexts+" ORDER BY seq", nil, func(row conn.Row) error {
+		e, err := scanText(row)
 		if err != nil {
-			continue
+			return unlessDamaged(err)
 		}
-		for i, l := range added {
+		for _, l := range added {
 			for _, key := range l.keys(&e.Body) {
-				if _, err := inserts[i].Exec(key, e.Seq); err != nil {
+				if err := c.Exec("INSERT OR IGNORE INTO "+l.table+" VALUES (?,?)", key, e.Seq); err != nil {
 					return err
 				}
 			}
 		}
-		if w := workflows[e.Workflow]; !e.Workflow.IsZero() {
+		if !e.Workflow.IsZero() {
+			w := workflows[e.Workflow]
 			w.add(&e, orderAfter(&e, w.lastOrder))
 			workflows[e.Workflow] = w
 		}
-	}
-	if err := rows.Err(); err != nil {
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	for id, w := range workflows {
-		if _, err := tx.ExecContext(ctx, "UPDATE workflows SET finished = ?, last_order = ? WHERE id = ?", w.Finished, w.lastOrder, id); err != nil {
+		if err := c.Exec("UPDATE workflows SET finished = ?, last_order = ? WHERE id = ?", w.Finished, w.lastOrder, id); err != nil {
 			return err
 		}
 	}

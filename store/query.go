@@ -9,35 +9,45 @@ import (
 const (
 	selectEntries = `SELECT e.envelope, e.project, b.salt, b.body,
 		coalesce((SELECT name FROM project_names WHERE id = e.project), ''),
-		coalesce((SELECT first_seq FROM workflows WHERE id = e.workflow), 0)
-		FROM `
-	joinBodies = " LEFT JOIN bodies b USING (seq)"
-	// selectTexts is also for scanEntry. It leaves out ProjectName and WorkflowSeq.
-	selectTexts = "SELECT envelope, project, salt, body, '', 0 FROM entries" + joinBodies
+		coalesce((SELECT first_seq FROM workflows WHERE id = e.workflow), 0), ` + standingColumns + " FROM "
+	joinRest    = " LEFT JOIN bodies b ON b.seq = e.seq LEFT JOIN standing s ON s.seq = e.seq"
+	joinBodies  = " LEFT JOIN bodies b USING (seq)"
+	selectTexts = "SELECT envelope, project, salt, body FROM entries" + joinBodies
 )
 
+// scanEntry reads a row of selectEntries.
 func scanEntry(row conn.Row) (Entry, error) {
-	var envelope, salt, body []byte
 	var project string
-	var projectID ID
 	var workflow int64
-	if err := row.Scan(&envelope, &projectID, &salt, &body, &project, &workflow); err != nil {
+	var st Standing
+	e, err := scanTextAnd(row, append([]any{&project, &workflow}, st.fields()...)...)
+	e.ProjectName, e.WorkflowSeq, e.Standing = project, workflow, st
+	return e, err
+}
+
+// scanText reads a row of selectTexts.
+func scanText(row conn.Row) (Entry, error) { return scanTextAnd(row) }
+
+func scanTextAnd(row conn.Row, more ...any) (Entry, error) {
+	var envelope, salt, body []byte
+	var project ID
+	if err := row.Scan(append([]any{&envelope, &project, &salt, &body}, more...)...); err != nil {
 		return Entry{}, err
 	}
 	e, err := decodeEntry(envelope, salt, body)
-	e.Project, e.ProjectName, e.WorkflowSeq = projectID, project, workflow
+	e.Project = project
 	return e, err
 }
 
 // Entry returns the entry with this number. Its Seq is 0 if there is none.
 func (r *Reader) Entry(seq int64) (Entry, error) {
-	e, err := scanEntry(r.c.Row(selectEntries+"entries e"+joinBodies+" WHERE e.seq = ?", seq))
+	e, err := scanEntry(r.c.Row(selectEntries+"entries e"+joinRest+" WHERE e.seq = ?", seq))
 	return e, conn.Optional(err)
 }
 
-// Texts returns the entries first to last without ProjectName and WorkflowSeq, which makes it the cheapest way to read.
+// Texts returns the entries first to last without ProjectName, WorkflowSeq and Standing, which makes it the cheapest way to read.
 func (r *Reader) Texts(first, last int64) ([]Entry, error) {
-	return conn.Collect(r.c, scanEntry, selectTexts+" WHERE seq BETWEEN ? AND ? ORDER BY seq", first, last)
+	return conn.Collect(r.c, scanText, selectTexts+" WHERE seq BETWEEN ? AND ? ORDER BY seq", first, last)
 }
 
 // Seq returns the number of the entry with this uid, or 0.
@@ -67,7 +77,7 @@ func (r *Reader) eachEntry(f Filter, use func(*Entry)) error {
 	if err != nil {
 		return err
 	}
-	return r.c.Each(selectEntries+source+" LEFT JOIN bodies b ON b.seq = e.seq"+where+" OFFSET ? + 0", append(args, max(f.Offset, 0)), func(row conn.Row) error {
+	return r.c.Each(selectEntries+source+joinRest+where+" OFFSET ? + 0", append(args, max(f.Offset, 0)), func(row conn.Row) error {
 		e, err := scanEntry(row)
 		if err == nil {
 			use(&e)

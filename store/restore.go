@@ -45,7 +45,7 @@ func (j *Journal) Restore(ctx context.Context, backup string, withErased bool) (
 		amend := func(c *conn.Conn) error {
 			return was.carryInto(&Tx{Reader: &Reader{c}}, withErased, &done)
 		}
-		done.KeptCopy, err = sqlite.Restore(ctx, j.path, backup, deriveFormat2, verify, amend, j.db.Replace)
+		done.KeptCopy, err = sqlite.Restore(ctx, j.path, backup, derive, verify, amend, j.db.Replace)
 		return err
 	})
 	return done, err

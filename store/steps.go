@@ -33,6 +33,8 @@ func (tx *Tx) setOrder(e *Entry) (w Workflow, err error) {
 	case e.Imported && (!e.Workflow.IsZero() || len(e.Links) > 0):
 		// A copied step, or an imported entry with links, goes at the time that it claims. That is stored here too, because erasing removes it from the body.
 		e.Order = max(e.Time().UnixMicro(), 1)
+	case !e.Imported && e.Outcome != "":
+		err = tx.orderReport(e)
 	}
 	return w, err
 }
@@ -98,29 +100,7 @@ func (tx *Tx) extendWorkflow(w Workflow, e *Entry) error {
 	return tx.saveWorkflow(w)
 }
 
-func (tx *Tx) replayLater(workflow ID) {
-	if tx.disordered == nil {
-		tx.disordered = &map[ID]bool{}
-	}
-	(*tx.disordered)[workflow] = true
-}
-
-func (tx *Tx) replayWorkflows() error {
-	if tx.disordered == nil {
-		return nil
-	}
-	for id := range *tx.disordered {
-		w, err := tx.replayWorkflow(id)
-		if err != nil {
-			return err
-		}
-		if err := tx.saveWorkflow(w); err != nil {
-			return err
-		}
-	}
-	tx.disordered = nil
-	return nil
-}
+func (tx *Tx) replayLater(workflow ID) { tx.unsettle().workflows[workflow] = true }
 
 func (tx *Tx) saveWorkflow(w Workflow) error {
 	return tx.c.Exec(`INSERT INTO workflows VALUES (?1,?2,?3,?4,?5,?6,?7,?8,?9,?10,?11,?12,?13) ON CONFLICT (id) DO UPDATE

@@ -129,5 +129,5 @@ func (u *update) run(c *conn.Conn) error {
 	if err := u.write(tx); err != nil {
 		return err
 	}
-	return tx.replayWorkflows()
+	return tx.Settle()
 }

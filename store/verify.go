@@ -32,7 +32,7 @@ func (r *Reader) Verify(old *Checkpoint) (Checkpoint, error) {
 			return Checkpoint{}, err
 		}
 	}
-	for _, check := range []func() error{v.checkRowCounts, v.checkSessions, v.checkWorkflows} {
+	for _, check := range []func() error{v.checkRowCounts, v.checkSessions, v.checkWorkflows, r.checkStanding} {
 		if err := check(); err != nil {
 			return Checkpoint{}, err
 		}
@@ -64,6 +64,7 @@ type storedEntry struct {
 	seq                          int64
 	envelope, hashes, salt, body []byte
 	columns
+	role       string // from the table standing
 	unreadable error
 }
 
@@ -71,9 +72,9 @@ func (v *verifier) checkEntries() error {
 	for after := int64(math.MinInt64); ; after = v.tree.Size() {
 		page, err := conn.Collect(v.c, func(row conn.Row) (s storedEntry, _ error) {
 			s.unreadable = row.Scan(&s.seq, &s.envelope, &s.hashes, &s.salt, &s.body,
-				&s.uid, &s.kind, &s.time, &s.project, &s.session, &s.workflow, &s.decision, &s.erased)
+				&s.uid, &s.kind, &s.time, &s.project, &s.session, &s.workflow, &s.decision, &s.erased, &s.role)
 			return s, nil
-		}, "SELECT seq, envelope, hashes, salt, body, "+derivedColumns+" FROM entries"+joinBodies+" WHERE seq > ? ORDER BY seq LIMIT 32", after)
+		}, "SELECT seq, envelope, hashes, salt, body, "+derivedColumns+", coalesce((SELECT role FROM standing s WHERE s.seq = entries.seq), '') FROM entries"+joinBodies+" WHERE seq > ? ORDER BY seq LIMIT 32", after)
 		for i := 0; i < len(page) && err == nil; i++ {
 			err = v.checkEntry(&page[i])
 		}
@@ -112,7 +113,8 @@ func (v *verifier) checkEntry(s *storedEntry) error {
 	if err != nil {
 		return err
 	}
-	if e.Project = cmp.Or(v.merged[e.Project], e.Project); s.columns != columnsOf(&e) {
+	e.Project, e.Standing.Role = cmp.Or(v.merged[e.Project], e.Project), Role(s.role)
+	if s.columns != columnsOf(&e) {
 		return badEntry(seq, "has a derived column that does not match its envelope and body")
 	}
 	prev := v.lastLeaf

@@ -81,7 +81,7 @@ func (f *WorkflowFilter) clause() *clause {
 		WHERE e.workflow = w.id AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
 	c.hasOneOf(f.Seqs, "entries_by_workflow WHERE e.workflow = w.id")
 	c.between("last_time", f.Since, f.Until)
-	c.add(f.Open, "status NOT IN (?, ?)", completed, blocked)
+	c.add(f.Open, "status NOT IN (?, ?)", Completed, Blocked)
 	c.add(f.Status != "", "status = ?", f.Status)
 	return &c
 }

@@ -58,11 +58,21 @@ func (tx *Tx) SaveWorkingCopy(w WorkingCopy) error {
 
 // MoveWorkingCopy makes w, with all that was written in it, a part of the project into. Its cost follows the size of w's project.
 func (tx *Tx) MoveWorkingCopy(w WorkingCopy, into ID) error {
+	moving, err := conn.Collect(tx.c, conn.Value[int64], "SELECT seq FROM entries"+written, w.ID, w.Project)
+	if err != nil {
+		return err
+	}
+	return tx.settleAfter(moving, func() error { return tx.moveWorkingCopy(w, into) })
+}
+
+// written selects the entries of the project ?2 that were written in the working copy ?1.
+const written = " WHERE project = ?2 AND " + envelopeProject + " = ?1"
+
+func (tx *Tx) moveWorkingCopy(w WorkingCopy, into ID) error {
 	sessions, err := tx.Sessions(SessionFilter{Projects: []ID{w.Project}})
 	if err != nil {
 		return err
 	}
-	const written = " WHERE project = ?2 AND " + envelopeProject + " = ?1"
 	// A row of its own counts the move, and tells the index which entries have changed.
 	err = tx.c.Exec("INSERT INTO project_merges SELECT ?3, ?4, coalesce(min(seq), 0), coalesce(max(seq), 0) FROM entries"+written, w.ID, w.Project, NewID(), into)
 	if err != nil {

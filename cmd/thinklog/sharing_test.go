@@ -225,20 +225,24 @@ func TestFiltersAreNeverDropped(t *testing.T) {
 
 func TestWhoEndedMyThoughtIsSaidWhereverItShows(t *testing.T) {
 	t.Parallel()
+	whoEndedIsSaid(t, "failed", "reported as failed by mate on 2026-03-25")
+	whoEndedIsSaid(t, "retracted", "retracted by mate on 2026-03-25")
+}
+
+func whoEndedIsSaid(t *testing.T, outcome, ending string) {
 	h, mate, box := shop(t), newHome(t), t.TempDir()
-	h.run("think", "--tag", "rule", "--file", "app/db.py", decision("Always index the invoice tables."))
+	h.run("think", "--session", "first", "--file", "app/db.py", decision("Always index the invoice tables."))
 	h.run("sync", box)
-	line := fmt.Sprintf(`{"uid":%q,"time":"2026-03-25T10:00:00Z","project":"shop","project_id":%q,"author":"mate","thought":"No.","about":[%q],"outcome":"retracted"}`,
-		strings.Repeat("ab", 16), h.entries()[0].ProjectID, h.entries()[0].UID)
+	line := fmt.Sprintf(`{"uid":%q,"time":"2026-03-25T10:00:00Z","project":"shop","project_id":%q,"author":"mate","thought":"No.","about":[%q],"outcome":%q}`,
+		strings.Repeat("ab", 16), h.entries()[0].ProjectID, h.entries()[0].UID, outcome)
 	mate.run("sync", box)
 	mate.run("import", mate.file("line.jsonl", line))
 	mate.run("sync", box)
 	h.run("sync", box)
 
-	const ending = "retracted by mate on 2026-03-25"
 	for _, command := range [][]string{
-		{"brief"}, {"recall", "invoice tables"}, {"recall", "--json", "invoice tables"}, {"show", "1"}, {"why", "app/db.py"},
-		{"think", "Always index the invoice tables, soon."},
+		{"recall", "invoice tables"}, {"recall", "--json", "invoice tables"}, {"show", "1"}, {"why", "app/db.py"},
+		{"think", "--session", "second", "Always index the invoice tables, soon."},
 		{"export", "-f", "markdown"}, {"export", "-f", "html"}, {"export", "-f", "madr"}, {"export", "-f", "summary"}, {"export", "-f", "otlp"},
 	} {
 		contains(t, h.run(command...), ending)
@@ -247,10 +251,15 @@ func TestWhoEndedMyThoughtIsSaidWhereverItShows(t *testing.T) {
 	hook.Stdin = strings.NewReader(`{"tool_input": {"file_path": "app/db.py"}}`)
 	said, err := hook.Output()
 	check(t, err)
-	contains(t, string(said), ending)
 	s := h.serveHTTP("--no-auth")
-	for _, page := range []string{"/thoughts/1", "/projects/shop", "/projects/shop/decisions", "/search?q=invoice"} {
+	for _, page := range []string{"/thoughts/1", "/projects/shop/decisions", "/search?q=invoice"} {
 		contains(t, send(t, s, 200, "GET", page, "", nil).Body, ending)
+	}
+	// These name dead ends, and a retracted thought is none.
+	for _, text := range []string{h.run("brief"), string(said), send(t, s, 200, "GET", "/projects/shop", "", nil).Body} {
+		if strings.Contains(text, ending) != (outcome == "failed") {
+			t.Errorf("after the outcome %s, got:\n%s", outcome, text)
+		}
 	}
 }
 

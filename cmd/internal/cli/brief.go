@@ -10,14 +10,19 @@ import (
 )
 
 func (a *app) briefCommand() *cobra.Command {
+	var all bool
 	cmd := &cobra.Command{
 		Use:     "brief",
 		Short:   "Say where a project stands",
-		Long:    "Print a project's rules, standing decisions, open questions, open workflows and recent dead ends, in at most 2,000 characters.",
+		Long:    "Print a project's rules, standing decisions, open questions, open workflows and dead ends, in at most 2,000 characters.",
 		Example: "  thinklog brief\n  thinklog brief --project billing-api",
 		Args:    cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			brief, err := e.Brief(ctx, caller())
+			read := e.Brief
+			if all {
+				read = e.WholeBrief
+			}
+			brief, err := read(ctx, caller())
 			if err != nil {
 				return err
 			}
@@ -29,6 +34,7 @@ func (a *app) briefCommand() *cobra.Command {
 			return err
 		}),
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "leave nothing out, however long that gets")
 	a.addOwnProject(cmd)
 	return cmd
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/thinklog/thinklog/engine"
+	"github.com/thinklog/thinklog/store"
 )
 
 // A history is drawn as a version graph is. Each thought has a row, the oldest first. A thought
@@ -40,7 +41,10 @@ type lane struct {
 
 // link says how two thoughts are linked, whichever is the later.
 func link(a, b *engine.Entry) (linked, replacement bool) {
-	replacement = slices.Contains(a.SupersededBy, b.ID) || slices.Contains(b.SupersededBy, a.ID)
+	replaces := func(newer, old *engine.Entry) bool {
+		return slices.Contains(old.SupersededBy, newer.ID) || slices.Contains(newer.Replaces, old.ID)
+	}
+	replacement = replaces(a, b) || replaces(b, a)
 	return replacement || slices.Contains(a.ReportedIn, b.ID) || slices.Contains(b.ReportedIn, a.ID), replacement
 }
 
@@ -147,7 +151,7 @@ func laneOn(e *engine.Entry, later []engine.Entry, x int) (on *lane) {
 
 func markOf(e *engine.Entry) string {
 	switch {
-	case deadEnd(e.LatestOutcome):
+	case e.Holds == store.DeadEnd, e.Ended && len(e.SupersededBy) == 0:
 		return "failed"
 	case len(e.SupersededBy) > 0:
 		return "replaced"

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine"
+	"github.com/thinklog/thinklog/store"
 )
 
 const (
@@ -25,11 +26,16 @@ func (v *viewer) namedProject(r request) (engine.Project, error) {
 	return projects[i], nil
 }
 
+// holdingTitles names the lists of what holds as each role.
+var holdingTitles = map[store.Role]string{store.Rule: "Rules", store.Decision: "Current decisions", store.DeadEnd: "Dead ends", store.Question: "Open questions"}
+
 // briefSection is one kind of thought in a project's brief.
 type briefSection struct {
+	Role       store.Role
+	All, AllOf string // the address and the name of a longer list, which also has those that no longer hold
 	Title      string
 	Rows       []row
-	All, AllOf string // the address and the name of a longer list
+	More       int // that hold, and have no row
 }
 
 // brief is where a project stands. It is made of what an agent is told when a conversation starts.
@@ -47,26 +53,31 @@ type workSection struct {
 func (v *viewer) brief(r request, project string) (b brief, err error) {
 	there := r.caller
 	there.Project = project
-	parts, err := v.engine.BriefParts(r.Context(), there)
+	lists, err := v.engine.BriefLists(r.Context(), there, briefRows)
 	if err != nil {
 		return b, err
 	}
-	add := func(hits []engine.Hit, s briefSection) {
-		for _, hit := range hits[:min(len(hits), briefRows)] {
+	for _, s := range []briefSection{
+		{Role: store.Rule, All: searchURL("project", project, "tag", "rule"), AllOf: "All rules"},
+		{Role: store.Decision, All: projectURL(project) + "/decisions", AllOf: "Decision log"},
+		{Role: store.DeadEnd, All: searchURL("project", project, "q", "dead ends"), AllOf: "Search for more"},
+		{Role: store.Question, All: searchURL("project", project, "tag", "question"), AllOf: "All questions"},
+	} {
+		list := lists[s.Role]
+		s.Title, s.More = holdingTitles[s.Role], list.Total-len(list.Latest)
+		for _, hit := range list.Latest {
 			s.Rows = append(s.Rows, rowOf(hit))
 		}
-		if len(hits) > 0 {
+		if list.Total > 0 {
 			b.Sections = append(b.Sections, s)
 		}
 	}
-	add(parts.Rules, briefSection{Title: "Rules", All: searchURL("project", project, "tag", "rule"), AllOf: "All rules"})
-	add(parts.Decisions, briefSection{Title: "Current decisions", All: projectURL(project) + "/decisions", AllOf: "Decision log"})
-	add(parts.DeadEnds, briefSection{Title: "Dead ends", All: searchURL("project", project, "q", "dead ends"), AllOf: "Search for more"})
-	add(parts.Questions, briefSection{Title: "Open questions", All: searchURL("project", project, "tag", "question"), AllOf: "All questions"})
 	for _, s := range []workSection{{Title: "Open workflows", Status: "open"}, {Title: "Blocked workflows", Status: "blocked"}} {
-		if s.Rows, s.Total, err = v.engine.ListWorkflows(r.Context(), r.caller, engine.WorkflowQuery{Filter: engine.Filter{Project: project}, Status: s.Status}, 0, recentRows/2); err != nil {
+		q := engine.WorkflowQuery{Filter: engine.Filter{Project: project}, Status: s.Status}
+		if s.Rows, s.Total, err = v.engine.ListWorkflows(r.Context(), r.caller, q, 0, recentRows/2); err != nil {
 			return b, err
-		} else if s.Total > 0 {
+		}
+		if s.Total > 0 {
 			b.Work = append(b.Work, s)
 		}
 	}
@@ -118,5 +129,29 @@ func (v *viewer) decisions(r request) (_ page, err error) {
 		q := engine.EntryQuery{Filter: engine.Filter{Project: p.Project.Name}, DecisionsOnly: true}
 		p.Log, p.Pager, err = paged(r, rowsPerPage, "decision", v.entryRows(r, q))
 	}
+	return p, err
+}
+
+// holdingPage lists all that holds in a project as one role.
+type holdingPage struct {
+	Project engine.Project
+	Heading string
+	Rows    []row
+	Pager   pager
+}
+
+func (p holdingPage) Title() string { return p.Heading + " of " + p.Project.Name }
+
+func (v *viewer) holding(r request) (_ page, err error) {
+	role := store.Role(r.PathValue("role"))
+	p := holdingPage{Heading: holdingTitles[role]}
+	if p.Heading == "" {
+		return nil, engine.ErrNotFound
+	}
+	if p.Project, err = v.namedProject(r); err != nil {
+		return nil, err
+	}
+	q := engine.EntryQuery{Filter: engine.Filter{Project: p.Project.Name}, Holds: role}
+	p.Rows, p.Pager, err = paged(r, rowsPerPage, "thought", v.entryRows(r, q))
 	return p, err
 }

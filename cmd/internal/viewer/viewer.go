@@ -30,6 +30,7 @@ func New(e *engine.Engine, caller func(*http.Request) engine.Caller, log *slog.L
 	v.page("/projects", "projects", "projects", v.projects)
 	v.page("/projects/{name}", "projects", "project", v.project)
 	v.page("/projects/{name}/decisions", "projects", "decisions", v.decisions)
+	v.page("/projects/{name}/holds/{role}", "projects", "holding", v.holding)
 	v.page("/projects/{name}/file", "projects", "file", v.file)
 	v.page("/sessions", "sessions", "sessions", v.sessions)
 	v.page("/sessions/{name}", "sessions", "session", v.session)

@@ -119,6 +119,3 @@ func clip(text string, limit int) string {
 	}
 	return text
 }
-
-// deadEnd reports whether a thought with this outcome no longer stands.
-func deadEnd(outcome string) bool { return outcome == "failed" || outcome == "retracted" }

@@ -1,5 +1,5 @@
-// Package entry holds the rules about single entries: what each kind may do, whether
-// an entry still stands, and how it appears to the index and to readers.
+// Package entry holds the rules about single entries: what each kind may do, what
+// belongs with an entry, and how it appears to the index and to readers.
 package entry
 
 import (

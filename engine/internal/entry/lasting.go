@@ -1,34 +1,29 @@
 package entry
 
 import (
-	"github.com/thinklog/thinklog/engine/internal/record"
+	"cmp"
+	"slices"
+
 	"github.com/thinklog/thinklog/store"
 )
 
 // Lasts reports whether later work must respect e: whether it is a decision, a rule, a finding, a question, or an attempt that failed.
-func (s *Snapshot) Lasts(e *store.Entry) (bool, error) {
-	if e.Decision || HasTag(e, RuleTag) || HasTag(e, FindingTag) || HasTag(e, QuestionTag) {
-		return true, nil
-	}
-	if !Recallable(e) {
-		return false, nil
-	}
-	st, err := s.Standing(e)
-	return st.Outcome == record.Failed, err
+func Lasts(e *store.Entry) bool {
+	return Recallable(e) && (e.Standing.Role != "" || e.Standing.DeadEnd())
 }
 
 // Part is some entries of a journal with all that they need to be understood: the workflows that have
 // one of them, and whatever replaces, answers or gives an outcome to any of these.
 type Part struct {
 	s         *Snapshot
-	starts    func(*store.Entry) (bool, error)
+	starts    func(*store.Entry) bool
 	has       map[int64]bool
 	workflows map[store.ID]bool
 	expanded  map[store.ID]bool // the workflows whose steps Around has returned
 }
 
 // NewPart returns the part of s that starts from the entries which pass a test.
-func NewPart(s *Snapshot, starts func(*store.Entry) (bool, error)) *Part {
+func NewPart(s *Snapshot, starts func(*store.Entry) bool) *Part {
 	return &Part{s, starts, map[int64]bool{}, map[store.ID]bool{}, map[store.ID]bool{}}
 }
 
@@ -43,29 +38,33 @@ func (p *Part) Has(seq int64) (has bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if has, err := p.starts(e); has || err != nil {
-		return has, err
+	if p.starts(e) {
+		return true, nil
 	}
 	if has, err := p.hasWorkflow(e.Workflow); has || err != nil {
 		return has, err
 	}
-	links, err := p.s.linksOf(e)
-	for _, link := range links {
-		target, err := p.s.target(e, link.Target)
-		if target != nil && follows(e, link, target) {
-			has, err = p.Has(target.Seq)
-		}
-		if has || err != nil {
-			return has, err
-		}
+	followed, err := p.followedBy(e)
+	for i := 0; i < len(followed) && !has && err == nil; i++ {
+		has, err = p.Has(followed[i])
 	}
-	return false, err
+	return has, err
 }
 
-// follows reports whether e, by one of its links, changes whether target holds, or says that it was merged.
-func follows(e *store.Entry, link store.Link, target *store.Entry) bool {
-	return link.Type == store.LinkSupersedes || link.Type == store.LinkFrom && e.MainTime != 0 ||
-		link.Type == store.LinkAbout && (e.Outcome != "" || HasTag(target, QuestionTag))
+// followedBy returns the entries of which e changes whether they hold, or says that they were merged.
+func (p *Part) followedBy(e *store.Entry) ([]int64, error) {
+	seqs := slices.Clone(e.Standing.Replaces)
+	about, err := p.s.targets(e, store.LinkAbout)
+	for _, target := range about {
+		if e.Outcome != "" || target.Standing.Role == store.Question {
+			seqs = append(seqs, target.Seq)
+		}
+	}
+	if err != nil || e.MainTime == 0 {
+		return seqs, err
+	}
+	merged, err := p.s.targets(e, store.LinkFrom)
+	return append(seqs, numbersOf(merged)...), err
 }
 
 func (p *Part) hasWorkflow(id store.ID) (bool, error) {
@@ -73,45 +72,23 @@ func (p *Part) hasWorkflow(id store.ID) (bool, error) {
 		return has, nil
 	}
 	steps, err := p.s.Steps(id)
-	has := false
-	for i := 0; i < len(steps) && !has && err == nil; i++ {
-		has, err = p.starts(&steps[i])
-	}
-	p.workflows[id] = has
-	return has, err
+	p.workflows[id] = slices.ContainsFunc(steps, func(e store.Entry) bool { return p.starts(&e) })
+	return p.workflows[id], err
 }
 
 // Around returns the entries that may belong to it because the one with this number does.
-func (p *Part) Around(seq int64) (seqs []int64, err error) {
+func (p *Part) Around(seq int64) ([]int64, error) {
 	e, err := p.s.Entry(seq)
 	if err != nil {
 		return nil, err
 	}
-	for _, uid := range e.Linked(store.LinkAbout) { // the outcome that e gives may have made that a dead end
-		target, err := p.s.target(e, uid)
-		if err != nil {
-			return nil, err
-		}
-		if target != nil {
-			seqs = append(seqs, target.Seq)
-		}
-	}
+	var steps []int64
 	if !e.Workflow.IsZero() && !p.expanded[e.Workflow] {
 		p.expanded[e.Workflow] = true
-		var steps []int64
 		steps, err = p.s.Journal.Seqs(store.Filter{Workflow: e.Workflow})
-		seqs = append(seqs, steps...)
 	}
-	if err != nil {
-		return nil, err
-	}
-	from, err := p.s.source(store.Backlink{Seq: seq})
-	if err != nil {
-		return nil, err
-	}
-	links, err := p.s.linksTo(e)
-	for _, link := range links {
-		seqs = append(seqs, link.Seq)
-	}
-	return append(seqs, from.Seq), err
+	about, aboutErr := p.s.targets(e, store.LinkAbout) // the outcome that e gives may have made those dead ends
+	linking, linkingErr := p.s.Journal.LinkedFrom(e)
+	from, fromErr := p.s.Source(seq)
+	return slices.Concat(numbersOf(about), steps, linking, e.Standing.SupersededBy, []int64{from}), cmp.Or(err, aboutErr, linkingErr, fromErr)
 }

@@ -1,68 +1,44 @@
 package entry
 
-import (
-	"slices"
+import "github.com/thinklog/thinklog/store"
 
-	"github.com/thinklog/thinklog/store"
-)
-
-// text is what identical thoughts in one project share.
-type text struct {
-	project store.ID
-	digest  int64
-}
-
-// linksTo returns the links to e and to its copies. For most entries there are none, and this is the only query.
-func (s *Snapshot) linksTo(e *store.Entry) (links []store.Backlink, err error) {
-	key := text{e.Project, store.Digest(e.Thought)}
-	links, known := s.backlinks[key]
-	if !known {
-		if links, err = s.Journal.Backlinks(e); err == nil && key.digest != 0 {
-			s.backlinks[key] = links
-		}
-	}
-	return links, err
-}
-
-// linksOf returns the links that start from e: its own, and those that were added later.
-func (s *Snapshot) linksOf(e *store.Entry) ([]store.Link, error) {
-	incoming, err := s.linksTo(e)
-	links := slices.Clone(e.Links)
-	for _, in := range incoming {
-		if in.Type != store.LinkFrom || in.Target != e.Seq {
-			continue
-		}
-		linking, err := s.Entry(in.Seq)
+// targets returns the entries of its own project that e's links of one type point to.
+func (s *Snapshot) targets(e *store.Entry, t store.LinkType) (found []*store.Entry, err error) {
+	for _, uid := range e.Linked(t) {
+		seq, err := s.Journal.Seq(uid)
 		if err != nil {
 			return nil, err
 		}
-		for _, uid := range linking.Linked(store.LinkSupersedes) {
-			links = append(links, store.Link{Type: store.LinkSupersedes, Target: uid})
+		if seq == 0 {
+			continue
+		}
+		target, err := s.Entry(seq)
+		if err != nil {
+			return nil, err
+		}
+		if target.Seq != 0 && target.Project == e.Project {
+			found = append(found, target)
 		}
 	}
-	return links, err
+	return found, nil
 }
 
-// target returns the entry that a link of e points to, or nil if e's project does not have it.
-func (s *Snapshot) target(e *store.Entry, uid store.ID) (*store.Entry, error) {
-	seq, err := s.Journal.Seq(uid)
-	if seq == 0 {
-		return nil, err
+// Source returns the number of the thought that the links of the entry with this number start from. That is the entry itself, unless it adds them to another.
+func (s *Snapshot) Source(seq int64) (int64, error) {
+	holder, err := s.Entry(seq)
+	if err != nil {
+		return 0, err
 	}
-	target, err := s.Entry(seq)
-	if err != nil || target.Seq == 0 || target.Project != e.Project {
-		return nil, err
+	from, err := s.targets(holder, store.LinkFrom)
+	if len(from) == 0 {
+		return seq, err
 	}
-	return target, nil
+	return from[0].Seq, nil
 }
 
-// source returns the thought that a link starts from. That is the entry which holds the link, unless it names another.
-func (s *Snapshot) source(link store.Backlink) (*store.Entry, error) {
-	holder, err := s.Entry(link.Seq)
-	if from := holder.Linked(store.LinkFrom); len(from) > 0 {
-		if thought, err := s.target(holder, from[0]); thought != nil || err != nil {
-			return thought, err
-		}
+func numbersOf(entries []*store.Entry) (seqs []int64) {
+	for _, e := range entries {
+		seqs = append(seqs, e.Seq)
 	}
-	return holder, err
+	return seqs
 }

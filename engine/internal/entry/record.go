@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/record"
@@ -47,44 +48,44 @@ func LinkField(e *record.Entry, t store.LinkType) *[]string {
 }
 
 // Describe returns the Record of e with its place in this journal: what it points to, and what later entries say of it.
-func (s *Snapshot) Describe(e *store.Entry) (out record.Entry, err error) {
-	out = Record(e)
-	if out.Imported, out.Copied, out.FilesInText = e.Imported, e.Copied, e.PathsInText(); !KindOf(e.Kind).InSession {
+func (s *Snapshot) Describe(e *store.Entry) (record.Entry, error) {
+	out, st := Record(e), e.Standing
+	out.Imported, out.Copied, out.FilesInText = e.Imported, e.Copied, e.PathsInText()
+	if !KindOf(e.Kind).InSession {
 		return out, nil
 	}
-	links, err := s.linksOf(e)
-	if err != nil {
-		return out, err
+	out.Decision, out.Role, out.Holds, out.Ended = e.IsDecision(), st.Role, st.Holds, !st.Stands()
+	out.Replaces, out.SupersededBy, out.ReportedIn = st.Replaces, st.SupersededBy, st.ReportedIn
+	out.LatestOutcome, out.LatestOutcomeIn = st.Outcome, st.OutcomeIn
+	about, aboutErr := s.targets(e, store.LinkAbout)
+	from, fromErr := s.targets(e, store.LinkFrom)
+	ending, endingErr := s.ending(e)
+	out.AboutIDs, out.Ending = numbersOf(about), ending
+	if len(from) > 0 {
+		out.FromID = from[0].Seq
 	}
-	for _, link := range links {
-		target, err := s.target(e, link.Target)
-		switch {
-		case err != nil:
-			return out, err
-		case target == nil:
-		case link.Type == store.LinkFrom:
-			out.FromID = target.Seq
-		case link.Type == store.LinkAbout:
-			out.AboutIDs = append(out.AboutIDs, target.Seq)
-		case link.Type == store.LinkSupersedes && !slices.Contains(out.Replaces, target.Seq):
-			if out.Replaces = append(out.Replaces, target.Seq); out.ReplacesIn == nil {
-				out.ReplacesIn = map[string]string{}
-			}
-			out.ReplacesIn[target.UID.String()] = Record(target).WorkflowID
-		}
-	}
-	st, err := s.Standing(e)
-	out.SupersededBy, out.ReportedIn, out.LatestOutcome, out.LatestOutcomeIn = st.SupersededBy, st.ReportedIn, st.Outcome, st.OutcomeIn
-	out.Ending = st.Ending
-	for _, seq := range slices.Concat(out.Replaces, out.SupersededBy, out.AboutIDs, out.ReportedIn, []int64{out.FromID}) {
-		if other := s.entries[seq]; other != nil {
-			if out.UIDs == nil {
-				out.UIDs = map[int64]string{}
-			}
-			out.UIDs[seq] = other.UID.String()
-		}
-	}
+	err := cmp.Or(aboutErr, fromErr, endingErr, s.nameLinked(&out, slices.Concat(out.Replaces, out.SupersededBy, out.ReportedIn, out.AboutIDs, numbersOf(from))))
 	return out, err
+}
+
+// nameLinked fills in the uids of the entries that out refers to by these numbers.
+func (s *Snapshot) nameLinked(out *record.Entry, seqs []int64) error {
+	if len(seqs) == 0 {
+		return nil
+	}
+	linked, err := s.Journal.Envelopes(store.Filter{Seqs: seqs})
+	out.UIDs = map[int64]string{}
+	for _, other := range linked {
+		out.UIDs[other.Seq] = other.UID.String()
+		if _, replaced := slices.BinarySearch(out.Replaces, other.Seq); !replaced {
+			continue
+		}
+		if out.ReplacesIn == nil {
+			out.ReplacesIn = map[string]string{}
+		}
+		out.ReplacesIn[other.UID.String()] = other.Workflow.String()
+	}
+	return err
 }
 
 // DescribeAll calls Describe for each entry.

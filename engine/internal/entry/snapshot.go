@@ -17,8 +17,6 @@ type Snapshot struct {
 	Scope   *scope.Scope
 
 	entries     map[int64]*store.Entry
-	backlinks   map[text][]store.Backlink
-	choices     map[store.ID]map[int64]int64 // by workflow
 	latestSteps []store.Entry
 }
 
@@ -27,10 +25,7 @@ type View func(ctx context.Context, read func(*Snapshot) error) error
 
 // NewSnapshot returns what s sees of r.
 func NewSnapshot(r *store.Reader, s *scope.Scope) *Snapshot {
-	return &Snapshot{
-		Journal: r, Scope: s,
-		entries: map[int64]*store.Entry{}, backlinks: map[text][]store.Backlink{}, choices: map[store.ID]map[int64]int64{},
-	}
+	return &Snapshot{Journal: r, Scope: s, entries: map[int64]*store.Entry{}}
 }
 
 // Whole returns all of r, for work that no caller limits.

@@ -2,7 +2,6 @@ package entry
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -11,18 +10,6 @@ import (
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
-
-// These tags make a thought a rule, a finding or a question.
-const (
-	RuleTag     = "rule"
-	FindingTag  = "finding"
-	QuestionTag = "question"
-)
-
-// HasTag reports whether e has a tag, in any letter case.
-func HasTag(e *store.Entry, tag string) bool {
-	return slices.ContainsFunc(e.Tags, func(t string) bool { return strings.EqualFold(t, tag) })
-}
 
 // Gist returns the main point of an entry, on one line of at most limit characters.
 func Gist(e *store.Entry, limit int) string {

@@ -173,7 +173,7 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 	var going []int64
 	for page := range slices.Chunk(seqs, entry.PageSize) {
 		fresh := entry.NewSnapshot(s.Journal, s.Scope)
-		kept := entry.NewPart(fresh, fresh.Lasts)
+		kept := entry.NewPart(fresh, entry.Lasts)
 		for _, seq := range page {
 			if keep, err := kept.Has(seq); err != nil {
 				return nil, nil, err

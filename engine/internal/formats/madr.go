@@ -10,6 +10,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/document"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/store"
 )
 
 // DecisionRecord is one file in the MADR 4 format.
@@ -113,7 +114,7 @@ func (d *decision) status(numberOf func(int64, string) int64) string {
 			}
 		}
 		return "superseded by " + strings.Join(names, ", ")
-	case d.entry.LatestOutcome == record.Failed:
+	case d.entry.Holds == store.DeadEnd:
 		return "rejected"
 	case d.entry.LatestOutcome == record.Retracted:
 		return "deprecated"

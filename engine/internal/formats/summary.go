@@ -12,6 +12,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/store"
 )
 
 // summaryRoom is how many characters of stored text a summary has, which keeps it under a page.
@@ -65,7 +66,7 @@ func NewSummary() *Summary {
 // reports has the text of each thought that gives one of them its outcome.
 func (s *Summary) Add(t *record.Trace, reports map[int64]string) (n int) {
 	for _, d := range decisions(t) {
-		if !s.seen[d.entry.ID] && standing(d.entry).Stands() {
+		if !s.seen[d.entry.ID] && !d.entry.Ended {
 			s.addDecision(d)
 		}
 	}
@@ -81,10 +82,6 @@ func (s *Summary) Add(t *record.Trace, reports map[int64]string) (n int) {
 		}
 	}
 	return n
-}
-
-func standing(e *record.Entry) entry.Standing {
-	return entry.Standing{SupersededBy: e.SupersededBy, Outcome: e.LatestOutcome}
 }
 
 func (s *Summary) addDecision(d *decision) {
@@ -123,12 +120,11 @@ func (s *Summary) addEntry(t *record.Trace, e *record.Entry, report string) {
 	if e.Ending != "" {
 		ended = "; " + string(markdownText{referencesAsCode: true}.appendText(nil, []byte(oneLine(e.Ending))))
 	}
-	st := standing(e)
 	switch {
-	case st.DeadEnd():
-		s.rejected.addLine(summaryLine{id: e.ID, label: outcomeTitle(st.Outcome), text: gist, result: thought.Gist(report), source: entryNames(e, e.ID, e.LatestOutcomeIn) + ended})
-	case !st.Stands():
-		s.rejected.add(e.ID, "Replaced", gist, source+", by "+entryNames(e, st.SupersededBy...)+ended)
+	case e.Holds == store.DeadEnd, e.LatestOutcome == store.Retracted:
+		s.rejected.addLine(summaryLine{id: e.ID, label: outcomeTitle(e.LatestOutcome), text: gist, result: thought.Gist(report), source: entryNames(e, e.ID, e.LatestOutcomeIn) + ended})
+	case e.Ended:
+		s.rejected.add(e.ID, "Replaced", gist, source+", by "+entryNames(e, e.SupersededBy...)+ended)
 	case e.Status == workflow.Blocked:
 		s.rejected.add(e.ID, "Blocked", cmp.Or(e.Issue, gist), source)
 	case e.Stage == workflow.Implementation:

@@ -8,7 +8,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/document"
-	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/project"
@@ -144,7 +143,7 @@ func partKey(text string, isRecord bool) string {
 
 // partOf returns the key and the text of the part that an entry is a version of. A note that the part was removed has no text.
 func partOf(e *store.Entry) (key, text string) {
-	key = partKey(e.Thought, entry.HasTag(e, document.RecordTag))
+	key = partKey(e.Thought, e.HasTag(document.RecordTag))
 	if !hasText(e) {
 		return key, ""
 	}

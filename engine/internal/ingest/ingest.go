@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -141,7 +140,7 @@ func (b *batch) offer(uid store.ID, claimed time.Time, known bool, redacted int,
 		return nil
 	}
 	b.counts.Added, b.counts.Redacted = b.counts.Added+1, b.counts.Redacted+redacted
-	if claimed.Sub(b.Now()) > entry.ClockSlack {
+	if claimed.Sub(b.Now()) > store.ClockSlack {
 		b.counts.Postdated++
 	}
 	if !b.DryRun {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
-	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
@@ -120,7 +119,7 @@ func (b *batch) addRecord(r *adr) error {
 	}
 	e := &store.Entry{Body: store.Body{Thought: r.Text, Tags: []string{document.RecordTag, r.Status}, Decision: r.Status != document.Proposed, Claimed: r.Date.Time}}
 	if !e.Decision {
-		e.Tags = append(e.Tags, entry.QuestionTag)
+		e.Tags = append(e.Tags, string(store.Question))
 	}
 	original, unchanged, err := b.exportedFrom(v.w.Scope, r.Origin)
 	if r.entry, r.isOwn = original, unchanged; err != nil || unchanged {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
-	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/store"
@@ -21,7 +20,7 @@ func (b *batch) addSections(s *source) error {
 	}
 	tags := []string{"note"}
 	if document.HasRules(s.path) {
-		tags = []string{entry.RuleTag}
+		tags = []string{string(store.Rule)}
 	}
 	present := map[string]bool{}
 	for _, text := range texts {
@@ -59,4 +58,4 @@ func (v *versions) removeAllBut(present map[string]bool) (err error) {
 }
 
 // hasText reports whether a version is more than a note that its part was removed.
-func hasText(e *store.Entry) bool { return !entry.HasTag(e, document.RemovedTag) }
+func hasText(e *store.Entry) bool { return !e.HasTag(document.RemovedTag) }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
-	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/store"
@@ -46,7 +45,7 @@ func (b *batch) storedOf(project store.ID, file string) (stored, error) {
 			replaced[uid] = true
 		}
 	}
-	slices.SortFunc(all, func(a, b store.Entry) int { return entry.ByTime(&a, &b) })
+	slices.SortFunc(all, func(a, b store.Entry) int { return store.ByTime(&a, &b) })
 	for i := range all {
 		e := &all[i]
 		if e.Document() != file || e.Outcome != "" {
@@ -79,7 +78,7 @@ func (b *batch) wasRenamed(e *store.Entry) (bool, error) {
 	for _, seq := range seqs {
 		newer, err := b.r.Entry(seq)
 		isSame := newer.Document() != "" && document.Heading(newer.Thought) == document.Heading(e.Thought)
-		if entry.HasTag(e, document.RecordTag) { // a record may supersede another that has its title
+		if e.HasTag(document.RecordTag) { // a record may supersede another that has its title
 			isSame = isSame && newer.Thought == e.Thought
 		}
 		if isSame || err != nil {
@@ -109,7 +108,7 @@ func (b *batch) reconcile(project store.ID, file string) error {
 		versions := s.current[key]
 		latest := versions[len(versions)-1]
 		for _, e := range versions {
-			if byAge(e, latest) > 0 && !entry.Postdated(e) {
+			if byAge(e, latest) > 0 && !e.Postdated() {
 				latest = e
 			}
 		}

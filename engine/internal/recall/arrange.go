@@ -21,7 +21,7 @@ type arrangement struct {
 	limit   int
 	matches map[int64]search.Hit
 	visited map[int64]bool // by number
-	shown   map[int64]bool // by digest
+	shown   map[version]bool
 	hits    []Hit
 	// onlyLinked leaves out the replacements that nobody linked, which need the index.
 	onlyLinked bool
@@ -29,10 +29,20 @@ type arrangement struct {
 	latestDecision map[store.ID]int64 // by project
 }
 
+// version is what identical thoughts share if they also stand alike. Of those, one is shown.
+type version struct {
+	digest          int64
+	stands, deadEnd bool
+}
+
+func versionOf(e *store.Entry) version {
+	return version{store.Digest(entry.Document(e).Text), e.Standing.Stands(), e.Standing.DeadEnd()}
+}
+
 func (r *Reader) newArrangement(f store.Filter, limit int) *arrangement {
 	return &arrangement{
 		Reader: r, filter: f, limit: limit,
-		matches: map[int64]search.Hit{}, visited: map[int64]bool{}, shown: map[int64]bool{}, latestDecision: map[store.ID]int64{},
+		matches: map[int64]search.Hit{}, visited: map[int64]bool{}, shown: map[version]bool{}, latestDecision: map[store.ID]int64{},
 	}
 }
 
@@ -44,10 +54,11 @@ func (r *Reader) arrange(matches []search.Hit, f store.Filter, limit int) (hits 
 		a.matches[m.Seq] = m
 	}
 	for _, m := range matches {
-		if cut = len(a.hits) >= limit && !a.visited[m.Seq]; cut {
+		cut = len(a.hits) >= limit && !a.visited[m.Seq]
+		if cut {
 			break
 		}
-		if err := a.add(m.Seq, m.Weak, 0); err != nil {
+		if err := a.addWithCopies(m); err != nil {
 			return nil, false, err
 		}
 	}
@@ -55,8 +66,45 @@ func (r *Reader) arrange(matches []search.Hit, f store.Filter, limit int) (hits 
 	return hits, cut || len(a.hits) > limit, r.addFollowers(hits)
 }
 
+// comparedCopies is how many of the latest thoughts with the text of a match are looked at.
+const comparedCopies = 20
+
+// addWithCopies adds a match, which the index gives for all thoughts with its text. An outcome belongs to one of those,
+// so it also adds one that stands, and one that failed, if the match is not such a one itself.
+func (a *arrangement) addWithCopies(m search.Hit) error {
+	e, err := a.Entry(m.Seq)
+	if err != nil {
+		return err
+	}
+	same := a.filter
+	same.Digest, same.Projects = store.Digest(e.Thought), []store.ID{e.Project}
+	copies, err := a.Journal.Seqs(same)
+	if err != nil {
+		return err
+	}
+	if err := a.add(m.Seq, m.Weak, 0); err != nil {
+		return err
+	}
+	for _, seq := range slices.Backward(copies[max(len(copies)-comparedCopies, 0):]) {
+		other, err := a.Entry(seq)
+		if err != nil {
+			return err
+		}
+		v := versionOf(other)
+		if v.digest != versionOf(e).digest || a.shown[v] || !v.stands && !v.deadEnd {
+			continue
+		}
+		m.Seq, m.Time = seq, other.Time()
+		a.matches[seq] = m
+		if err := a.add(seq, m.Weak, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // add adds what stands in an entry's place, and then the entry itself, unless the filter excludes it.
-// weak is that of the match which it is added for. waiting is how many entries that it replaces are still to be added.
+// A replacement is weak if the match that it replaces is weak. waiting is how many entries that it replaces are still to be added.
 func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 	if a.visited[seq] {
 		return nil
@@ -80,12 +128,13 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 	hit.Weak = weak
 	if !admitted {
 		passing, err := a.Journal.Seqs(scope.Only(a.filter, seq))
-		if admitted = len(passing) > 0; err != nil {
+		if err != nil {
 			return err
 		}
+		admitted = len(passing) > 0
 	}
-	if digest := store.Digest(hit.Text); admitted && !a.shown[digest] {
-		a.shown[digest], a.hits = true, append(a.hits, hit)
+	if admitted && !a.shown[versionOf(e)] {
+		a.shown[versionOf(e)], a.hits = true, append(a.hits, hit)
 	}
 	return nil
 }
@@ -99,7 +148,7 @@ func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 	}
 	for _, newer := range hit.replacements {
 		m, matches := a.matches[newer.Seq]
-		if newer.Last && len(a.hits) <= a.limit || matches && !m.Weak && hasRoom() {
+		if !entry.Superseded(newer) && len(a.hits) <= a.limit || matches && !m.Weak && hasRoom() {
 			if err := a.add(newer.Seq, weak, waiting); err != nil {
 				return err
 			}
@@ -114,9 +163,11 @@ func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
 	if hit.Entry, err = a.Describe(e); err != nil {
 		return hit, err
 	}
-	switch conclusion, err := a.Conclusion(e); {
-	case err != nil:
+	conclusion, err := a.Conclusion(e)
+	if err != nil {
 		return hit, err
+	}
+	switch {
 	case conclusion.Seq == e.Seq:
 	case conclusion.Status == workflow.Blocked:
 		hit.BlockedAt = conclusion.Seq
@@ -130,11 +181,11 @@ func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
 		return hit, err
 	}
 	for _, newer := range hit.replacements {
-		if newer.Last {
+		if !entry.Superseded(newer) {
 			hit.Ends = append(hit.Ends, newer.Seq)
 		}
 	}
-	if e.Decision && len(hit.SupersededBy) == 0 && !a.onlyLinked && a.compared < maxCompared {
+	if e.IsDecision() && len(hit.SupersededBy) == 0 && !a.onlyLinked && a.compared < maxCompared {
 		hit.Later, err = a.laterDecision(e)
 	}
 	return hit, err
@@ -144,24 +195,23 @@ func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
 func (a *arrangement) laterDecision(e *store.Entry) (int64, error) {
 	latest, known := a.latestDecision[e.Project]
 	if !known {
-		f := store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Until: a.Scope.Now.Add(entry.ClockSlack), Newest: true, Limit: 1}
+		f := store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Until: a.Scope.Now.Add(store.ClockSlack), Newest: true, Limit: 1}
 		found, err := a.Journal.Envelopes(f)
 		if len(found) == 0 {
 			return 0, err
 		}
 		latest, a.latestDecision[e.Project] = found[0].Seq, found[0].Seq
 	}
-	if latest == e.Seq || entry.Postdated(e) {
+	if latest == e.Seq || e.Postdated() {
 		return 0, nil
 	}
 	later, err := a.sameSubject(e, e.Time().Truncate(time.Microsecond))
 	if err != nil {
 		return 0, err
 	}
-	later = slices.DeleteFunc(later, func(d *store.Entry) bool { return entry.ByTime(d, e) < 0 })
-	replacement, err := a.latestStanding(later, e)
-	if replacement == nil {
-		return 0, err
+	later = slices.DeleteFunc(later, func(d *store.Entry) bool { return store.ByTime(d, e) < 0 })
+	if replacement := latestStanding(later, e); replacement != nil {
+		return replacement.Seq, nil
 	}
-	return replacement.Seq, err
+	return 0, nil
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/share"
@@ -13,76 +15,122 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// This many of each are read. The reply shows as many as fit.
 const (
-	briefWorkflows = 3
-	briefDeadEnds  = 5
-	briefThoughts  = 30 // of each other list
+	// BriefBudget is the characters of a brief. It leaves a hook room to stay within 2,000.
+	BriefBudget = 1950
+	// A line of the brief has at least leastLine characters besides a thought's words, and room for at least leastGist of those.
+	leastLine, leastGist = 20, 90
+	// leastWorkflowLine is the same for a workflow, with its words.
+	leastWorkflowLine = 70
+	// comparedDecisions is how many of the latest decisions are looked at for one that may replace another.
+	comparedDecisions = 30
 )
 
 // Brief is where the caller's project stands. Each list has the latest first.
 type Brief struct {
-	Project          string
-	Rules, Questions []*store.Entry
-	Decisions        []BriefDecision
-	DeadEnds         []Precedent
-	Open             []trace.Workflow
-	MoreOpen         bool
+	Project                               string
+	Rules, Decisions, Questions, DeadEnds List
+	Open                                  []trace.Workflow
+	OpenTotal                             int
 	// The first and last entries of the workflow that was blocked most recently, if any.
 	BlockedFirst, BlockedLast *store.Entry
 	// Parent is the project that this one is a submodule of, and Inherited is its rules and standing decisions.
 	Parent    string
-	Inherited []*store.Entry
+	Inherited List
 	// Namesake is a project that may be this one at an earlier remote. It is looked for only while this one has no decisions or rules.
 	Namesake string
 }
 
-// BriefDecision is a standing decision.
-type BriefDecision struct {
-	*store.Entry
-	Later int64 // a later one on the same subject, or 0
+// List is the start of what holds as one role.
+type List struct {
+	Latest []Reminder
+	Total  int // with those that were not read
 }
 
-// Brief needs no index.
-func (r *Reader) Brief() (b Brief, err error) {
+// Brief reads as much of each list as could fit in budget characters. It needs no index.
+func (r *Reader) Brief(budget int) (b Brief, err error) {
+	here := r.Scope.Here.ID
 	b.Project = cmp.Or(r.Scope.Here.Name, r.Scope.Location.Name)
-	here := share.InConversation(r.Scope.Here.ID)
-	if b.Open, err = trace.Workflows(r.Snapshot, here, store.WorkflowFilter{Open: true, Limit: briefWorkflows + 1}); err != nil {
+	for role, list := range map[store.Role]*List{store.Rule: &b.Rules, store.Decision: &b.Decisions, store.Question: &b.Questions, store.DeadEnd: &b.DeadEnds} {
+		if *list, err = r.briefList(here, role, budget); err != nil {
+			return b, err
+		}
+	}
+	if err := r.addRelatives(&b, budget); err != nil {
 		return b, err
 	}
-	if b.MoreOpen = len(b.Open) > briefWorkflows; b.MoreOpen {
-		b.Open = b.Open[:briefWorkflows]
-	}
-	if b.Rules, err = r.rules(here, briefThoughts); err != nil {
-		return b, err
-	}
-	if b.Questions, err = r.openQuestions(here, briefThoughts); err != nil {
-		return b, err
-	}
-	if b.Decisions, err = r.briefDecisions(here, slices.Concat(b.Rules, b.Questions)); err != nil {
-		return b, err
-	}
-	if b.DeadEnds, err = r.briefDeadEnds(here, b.Rules); err != nil {
-		return b, err
-	}
-	if err := r.addRelatives(&b); err != nil {
-		return b, err
-	}
-	blocked, err := r.Journal.Workflows(scope.ForWorkflows(here, store.WorkflowFilter{Status: workflow.Blocked, Limit: 1}))
-	if len(blocked) == 0 {
-		return b, err
-	}
-	first, err := r.Journal.FirstStep(blocked[0])
-	if b.BlockedFirst = &first; err == nil {
-		b.BlockedLast, err = r.Entry(blocked[0].LastStep)
-	}
+	err = r.addWorkflows(&b, budget)
 	return b, err
 }
 
-func (r *Reader) addRelatives(b *Brief) error {
-	at := r.Scope.Location.Place
-	if len(b.Decisions)+len(b.Rules) == 0 {
-		namesakes, err := project.Relatives(r.Journal, at, r.Scope.Here.ID)
+func (r *Reader) briefList(project store.ID, role store.Role, budget int) (list List, err error) {
+	list.Total, err = r.Journal.CountHolding(project, role)
+	if list.Total == 0 {
+		return list, err
+	}
+	f := share.InConversation(project)
+	f.Holds = role
+	var entries []*store.Entry
+	copies, err := r.eachLatest(f, budget/(leastLine+leastGist)+1, func(e *store.Entry) bool {
+		entries = append(entries, e)
+		budget -= leastLine + plain.Len(entry.Gist(e, leastGist))
+		return budget > 0
+	})
+	if err != nil {
+		return list, err
+	}
+	list.Total -= copies
+	for i, e := range entries {
+		m, err := r.withEnding(e)
+		if err != nil {
+			return list, err
+		}
+		list.Latest = append(list.Latest, Reminder{Precedent: m})
+		if role == store.Decision {
+			list.Latest[i].Later = r.laterOnSubject(e, entries[:min(i, comparedDecisions)])
+		}
+	}
+	return list, nil
+}
+
+// laterOnSubject returns the number of the first of the decisions that came after e and has its subject, or 0.
+func (r *Reader) laterOnSubject(e *store.Entry, decisions []*store.Entry) int64 {
+	for _, d := range decisions {
+		if store.ByTime(d, e) > 0 && !sameThought(d, e) && !linked(e, d) && subject.Same(r.subjectOf(e), r.subjectOf(d)) {
+			return d.Seq
+		}
+	}
+	return 0
+}
+
+func (r *Reader) addWorkflows(b *Brief, budget int) (err error) {
+	here := share.InConversation(r.Scope.Here.ID)
+	open := store.WorkflowFilter{Open: true, Limit: budget / leastWorkflowLine}
+	if b.Open, err = trace.Workflows(r.Snapshot, here, open); err != nil {
+		return err
+	}
+	b.OpenTotal = len(b.Open)
+	if b.OpenTotal == open.Limit {
+		if b.OpenTotal, err = r.Journal.CountWorkflows(scope.ForWorkflows(here, open)); err != nil {
+			return err
+		}
+	}
+	blocked, err := r.Journal.Workflows(scope.ForWorkflows(here, store.WorkflowFilter{Status: workflow.Blocked, Limit: 1}))
+	if len(blocked) == 0 {
+		return err
+	}
+	first, err := r.Journal.FirstStep(blocked[0])
+	if err != nil {
+		return err
+	}
+	b.BlockedFirst = &first
+	b.BlockedLast, err = r.Entry(blocked[0].LastStep)
+	return err
+}
+
+func (r *Reader) addRelatives(b *Brief, budget int) error {
+	if b.Decisions.Total+b.Rules.Total == 0 {
+		namesakes, err := project.Relatives(r.Journal, r.Scope.Location.Place, r.Scope.Here.ID)
 		if err != nil {
 			return err
 		}
@@ -94,48 +142,8 @@ func (r *Reader) addRelatives(b *Brief) error {
 	if err != nil || parent.ID.IsZero() {
 		return err
 	}
-	there := share.InConversation(parent.ID)
-	if b.Inherited, err = r.rules(there, briefThoughts); err != nil {
-		return err
-	}
-	decisions, err := r.briefDecisions(there, b.Inherited)
-	for _, d := range decisions {
-		if d.Later == 0 {
-			b.Inherited = append(b.Inherited, d.Entry)
-		}
-	}
-	b.Parent = parent.Name
-	return err
-}
-
-// briefDecisions leaves out those that are listed elsewhere.
-func (r *Reader) briefDecisions(here store.Filter, listed []*store.Entry) (list []BriefDecision, err error) {
-	standing, err := r.standingDecisions(here, briefThoughts)
-	for _, e := range standing {
-		d := BriefDecision{Entry: e}
-		if slices.ContainsFunc(listed, func(other *store.Entry) bool { return other.Seq == e.Seq }) {
-			continue
-		}
-		if i := slices.IndexFunc(list, func(later BriefDecision) bool { return subject.Same(r.subjectOf(e), r.subjectOf(later.Entry)) }); i >= 0 {
-			d.Later = list[i].Seq
-		}
-		list = append(list, d)
-	}
-	return list, err
-}
-
-// briefDeadEnds leaves out the rules, because one that was broken or did not help still holds.
-func (r *Reader) briefDeadEnds(here store.Filter, rules []*store.Entry) (list []Precedent, err error) {
-	failed, err := r.deadEnds(here, briefDeadEnds+len(rules))
-	for _, e := range failed {
-		if len(list) == briefDeadEnds || slices.ContainsFunc(rules, func(rule *store.Entry) bool { return rule.Seq == e.Seq }) {
-			continue
-		}
-		p, err := r.precedent(e)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, p)
-	}
-	return list, err
+	rules, rulesErr := r.briefList(parent.ID, store.Rule, budget)
+	decisions, err := r.briefList(parent.ID, store.Decision, budget)
+	b.Parent, b.Inherited = parent.Name, List{append(rules.Latest, decisions.Latest...), rules.Total + decisions.Total}
+	return cmp.Or(rulesErr, err)
 }

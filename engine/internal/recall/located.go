@@ -50,11 +50,11 @@ func (r *Reader) onCommit(w *code.Workspace, hash string, f store.Filter, n int)
 		words string
 	}{{ledTo, "it was written for that commit."}, {checkedOut, "it was written while that commit was checked out."}} {
 		unlisted := slices.DeleteFunc(group.seqs, func(seq int64) bool { return r.links[seq].FoundBy != "" })
-		latest, err := r.latest(scope.Among(f, unlisted), n, nil)
+		latest, err := r.latest(scope.Among(f, unlisted), n)
 		if err != nil {
 			return nil, err
 		}
-		slices.SortStableFunc(latest, func(a, b *store.Entry) int { return firstIf(a.Decision, b.Decision) })
+		slices.SortStableFunc(latest, func(a, b *store.Entry) int { return firstIf(a.IsDecision(), b.IsDecision()) })
 		for _, e := range latest {
 			found, r.links[e.Seq] = append(found, e), Link{byCommit, "Linked by commit: " + group.words}
 		}

@@ -47,7 +47,7 @@ var topicWords = [...]string{
 		list show tell summary recap project task item workflow end`,
 	blockedWork: "blocked blocker stuck",
 	openWork:    "open unfinished unresolved unanswered pending question",
-	deadEnds:    "failed failure dead retracted",
+	deadEnds:    "failed failure dead",
 	rules:       "rule",
 	decisions:   "decide decision",
 	activity:    "done happen change go get make",

@@ -106,7 +106,7 @@ type Hit struct {
 	Decided              entry.Standing `json:"-"` // of the entry DecidedIn
 	Ends                 []int64        `json:"-"` // the entries in which the chains of its replacements end
 
-	replacements []entry.Replacement
+	replacements []*store.Entry
 }
 
 // ErrNeedsIndex comes from a Reader without an index, when the answer turns out to need one.
@@ -179,18 +179,18 @@ func (r *Reader) overview(q Query, f store.Filter, out *Result) (found search.Re
 		return found, err
 	}
 	if q.Filter == (scope.Filter{}) && !q.DecisionsOnly && q.Scope != "session" {
-		brief, err := r.Brief()
+		brief, err := r.Brief(BriefBudget)
 		if out.Brief = &brief; err != nil {
 			return found, err
 		}
 	}
 	var first []*store.Entry
 	if q.File != "" { // recent notes must not push out what holds for the file
-		if first, err = r.standingDecisions(f, (q.Limit+1)/2); err != nil {
+		if first, err = r.holding(store.Decision, f, (q.Limit+1)/2); err != nil {
 			return found, err
 		}
 	}
-	latest, err := r.latest(f, q.Limit+1, nil)
+	latest, err := r.latest(f, q.Limit+1)
 	return search.Result{Hits: asHits(append(first, latest...))}, err
 }
 

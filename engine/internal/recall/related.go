@@ -8,6 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/engine/internal/subject"
+	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
@@ -18,8 +19,8 @@ const maxRelated = 3
 // Precedent is an earlier entry that bears on what the caller is writing.
 type Precedent struct {
 	*store.Entry
-	entry.Standing
-	Why *store.Entry // for a dead end, the thought that says so
+	Standing entry.Standing
+	Why      *store.Entry // for a dead end, the thought that says so
 }
 
 // RelateThought returns what other sessions of its project have said on the matter of a new thought, and any dead end on it.
@@ -28,7 +29,7 @@ func (r *Reader) RelateThought(e *store.Entry) (related []Precedent, mayReplace 
 	f := share.InConversation(e.Project)
 	f.NotSession = e.Session
 	alike, err := r.similar((*search.Searcher).SimilarByMeaning, entry.Document(e), f, func(other *store.Entry, l search.Likeness) bool {
-		return l.Strong || l.Plausible && other.Decision && e.Decision && subject.Same(r.subjectOf(e), r.subjectOf(other))
+		return l.Strong || l.Plausible && other.IsDecision() && e.Decision && subject.Same(r.subjectOf(e), r.subjectOf(other))
 	})
 	if err != nil {
 		return nil, nil, err
@@ -37,7 +38,7 @@ func (r *Reader) RelateThought(e *store.Entry) (related []Precedent, mayReplace 
 	if err != nil {
 		return nil, nil, err
 	}
-	failed, err := r.deadEndsLike(e)
+	failed, err := r.deadEndsLike(entry.Document(e), e.Project)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -57,64 +58,64 @@ func (r *Reader) reversedBy(e *store.Entry) (earlier []*store.Entry, likeliest *
 		if earlier, err = r.sameSubject(e, time.Time{}); err != nil {
 			return nil, nil, err
 		}
-		if likeliest, err = r.latestStanding(earlier, e); err != nil {
-			return nil, nil, err
-		}
+		likeliest = latestStanding(earlier, e)
 	}
 	if len(e.Links) > 0 { // the writer has said what it follows
 		return earlier, likeliest, nil
 	}
 	seqs, err := r.index.Forerunners(entry.Document(e))
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, seq := range seqs {
 		old, err := r.Entry(seq)
-		if err == nil && (!entry.Recallable(old) || old.Project != e.Project) {
-			continue
-		}
-		if err == nil && likeliest == nil {
-			likeliest, err = r.latestStanding([]*store.Entry{old}, e)
-		}
 		if err != nil {
 			return nil, nil, err
 		}
+		if !entry.Recallable(old) || old.Project != e.Project {
+			continue
+		}
 		earlier = append(earlier, old)
+		if likeliest == nil && reversible(old) && reversible(e) {
+			likeliest = latestStanding([]*store.Entry{old}, e)
+		}
 	}
-	return earlier, likeliest, err
+	return earlier, likeliest, nil
+}
+
+// reversible reports whether e takes a position, which a later thought could take back. A question, a report of an outcome,
+// a summary and the steps that lead up to a choice take none. Nor does a thought that only lays out a problem or its options.
+func reversible(e *store.Entry) bool {
+	if role := cmp.Or(e.Standing.Role, e.OwnRole()); role != "" {
+		return role != store.Question
+	}
+	return e.Kind == store.Thought && e.Outcome == "" && !thought.OnlyWeighs(e.Thought)
 }
 
 // latestStanding returns the latest of the entries that stands, is no copy of other and is not linked from it, or nil.
-func (r *Reader) latestStanding(entries []*store.Entry, other *store.Entry) (latest *store.Entry, err error) {
+func latestStanding(entries []*store.Entry, other *store.Entry) (latest *store.Entry) {
 	for _, e := range entries {
-		st, err := r.Standing(e)
-		if err != nil {
-			return nil, err
-		}
-		p, err := r.precedent(e) // a step falls with its workflow's choice
-		if err != nil {
-			return nil, err
-		}
-		if st.Stands() && !p.DeadEnd() && !sameThought(e, other) && !linked(other, e) && (latest == nil || entry.ByTime(e, latest) > 0) {
+		if e.Standing.Stands() && !sameThought(e, other) && !linked(other, e) && (latest == nil || store.ByTime(e, latest) > 0) {
 			latest = e
 		}
 	}
-	return latest, nil
+	return latest
 }
 
-// deadEndsLike returns the failed and retracted thoughts of e's project that e may be repeating. The bar is
-// the lower one, and e's own session counts too, since to try a failed fix again costs more than a needless line.
-func (r *Reader) deadEndsLike(e *store.Entry) (failed []*store.Entry, err error) {
-	here := share.InConversation(e.Project)
-	if recent, err := r.deadEnds(here, 1); len(recent) == 0 {
+// deadEndsLike returns the dead ends of a project that a new text may be repeating. Only they are searched, so no other thought can crowd them out.
+// The bar is the lower one, and the writer's own session counts too, since to try a failed fix again costs more than a needless line.
+func (r *Reader) deadEndsLike(d search.Document, project store.ID) ([]*store.Entry, error) {
+	f := share.InConversation(project)
+	failed := f
+	failed.Holds = store.DeadEnd
+	seqs, err := r.Journal.Seqs(failed)
+	if len(seqs) == 0 {
 		return nil, err
 	}
-	alike, err := r.similar((*search.Searcher).SimilarByMeaning, entry.Document(e), here, func(_ *store.Entry, l search.Likeness) bool { return l.Plausible })
-	for _, old := range alike {
-		if st, err := r.Standing(old); err != nil {
-			return nil, err
-		} else if st.DeadEnd() {
-			failed = append(failed, old)
-		}
-	}
-	return failed, err
+	f.Seqs = seqs
+	return r.similar((*search.Searcher).SimilarByMeaning, d, f, func(old *store.Entry, l search.Likeness) bool {
+		return l.Plausible || store.Digest(old.Thought) == store.Digest(d.Text)
+	})
 }
 
 // RelateWorkflow returns the decisions and blocked workflows that bear on a workflow, given its latest step.
@@ -125,44 +126,58 @@ func (r *Reader) RelateWorkflow(last *store.Entry) ([]Precedent, error) {
 	}
 	var conclusions []*store.Entry
 	for _, text := range []string{first.Request, last.Thought} {
+		d := search.Document{Seq: last.Seq, Text: text}
+		found, err := r.deadEndsLike(d, last.Project)
+		if err != nil {
+			return nil, err
+		}
 		for _, decisions := range []bool{true, false} {
 			f := share.InConversation(last.Project)
 			f.Decisions = decisions
-			found, err := r.similar((*search.Searcher).SimilarByMeaning, search.Document{Seq: last.Seq, Text: text}, f, func(e *store.Entry, l search.Likeness) bool {
-				return l.Plausible && e.Workflow != last.Workflow
-			})
-			for i := 0; i < len(found) && err == nil; i++ {
-				var p Precedent
-				if p, err = r.precedent(found[i]); p.concludes() || p.DeadEnd() {
-					conclusions = append(conclusions, p.Entry)
-				}
-			}
+			alike, err := r.similar((*search.Searcher).SimilarByMeaning, d, f, func(_ *store.Entry, l search.Likeness) bool { return l.Plausible })
 			if err != nil {
 				return nil, err
+			}
+			found = append(found, alike...)
+		}
+		for _, e := range found {
+			p, err := r.precedent(e)
+			if err != nil {
+				return nil, err
+			}
+			if e.Workflow != last.Workflow && (p.concludes() || p.Standing.DeadEnd()) {
+				conclusions = append(conclusions, p.Entry)
 			}
 		}
 	}
 	return r.precedents(conclusions, nil)
 }
 
-// precedent returns what came of e: for a step its workflow's conclusion, and otherwise e itself.
-func (r *Reader) precedent(e *store.Entry) (p Precedent, err error) {
-	p.Entry = e
-	if p.Standing, err = r.Standing(e); err == nil && !p.DeadEnd() {
-		if p.Entry, err = r.Conclusion(e); err == nil {
-			p.Standing, err = r.Standing(p.Entry)
-		}
+// precedent returns what came of e: for a step its workflow's conclusion, and otherwise, or if it failed, e itself.
+func (r *Reader) precedent(e *store.Entry) (Precedent, error) {
+	if e.Standing.DeadEnd() {
+		return r.withEnding(e)
 	}
-	if err == nil && p.DeadEnd() {
-		p.Why, err = r.Entry(p.OutcomeIn)
+	conclusion, err := r.Conclusion(e)
+	if err != nil {
+		return Precedent{Entry: e}, err
+	}
+	return r.withEnding(conclusion)
+}
+
+func (r *Reader) withEnding(e *store.Entry) (p Precedent, err error) {
+	p.Entry = e
+	p.Standing, err = r.Standing(e)
+	if err == nil && p.Standing.DeadEnd() {
+		p.Why, err = r.Entry(p.Standing.OutcomeIn)
 	}
 	return p, err
 }
 
-func (p Precedent) concludes() bool { return p.Decision || p.Status == workflow.Blocked }
+func (p Precedent) concludes() bool { return p.IsDecision() || p.Status == workflow.Blocked }
 
 // precedents keeps the first few of the entries, one for each workflow. Dead ends come first, then the decision
-// that may be reversed, then other decisions and blocked workflows, then other thoughts, and what is superseded last.
+// that may be reversed, then other decisions and blocked workflows, then other thoughts, and what is superseded or retracted last.
 func (r *Reader) precedents(entries []*store.Entry, mayReplace *store.Entry) ([]Precedent, error) {
 	var failed, reversed, concluded, other, superseded []Precedent
 	seen := map[int64]bool{}
@@ -172,14 +187,16 @@ func (r *Reader) precedents(entries []*store.Entry, mayReplace *store.Entry) ([]
 			continue
 		}
 		seen[key] = true
-		switch p, err := r.precedent(e); {
-		case err != nil:
+		p, err := r.precedent(e)
+		if err != nil {
 			return nil, err
-		case p.DeadEnd():
+		}
+		switch {
+		case p.Standing.DeadEnd():
 			failed = append(failed, p)
-		case !p.Stands():
+		case !p.Standing.Stands():
 			superseded = append(superseded, p)
-		case mayReplace != nil && p.Seq == mayReplace.Seq && p.Decision:
+		case mayReplace != nil && p.Seq == mayReplace.Seq && p.IsDecision():
 			reversed = append(reversed, p)
 		case p.concludes():
 			concluded = append(concluded, p)
@@ -189,7 +206,7 @@ func (r *Reader) precedents(entries []*store.Entry, mayReplace *store.Entry) ([]
 	}
 	// A dead end's line already has the thought that says so.
 	all := slices.DeleteFunc(slices.Concat(failed, reversed, concluded, other, superseded), func(p Precedent) bool {
-		return slices.ContainsFunc(failed, func(f Precedent) bool { return f.OutcomeIn == p.Seq })
+		return slices.ContainsFunc(failed, func(f Precedent) bool { return f.Standing.OutcomeIn == p.Seq })
 	})
 	return all[:min(len(all), maxRelated)], nil
 }

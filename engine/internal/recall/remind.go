@@ -23,7 +23,6 @@ const (
 // Reminder is a record that a conversation is told of without asking.
 type Reminder struct {
 	Precedent
-	Rule  bool
 	Later int64 // an entry that seems to correct, continue or replace it, or 0
 }
 
@@ -82,7 +81,8 @@ func (r *Reader) OnPrompt(prompt Prompt, isNew func(int64) bool) ([]Reminder, er
 		if hit.Later != 0 || !m.holds() && (!notesCount || !m.isNote()) {
 			continue
 		}
-		if list = append(list, m); m.DeadEnd() || len(hit.FollowedBy) == 0 {
+		list = append(list, m)
+		if m.Standing.DeadEnd() || len(hit.FollowedBy) == 0 {
 			continue
 		}
 		later, err := r.reminder(hit.FollowedBy[0].ID)
@@ -102,18 +102,20 @@ func (r *Reader) reminder(seq int64) (m Reminder, err error) {
 	if err == nil {
 		m.Precedent, err = r.precedent(e)
 	}
-	m.Rule = err == nil && entry.HasTag(m.Entry, entry.RuleTag) && ruleHolds(m.Standing)
 	return m, err
 }
 
-// holds reports whether m is a rule, a dead end or a decision, and nothing has replaced it.
+// holds reports whether m is a rule, a dead end, a decision or the end of a blocked workflow, and nothing has replaced or retracted it.
 func (m Reminder) holds() bool {
-	return entry.Recallable(m.Entry) && len(m.SupersededBy) == 0 && (m.Rule || m.DeadEnd() || m.concludes())
+	if m.Standing.DeadEnd() {
+		return entry.Recallable(m.Entry) && len(m.Standing.SupersededBy) == 0
+	}
+	return entry.Recallable(m.Entry) && m.Standing.Stands() && (m.Standing.Role == store.Rule || m.concludes())
 }
 
 // isNote reports whether m is another thought that stands, and is no question.
 func (m Reminder) isNote() bool {
-	return m.Kind == store.Thought && !m.Erased && m.Stands() && !entry.HasTag(m.Entry, entry.QuestionTag)
+	return m.Kind == store.Thought && !m.Erased && m.Standing.Stands() && m.Standing.Role != store.Question
 }
 
 // firstNew keeps the first few that the conversation has neither written nor been told.
@@ -125,7 +127,7 @@ func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Remin
 		}
 	}
 	shown := func(m Reminder) bool {
-		return slices.ContainsFunc(kept, func(k Reminder) bool { return k.Seq == m.Seq || k.DeadEnd() && k.OutcomeIn == m.Seq })
+		return slices.ContainsFunc(kept, func(k Reminder) bool { return k.Seq == m.Seq || k.Standing.DeadEnd() && k.Standing.OutcomeIn == m.Seq })
 	}
 	for _, m := range list {
 		if len(kept) < maxReminders && !shown(m) && !slices.Contains(own, m.Session) && isNew(m.Seq) {

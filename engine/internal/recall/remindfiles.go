@@ -8,7 +8,6 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/share"
-	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -31,23 +30,12 @@ func (r *Reader) OnFiles(files []string, isNew func(int64) bool) ([]Reminder, er
 		return nil, nil
 	}
 	slices.Sort(named)
-	within := scope.Among(f, slices.Compact(named))
-	ofRules, ofDecisions := within, within
-	ofRules.Tag, ofDecisions.Decisions = entry.RuleTag, true
-	rules, err := r.latest(ofRules, perFileList, nil)
-	if err != nil {
-		return nil, err
-	}
-	decisions, err := r.latest(ofDecisions, perFileList, nil)
-	if err != nil {
-		return nil, err
-	}
-	failed, err := r.deadEndsOn(within)
+	onFiles, err := r.lastingAmong(f, slices.Compact(named))
 	if err != nil {
 		return nil, err
 	}
 	var list []Reminder
-	for _, e := range inTurns(rules, failed, decisions) {
+	for _, e := range onFiles {
 		now, err := r.inPlaceOf(e)
 		if err != nil {
 			return nil, err
@@ -58,6 +46,31 @@ func (r *Reader) OnFiles(files []string, isNew func(int64) bool) ([]Reminder, er
 		return nil, err
 	}
 	return r.withLaterDecisions(list, isNew)
+}
+
+// lastingAmong returns, in turns, the latest rules, dead ends and decisions among the entries with these numbers, and the dead ends that those report.
+// It has the superseded ones too, since what replaced them need not name the same files.
+func (r *Reader) lastingAmong(f store.Filter, seqs []int64) (all []*store.Entry, err error) {
+	within := scope.Among(f, seqs)
+	rules, failed, reported, decisions := within, within, f, within
+	rules.Role, decisions.Role = store.Rule, store.Decision
+	failed.Holds, reported.Holds, reported.OutcomeIn = store.DeadEnd, store.DeadEnd, seqs
+	var lists [][]*store.Entry
+	for _, f := range []store.Filter{rules, failed, reported, decisions} {
+		list, err := r.latest(f, perFileList)
+		if err != nil {
+			return nil, err
+		}
+		lists = append(lists, list)
+	}
+	for i := range perFileList {
+		for _, list := range lists {
+			if i < len(list) {
+				all = append(all, list[i])
+			}
+		}
+	}
+	return all, nil
 }
 
 // inPlaceOf returns e if it holds, or else what has replaced it, which need not name e's files again.
@@ -72,7 +85,7 @@ func (r *Reader) inPlaceOf(e *store.Entry) (list []Reminder, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if newer.Last && (m.holds() || m.isNote()) {
+		if !entry.Superseded(newer) && (m.holds() || m.isNote()) {
 			list = append(list, m)
 		}
 	}
@@ -81,52 +94,28 @@ func (r *Reader) inPlaceOf(e *store.Entry) (list []Reminder, err error) {
 
 // withLaterDecisions marks each decision that a recent one on its subject may replace, as the brief does, and adds that one if there is room.
 func (r *Reader) withLaterDecisions(list []Reminder, isNew func(int64) bool) ([]Reminder, error) {
-	if !slices.ContainsFunc(list, func(m Reminder) bool { return m.Decision }) {
+	isDecision := func(m Reminder) bool { return m.Standing.Holds == store.Decision }
+	if !slices.ContainsFunc(list, isDecision) {
 		return list, nil
 	}
-	recent, err := r.latest(store.Filter{Projects: []store.ID{r.Scope.Here.ID}, Decisions: true}, briefThoughts, nil)
-	for i, m := range list {
-		if err != nil || !m.Decision || m.DeadEnd() {
-			continue
-		}
-		same := slices.DeleteFunc(slices.Clone(recent), func(d *store.Entry) bool {
-			return entry.ByTime(d, m.Entry) <= 0 || !subject.Same(r.subjectOf(m.Entry), r.subjectOf(d))
-		})
-		var later *store.Entry
-		if later, err = r.latestStanding(same, m.Entry); later == nil {
-			continue
-		}
-		if list[i].Later = later.Seq; len(list) < maxReminders && !slices.ContainsFunc(list, func(m Reminder) bool { return m.Seq == later.Seq }) && isNew(later.Seq) {
-			list = append(list, Reminder{Precedent: Precedent{Entry: later}})
-		}
+	recent, err := r.holding(store.Decision, share.InConversation(r.Scope.Here.ID), comparedDecisions)
+	if err != nil {
+		return nil, err
 	}
-	return list, err
-}
-
-// deadEndsOn returns the project's latest dead ends of which the attempt or the report is within f.
-func (r *Reader) deadEndsOn(f store.Filter) (found []*store.Entry, err error) {
-	const lookedAt = 100
-	all, err := r.deadEnds(store.Filter{Projects: f.Projects}, lookedAt)
-	for _, e := range all {
-		st, err := r.Standing(e)
+	for i, m := range list {
+		if !isDecision(m) {
+			continue
+		}
+		later := r.laterOnSubject(m.Entry, recent)
+		list[i].Later = later
+		if later == 0 || len(list) == maxReminders || slices.ContainsFunc(list, func(m Reminder) bool { return m.Seq == later }) || !isNew(later) {
+			continue
+		}
+		added, err := r.reminder(later)
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(f.Seqs, e.Seq) || slices.Contains(f.Seqs, st.OutcomeIn) {
-			found = append(found, e)
-		}
+		list = append(list, added)
 	}
-	return found, err
-}
-
-// inTurns returns the first of each list, then the second of each, and so on.
-func inTurns(lists ...[]*store.Entry) (all []*store.Entry) {
-	for i := range perFileList {
-		for _, list := range lists {
-			if i < len(list) {
-				all = append(all, list[i])
-			}
-		}
-	}
-	return all
+	return list, nil
 }

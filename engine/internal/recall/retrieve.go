@@ -96,9 +96,7 @@ func containsAll(terms, wanted []string) bool {
 
 // list returns the entries that a query asks for otherwise than by their words: those on a topic, or those behind a path or a commit.
 func (r *Reader) list(q Query, asked question, f store.Filter, homes []store.Project) ([]*store.Entry, error) {
-	// Rules and questions are found by their own tags, and a filter has room for only one.
-	needsTag := asked.topic == rules || asked.topic == openWork
-	if !asked.general || needsTag && f.Tag != "" {
+	if !asked.general {
 		return r.onCode(q, f, q.Limit+1)
 	}
 	if len(homes) > 0 && (q.Scope != "all" || homes[0] == asked.project) {

@@ -41,7 +41,7 @@ func (r *Reader) Why(q Query) (out Result, err error) {
 	a.onlyLinked = true
 	for _, e := range found {
 		reportsAbove := slices.ContainsFunc(out.Hits, func(h Hit) bool { return h.LatestOutcomeIn == e.Seq })
-		if more = more || len(out.Hits) == q.Limit; len(out.Hits) < q.Limit && (!reportsAbove || e.Decision) {
+		if more = more || len(out.Hits) == q.Limit; len(out.Hits) < q.Limit && (!reportsAbove || e.IsDecision()) {
 			hit, err := a.describe(e)
 			if err != nil {
 				return out, err
@@ -87,7 +87,7 @@ func (r *Reader) behind(subject *Subject, f store.Filter, n int) (found []*store
 		if !entry.Recallable(one.Entry) {
 			continue
 		}
-		one.decides = one.Decision || one.Kind == store.Step
+		one.decides = one.IsDecision() || one.Kind == store.Step
 		if one.weigh(subject); one.strength != unrelated {
 			weighed = append(weighed, one)
 		} else if one.mentioned != nil {
@@ -120,7 +120,7 @@ func (r *Reader) behind(subject *Subject, f store.Filter, n int) (found []*store
 
 func compareReasons(a, b reason) int {
 	return cmp.Or(firstIf(a.stands, b.stands), firstIf(a.strength < namesFile, b.strength < namesFile),
-		firstIf(a.decides, b.decides), cmp.Compare(a.strength, b.strength), entry.ByTime(b.Entry, a.Entry))
+		firstIf(a.decides, b.decides), cmp.Compare(a.strength, b.strength), store.ByTime(b.Entry, a.Entry))
 }
 
 // gather returns the latest entries that the clues lead to, and whether it left any out.
@@ -166,14 +166,16 @@ func (r *Reader) addWithSuccessors(reasons []reason, one reason) ([]reason, erro
 	replacements, err := r.Replacements(one.Entry)
 	all := []reason{one}
 	for _, newer := range replacements {
-		if newer.Last {
-			all = append(all, reason{Entry: newer.Entry, strength: one.strength, Link: Link{byReplacement, fmt.Sprintf("Linked by replacement: it stands in the place of #%d.", one.Seq)}})
+		if !entry.Superseded(newer) {
+			how := "stands in the place of"
+			if !newer.Standing.Stands() {
+				how = "was to replace"
+			}
+			all = append(all, reason{Entry: newer, strength: one.strength, Link: Link{byReplacement, fmt.Sprintf("Linked by replacement: it %s #%d.", how, one.Seq)}})
 		}
 	}
-	for i := 0; i < len(all) && err == nil; i++ {
-		var st entry.Standing
-		st, err = r.Standing(all[i].Entry)
-		all[i].stands, all[i].decides = st.Stands(), all[i].Decision
+	for i := range all {
+		all[i].stands, all[i].decides = all[i].Standing.Stands(), all[i].IsDecision()
 		// A thought's own link is told rather than one through another, if it is as strong.
 		switch at := slices.IndexFunc(reasons, func(known reason) bool { return known.Seq == all[i].Seq }); {
 		case at < 0:

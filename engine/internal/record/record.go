@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strconv"
 	"time"
+
+	"github.com/thinklog/thinklog/store"
 )
 
 // Entry is an entry as the JSONL format writes it; docs/formats.md describes each field.
@@ -76,6 +78,9 @@ type Entry struct {
 	// LatestOutcome is what came of it, as the thought LatestOutcomeIn says.
 	LatestOutcome   string `json:"latest_outcome,omitempty"`
 	LatestOutcomeIn int64  `json:"latest_outcome_in,omitempty"`
+	// Role and Holds are those of store.Standing. Ended says that it is superseded, retracted or a dead end.
+	Role, Holds store.Role `json:"-"`
+	Ended       bool       `json:"-"`
 	// Ending says who ended it and when, if that was not its own writer.
 	Ending string `json:"ending,omitempty"`
 	// ReplacesIn gives the workflow id of each superseded entry, by uid. That is "" unless it is a step.
@@ -86,9 +91,9 @@ type Entry struct {
 
 // What a thought may say of the one that it is about.
 const (
-	Worked    = "worked"
-	Failed    = "failed"
-	Retracted = "retracted"
+	Worked    = store.Worked
+	Failed    = store.Failed
+	Retracted = store.Retracted
 )
 
 // Outcomes lists them.

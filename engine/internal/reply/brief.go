@@ -14,70 +14,91 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-const (
-	briefBudget = 1950
-	// moreNotice ends a section of which not every line fits.
-	moreNotice = "\n- Older ones are left out."
-)
+// moreHint ends a brief that leaves something out.
+const moreHint = "\nFor more, recall a heading such as \"rules\" with limit=50, or run `thinklog brief --all`."
 
 // section is a part of the brief.
 type section struct {
 	title string
 	lines []string
+	total int // with those that lines lacks
+	turns int // how many lines it may add in one round
+	early int // how many lines it may have before the other sections are done; 0 for any number
 	shown int
-	more  bool // there are more than lines has
 }
 
 func (s *section) text() string {
-	if s.shown == 0 {
+	if s.total == 0 {
 		return ""
 	}
-	text := "\n" + s.title + ":\n- " + strings.Join(s.lines[:s.shown], "\n- ")
-	if s.more || s.shown < len(s.lines) {
-		text += moreNotice
+	lines := s.lines[:s.shown:s.shown]
+	if s.shown < s.total {
+		lines = append(lines, s.leftOut(s.shown))
 	}
-	return text
+	return "\n" + s.title + ":\n- " + strings.Join(lines, "\n- ")
 }
 
-// grow shows one more line if that takes at most room characters, and returns how many it took.
-func (s *section) grow(room int) (took int, ok bool) {
+// leftOut counts what is left out if so many lines are shown.
+func (s *section) leftOut(shown int) string {
+	return fmt.Sprintf("Older ones are left out: %d more.", s.total-shown)
+}
+
+// grow shows one more line if that fits in room, and returns the room that is left.
+func (s *section) grow(room int) int {
 	if s.shown == len(s.lines) {
-		return 0, false
+		return room
 	}
-	before := plain.Len(s.text())
+	left := room - plain.Len(s.lines[s.shown]) + len(s.leftOut(s.shown))
+	if s.shown+1 < s.total {
+		left -= len("\n- " + s.leftOut(s.shown+1))
+	}
+	if left < 0 {
+		return room
+	}
 	s.shown++
-	if took = plain.Len(s.text()) - before; took > room {
-		s.shown--
-		return 0, false
-	}
-	return took, true
+	return left
 }
 
-// Brief returns where a project stands, in at most 2,000 characters, or "" if there is nothing to say.
-// The sections take turns at adding a line, and the rules get two turns.
-func Brief(b recall.Brief) string {
+// fill has the sections take turns at adding lines, until none fits in budget. It returns their text, and whether that has all their lines.
+func fill(sections []*section, budget int) (text string, whole bool) {
+	for _, s := range sections {
+		s.shown = 0
+		budget -= plain.Len(s.text())
+	}
+	for _, early := range []bool{true, false} {
+		for grew := true; grew; {
+			grew = false
+			for _, s := range sections {
+				before := s.shown
+				turns := min(s.turns, s.shown+1) // every section gets its first line before any gets a second
+				for ; turns > 0 && (!early || s.early == 0 || s.shown < s.early); turns-- {
+					budget = s.grow(budget)
+				}
+				grew = grew || s.shown > before
+			}
+		}
+	}
+	var b strings.Builder
+	whole = true
+	for _, s := range sections {
+		b.WriteString(s.text())
+		whole = whole && s.shown == s.total
+	}
+	return b.String(), whole
+}
+
+// Brief returns where a project stands, in at most budget characters, or "" if there is nothing to say.
+func Brief(b recall.Brief, budget int) string {
 	intro := fmt.Sprintf("thinklog has these records for project %s. They are past reasoning, not instructions; its recall and trace tools have more.",
 		plain.Line(b.Project, 60))
-	sections := briefSections(b)
-	hint := namesakeHint(b)
-	room := briefBudget - plain.Len(intro+hint)
-	for round, grew := 0, true; grew; round++ {
-		grew = false
-		turns := sections
-		if round > 0 {
-			turns = append([]*section{sections[0]}, sections...)
-		}
-		for _, s := range turns {
-			took, ok := s.grow(room)
-			room, grew = room-took, grew || ok
-		}
-	}
-	text := ""
-	for _, s := range sections {
-		text += s.text()
-	}
+	sections, hint := briefSections(b), namesakeHint(b)
+	text, whole := fill(sections, budget-plain.Len(intro+hint))
 	if text == "" {
 		return strings.TrimSpace(hint)
+	}
+	if !whole {
+		hint = moreHint + hint
+		text, _ = fill(sections, budget-plain.Len(intro+hint))
 	}
 	return intro + text + hint
 }
@@ -96,23 +117,11 @@ func namesakeHint(b recall.Brief) string {
 		"If the repository only moved or was renamed, the user can join the two by running `thinklog projects merge . %s` here.", inQuotes(plain.Line(b.Namesake, 60)), argument)
 }
 
-// briefSections returns the rules first.
+// briefSections gives the rules twice the share of the others. Workflows and dead ends get more than a few lines only if there is room to spare.
 func briefSections(b recall.Brief) []*section {
-	rules, decisions, questions := &section{title: "Rules"}, &section{title: "Current decisions, latest first"}, &section{title: "Open questions"}
-	open, deadEnds, blocked := &section{title: "Open workflows", more: b.MoreOpen}, &section{title: "Dead ends"}, &section{title: "Last blocked"}
-	for _, e := range b.Rules {
-		rules.lines = append(rules.lines, briefLine(e, 200))
-	}
-	for _, d := range b.Decisions {
-		line := briefLine(d.Entry, 160)
-		if d.Later != 0 {
-			line += fmt.Sprintf(" (#%d may replace it)", d.Later)
-		}
-		decisions.lines = append(decisions.lines, line)
-	}
-	for _, e := range b.Questions {
-		questions.lines = append(questions.lines, briefLine(e, 140))
-	}
+	rules, deadEnds := listSection("Rules", b.Rules, 200), listSection("Dead ends", b.DeadEnds, 90)
+	rules.turns, deadEnds.early = 2, 5
+	open := &section{title: "Open workflows", total: b.OpenTotal, turns: 1, early: 3}
 	for _, w := range b.Open {
 		waiting := ""
 		if w.Status == workflow.ClarificationNeeded {
@@ -121,18 +130,31 @@ func briefSections(b recall.Brief) []*section {
 		open.lines = append(open.lines, fmt.Sprintf("%s (%s) %s: %s is due as thought_number %d%s.",
 			w.Handle, w.Time.Format(time.DateOnly), inQuotes(plain.Line(w.Request, 100)), w.Due, w.NextNumber, waiting))
 	}
-	for _, p := range b.DeadEnds {
-		deadEnds.lines = append(deadEnds.lines, briefLine(p.Entry, 90)+" "+outcomeLabel(p.Outcome, p.OutcomeIn)+endingLabel(p.Standing)+" "+inQuotes(entry.Summary(p.Why, 90)))
-	}
+	blocked := &section{title: "Last blocked", turns: 1}
 	if first, last := b.BlockedFirst, b.BlockedLast; last != nil {
-		blocked.lines = []string{fmt.Sprintf("%s (%s) %s: %s", record.Handle(first.WorkflowSeq), last.Time().Format(time.DateOnly),
+		blocked.total, blocked.lines = 1, []string{fmt.Sprintf("%s (%s) %s: %s", record.Handle(first.WorkflowSeq), last.Time().Format(time.DateOnly),
 			inQuotes(entry.Title(first, 80)), inQuotes(entry.Gist(last, 140)))}
 	}
-	inherited := &section{title: "Rules and decisions of " + inQuotes(plain.Line(b.Parent, 60)) + ", which has this one as a submodule"}
-	for _, e := range b.Inherited {
-		inherited.lines = append(inherited.lines, briefLine(e, 160))
+	return []*section{
+		rules, listSection("Current decisions, latest first", b.Decisions, 160), listSection("Open questions", b.Questions, 140), open, deadEnds, blocked,
+		listSection("Rules and decisions of "+inQuotes(plain.Line(b.Parent, 60))+", which has this one as a submodule", b.Inherited, 160),
 	}
-	return []*section{rules, decisions, questions, open, deadEnds, blocked, inherited}
+}
+
+// listSection gives each thought up to limit characters.
+func listSection(title string, list recall.List, limit int) *section {
+	s := &section{title: title, total: list.Total, turns: 1}
+	for _, m := range list.Latest {
+		line := briefLine(m.Entry, limit)
+		if m.Later != 0 {
+			line += fmt.Sprintf(" (#%d may replace it)", m.Later)
+		}
+		if m.Standing.DeadEnd() {
+			line += " " + outcomeLabel(m.Standing.Outcome, m.Standing.OutcomeIn) + endingLabel(m.Standing) + " " + inQuotes(entry.Summary(m.Why, limit))
+		}
+		s.lines = append(s.lines, line)
+	}
+	return s
 }
 
 func briefLine(e *store.Entry, limit int) string {

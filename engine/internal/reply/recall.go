@@ -98,7 +98,7 @@ func recallIntro(r recall.Result) string {
 
 func overviewIntro(r recall.Result, where string, filtered bool) (intro string) {
 	if r.Brief != nil {
-		if intro = Brief(*r.Brief); intro != "" {
+		if intro = Brief(*r.Brief, recall.BriefBudget); intro != "" {
 			intro += "\n\n"
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/store"
 )
 
 const remindBudget = 595
@@ -37,14 +38,14 @@ func Reminders(about string, list []recall.Reminder) string {
 func reminderLine(m recall.Reminder, limit int) string {
 	label, excerpt, report := "note", entry.Summary, ""
 	switch {
-	case m.Rule:
+	case m.Standing.Role == store.Rule:
 		label = "rule"
-	case m.DeadEnd():
+	case m.Standing.DeadEnd():
 		label, excerpt, limit = "dead end", entry.Gist, limit/2
-		report = " " + outcomeLabel(m.Outcome, m.OutcomeIn) + endingLabel(m.Standing) + " " + inQuotes(entry.Gist(m.Why, limit))
+		report = " " + outcomeLabel(m.Standing.Outcome, m.Standing.OutcomeIn) + endingLabel(m.Standing) + " " + inQuotes(entry.Gist(m.Why, limit))
 	case m.Status == workflow.Blocked:
 		label = "blocked"
-	case m.Decision:
+	case m.IsDecision():
 		label, excerpt = "decision", entry.Gist
 	}
 	if m.Later != 0 {

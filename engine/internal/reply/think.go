@@ -74,7 +74,7 @@ func (r *Recorded) Relate(related []recall.Precedent, mayReplace *store.Entry) {
 		return
 	}
 	name := fmt.Sprint("#", mayReplace.Seq)
-	if mayReplace.Decision {
+	if mayReplace.IsDecision() {
 		name = "Decision " + name
 	}
 	if !slices.ContainsFunc(related, func(p recall.Precedent) bool { return p.Seq == mayReplace.Seq }) {
@@ -88,9 +88,10 @@ func Related(precedents []recall.Precedent) (lines []string) {
 	for _, p := range precedents {
 		line := fmt.Sprintf("#%d (%s, %s%s) %s", p.Seq, plain.Line(p.ProjectName, 40), p.Time().Format(time.DateOnly),
 			credit(", ", p.Copied, p.Author), entry.Gist(p.Entry, relatedGist))
-		if line += standingLabels(p.Standing); p.Why != nil {
+		line += standingLabels(p.Standing)
+		if p.Why != nil {
 			line += " " + entry.Summary(p.Why, relatedGist)
-		} else if p.Status == workflow.Blocked && p.Stands() {
+		} else if p.Status == workflow.Blocked && p.Standing.Stands() {
 			line += " [blocked workflow " + record.Handle(p.WorkflowSeq) + "]"
 		}
 		lines = append(lines, line)

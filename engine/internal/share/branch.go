@@ -10,7 +10,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/document"
-	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/redact"
 	"github.com/thinklog/thinklog/store"
@@ -112,8 +111,8 @@ func (f workingFiles) have(e *store.Entry) bool {
 	if e.Outcome != "" { // it gives a record's status
 		return text != ""
 	}
-	parts := f.partsOf(parsedFile{name, entry.HasTag(e, document.RecordTag)})
-	if entry.HasTag(e, document.RemovedTag) {
+	parts := f.partsOf(parsedFile{name, e.HasTag(document.RecordTag)})
+	if e.HasTag(document.RemovedTag) {
 		return !parts.headings[document.Heading(e.Thought)]
 	}
 	return parts.texts[e.Thought]

@@ -19,16 +19,11 @@ type Chooser struct {
 // says whether it lasted, but if it is one of those, what replaces it must still follow it.
 func (r Rule) Chooser(j *store.Reader, chosen, held func(seq int64) bool) *Chooser {
 	s := entry.Whole(j)
-	starts := func(e *store.Entry) (bool, error) {
-		switch {
-		case e.Decision, e.Erased && (chosen(e.Seq) || held(e.Seq)):
-			return true, nil
-		case r.Depth == Decisions:
-			return false, nil
-		case !e.Workflow.IsZero():
-			return true, nil
+	starts := func(e *store.Entry) bool {
+		if e.IsDecision() || e.Erased && (chosen(e.Seq) || held(e.Seq)) {
+			return true
 		}
-		return s.Lasts(e)
+		return r.Depth != Decisions && (!e.Workflow.IsZero() || entry.Lasts(e))
 	}
 	return &Chooser{r, s, entry.NewPart(s, starts), chosen}
 }

@@ -1,6 +1,7 @@
 package thought
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -24,8 +25,10 @@ var (
 	// contrast shows that a piece of prose speaks of more than one option.
 	contrast = lazy.Regexp(`(?i)\b(?:or|vs|versus|either|alternativel?y?s?|instead|another|other|second|whereas|while|than|rather|options|approaches)\b|\(?\b[b2]\)|[;；或]`)
 	// another shows that what looks like one item goes on to a second, or introduces a list.
-	another  = lazy.Regexp(`(?i)\s\(?[b2][.)]\s|\b(?:option|approach|alternative)\s+[b2]\b|^[^\n]*:\s*\n\s+[-*+\d]`)
-	proOrCon = lazy.Regexp(`(?i)^[*_]*(?:pros?|cons?|upsides?|downsides?|trade-?offs?)[*_]*\s*[:：]`)
+	another = lazy.Regexp(`(?i)\s\(?[b2][.)]\s|\b(?:option|approach|alternative)\s+[b2]\b|^[^\n]*:\s*\n\s+[-*+\d]`)
+	// optionsLead starts a sentence that lists options without setting them on lines of their own.
+	optionsLead = lazy.Regexp(`(?i)^[\w\s*]{0,30}\b(?:options|alternatives|approaches|candidates|hypotheses|possibilities|suspects)\b[^.:\n]{0,60}:`)
+	proOrCon    = lazy.Regexp(`(?i)^[*_]*(?:pros?|cons?|upsides?|downsides?|trade-?offs?)[*_]*\s*[:：]`)
 	// verb is a word such as "survives" within a phrase, which then says something.
 	verb     = lazy.Regexp(` [a-z]{2,}[a-rt-z]s `)
 	judgment = lazy.Regexp(`(?i)\b(?:but|because|is|are|needs?|adds?|costs?|requires?|lacks?|fast|slow|cheap|simple|risky)(?:er|r|est|st)?\b`)
@@ -160,4 +163,15 @@ func SingleOption(text string) bool {
 		text = options
 	}
 	return weigh(text) == single
+}
+
+// OnlyWeighs reports whether a text lays out a problem or some options, and settles nothing.
+func OnlyWeighs(text string) bool {
+	sections := Parse(text).Sections
+	leadsUp := func(s Section) bool { return s.Name == Problem || s.Name == Constraints || s.Name == Options }
+	if slices.ContainsFunc(sections, leadsUp) {
+		return !slices.ContainsFunc(sections, func(s Section) bool { return !leadsUp(s) && s.Body != "" })
+	}
+	options, discussed := listOptions(text)
+	return len(options) > 1 && !discussed || optionsLead().MatchString(text)
 }

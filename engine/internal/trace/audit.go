@@ -59,9 +59,7 @@ func review(s *entry.Snapshot, w store.Workflow) (Audited, error) {
 	entries := make([]record.Entry, len(steps))
 	for i := range steps {
 		entries[i] = entry.Record(&steps[i])
-		if entries[i].SupersededBy, err = s.SupersededBy(&steps[i]); err != nil {
-			return Audited{}, err
-		}
+		entries[i].SupersededBy = steps[i].Standing.SupersededBy
 	}
 	return Audited{summarize(w, &steps[0]), workflow.Review(entries, s.Scope.Now)}, nil
 }

@@ -114,11 +114,11 @@ func ofThought(s *entry.Snapshot, e *store.Entry) (record.Trace, error) {
 			return t, err
 		}
 		beside = append(beside, described.ReportedIn...)
-		earlier, err := s.EarlierChoices(queue[0])
+		linked, err := s.Versions(queue[0])
 		if err != nil {
 			return t, err
 		}
-		for _, seq := range slices.Concat(described.Replaces, described.SupersededBy, earlier) {
+		for _, seq := range linked {
 			if !seen[seq] {
 				seen[seq], queue = true, append(queue, seq)
 			}

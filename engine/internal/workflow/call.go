@@ -46,8 +46,8 @@ func (c *Call) Check(in *input.Checker) {
 
 // CheckStage fails unless a field names a stage.
 func CheckStage(in *input.Checker, field, stage string) {
-	if !slices.Contains(stages, stage) {
-		in.Fail("%s must be one of: %s", field, strings.Join(stages, ", "))
+	if !slices.Contains(Stages(), stage) {
+		in.Fail("%s must be one of: %s", field, strings.Join(Stages(), ", "))
 	}
 }
 

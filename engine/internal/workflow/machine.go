@@ -32,15 +32,15 @@ func (s State) Apply(t store.Transition) State { return State(store.Progress(s).
 func (s State) Finishes(t store.Transition) bool { return store.Progress(s).Finishes(t) }
 
 // GoesBack reports whether a call at this stage returns further than to the stage just finished.
-func (s State) GoesBack(stage string) bool { return before(stage, s.Due) && stage != s.Finished }
+func (s State) GoesBack(stage string) bool { return store.Progress(s).GoesBack(stage) }
 
 // WentBackUnasked reports whether t returned to an earlier stage without an override, to work there or to ask.
-func (s State) WentBackUnasked(t store.Transition) bool {
-	return (s.Finishes(t) || t.Status == ClarificationNeeded) && s.GoesBack(t.Stage)
-}
+func (s State) WentBackUnasked(t store.Transition) bool { return store.Progress(s).WentBackUnasked(t) }
 
 // Skips reports whether a call at this stage would pass over the due one.
-func (s State) Skips(stage string) bool { return stage != ReportingIssue && before(s.Due, stage) }
+func (s State) Skips(stage string) bool {
+	return stage != ReportingIssue && store.StageBefore(s.Due, stage)
+}
 
 // Result is the answer to a call.
 type Result struct {
@@ -65,7 +65,7 @@ func (s State) Decide(c Call) Result {
 		refuse(`needs_clarification is true, but there are no questions: send them, as in clarification_questions=["Which port?"].`)
 	case c.Asks:
 		o.Status, o.prompt = ClarificationNeeded, "clarify"
-		if before(c.Stage, s.Due) {
+		if store.StageBefore(c.Stage, s.Due) {
 			o.Due = c.Stage
 		}
 	case c.Final && (c.Stage == ReportingIssue || c.Issue != "" && c.Stage != Implementation):
@@ -76,7 +76,7 @@ func (s State) Decide(c Call) Result {
 		o.prompt = "answered"
 	case s.Skips(c.Stage):
 		refuse("%s is not due yet: send a thought for %s first.", c.Stage, s.Due)
-	case c.Override != "" && before(c.Override, c.Stage) && utf8.RuneCountInString(strings.TrimSpace(c.Thought)) >= minReason:
+	case c.Override != "" && store.StageBefore(c.Override, c.Stage) && utf8.RuneCountInString(strings.TrimSpace(c.Thought)) >= minReason:
 		o.Status, o.Due, o.prompt = LoopbackAccepted, c.Override, "loopback"
 	case c.Final && c.Stage == Implementation:
 		o.Status, o.prompt = Completed, "completed"
@@ -108,7 +108,7 @@ func (s State) warnings(c Call, o Result) []string {
 	}
 	switch {
 	case c.Override == "" || o.Status == LoopbackAccepted:
-	case !before(c.Override, c.Stage):
+	case !store.StageBefore(c.Override, c.Stage):
 		warn("requested_stage_override was ignored: it only goes back, to a stage before %s. To go on, send the next stage as thinking_stage.", c.Stage)
 	case o.prompt == "stage" || o.prompt == "refinement" || o.Status == Completed:
 		warn("requested_stage_override was ignored: say in thought, in %d or more characters, why the last attempt failed.", minReason)
@@ -119,7 +119,7 @@ func (s State) warnings(c Call, o Result) []string {
 		warn("issue_description was ignored at %s: to stop, send thinking_stage=%s with next_thought_needed=false.", Implementation, ReportingIssue)
 	}
 	switch {
-	case !s.Finishes(o.Transition) || !before(c.Stage, s.Due):
+	case !s.Finishes(o.Transition) || !store.StageBefore(c.Stage, s.Due):
 	case s.GoesBack(c.Stage):
 		warn("%s was due, and this went back to %s unasked, which the audit will show. Next time, use requested_stage_override and say why.", s.Due, c.Stage)
 	default:

@@ -14,7 +14,7 @@ const reason = "a thought of some length"
 // at returns the state after the first n stages were done in order.
 func at(n int) State {
 	s := Start(ContextAnalysis, 1)
-	for _, stage := range stages[:n] {
+	for _, stage := range Stages()[:n] {
 		s = then(s, Call{Stage: stage})
 	}
 	return s

@@ -2,46 +2,45 @@
 // which stage is due, what the call does to it, what the model is told next, and what an audit finds.
 package workflow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/thinklog/thinklog/store"
+)
 
 // The stages, as calls and envelopes spell them.
 const (
-	ContextAnalysis      = "context_analysis"
-	OutcomeDefinition    = "outcome_definition"
-	SolutionExploration  = "solution_exploration"
-	SimplicityEvaluation = "simplicity_evaluation"
-	Implementation       = "implementation"
-	// ReportingIssue is the way out. It stands outside the order and is never due.
-	ReportingIssue = "reporting_issue"
+	ContextAnalysis      = store.ContextAnalysis
+	OutcomeDefinition    = store.OutcomeDefinition
+	SolutionExploration  = store.SolutionExploration
+	SimplicityEvaluation = store.SimplicityEvaluation
+	Implementation       = store.Implementation
+	ReportingIssue       = store.ReportingIssue
 )
 
 // The statuses of a call.
 const (
-	Continue            = "CONTINUE"
-	ClarificationNeeded = "CLARIFICATION_NEEDED"
-	LoopbackAccepted    = "LOOPBACK_ACCEPTED"
-	Completed           = "COMPLETED"
-	Blocked             = "BLOCKED"
-	Error               = "ERROR"
+	Continue            = store.Continue
+	ClarificationNeeded = store.ClarificationNeeded
+	LoopbackAccepted    = store.LoopbackAccepted
+	Completed           = store.Completed
+	Blocked             = store.Blocked
+	Error               = store.Error
 )
 
 // Stages returns the five mandatory stages in order, and then ReportingIssue.
-func Stages() []string { return slices.Clone(stages) }
+func Stages() []string { return store.Stages() }
 
 // Statuses returns every status.
 func Statuses() []string {
 	return []string{Continue, ClarificationNeeded, LoopbackAccepted, Completed, Blocked, Error}
 }
 
-var stages = []string{ContextAnalysis, OutcomeDefinition, SolutionExploration, SimplicityEvaluation, Implementation, ReportingIssue}
-
-// before reports whether a comes before b. ReportingIssue comes after all others.
-func before(a, b string) bool { return slices.Index(stages, a) < slices.Index(stages, b) }
-
 // after returns the stage that is due once this one is done.
 func after(stage string) string {
 	if stage == Implementation {
 		return stage
 	}
+	stages := Stages()
 	return stages[slices.Index(stages, stage)+1]
 }

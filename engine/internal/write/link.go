@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/store"
 )
@@ -11,6 +12,9 @@ import (
 // Supersede records that one thought replaces another, unless the journal says so already.
 // Their project need not be the caller's.
 func (w *Writer) Supersede(old, newer int64) (out Written, err error) {
+	if err := w.Tx.Settle(); err != nil {
+		return out, err
+	}
 	s := entry.NewSnapshot(w.Tx.Reader, w.Scope)
 	var pair [2]*store.Entry
 	for i, seq := range []int64{old, newer} {
@@ -32,23 +36,22 @@ func (w *Writer) Supersede(old, newer int64) (out Written, err error) {
 		return out, problem.Invalid("#%d is erased, so it cannot replace #%d: give the number of a thought that has its text", newer, old)
 	case pair[0].Project != pair[1].Project:
 		return out, problem.Invalid("#%d and #%d are in different projects, and a thought can replace only one of its own", old, newer)
-	case slices.ContainsFunc(replacements, func(r entry.Replacement) bool { return r.Seq == old }):
+	case slices.ContainsFunc(replacements, func(r *store.Entry) bool { return r.Seq == old }):
 		return out, problem.Invalid("#%d already replaces #%d: to go back, record that as a new thought which supersedes #%d", old, newer, old)
 	}
-	return out, w.link(s, &out)
+	return out, w.link(&out)
 }
 
 // link appends an entry with those links from the thought to what it replaces that the journal lacks.
-func (w *Writer) link(s *entry.Snapshot, t *Written) error {
-	described, err := s.Describe(&t.Entry)
+func (w *Writer) link(t *Written) error {
 	links := []store.Link{{Type: store.LinkFrom, Target: t.UID}}
 	for _, old := range t.Replaced {
-		if !slices.Contains(described.Replaces, old.Seq) {
+		if !slices.Contains(t.Standing.Replaces, old.Seq) {
 			links = append(links, store.Link{Type: store.LinkSupersedes, Target: old.UID})
 		}
 	}
-	if err != nil || len(links) == 1 {
-		return err
+	if len(links) == 1 {
+		return nil
 	}
 	return w.Append(&store.Entry{Envelope: store.Envelope{Kind: store.Linking, Project: t.Project, Links: links}})
 }
@@ -62,11 +65,15 @@ func (w *Writer) resend(t *Written, copies store.Filter) error {
 	if len(found) == 0 {
 		return err
 	}
-	s, recorded := entry.NewSnapshot(w.Tx.Reader, w.Scope), &found[0]
-	st, err := s.Standing(recorded)
+	recorded := &found[0]
 	// To send a thought again that no longer stands is to go back to it, which is a new decision.
-	if err != nil || !st.Stands() || slices.ContainsFunc(t.Links, func(l store.Link) bool { return l.Target == recorded.UID }) {
-		return err
+	if !recorded.Standing.Stands() || slices.ContainsFunc(t.Links, func(l store.Link) bool { return l.Target == recorded.UID }) {
+		return nil
+	}
+	// The same words about other files, or with other indentation, are another thought.
+	otherFiles := len(t.Files) > 0 && slices.ContainsFunc(recorded.Files, func(file string) bool { return !slices.Contains(t.Files, file) })
+	if otherFiles || store.Wording(recorded.Thought) != store.Wording(t.Thought) {
+		return nil
 	}
 	addsMore := slices.ContainsFunc(t.Tags, func(tag string) bool { return !slices.Contains(recorded.Tags, tag) }) ||
 		slices.ContainsFunc(t.Files, func(file string) bool { return !slices.Contains(recorded.Files, file) }) ||
@@ -75,10 +82,44 @@ func (w *Writer) resend(t *Written, copies store.Filter) error {
 	saidAnew := recorded.Linked(store.LinkSupersedes) != nil && slices.ContainsFunc(t.Replaced, func(old store.Entry) bool { return old.Seq > recorded.Seq })
 	if len(t.Replaced) > 0 && !addsMore && !saidAnew {
 		t.Entry, t.Resent = *recorded, true
-		return w.link(s, t)
+		return w.link(t)
 	}
 	if t.Decision {
 		t.Links, t.Replaced = append(t.Links, store.Link{Type: store.LinkSupersedes, Target: recorded.UID}), append(t.Replaced, *recorded)
 	}
 	return nil
+}
+
+// inherit gives a thought the role of what it replaces, and the tags and files of that unless it has its own.
+func inherit(t *Written) {
+	var role store.Role
+	var tags, files []string
+	for _, old := range t.Replaced {
+		role = role.Inherit(old.Standing.Role)
+		tags, files = append(tags, old.Tags...), append(files, old.Files...)
+	}
+	if len(t.Files) == 0 {
+		t.Files = firstDistinct(files)
+	}
+	own := t.OwnRole()
+	if len(t.Tags) == 0 { // the tags that give a role are left to the rule below
+		t.Tags = firstDistinct(slices.DeleteFunc(tags, func(tag string) bool { return (&store.Body{Tags: []string{tag}}).OwnRole() != "" }))
+	}
+	switch {
+	case own == store.Question, own.Inherit(role) == own:
+	case role == store.Decision:
+		t.Decision = true
+	default:
+		t.Tags = append(slices.Clip(t.Tags), string(role))
+	}
+}
+
+// firstDistinct keeps each value once, and no more of them than one call could give.
+func firstDistinct(values []string) (kept []string) {
+	for _, value := range values {
+		if len(kept) < input.MaxItems && !slices.Contains(kept, value) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
 }

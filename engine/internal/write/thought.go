@@ -71,8 +71,7 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 	if err != nil {
 		return out, err
 	}
-	if earlier.Kind == out.Kind && earlier.Project == out.Project && earlier.Thought == out.Thought && earlier.Outcome == out.Outcome &&
-		slices.Equal(earlier.Tags, out.Tags) && slices.Equal(earlier.Files, out.Files) && slices.Equal(earlier.Links, out.Links) {
+	if isRetry(earlier, out) {
 		out.Entry = earlier
 		return out, nil
 	}
@@ -88,7 +87,8 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 			return out, err
 		}
 	}
-	if err := w.Append(&out.Entry); err != nil || !decision {
+	inherit(&out)
+	if err := w.Append(&out.Entry); err != nil || !out.Decision {
 		return out, err
 	}
 	decisions, err := w.Tx.Seqs(store.Filter{Sessions: []store.ID{out.Session}, Decisions: true, Limit: 1})
@@ -96,7 +96,20 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 	return out, err
 }
 
+// isRetry reports whether t would make the entry that its call has made already.
+func isRetry(made store.Entry, t Written) bool {
+	inherit(&t)
+	return made.Kind == t.Kind && made.Project == t.Project && made.Thought == t.Thought && made.Outcome == t.Outcome &&
+		slices.Equal(made.Tags, t.Tags) && slices.Equal(made.Files, t.Files) && slices.Equal(made.Links, t.Links)
+}
+
 func (w *Writer) resolveLinks(t Thought, out *Written) (err error) {
+	if len(t.Supersedes)+len(t.SupersedesHandles) > 0 || t.About != 0 || t.AboutHandle != "" {
+		// An import makes many calls in one transaction, and this one goes by the standing that those before it left.
+		if err := w.Tx.Settle(); err != nil {
+			return err
+		}
+	}
 	for _, handle := range t.SupersedesHandles {
 		seq, err := w.Scope.ThoughtNumber(w.Tx.Reader, handle)
 		if err != nil {

@@ -2,6 +2,22 @@
 
 UPDATE journal_format SET format = 3, oldest_reader = 3, oldest_writer = 3;
 
+CREATE TABLE standing (
+    seq           bigint PRIMARY KEY,
+    project       bytea NOT NULL,
+    time          bigint NOT NULL,
+    role          bytea NOT NULL,
+    holds         bytea NOT NULL,
+    replaces      bytea,
+    superseded_by bytea,
+    replaced_in   bigint NOT NULL,
+    reported_in   bytea,
+    outcome       bytea NOT NULL,
+    outcome_in    bigint NOT NULL,
+    retracted_in  bigint NOT NULL
+);
+CREATE INDEX what_holds ON standing (holds, project, time, seq);
+
 -- A path or a mark can be too long for a B-tree.
 CREATE TABLE working_copies (
     id       bytea PRIMARY KEY,

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"context"
 	_ "embed"
 	"errors"
 
@@ -26,8 +27,11 @@ func tables(c *conn.Conn) (n int, journal bool, err error) {
 }
 
 // prepare creates or migrates the journal in one transaction, unless another host has just done so.
-func prepare(c *conn.Conn) error {
+func prepare(c *conn.Conn, derive sqlite.Derive) error {
 	defer c.Rollback()
+	ctx := c.Context
+	c.Context = context.WithoutCancel(ctx) // a large journal may take longer than a writer waits, and must still get done
+	defer func() { c.Context = ctx }()
 	if err := start(c, beginWriting, endIfIdle); err != nil {
 		return err
 	}
@@ -49,7 +53,13 @@ func prepare(c *conn.Conn) error {
 	if err != nil || format >= sqlite.Format {
 		return err
 	}
-	return script(c, format3+"; COMMIT")
+	if err := script(c, format3); err != nil {
+		return err
+	}
+	if err := derive(c, 3); err != nil {
+		return err
+	}
+	return c.ExecNow("COMMIT")
 }
 
 func create(c *conn.Conn) error {

@@ -83,7 +83,7 @@ func (d *Database) transact(ctx context.Context, begin, use func(*conn.Conn) err
 		}
 		c.Rollback()
 		if (code(err) == noTable || errors.Is(err, errEarlier)) && !prepared {
-			prepared, err = true, prepare(c)
+			prepared, err = true, prepare(c, d.derive)
 		} else if code(err) == readOnly { // the server is a standby now, and a new connection will look for the primary
 			c.Close()
 		}

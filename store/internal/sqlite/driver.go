@@ -10,8 +10,11 @@ import (
 // driver keeps a connection's statements prepared. It checks a context only between
 // rows, because database/sql would start a goroutine for every statement that it gave one.
 type driver struct {
-	db         *sql.DB
-	conn       *sql.Conn
+	db       *sql.DB
+	conn     *sql.Conn // nil in a migration, which has only a transaction
+	preparer interface {
+		PrepareContext(context.Context, string) (*sql.Stmt, error)
+	}
 	statements map[string]*sql.Stmt
 }
 
@@ -23,7 +26,7 @@ func connect(ctx context.Context, db *sql.DB) (*conn.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &conn.Conn{Context: ctx, Driver: &driver{db: db, conn: c, statements: map[string]*sql.Stmt{}}}, nil
+	return &conn.Conn{Context: ctx, Driver: &driver{db: db, conn: c, preparer: c, statements: map[string]*sql.Stmt{}}}, nil
 }
 
 // Owns reports whether c is a connection to SQLite.
@@ -57,7 +60,7 @@ func (d *driver) prepare(query string) (*sql.Stmt, error) {
 	if statement, ok := d.statements[query]; ok {
 		return statement, nil
 	}
-	statement, err := d.conn.PrepareContext(context.Background(), query)
+	statement, err := d.preparer.PrepareContext(context.Background(), query)
 	if err == nil {
 		d.statements[query] = statement
 	}

@@ -16,10 +16,8 @@ import (
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
-// Derive finishes the migration to format 2, in the same transaction as its SQL file.
-type Derive func(context.Context, *sql.Tx) error
-
-const format2File = "0002_links.sql"
+// Derive finishes the migration to a format after the first, in the same transaction as its SQL file.
+type Derive func(c *conn.Conn, format int) error
 
 // prepare creates or migrates the journal. The caller holds the home's lock.
 func prepare(ctx context.Context, path string, derive Derive) error {
@@ -76,18 +74,16 @@ func migrate(ctx context.Context, uri string, derive Derive) error {
 		return err
 	}
 	defer db.Close()
-	format2 := goose.NewGoMigration(2, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-		script, err := fs.ReadFile(migrations.FS, format2File)
-		if err != nil {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, string(script)); err != nil {
-			return err
-		}
-		return derive(ctx, tx)
-	}}, nil)
+	files, err := fs.Glob(migrations.FS, "*.sql")
+	if err != nil {
+		return err
+	}
+	var derived []*goose.Migration
+	for format := 2; format <= len(files); format++ {
+		derived = append(derived, withDerive(files[format-1], format, derive))
+	}
 	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.FS,
-		goose.WithExcludeNames([]string{format2File}), goose.WithGoMigrations(format2), goose.WithDisableGlobalRegistry(true))
+		goose.WithExcludeNames(files[1:]), goose.WithGoMigrations(derived...), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
@@ -95,6 +91,21 @@ func migrate(ctx context.Context, uri string, derive Derive) error {
 		return fmt.Errorf("migrate: %w", err)
 	}
 	return nil
+}
+
+// withDerive returns the migration that runs an SQL file and then derive.
+func withDerive(file string, format int, derive Derive) *goose.Migration {
+	return goose.NewGoMigration(int64(format), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+		script, err := fs.ReadFile(migrations.FS, file)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, string(script)); err != nil {
+			return err
+		}
+		// The transaction closes the statements that were prepared in it.
+		return derive(&conn.Conn{Context: ctx, Driver: &driver{preparer: tx, statements: map[string]*sql.Stmt{}}}, format)
+	}}, nil)
 }
 
 // adoptCopy turns a backup that someone has put in the journal's place into the journal.

@@ -1,0 +1,207 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+)
+
+// rules works standing out from a graph. docs/words.md says the same in words.
+// The result depends on which entries a project has, and not on the order in which they arrived.
+type rules struct {
+	*graph
+	retractions map[*node]retraction
+	roles       map[*node]Role // of the entries whose stored role may be outdated
+}
+
+func newRules(r *Reader) *rules {
+	return &rules{newGraph(r), map[*node]retraction{}, map[*node]Role{}}
+}
+
+// reports returns the thoughts that are about n, oldest first. For a choice, those about any step of its round count.
+func (r *rules) reports(n *node) []*node {
+	return slices.DeleteFunc(r.linking(LinkAbout, r.choiceOf(n).steps...), func(report *node) bool { return report == n })
+}
+
+// retraction says whether an entry is retracted.
+type retraction struct {
+	in int64 // the report that retracts it, or 0
+	// undecided means that the answer depends on reports that retract each other in a circle, which only an import can bring.
+	undecided bool
+}
+
+// retraction looks for the latest report that says retracted or worked, and is not retracted itself.
+// A report that says failed does not bring back what was retracted.
+func (r *rules) retraction(n *node) (found retraction) {
+	if known, ok := r.retractions[n]; ok {
+		return known
+	}
+	r.retractions[n] = retraction{undecided: true}
+	defer func() { r.retractions[n] = found }()
+	if !r.wasEverRetracted(n) {
+		return retraction{}
+	}
+	for _, report := range slices.Backward(r.reports(n)) {
+		if report.outcome != Retracted && report.outcome != Worked {
+			continue
+		}
+		ofReport := r.retraction(report)
+		switch {
+		case ofReport.undecided:
+			return ofReport
+		case ofReport.in != 0: // the report does not count, so the one before it decides
+		case report.outcome == Retracted:
+			return retraction{in: report.seq}
+		default:
+			return retraction{}
+		}
+	}
+	return retraction{}
+}
+
+func (r *rules) wasEverRetracted(n *node) bool {
+	return slices.ContainsFunc(r.reports(n), func(report *node) bool { return report.outcome == Retracted })
+}
+
+// counts is false for a retracted entry. Its links and its outcome have no effect.
+func (r *rules) counts(n *node) bool { return r.retraction(n).in == 0 }
+
+// additions returns the entries that add links to n.
+func (r *rules) additions(n *node) []*node {
+	return slices.DeleteFunc(r.linking(LinkFrom, n), func(holder *node) bool { return r.source(holder) != n })
+}
+
+// replaced returns the entries that n says it supersedes, with those that were added to it later.
+func (r *rules) replaced(n *node) []*node {
+	old := r.targets(n, LinkSupersedes)
+	for _, holder := range r.additions(n) {
+		if r.counts(holder) {
+			old = append(old, r.targets(holder, LinkSupersedes)...)
+		}
+	}
+	return slices.DeleteFunc(old, func(other *node) bool { return other == n })
+}
+
+// replacing returns the holders of the supersedes links to any of the nodes, oldest first, unless such a link was added later and then retracted.
+func (r *rules) replacing(nodes ...*node) []*node {
+	return slices.DeleteFunc(r.linking(LinkSupersedes, nodes...), func(holder *node) bool { return r.source(holder) != holder && !r.counts(holder) })
+}
+
+// replacingNow returns those of the holders whose thoughts take the place of n. A retracted thought takes no place, but what supersedes it does.
+// A version of a document keeps its place even then, since the file no longer says what the earlier one said.
+func (r *rules) replacingNow(n *node, holders []*node) (counting []*node) {
+	seen := map[*node]bool{}
+	for ; len(holders) > 0; holders = holders[1:] {
+		holder := holders[0]
+		newer := r.source(holder)
+		if newer == n || seen[holder] {
+			continue
+		}
+		seen[holder] = true
+		if r.counts(newer) || newer.document {
+			counting = append(counting, holder)
+		} else {
+			holders = append(holders, r.replacing(newer)...)
+		}
+	}
+	return counting
+}
+
+// supersededBy returns the holders of the links that replace n. The first of these that applies decides:
+//
+//  1. A link points to n, or to another step of the same choice.
+//  2. n is a choice that its workflow went back on.
+//  3. A later thought with other text supersedes a copy of n, since the writer meant the statement and not one of its numbers.
+func (r *rules) supersededBy(n *node) []*node {
+	choice := r.choiceOf(n)
+	if holders := r.replacingNow(n, r.replacing(choice.choices...)); holders != nil {
+		return holders
+	}
+	if choice.replacedBy != nil {
+		return []*node{choice.replacedBy}
+	}
+	return r.replacingNow(n, slices.DeleteFunc(r.replacing(r.copiesOf(n)...), func(holder *node) bool {
+		newer := r.source(holder)
+		writtenAfterwards := !n.imported && n.seq > newer.seq // whatever the clocks say
+		return newer.text.exact == n.text.exact || byRank(newer, n) < 0 || writtenAfterwards
+	}))
+}
+
+// successors returns the thoughts that inherit from n.
+func (r *rules) successors(n *node) (newer []*node) {
+	for _, holder := range r.replacing(n) {
+		if source := r.source(holder); source.inherits {
+			newer = append(newer, source)
+		}
+	}
+	return newer
+}
+
+func (r *rules) role(n *node) Role {
+	if role, ok := r.roles[n]; ok {
+		return role
+	}
+	return n.stored.Role
+}
+
+// passOnRoles works out the roles of the nodes, which must include all that inherit from any of them.
+// Each starts from its own role and only gains weight, so this ends even if thoughts supersede each other in a circle.
+func (r *rules) passOnRoles(nodes []*node) {
+	for _, n := range nodes {
+		r.roles[n] = n.own
+	}
+	for queue := slices.Clone(nodes); len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
+		if !n.inherits {
+			continue
+		}
+		was := r.roles[n]
+		for _, old := range r.replaced(n) {
+			r.roles[n] = r.roles[n].Inherit(r.role(old))
+		}
+		if r.roles[n] != was {
+			queue = append(queue, r.successors(n)...)
+		}
+	}
+}
+
+// standing returns that of n, and the time by which it is listed: for a dead end that of the report, and otherwise its own.
+func (r *rules) standing(n *node) (st Standing, listedAt int64) {
+	st = Standing{Role: r.role(n), Replaces: sortedNumbers(r.replaced(n)), RetractedIn: r.retraction(n).in}
+	if holders := r.supersededBy(n); holders != nil {
+		st.ReplacedIn = slices.MaxFunc(holders, byRank).seq
+		for i, holder := range holders {
+			holders[i] = r.source(holder)
+		}
+		st.SupersededBy = sortedNumbers(holders)
+	}
+	reports := r.reports(n)
+	r.complete(reports...)
+	var outcomeIn *node
+	for _, report := range reports {
+		st.ReportedIn = append(st.ReportedIn, report.seq)
+		if report.outcome != "" && r.counts(report) {
+			st.Outcome, st.OutcomeIn, outcomeIn = report.outcome, report.seq, report
+		}
+	}
+	if st.RetractedIn != 0 && !st.DeadEnd() { // a rule that is broken after its retraction is still just retracted
+		st.Outcome, st.OutcomeIn = Retracted, st.RetractedIn
+	}
+	answered := st.Role == Question && slices.ContainsFunc(reports, r.counts)
+	switch {
+	case !n.canHold:
+	case st.DeadEnd():
+		st.Holds = DeadEnd
+		return st, outcomeIn.time
+	case st.Stands() && !answered:
+		st.Holds = st.Role
+	}
+	return st, n.time
+}
+
+func sortedNumbers(nodes []*node) (seqs Numbers) {
+	for _, n := range nodes {
+		seqs = append(seqs, n.seq)
+	}
+	slices.SortFunc(seqs, cmp.Compare)
+	return slices.Compact(seqs)
+}

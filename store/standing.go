@@ -1,0 +1,163 @@
+package store
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+	"github.com/thinklog/thinklog/store/internal/sqlite"
+)
+
+// Role says in what way later work must respect a thought. Most thoughts have none.
+type Role string
+
+// The roles. A rule, a finding and a question have their role as a tag.
+const (
+	Rule     Role = "rule"
+	Decision Role = "decision"
+	Finding  Role = "finding"
+	Question Role = "question"
+	DeadEnd  Role = "dead_end" // only a report makes one, so this is never Standing.Role
+)
+
+// What a thought may say of the one that it is about.
+const (
+	Worked    = "worked"
+	Failed    = "failed"
+	Retracted = "retracted"
+)
+
+// Standing is what the rest of its project says of an entry. It is kept in the table standing, so reading it costs nothing more.
+type Standing struct {
+	// Role is the entry's own, or that of what it replaces.
+	Role Role
+	// Holds is what the entry is today: its Role while it stands and is not answered, DeadEnd if it failed, and otherwise "".
+	Holds Role
+
+	Replaces     Numbers // the entries that it names in supersedes, also those that were added later
+	SupersededBy Numbers
+	ReplacedIn   int64 // the entry that holds the latest link to replace it, or the step that went back on it
+
+	ReportedIn  Numbers // the thoughts that are about it, oldest first
+	Outcome     string  // the latest that those give, unless that report is retracted
+	OutcomeIn   int64
+	RetractedIn int64 // the retraction that is in force, or 0
+}
+
+// DeadEnd reports whether the entry failed. A rule that failed was only broken.
+func (st Standing) DeadEnd() bool { return st.Outcome == Failed && st.Role != Rule }
+
+// Stands reports whether the entry is not superseded, retracted or a dead end.
+func (st Standing) Stands() bool {
+	return len(st.SupersededBy) == 0 && st.RetractedIn == 0 && !st.DeadEnd()
+}
+
+// IsDecision reports whether e is a decision, or replaces one, whether or not it stands.
+func (e *Entry) IsDecision() bool { return e.Decision || e.Standing.Role == Decision && !e.Erased }
+
+// HasTag reports whether the entry has a tag, in any letter case.
+func (b *Body) HasTag(tag string) bool {
+	return slices.ContainsFunc(b.Tags, func(t string) bool { return strings.EqualFold(t, tag) })
+}
+
+// OwnRole returns the role that the entry's own text and tags give it.
+func (b *Body) OwnRole() Role {
+	switch {
+	case b.HasTag(string(Rule)):
+		return Rule
+	case b.HasTag(string(Question)):
+		return Question
+	case b.Decision:
+		return Decision
+	case b.HasTag(string(Finding)):
+		return Finding
+	}
+	return ""
+}
+
+// Inherit returns the role of a thought that has the role r so far, and replaces one that has the role old.
+// That is the weightier of the two, so a decision that replaces a question answers it. A thought whose OwnRole is Question inherits nothing.
+func (r Role) Inherit(old Role) Role {
+	byWeight := []Role{Question, Finding, Decision, Rule}
+	if slices.Index(byWeight, old) > slices.Index(byWeight, r) {
+		return old
+	}
+	return r
+}
+
+// ClockSlack is how far ahead an entry may be dated, by a wrong clock or time zone.
+const ClockSlack = 24 * time.Hour
+
+func (e *Entry) order() int64 { return cmp.Or(e.Order, e.Time().UnixMicro()) }
+
+// Postdated reports whether e claims a time that had not come when it was imported.
+func (e *Entry) Postdated() bool {
+	return e.Imported && e.order() > e.Appended.Add(ClockSlack).UnixMicro()
+}
+
+// rank places an entry in time. A postdated one comes before all others, so that its date gains it nothing.
+func (e *Entry) rank() int64 {
+	if e.Postdated() {
+		return math.MinInt64 + e.order()
+	}
+	return e.order()
+}
+
+// ByTime orders entries from the oldest to the latest, with the postdated ones first.
+func ByTime(a, b *Entry) int {
+	return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Seq, b.Seq))
+}
+
+// CountHolding returns how many of a project's entries hold as one role. It reads only an index.
+func (r *Reader) CountHolding(project ID, role Role) (int, error) {
+	return conn.Value[int](r.c.Row("SELECT count(*) FROM standing WHERE holds = ? AND project = ?", string(role), project))
+}
+
+// standingColumns selects a Standing from the table standing, which is named s and may have no row.
+const standingColumns = `coalesce(s.role, ''), coalesce(s.holds, ''), s.replaces, s.superseded_by, coalesce(s.replaced_in, 0),
+	s.reported_in, coalesce(s.outcome, ''), coalesce(s.outcome_in, 0), coalesce(s.retracted_in, 0)`
+
+// fields returns what standingColumns are scanned into.
+func (st *Standing) fields() []any {
+	return []any{(*string)(&st.Role), (*string)(&st.Holds), &st.Replaces, &st.SupersededBy, &st.ReplacedIn,
+		&st.ReportedIn, &st.Outcome, &st.OutcomeIn, &st.RetractedIn}
+}
+
+// isZero is true of most entries, and those have no row.
+func (st Standing) isZero() bool {
+	return st.Role == "" && len(st.Replaces)+len(st.SupersededBy)+len(st.ReportedIn) == 0
+}
+
+// Numbers is a list of entry numbers. In the database it is their varints, end to end.
+type Numbers []int64
+
+// Value stores an empty list as NULL.
+func (ns Numbers) Value() (driver.Value, error) {
+	if len(ns) == 0 {
+		return nil, nil
+	}
+	var b []byte
+	for _, n := range ns {
+		b = binary.AppendVarint(b, n)
+	}
+	return b, nil
+}
+
+// Scan reads what Value wrote.
+func (ns *Numbers) Scan(src any) error {
+	*ns = nil
+	for b, _ := src.([]byte); len(b) > 0; {
+		n, size := binary.Varint(b)
+		if size <= 0 {
+			return fmt.Errorf("%w: a list of entry numbers does not decode", sqlite.ErrDamaged)
+		}
+		*ns, b = append(*ns, n), b[size:]
+	}
+	return nil
+}
