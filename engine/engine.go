@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/thinklog/thinklog/engine/internal/export"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
@@ -45,7 +44,6 @@ type Engine struct {
 	dir      string // for what belongs to this journal and is not in it: the index, syncs and erasures under way
 	journal  *store.Journal
 	index    *search.Index
-	pager    export.Pager
 	relating chan struct{} // has a token for each write that is looking for related thoughts
 	finished atomic.Bool   // Finish was called
 	stop     func()        // ends followHosts, and waits for it

@@ -293,18 +293,31 @@ func TestReadingOnInASessionStartsWhereTheLastPageEnded(t *testing.T) {
 	}
 	_, err := f.Import(t.Context(), Caller{}, Import{Files: file(lines.String())})
 	check(t, err)
-	page := func(id string) string {
-		text, err := f.Page(t.Context(), Caller{}, id, "", 20_000)
+	page := func(id string, offset int) (text string, next int) {
+		text, err := f.Page(t.Context(), Caller{}, id, "", offset)
 		check(t, err)
-		return text
+		text, more, _ := strings.Cut(text, "\n\nThere is more: call trace again with offset=")
+		next, _ = strconv.Atoi(strings.TrimSuffix(more, "."))
+		return text + "\n", next
 	}
-	before := page("s:s0")
-	if other := page("s:s1"); !strings.Contains(other, "number 7") || strings.Contains(other, "number 4") {
+	if other, _ := page("s:s1", 20_000); !strings.Contains(other, "number 7") || strings.Contains(other, "number 4") {
 		t.Errorf("the other session's page is:\n%s", other)
 	}
+	var whole strings.Builder
+	check(t, f.Show(t.Context(), Caller{}, "s:s0", "", &whole))
+	last, next := page("s:s0", 0)
+	joined, lastOffset := last, 0
+	for next != 0 {
+		lastOffset = next
+		last, next = page("s:s0", next)
+		joined += last
+	}
+	if diff := cmp.Diff(whole.String(), joined); diff != "" {
+		t.Errorf("the pages are not the whole trace:\n%s", diff)
+	}
 	f.think(in("later"), "This makes the first entry's header longer.", 1)
-	if diff := cmp.Diff(before, page("s:s0")); diff != "" {
-		t.Errorf("the page was worked out from the start again:\n%s", diff)
+	if again, _ := page("s:s0", lastOffset); again != last {
+		t.Errorf("the page was worked out from the start again:\n%s", cmp.Diff(last, again))
 	}
 }
 

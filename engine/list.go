@@ -60,6 +60,8 @@ type EntryQuery struct {
 	Holds store.Role
 	// InOrder asks for the order of the log. Otherwise the latest comes first.
 	InOrder bool
+	// CountUpTo, if not 0, is the most that the total can be. It spares counting all of a large journal.
+	CountUpTo int
 }
 
 // ListEntries is like ListSessions, for the entries that q selects. It needs no index.
@@ -70,7 +72,7 @@ func (e *Engine) ListEntries(ctx context.Context, c Caller, q EntryQuery, offset
 		}
 		f.After, f.Decisions, f.Newest, f.Offset, f.Limit = q.After, q.DecisionsOnly, !q.InOrder, offset, limit
 		f.Holds = q.Holds
-		if total, err = s.Journal.Count(f); err != nil {
+		if total, err = s.Journal.CountUpTo(f, q.CountUpTo); err != nil {
 			return nil, err
 		}
 		entries, err := s.Journal.Entries(f)

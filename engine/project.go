@@ -19,6 +19,11 @@ func (e *Engine) Projects(ctx context.Context, c Caller) ([]Project, error) {
 	return read(ctx, e, c, func(s *entry.Snapshot) ([]Project, error) { return s.Journal.Projects(s.Scope.Visible()) })
 }
 
+// ProjectNames returns the names of the Projects, without the cost of counting what they hold.
+func (e *Engine) ProjectNames(ctx context.Context, c Caller) ([]string, error) {
+	return read(ctx, e, c, func(s *entry.Snapshot) ([]string, error) { return s.Journal.ProjectNames(s.Scope.Visible()) })
+}
+
 // ProjectFolder returns the top of the working copy that holds dir, or else dir. It returns "" for a folder that is no project, such as the user's home.
 func ProjectFolder(dir string) string { return project.NoCache.Locate(dir).Folder() }
 

@@ -35,12 +35,12 @@ func (e *Engine) Show(ctx context.Context, c Caller, id, format string, w io.Wri
 	return export.Show(ctx, view, t, format, w)
 }
 
-// Page returns what Show writes from character offset on, in at most 10,000
+// Page returns what Show writes from an offset on, in at most 10,000
 // characters. Unless it is the last page, it ends by giving the next offset.
 func (e *Engine) Page(ctx context.Context, c Caller, id, format string, offset int) (string, error) {
 	view, t, err := e.find(ctx, c, id)
 	if err != nil {
 		return "", err
 	}
-	return e.pager.Page(ctx, view, t, format, offset)
+	return export.Page(ctx, view, t, format, offset)
 }

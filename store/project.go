@@ -63,6 +63,16 @@ func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
 		) s ON s.project = p.id`+where, args...)
 }
 
+// ProjectNames returns the names of the Projects. It reads one entry of each.
+func (r *Reader) ProjectNames(ids []ID) ([]string, error) {
+	// BETWEEN keeps PostgreSQL to this index, as in FirstTime.
+	const latest = "(SELECT time FROM entries INDEXED BY entries_by_project WHERE project BETWEEN p.id AND p.id ORDER BY project DESC, time DESC LIMIT 1)"
+	var c clause
+	c.in("p.id", ids)
+	where, args := c.finish(latest+" DESC NULLS LAST, p.folded", 0)
+	return conn.Collect(r.c, conn.Value[string], "SELECT p.name FROM project_names p"+where, args...)
+}
+
 // ProjectsWithKey returns the projects that have a key. A key is something that a project is recognised by, such as its remote.
 func (r *Reader) ProjectsWithKey(key string) ([]ID, error) {
 	return conn.Collect(r.c, conn.Value[ID], "SELECT project FROM project_keys WHERE key = ? ORDER BY project", key)

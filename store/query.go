@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"math"
 	"time"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -97,14 +99,18 @@ func (r *Reader) Seqs(f Filter) ([]int64, error) {
 }
 
 // Count returns how many entries f selects, whatever its Offset and Limit.
-func (r *Reader) Count(f Filter) (int, error) {
+func (r *Reader) Count(f Filter) (int, error) { return r.CountUpTo(f, 0) }
+
+// CountUpTo is like Count, but stops at most, unless that is 0.
+func (r *Reader) CountUpTo(f Filter, most int) (int, error) {
 	// The indexes for the latest entries pay only if they narrow the search. A session has its own.
 	f.Newest = len(f.Sessions) == 0 && (f.Decisions || f.Tag != "" || len(f.Projects) > 0 || !f.Since.IsZero())
 	source, _, _, err := r.plan(f)
 	if err != nil {
 		return 0, err
 	}
-	return r.count(source, f.clause())
+	c := f.clause()
+	return conn.Value[int](r.c.Row("SELECT count(*) FROM (SELECT 1 FROM "+source+c.String()+" LIMIT ? + 0) counted", append(c.args, cmp.Or(most, math.MaxInt))...))
 }
 
 func (r *Reader) count(source string, c *clause) (int, error) {

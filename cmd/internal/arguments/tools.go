@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"math"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine"
@@ -99,6 +100,6 @@ func Trace(raw json.RawMessage, c *engine.Caller) (Page, error) {
 	v := decode(raw)
 	v.require([2]string{"id", "a thought such as 12, a workflow such as w12, or a session as s:NAME"})
 	v.locate(c)
-	p := Page{ID: v.id("id", `"w12"`), Format: v.choice("format", "markdown", "madr"), Offset: v.number("offset", 0, unbounded)}
+	p := Page{ID: v.id("id", `"w12"`), Format: v.choice("format", "markdown", "madr"), Offset: v.number("offset", 0, math.MaxInt)}
 	return p, v.err
 }

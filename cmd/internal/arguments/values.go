@@ -137,7 +137,7 @@ func (v *values) number(field string, least, most int) int {
 	}
 	if !ok || n < int64(least) || n > int64(most) {
 		bounds := fmt.Sprintf("from %d to %d", least, most)
-		if most == unbounded {
+		if most >= unbounded {
 			bounds = fmt.Sprintf("from %d on", least)
 		}
 		v.reject(field, fmt.Sprintf("a whole number %s, such as %d", bounds, least))

@@ -86,10 +86,10 @@ func (v *viewer) filtered(r request, kept []string, load func(engine.Filter) err
 	} else if err != nil {
 		return f, err
 	}
-	projects, err := v.engine.Projects(r.Context(), r.caller)
-	for _, p := range projects[:min(len(projects), maxChoices)] {
-		if !strings.EqualFold(p.Name, r.param("project")) {
-			f.Choices = append(f.Choices, p.Name)
+	names, err := v.engine.ProjectNames(r.Context(), r.caller)
+	for _, name := range names[:min(len(names), maxChoices)] {
+		if !strings.EqualFold(name, r.param("project")) {
+			f.Choices = append(f.Choices, name)
 		}
 	}
 	return f, err

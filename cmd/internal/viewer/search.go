@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/thinklog/thinklog/engine"
 )
@@ -41,7 +42,7 @@ func (v *viewer) search(r request) (_ page, err error) {
 	p := searchPage{Query: r.param("q"), Decisions: decisions != "" && decisions != "0" && decisions != "false"}
 	p.form, err = v.filtered(r, nil, func(f engine.Filter) (err error) {
 		if p.Query == "" {
-			p.Latest, p.Pager, err = paged(r, hitsPerPage, "thought", v.entryRows(r, engine.EntryQuery{Filter: f, ReasoningOnly: true, DecisionsOnly: p.Decisions}))
+			p.Latest, p.Pager, err = v.latest(r, engine.EntryQuery{Filter: f, ReasoningOnly: true, DecisionsOnly: p.Decisions})
 			return err
 		}
 		// Every page is cut from the same ranking. A longer one need not start as a shorter one does.
@@ -55,4 +56,23 @@ func (v *viewer) search(r request) (_ page, err error) {
 		return err
 	})
 	return p, err
+}
+
+// countedAhead is how far past the start of a page the latest thoughts are counted. It takes a few milliseconds.
+const countedAhead = 10_000
+
+// latest returns a page of the thoughts that q selects. Its cost does not grow with the journal.
+func (v *viewer) latest(r request, q engine.EntryQuery) ([]row, pager, error) {
+	p, err := r.pager(hitsPerPage)
+	if err != nil {
+		return nil, p, err
+	}
+	counted := p.offset + countedAhead
+	q.CountUpTo = counted + 1
+	rows, total, err := v.entryRows(r, q)(p.offset, hitsPerPage)
+	p.number(r, total, "thought")
+	if total > counted {
+		p.Place = fmt.Sprintf("%s–%s of more than %s", number(p.offset+1), number(p.offset+len(rows)), count(counted, "thought"))
+	}
+	return rows, p, err
 }

@@ -18,6 +18,8 @@ type options struct {
 	store.Head
 	// byPath lists commits of which the first wins that changed a path which the entry's work names. It is nil if usual is sure.
 	byPath iter.Seq[*git.Commit]
+	// outOfOrder says that byPath is not in order of time.
+	outOfOrder bool
 	// usual is where the entry belongs otherwise. Without any, it stays with the commit that it was written on.
 	usual []*git.Commit
 	// weak says that usual is only a guess, and wrong if the work is about other files.
@@ -104,13 +106,13 @@ func (l *linker) onTopicBranch(e store.Head) options {
 		// Either the branch was rebased, or an earlier one of that name was merged.
 		landed := l.candidates(e, min(next[0].Authored.Sub(e.Time), maxWait), func(c *git.Commit) bool { return l.onTrunk[c] })
 		if wasRebased(next[0]) {
-			return options{Head: e, usual: next, byPath: concat(later, landed)}
+			return options{Head: e, usual: next, byPath: concat(later, landed), outOfOrder: true}
 		}
 		if l.isCarriedOver(e) {
 			return options{Head: e}
 		}
 		merged := slices.DeleteFunc(l.childrenFor(e), func(c *git.Commit) bool { return l.madeOn[c] != nil })
-		return options{Head: e, usual: first(e, slices.Values(append(merged, next...))), byPath: concat(landed, later)}
+		return options{Head: e, usual: first(e, slices.Values(append(merged, next...))), byPath: concat(landed, later), outOfOrder: true}
 	}
 	children := l.childrenFor(e)
 	if len(tips) > 0 && (own != nil || !slices.ContainsFunc(tips, func(tip string) bool { return tip != e.Commit })) {

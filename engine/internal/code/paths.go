@@ -41,16 +41,9 @@ func (l *linker) chooseByPath(open []options) (links []Link, err error) {
 	if err != nil {
 		return nil, err
 	}
-	changed, err := l.readChanged(open, works)
+	byPath, err := l.firstByPath(open, works)
 	for _, o := range open {
-		w := works[l.workOf(o.Head)]
-		chosen := first(o.Head, func(yield func(*git.Commit) bool) {
-			for c := range o.byPath {
-				if !w.decides(o) || overlap(w.paths, changed[c.Hash]) && !yield(c) {
-					return
-				}
-			}
-		})
+		w, chosen := works[l.workOf(o.Head)], byPath[o.Seq]
 		isGuess := chosen == nil && o.weak
 		if chosen == nil {
 			chosen = slices.DeleteFunc(o.usual, func(c *git.Commit) bool { return o.weak && (w.given || w.paths != nil && firstParent(c) != o.Commit) })
@@ -100,24 +93,72 @@ func (l *linker) readPaths(open []options) (map[work]named, error) {
 	return works, nil
 }
 
-// readChanged returns the paths that each commit changed, for those that a work with paths may belong to.
-func (l *linker) readChanged(open []options, works map[work]named) (map[string][]string, error) {
-	wanted, horizon := map[*git.Commit]bool{}, l.targets[len(l.targets)-1].Committed.Add(sameDay)
-	for _, o := range open {
-		if !works[l.workOf(o.Head)].decides(o) {
-			continue
+// Most entries belong to one of their next few commits, of perhaps hundreds. So git is asked
+// about firstReach commits for each entry, and then about reachGrowth times as many for those that are left.
+const firstReach, reachGrowth = 8, 16
+
+// firstByPath returns, by entry, the first of its options that changed a path which its work names.
+func (l *linker) firstByPath(open []options, works map[work]named) (map[int64][]*git.Commit, error) {
+	chosen, changed := map[int64][]*git.Commit{}, map[string][]string{uncommitted: l.file.paths}
+	open = slices.DeleteFunc(slices.Clone(open), func(o options) bool { return !works[l.workOf(o.Head)].decides(o) })
+	for reach := firstReach; len(open) > 0; reach *= reachGrowth {
+		reached := make([][]*git.Commit, len(open))
+		for i, o := range open {
+			reached[i] = l.firstOptions(o, works[l.workOf(o.Head)], reach)
 		}
-		// What came long after the targets matters only if it could take an entry away from one.
-		contested := slices.ContainsFunc(o.usual, func(c *git.Commit) bool { return l.isTarget[c] }) && !works[l.workOf(o.Head)].given
-		for c := range o.byPath {
-			if c.Hash != uncommitted && (contested || c.Authored.Before(horizon)) {
-				wanted[c] = true
+		if err := l.readChanged(slices.Concat(reached...), changed); err != nil {
+			return nil, err
+		}
+		var left []options
+		for i, o := range open {
+			paths := works[l.workOf(o.Head)].paths
+			fitting := slices.DeleteFunc(slices.Clone(reached[i]), func(c *git.Commit) bool { return !overlap(paths, changed[c.Hash]) })
+			chosen[o.Seq] = first(o.Head, slices.Values(fitting))
+			if len(reached[i]) == reach && !isFinal(chosen[o.Seq], o, reached[i][reach-1]) {
+				left = append(left, o)
 			}
 		}
+		open = left
 	}
-	changed, err := l.git.Paths(hashes(slices.Collect(maps.Keys(wanted))))
-	changed[uncommitted] = l.file.paths
-	return changed, err
+	return chosen, nil
+}
+
+// isFinal reports whether the options that come after the commit last cannot add to those that were chosen.
+func isFinal(chosen []*git.Commit, o options, last *git.Commit) bool {
+	if chosen == nil || o.outOfOrder {
+		return false
+	}
+	latest := chosen[len(chosen)-1].Authored
+	return latest.After(o.Time) && last.Authored.After(latest)
+}
+
+// firstOptions returns up to n commits of o.byPath. What came long after the targets counts only if it could take the entry away from one.
+func (l *linker) firstOptions(o options, w named, n int) (commits []*git.Commit) {
+	horizon := l.targets[len(l.targets)-1].Committed.Add(sameDay)
+	contested := !w.given && slices.ContainsFunc(o.usual, func(c *git.Commit) bool { return l.isTarget[c] })
+	for c := range o.byPath {
+		if contested || c.Authored.Before(horizon) || c.Hash == uncommitted {
+			commits = append(commits, c)
+		}
+		if len(commits) == n {
+			break
+		}
+	}
+	return commits
+}
+
+// readChanged adds to changed the paths that each of the commits changed, unless it has them.
+func (l *linker) readChanged(commits []*git.Commit, changed map[string][]string) error {
+	var unknown []string
+	for _, c := range commits {
+		if _, known := changed[c.Hash]; !known {
+			unknown = append(unknown, c.Hash)
+			changed[c.Hash] = nil // which stays for a merge
+		}
+	}
+	found, err := l.git.Paths(unknown)
+	maps.Copy(changed, found)
+	return err
 }
 
 // Files returns the files that an entry was given, and then those that its text names.

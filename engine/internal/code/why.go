@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
@@ -111,12 +113,21 @@ func lastLine(name string, f File) (int, error) {
 // findEdits returns the edits that wrote f, and those of the whole file. For some lines, it reads
 // the latter only if the file has had another name, since they can cost far more than the former.
 func (l *linker) findEdits(f File, onDisk bool) (ofLines, ofFile []git.Edit, err error) {
+	var blaming errgroup.Group
 	if onDisk {
-		if ofLines, err = l.blame(f); err != nil {
-			return nil, nil, err
-		}
+		blaming.Go(func() (err error) {
+			ofLines, err = l.blame(f)
+			return err
+		})
 	}
-	if f.From == 0 || slices.ContainsFunc(ofLines, func(e git.Edit) bool { return e.Paths != nil && e.Paths[len(e.Paths)-1] != f.Path }) {
+	if f.From == 0 {
+		ofFile, err = l.edits(f.Path)
+	}
+	if err = cmp.Or(blaming.Wait(), err); err != nil {
+		return nil, nil, err
+	}
+	hadOtherName := func(e git.Edit) bool { return e.Paths != nil && e.Paths[len(e.Paths)-1] != f.Path }
+	if f.From != 0 && slices.ContainsFunc(ofLines, hadOtherName) {
 		ofFile, err = l.edits(f.Path)
 	}
 	return ofLines, ofFile, err

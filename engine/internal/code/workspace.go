@@ -25,11 +25,22 @@ type Workspace struct {
 	now     time.Time
 
 	repository func() (*git.Repository, error)
+
+	// Histories has what git has said so far. Workspaces of one call may share it.
+	Histories Histories
+}
+
+// Histories remembers the edits of files, so that a call which reads the journal twice asks git only once.
+type Histories map[historyKey][]git.Edit
+
+type historyKey struct {
+	top, file string
+	since     int64
 }
 
 // NewWorkspace runs git only once that is needed, and until ctx ends.
 func NewWorkspace(ctx context.Context, r *store.Reader, projects []store.ID, at project.Place, author string, now time.Time) *Workspace {
-	w := &Workspace{Place: at, journal: r, entries: store.Filter{Projects: projects}, author: author, now: now}
+	w := &Workspace{Place: at, journal: r, entries: store.Filter{Projects: projects}, author: author, now: now, Histories: Histories{}}
 	w.repository = sync.OnceValues(func() (*git.Repository, error) {
 		if at.Top == "" {
 			return nil, problem.NotFound("this is not in the project's git repository: run the command in a working copy of it")
@@ -56,15 +67,23 @@ func (w *Workspace) firstTime() (time.Time, error) {
 
 // edits returns a file's history since the entries began.
 func (w *Workspace) edits(file string) ([]git.Edit, error) {
-	repository, err := w.repository()
-	if err != nil || w.Place.Commit == "" {
-		return nil, err
-	}
 	since, err := w.firstTime()
 	if err != nil {
 		return nil, err
 	}
-	return repository.Edits(file, since)
+	key := historyKey{w.Place.Top, file, since.Unix()}
+	if edits, known := w.Histories[key]; known {
+		return edits, nil
+	}
+	repository, err := w.repository()
+	if err != nil || w.Place.Commit == "" {
+		return nil, err
+	}
+	edits, err := repository.Edits(file, since)
+	if err == nil {
+		w.Histories[key] = edits
+	}
+	return edits, err
 }
 
 // Naming returns the numbers of the entries that name a file under any name that it had, or a folder above it.

@@ -3,10 +3,8 @@ package export
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
-	"sync"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -19,36 +17,30 @@ import (
 
 // Show writes the trace of t as text, for a model or a terminal. format is "markdown" (or "") or "madr".
 func Show(ctx context.Context, view entry.View, t scope.Target, format string, w io.Writer) error {
-	return show(ctx, view, t, format, w, position{}, func(position) {})
+	return show(ctx, view, t, format, func(text string, _ int64) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
 }
 
-// position is a place between two parts of what Show writes.
-type position struct {
-	after          int64 // the last entry before it
-	chars, records int   // that come before it
-}
-
-// show writes from a position on, and tells passed of each later one.
-func show(ctx context.Context, view entry.View, t scope.Target, format string, w io.Writer, at position, passed func(position)) error {
+// show calls use with the text of each part of the trace that has any, and the number of that part's last entry.
+func show(ctx context.Context, view entry.View, t scope.Target, format string, use func(text string, last int64) error) error {
 	if format != "" && format != "markdown" && format != "madr" {
 		return problem.Invalid("format must be one of: markdown, madr")
 	}
-	if at.after != 0 {
-		t.Entries.After = at.after
-	}
 	var text strings.Builder
-	records := &recordWriter{w: &text, count: at.records}
+	records := &recordWriter{w: &text}
+	if t.Kind == record.OfSession && t.Entries.After != 0 {
+		records.count = 1 // the text so far has a record, so the next one needs a blank line before it
+	}
 	err := trace.EachPart(ctx, view, t, func(part *record.Trace) error {
 		text.Reset()
 		if format != "madr" {
 			text.WriteString(reply.Trace(part))
-		} else if err := records.write(part); err != nil {
+		} else if err := records.write(part); err != nil || text.Len() == 0 {
 			return err
 		}
-		at = position{part.Entries[len(part.Entries)-1].ID, at.chars + plain.Len(text.String()), records.count}
-		passed(at)
-		_, err := io.WriteString(w, text.String())
-		return err
+		return use(text.String(), part.Entries[len(part.Entries)-1].ID)
 	})
 	if err == nil && format == "madr" && records.count == 0 {
 		return problem.NotFound("%s holds no decision, so it has no decision record: use the format markdown", plain.Line(t.Typed, 40))
@@ -56,54 +48,43 @@ func show(ctx context.Context, view entry.View, t scope.Target, format string, w
 	return err
 }
 
-// maxBookmarks bounds a Pager's memory. Without its bookmark, a page is only slower.
-const maxBookmarks = 1024
+// An offset in a session is entry*offsetsPerEntry + n. It means the nth character of the text that follows that entry,
+// so any server can start there without rendering what came before. With 0 as the entry, it counts from the start.
+// The factor is far above the length of one part, and keeps the offsets of 90 million entries exact in JSON.
+const offsetsPerEntry = 100_000_000
 
-// Pager cuts what Show writes into replies. It remembers where in a session the pages that it has
-// served begin, so that reading on costs one page and not all that came before. It is safe for concurrent use.
-type Pager struct {
-	mu        sync.Mutex
-	bookmarks map[bookmarkKey]position
-}
-
-type bookmarkKey struct {
-	session, format string
-	offset          int
-}
-
-// Page returns the reply that starts at character offset.
-func (p *Pager) Page(ctx context.Context, view entry.View, t scope.Target, format string, offset int) (string, error) {
+// Page returns the reply that starts at an offset in what Show writes. If an earlier page of a
+// session gave that offset, the cost is that of a few hundred entries, however long the session is.
+func Page(ctx context.Context, view entry.View, t scope.Target, format string, offset int) (string, error) {
 	if offset < 0 {
 		return "", problem.Invalid("offset is %d: send 0, or the offset that the last page gave", offset)
 	}
-	key := bookmarkKey{fmt.Sprint(t.Entries.Sessions, t.Entries.Projects), format, offset}
-	p.mu.Lock()
-	positions := []position{p.bookmarks[key]}
-	p.mu.Unlock()
-	page := reply.NewPage(offset, positions[0].chars)
-	err := show(ctx, view, t, format, page, positions[0], func(at position) { positions = append(positions, at) })
+	from := 0
+	if t.Kind == record.OfSession {
+		t.Entries.After = int64(offset / offsetsPerEntry)
+		from = offset - offset%offsetsPerEntry
+	}
+	page := reply.NewPage(offset, from)
+	// A boundary is the end of a part: the offset that it has when counting on from from, and the one that names its last entry.
+	type boundary struct{ counted, named int }
+	boundaries := []boundary{{from, from}}
+	err := show(ctx, view, t, format, func(text string, last int64) error {
+		end := boundaries[len(boundaries)-1].counted + plain.Len(text)
+		boundaries = append(boundaries, boundary{end, int(last) * offsetsPerEntry})
+		_, err := io.WriteString(page, text)
+		return err
+	})
 	if err != nil && !errors.Is(err, reply.ErrPageFull) {
 		return "", err
 	}
-	text, next, err := page.Text()
-	if err == nil && t.Kind == record.OfSession {
-		p.remember(key, positions)
-		key.offset = next
-		p.remember(key, positions)
-	}
-	return text, err
-}
-
-// remember keeps the last of the positions that is not past the key's offset.
-func (p *Pager) remember(key bookmarkKey, positions []position) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.bookmarks == nil || len(p.bookmarks) >= maxBookmarks {
-		p.bookmarks = map[bookmarkKey]position{}
-	}
-	for _, at := range positions {
-		if at.chars <= key.offset && key.offset > 0 {
-			p.bookmarks[key] = at
+	// The next page is named from the last boundary before it.
+	return page.Text(func(next int) int {
+		var last boundary
+		for _, b := range boundaries {
+			if b.counted <= next {
+				last = b
+			}
 		}
-	}
+		return last.named + next - last.counted
+	})
 }

@@ -47,18 +47,18 @@ func (p *Page) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-// Text returns the reply, and the offset of the next page, or 0 if this is the last.
-func (p *Page) Text() (text string, next int, err error) {
+// Text returns the reply. If there is more, name turns the number of the next character into the offset that the reply gives.
+func (p *Page) Text(name func(next int) int) (string, error) {
 	page, rest := plain.Split(p.kept.String(), pageBudget)
 	if page == "" {
-		return "", 0, problem.Invalid("offset %d is past the end, which is at %d: send 0, or the offset that the last page gave", p.offset, p.offset-p.skip)
+		return "", problem.Invalid("offset %d is past the end, which is at %d: send 0, or the offset that the last page gave", p.offset, p.offset-p.skip)
 	}
 	lead := ""
 	if p.quoted && !p.lineStart {
 		lead = "> " // the page starts within a line of stored text
 	}
 	if rest == "" {
-		return lead + strings.TrimSuffix(page, "\n"), 0, nil
+		return lead + strings.TrimSuffix(page, "\n"), nil
 	}
 	for _, boundary := range []string{"\n", " "} {
 		if i := strings.LastIndex(page, boundary); i > len(page)*3/4 {
@@ -66,6 +66,6 @@ func (p *Page) Text() (text string, next int, err error) {
 			break
 		}
 	}
-	next = p.offset + plain.Len(page)
-	return fmt.Sprintf("%s%s\n\nThere is more: call trace again with offset=%d.", lead, strings.TrimSuffix(page, "\n"), next), next, nil
+	next := name(p.offset + plain.Len(page))
+	return fmt.Sprintf("%s%s\n\nThere is more: call trace again with offset=%d.", lead, strings.TrimSuffix(page, "\n"), next), nil
 }

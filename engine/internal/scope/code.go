@@ -29,7 +29,9 @@ func (s *Scope) Workspace(r *store.Reader, projects []store.ID, named string) *c
 			at = other
 		}
 	}
-	return code.NewWorkspace(s.ctx, r, projects, at, s.Caller.Author, s.Now)
+	w := code.NewWorkspace(s.ctx, r, projects, at, s.Caller.Author, s.Now)
+	w.Histories = s.histories
+	return w
 }
 
 // SelectExactly is Select for an erasure. A filter on code then takes no entry that is only near the file, or near the commits in time.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
@@ -77,13 +78,14 @@ type Scope struct {
 	// WorkingCopy is that of Here in which the caller works, or zero.
 	WorkingCopy store.ID
 
-	ctx   context.Context // of the call; it ends git
-	exact bool            // see SelectExactly
+	ctx       context.Context // of the call; it ends git
+	exact     bool            // see SelectExactly
+	histories code.Histories
 }
 
 // New looks up the caller's project.
 func New(ctx context.Context, r *store.Reader, h Host, c Caller, at Location, now time.Time) (*Scope, error) {
-	s := &Scope{Caller: c, Host: h, Location: at, Now: now, ctx: ctx}
+	s := &Scope{Caller: c, Host: h, Location: at, Now: now, ctx: ctx, histories: code.Histories{}}
 	var err error
 	if at.Name == project.Unfiled && len(c.Projects) == 1 {
 		s.Found.Project, err = r.Project(c.Projects[0])

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"hash/crc32"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -64,11 +63,11 @@ func openShard(path string, s span) (*Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := os.ReadFile(filepath.Join(path, tableFile))
+	err = readMapped(filepath.Join(path, tableFile), func(encoded []byte) (err error) {
+		p.table, err = decodeTable(encoded, int(s.count()), seed)
+		return err
+	})
 	if err != nil {
-		return nil, err
-	}
-	if p.table, err = decodeTable(encoded, int(s.count()), seed); err != nil {
 		return nil, err
 	}
 	err = mapped.Guard(func() (err error) {
@@ -83,20 +82,25 @@ func openShard(path string, s span) (*Part, error) {
 }
 
 // checksum covers the shard's name as well as the file, so that files copied from another shard are rejected.
-func checksum(name, path string) (uint32, os.FileInfo, error) {
-	f, err := os.Open(path)
-	if err != nil {
+func checksum(name, path string) (sum uint32, info os.FileInfo, err error) {
+	if info, err = os.Stat(path); err != nil {
 		return 0, nil, err
 	}
-	defer f.Close()
-	info, err := f.Stat()
+	err = readMapped(path, func(content []byte) error {
+		sum = crc32.Update(crc32.Checksum([]byte(name), castagnoli), castagnoli, content)
+		return nil
+	})
+	return sum, info, err
+}
+
+// readMapped calls read with a file's content, which is not copied and so must not be kept.
+func readMapped(path string, read func([]byte) error) error {
+	file, err := mapped.Open(path)
 	if err != nil {
-		return 0, nil, err
+		return err
 	}
-	sum := crc32.New(castagnoli)
-	sum.Write([]byte(name))
-	_, err = io.Copy(sum, f)
-	return sum.Sum32(), info, err
+	defer file.Close()
+	return mapped.Guard(func() error { return read(file.Bytes) })
 }
 
 // intact reports whether the file that a shard has mapped is still in place and unchanged.

@@ -17,7 +17,7 @@ type planner struct {
 	hurried      bool
 	view         *View
 	known, names map[span]string  // part names that the last plan computed, and those that this one did
-	open         map[string]*Part // the last view's parts, by name
+	open         map[string]*Part // the parts that are open already, by name
 	readOnly     func() bool      // Set.readOnly, called at most once
 }
 
@@ -27,6 +27,13 @@ func (pl *planner) plan() error {
 			if p.file == nil || p.intact() {
 				pl.open[p.name] = p
 			}
+		}
+	}
+	if pl.set.view == nil {
+		opened, err := pl.openLargest()
+		defer opened.release()
+		if err != nil {
+			return err
 		}
 	}
 	gaps, err := pl.addShards()
@@ -41,8 +48,35 @@ func (pl *planner) plan() error {
 	return nil
 }
 
+// openLargest opens the shards of the largest size on all cores, and puts them in pl.open. Checking their
+// checksums is most of what a process's first search of a large journal costs. The caller releases the result.
+func (pl *planner) openLargest() (*View, error) {
+	spans := divide(span{1, pl.view.Size()}, shardSizes[:1])
+	for _, s := range spans {
+		if _, err := pl.name(s); err != nil {
+			return nil, err
+		}
+	}
+	parts := make([]*Part, len(spans))
+	var opening errgroup.Group
+	opening.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range spans {
+		opening.Go(func() error {
+			parts[i], _ = openShard(pl.set.pathOf(s, pl.names[s]), s) // addShards tries a broken one again, and deals with it
+			return nil
+		})
+	}
+	err := opening.Wait()
+	opened := &View{Parts: slices.DeleteFunc(parts, func(p *Part) bool { return p == nil })}
+	for _, p := range opened.Parts {
+		pl.open[p.name] = p
+	}
+	return opened, err
+}
+
 func (pl *planner) name(s span) (name string, err error) {
-	if name = pl.known[s]; name == "" {
+	name = cmp.Or(pl.names[s], pl.known[s])
+	if name == "" {
 		name, err = partName(pl.snap, s)
 	}
 	pl.names[s] = name
