@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -194,51 +193,24 @@ func (tx *Tx) unsettleAll() error {
 	return err
 }
 
-// checkStanding works every row out again, and compares it with the table.
-func (r *Reader) checkStanding() error {
-	type place struct {
-		project ID
-		time    int64
-	}
-	places := map[int64]place{}
-	err := r.c.Each("SELECT seq, project, time FROM standing", nil, func(row conn.Row) error {
-		var seq int64
-		var p place
-		err := row.Scan(&seq, &p.project, &p.time)
-		places[seq] = p
-		return err
-	})
-	unwritten := &Tx{Reader: r}
-	if err := cmp.Or(err, unwritten.unsettleAll()); err != nil {
-		return err
-	}
-	u := unwritten.unsettled
-	for _, n := range u.affected() {
-		st, listedAt := u.standing(n)
-		p, hasRow := places[n.seq]
-		delete(places, n.seq)
-		agrees := reflect.DeepEqual(st, n.stored) && hasRow != st.isZero() && (!hasRow || p == place{n.project, listedAt})
-		if u.err == nil && !agrees {
-			return badEntry(n.seq, "does not agree with the table standing")
-		}
-	}
-	if u.err == nil && len(places) > 0 {
-		return badEntry(slices.Min(slices.Collect(maps.Keys(places))), "is missing, but has a row in the table standing")
-	}
-	return u.err
-}
-
 // orderReport places a new report after all that this journal has on the same entry, or on its workflow, whatever their writers' clocks said.
 func (tx *Tx) orderReport(e *Entry) error {
+	if err := tx.Settle(); err != nil {
+		return err
+	}
 	g := newGraph(tx.Reader)
-	subjects := g.targets(g.add(e), LinkAbout)
-	for _, target := range slices.Clone(subjects) {
+	var latest []int64
+	for _, target := range g.targets(g.add(e), LinkAbout) {
+		subjects := []*node{target}
 		if round := g.roundOf(target); round != nil {
-			subjects = append(subjects, round.steps...)
+			subjects = round.choices // they have the reports on all its steps
+		}
+		for _, n := range subjects {
+			latest = append(latest, n.stored.ReportedIn[max(len(n.stored.ReportedIn)-1, 0):]...)
 		}
 	}
-	for _, report := range g.linking(LinkAbout, subjects...) {
-		if report.seq != e.Seq && report.rank > e.order() {
+	for _, report := range g.read(latest) {
+		if report.rank > e.order() {
 			e.Order = report.rank + 1
 		}
 	}
