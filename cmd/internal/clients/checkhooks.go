@@ -20,7 +20,8 @@ func (d doctor) checkHooks(c client) (check Check, found bool) {
 	if err == nil && !c.openCode {
 		doc, err = parseJSON(s.data)
 	}
-	switch found = true; {
+	found = true
+	switch {
 	case err != nil:
 		check = Check{Detail: fmt.Sprintf("cannot read %s: %v", path, err), Fix: "repair that file, then " + setupHooks(c)}
 	case c.openCode:
@@ -36,7 +37,8 @@ func setupHooks(c client) string { return fmt.Sprintf("run `thinklog setup %s --
 
 func (d doctor) checkPlugin(c client, s snapshot) Check {
 	var values []string
-	if m := pluginTarget.FindSubmatch(s.data); m != nil {
+	m := pluginTarget.FindSubmatch(s.data)
+	if m != nil {
 		values, _ = rawValue(bytes.TrimSpace(m[1])).list()
 	}
 	if len(values) != 2 {
@@ -85,7 +87,8 @@ func (d doctor) checkStart(c client, subject string, words []string) Check {
 	if _, err := findProgram(program, d.env.get("PATH")); err != nil {
 		return Check{Detail: fmt.Sprintf("%s cannot start: %v", subject, err), Fix: setupHooks(c)}
 	}
-	if home := d.homeOf(words, d.env.get("THINKLOG_HOME")); !samePath(home, d.home) {
+	home := d.homeOf(words, d.env.get("THINKLOG_HOME"))
+	if !samePath(home, d.home) {
 		return Check{Detail: d.otherHome(subject, home), Fix: d.fixHome(c.name)}
 	}
 	return Check{}

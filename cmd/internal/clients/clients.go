@@ -125,7 +125,8 @@ func (c client) file(e Env) string {
 		return files[0]
 	}
 	for _, fits := range []func(string) bool{c.registeredIn, disk.Exists, folderExists} {
-		if i := slices.IndexFunc(files, fits); i >= 0 {
+		i := slices.IndexFunc(files, fits)
+		if i >= 0 {
 			return files[i]
 		}
 	}

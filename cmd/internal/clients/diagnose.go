@@ -87,7 +87,8 @@ func (d doctor) checkClient(ctx context.Context, c client) Check {
 		return problem(fmt.Sprintf("the entry in %s cannot start: %v", path, err), setup)
 	}
 	// Clients pass on little of the environment, so only the entry's counts.
-	if home := d.homeOf(e.args, e.env["THINKLOG_HOME"]); !samePath(home, d.home) {
+	home := d.homeOf(e.args, e.env["THINKLOG_HOME"])
+	if !samePath(home, d.home) {
 		return problem(d.otherHome("the entry in "+path, home), d.fixHome(c.name))
 	}
 
@@ -107,7 +108,8 @@ func (d doctor) checkClient(ctx context.Context, c client) Check {
 // homeOf returns the home that thinklog would choose with these arguments and
 // this value of THINKLOG_HOME.
 func (d doctor) homeOf(args []string, variable string) string {
-	if i, prefix := findFlag(args, "--home"); i >= 0 {
+	i, prefix := findFlag(args, "--home")
+	if i >= 0 {
 		variable = args[i][len(prefix):]
 	}
 	home, _ := d.env.Expand(cmp.Or(variable, DefaultHome))

@@ -98,7 +98,8 @@ func decodeText(data []byte) ([]byte, encoding, error) {
 	if marked {
 		enc.bom = byteOrderMark
 	}
-	if i := bytes.IndexByte(data, '\n'); i > 0 && data[i-1] == '\r' {
+	i := bytes.IndexByte(data, '\n')
+	if i > 0 && data[i-1] == '\r' {
 		enc.newline = "\r\n"
 	}
 	return data, enc, nil

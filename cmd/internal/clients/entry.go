@@ -39,7 +39,8 @@ func (c client) entryPath(d document) []string {
 // commandPath returns where the entry's command is. Cline may keep it in a table of its own, which then wins.
 func (c client) commandPath(d document) []string {
 	path := c.entryPath(d)
-	if nested := under(path, "transport"); d.get(nested...).isTable() {
+	nested := under(path, "transport")
+	if d.get(nested...).isTable() {
 		return nested
 	}
 	return path
@@ -50,14 +51,16 @@ func under(path []string, key string) []string { return append(slices.Clip(path)
 // entry reads our entry. Fields of the wrong type read as absent.
 func (c client) entry(d document) (e entry, found bool) {
 	path := c.entryPath(d)
-	if v := d.get(path...); v == nil || string(v) == "null" {
+	v := d.get(path...)
+	if v == nil || string(v) == "null" {
 		return e, false
 	}
 	get := func(key string) rawValue { return d.get(under(c.commandPath(d), key)...) }
 	envKey := "env"
 	if c.openCode {
 		envKey = "environment"
-		if words, _ := get("command").list(); len(words) > 0 {
+		words, _ := get("command").list()
+		if len(words) > 0 {
 			e.command, e.args = words[0], words[1:]
 		}
 	} else {
@@ -120,7 +123,8 @@ func (c client) register(d document, t target) error {
 			return err
 		}
 	}
-	if now, _ := c.entry(d); now.command != t.binary || !slices.Equal(now.args, args) {
+	now, _ := c.entry(d)
+	if now.command != t.binary || !slices.Equal(now.args, args) {
 		return errors.New("the new entry does not read back as it was written")
 	}
 	return nil
@@ -144,14 +148,16 @@ func (c client) unregister(d document) error {
 // serveArgs returns the arguments for home, keeping the user's flags from old.
 func (c client) serveArgs(old []string, home string) []string {
 	args := slices.Clone(old)
-	switch i := slices.Index(args, "serve"); {
+	i := slices.Index(args, "serve")
+	switch {
 	case i < 0:
 		args = []string{"serve"}
 	case !strings.HasPrefix(args[0], "--"):
 		args = args[i:] // what came before was for a launcher such as `go run`
 	}
 	args = withFlag(args, "--home", home)
-	switch i, prefix := findFlag(args, "--project"); {
+	i, prefix := findFlag(args, "--project")
+	switch {
 	case i < 0 && c.workspace:
 		return append(args, "--project", workspaceFolder)
 	case !c.failsWithoutFolder(args):

@@ -32,7 +32,8 @@ func (e Env) appDir() string {
 }
 
 func (e Env) xdgConfigDir() string {
-	if dir := e.get("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
+	dir := e.get("XDG_CONFIG_HOME")
+	if filepath.IsAbs(dir) {
 		return dir
 	}
 	return filepath.Join(e.UserHome, ".config")

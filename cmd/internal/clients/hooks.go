@@ -83,7 +83,8 @@ func (c client) findHooks(d *jsonDocument, b hooks.Binding, binary string) (foun
 			for w := 0; w+2 < len(words); w++ {
 				program := strings.ReplaceAll(words[w].text, `\`, "/")
 				ours := strings.HasPrefix(path.Base(program), serverName) || program == strings.ReplaceAll(binary, `\`, "/")
-				if at := eventIndex(words[w:]); ours && at > 0 && words[w+at].text == b.Subcommand {
+				at := eventIndex(words[w:])
+				if ours && at > 0 && words[w+at].text == b.Subcommand {
 					found = append(found, hook{g, i, item, words, compound || w > 0})
 					break
 				}
@@ -97,7 +98,8 @@ func (c client) findHooks(d *jsonDocument, b hooks.Binding, binary string) (foun
 func eventIndex(words []word) int {
 	afterHook := false
 	for i := 1; i < len(words); i++ {
-		switch text := words[i].text; {
+		text := words[i].text
+		switch {
 		case strings.HasPrefix(text, "-"):
 			if !strings.Contains(text, "=") && text != "--no-redact" {
 				i++ // its value
@@ -183,7 +185,8 @@ func (h hook) repoint(binary string, flags [][2]string, goos string) error {
 		for _, f := range flags {
 			words = withFlag(words, f[0], f[1])
 		}
-		if line = binary; !slices.Equal(words, textsOf(h.words)) {
+		line = binary
+		if !slices.Equal(words, textsOf(h.words)) {
 			if err := args.replace(listValue(words[1:])); err != nil {
 				return err
 			}
@@ -203,7 +206,8 @@ func (h hook) repoint(binary string, flags [][2]string, goos string) error {
 // withShellFlag sets a flag in the line `thinklog hook EVENT ...`.
 func withShellFlag(line, name, quoted string) string {
 	words, _ := splitShell(line)
-	if i, prefix := findFlag(textsOf(words), name); i >= 0 {
+	i, prefix := findFlag(textsOf(words), name)
+	if i >= 0 {
 		return string(splice([]byte(line), words[i].span, prefix+quoted))
 	}
 	return string(splice([]byte(line), at(words[eventIndex(words)].span.end), " "+name+" "+quoted))
@@ -220,14 +224,16 @@ func (c client) unregisterHooks(d *jsonDocument, binary string) {
 				continue
 			}
 			list := groups.items()[h.group].member("hooks")
-			if list.delete(h.index); list.empty() {
+			list.delete(h.index)
+			if list.empty() {
 				groups.delete(h.group)
 			}
 		}
 		if len(found) == 0 {
 			continue
 		}
-		if d.prune([]string{"hooks", b.Event}); c.name != hooks.Cursor { // which calls a file without that table invalid
+		d.prune([]string{"hooks", b.Event})
+		if c.name != hooks.Cursor { // which calls a file without that table invalid
 			d.prune([]string{"hooks"})
 		}
 	}

@@ -27,7 +27,8 @@ func parseJSON(data []byte) (*jsonDocument, error) {
 		return nil, err
 	}
 	d := &jsonDocument{enc: enc, unit: "  "}
-	if d.padded = len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")); d.padded {
+	d.padded = len(text) > 0 && !bytes.HasSuffix(text, []byte("\n"))
+	if d.padded {
 		text = slices.Concat(text, []byte(enc.newline))
 	}
 	if hujson.Extra(text).IsValid() { // nothing but blanks and comments
@@ -74,7 +75,8 @@ func (d *jsonDocument) make(path []string, empty rawValue) (node, error) {
 			fill = empty
 		}
 		var err error
-		if child := n.member(key); child.value == nil {
+		child := n.member(key)
+		if child.value == nil {
 			err = n.add(key, fill)
 		} else if child.value.Value.Kind() == 'n' {
 			err = child.replace(fill)

@@ -79,7 +79,8 @@ func (n node) index(key string) int {
 }
 
 func (n node) member(key string) node {
-	if i := n.index(key); i >= 0 {
+	i := n.index(key)
+	if i >= 0 {
 		return n.items()[i]
 	}
 	return node{doc: n.doc}

@@ -74,7 +74,8 @@ func Setup(o Options) error {
 				failed = append(failed, ch.label)
 				o.reportFailure(ch, err)
 			}
-			if changed = changed || wrote; err != nil && !o.Remove {
+			changed = changed || wrote
+			if err != nil && !o.Remove {
 				break // hooks and permissions are for an entry that works
 			}
 		}
@@ -126,7 +127,8 @@ func (o Options) changes(c client) []change {
 		}
 	}
 	if c.hooksFile != nil && (o.Hooks || (o.Remove || !o.Print) && c.mentionsHooks(o.Env)) {
-		if ch := c.hooksChange(o.Env, t, o.Hooks || o.Remove); ch.path == first {
+		ch := c.hooksChange(o.Env, t, o.Hooks || o.Remove)
+		if ch.path == first {
 			changes[0] = changes[0].and(ch)
 		} else {
 			changes = append(changes, ch)
@@ -218,7 +220,8 @@ func (o Options) warnIfDisabled(c client) {
 		return
 	}
 	if d, err := readDocument(c.file(o.Env)); err == nil {
-		if e, _ := c.entry(d); e.enable != "" {
+		e, _ := c.entry(d)
+		if e.enable != "" {
 			fmt.Fprintf(o.Err, "%s: the entry is still switched off; to use it, %s.\n", c.name, e.enable)
 		}
 	}

@@ -50,7 +50,8 @@ func splitShell(line string) (words []word, compound bool) {
 	}
 	for i := 0; i < len(line); i++ {
 		c := line[i]
-		if operator := strings.IndexByte(operators, c) >= 0; quote == 0 && (operator || c == ' ' || c == '\t') {
+		operator := strings.IndexByte(operators, c) >= 0
+		if quote == 0 && (operator || c == ' ' || c == '\t') {
 			compound = compound || operator
 			finish(i)
 			continue

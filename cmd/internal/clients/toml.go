@@ -67,13 +67,15 @@ func (d *tomlDocument) get(path ...string) rawValue {
 
 func (d *tomlDocument) set(path []string, v rawValue) error {
 	for i := 1; i < len(path); i++ {
-		if parent := d.get(path[:i]...); parent != nil && !parent.isTable() {
+		parent := d.get(path[:i]...)
+		if parent != nil && !parent.isTable() {
 			return fmt.Errorf("%s is not a table", strings.Join(path[:i], "."))
 		}
 	}
 	statements := scanTOML(d.text)
 	var text []byte
-	if i := slices.IndexFunc(statements, func(s statement) bool { return !s.header && slices.Equal(s.path, path) }); i >= 0 {
+	i := slices.IndexFunc(statements, func(s statement) bool { return !s.header && slices.Equal(s.path, path) })
+	if i >= 0 {
 		text = d.replaced(statements[i], v)
 	} else {
 		text = d.inserted(statements, path, v)
@@ -81,7 +83,8 @@ func (d *tomlDocument) set(path []string, v rawValue) error {
 	if err := d.accept(text, path); err != nil {
 		return err
 	}
-	if got := d.get(path...); !sameValue(got, v) {
+	got := d.get(path...)
+	if !sameValue(got, v) {
 		return fmt.Errorf("the edit would not set %s", strings.Join(path, "."))
 	}
 	return nil
@@ -208,7 +211,8 @@ func dropPath(table tomlTable, path []string) {
 		if !ok {
 			return
 		}
-		if dropPath(child, path[1:]); len(child) > 0 {
+		dropPath(child, path[1:])
+		if len(child) > 0 {
 			return
 		}
 	}

@@ -37,7 +37,8 @@ func scanTOML(text []byte) []statement {
 	var statements []statement
 	var section []string
 	for p.NextExpression() {
-		switch n := p.Expression(); n.Kind {
+		n := p.Expression()
+		switch n.Kind {
 		case unstable.Table, unstable.ArrayTable:
 			var keys span
 			section, keys = keyOf(n)
@@ -58,7 +59,8 @@ func appendPair(statements []statement, text []byte, n *unstable.Node, parent []
 	s.braces = n.Value().Kind == unstable.InlineTable
 	var inner []statement
 	for it := n.Value().Children(); it.Next(); {
-		switch child := it.Node(); child.Kind {
+		child := it.Node()
+		switch child.Kind {
 		case unstable.KeyValue:
 			inner = appendPair(inner, text, child, s.path, statement{section: s.section, nested: true})
 			s.items = append(s.items, spanOf(child.Raw))
@@ -86,7 +88,8 @@ func (s statement) extent(text []byte) span {
 	if !s.nested {
 		lines := wholeLines(text, s.span)
 		if s.header && lines.start > 0 {
-			if above := wholeLines(text, at(lines.start-1)); len(bytes.TrimSpace(text[above.start:above.end])) == 0 {
+			above := wholeLines(text, at(lines.start-1))
+			if len(bytes.TrimSpace(text[above.start:above.end])) == 0 {
 				lines.start = above.start
 			}
 		}
@@ -106,7 +109,8 @@ func (s statement) extent(text []byte) span {
 // wholeLines widens s to the lines it touches, with the last one's line break.
 func wholeLines(text []byte, s span) span {
 	lines := span{bytes.LastIndexByte(text[:s.start], '\n') + 1, len(text)}
-	if i := bytes.IndexByte(text[s.end:], '\n'); i >= 0 {
+	i := bytes.IndexByte(text[s.end:], '\n')
+	if i >= 0 {
 		lines.end = s.end + i + 1
 	}
 	return lines

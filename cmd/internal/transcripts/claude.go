@@ -139,7 +139,8 @@ func (f *claudeFormat) fromUser(l *claudeLine) {
 // withoutPreface cuts off what Claude Code tells the model before and after a summary.
 func withoutPreface(summary string) string {
 	if strings.HasPrefix(summary, "This session is being continued") {
-		if _, rest, ok := strings.Cut(summary, "\n"); ok {
+		_, rest, ok := strings.Cut(summary, "\n")
+		if ok {
 			summary = rest
 		}
 	}

@@ -107,7 +107,8 @@ func (f *codexFormat) decode(line []byte, number int) error {
 		return err
 	}
 	f.place.advance(l.Timestamp)
-	switch p := &l.Payload; l.Type {
+	p := &l.Payload
+	switch l.Type {
 	case "session_meta":
 		f.begin(p)
 	case "turn_context":
@@ -187,7 +188,8 @@ func (f *codexFormat) message(p *codexPayload, id string) {
 }
 
 func (f *codexFormat) event(p *codexPayload, number int) {
-	switch item := &p.Item; {
+	item := &p.Item
+	switch {
 	case p.Type == "mcp_tool_call_end":
 		f.add(p.CallID, p.Invocation, bool(p.Result.Err) || p.Result.Ok.failed(), number)
 		f.queue.answer(p.CallID, p.Result.Ok.Content)

@@ -66,15 +66,20 @@ func (c *conversation) ask(message string) {
 		return
 	}
 	c.endTurn()
-	if t := &c.turn; len(request) <= shortRequest && t.subject != "" {
+	t := &c.turn
+	if len(request) <= shortRequest && t.subject != "" {
 		t.request = request + " (after: " + t.subject + ")" // and the edits of a turn that was interrupted stay
-	} else if c.turn = (turn{request: request}); len(request) > shortRequest {
-		c.turn.subject = request
+		return
+	}
+	*t = turn{request: request}
+	if len(request) > shortRequest {
+		t.subject = request
 	}
 }
 
 func (c *conversation) say(id, text string) {
-	if t := &c.turn; strings.TrimSpace(text) != "" {
+	t := &c.turn
+	if strings.TrimSpace(text) != "" {
 		t.answer, t.answerID, t.answeredAt = strings.TrimSpace(text), id, c.place
 	}
 }
@@ -94,7 +99,8 @@ func (c *conversation) use(callID string, files []string) {
 
 // result notes what came of a call of any tool.
 func (c *conversation) result(callID string, output []byte, failed bool) {
-	if c.queue.answer(callID, output); failed {
+	c.queue.answer(callID, output)
+	if failed {
 		c.queue.fail(callID)
 		c.turn.edits = slices.DeleteFunc(c.turn.edits, func(e edit) bool { return e.callID == callID })
 	}

@@ -99,7 +99,8 @@ func startOf(path string) time.Time {
 	defer r.Close()
 	var t timestamp
 	head, _ := io.ReadAll(io.LimitReader(r, near))
-	if m := firstTime.FindSubmatch(head); m != nil {
+	m := firstTime.FindSubmatch(head)
+	if m != nil {
 		_ = t.UnmarshalJSON(m[1]) // it never fails
 	}
 	return t.at

@@ -68,17 +68,20 @@ func (l *lineReader) messages() iter.Seq[[]byte] {
 		for inList := false; err == nil && dec.More(); {
 			var name json.Token
 			if !inList {
-				if name, err = dec.Token(); name == "messages" {
+				name, err = dec.Token()
+				if name == "messages" {
 					_, err = dec.Token()
 					inList = true
 					continue
 				}
 			}
 			var value json.RawMessage
-			if err = cmp.Or(err, dec.Decode(&value)); !inList {
+			err = cmp.Or(err, dec.Decode(&value))
+			if !inList {
 				value = fmt.Appendf(nil, "{%q:%s}", name, value)
 			}
-			if l.stats.Lines++; err == nil && !yield(value) {
+			l.stats.Lines++
+			if err == nil && !yield(value) {
 				return
 			}
 		}

@@ -43,7 +43,8 @@ func newQueue(yield func(Call) error) *queue {
 
 // add queues c, unless it is another form of a call that was added before.
 func (q *queue) add(c Call) {
-	if first := q.held[c.ID]; first != nil {
+	first := q.held[c.ID]
+	if first != nil {
 		first.Failed = first.Failed || c.Failed
 		if string(first.Arguments) == noArguments {
 			q.size += len(c.Arguments) - len(first.Arguments)
@@ -51,7 +52,8 @@ func (q *queue) add(c Call) {
 		}
 		return
 	}
-	if d := digestOf(c.ID); q.released[d] || q.older[d] {
+	d := digestOf(c.ID)
+	if q.released[d] || q.older[d] {
 		return
 	}
 	q.order = append(q.order, &c)
@@ -61,7 +63,8 @@ func (q *queue) add(c Call) {
 
 // fail marks the call with this id as failed, if it is held.
 func (q *queue) fail(id string) {
-	if c := q.held[id]; c != nil {
+	c := q.held[id]
+	if c != nil {
 		c.Failed = true
 	}
 }
@@ -71,8 +74,10 @@ var recorded = regexp.MustCompile(`(?:Thought #|thought_id\\*": ?)(\d{1,15})`)
 
 // answer notes the number that a result, in any form, gives the call with this id.
 func (q *queue) answer(id string, result []byte) {
-	if c := q.held[id]; c != nil && c.Number == 0 {
-		if m := recorded.FindSubmatch(result); m != nil {
+	c := q.held[id]
+	if c != nil && c.Number == 0 {
+		m := recorded.FindSubmatch(result)
+		if m != nil {
 			c.Number, _ = strconv.ParseInt(string(m[1]), 10, 64) // the pattern admits only numbers
 		}
 	}
@@ -88,7 +93,8 @@ func (q *queue) mentioned(line []byte, key string) bool {
 			break
 		}
 		line = bytes.TrimLeft(rest, ": \t\"")
-		if id, _, ok := bytes.Cut(line, []byte(`"`)); ok && q.held[string(id)] != nil {
+		id, _, ok := bytes.Cut(line, []byte(`"`))
+		if ok && q.held[string(id)] != nil {
 			return true
 		}
 	}

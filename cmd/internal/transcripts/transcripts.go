@@ -200,7 +200,8 @@ func explain(path string, err error) error {
 // stem is the name that a transcript keeps when it is moved or compressed.
 func stem(path string) string {
 	name := filepath.Base(path)
-	if s := strings.TrimSuffix(strings.TrimSuffix(name, ".zst"), ".jsonl"); s != "" {
+	s := strings.TrimSuffix(strings.TrimSuffix(name, ".zst"), ".jsonl")
+	if s != "" {
 		return s
 	}
 	return name

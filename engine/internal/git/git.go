@@ -116,7 +116,8 @@ func explain(cmd *exec.Cmd, name string, err error) error {
 	if strings.Contains(reason, "promisor") {
 		return errors.New("this partial clone lacks old versions of the file, and thinklog fetches nothing: run `git blame` on it once")
 	}
-	if _, fatal, found := strings.Cut(reason, "fatal: "); found {
+	_, fatal, found := strings.Cut(reason, "fatal: ")
+	if found {
 		reason = fatal
 	}
 	return errors.New("git " + name + " failed: " + plain.Line(cmp.Or(reason, err.Error()), 300))

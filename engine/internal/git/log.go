@@ -4,12 +4,13 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // Graph is a repository's recent history.
@@ -41,8 +42,8 @@ func (r *Repository) branches() (branches []Branch, err error) {
 
 var (
 	// switched matches a reflog's entry for a change of branch: the old one, if it says, and the new one.
-	switched  = regexp.MustCompile(`^(?:(?:checkout: moving from |Branch: renamed refs/heads/)(\S+)|.*\(finish\): returning) to (?:refs/heads/)?(\S+)`)
-	committed = regexp.MustCompile(`^(?:commit(?: \(\w+\))?|cherry-pick|revert): `)
+	switched  = lazy.Regexp(`^(?:(?:checkout: moving from |Branch: renamed refs/heads/)(\S+)|.*\(finish\): returning) to (?:refs/heads/)?(\S+)`)
+	committed = lazy.Regexp(`^(?:commit(?: \(\w+\))?|cherry-pick|revert): `)
 )
 
 // madeOn reads the latest entries of HEAD's reflog. Without a reflog, it finds nothing.
@@ -58,8 +59,8 @@ func (r *Repository) madeOn() map[string]string {
 	}
 	for line := range strings.Lines(out) {
 		hash, action, _ := strings.Cut(line, " ")
-		m := switched.FindStringSubmatch(action)
-		if committed.MatchString(action) {
+		m := switched().FindStringSubmatch(action)
+		if committed().MatchString(action) {
 			since = append(since, hash)
 		} else if m != nil {
 			assign(m[2])
@@ -76,7 +77,7 @@ func (r *Repository) MadeOnBranches() map[string]string {
 	branches := map[string]string{}
 	for line := range strings.Lines(out) {
 		f := strings.SplitN(line, " ", 3)
-		if len(f) == 3 && committed.MatchString(f[2]) {
+		if len(f) == 3 && committed().MatchString(f[2]) {
 			branches[f[0]], _, _ = strings.Cut(strings.TrimPrefix(f[1], "refs/heads/"), "@{")
 		}
 	}

@@ -31,8 +31,10 @@ func Rename(tx *store.Tx, p store.Project, name string) error {
 func keepName(tx *store.Tx, name string, id store.ID) error {
 	key := formerKey + strings.ToLower(name)
 	earlier, err := tx.ProjectsWithKey(key)
-	for i := 0; i < len(earlier) && err == nil; i++ {
-		err = tx.RemoveProjectKey(earlier[i], key)
+	for _, holder := range earlier {
+		if err := tx.RemoveProjectKey(holder, key); err != nil {
+			return err
+		}
 	}
 	if err != nil || strings.EqualFold(name, Unfiled) {
 		return err
@@ -95,11 +97,8 @@ func Detach(tx *store.Tx, p Place) (was, own store.Project, err error) {
 	if !others {
 		return was, own, cmp.Or(err, problem.Denied("the project %q has no entries but this folder's, so there is nothing to detach it from", was.Name))
 	}
-	own, err = add(tx, store.NewID(), p.Names())
+	own, err = moveToNewProject(tx, w, p)
 	if err != nil {
-		return was, own, err
-	}
-	if err := tx.MoveWorkingCopy(w, own.ID); err != nil {
 		return was, own, err
 	}
 	if err := dropRemote(tx, was.ID, w.Remote); err != nil {

@@ -61,7 +61,8 @@ func lookAtCopy(r *store.Reader, p Place, w store.WorkingCopy, hasChanged bool) 
 // knownCopy returns the record of the very folder at p, wherever that was when it was last seen, or the zero WorkingCopy.
 func knownCopy(r *store.Reader, p Place) (store.WorkingCopy, error) {
 	here, err := r.WorkingCopiesAt(p.Root)
-	if i := slices.IndexFunc(here, p.is); i >= 0 {
+	i := slices.IndexFunc(here, p.is)
+	if i >= 0 {
 		return here[i], nil
 	}
 	if err != nil || p.Top == "" || p.Mark == "" {
@@ -119,10 +120,7 @@ func lookByRemote(r *store.Reader, p Place) (f Found, err error) {
 		f.Project, err = withCloneOf(r, p)
 		return f, err
 	}
-	known, err := withKey(r, remoteKey+p.Remote)
-	if err == nil && known.ID.IsZero() {
-		known, err = withRemote(r, store.ID{}, p.Remote, p.written, p.mirror)
-	}
+	known, err := withRemote(r, store.ID{}, p.forms()...)
 	if err == nil && known.ID.IsZero() {
 		known, err = withCloneOf(r, p)
 	}
@@ -224,7 +222,8 @@ func lookForCaller(r *store.Reader, p Place) (f Found, err error) {
 		return f, err
 	}
 	there = slices.DeleteFunc(there, isOnThisMachine)
-	if i := slices.IndexFunc(there, func(w store.WorkingCopy) bool { return w.Mark == mark }); i >= 0 {
+	i := slices.IndexFunc(there, func(w store.WorkingCopy) bool { return w.Mark == mark })
+	if i >= 0 {
 		f.Copy = there[i]
 		f.Project, err = r.Project(f.Copy.Project)
 		return f, err

@@ -2,7 +2,6 @@ package project
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,7 +22,8 @@ func gitDirs(top string) (gitDir, common string) {
 	if !ok {
 		return "", ""
 	}
-	if gitDir = follow(top, target); disk.Exists(filepath.Join(gitDir, "commondir")) {
+	gitDir = follow(top, target)
+	if disk.Exists(filepath.Join(gitDir, "commondir")) {
 		return gitDir, follow(gitDir, readStart(filepath.Join(gitDir, "commondir"), maxLine))
 	}
 	return gitDir, gitDir
@@ -32,7 +32,8 @@ func gitDirs(top string) (gitDir, common string) {
 // WorkingCopy returns the Top and the GitDir of a folder, which costs less than to Locate it.
 func WorkingCopy(dir string) (top, common string) {
 	for top = Resolve(dir); top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, common = gitDirs(top); common != "" {
+		_, common = gitDirs(top)
+		if common != "" {
 			return top, common
 		}
 	}
@@ -46,53 +47,17 @@ func (c Cache) readRepository(top string) (Place, bool) {
 		return Place{}, false
 	}
 	root := top
-	if common != gitDir {
-		if root = common; strings.HasPrefix(filepath.Base(common), ".") {
+	if common != gitDir { // a worktree belongs to the folder that holds .git or .bare, or else to the bare repository itself
+		root = common
+		if strings.HasPrefix(filepath.Base(common), ".") {
 			root = filepath.Dir(common)
 		}
 	}
-	p := Place{Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common, Mark: madeMark(common), Start: startMark(common), born: bornMark(common)}
-	r, known := c.readRemote(root, gitDir, common)
-	p.setRemote(r)
-	h := c.readHead(gitDir, common)
-	p.Branch, p.Commit, p.remoteUnknown, p.Cache = h.Branch, h.Commit, !known, c
-	return p, true
-}
-
-// follow resolves a path that git wrote into a file in dir.
-func follow(dir, target string) string {
-	if target = strings.TrimSpace(target); !filepath.IsAbs(target) {
-		target = filepath.Join(dir, target)
-	}
-	return Resolve(target)
-}
-
-// openRegular returns a file and its size, or nil if it cannot be read or is not a regular file.
-func openRegular(path string) (*os.File, int64) {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() { // opening a pipe would block
-		return nil, 0
-	}
-	f, _ := os.Open(path)
-	return f, info.Size()
-}
-
-// These bound what is read of a file that should hold one path or reference, and of any other.
-const (
-	maxLine = 4096
-	maxFile = 1 << 20
-)
-
-// readStart returns the first bytes of a regular file, or "".
-func readStart(path string, limit int64) string {
-	f, size := openRegular(path)
-	if f == nil {
-		return ""
-	}
-	defer f.Close()
-	b := make([]byte, min(limit, size))
-	n, _ := io.ReadFull(f, b)
-	return string(b[:n])
+	return Place{
+		Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common,
+		Mark: madeMark(common), Start: startMark(common), born: bornMark(common),
+		remote: c.readRemote(root, gitDir, common), head: c.readHead(gitDir, common), Cache: c,
+	}, true
 }
 
 // Repository opens the working copy with git.

@@ -60,14 +60,17 @@ func named(r *store.Reader, name string) (store.Project, error) {
 	return withKey(r, formerKey+strings.ToLower(name))
 }
 
-// withRemote returns a project, other than except, that has one of these remotes in their common form, or the zero Project.
-// It reads every project's keys, since the first release and its exports have each remote as it was written.
+// withRemote returns a project, other than except, that has one of these remotes, or the zero Project. Unless a key has the first
+// of them exactly, it reads every project's keys, since the first release and its exports have each remote as it was written.
 func withRemote(r *store.Reader, except store.ID, forms ...string) (store.Project, error) {
+	exact, err := withKey(r, remoteKey+forms[0])
+	if err != nil || !exact.ID.IsZero() && exact.ID != except {
+		return exact, err
+	}
 	projects, err := r.AllProjects()
 	for _, p := range projects {
 		k, err := keysOf(r, p.ID)
-		fits := slices.ContainsFunc(k.values(remoteKey, mirrorKey), func(remote string) bool { return slices.Contains(forms, commonForm(remote)) })
-		if err != nil || fits && p.ID != except {
+		if err != nil || p.ID != except && anyAlike(k.values(remoteKey, mirrorKey), forms...) {
 			return p, err
 		}
 	}

@@ -16,7 +16,7 @@ type change struct {
 }
 
 func (p Place) hasChangedFrom(w store.WorkingCopy) bool {
-	return p.Top != "" && !p.remoteUnknown && p.Remote != w.Remote && !p.hasRemote(w.Remote)
+	return p.Top != "" && !p.unknown && p.Remote != w.Remote && !p.hasRemote(w.Remote)
 }
 
 // mustLeave reports whether the working copy w has to leave its project, now that it is as p describes it. Nothing tells a repository
@@ -89,15 +89,21 @@ func leave(tx *store.Tx, w *store.WorkingCopy, p Place) (string, error) {
 			return "", err
 		}
 	}
-	own, err := add(tx, store.NewID(), p.Names())
+	own, err := moveToNewProject(tx, *w, p)
 	if err != nil {
-		return "", err
-	}
-	if err := tx.MoveWorkingCopy(*w, own.ID); err != nil {
 		return "", err
 	}
 	w.Project = own.ID
 	return old.Name, tx.AddProjectKeys(own.ID, leftKey+old.ID.String())
+}
+
+// moveToNewProject makes a project for the working copy w, which is at p, with all that was written there.
+func moveToNewProject(tx *store.Tx, w store.WorkingCopy, p Place) (store.Project, error) {
+	own, err := add(tx, store.NewID(), p.Names())
+	if err != nil {
+		return own, err
+	}
+	return own, tx.MoveWorkingCopy(w, own.ID)
 }
 
 // nameWithout returns a free name for what remains of a project once w has left: that of another of its folders, or of its remote.
@@ -121,13 +127,13 @@ func nameWithout(r *store.Reader, w store.WorkingCopy, present string) (string, 
 // dropRemote sees that a remote no longer leads to a project, unless one of its working copies has it.
 func dropRemote(tx *store.Tx, id store.ID, remote string) error {
 	k, copies, err := describe(tx.Reader, id)
-	had := func(other string) bool { return other != "" && commonForm(other) == commonForm(remote) }
-	if err != nil || slices.ContainsFunc(copies, func(w store.WorkingCopy) bool { return had(w.Remote) }) {
+	if err != nil || slices.ContainsFunc(copies, func(w store.WorkingCopy) bool { return alike(w.Remote, remote) }) {
 		return err
 	}
 	for _, key := range k {
 		// Nothing says which remote a mirror is of. A working copy that still has one brings it back.
-		if other, ok := strings.CutPrefix(key, remoteKey); ok && had(other) || strings.HasPrefix(key, mirrorKey) {
+		other, isRemote := strings.CutPrefix(key, remoteKey)
+		if isRemote && alike(other, remote) || strings.HasPrefix(key, mirrorKey) {
 			if err := tx.RemoveProjectKey(id, key); err != nil {
 				return err
 			}
@@ -158,7 +164,7 @@ func joinClones(tx *store.Tx, w store.WorkingCopy) (joined bool, err error) {
 
 // gainRemote gives a project its first remote, which a clone here may have brought into the journal already.
 func gainRemote(tx *store.Tx, id store.ID, remote string) error {
-	clones, err := withRemote(tx.Reader, id, commonForm(remote))
+	clones, err := withRemote(tx.Reader, id, remote)
 	if err != nil {
 		return err
 	}

@@ -112,10 +112,7 @@ func Match(r *store.Reader, o Origin, trustName bool) (store.Project, error) {
 		}
 	}
 	if o.Remote != "" {
-		known, err = withKey(r, remoteKey+o.Remote)
-		if err == nil && known.ID.IsZero() {
-			known, err = withRemote(r, store.ID{}, commonForm(o.Remote))
-		}
+		known, err = withRemote(r, store.ID{}, o.Remote)
 		if err != nil || !known.ID.IsZero() {
 			return known, err
 		}
@@ -133,8 +130,7 @@ func Match(r *store.Reader, o Origin, trustName bool) (store.Project, error) {
 // fit reports whether a project that has another journal's id, and this remote there, is still the same codebase here.
 // Two clones of a starter are one project in both journals, until they get remotes of their own.
 func (k keys) fit(remote string) bool {
-	return remote == "" || len(k.networkRemotes()) == 0 ||
-		slices.ContainsFunc(k.values(remoteKey, mirrorKey, joinedKey), func(known string) bool { return commonForm(known) == commonForm(remote) })
+	return remote == "" || len(k.networkRemotes()) == 0 || anyAlike(k.values(remoteKey, mirrorKey, joinedKey), remote)
 }
 
 // isSame reports whether the project id, which has the name of o, is the same thing.

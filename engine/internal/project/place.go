@@ -30,13 +30,10 @@ type Place struct {
 	// Dir is the folder that was located, and Top is the top of the working copy that holds it. Outside a repository, Top is "".
 	Dir, Top string
 	GitDir   string // the one that all worktrees share
-	Remote   string // host/path, without credentials; a folder for a local clone
-	// written is the remote before any insteadOf rule. If that is Remote, mirror is what a rule makes of it, or "".
-	written, mirror string
-	remoteUnknown   bool // git could not be asked, so Remote is "" although there may be one
+	remote
+	head
 	// Mark and Start tell one folder from another, even at the same path, and born tells a repository from a copy of it. Each may be "".
 	Mark, Start, born string
-	Branch, Commit    string
 	// Cache is the one that a repository was read through. It also serves for the repositories that this one leads to.
 	Cache Cache
 }
@@ -83,7 +80,8 @@ func Named(value string) Place {
 	case value == "" || value == "~" || value == "." || value == ".." || unexpanded().MatchString(value):
 		return Place{Name: Unfiled}
 	case strings.HasPrefix(value, "./"), strings.HasPrefix(value, "../"): // we do not know which folder this is relative to
-		if name := path.Base(value); name != "." && name != ".." {
+		name := path.Base(value)
+		if name != "." && name != ".." {
 			return Place{Name: name}
 		}
 		return Place{Name: Unfiled}
@@ -123,40 +121,14 @@ func (c Cache) Locate(value string) Place {
 	return place
 }
 
-// Resolve returns a path without links, or as it is if it does not exist.
-func Resolve(dir string) string {
-	if target, err := filepath.EvalSymlinks(dir); err == nil {
-		return target
-	}
-	return filepath.Clean(dir)
-}
-
-// WithoutLinks is Resolve for a path whose last elements need not exist. The very last is kept even if it is a link.
-func WithoutLinks(name string) string {
-	dir := filepath.Dir(name)
-	if target, err := filepath.EvalSymlinks(dir); err == nil || dir == name {
-		return filepath.Join(target, filepath.Base(name))
-	}
-	return filepath.Join(WithoutLinks(dir), filepath.Base(name))
-}
-
-// IsWithin reports whether a path is, or would be, in a folder, whatever links lead to either.
-func IsWithin(folder, name string) bool {
-	actual := func(name string) string {
-		name, _ = filepath.Abs(name) // without a working folder, a relative path leads nowhere
-		return Resolve(WithoutLinks(name))
-	}
-	within, err := filepath.Rel(actual(folder), actual(name))
-	return err == nil && filepath.IsLocal(within)
-}
-
 // Folder returns the folder that the project's paths are relative to, or "" if it has none on this machine.
 func (p Place) Folder() string { return cmp.Or(p.Top, p.Root) }
 
 // Names returns what a new project at this place may be called, best first.
 func (p Place) Names() []string {
 	names := []string{p.Name}
-	if parent := path.Base(path.Dir(portable(cmp.Or(p.Root, p.Dir)))); parent != "/" && parent != "." {
+	parent := path.Base(path.Dir(portable(cmp.Or(p.Root, p.Dir))))
+	if parent != "/" && parent != "." {
 		names = append(names, parent+"-"+p.Name)
 	}
 	return names

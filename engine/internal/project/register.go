@@ -119,8 +119,8 @@ func saveCopy(tx *store.Tx, w store.WorkingCopy, p Place) error {
 		}
 	}
 	keys := []string{remoteKey + p.Remote}
-	if p.mirror != "" {
-		keys = append(keys, mirrorKey+p.mirror)
+	if p.Mirror != "" {
+		keys = append(keys, mirrorKey+p.Mirror)
 	}
 	return tx.AddProjectKeys(w.Project, keys...)
 }

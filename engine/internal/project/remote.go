@@ -13,9 +13,10 @@ import (
 
 // remote is the forms of a repository's remote. Each is host/path without credentials, or a folder for a local clone.
 type remote struct {
-	Name    string // the form that identifies the repository
+	Remote  string // the form that identifies the repository
 	Written string // the form before any insteadOf rule
-	Mirror  string // what such a rule makes of it, unless that is Name
+	Mirror  string // what such a rule makes of it, unless that is Remote
+	unknown bool   // git could not be asked, so the forms are "" although there may be a remote
 }
 
 // newRemote takes a URL as it is written in the repository at root, and as insteadOf rules have rewritten it.
@@ -26,9 +27,9 @@ func newRemote(url, rewritten, root string) remote {
 	written, actual := commonForm(normalRemote(url, root)), commonForm(normalRemote(rewritten, root))
 	// Other machines lack the rule that leads to a mirror, but a short name such as gh:shop means nothing without its rule.
 	if written != actual && namesHost(url) {
-		return remote{Name: written, Written: written, Mirror: actual}
+		return remote{Remote: written, Written: written, Mirror: actual}
 	}
-	return remote{Name: actual, Written: written}
+	return remote{Remote: actual, Written: written}
 }
 
 // namesHost reports whether a URL has a host's full name.
@@ -37,11 +38,9 @@ func namesHost(url string) bool {
 	return m != nil && strings.Contains(m[1]+m[2], ".")
 }
 
-func (p *Place) setRemote(r remote) { p.Remote, p.written, p.mirror = r.Name, r.Written, r.Mirror }
-
 // knownAs gives p the remote that was recorded for it, if its present one cannot be known. So a folder stays in its project while git cannot be asked.
 func (p Place) knownAs(w store.WorkingCopy) Place {
-	if p.remoteUnknown {
+	if p.unknown {
 		p.Remote = w.Remote
 	}
 	return p
@@ -52,7 +51,7 @@ func (p Place) WithRemote(url string) Place {
 	if p.Top != "" || p.Root == "" || !networkURL().MatchString(url) || strings.HasPrefix(url, "file:") {
 		return p
 	}
-	p.setRemote(newRemote(url, url, p.Root))
+	p.remote = newRemote(url, url, p.Root)
 	p.Name = path.Base(p.Remote)
 	return p
 }
@@ -74,7 +73,8 @@ func normalRemote(url, root string) string {
 	url = mistypedScheme().ReplaceAllString(url, "$1://")
 	url = strayPassword().ReplaceAllString(userInfo().ReplaceAllString(url, "://"), "$1$2")
 	local, isFile := strings.CutPrefix(url, "file://")
-	if m := networkURL().FindStringSubmatch(url); m != nil && !isFile {
+	m := networkURL().FindStringSubmatch(url)
+	if m != nil && !isFile {
 		return strings.ToLower(m[1] + m[2] + "/" + strings.TrimSuffix(strings.Trim(m[3], "/"), ".git"))
 	}
 	return strings.TrimSuffix(follow(root, local), string(filepath.Separator)+".git")
@@ -82,17 +82,17 @@ func normalRemote(url, root string) string {
 
 // hostings rewrite the remotes of services whose ssh and https URLs have different hosts or paths. They apply in turn.
 var hostings = []struct {
-	pattern     *regexp.Regexp
+	pattern     func() *regexp.Regexp
 	replacement string
 }{
-	{regexp.MustCompile(`^(?:alt)?ssh\.(github\.com|gitlab\.com|bitbucket\.org)/`), "$1/"},
+	{lazy.Regexp(`^(?:alt)?ssh\.(github\.com|gitlab\.com|bitbucket\.org)/`), "$1/"},
 	// Azure DevOps
-	{regexp.MustCompile(`^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com/v3/`), "dev.azure.com/"},
-	{regexp.MustCompile(`^([^./]+)\.visualstudio\.com/(?:defaultcollection/)?`), "dev.azure.com/$1/"},
-	{regexp.MustCompile(`^(dev\.azure\.com/[^/]+)/_git/([^/]+)$`), "$1/$2/$2"},
-	{regexp.MustCompile(`^(dev\.azure\.com/[^/]+/[^/]+)/_git/`), "$1/"},
+	{lazy.Regexp(`^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com/v3/`), "dev.azure.com/"},
+	{lazy.Regexp(`^([^./]+)\.visualstudio\.com/(?:defaultcollection/)?`), "dev.azure.com/$1/"},
+	{lazy.Regexp(`^(dev\.azure\.com/[^/]+)/_git/([^/]+)$`), "$1/$2/$2"},
+	{lazy.Regexp(`^(dev\.azure\.com/[^/]+/[^/]+)/_git/`), "$1/"},
 	// Bitbucket Server, whose https URLs may start with the server's own folder
-	{regexp.MustCompile(`^([^/]+)(?:/bitbucket|/stash|/git)?/scm(/[^/]+/[^/]+)$`), "$1$2"},
+	{lazy.Regexp(`^([^/]+)(?:/bitbucket|/stash|/git)?/scm(/[^/]+/[^/]+)$`), "$1$2"},
 }
 
 // commonForm gives the ssh and https remotes of a repository the same form.
@@ -101,14 +101,26 @@ func commonForm(remote string) string {
 		return remote
 	}
 	for _, h := range hostings {
-		remote = h.pattern.ReplaceAllString(remote, h.replacement)
+		remote = h.pattern().ReplaceAllString(remote, h.replacement)
 	}
 	return remote
 }
 
-func (p Place) hasRemote(remote string) bool {
-	return remote != "" && slices.Contains([]string{p.Remote, p.written, p.mirror}, commonForm(remote))
+// alike reports whether two remotes have the same common form. That form keeps the last element, which is much cheaper to compare.
+func alike(a, b string) bool {
+	return a != "" && path.Base(a) == path.Base(b) && (a == b || commonForm(a) == commonForm(b))
 }
+
+// anyAlike reports whether one of the remotes is like one of the others.
+func anyAlike(remotes []string, others ...string) bool {
+	return slices.ContainsFunc(remotes, func(a string) bool {
+		return slices.ContainsFunc(others, func(b string) bool { return alike(a, b) })
+	})
+}
+
+func (r remote) forms() []string { return []string{r.Remote, r.Written, r.Mirror} }
+
+func (r remote) hasRemote(other string) bool { return anyAlike(r.forms(), other) }
 
 // repositoryName returns the last element of a remote.
 func repositoryName(remote string) string {

@@ -12,8 +12,8 @@ import (
 	"github.com/thinklog/thinklog/store/disk"
 )
 
-// readRemote returns the remote of the repository at root. ok is false if it cannot be known.
-func (c Cache) readRemote(root, gitDir, common string) (r remote, ok bool) {
+// readRemote returns the remote of the repository at root.
+func (c Cache) readRemote(root, gitDir, common string) remote {
 	usual := usualConfigFiles(gitDir, common)
 	question := strings.Join(append([]string{"remote", root, os.Getenv("GIT_CONFIG_NOSYSTEM")}, usual...), "\x00")
 	a := loadAnswer[remote](c, question)
@@ -34,7 +34,7 @@ func (c Cache) readRemote(root, gitDir, common string) (r remote, ok bool) {
 		a = answer[remote]{Value: remoteIn(settings, root), Stamp: now, Files: files}
 		a.save(c, question)
 	}
-	return a.Value, true
+	return a.Value
 }
 
 // usualConfigFiles returns the files that git looks for. Its answer does not name those that are empty or missing.
@@ -104,20 +104,20 @@ var writtenByGit = lazy.Regexp(`(?m)^\[remote "([^"\\]+)"\]\r?\n\turl = ([^"\\#;
 
 // plainRemote is readRemote for when git cannot be asked, as in a container that lacks it. It answers only if the repository's
 // own file leaves no doubt: git wrote every remote, no other file is drawn in, and the URL needs no insteadOf rule to mean something.
-func plainRemote(root, common string) (r remote, ok bool) {
+func plainRemote(root, common string) remote {
 	config := readStart(filepath.Join(common, "config"), maxFile)
 	lower, matches := strings.ToLower(config), writtenByGit().FindAllStringSubmatch(config, -1)
 	if config == "" || strings.Count(lower, "[remote") != len(matches) || strings.Contains(lower, "[include") || strings.Contains(lower, "worktreeconfig") {
-		return remote{}, false
+		return remote{unknown: true}
 	}
 	if len(matches) == 0 {
-		return remote{}, true
+		return remote{}
 	}
 	origin := slices.IndexFunc(matches, func(m []string) bool { return m[1] == "origin" })
 	url := strings.TrimSpace(matches[max(origin, 0)][2])
-	r = newRemote(url, url, root)
-	if namesHost(url) || IsPath(r.Name) && disk.Exists(r.Name) {
-		return r, true
+	r := newRemote(url, url, root)
+	if namesHost(url) || IsPath(r.Remote) && disk.Exists(r.Remote) {
+		return r
 	}
-	return remote{}, false
+	return remote{unknown: true}
 }

@@ -63,7 +63,7 @@ func (m machine) withoutGit(cache Cache, dir string) Place {
 func (m machine) wantRemote(dir, want string) {
 	m.t.Helper()
 	for _, p := range []Place{m.locate(dir), m.withoutGit(m.cache, dir)} {
-		if p.Remote != want || p.remoteUnknown {
+		if p.Remote != want || p.unknown {
 			m.t.Fatalf("got %+v, want the remote %q", p, want)
 		}
 	}
@@ -107,7 +107,7 @@ func TestARemoteIsReadAsGitReadsIt(t *testing.T) {
 			}
 			m.wantRemote("shop", shopRemote)
 			p := m.withoutGit(NoCache, "shop")
-			if p.Remote != shopRemote && !p.remoteUnknown {
+			if p.Remote != shopRemote && !p.unknown {
 				t.Errorf("without git, the remote is taken to be %q", p.Remote)
 			}
 		})

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 )
 
@@ -21,13 +21,13 @@ var (
 	clocks = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04PM", "150405"}
 	zones  = []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " Z07"}
 
-	weekday   = regexp.MustCompile(`^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]* `)
-	isoT      = regexp.MustCompile(`(\d)T(\d)`)
-	ordinal   = regexp.MustCompile(`(\d)(?:ST|ND|RD|TH)\b`)
-	namedUTC  = regexp.MustCompile(` ?\b(?:UTC|GMT)`)
-	yearLast  = regexp.MustCompile(`^(\d\d?)[/-](\d\d?)[/-](\d{4})\b`)
-	unixEpoch = regexp.MustCompile(`^\d{9,19}(?:\.\d+)?$`)
-	age       = regexp.MustCompile(`^(\d{1,6}(?:\.\d+)?) ?([a-z]+?)s?(?: ago)?$`)
+	weekday   = lazy.Regexp(`^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]* `)
+	isoT      = lazy.Regexp(`(\d)T(\d)`)
+	ordinal   = lazy.Regexp(`(\d)(?:ST|ND|RD|TH)\b`)
+	namedUTC  = lazy.Regexp(` ?\b(?:UTC|GMT)`)
+	yearLast  = lazy.Regexp(`^(\d\d?)[/-](\d\d?)[/-](\d{4})\b`)
+	unixEpoch = lazy.Regexp(`^\d{9,19}(?:\.\d+)?$`)
+	age       = lazy.Regexp(`^(\d{1,6}(?:\.\d+)?) ?([a-z]+?)s?(?: ago)?$`)
 )
 
 // Parse reads a date or a time; one without a zone is UTC. It refuses to guess
@@ -45,11 +45,11 @@ func parse(text string) (t time.Time, dateOnly bool, err error) {
 		return t.UTC(), false, nil
 	}
 	s := strings.Join(strings.Fields(strings.ToUpper(strings.ReplaceAll(plain.Clip(text, 80), ", ", " "))), " ")
-	if unixEpoch.MatchString(s) {
+	if unixEpoch().MatchString(s) {
 		return fromEpoch(s), false, nil
 	}
-	s = ordinal.ReplaceAllString(isoT.ReplaceAllString(weekday.ReplaceAllString(s, ""), "$1 $2"), "$1")
-	s = namedUTC.ReplaceAllString(strings.Replace(s, " AT ", " ", 1), "")
+	s = ordinal().ReplaceAllString(isoT().ReplaceAllString(weekday().ReplaceAllString(s, ""), "$1 $2"), "$1")
+	s = namedUTC().ReplaceAllString(strings.Replace(s, " AT ", " ", 1), "")
 	if s, err = yearFirst(s); err != nil {
 		return t, false, fmt.Errorf("%q %w", plain.Line(text, 40), err)
 	}
@@ -73,7 +73,7 @@ func parse(text string) (t time.Time, dateOnly bool, err error) {
 
 // yearFirst rewrites 31/12/2026 and 12/31/2026.
 func yearFirst(s string) (string, error) {
-	m := yearLast.FindStringSubmatch(s)
+	m := yearLast().FindStringSubmatch(s)
 	if m == nil {
 		return s, nil
 	}
@@ -114,7 +114,8 @@ func Bounds(text string, now time.Time) (from, to time.Time, err error) {
 		}
 		return p.From, p.To, nil
 	}
-	if m := age.FindStringSubmatch(lower); m != nil && units[m[2]] != 0 {
+	m := age().FindStringSubmatch(lower)
+	if m != nil && units[m[2]] != 0 {
 		n, _ := strconv.ParseFloat(m[1], 64)
 		from = now.Add(-time.Duration(min(n*float64(units[m[2]]), float64(200*365*day))))
 		return from, from, nil

@@ -61,20 +61,24 @@ func convert(ctx context.Context, folder string) (*converted, error) {
 		return nil, err
 	}
 	c := &converted{header: header{Format: [20]byte([]byte(format))}}
-	if c.sections[weightsSection], err = encoder.Convert(folder); err != nil {
+	c.sections[weightsSection], err = encoder.Convert(folder)
+	if err != nil {
 		return nil, err
 	}
-	if c.sections[tokenizerSection], err = tokenizer.Compile(folder); err != nil {
+	c.sections[tokenizerSection], err = tokenizer.Compile(folder)
+	if err != nil {
 		return nil, err
 	}
-	if c.sections[settingsSection], err = json.Marshal(s); err != nil {
+	c.sections[settingsSection], err = json.Marshal(s)
+	if err != nil {
 		return nil, err
 	}
 	m, err := newModel(s, c.sections[tokenizerSection], c.sections[weightsSection])
 	if err != nil {
 		return nil, err
 	}
-	if c.sections[backgroundSection], err = encodeBackground(ctx, m); err != nil {
+	c.sections[backgroundSection], err = encodeBackground(ctx, m)
+	if err != nil {
 		return nil, err
 	}
 	// The id covers the background's texts and not their vectors, whose last bits depend on the processor.

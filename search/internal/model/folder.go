@@ -65,11 +65,13 @@ func (f *Folder) Current() (*Model, error) {
 	defer f.mu.Unlock()
 	info, err := f.Info()
 	if err == nil && f.file != nil && f.name == info.File {
-		if inPlace, written := f.file.Check(); inPlace && !written {
+		inPlace, written := f.file.Check()
+		if inPlace && !written {
 			return f.model, f.problem
 		}
 	}
-	if f.release(); err != nil {
+	f.release()
+	if err != nil {
 		return nil, err
 	}
 	if f.file, err = mapped.Open(filepath.Join(f.dir, info.File)); err != nil {
