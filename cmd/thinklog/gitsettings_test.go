@@ -90,3 +90,25 @@ func TestAnUnknownBranchIsNotSynced(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnbornOrRefusedBranchGetsNoOtherBranchsEntries(t *testing.T) {
+	t.Parallel()
+	h := newHome(t).withGit()
+	h.repository("shop", "https://code.example/team/shop")
+	shop, shared := h.in("shop"), h
+	shared.Dir = filepath.Join(h.User, "shop", ".thinklog")
+	shop.run("think", decision("Take payments by card."))
+	h.git("shop", "switch", "--orphan", "pages")
+	shop.run("think", decision("Publish the manual as plain pages."))
+	shop.run("sync", ".thinklog")
+
+	h.git("shop", "commit", "--allow-empty", "-m", "pages")
+	shop.Env = append(shop.Env, "GIT_TEST_ASSUME_DIFFERENT_OWNER=1") // git's own way to test safe.directory
+	shop.wantProject("shop")
+	contains(t, shop.fail("sync", ".thinklog"), "safe.directory")
+	h.file(".gitconfig", "[this is not valid")
+	contains(t, shop.fail("sync", ".thinklog"), "bad config")
+	if shared.filesWith("plain pages") == nil || shared.filesWith("by card") != nil {
+		t.Error("want only the decision of the branch pages in the folder")
+	}
+}

@@ -1,10 +1,12 @@
 package code
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
+	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -19,7 +21,14 @@ func (w *Workspace) Unmerged(heads []store.Head) ([]store.Head, error) {
 		return nil, nil
 	}
 	merged := func(e store.Head) bool { return slices.Contains(git.UsualTrunks, e.Branch) }
-	if repository, err := w.repository(); err == nil && w.Place.Commit != "" {
+	repository, err := w.repository()
+	switch {
+	case errors.Is(err, problem.ErrNotFound): // there is no git
+	case err != nil:
+		return nil, err
+	case w.Place.Commit == "": // a branch without a commit has none of another's
+		merged = func(e store.Head) bool { return e.Commit == "" && slices.Contains(git.UsualTrunks, e.Branch) }
+	default:
 		merged, err = w.mergedBy(repository, heads)
 		if err != nil {
 			return nil, err

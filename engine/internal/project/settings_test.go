@@ -131,6 +131,16 @@ func TestEveryChangeOfTheSettingsIsNoticed(t *testing.T) {
 	m.wantRemote("shop", "topic.example/blog")
 }
 
+func TestEachWorktreeHasItsOwnSettings(t *testing.T) {
+	m := newMachine(t)
+	m.git("config extensions.worktreeConfig true")
+	m.git("worktree add ../other")
+	m.wantRemote("other", "")
+	m.git("-C ../other config --worktree remote.origin.url " + shopURL)
+	m.wantRemote("other", shopRemote)
+	m.wantRemote("shop", "")
+}
+
 func TestHeadIsWhatGitSays(t *testing.T) {
 	for name, flags := range map[string][]string{"files": nil, "reftable": {"--ref-format=reftable"}} {
 		t.Run(name, func(t *testing.T) {
