@@ -12,7 +12,7 @@ const maxErased = 1000
 // from them, and appends tombstones. Entries that are erased already are passed over.
 // Its cost follows the entries that it erases. Copies of their text stay on disk until Scrub.
 //
-// The erasure of what came from another journal is for this one only, unless that journal has erased it too, or everywhere is set.
+// The erasure of what IsOthers is for this journal only, unless another has erased it too, or everywhere is set.
 func (tx *Tx) Erase(seqs []int64, everywhere bool, author string, now time.Time) error {
 	return tx.settleAfter(seqs, func() error { return tx.erase(seqs, everywhere, author, now) })
 }
@@ -29,7 +29,7 @@ func (tx *Tx) erase(seqs []int64, everywhere bool, author string, now time.Time)
 		if e.Seq == 0 || e.Kind == Erasure {
 			continue
 		}
-		changed, err := tx.setReach(&e, everywhere)
+		changed, err := tx.setReach(&e, everywhere, author)
 		if err != nil {
 			return err
 		}
@@ -70,6 +70,11 @@ func (tx *Tx) erase(seqs []int64, everywhere bool, author string, now time.Time)
 	return nil
 }
 
+// IsOthers reports whether e came from another journal, or has another author than this one.
+func (e *Entry) IsOthers(author string) bool {
+	return e.Copied || e.Author != "" && author != "" && e.Author != author
+}
+
 // ConfineErasure makes the coming erasure of an entry one for this journal only, unless another has erased it too.
 func (tx *Tx) ConfineErasure(uid ID) error {
 	return tx.c.Exec(`INSERT INTO erased_here SELECT uid FROM entries WHERE uid = ?1 AND kind != 'erasure' AND NOT erased
@@ -78,7 +83,7 @@ func (tx *Tx) ConfineErasure(uid ID) error {
 
 // setReach records whether the erasure of e is for this journal only. It reports whether the log needs a tombstone for that,
 // by which the clients of a server learn of it.
-func (tx *Tx) setReach(e *Entry, everywhere bool) (changed bool, err error) {
+func (tx *Tx) setReach(e *Entry, everywhere bool, author string) (changed bool, err error) {
 	reach, err := tx.ReachOfErasure(e.UID)
 	switch {
 	case err != nil:
@@ -87,7 +92,7 @@ func (tx *Tx) setReach(e *Entry, everywhere bool) (changed bool, err error) {
 		return true, tx.c.Exec("DELETE FROM erased_here WHERE uid = ?", e.UID)
 	case e.Erased:
 		return false, nil
-	case e.Copied && !everywhere:
+	case e.IsOthers(author) && !everywhere:
 		return true, tx.ConfineErasure(e.UID)
 	}
 	return true, nil

@@ -64,6 +64,12 @@ func (r *Reader) ErasedHereOnly() ([]int64, error) {
 // It tells nothing of a text but to someone who can guess all of it.
 func checksum(thought string) int64 { return Digest(thought) >> 32 }
 
+// Details returns the texts in which two lines of JSONL may differ, apart from their thoughts, sessions, authors and lists.
+// Stored checksums and uids were made from them, so the list must never change.
+func (e *Entry) Details() []string {
+	return []string{e.Request, e.Answer, e.Issue, e.Reason, e.Client, e.Branch, e.Commit, e.Traceparent}
+}
+
 // Sources returns what a file may have said to make e. For a version of a document, that is its thought.
 // For a line of JSONL it is all the fields, and for a copy of one, also those without the time and the author, which a sync may have filled in.
 func (e *Entry) Sources() []string {
@@ -71,7 +77,7 @@ func (e *Entry) Sources() []string {
 		return []string{e.Thought}
 	}
 	rest := fmt.Sprintf("%q %q %q %q", e.Tags, e.Files, e.Questions,
-		[]string{e.Thought, e.SessionName, e.Request, e.Answer, e.Issue, e.Reason, e.Client, e.Branch, e.Commit, e.Traceparent})
+		append([]string{e.Thought, e.SessionName}, e.Details()...))
 	times, authors := []time.Time{e.Claimed}, []string{e.Author}
 	if e.Copied {
 		times, authors = append(times, time.Time{}), slices.Compact(append(authors, ""))

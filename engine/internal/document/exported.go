@@ -46,7 +46,8 @@ func OriginOf(file string) (o Origin) {
 		o.Linked = append(o.Linked, m[1])
 	}
 	o.words = words(added().ReplaceAllString(body[:at[0]], " "))
-	if at := checksumLine().FindStringSubmatchIndex(file); at != nil {
+	at = checksumLine().FindStringSubmatchIndex(file)
+	if at != nil {
 		o.Edited = checksum(file[:at[0]]+file[at[1]:]) != file[at[2]:at[3]]
 	}
 	return o

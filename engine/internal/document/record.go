@@ -46,7 +46,8 @@ var (
 
 // nameOf returns what a record is called: its file's name or, if it has a folder of its own, that folder's.
 func nameOf(file string) string {
-	if name := filepath.Base(file); !indexName().MatchString(name) {
+	name := filepath.Base(file)
+	if !indexName().MatchString(name) {
 		return name
 	}
 	return filepath.Base(filepath.Dir(file))

@@ -35,12 +35,14 @@ func Sections(name, text string) (sections []string) {
 			}
 		}
 		title := plain.Line(cmp.Or(strings.Join(titles, " › "), name), maxTitle)
-		if level := levelOf(above); strings.TrimSpace(body) == "" && level > 1 && nextLevel <= level && strings.Contains(titles[len(titles)-1], " ") {
+		level := levelOf(above)
+		if strings.TrimSpace(body) == "" && level > 1 && nextLevel <= level && strings.Contains(titles[len(titles)-1], " ") {
 			body = titles[len(titles)-1] // a rule that is all heading
 		}
 		for body = strings.Trim(body, "\n"); strings.Trim(comment().ReplaceAllString(body, ""), " \t\n-*_") != ""; {
 			heading := "# " + title
-			if seen[title]++; seen[title] > 1 {
+			seen[title]++
+			if seen[title] > 1 {
 				heading += fmt.Sprintf(" (%d)", seen[title])
 			}
 			var part string

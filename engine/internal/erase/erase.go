@@ -46,7 +46,8 @@ func (er *Eraser) Erase(ctx context.Context, q Request) (result Result, err erro
 	}
 	err = er.Journal.WithEraseLock(ctx, func() error {
 		jobs, planned, err := er.jobsFor(ctx, q)
-		if result = planned; len(jobs) == 0 {
+		result = planned
+		if len(jobs) == 0 {
 			return err
 		}
 		var finishErr error
@@ -70,7 +71,8 @@ func (er *Eraser) jobsFor(ctx context.Context, q Request) (jobs []job, result Re
 	if result.KeptCopies, err = er.Journal.KeptCopies(); err != nil {
 		return nil, result, err
 	}
-	switch unknown := errors.Is(planErr, problem.ErrNotFound); {
+	unknown := errors.Is(planErr, problem.ErrNotFound)
+	switch {
 	case unknown && slices.ContainsFunc(jobs, func(j job) bool { return j.isFor(q) }):
 		return jobs, result, nil // the name of a session or project goes with its text, so a second try cannot find it
 	case unknown:
@@ -121,7 +123,8 @@ func (er *Eraser) run(ctx context.Context, j *job) error {
 	for done := false; !done && err == nil; time.Sleep(batchPause) {
 		err = er.Journal.Update(ctx, func(tx *store.Tx) error {
 			n, err := er.eraseBatch(tx, j, seqs)
-			if seqs, done = seqs[n:], n == len(seqs); done && err == nil {
+			seqs, done = seqs[n:], n == len(seqs)
+			if done && err == nil {
 				return forgetProject(tx, j)
 			}
 			return err
@@ -137,7 +140,7 @@ func (er *Eraser) eraseBatch(tx *store.Tx, j *job, seqs []int64) (n int, err err
 	}
 	for size := 0; n < min(len(seqs), batchEntries) && size < batchBytes; n++ {
 		e, err := tx.Entry(seqs[n])
-		if err == nil && !j.Everywhere && j.isOthers(&e) {
+		if err == nil && !j.Everywhere && j.clearsOutDocument(&e) {
 			err = tx.ConfineErasure(e.UID)
 		}
 		if err != nil {
@@ -145,7 +148,7 @@ func (er *Eraser) eraseBatch(tx *store.Tx, j *job, seqs []int64) (n int, err err
 		}
 		size += len(strings.Join(e.Prose(), ""))
 	}
-	return n, tx.Erase(seqs[:n], j.Everywhere, er.Author, er.Now())
+	return n, tx.Erase(seqs[:n], j.Everywhere, cmp.Or(j.Author, er.Author), er.Now())
 }
 
 // forgetProject removes the name of the job's project, unless someone has written in it since the job began.

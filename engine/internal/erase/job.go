@@ -48,11 +48,9 @@ func (j *job) isFor(q Request) bool { return j.Request == q.hash(j.Salt) }
 // selects reports whether the job has entries to erase. A file that format 1 left, or that was cut short, does not say which.
 func (j *job) selects() bool { return j.Entries.Before != 0 }
 
-// isOthers reports whether e is not simply the author's own, so that its erasure is passed on only with Everywhere.
-// A part of a document is the same entry for all who import that, so its age alone must not take it from them.
-func (j *job) isOthers(e *store.Entry) bool {
-	return e.Copied || e.Author != "" && j.Author != "" && e.Author != j.Author || j.ByAge && e.Document() != ""
-}
+// clearsOutDocument reports whether e is a part of a document that goes only for its age.
+// It is the same entry for all who import that document, so its erasure is passed on only with Everywhere.
+func (j *job) clearsOutDocument(e *store.Entry) bool { return j.ByAge && e.Document() != "" }
 
 func (j *job) save(home string, q Request) error {
 	j.Salt = rand.Text()

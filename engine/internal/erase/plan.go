@@ -68,7 +68,7 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		if err != nil {
 			return j, result, err
 		}
-		if j.isOthers(&e) {
+		if e.IsOthers(j.Author) || j.clearsOutDocument(&e) {
 			result.Received = append(result.Received, e.Seq)
 		}
 		if i < maxPreview {
@@ -188,7 +188,8 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 // projectToErase does not take a folder for a project that merely has its name.
 func projectToErase(s *entry.Snapshot, value string) (store.Project, error) {
 	p, err := s.Scope.Project(s.Journal, value)
-	switch at := s.Scope.Host.Locate(value); {
+	at := s.Scope.Host.Locate(value)
+	switch {
 	case err == nil && at.Root == "" && !strings.EqualFold(at.Name, p.Name):
 		return p, problem.Invalid("that project was renamed or merged, so nothing was erased: if you mean all of %q, give that name", plain.Line(p.Name, input.MaxName))
 	case err != nil || at.Root == "":

@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -47,7 +47,8 @@ func serverURL(text string) (string, error) {
 		return "", problem.Invalid("the URL must not hold a token or a query, since other users can see a command line: set THINKLOG_TOKEN, or give --token-file")
 	}
 	addr, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
-	if u.Host = strings.ToLower(u.Host); u.Scheme == "http" && !addr.IsLoopback() && u.Hostname() != "localhost" {
+	u.Host = strings.ToLower(u.Host)
+	if u.Scheme == "http" && !addr.IsLoopback() && u.Hostname() != "localhost" {
 		return "", problem.Invalid("with http://, the token and the entries would cross the network unencrypted: use https://, or a tunnel to 127.0.0.1")
 	}
 	// People have the address of the MCP route at hand.
@@ -65,21 +66,19 @@ func (c client) locate(context.Context) error {
 }
 
 func (c client) open(ctx context.Context) error {
-	if err := c.readGrant(ctx); err != nil {
-		return err
-	}
-	return c.pairProjects(ctx)
-}
-
-func (c client) readGrant(ctx context.Context) error {
-	return c.call(ctx, http.MethodGet, grantRoute, nil, answerPatience, func(reply *http.Response) error {
+	err := c.call(ctx, http.MethodGet, grantRoute, nil, answerPatience, func(reply *http.Response) error {
 		if json.NewDecoder(io.LimitReader(reply.Body, messageBytes)).Decode(&c.grant) != nil || c.grant.Version < 1 {
 			return c.notThinklog()
-		} else if c.grant.Version > version {
-			return fmt.Errorf("%s syncs in a way that this release does not know: upgrade thinklog", c.target.name)
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	if c.grant.Version > version {
+		return fmt.Errorf("%s syncs in a way that this release does not know: upgrade thinklog", c.target.name)
+	}
+	return c.pairProjects(ctx)
 }
 
 func (c client) notThinklog() error {
@@ -143,11 +142,7 @@ func (c client) pull(ctx context.Context) error {
 	return err
 }
 
-func (c client) push(ctx context.Context) error {
-	gone, err := c.gone(ctx)
-	if err != nil {
-		return err
-	}
+func (c client) push(ctx context.Context, gone *set) error {
 	due, err := c.due(ctx, gone)
 	if err != nil || len(due) == 0 {
 		return err
@@ -165,50 +160,50 @@ func (c client) push(ctx context.Context) error {
 	})
 }
 
-// web follows no redirect, which could lead the token to another host or off TLS.
-var web = http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-
 // call gives read the reply to a request that has succeeded.
 func (c client) call(ctx context.Context, method, route string, body []byte, patience time.Duration, read func(*http.Response) error) error {
 	for attempt := 1; ; attempt++ {
-		var wait int
-		err := c.try(ctx, method, route, body, patience, func(reply *http.Response) error {
-			if reply.StatusCode == http.StatusOK {
-				return read(reply)
-			}
-			if reply.StatusCode == http.StatusTooManyRequests {
-				wait, _ = strconv.Atoi(reply.Header.Get("Retry-After")) // without it, the refusal is reported
-			}
-			return c.refusal(reply)
-		})
-		if wait < 1 || wait > maxRetryAfter || attempt == maxAttempts || !sleep(ctx, time.Duration(wait)*time.Second) {
+		reply, err := c.request(ctx, method, route, body, patience)
+		if err != nil {
+			return c.withoutToken(err)
+		}
+		if reply.StatusCode == http.StatusOK {
+			err = read(reply)
+		} else {
+			err = c.refusal(reply)
+		}
+		reply.Body.Close()
+		wait, _ := strconv.Atoi(reply.Header.Get("Retry-After")) // without it, the refusal is reported
+		mayRetry := reply.StatusCode == http.StatusTooManyRequests && wait >= 1 && wait <= maxRetryAfter && attempt < maxAttempts
+		if !mayRetry || !sleep(ctx, time.Duration(wait)*time.Second) {
 			return c.withoutToken(err)
 		}
 	}
 }
 
-func (c client) try(ctx context.Context, method, route string, body []byte, patience time.Duration, read func(*http.Response) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
+// request follows no redirect, which could lead the token to another host or off TLS.
+func (c client) request(ctx context.Context, method, route string, body []byte, patience time.Duration) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, method, c.target.name+route, bytes.NewReader(body))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// Without the header, a server that is too old to sync answers with its page for signing in.
 	req.Header.Set("Authorization", strings.TrimSpace("Bearer "+c.Token))
 	req.Header.Set("Content-Type", linesType)
+	web := http.Client{Timeout: patience, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	reply, err := web.Do(req)
-	if timeout := net.Error(nil); errors.As(err, &timeout) && timeout.Timeout() {
-		return fmt.Errorf("%s did not answer within %v", c.target.name, patience)
-	} else if err != nil {
-		return fmt.Errorf("%s cannot be reached: %w", c.target.name, errors.Unwrap(err))
+	if os.IsTimeout(err) {
+		return nil, fmt.Errorf("%s did not answer within %v", c.target.name, patience)
 	}
-	defer reply.Body.Close()
-	return read(reply)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be reached: %w", c.target.name, errors.Unwrap(err))
+	}
+	return reply, nil
 }
 
 func (c client) refusal(reply *http.Response) error {
-	switch code := reply.StatusCode; {
+	code := reply.StatusCode
+	switch {
 	case code == http.StatusConflict:
 		return errOtherLog
 	case code == http.StatusUnauthorized && c.Token == "":

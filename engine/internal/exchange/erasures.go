@@ -76,7 +76,8 @@ func (s *Syncer) AcceptErasures(ctx context.Context, dryRun bool) (erase.Result,
 	q := requestForNoted(nil, func(*store.Envelope) bool { return true })
 	q.DryRun = true
 	waiting, err := s.Erase(ctx, q)
-	if q.DryRun = false; err == nil && !dryRun {
+	q.DryRun = false
+	if err == nil && !dryRun {
 		_, err = s.carryOut(ctx, q, false)
 	}
 	return waiting, err

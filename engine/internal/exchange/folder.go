@@ -26,6 +26,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 const (
@@ -49,7 +50,7 @@ func (f *folder) locate(ctx context.Context) error {
 		return problem.Invalid("%s is not a folder: `thinklog import` reads a file", name)
 	}
 	for _, sign := range []string{"journal.db", filepath.Join("database", "purged")} {
-		if _, err := os.Stat(f.path(sign)); err == nil {
+		if disk.Exists(f.path(sign)) {
 			return problem.Invalid("%s is a home: choose another folder, and sync both homes with that", name)
 		}
 	}
@@ -82,12 +83,14 @@ func (f *folder) list(dir string, stamps map[string]string) error {
 		return nil
 	}
 	for _, d := range found {
-		switch name, hidden := path.Join(dir, d.Name()), strings.HasPrefix(d.Name(), "."); {
+		name, hidden := path.Join(dir, d.Name()), strings.HasPrefix(d.Name(), ".")
+		switch {
 		case hidden && dir == f.own && strings.HasSuffix(name, fileSuffix+draftSuffix) && !f.DryRun:
 			err = errors.Join(err, os.Remove(f.path(name)))
 		case hidden:
 		case d.IsDir() && dir == "":
-			if listErr := f.list(name, stamps); name == f.own {
+			listErr := f.list(name, stamps)
+			if name == f.own {
 				err = errors.Join(err, listErr)
 			} else if listErr != nil {
 				f.warn("%s was passed over: %v", f.path(name), listErr)
@@ -111,12 +114,12 @@ func (f *folder) pull(ctx context.Context) error {
 	maps.DeleteFunc(holdings, func(name string, _ *holding) bool { return stamps[name] == "" })
 	warned := false
 	for _, name := range slices.Sorted(maps.Keys(stamps)) {
-		if h := holdings[name]; h == nil || h.Stamp != stamps[name] {
+		if holdings[name] == nil || holdings[name].Stamp != stamps[name] {
 			if err := f.pullFile(ctx, name, stamps[name]); err != nil {
 				return err
 			}
 		}
-		if h := holdings[name]; h != nil && h.Later && !warned {
+		if holdings[name] != nil && holdings[name].Later && !warned {
 			f.noteTrouble(fmt.Errorf("%s: %w", f.path(name), ingest.ErrLater))
 			warned = true
 		}
@@ -189,18 +192,15 @@ func (f *folder) hasAllOf(ctx context.Context, name string) (has bool, err error
 	return has, err
 }
 
-func (f *folder) push(ctx context.Context) error {
-	gone, err := f.gone(ctx)
-	if err != nil {
-		return err
-	}
+func (f *folder) push(ctx context.Context, gone *set) error {
 	nameless, erasedProjects, err := f.newlyNameless(ctx)
 	if err != nil {
 		return err
 	}
 	var others []string
 	for _, name := range slices.Sorted(maps.Keys(f.state.Holdings)) {
-		switch h := f.state.Holdings[name]; {
+		h := f.state.Holdings[name]
+		switch {
 		case !h.Texts.Intersects(&gone.Bitmap) && (!f.isOwn(name) || !h.Blanks.Intersects(&nameless.Bitmap)):
 		case !f.isOwn(name):
 			others = append(others, name)
@@ -284,7 +284,8 @@ func (f *folder) blanked(j *store.Reader, seq int64, line record.Entry) (record.
 	if err != nil {
 		return line, err
 	}
-	if line.Erased = true; e.ProjectName == "" && line.ProjectID != "" {
+	line.Erased = true
+	if e.ProjectName == "" && line.ProjectID != "" {
 		line.Project, line.Remote, line.Basis = "", "", ""
 	}
 	return f.guarded.Outgoing(line)
@@ -294,7 +295,8 @@ func (f *folder) blanked(j *store.Reader, seq int64, line record.Entry) (record.
 // A new file has a name that no other branch or machine can choose.
 func (f *folder) deliver(p *parcel) (*holding, error) {
 	s := f.state
-	if h := s.Holdings[s.OpenFile]; h != nil && s.OpenHead == f.holder.Commit {
+	h := s.Holdings[s.OpenFile]
+	if h != nil && s.OpenHead == f.holder.Commit {
 		content, err := os.ReadFile(f.path(s.OpenFile))
 		if err == nil && len(content)+p.Len() <= fileBytes && bytes.HasSuffix(content, []byte("\n")) && f.unchanged(s.OpenFile, h) {
 			return h, f.write(s.OpenFile, append(content, p.Bytes()...), h)
@@ -302,7 +304,7 @@ func (f *folder) deliver(p *parcel) (*holding, error) {
 	}
 	first := roaring.Or(&p.Texts.Bitmap, &p.Blanks.Bitmap).Minimum()
 	name := fmt.Sprintf("%s/%s-%08d-%s%s", f.own, f.guarded.Now().UTC().Format(time.DateOnly), first, strings.ToLower(rand.Text()[:6]), fileSuffix)
-	h := new(holding)
+	h = new(holding)
 	if err := f.write(name, p.Bytes(), h); err != nil {
 		return nil, err
 	}

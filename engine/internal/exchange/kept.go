@@ -102,7 +102,8 @@ func (s *Syncer) isDue(t target) bool {
 func (s *Syncer) repeat(ctx context.Context, t target) {
 	turn := t.lock()
 	defer turn.Close()
-	if ours, _ := turn.TryLock(); !ours || !s.isDue(t) { // a home that cannot be locked cannot be synced either
+	ours, _ := turn.TryLock()
+	if !ours || !s.isDue(t) { // a home that cannot be locked cannot be synced either
 		return
 	}
 	before, r := t.readStatus(), &run{Syncer: s, target: t, repeated: true}

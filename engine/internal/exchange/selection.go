@@ -39,7 +39,7 @@ func (r *run) selectProjects(ctx context.Context) (s selection, err error) {
 		unknown = append(unknown, store.IDOf(p.Name+"\x00"+p.Root).String()) // no name is kept where an erasure would miss it
 	}
 	s.Projects = fmt.Sprint(r.admission.Projects == nil, r.admission.Projects, unknown, r.outgoing, r.grant.ids())
-	s.Takes = r.result.Takes
+	s.Takes, s.Known = r.result.Takes, ingest.Vocabulary()
 	return s, err
 }
 
@@ -111,7 +111,8 @@ const keepAgain = "so only erasures are sent: use --forget, and if you still wan
 
 // selectOutgoing leaves out the projects that a token does not cover, so that they never reach the server.
 func (r *run) selectOutgoing(j *store.Reader) error {
-	if r.outgoing = r.admission.Projects; r.grant.Projects == nil {
+	r.outgoing = r.admission.Projects
+	if r.grant.Projects == nil {
 		return nil
 	}
 	r.outgoing, r.onServer = []store.ID{}, map[store.ID]store.ID{}

@@ -154,7 +154,8 @@ func (s *Syncer) serveEntries(w http.ResponseWriter, req *http.Request, c scope.
 		for ; len(seqs) > 0 && p.Len() < messageBytes && err == nil; seqs = seqs[1:] {
 			at.After, err = seqs[0], s.addChange(&p, records, seqs[0], c.Projects)
 		}
-		if at.more = at.more || len(seqs) > 0; !at.more && err == nil {
+		at.more = at.more || len(seqs) > 0
+		if !at.more && err == nil {
 			at.After, err = j.Size()
 		}
 		return err

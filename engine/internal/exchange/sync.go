@@ -80,7 +80,7 @@ type peer interface {
 	// pull gives what is new at the target to run.receive.
 	pull(ctx context.Context) error
 	// push sends what run.due returns.
-	push(ctx context.Context) error
+	push(ctx context.Context, gone *set) error
 }
 
 // run is one sync.
@@ -137,7 +137,7 @@ func (s *Syncer) Sync(ctx context.Context, q Request) (Result, error) {
 
 // start runs the sync with the target's lock held.
 func (r *run) start(ctx context.Context) error {
-	earlier, err := r.target.readKept()
+	earlier, err := r.target.readFlags(keptFile)
 	if err != nil && !r.Keep || earlier == nil && r.repeated {
 		return err
 	}
@@ -152,10 +152,10 @@ func (r *run) start(ctx context.Context) error {
 	if r.target.isURL {
 		p = client{r}
 	}
-	if err := p.locate(ctx); err != nil {
-		return r.noteStatus(ctx, earlier != nil, err)
+	if err = p.locate(ctx); err == nil {
+		err = r.decide(ctx, earlier)
 	}
-	if err := r.decide(ctx, earlier); err != nil {
+	if err != nil {
 		return r.noteStatus(ctx, earlier != nil, err)
 	}
 	err = r.exchange(ctx, p)
@@ -163,7 +163,8 @@ func (r *run) start(ctx context.Context) error {
 		err = cmp.Or(err, r.remember(ctx))
 	}
 	if r.Keep && !errors.Is(err, problem.ErrInvalid) && !errors.Is(err, problem.ErrDenied) {
-		if opened := r.state != nil; !opened && earlier != nil && earlier.Token != "" && earlier.Token != r.Token {
+		opened := r.state != nil
+		if !opened && earlier != nil && earlier.Token != "" && earlier.Token != r.Token {
 			r.Token = earlier.Token // a token that may be mistyped must not replace one that worked
 			r.warn("the new token could not be tried, so the old one is still kept: run this again when the server answers")
 		}
@@ -213,7 +214,7 @@ func (r *run) pullAndPush(ctx context.Context, p peer) error {
 	if err != nil {
 		return err
 	}
-	if selection.Known = ingest.Vocabulary(); selection != r.state.Selection {
+	if selection != r.state.Selection {
 		r.state.reset()
 	}
 	r.state.Selection = selection
@@ -227,7 +228,11 @@ func (r *run) pullAndPush(ctx context.Context, p peer) error {
 		}
 		r.state.Selection.Projects = now.Projects
 	}
-	return p.push(ctx)
+	gone, err := r.gone(ctx)
+	if err != nil {
+		return err
+	}
+	return p.push(ctx, gone)
 }
 
 // receive adds a parcel to the journal, and notes in h that the target has it. It returns the numbers of the entries that were new.

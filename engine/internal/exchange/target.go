@@ -61,7 +61,8 @@ type status struct {
 func (s *Syncer) dir() string { return filepath.Join(s.Dir, "sync") }
 
 func (s *Syncer) targetNamed(name string) (t target, err error) {
-	switch t.isURL = looksLikeURL().MatchString(name); {
+	t.isURL = looksLikeURL().MatchString(name)
+	switch {
 	case strings.TrimSpace(name) == "":
 		return t, problem.Invalid("the target is empty: give a folder, or a server's URL")
 	case t.isURL:
@@ -104,7 +105,8 @@ func (t target) write(name string, content []byte, durable bool) error {
 // draftSuffix ends the name of a file that is being written.
 const draftSuffix = ".tmp"
 
-// replaceFile writes a file whole or not at all.
+// replaceFile writes a file whole or not at all. Unlike disk.Replace, it follows no link out of root, and its draft has
+// a fixed name, so that the next write removes one that a kill left behind with a token or erased text in it.
 func replaceFile(root *os.Root, name string, content []byte, mode fs.FileMode, durable bool) error {
 	draft := filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+draftSuffix)
 	_ = root.Remove(draft) // left by a kill; if it stays, the next step fails
@@ -124,9 +126,7 @@ func replaceFile(root *os.Root, name string, content []byte, mode fs.FileMode, d
 	return err
 }
 
-// readKept returns nil for a target that is not kept.
-func (t target) readKept() (*kept, error) { return t.readFlags(keptFile) }
-
+// readFlags returns nil if there is no such file.
 func (t target) readFlags(name string) (*kept, error) {
 	path, k := filepath.Join(t.dir, name), new(kept)
 	content, err := os.ReadFile(path)
@@ -181,7 +181,7 @@ func (s *Syncer) keptTargets() (targets []keptTarget, err error) {
 			continue
 		}
 		t := target{dir: filepath.Join(s.dir(), d.Name())}
-		k, readErr := t.readKept()
+		k, readErr := t.readFlags(keptFile)
 		if err = errors.Join(err, readErr); k != nil {
 			t.name, t.isURL = k.Target, looksLikeURL().MatchString(k.Target)
 			targets = append(targets, keptTarget{t, k})

@@ -107,7 +107,8 @@ func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 		sent = c.Thought.Text
 		c.Thought.Check(in)
 		// It is redacted while it is whole, since a part of a credential may not be known as one.
-		if request := plain.Line(in.Redact(strings.ToValidUTF8(c.Request, " ")), maxRequest); request != "" {
+		request := plain.Line(in.Redact(strings.ToValidUTF8(c.Request, " ")), maxRequest)
+		if request != "" {
 			c.Thought.Text = plain.Clip("Request: "+request+"\n\n"+c.Thought.Text, input.MaxThought)
 		}
 	}
@@ -118,7 +119,7 @@ func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 	if !redacts {
 		redacted, _ = redact.Text(sent)
 	}
-	return slices.Compact([]string{sent, redacted, redact.Format1(sent)})
+	return slices.Compact([]string{sent, redacted, redact.ForUIDs(sent)})
 }
 
 // hasCall reports whether the journal has the call, from an earlier import or from when it was made.
@@ -166,7 +167,8 @@ func (c *Call) replay(w *write.Writer) error {
 	w.Claimed = c.Time
 	if c.Step != nil {
 		first, err := c.entryOf(w, c.Step.Workflow)
-		if c.Step.Workflow = record.Handle(first.WorkflowSeq); err != nil {
+		c.Step.Workflow = record.Handle(first.WorkflowSeq)
+		if err != nil {
 			return err
 		}
 		// A step that makes no entry is kept as a thought, so that a second import knows it.

@@ -15,10 +15,9 @@ type destination struct {
 }
 
 func (d *delivery) destinationOf(l *line) (to destination, err error) {
-	if !l.Workflow.IsZero() { // a workflow has one project
-		if w, err := d.r.Workflow(l.Workflow); err != nil || w.Seq != 0 {
-			return destination{project: w.Project, admitted: d.Admits(w.Project)}, err
-		}
+	to.project, err = d.projectOfWorkflow(l)
+	if err != nil || !to.project.IsZero() {
+		return destination{project: to.project, admitted: d.Admits(to.project)}, err
 	}
 	to, known := d.destinations[l.projectKey()]
 	switch {
@@ -66,7 +65,7 @@ func (d *delivery) toMatch(from project.Origin) (to destination, err error) {
 	if err != nil || d.DryRun || !to.admitted {
 		return to, err
 	}
-	to.project, err = d.merger.join(from, found, d.TrustNames)
+	to.project, err = d.join(from, found, d.TrustNames)
 	if wanted {
 		d.Unknown = slices.Delete(slices.Clone(d.Unknown), i, i+1)
 		d.admit(to.project)

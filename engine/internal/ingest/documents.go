@@ -3,7 +3,6 @@ package ingest
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -117,33 +116,14 @@ func (im *Importer) readSource(ctx context.Context, c scope.Caller, path string,
 	return s, nil
 }
 
-func digestOf(text string) store.ID { return store.IDOf("file:" + redact.Format1(text)) }
-
-// fileStart is what a file was, if it has only grown since.
-type fileStart struct {
-	text   string
-	digest store.ID
-}
-
-// startsOf returns the text up to each line break, and with it. It gives them what digestOf would, in one pass.
-func startsOf(text string) (starts []fileStart) {
-	text, hash, size := redact.Format1(text), sha256.New(), 0
-	hash.Write([]byte("file:"))
-	for line := range strings.Lines(text) {
-		words := strings.TrimSuffix(line, "\n")
-		for _, more := range []string{words, line[len(words):]} {
-			hash.Write([]byte(more))
-			size += len(more)
-			starts = append(starts, fileStart{text[:size], store.ID(hash.Sum(nil))})
-		}
-	}
-	return starts
-}
+func digestOf(text string) store.ID { return store.IDOf("file:" + redact.ForUIDs(text)) }
 
 // created returns when the file was first committed or, if git does not know it, last changed.
 func (s *source) created() time.Time {
-	if repository := s.history.checkout().repository; repository != nil {
-		if edits, _ := repository.Edits(code.Resolve(s.holder, s.path).Path, time.Time{}); len(edits) > 0 {
+	repository := s.history.checkout().repository
+	if repository != nil {
+		edits, _ := repository.Edits(code.Resolve(s.holder, s.path).Path, time.Time{})
+		if len(edits) > 0 {
 			return edits[len(edits)-1].Time
 		}
 	}

@@ -100,7 +100,10 @@ func (im *Importer) checkFile(ctx context.Context, f File) (id fileIdentity, ent
 			entries++
 			id.add(&e.Entry)
 			doubts.add(number, e, l)
-		} else if problems = append(problems, fmt.Errorf("%s: line %d: %w", f.Name, number, err)); len(problems) == maxBadLines {
+			return nil
+		}
+		problems = append(problems, fmt.Errorf("%s: line %d: %w", f.Name, number, err))
+		if len(problems) == maxBadLines {
 			return errors.New("there may be more")
 		}
 		return nil
@@ -127,12 +130,14 @@ func (im *Importer) eachBatch(ctx context.Context, f File, id *fileIdentity, use
 			return fmt.Errorf("line %d has changed since it was checked: %w", number, err)
 		}
 		ordinal++
-		if l.number = number; l.UID.IsZero() {
+		l.number = number
+		if l.UID.IsZero() {
 			l.uids, l.shorter = id.uids(ordinal)
 			l.UID = l.uids[0]
 		}
 		l.Decision = entry.KindOf(l.Kind).MayDecide && (l.Decision || !isProposal(l.Tags) && thought.Parse(l.Thought).IsDecision())
-		if lines, size = append(lines, l), size+l.size(); len(lines) < batchEntries && size < batchBytes {
+		lines, size = append(lines, l), size+l.size()
+		if len(lines) < batchEntries && size < batchBytes {
 			return nil
 		}
 		err = use(lines)
@@ -146,17 +151,16 @@ func (im *Importer) eachBatch(ctx context.Context, f File, id *fileIdentity, use
 }
 
 func (b *batch) addLines(c scope.Caller, at scope.Location, lines []*line, rs *repeats) error {
-	w, err := b.writer(c, at, b.Now())
+	m, err := b.newMerger(c, at)
 	if err != nil {
 		return err
 	}
-	m := b.newMerger(w)
 	for _, l := range lines {
 		known, erased, err := b.hasLine(m, l, rs)
 		if erased {
 			b.counts.LeftOut++
 		} else if err == nil {
-			err = b.offer(l.UID, l.Claimed, known, l.redacted, func() error { return m.add(l) })
+			err = b.offer(l.UID, l.Claimed, known, l.redacted, func() error { return m.addLine(l) })
 		}
 		if err != nil {
 			return err
@@ -171,19 +175,18 @@ func (b *batch) hasLine(m *merger, l *line, rs *repeats) (known, erased bool, er
 		known, err = b.has(l.UID)
 		return known, false, err
 	}
-	project, err := m.knownProject(b.r, l)
+	p, err := m.projectOf(l, false)
 	if err != nil {
 		return false, false, err
 	}
-	to := arrival{project: project.ID}
-	to.origin.Name = project.Name
+	to := arrival{project: p.ID, name: p.Name}
 	known, err = b.hasUID(l, to)
 	if err != nil {
 		return false, false, err
 	}
 	e := l.Entry
 	e.SessionName = cmp.Or(e.SessionName, importedSession)
-	repeated, err := rs.match(b.r, project.ID, &e)
+	repeated, err := rs.match(b.r, p.ID, &e)
 	if known || repeated || err != nil {
 		return true, false, err
 	}
@@ -212,7 +215,7 @@ func (b *batch) hasUID(l *line, to arrival) (bool, error) {
 			return true, err
 		case l.differsFrom(&e):
 			if uid == l.UID {
-				l.UID = store.IDOf(fmt.Sprintf("%s %q %q %d", uid, l.Files, details(&l.Entry), l.Claimed.UnixMicro()))
+				l.UID = store.IDOf(fmt.Sprintf("%s %q %q %d", uid, l.Files, append(l.Details(), l.Author), l.Claimed.UnixMicro()))
 				return b.has(l.UID)
 			}
 		case slices.Contains(l.uids, uid):

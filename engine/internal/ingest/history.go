@@ -58,8 +58,8 @@ func (im *Importer) historyOf(ctx context.Context, s *source) (h fileHistory) {
 			return nil
 		}
 		versions, err := checkout().repository.Versions(code.Resolve(s.holder, s.path).Path, revisions...)
-		if err != nil && !s.gitFailed {
-			im.warn("git cannot give the history of %s, so only the file's own time tells how new it is: %v", s.name, err)
+		if err != nil {
+			im.warnOnce("git cannot give the history of %s, so only the file's own time tells how new it is: %v", s.name, err)
 			s.gitFailed = true
 		}
 		for _, v := range versions {

@@ -17,9 +17,9 @@ import (
 // fileIdentity gives uids to the lines of a file that have none, from their position and all that
 // the file says, however it was saved. Journals hold these uids, so what is hashed must never change.
 type fileIdentity struct {
-	// format1 hashes the text as the frozen redactor of format 1 leaves it, whatever the import itself redacts.
+	// redacted hashes the text as redact.ForUIDs leaves it, whatever the import itself redacts.
 	// So a uid does not let anyone test guesses at the credentials which that redactor finds.
-	format1 hash.Hash
+	redacted hash.Hash
 	// asWritten gives the uids that format 1 made when it was told not to redact.
 	asWritten hash.Hash
 	// starts has the hashes of the file's first line, first two lines and so on: those that it had if it has only grown since an import.
@@ -33,15 +33,15 @@ type linesStart struct {
 }
 
 func newFileIdentity() fileIdentity {
-	return fileIdentity{format1: sha256.New(), asWritten: sha256.New()}
+	return fileIdentity{redacted: sha256.New(), asWritten: sha256.New()}
 }
 
-func format1Redactor(text string) (string, []string) { return redact.Format1(text), nil }
+func uidRedactor(text string) (string, []string) { return redact.ForUIDs(text), nil }
 
 func (id *fileIdentity) add(e *record.Entry) {
 	hashLine(id.asWritten, newLine(e, input.New(nil)))
-	hashLine(id.format1, newLine(e, input.New(format1Redactor)))
-	id.starts = append(id.starts, linesStart{[sha256.Size]byte(id.format1.Sum(nil)), len(id.starts) + 1})
+	hashLine(id.redacted, newLine(e, input.New(uidRedactor)))
+	id.starts = append(id.starts, linesStart{[sha256.Size]byte(id.redacted.Sum(nil)), len(id.starts) + 1})
 }
 
 func hashLine(w io.Writer, l *line) {
@@ -65,8 +65,9 @@ func (id *fileIdentity) keepImported(r *store.Reader) (err error) {
 // uids returns the uid of the nth entry of the file, and then any other that an earlier import may have given it.
 // shorter has the one that it got if the file has grown since.
 func (id *fileIdentity) uids(n int) (uids, shorter []store.ID) {
-	if i := slices.IndexFunc(id.starts, func(start linesStart) bool { return start.lines >= n }); i >= 0 {
+	i := slices.IndexFunc(id.starts, func(start linesStart) bool { return start.lines >= n })
+	if i >= 0 {
 		shorter = []store.ID{lineUID(id.starts[i].hash[:], n)}
 	}
-	return slices.Compact([]store.ID{lineUID(id.format1.Sum(nil), n), lineUID(id.asWritten.Sum(nil), n)}), shorter
+	return slices.Compact([]store.ID{lineUID(id.redacted.Sum(nil), n), lineUID(id.asWritten.Sum(nil), n)}), shorter
 }

@@ -40,15 +40,25 @@ type Importer struct {
 	// Warn, if set, is told of what was passed over or may not be as it was meant.
 	Warn func(string)
 
-	erased    erasedEntries
-	counted   map[store.ID]bool          // what a dry run would have added
-	checkouts map[string]func() checkout // by working copy
+	erased      erasedEntries
+	lastWarning string                     // of warnOnce
+	counted     map[store.ID]bool          // what a dry run would have added
+	checkouts   map[string]func() checkout // by working copy
 }
 
 func (im *Importer) warn(format string, args ...any) {
 	if im.Warn != nil {
 		im.Warn(fmt.Sprintf(format, args...))
 	}
+}
+
+// warnOnce is warn for what many parts of one file may cause.
+func (im *Importer) warnOnce(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if text != im.lastWarning {
+		im.warn("%s", text)
+	}
+	im.lastWarning = text
 }
 
 // mayImport refuses a token that is limited in any way. An import states its entries' uids,
@@ -65,14 +75,14 @@ type batch struct {
 	*Importer
 	r      *store.Reader
 	tx     *store.Tx // nil in a dry run
-	counts Counts
+	counts Counts    // those of the import once this has succeeded
 
 	erasedChecked bool // erased is that of this transaction
 }
 
 // inBatch calls fill in one transaction, and adds its counts once that has succeeded.
 func (im *Importer) inBatch(ctx context.Context, fill func(*batch) error) (err error) {
-	b := &batch{Importer: im}
+	b := &batch{Importer: im, counts: im.Counts}
 	if im.DryRun {
 		err = im.View(ctx, func(r *store.Reader) error {
 			b.r = r
@@ -85,8 +95,7 @@ func (im *Importer) inBatch(ctx context.Context, fill func(*batch) error) (err e
 		})
 	}
 	if err == nil {
-		c := b.counts
-		im.Counts = Counts{im.Added + c.Added, im.Known + c.Known, im.LeftOut + c.LeftOut, im.Redacted + c.Redacted, im.Postdated + c.Postdated}
+		im.Counts = b.counts
 	}
 	return err
 }

@@ -164,16 +164,11 @@ func (l *line) origin() project.Origin {
 	return o
 }
 
-// details returns the texts of an entry, apart from its files, that its uid is not made from. A sync may have changed the author, which is last.
-func details(e *store.Entry) []string {
-	return []string{e.Request, e.Answer, e.Issue, e.Reason, e.Client, e.Branch, e.Commit, e.Traceparent, e.Author}
-}
-
 // differsFrom reports whether the line contradicts an entry. What that lacks says nothing, since it may have been erased, or ignored by an earlier release.
 func (l *line) differsFrom(e *store.Entry) bool {
-	own, other := details(&l.Entry), details(e)
-	if e.Copied {
-		other = other[:len(other)-1]
+	own, other := l.Details(), e.Details()
+	if !e.Copied { // a sync may have changed the author
+		own, other = append(own, l.Author), append(other, e.Author)
 	}
 	for i := range other {
 		if other[i] != "" && other[i] != own[i] {

@@ -4,6 +4,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/write"
 	"github.com/thinklog/thinklog/store"
 )
@@ -11,13 +12,18 @@ import (
 // importedSession holds the imported thoughts that name none.
 const importedSession = "imported"
 
-// merger gives lines their projects and sessions in this journal, within one transaction.
+// merger is a batch of lines. It gives them their projects and sessions in this journal.
 type merger struct {
+	*batch
 	*write.Writer
-	warn     func(format string, args ...any)
-	projects map[projectKey]store.ID
-	known    map[projectKey]store.Project // see knownProject
-	sessions map[[2]string]store.ID       // by name and author
+	projects map[projectLookup]store.Project
+	sessions map[[2]string]store.ID // by name and author
+}
+
+// projectLookup is the arguments of a call of projectOf.
+type projectLookup struct {
+	projectKey
+	create bool
 }
 
 // projectKey is what the lines of one project have in common.
@@ -31,22 +37,31 @@ func (l *line) projectKey() projectKey {
 	return projectKey{store.Project{ID: l.Project, Name: l.ProjectName}, l.remote, l.ofRepository}
 }
 
-func (b *batch) newMerger(w *write.Writer) *merger {
-	return &merger{w, b.warn, map[projectKey]store.ID{}, map[projectKey]store.Project{}, map[[2]string]store.ID{}}
+func (b *batch) newMerger(c scope.Caller, at scope.Location) (*merger, error) {
+	w, err := b.writer(c, at, b.Now())
+	return &merger{b, w, map[projectLookup]store.Project{}, map[[2]string]store.ID{}}, err
 }
 
-func (m *merger) add(l *line) (err error) {
-	e := l.Entry
-	var known store.Workflow
-	if !e.Workflow.IsZero() {
-		if known, err = m.Tx.Workflow(e.Workflow); err != nil {
-			return err
-		}
+// projectOfWorkflow returns that of a line's workflow, since a workflow has one project. It is zero if the journal has no such workflow.
+func (m *merger) projectOfWorkflow(l *line) (store.ID, error) {
+	if l.Workflow.IsZero() {
+		return store.ID{}, nil
 	}
-	if e.Project = known.Project; known.Seq == 0 { // a workflow has one project
-		if e.Project, err = m.projectOf(l); err != nil {
-			return err
-		}
+	w, err := m.r.Workflow(l.Workflow)
+	return w.Project, err
+}
+
+// addLine adds a line of a file.
+func (m *merger) addLine(l *line) (err error) {
+	e := l.Entry
+	e.Project, err = m.projectOfWorkflow(l)
+	if err == nil && e.Project.IsZero() {
+		var p store.Project
+		p, err = m.projectOf(l, true)
+		e.Project = p.ID
+	}
+	if err != nil {
+		return err
 	}
 	if m.Scope.Host.Confined {
 		if err := m.ensureOwnProject(); err != nil {
@@ -84,54 +99,42 @@ func (m *merger) addTo(project store.ID, e *store.Entry) (err error) {
 	return m.Tx.Append(e)
 }
 
-// knownProject returns the project that a line of a file belongs to. If the journal lacks that, it has only a name. It writes nothing.
-func (m *merger) knownProject(r *store.Reader, l *line) (p store.Project, err error) {
-	if p, ok := m.known[l.projectKey()]; ok {
-		return p, nil
+// projectOf returns the project that a line of a file belongs to. If the journal lacks that, it creates it or else returns only its name.
+func (m *merger) projectOf(l *line, create bool) (p store.Project, err error) {
+	if known, ok := m.projects[projectLookup{l.projectKey(), create}]; ok {
+		return known, nil
 	}
-	name := m.Scope.Location.Name
+	place := m.Scope.Location.Place
 	switch {
 	case l.isOfAnotherJournal():
-		name = l.origin().Name
-		p, err = project.Match(r, l.origin(), false)
+		place.Name = l.origin().Name
+		p, err = project.Match(m.r, l.origin(), false)
+		if create && err == nil {
+			p.ID, err = m.join(l.origin(), p, false)
+		}
 	case l.ProjectName == "":
+		if create {
+			err = m.ensureOwnProject()
+		}
 		p = m.Scope.Here
+	case create:
+		var registered project.Registered
+		registered, err = project.Ensure(m.Tx, m.Scope.Host.Locate(l.ProjectName))
+		p = registered.Project
 	default:
-		place := m.Scope.Host.Locate(l.ProjectName)
-		name = place.Name
-		p, err = project.Find(r, place)
+		place = m.Scope.Host.Locate(l.ProjectName)
+		p, err = project.Find(m.r, place)
 	}
 	if p.ID.IsZero() {
-		return store.Project{Name: name}, err
+		return store.Project{Name: place.Name}, err
 	}
-	m.known[l.projectKey()] = p
+	m.projects[projectLookup{l.projectKey(), create}] = p
 	return p, err
 }
 
 // isOfAnotherJournal reports whether a line describes its project as an export does. Otherwise the user has named one, or none.
 func (l *line) isOfAnotherJournal() bool {
 	return !l.Project.IsZero() || l.ProjectName != "" && l.origin().Remote != ""
-}
-
-// projectOf finds or creates the project of a line of a file.
-func (m *merger) projectOf(l *line) (id store.ID, err error) {
-	if id, ok := m.projects[l.projectKey()]; ok {
-		return id, nil
-	}
-	defer func() { m.projects[l.projectKey()] = id }()
-	switch {
-	case l.isOfAnotherJournal():
-		found, err := project.Match(m.Tx.Reader, l.origin(), false)
-		if err != nil {
-			return id, err
-		}
-		return m.join(l.origin(), found, false)
-	case l.ProjectName == "":
-		err = m.ensureOwnProject()
-		return m.Scope.Here.ID, err
-	}
-	p, err := project.Ensure(m.Tx, m.Scope.Host.Locate(l.ProjectName))
-	return p.ID, err
 }
 
 // join records that another journal's project is the one that was found here, or if that is zero, creates it.

@@ -44,7 +44,8 @@ func (im *Importer) ReadParcel(r io.Reader) (p Parcel, firstErr error) {
 	var later error
 	limited, lines, last := &io.LimitedReader{R: r, N: maxParcelBytes}, 0, 0
 	err := jsonl.Read(limited, func(number int, e *jsonl.Line, err error) error {
-		if lines, last = lines+1, number; lines > maxParcelEntries {
+		lines, last = lines+1, number
+		if lines > maxParcelEntries {
 			return &jsonl.LineError{Line: number, Err: fmt.Errorf("a sync takes %d entries in one piece: `thinklog import` reads more", maxParcelEntries)}
 		}
 		var l *line

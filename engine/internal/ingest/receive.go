@@ -51,11 +51,11 @@ func (im *Importer) Receive(ctx context.Context, p Parcel, a *Admission) (receip
 			size += p[n].size()
 		}
 		err = im.inBatch(ctx, func(b *batch) error {
-			w, err := b.writer(scope.Caller{}, scope.Location{}, b.Now())
+			m, err := b.newMerger(scope.Caller{}, scope.Location{})
 			if err != nil {
 				return err
 			}
-			d := delivery{b, b.newMerger(w), a, &receipt, map[projectKey]destination{}, map[store.ID][]store.Link{}, nil}
+			d := delivery{m, a, &receipt, map[projectKey]destination{}, map[store.ID][]store.Link{}, nil}
 			for _, l := range p[:n] {
 				if err := d.take(l); err != nil {
 					return err
@@ -75,10 +75,9 @@ func (im *Importer) Receive(ctx context.Context, p Parcel, a *Admission) (receip
 
 // delivery is one transaction of Receive.
 type delivery struct {
-	*batch
-	merger *merger
+	*merger
 	*Admission
-	*Receipt
+	receipt      *Receipt
 	destinations map[projectKey]destination
 	requests     map[store.ID][]store.Link // by project, to erase what this journal wrote itself
 	documents    []projectFile             // of which a version was added
@@ -107,9 +106,9 @@ func (d *delivery) take(l *line) error {
 	switch {
 	case seq == 0:
 	case l.Blank:
-		d.Blanks = append(d.Blanks, seq)
+		d.receipt.Blanks = append(d.receipt.Blanks, seq)
 	default:
-		d.Texts = append(d.Texts, seq)
+		d.receipt.Texts = append(d.receipt.Texts, seq)
 	}
 	return err
 }
@@ -125,14 +124,15 @@ func (d *delivery) add(l *line) (int64, error) {
 	case !to.admitted && d.ByToken:
 		return 0, problem.Denied("line %d: this token is limited to other projects", l.number)
 	case !to.admitted:
-		d.LeftOut++
+		d.receipt.LeftOut++
 		return 0, nil
 	}
 	e := l.Entry
 	if erased, err := d.wasErasedUnderAnotherUID(l, to); erased || err != nil {
 		return 0, err
 	}
-	if doc := (projectFile{to.project, e.Document()}); doc.file != "" && !slices.Contains(d.documents, doc) {
+	doc := (projectFile{to.project, e.Document()})
+	if doc.file != "" && !slices.Contains(d.documents, doc) {
 		d.documents = append(d.documents, doc)
 	}
 	reach, err := d.r.ReachOfErasure(e.UID)
@@ -149,13 +149,13 @@ func (d *delivery) add(l *line) (int64, error) {
 	}
 	e.WorkingCopy = to.workingCopy
 	err = d.offer(e.UID, e.Claimed, d.counted[e.UID], l.redacted, func() error {
-		err := d.merger.addTo(to.project, &e)
-		d.Added = append(d.Added, e.Seq)
+		err := d.addTo(to.project, &e)
+		d.receipt.Added = append(d.receipt.Added, e.Seq)
 		if e.Blank {
-			d.WithoutText = append(d.WithoutText, e.Seq)
+			d.receipt.WithoutText = append(d.receipt.WithoutText, e.Seq)
 		}
 		if e.Blank && !l.Blank {
-			d.Emptied = append(d.Emptied, e.Seq)
+			d.receipt.Emptied = append(d.receipt.Emptied, e.Seq)
 		}
 		return err
 	})
@@ -165,24 +165,20 @@ func (d *delivery) add(l *line) (int64, error) {
 // wasErasedUnderAnotherUID reports whether a line is text from a file that was erased here, and that a fork or a teammate has imported too.
 // Such a line is not kept as a blank, which would erase it for the sender.
 func (d *delivery) wasErasedUnderAnotherUID(l *line, to destination) (erased bool, err error) {
-	arriving := arrival{project: to.project, origin: l.origin(), strict: d.ByToken}
-	what := "a line"
-	switch {
-	case l.Blank || !l.MayBeFromFile():
+	if l.Blank || !l.MayBeFromFile() {
 		return false, nil
-	case l.Document() != "":
-		what = fmt.Sprintf("a part of %q", l.Document())
 	}
-	erased, err = d.wasErased(l.Entry, arriving)
-	if !erased && err == nil {
-		erased, err = d.uidWasErased(l.UID, arriving)
-	}
+	erased, err = d.wasErased(l.Entry, arrival{to.project, l.origin().Name, l.origin().Remote, d.ByToken}, l.UID)
 	if !erased || err != nil {
 		return false, err
 	}
 	// The very entry that was erased comes in without its text, so that its erasure can go on to others.
 	if known, err := d.r.Knows(l.UID); known || err != nil {
 		return false, err
+	}
+	what := "a line"
+	if l.Document() != "" {
+		what = fmt.Sprintf("a part of %q", l.Document())
 	}
 	d.warn("%s, imported elsewhere into %q, was left out because the same text was erased here; it stays at its source until its author erases it", what, l.ProjectName)
 	return true, nil
@@ -198,11 +194,14 @@ func (d *delivery) noteErased(uid store.ID) error {
 	if err != nil || seq != 0 && (e.Kind == store.Erasure || !d.Admits(e.Project)) {
 		return err
 	}
-	if e.Erased {
-		return d.widenErasure(seq)
+	if e.Erased && d.DryRun {
+		return nil
+	}
+	if e.Erased { // if that was for this journal only, it may now go on to others
+		return d.tx.Erase([]int64{seq}, true, d.Author, d.Appended)
 	}
 	if seq != 0 {
-		d.Erasing = append(d.Erasing, seq)
+		d.receipt.Erasing = append(d.receipt.Erasing, seq)
 	}
 	if reach, err := d.r.ReachOfErasure(uid); reach == store.ErasedElsewhere || d.DryRun || err != nil {
 		return err
@@ -213,20 +212,12 @@ func (d *delivery) noteErased(uid store.ID) error {
 	return d.tx.NoteErasure(uid, store.ErasedElsewhere)
 }
 
-// widenErasure lets an erasure that was for this journal only go on to others, now that the sender has made it too.
-func (d *delivery) widenErasure(seq int64) error {
-	if d.DryRun {
-		return nil
-	}
-	return d.tx.Erase([]int64{seq}, true, d.Author, d.merger.Appended)
-}
-
 // recordRequests puts in the log what now waits to be accepted. That is how the clients of a server learn of it meanwhile.
 func (d *delivery) recordRequests() error {
 	for id, links := range d.requests {
 		for some := range slices.Chunk(links, maxLinks) {
 			err := d.tx.Append(&store.Entry{
-				Envelope: store.Envelope{Kind: store.Erasure, Imported: true, Appended: d.merger.Appended, Project: id, Links: some},
+				Envelope: store.Envelope{Kind: store.Erasure, Imported: true, Appended: d.Appended, Project: id, Links: some},
 				Body:     store.Body{Author: d.Author},
 			})
 			if err != nil {

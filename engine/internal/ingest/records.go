@@ -78,7 +78,8 @@ func (im *Importer) resolve(all []*adr) {
 	find := func(ref document.Reference, from *adr) *adr {
 		var numbered []*adr
 		for _, r := range all {
-			if byPath, byNumber := ref.Means(&r.Record, &from.Record); byPath {
+			byPath, byNumber := ref.Means(&r.Record, &from.Record)
+			if byPath {
 				return r
 			} else if byNumber {
 				numbered = append(numbered, r)
@@ -122,7 +123,8 @@ func (b *batch) addRecord(r *adr) error {
 		e.Tags = append(e.Tags, string(store.Question))
 	}
 	original, unchanged, err := b.exportedFrom(v.w.Scope, r.Origin)
-	if r.entry, r.isOwn = original, unchanged; err != nil || unchanged {
+	r.entry, r.isOwn = original, unchanged
+	if err != nil || unchanged {
 		return cmp.Or(err, b.offer(store.ID{}, r.Date.Time, true, 0, nil))
 	}
 	if v.current[""] == nil && original != nil && original.Project == v.w.Scope.Here.ID {
@@ -199,7 +201,8 @@ func (b *batch) exportedFrom(s *scope.Scope, o document.Origin) (original *store
 				return nil, false, err
 			}
 			for _, step := range steps {
-				if texts = append(texts, step.Prose()...); step.Erased && e.Seq == o.Number { // what it said must not come back
+				texts = append(texts, step.Prose()...)
+				if step.Erased && e.Seq == o.Number { // what it said must not come back
 					return original, true, nil
 				}
 			}

@@ -17,7 +17,8 @@ func redactUnknown(fields map[string]json.RawMessage, in *input.Checker) (kept m
 		dec.UseNumber()
 		_ = dec.Decode(&value) // it was read as JSON already
 		before := in.Redacted()
-		if name, value = redactMember(name, value, in); in.Redacted() > before {
+		name, value = redactMember(name, value, in)
+		if in.Redacted() > before {
 			encoded, _ := jsonl.Encode(value) // what was decoded can be encoded
 			raw = json.RawMessage(encoded)
 		}
@@ -46,9 +47,11 @@ func redactMember(name string, value any, in *input.Checker) (string, any) {
 	case string, json.Number:
 		// Some values are known to be secret only by their names.
 		text := fmt.Sprint(v)
-		if alone := in.Redact(text); alone != text {
+		alone := in.Redact(text)
+		named := `"` + name + `": "` + text + `"`
+		if alone != text {
 			value = alone
-		} else if named := `"` + name + `": "` + text + `"`; in.Redact(named) != named {
+		} else if in.Redact(named) != named {
 			value = "[redacted: secret]"
 		}
 	}

@@ -28,7 +28,6 @@ type versions struct {
 	erasedSizes []int
 	starts      func() []fileStart
 	puts        int
-	warnedOlder bool
 }
 
 // documentSession returns the session of a file's first versions.
@@ -101,22 +100,6 @@ func (v *versions) possibleSessions(files ...string) (sessions []store.ID, err e
 	return sessions, err
 }
 
-// readErasedSizes also looks under the names that the file may have had before.
-func (v *versions) readErasedSizes() error {
-	if err := v.readErased(); err != nil || len(v.erased.sizes) == 0 {
-		return err
-	}
-	files := []string{v.name}
-	for _, file := range v.absent {
-		files = append(files, file.name)
-	}
-	sessions, err := v.possibleSessions(files...)
-	for _, id := range append(sessions, v.session) {
-		v.erasedSizes = append(v.erasedSizes, v.erased.sizes[id]...)
-	}
-	return err
-}
-
 // put redacts e and adds it as the next version of a part, unless the part says that already, or has a later version.
 // It returns the part's entry as it then is, or nil if e was left out.
 func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
@@ -139,9 +122,14 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 		return current[i], cmp.Or(v.noteMerged(key, current), v.replaceOthers(current[i], e, current))
 	}
 	erased, err := v.identify(e, written)
-	if erased || err != nil {
-		v.counts.LeftOut++
+	if err != nil {
 		return nil, err
+	}
+	if erased {
+		redacted, _ := redact.Text(written)
+		v.counts.LeftOut++
+		v.warn("%s: %q was left out, because it seems to be a text that was erased; change it if it is another", v.name, document.Heading(redacted))
+		return nil, nil
 	}
 	for _, old := range current {
 		replaces, err := v.replaces(e, old)
@@ -150,7 +138,7 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 		}
 		if !replaces {
 			v.counts.LeftOut++
-			v.warnOlder()
+			v.warnOnce("the journal has a later version of a part of %s, and keeps that: to replace it, edit the part on an up-to-date main branch, and import it there", v.name)
 			return nil, nil
 		}
 		e.Links = append(e.Links, store.Link{Type: store.LinkSupersedes, Target: old.UID})
@@ -159,18 +147,12 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 	return e, v.offer(e.UID, e.Claimed, false, in.Redacted(), func() error { return v.append(e) })
 }
 
-func (v *versions) warnOlder() {
-	if !v.warnedOlder {
-		v.warn("the journal has a later version of a part of %s, and keeps that: to replace it, edit the part on an up-to-date main branch, and import it there", v.name)
-	}
-	v.warnedOlder = true
-}
-
 // noteMerged records which unmerged versions of a part have reached the main branch.
 func (v *versions) noteMerged(key string, current []*store.Entry) error {
 	mainTime, unmerged := v.history.place(key)
 	for _, e := range current {
-		if _, text := partOf(e); unmerged || !e.Unmerged || mainTime <= e.MainTime || text != v.history.line()[0].parts[key] {
+		_, text := partOf(e)
+		if unmerged || !e.Unmerged || mainTime <= e.MainTime || text != v.history.line()[0].parts[key] {
 			continue
 		}
 		if err := v.link(store.IDOf(fmt.Sprint("merged:", e.UID, mainTime)), e, mainTime); err != nil {
@@ -230,7 +212,8 @@ func (v *versions) replaces(e, old *store.Entry) (bool, error) {
 	if wasReplaced && (h.checkout().unreadable || isMainText && (behind || have(h.beside(), old))) {
 		return false, nil
 	}
-	if onBranch := have(h.branches(), old); onBranch && isMainText || !onBranch && own { // it is unmerged, or an edit that is now changed or undone
+	onBranch := have(h.branches(), old)
+	if onBranch && isMainText || !onBranch && own { // it is unmerged, or an edit that is now changed or undone
 		return true, nil
 	}
 	// Then only new words count, and only if they were written later.
@@ -260,63 +243,27 @@ func (v *versions) identify(e *store.Entry, written string) (erased bool, err er
 	if err != nil {
 		return false, err
 	}
-	to := arrival{project: here.ID, origin: project.Origin{Project: here, Remote: remote}}
-	e.UID = versionUID(v.digest, e, v.puts)
-	name := cmp.Or(remote, strings.ToLower(here.Name))
-	for n, known := 0, true; known && !erased && err == nil; n++ { // an edit may have been undone
-		start := store.IDOf(fmt.Sprint("project:", name, endOf(e.UID), n))
+	e.UID = v.uidIn(v.digest, v.puts)
+	for n := 0; ; n++ { // the journal has the uid already if an edit was undone
+		start := store.IDOf(fmt.Sprint("project:", cmp.Or(remote, strings.ToLower(here.Name)), endOf(e.UID), n))
 		copy(e.UID[:len(start)-len(uidEnd{})], start[:])
-		if known, err = v.has(e.UID); known && err == nil {
-			var old store.Entry
-			old, err = v.entryOf(e.UID)
-			erased = old.Erased || old.Seq == 0 && !v.counted[e.UID]
+		known, err := v.has(e.UID)
+		if err != nil {
+			return false, err
+		}
+		if !known {
+			return v.wasPartErased(e, written, arrival{project: here.ID, name: here.Name, remote: remote})
+		}
+		old, err := v.entryOf(e.UID)
+		if err != nil || old.Erased || old.Seq == 0 && !v.counted[e.UID] {
+			return true, err
 		}
 	}
-	if !erased && err == nil {
-		erased, err = v.wasErased(store.Entry{Envelope: store.Envelope{Imported: true}, Body: store.Body{Thought: written, SessionName: sessionName(v.name), Files: []string{v.name}}}, to)
-	}
-	if !erased && err == nil {
-		erased, err = v.wasErasedUnseen(e, to)
-	}
-	if err != nil {
-		return false, err
-	}
-	redacted, _ := redact.Text(written)
-	if erased || slices.Contains(v.erasedSizes, len(written)) || slices.Contains(v.erasedSizes, len(redacted)) {
-		v.warn("%s: %q was left out, because it seems to be a text that was erased; change it if it is another", v.name, document.Heading(redacted))
-		return true, nil
-	}
-	return false, nil
 }
 
-// versionUID returns the uid, without its project's start, of the nth part of the file with this digest.
-func versionUID(file store.ID, e *store.Entry, n int) store.ID {
-	return store.IDOf(fmt.Sprint("version:", file, e.Tags[0] == document.RecordTag, n))
-}
-
-// wasErasedUnseen reports whether e was erased before this journal could keep a checksum of it.
-// Then only its uid is left, so it tries those that e had when the file was shorter, and in each commit.
-func (v *versions) wasErasedUnseen(e *store.Entry, to arrival) (bool, error) {
-	uids := []store.ID{e.UID}
-	if key, text := partOf(e); len(v.erasedSizes) > 0 && text != "" {
-		for _, old := range v.history.line() {
-			if old.parts[key] == text {
-				uids = append(uids, versionUID(old.digest(), e, old.positions[key]))
-			}
-		}
-		for _, start := range v.starts() {
-			uid := versionUID(start.digest, e, v.puts)
-			if v.erased.byEnd[endOf(uid)] != nil && len(document.Parts(v.path, start.text, key == "")) >= v.puts {
-				uids = append(uids, uid)
-			}
-		}
-	}
-	for _, uid := range uids {
-		if erased, err := v.uidWasErased(uid, to); erased || err != nil {
-			return erased, err
-		}
-	}
-	return false, nil
+// uidIn returns the uid, without its project's start, of the nth part of the file with this digest.
+func (s *source) uidIn(file store.ID, n int) store.ID {
+	return store.IDOf(fmt.Sprint("version:", file, s.isRecord, n))
 }
 
 func (v *versions) append(e *store.Entry) error {

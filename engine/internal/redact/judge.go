@@ -18,7 +18,7 @@ const (
 	literal                   // it is data
 )
 
-// isSecret decides whether v, given to the name n, is a secret. It need not accept what package format1 finds.
+// isSecret decides whether v, given to the name n, is a secret. It need not accept what package foruids finds.
 func isSecret(n name, v value, sure certainty) bool {
 	s := v.text
 	switch {

@@ -9,7 +9,7 @@ import (
 )
 
 // isLookAlike reports whether v, given to the name n, is recognizably something other than a secret.
-// It overrules package format1, and a stored secret is the worse error, so each test must stay narrow.
+// It overrules package foruids, and a stored secret is the worse error, so each test must stay narrow.
 func isLookAlike(n name, v value, sure certainty) bool {
 	s := v.text
 	switch {

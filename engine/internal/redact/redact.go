@@ -9,27 +9,27 @@ import (
 	"sync"
 
 	"github.com/thinklog/thinklog/engine/internal/lazy"
-	"github.com/thinklog/thinklog/engine/internal/redact/format1"
+	"github.com/thinklog/thinklog/engine/internal/redact/foruids"
 	"github.com/thinklog/thinklog/engine/internal/redact/trigger"
 )
 
 // Text returns text with each credential replaced by "[redacted: KIND]", and the
 // kind of each. Its result needs no further redaction. It takes linear time.
-func Text(text string) (string, []string) { return format1.Replace(text, find) }
+func Text(text string) (string, []string) { return foruids.Replace(text, find) }
 
-// Format1 returns text as it was redacted for a journal of format 1, whose ids were hashed
+// ForUIDs returns text as it was redacted for a journal of format 1, whose ids were hashed
 // from the result. It misses secrets that Text finds, so use it only to compute those ids.
-func Format1(text string) string { return format1.Text(text) }
+func ForUIDs(text string) string { return foruids.Text(text) }
 
 // scanner holds a text and the secrets found in it so far.
 type scanner struct {
 	text      string
-	found     []format1.Finding
-	mayAssign bool // the text may have an assignment for package format1 to find
+	found     []foruids.Finding
+	mayAssign bool // the text may have an assignment for package foruids to find
 }
 
 func (s *scanner) add(start, end int, kind string) {
-	s.found = append(s.found, format1.Finding{Start: start, End: end, Kind: kind})
+	s.found = append(s.found, foruids.Finding{Start: start, End: end, Kind: kind})
 }
 
 // A finder looks for secrets around a trigger, which is bytes start to end of the text.
@@ -65,16 +65,16 @@ func addWords(set *trigger.Set[finder], f finder, words map[string]bool) {
 }
 
 // find takes what format 1 finds, without its look-alikes, and adds what the finders find.
-func find(text string) []format1.Finding {
+func find(text string) []foruids.Finding {
 	s := scanner{text: text}
-	for _, f := range append(format1.Shapes(text), format1.DataSources(text)...) {
+	for _, f := range append(foruids.Shapes(text), foruids.DataSources(text)...) {
 		if !isFalseShape(text, f) {
 			s.found = append(s.found, f)
 		}
 	}
 	finders().Each(text, func(f finder, start, end int) int { return f(&s, start, end) })
 	if s.mayAssign {
-		for _, f := range format1.Assignments(text) {
+		for _, f := range foruids.Assignments(text) {
 			s.addAssignment(f)
 		}
 	}
@@ -82,7 +82,7 @@ func find(text string) []format1.Finding {
 }
 
 // isFalseShape reports whether f only has the shape of a credential.
-func isFalseShape(text string, f format1.Finding) bool {
+func isFalseShape(text string, f foruids.Finding) bool {
 	s := text[f.Start:f.End]
 	switch f.Kind {
 	case "private key":
@@ -110,7 +110,7 @@ func (s *scanner) noteAssignment(start, end int) int {
 }
 
 // addAssignment adds a value that format 1 found by its name, unless it is a look-alike.
-func (s *scanner) addAssignment(f format1.Finding) {
+func (s *scanner) addAssignment(f foruids.Finding) {
 	from := max(f.Start-longestName, 0)
 	v := value{s.text[f.Start:f.End], f.Start, strings.IndexByte("\"'`", s.text[f.Start-1]) >= 0}
 	if v.text[0] == '-' && s.text[f.Start-1] == ':' && strings.Contains(s.text[from:f.Start], "${") { // ${NAME:-default}

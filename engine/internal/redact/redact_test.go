@@ -86,7 +86,7 @@ func TestGeneratedSecretsOfFormat1StayRedacted(t *testing.T) {
 				text := fmt.Sprintf(form, generated)
 				// Text may not keep more of the secret than format 1 does.
 				got, _ := Text(text)
-				if old := Format1(text); len(markers.ReplaceAllString(got, "")) > len(markers.ReplaceAllString(old, "")) {
+				if old := ForUIDs(text); len(markers.ReplaceAllString(got, "")) > len(markers.ReplaceAllString(old, "")) {
 					t.Errorf("%q became %q, and %q in format 1", text, got, old)
 				}
 			}
@@ -115,7 +115,7 @@ func FuzzText(f *testing.F) {
 // An export is redacted again when it is imported, so a marker must not be taken for a secret or a name.
 func TestMarkersOfFormat1Stay(t *testing.T) {
 	for _, marked := range cases {
-		old := Format1(marks.Replace(marked))
+		old := ForUIDs(marks.Replace(marked))
 		if got, _ := Text(old); got != old {
 			t.Errorf("%q became %q", old, got)
 		}
@@ -123,7 +123,7 @@ func TestMarkersOfFormat1Stay(t *testing.T) {
 }
 
 func TestFormat1KeepsItsMistakes(t *testing.T) {
-	if got, want := Format1("--token a8f7d6c5b4a39281 password: bcrypt"), "--token a8f7d6c5b4a39281 password: [redacted: password]"; got != want {
+	if got, want := ForUIDs("--token a8f7d6c5b4a39281 password: bcrypt"), "--token a8f7d6c5b4a39281 password: [redacted: password]"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -135,7 +135,7 @@ func TestRepetitiveTextTakesLinearTime(t *testing.T) {
 		text := strings.Repeat(unit, 100_000/len(unit))
 		start := time.Now()
 		Text(text)
-		Format1(text)
+		ForUIDs(text)
 		if took := time.Since(start); took > 20*time.Second {
 			t.Errorf("repeating %q took %v", unit, took)
 		}

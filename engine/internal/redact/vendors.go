@@ -14,7 +14,7 @@ type vendor struct {
 	symbols  string // what may follow the prefix besides letters and digits
 }
 
-// vendors adds to the prefixes that package format1 knows.
+// vendors adds to the prefixes that package foruids knows.
 var vendors = []vendor{
 	{"Vault token", "hvs. hvb. hvr.", 20, "_-"},
 	{"GitLab token", "glptt- gldt- glrt- glcbt- glsoat- gloas- glagent- glft- glimt- GR1348941", 16, "_-"},

@@ -1,7 +1,7 @@
-// Package format1 is the redactor of journal format 1. Those journals hold ids that were
+// Package foruids is the redactor that uids are made with. Journals hold uids that were
 // hashed from its output, so what it returns must never change, even where it is wrong.
 // Improve package redact instead.
-package format1
+package foruids
 
 import (
 	"cmp"

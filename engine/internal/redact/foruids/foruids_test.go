@@ -1,4 +1,4 @@
-package format1
+package foruids
 
 import (
 	"crypto/sha256"
