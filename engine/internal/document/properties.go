@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 )
@@ -48,7 +50,10 @@ func propertiesOf(body string) (all properties, header string) {
 		title, value, _ := strings.Cut(strings.ReplaceAll(h.Title, "：", ":"), ":")
 		section := property{labelOf(title), strings.TrimSpace(value + "\n" + body[min(h.Body, end):end]), true}
 		isTitle := i == 0 && !h.InTemplate && !statusLabel().MatchString(section.label)
-		isNested := i > 1 && h.Level > headings[1].Level // it is about something else, such as one of the options
+		isNested := i > 1 && h.Level > headings[1].Level // it may be about something else, such as one of the options
+		if isNested && statusLabel().MatchString(section.label) {
+			sections = append(sections, property{"nested status", section.value, true})
+		}
 		if isTitle || isNested {
 			continue
 		}
@@ -79,7 +84,7 @@ func (all properties) labelled() properties {
 var notLetters = lazy.Regexp(`[^\pL\pM]+`)
 
 func labelOf(text string) string {
-	return strings.TrimSpace(notLetters().ReplaceAllString(strings.ToLower(text), " "))
+	return strings.TrimSpace(notLetters().ReplaceAllString(strings.ToLower(norm.NFKC.String(text)), " "))
 }
 
 var (

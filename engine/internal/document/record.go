@@ -74,7 +74,13 @@ func ParseRecord(file, text string) (r Record, ok bool) {
 	if stated == nil && !isDecision && !isFiledAsOne || strings.TrimSpace(body) == "" {
 		return r, false
 	}
-	r.Status, r.Doubt = statusOf(all, inBody, isDecision || strings.Contains(body, " the "))
+	r.Status, r.Doubt = statusOf(all)
+	if r.Status == "" {
+		r.Status, r.Doubt = Accepted, doubtThatNone(body, inBody)
+	}
+	if r.Doubt != "" {
+		r.Status = Proposed
+	}
 	relations := strings.Join(slices.Concat(stated, []string{front, header}, all.values(linksLabel())), "\n")
 	r.ReplacedBy, r.Replaces = references(file, replacedBy(), relations), references(file, replaces(), relations)
 	if r.ReplacedBy != nil {

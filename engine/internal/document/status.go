@@ -5,15 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/thought"
 )
 
-// statusOf returns a record's status. It is Accepted only if the record is understood to say so, or clearly has no status.
-// A record that is not understood is Proposed, and doubt says why. inBody is the properties that are not in the front matter.
-func statusOf(all, inBody properties, isEnglish bool) (status, doubt string) {
+// statusOf returns the status that a record's properties give, or "" if they give none.
+// A record that is not understood is Proposed, and doubt says why.
+func statusOf(all properties) (status, doubt string) {
 	stated := all.values(statusLabel())
 	isLabelled := stated != nil
 	for _, p := range all {
@@ -41,17 +40,33 @@ func statusOf(all, inBody properties, isEnglish bool) (status, doubt string) {
 	if stated != nil {
 		return Proposed, fmt.Sprintf("its status %q is not known", excerpt(slices.MaxFunc(stated, func(a, b string) int { return len(a) - len(b) })))
 	}
+	return "", ""
+}
+
+// doubtThatNone says why a record in which statusOf finds no status may have one all the same. It returns "" if the record clearly has none.
+// inBody is the properties that are not in the front matter.
+func doubtThatNone(body string, inBody properties) string {
+	word := wordOfEnd(introduction().FindString(titleLine().ReplaceAllString(body, "")))
+	if word != "" {
+		return fmt.Sprintf("it has no status, but says %q before its first section", word)
+	}
+	isEnglish := strings.Contains(body, " the ") || thought.Parse(body).IsDecision()
 	for _, p := range inBody {
 		if isEnglish && p.isSection && len(p.value) > 200 { // its prose has begun
 			break
 		}
 		// A word or two under a label that is not known may be a status in another language.
 		if p.label != "" && isShort(p.value) && (p.isSection || !isEnglish) && !otherLabel().MatchString(p.label) {
-			return Proposed, fmt.Sprintf("%q may be a status that is not known", excerpt(p.label+": "+p.value))
+			return fmt.Sprintf("%q may be a status that is not known", excerpt(p.label+": "+p.value))
 		}
 	}
-	return Accepted, ""
+	return ""
 }
+
+var (
+	titleLine    = lazy.Regexp(`\A\s*(?:# .*|.*\n=+)`)
+	introduction = lazy.Regexp(`(?s)\A.*?(?:\n#|\n---|\z)`)
+)
 
 func excerpt(text string) string { return plain.Line(text, 80) }
 
@@ -111,9 +126,9 @@ type step struct {
 }
 
 var (
-	clauseEnd = lazy.Regexp(`[\n,;()|/—–→⇒➜➔>，；（）]|[.。](?:\s|$)| - | (?:and|but|then) `)
+	clauseEnd = lazy.Regexp(`[\n,;()|/—–→⇒➜➔>，；（）]|[.。](?:\s|$)| - | (?:and|but|then|to) `)
 	// filler matches the words that may come before a status in its clause.
-	filler = lazy.Regexp(`^(?:(?:x|status|update|note|warning|this|the|it|adr|rfc|kep|decision|record|is|was|has|have|been|now|later|then|since|subsequently|` +
+	filler = lazy.Regexp(`^(?:(?:x|status|update|note|warning|this proposal|this|the|it|adr|rfc|kep|decision|record|is|was|has|have|been|now|later|then|since|subsequently|` +
 		`currently|and|but|on|under|partly|partially)(?: |$))*(?:in (review|progress|discussion|draft))?`)
 	monthOrOn   = lazy.Regexp(`^(?:on|in|since|as|of|st|nd|rd|th|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*)$`)
 	preposition = lazy.Regexp(`^(?:by|on|in|at|as|for|since|after|because|due|with|par|durch|por)$`)
@@ -121,7 +136,7 @@ var (
 
 func stepsOf(text string) (steps []step) {
 	isFirst := true
-	for _, clause := range clauseEnd().Split(norm.NFC.String(text), -1) {
+	for _, clause := range clauseEnd().Split(text, -1) {
 		words := strings.Fields(filler().ReplaceAllString(labelOf(clause), "$1"))
 		status, rest := leadingStatus(words)
 		for status == "" && len(rest) > 0 && monthOrOn().MatchString(rest[0]) { // the date may come first
@@ -141,7 +156,9 @@ var age = map[string]int{Proposed: 1, Accepted: 2, Rejected: 3, Deprecated: 3, S
 
 var (
 	// ofOthers matches what a status says of other records, or of what may happen.
-	ofOthers = lazy.Regexp(`(?i)\b(?:supersedes|supercedes|replaces|amends|will|may be|might|would|if)\b[^;\n]*|\[[^\]]*\]\([^)]*\)`)
+	ofOthers = lazy.Regexp(`(?i)\b(?:supersedes|supercedes|replaces|amends|will|may be|might|would|if)\b[^;\n]*|\[[^\]]*[\d ][^\]]*\]\([^)]*\)`)
+	// markup matches the target of a link, and the name of an emoji.
+	markup   = lazy.Regexp(`\]\([^)]*\)|:[a-z_]+:`)
 	onlyLink = lazy.Regexp(`(?i)^\PL*(?:super[sc]edes|amends)\b`)
 	// unsettled matches a question, a denial, or a template's list of choices.
 	unsettled = lazy.Regexp(`(?i)^[^\n]*\?|^\PL*\pL+\PL*: *(?:no|false)\b|(?:proposed|accepted|draft)[*_\]\x60 ]*(?:[|/]| or )[*_\[\x60 ]*(?:proposed|accepted|rejected|deprecated|superseded)`)
@@ -151,7 +168,7 @@ var (
 // A text is not clear if it goes back to an earlier status, or if it says accepted and also has a word for the end of a decision.
 func readStatus(text string) (status string, isClear bool) {
 	text = partly().ReplaceAllString(withoutCancelled(htmlTag().ReplaceAllString(text, "")), "amended")
-	own := ofOthers().ReplaceAllString(text, " link ")
+	own := markup().ReplaceAllString(ofOthers().ReplaceAllString(text, " link "), " ")
 	isClear = !unsettled().MatchString(own)
 	for _, s := range stepsOf(own) {
 		next, _ := leadingStatus(s.rest)
@@ -168,10 +185,17 @@ func readStatus(text string) (status string, isClear bool) {
 	if status == "" && onlyLink().MatchString(text) { // adr-tools puts its links under the status, and some write nothing else
 		status = Accepted
 	}
-	words := strings.Fields(labelOf(own))
-	for i := range words {
-		mentioned, _ := leadingStatus(words[i:])
-		isClear = isClear && (status != Accepted || age[mentioned] <= age[Accepted])
+	return status, isClear && (status != Accepted || wordOfEnd(own) == "")
+}
+
+// wordOfEnd returns the first word in a text that can say that a decision was rejected or has ended, or "".
+func wordOfEnd(text string) string {
+	words := strings.Fields(labelOf(text))
+	for i, word := range words {
+		status, _ := leadingStatus(words[i:])
+		if age[status] > age[Accepted] {
+			return word
+		}
 	}
-	return status, isClear
+	return ""
 }

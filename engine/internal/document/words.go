@@ -13,7 +13,7 @@ var (
 		`(?:status|statut|statuts|stato|estado|estatus|situação|статус|состояние|стан|状态|狀態|状態|ステータス|상태|durum|tila|stav|állapot|trạng thái)` +
 		`(?: (?:history|log|and date|date|actuel|actual|status))?$`)
 	// vagueLabel matches a label whose value may be the record's status, or may describe something else.
-	vagueLabel = lazy.Regexp(`\b(?:status|state|stage|lifecycle|resolution|disposition|verdict|zustand)$|^(?:état|etat)$`)
+	vagueLabel = lazy.Regexp(`\b(?:status|state|stage|lifecycle|resolution|disposition|verdict|zustand)$|^status (?:of|du|de)\b|^(?:état|etat)$`)
 	dateLabel  = lazy.Regexp(`^(?:(?:decision|start|creation|adr) )?(?:date|datum|fecha|data|дата|日期|日付|날짜|tarih)(?: (?:created|decided|of decision))?$|^(?:created|decided)(?: on| at)?$`)
 	// otherLabel matches the labels that often have a short value which is no status.
 	otherLabel = lazy.Regexp(`\b(?:aut(?:h|e)?[ou]+r|decid|décid|deciso|entscheid|decision|owner|review|approver|consult|inform|stakeholder|participant|people|team|by$|` +
@@ -33,7 +33,7 @@ var statusWords = map[string]string{
 		rejeté rejetée refusé refusée abgelehnt verworfen rechazado rechazada rejeitado rejeitada rifiutato rifiutata respinto afgewezen odrzucony odrzucona
 		отклонено отклонён отклонен отклонена 已拒绝 拒绝 已否决 却下 不採用 거부됨`,
 	Deprecated: `deprecated obsolete obsoleted outdated withdrawn abandoned retired reverted reversed revoked rescinded retracted overturned overruled undone
-		cancelled canceled dropped discontinued rolled_back no_longer
+		cancelled canceled dropped discontinued expired suspended inactive rolled_back no_longer never_implemented
 		obsolète déprécié dépréciée abandonné abandonnée annulé annulée veraltet zurückgezogen obsoleto obsoleta устарело отменено 已废弃 已弃用 废弃 廃止 非推奨 폐기됨`,
 	Superseded: `superseded superceded replaced
 		remplacé remplacée ersetzt abgelöst reemplazado reemplazada sustituido substituído sostituito vervangen заменено 已取代 已替代 대체됨`,
