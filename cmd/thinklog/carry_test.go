@@ -35,6 +35,13 @@ func TestSyncCarriesWhateverWasTakenIn(t *testing.T) {
 	contains(t, h.fail("import", h.file("b.jsonl", lineWithUnknownField(2<<20))), "line 1", "limit is 1 MiB")
 	h.importLines(lineWithLinks(1000), lineWithUnknownField(1<<20-100))
 
+	mostTags := []string{"think", "A rule with the most tags", "--supersedes", "3"}
+	for i := range 32 {
+		mostTags = append(mostTags, "--tag", fmt.Sprint("t", i))
+	}
+	h.rule("A rule")
+	h.run(mostTags...)
+
 	long := strings.Repeat("n", 230)
 	h.repository(long, "")
 	h.git(long, "switch", "-c", long)
@@ -45,8 +52,8 @@ func TestSyncCarriesWhateverWasTakenIn(t *testing.T) {
 
 	warnings, entries := h.syncedElsewhere(t)
 	lacks(t, warnings, "Warning")
-	if entries != 3 {
-		t.Errorf("%d of 3 entries arrived", entries)
+	if entries != 5 {
+		t.Errorf("%d of 5 entries arrived", entries)
 	}
 }
 

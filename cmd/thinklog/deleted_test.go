@@ -185,3 +185,13 @@ func TestAnImportCorrectsAStatusThatFormat2Misread(t *testing.T) {
 	contains(t, h.stderr("import", "--from", "adr"), `0002-b.md counts as an open question, because its status "Teatime" is not known`)
 	lacks(t, h.run("brief"), "Current decisions")
 }
+
+func TestARemovedSectionBringsBackNoEarlierVersion(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	for _, text := range []string{database("MySQL"), database("Postgres"), ""} {
+		h.commit("AGENTS.md", tabs+text)
+		h.importRules()
+	}
+	lacks(t, h.run("brief"), "MySQL", "Postgres", "removed")
+}

@@ -71,13 +71,9 @@ func (b *batch) storedOf(project store.ID, file string) (stored, error) {
 
 // wasRenamed reports whether a version was replaced by one of a file with another name.
 func (b *batch) wasRenamed(e *store.Entry) (bool, error) {
-	seqs, err := b.r.SupersedersElsewhere(e)
-	if err != nil {
-		return false, err
-	}
-	for _, seq := range seqs {
+	for _, seq := range e.Standing.SupersededBy {
 		newer, err := b.r.Entry(seq)
-		isSame := newer.Document() != "" && document.Heading(newer.Thought) == document.Heading(e.Thought)
+		isSame := newer.Document() != "" && newer.Document() != e.Document() && document.Heading(newer.Thought) == document.Heading(e.Thought)
 		if e.HasTag(document.RecordTag) { // a record may supersede another that has its title
 			isSame = isSame && newer.Thought == e.Thought
 		}

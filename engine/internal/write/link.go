@@ -109,7 +109,7 @@ func inherit(t *Written) {
 	case own == store.Question, own.Inherit(role) == own:
 	case role == store.Decision:
 		t.Decision = true
-	default:
+	case len(t.Tags) < input.MaxItems: // a sync takes no more, and the thought has the role even without the tag
 		t.Tags = append(slices.Clip(t.Tags), string(role))
 	}
 }
