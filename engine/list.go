@@ -5,7 +5,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/problem"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
@@ -14,11 +13,10 @@ import (
 // ListSessions returns up to limit of the Sessions (0 for all) after the first offset, and how many there are in all.
 func (e *Engine) ListSessions(ctx context.Context, c Caller, f Filter, offset, limit int) (page []Session, total int, err error) {
 	page, err = readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) (_ []Session, err error) {
-		which := scope.ForSessions(selected)
+		which := store.SessionFilter{Within: selected, Named: true, Offset: offset, Limit: limit}
 		if total, err = s.Journal.CountSessions(which); err != nil {
 			return nil, err
 		}
-		which.Offset, which.Limit = offset, limit
 		return trace.Sessions(s, which)
 	})
 	return page, total, err
@@ -42,10 +40,11 @@ func (e *Engine) ListWorkflows(ctx context.Context, c Caller, q WorkflowQuery, o
 	}
 	which.Offset, which.Limit = offset, limit
 	page, err = readSelected(ctx, e, c, q.Filter, func(s *entry.Snapshot, selected store.Filter) (_ []Workflow, err error) {
-		if total, err = s.Journal.CountWorkflows(scope.ForWorkflows(selected, which)); err != nil {
+		which.Within = selected
+		if total, err = s.Journal.CountWorkflows(which); err != nil {
 			return nil, err
 		}
-		return trace.Workflows(s, selected, which)
+		return trace.Workflows(s, which)
 	})
 	return page, total, err
 }

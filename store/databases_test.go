@@ -65,7 +65,7 @@ func TestFiltersTakeAnyNumberOfEntries(t *testing.T) {
 	check(t, sample(t).View(t.Context(), func(r *Reader) error {
 		for _, seqs := range [][]int64{{}, many[:2], many} {
 			found, err := r.Seqs(Filter{Seqs: seqs})
-			sessions, sessionsErr := r.Sessions(SessionFilter{Seqs: seqs})
+			sessions, sessionsErr := r.Sessions(SessionFilter{Within: Filter{Seqs: seqs}})
 			if check(t, errors.Join(err, sessionsErr)); !slices.Equal(found, seqs[:min(len(seqs), 2)]) || len(sessions) != min(len(seqs), 1) {
 				t.Errorf("%d numbers select %v and %d sessions", len(seqs), found, len(sessions))
 			}

@@ -46,7 +46,7 @@ func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
 		return f.planHolding(c)
 	}
 	if bySession && f.Newest {
-		sessions, err := r.Sessions(SessionFilter{IDs: f.Sessions, Projects: f.Projects})
+		sessions, err := r.Sessions(SessionFilter{Within: Filter{Sessions: f.Sessions, Projects: f.Projects}})
 		if err != nil {
 			return "", "", nil, err
 		}

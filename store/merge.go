@@ -18,7 +18,7 @@ func (tx *Tx) MergeProject(from, into ID) error {
 
 func (tx *Tx) mergeProject(from, into ID) error {
 	tx.project = ID{}
-	sessions, err := tx.Sessions(SessionFilter{Projects: []ID{from}})
+	sessions, err := tx.Sessions(SessionFilter{Within: Filter{Projects: []ID{from}}})
 	if err != nil {
 		return err
 	}

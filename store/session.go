@@ -18,14 +18,12 @@ type Session struct {
 
 // SessionFilter selects sessions. Zero fields select all.
 type SessionFilter struct {
-	IDs            []ID
+	// Within selects by its Sessions and Projects. One of a session's entries must have its Tag, and one must be among its Seqs.
+	// Its Since and Until apply to the session's last entry. Its other fields are not used.
+	Within         Filter
 	Name           string
 	Author, Client *string
-	Projects       []ID
-	Tag            string
-	Seqs           []int64   // it has one of the entries with these numbers
-	Since, Until   time.Time // of the last entry; Until is excluded
-	Named          bool      // not those whose entries are all erased
+	Named          bool // not those whose entries are all erased
 	Offset, Limit  int
 }
 
@@ -48,15 +46,15 @@ func (r *Reader) CountSessions(f SessionFilter) (int, error) { return r.count("s
 func (f *SessionFilter) clause() *clause {
 	var c clause
 	c.add(f.Named, "name != ''")
-	c.in("id", f.IDs)
+	c.in("id", f.Within.Sessions)
 	c.add(f.Name != "", "name = ?", f.Name)
 	c.add(f.Author != nil, "author = ?", f.Author)
 	c.add(f.Client != nil, "client = ?", f.Client)
-	c.in("project", f.Projects)
-	c.add(f.Tag != "", `EXISTS (SELECT 1 FROM entries e INDEXED BY entries_by_session CROSS JOIN tags t
-		WHERE e.session = sessions.id AND e.project = sessions.project AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
-	c.hasOneOf(f.Seqs, "entries_by_session WHERE e.session = sessions.id AND e.project = sessions.project")
-	c.between("last_time", f.Since, f.Until)
+	c.in("project", f.Within.Projects)
+	c.add(f.Within.Tag != "", `EXISTS (SELECT 1 FROM entries e INDEXED BY entries_by_session CROSS JOIN tags t
+		WHERE e.session = sessions.id AND e.project = sessions.project AND t.tag = ? AND t.seq = e.seq)`, fold(f.Within.Tag))
+	c.hasOneOf(f.Within.Seqs, "entries_by_session WHERE e.session = sessions.id AND e.project = sessions.project")
+	c.between("last_time", f.Within.Since, f.Within.Until)
 	return &c
 }
 

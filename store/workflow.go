@@ -26,12 +26,9 @@ func (w *Workflow) Progress() Progress { return Progress{w.Status, w.Due, w.Numb
 
 // WorkflowFilter selects workflows. Zero fields select all.
 type WorkflowFilter struct {
-	Projects      []ID
-	Sessions      []ID    // started or last continued in one of these
+	// Within applies as in a SessionFilter. A workflow must have been started or last continued in one of its Sessions.
+	Within        Filter
 	Author        *string // last continued by
-	Tag           string
-	Seqs          []int64   // it has one of the entries with these numbers
-	Since, Until  time.Time // of the last step; Until is excluded
 	Open          bool
 	Status        string
 	InOrder       bool // of the log; otherwise the most recently active comes first
@@ -70,17 +67,17 @@ func (r *Reader) CountWorkflows(f WorkflowFilter) (int, error) {
 
 func (f *WorkflowFilter) clause() *clause {
 	var c, first, last clause
-	c.in("project", f.Projects)
-	if f.Sessions != nil {
-		first.in("first_session", f.Sessions)
-		last.in("last_session", f.Sessions)
+	c.in("project", f.Within.Projects)
+	if f.Within.Sessions != nil {
+		first.in("first_session", f.Within.Sessions)
+		last.in("last_session", f.Within.Sessions)
 		c.add(true, "("+first.terms[0]+" OR "+last.terms[0]+")", append(first.args, last.args...)...)
 	}
 	c.add(f.Author != nil, "(SELECT author FROM sessions s WHERE s.id = last_session AND s.project = w.project) = ?", f.Author)
-	c.add(f.Tag != "", `EXISTS (SELECT 1 FROM entries e INDEXED BY entries_by_workflow CROSS JOIN tags t
-		WHERE e.workflow = w.id AND t.tag = ? AND t.seq = e.seq)`, fold(f.Tag))
-	c.hasOneOf(f.Seqs, "entries_by_workflow WHERE e.workflow = w.id")
-	c.between("last_time", f.Since, f.Until)
+	c.add(f.Within.Tag != "", `EXISTS (SELECT 1 FROM entries e INDEXED BY entries_by_workflow CROSS JOIN tags t
+		WHERE e.workflow = w.id AND t.tag = ? AND t.seq = e.seq)`, fold(f.Within.Tag))
+	c.hasOneOf(f.Within.Seqs, "entries_by_workflow WHERE e.workflow = w.id")
+	c.between("last_time", f.Within.Since, f.Within.Until)
 	c.add(f.Open, "status NOT IN (?, ?)", Completed, Blocked)
 	c.add(f.Status != "", "status = ?", f.Status)
 	return &c

@@ -69,7 +69,7 @@ func (tx *Tx) MoveWorkingCopy(w WorkingCopy, into ID) error {
 const written = " WHERE project = ?2 AND " + envelopeProject + " = ?1"
 
 func (tx *Tx) moveWorkingCopy(w WorkingCopy, into ID) error {
-	sessions, err := tx.Sessions(SessionFilter{Projects: []ID{w.Project}})
+	sessions, err := tx.Sessions(SessionFilter{Within: Filter{Projects: []ID{w.Project}}})
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (x *Exporter) checkWhole(s *entry.Snapshot, t scope.Target) error {
 		x.noteProject(t.First.ProjectName)
 		return nil
 	}
-	shares, err := s.Journal.Sessions(store.SessionFilter{IDs: t.Entries.Sessions, Projects: s.Scope.Visible()})
+	shares, err := s.Journal.Sessions(store.SessionFilter{Within: store.Filter{Sessions: t.Entries.Sessions, Projects: s.Scope.Visible()}})
 	for _, share := range shares {
 		if t.Entries.Projects != nil && !slices.Contains(t.Entries.Projects, share.Project) {
 			return problem.Invalid("that session also has entries of another project, and a bundle must have them all: write it outside this project's folder, or give --all-projects")

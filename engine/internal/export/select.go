@@ -81,7 +81,7 @@ func selectTrace(s *entry.Snapshot, id string, projects []store.ID) (scope.Targe
 	if err != nil || t.Kind != record.OfSession || projects == nil {
 		return t, err
 	}
-	within, err := s.Journal.Sessions(store.SessionFilter{IDs: t.Entries.Sessions, Projects: projects})
+	within, err := s.Journal.Sessions(store.SessionFilter{Within: store.Filter{Sessions: t.Entries.Sessions, Projects: projects}})
 	if len(within) > 0 && s.Scope.Sees(within[0].Project) {
 		t.Entries.Projects = projects
 	}

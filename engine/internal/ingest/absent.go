@@ -70,7 +70,7 @@ func (im *Importer) absentFiles(ctx context.Context, in folder, records bool) (a
 
 // missingDocuments returns the names of a project's imported files that are not under top. Each file has a session.
 func (b *batch) missingDocuments(project store.ID, top string) (names []string, err error) {
-	sessions, err := b.r.Sessions(store.SessionFilter{Projects: []store.ID{project}, Named: true})
+	sessions, err := b.r.Sessions(store.SessionFilter{Within: store.Filter{Projects: []store.ID{project}}, Named: true})
 	for _, s := range sessions {
 		first, err := b.r.Entries(store.Filter{Sessions: []store.ID{s.ID}, Projects: []store.ID{project}, WithText: true, Limit: 1})
 		if err != nil {

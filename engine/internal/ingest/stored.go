@@ -23,7 +23,7 @@ func sessionName(file string) string { return plain.Line(file, input.MaxName) }
 
 func (b *batch) storedOf(project store.ID, file string) (stored, error) {
 	s := stored{map[string][]*store.Entry{}, map[string][]*store.Entry{}}
-	sessions, err := b.r.Sessions(store.SessionFilter{Name: sessionName(file), Projects: []store.ID{project}})
+	sessions, err := b.r.Sessions(store.SessionFilter{Within: store.Filter{Projects: []store.ID{project}}, Name: sessionName(file)})
 	if len(sessions) == 0 {
 		return s, err
 	}

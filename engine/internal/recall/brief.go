@@ -7,7 +7,6 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/project"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/engine/internal/trace"
@@ -105,17 +104,17 @@ func (r *Reader) laterOnSubject(e *store.Entry, decisions []*store.Entry) int64 
 
 func (r *Reader) addWorkflows(b *Brief, budget int) (err error) {
 	here := share.InConversation(r.Scope.Here.ID)
-	open := store.WorkflowFilter{Open: true, Limit: budget / leastWorkflowLine}
-	if b.Open, err = trace.Workflows(r.Snapshot, here, open); err != nil {
+	open := store.WorkflowFilter{Within: here, Open: true, Limit: budget / leastWorkflowLine}
+	if b.Open, err = trace.Workflows(r.Snapshot, open); err != nil {
 		return err
 	}
 	b.OpenTotal = len(b.Open)
 	if b.OpenTotal == open.Limit {
-		if b.OpenTotal, err = r.Journal.CountWorkflows(scope.ForWorkflows(here, open)); err != nil {
+		if b.OpenTotal, err = r.Journal.CountWorkflows(open); err != nil {
 			return err
 		}
 	}
-	blocked, err := r.Journal.Workflows(scope.ForWorkflows(here, store.WorkflowFilter{Status: workflow.Blocked, Limit: 1}))
+	blocked, err := r.Journal.Workflows(store.WorkflowFilter{Within: here, Status: workflow.Blocked, Limit: 1})
 	if len(blocked) == 0 {
 		return err
 	}

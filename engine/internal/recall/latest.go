@@ -2,7 +2,6 @@ package recall
 
 import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
 )
@@ -65,9 +64,9 @@ func (r *Reader) holding(role store.Role, f store.Filter, n int) ([]*store.Entry
 	return r.latest(f, n)
 }
 
-// lastSteps returns the last step of each workflow within f that which selects.
-func (r *Reader) lastSteps(f store.Filter, which store.WorkflowFilter) (steps []*store.Entry, err error) {
-	workflows, err := r.Journal.Workflows(scope.ForWorkflows(f, which))
+// lastSteps returns the last step of each workflow that which selects.
+func (r *Reader) lastSteps(which store.WorkflowFilter) (steps []*store.Entry, err error) {
+	workflows, err := r.Journal.Workflows(which)
 	for _, w := range workflows {
 		step, err := r.Entry(w.LastStep)
 		if err != nil {
@@ -84,13 +83,13 @@ func (r *Reader) lastSteps(f store.Filter, which store.WorkflowFilter) (steps []
 func (r *Reader) onTopic(t topic, f store.Filter, n int) ([]*store.Entry, error) {
 	switch t {
 	case blockedWork:
-		return r.lastSteps(f, store.WorkflowFilter{Status: workflow.Blocked, Limit: n})
+		return r.lastSteps(store.WorkflowFilter{Within: f, Status: workflow.Blocked, Limit: n})
 	case openWork:
 		questions, err := r.holding(store.Question, f, n)
 		if err != nil {
 			return nil, err
 		}
-		steps, err := r.lastSteps(f, store.WorkflowFilter{Open: true, Limit: n})
+		steps, err := r.lastSteps(store.WorkflowFilter{Within: f, Open: true, Limit: n})
 		return append(questions, steps...), err
 	case deadEnds:
 		return r.holding(store.DeadEnd, f, n)

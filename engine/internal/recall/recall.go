@@ -175,7 +175,7 @@ func (r *Reader) Recall(q Query) (Result, error) {
 
 // overview returns the latest entries within f, and puts the open workflows and the brief in out.
 func (r *Reader) overview(q Query, f store.Filter, out *Result) (found search.Result, err error) {
-	if out.Open, err = trace.Workflows(r.Snapshot, f, store.WorkflowFilter{Open: true, Limit: maxOpen}); err != nil {
+	if out.Open, err = trace.Workflows(r.Snapshot, store.WorkflowFilter{Within: f, Open: true, Limit: maxOpen}); err != nil {
 		return found, err
 	}
 	if q.Filter == (scope.Filter{}) && !q.DecisionsOnly && q.Scope != "session" {

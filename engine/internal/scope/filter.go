@@ -76,7 +76,7 @@ func (s *Scope) SelectFrom(r *store.Reader, projects []store.ID, f Filter) (sele
 		return selected, nil
 	}
 	name := strings.TrimPrefix(f.Session, "s:")
-	found, err := r.Sessions(store.SessionFilter{Name: name, Projects: selected.Projects})
+	found, err := r.Sessions(store.SessionFilter{Within: store.Filter{Projects: selected.Projects}, Name: name})
 	if err == nil && (len(found) == 0 || name == "") {
 		err = problem.NotFound("there is no session named %q: `thinklog log` lists the recent ones", plain.Line(name, input.MaxName))
 	}
@@ -113,19 +113,4 @@ func Among(f store.Filter, seqs []int64) store.Filter {
 	}
 	f.Seqs = kept
 	return f
-}
-
-// ForWorkflows confines f to a selection of entries.
-func ForWorkflows(selected store.Filter, f store.WorkflowFilter) store.WorkflowFilter {
-	f.Projects, f.Sessions, f.Tag, f.Since, f.Until = selected.Projects, selected.Sessions, selected.Tag, selected.Since, selected.Until
-	f.Seqs = selected.Seqs
-	return f
-}
-
-// ForSessions returns the filter for the sessions within a selection of entries.
-func ForSessions(selected store.Filter) store.SessionFilter {
-	return store.SessionFilter{
-		IDs: selected.Sessions, Projects: selected.Projects, Seqs: selected.Seqs,
-		Tag: selected.Tag, Since: selected.Since, Until: selected.Until, Named: true,
-	}
 }

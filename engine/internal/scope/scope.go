@@ -162,8 +162,8 @@ func (s *Scope) Sessions(r *store.Reader, in []store.ID) (ids []store.ID, name s
 	f := store.SessionFilter{Name: c.Session}
 	if c.Session == "" {
 		f = store.SessionFilter{
-			Author: &c.Author, Client: &c.Client, Projects: in,
-			Since: s.Now.Add(-sessionIdle), Until: s.Now.Add(time.Minute), Limit: 1,
+			Author: &c.Author, Client: &c.Client, Limit: 1,
+			Within: store.Filter{Projects: in, Since: s.Now.Add(-sessionIdle), Until: s.Now.Add(time.Minute)},
 		}
 	}
 	found, err := r.Sessions(f)

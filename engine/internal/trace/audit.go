@@ -79,5 +79,5 @@ func auditedWorkflows(s *entry.Snapshot, selected store.Filter, id string, lates
 			return []store.Workflow{w}, err
 		}
 	}
-	return s.Journal.Workflows(scope.ForWorkflows(selected, store.WorkflowFilter{InOrder: latest == 0, Limit: latest}))
+	return s.Journal.Workflows(store.WorkflowFilter{Within: selected, InOrder: latest == 0, Limit: latest})
 }

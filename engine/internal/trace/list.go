@@ -6,7 +6,6 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/record"
-	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
 )
@@ -50,9 +49,9 @@ type Workflow struct {
 	Time       time.Time `json:"time"` // of its last step
 }
 
-// Workflows returns the workflows that f selects, within a selection of entries.
-func Workflows(s *entry.Snapshot, selected store.Filter, f store.WorkflowFilter) ([]Workflow, error) {
-	found, err := s.Journal.Workflows(scope.ForWorkflows(selected, f))
+// Workflows returns the workflows that f selects.
+func Workflows(s *entry.Snapshot, f store.WorkflowFilter) ([]Workflow, error) {
+	found, err := s.Journal.Workflows(f)
 	workflows := make([]Workflow, len(found))
 	for i, w := range found {
 		first, err := s.Journal.FirstStep(w)

@@ -70,7 +70,7 @@ func ofWorkflow(s *entry.Snapshot, id store.ID) (record.Trace, error) {
 
 func ofSession(s *entry.Snapshot, f store.Filter) (record.Trace, error) {
 	t := record.Trace{Kind: record.OfSession, UID: f.Sessions[0].String(), Continued: f.After != 0}
-	perProject, err := s.Journal.Sessions(store.SessionFilter{IDs: f.Sessions, Projects: f.Projects})
+	perProject, err := s.Journal.Sessions(store.SessionFilter{Within: store.Filter{Sessions: f.Sessions, Projects: f.Projects}})
 	if len(perProject) == 0 {
 		return t, cmp.Or(err, errGone)
 	}

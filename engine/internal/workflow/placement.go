@@ -80,7 +80,7 @@ func (p *placer) readSession() (err error) {
 	if p.sessions, _, err = p.s.Sessions(p.r, in); err != nil {
 		return err
 	}
-	p.open, err = p.r.Workflows(store.WorkflowFilter{Sessions: p.sessions, Projects: p.s.Visible(), Open: true})
+	p.open, err = p.r.Workflows(store.WorkflowFilter{Within: store.Filter{Sessions: p.sessions, Projects: p.s.Visible()}, Open: true})
 	if p.s.Caller.Project != "" {
 		p.open = slices.DeleteFunc(p.open, func(w store.Workflow) bool { return w.Project != p.s.Here.ID })
 	}
@@ -146,9 +146,9 @@ func (p *placer) expecting(all []store.Workflow) []store.Workflow {
 func (p *placer) placeLaterStep(live bool) (Placement, error) {
 	found := p.expecting(p.open)
 	if len(found) == 0 {
-		f := store.WorkflowFilter{Author: &p.s.Caller.Author, Projects: []store.ID{p.s.Here.ID}, Since: p.s.Now.Add(-restartWindow), Open: true}
+		f := store.WorkflowFilter{Within: store.Filter{Projects: []store.ID{p.s.Here.ID}, Since: p.s.Now.Add(-restartWindow)}, Author: &p.s.Caller.Author, Open: true}
 		if !live {
-			f.Until = p.s.Now // a past call cannot continue what came after it
+			f.Within.Until = p.s.Now // a past call cannot continue what came after it
 		}
 		recent, err := p.r.Workflows(f)
 		if err != nil {
