@@ -16,7 +16,8 @@ import (
 // After an error, this or any other erasure finishes the job.
 func (e *Engine) EraseSelected(ctx context.Context, c Caller, q EraseQuery) (result Erased, err error) {
 	q.Tag = strings.TrimSpace(q.Tag)
-	switch byFilter := (q.Filter != Filter{}); {
+	byFilter := (q.Filter != Filter{})
+	switch {
 	case byFilter && len(q.IDs) > 0:
 		return result, problem.Invalid("give ids or filters to erase by, not both")
 	case !byFilter && len(q.IDs) == 0:

@@ -36,7 +36,8 @@ func (e *Engine) followHosts(ctx context.Context) {
 	}
 }
 
-// purged is a state of the journal that the caches hold nothing beyond. It is kept in a file, for what happens while no process runs.
+// purged is the state of the journal when the caches were last checked. It is kept in a file,
+// so that the next process notices an erasure or a restore that happened while none was running.
 type purged struct {
 	Erasure, Size int64
 	Last          [32]byte // the fingerprint of entry Size
@@ -54,11 +55,13 @@ func (e *Engine) purgeIfOutdated(ctx context.Context) error {
 		if now.Size, err = r.Size(); err != nil {
 			return err
 		}
-		if current = current && then.Erasure == now.Erasure && then.Size <= now.Size; current && then.Size > 0 {
+		current = current && then.Erasure == now.Erasure && then.Size <= now.Size
+		if current && then.Size > 0 {
 			last, err := r.Fingerprint(then.Size, then.Size)
-			if current = last == then.Last; err != nil {
+			if err != nil {
 				return err
 			}
+			current = last == then.Last
 		}
 		if now.Size > 0 {
 			now.Last, err = r.Fingerprint(now.Size, now.Size)

@@ -83,7 +83,8 @@ func VerifyBundle(bundle, checkpoint []byte) (Verified, error) {
 			"have it exported with --checkpoint and this file", own.Size, trusted.Size)
 	}
 	v := Verified{Checkpoint: own.String(), Entries: int64(len(entries)), Anchored: trusted != nil}
-	if v.Trace = "s:" + entries[0].SessionName; !entries[0].Workflow.IsZero() {
+	v.Trace = "s:" + entries[0].SessionName
+	if !entries[0].Workflow.IsZero() {
 		v.Trace, v.Closed = record.Handle(entries[0].Seq), workflow.Replay(entries).Status == workflow.Completed
 	}
 	return v, nil

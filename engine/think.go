@@ -69,7 +69,8 @@ func (e *Engine) Supersede(ctx context.Context, c Caller, old, newer string) (Su
 // A summary that is too long for one entry takes several.
 func (e *Engine) Summarize(ctx context.Context, c Caller, summary string) error {
 	in := input.New(e.redactor())
-	if in.Text("the summary", &summary, 100*input.MaxThought); summary == "" {
+	in.Text("the summary", &summary, 100*input.MaxThought)
+	if summary == "" {
 		return in.Err()
 	}
 	_, err := e.write(ctx, c, in, func(w *write.Writer) error { return w.Summarize(summary) })

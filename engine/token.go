@@ -25,11 +25,13 @@ type Token struct {
 // AddToken returns the secret of a new token. Projects that do not exist yet are created.
 func (e *Engine) AddToken(ctx context.Context, t Token) (secret string, err error) {
 	in := input.New(e.redactor())
-	if in.Name("the token's name", &t.Name); t.Name == "" {
+	in.Name("the token's name", &t.Name)
+	if t.Name == "" {
 		in.Fail("a token needs a name, such as ci")
 	}
 	for i := range t.Projects {
-		if in.Project(&t.Projects[i]); t.Projects[i] == "" {
+		in.Project(&t.Projects[i])
+		if t.Projects[i] == "" {
 			in.Fail("a token's project cannot be blank: name one, or give none for all projects")
 		}
 	}

@@ -122,7 +122,8 @@ func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func
 	at, w := e.host().LocationOf(c), new(write.Writer)
 	in.Label(&at.Branch)
 	in.Label(&at.Around.Branch)
-	if note := in.Note(); note != "" {
+	note := in.Note()
+	if note != "" {
 		w.Notes = append(w.Notes, note)
 	}
 	if at.Overruled {

@@ -16,7 +16,8 @@ func (e *Engine) Why(ctx context.Context, c Caller, f Filter, limit int) (Recall
 	if in.Err() != nil {
 		return Recalled{}, in.Err()
 	}
-	if folder, file := e.host().WorkingCopyOf(f.File); folder != "" && c.Project+f.Project == "" {
+	folder, file := e.host().WorkingCopyOf(f.File)
+	if folder != "" && c.Project+f.Project == "" {
 		c.Project, query.File = folder, file
 	}
 	r, err := read(ctx, e, c, func(s *entry.Snapshot) (recall.Result, error) { return recall.NewReader(s, nil).Why(query) })

@@ -16,7 +16,7 @@ type Searcher struct {
 	view    *shard.View
 	ranker  *lexical.Ranker
 	meaning *meaning.Index
-	waited  atomic.Int64 // how long SimilarByMeaning and Forerunners have waited for the model, in nanoseconds
+	waited  atomic.Int64 // how long SimilarByMeaning and PossiblyReversed have waited for the model, in nanoseconds
 }
 
 // compareWith returns nil for a nil query.

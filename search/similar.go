@@ -21,10 +21,10 @@ func (s *Searcher) SimilarByMeaning(load Loader, to Document, f store.Filter, li
 	return s.ranker.Similar(s.view, load, to, f, limit, s.meaningOf(to))
 }
 
-// Forerunners returns the numbers of up to two earlier documents that d may be reversing, the likeliest first.
+// PossiblyReversed returns the numbers of up to two earlier documents that d may be reversing, the likeliest first.
 // They are from other sessions of its project. Like SimilarByMeaning, it uses the model if that answers in time.
-func (s *Searcher) Forerunners(d Document) ([]int64, error) {
-	return s.ranker.Forerunners(s.view, d, s.meaningOf(d))
+func (s *Searcher) PossiblyReversed(d Document) ([]int64, error) {
+	return s.ranker.PossiblyReversed(s.view, d, s.meaningOf(d))
 }
 
 func (s *Searcher) meaningOf(d Document) lexical.Meaning {

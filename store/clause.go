@@ -60,7 +60,8 @@ func (c *clause) among(column string, seqs []int64) {
 // indexAndCondition names an index of entries, followed by the WHERE clause that ties an entry e to the row.
 func (c *clause) hasOneOf(seqs []int64, indexAndCondition string) {
 	var member clause
-	if member.among("+e.seq", seqs); seqs != nil {
+	member.among("+e.seq", seqs)
+	if seqs != nil {
 		c.add(true, "EXISTS (SELECT 1 FROM entries e INDEXED BY "+indexAndCondition+" AND "+member.terms[0]+")", member.args...)
 	}
 }

@@ -58,7 +58,8 @@ func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
 	source = "entries e "
 	switch {
 	case f.Digest != 0:
-		if source = "digests d CROSS JOIN entries e ON e.seq = d.seq"; !f.Newest {
+		source = "digests d CROSS JOIN entries e ON e.seq = d.seq"
+		if !f.Newest {
 			order = "d.seq"
 		}
 	case f.Seqs != nil && len(f.Seqs) <= fewSeqs:

@@ -30,7 +30,8 @@ func (v *values) locate(c *engine.Caller) {
 
 // Given returns a name without the space around it, or "" if it is what a client writes in place of a missing value.
 func Given(name string) string {
-	switch name = strings.TrimSpace(name); name {
+	name = strings.TrimSpace(name)
+	switch name {
 	case "[undefined]", "undefined", "[null]", "[object Object]":
 		return ""
 	}
@@ -40,7 +41,8 @@ func Given(name string) string {
 // tags reads a list, or one string with commas.
 func (v *values) tags() []string {
 	tags := v.texts("tags", `["cache"]`)
-	if raw, _ := v.get("tags"); len(tags) == 1 && bytes.Equal(raw, v.items("tags")[0]) {
+	raw, _ := v.get("tags")
+	if len(tags) == 1 && bytes.Equal(raw, v.items("tags")[0]) {
 		return strings.Split(tags[0], ",")
 	}
 	return tags

@@ -48,7 +48,8 @@ func decode(raw json.RawMessage) *values {
 	}
 	// If a field is sent in two spellings, the schema's own sorts last, and so it wins.
 	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if value := given[key]; string(value) != "null" && string(value) != `""` {
+		value := given[key]
+		if string(value) != "null" && string(value) != `""` {
 			v.byKey[squash(key)] = value
 		}
 	}
@@ -226,7 +227,8 @@ func (v *values) thought(field string) (number int64, handle string) {
 	if len(items) == 0 {
 		return 0, ""
 	}
-	if s, _ := asString(items[0]); strings.HasPrefix(s, "@") && len(items) == 1 {
+	s, _ := asString(items[0])
+	if strings.HasPrefix(s, "@") && len(items) == 1 {
 		return 0, s
 	}
 	n, ok := asInteger(items[0])

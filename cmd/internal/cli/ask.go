@@ -13,7 +13,8 @@ func printPreview(out *screen, entries int, first []string) {
 	for _, line := range first {
 		fmt.Fprintln(out, " ", line)
 	}
-	if more := entries - len(first); more > 0 {
+	more := entries - len(first)
+	if more > 0 {
 		fmt.Fprintf(out, "  and %d more\n", more)
 	}
 }
@@ -39,7 +40,8 @@ func ranges(ids []int64) string {
 		for n < len(ids) && ids[n] == ids[n-1]+1 {
 			n++
 		}
-		if parts = append(parts, fmt.Sprint(ids[0])); n > 1 {
+		parts = append(parts, fmt.Sprint(ids[0]))
+		if n > 1 {
 			parts[len(parts)-1] += fmt.Sprint("-", ids[n-1])
 		}
 		ids = ids[n:]
@@ -57,7 +59,8 @@ func (a *app) confirm(question, refusal string) error {
 	if err != nil {
 		fmt.Fprintln(a.err)
 	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errors.New(refusal + ": answer y, or give --yes")
 	}
 	return nil

@@ -82,7 +82,8 @@ func (a *app) printAudits(audits []engine.Audit, findings int) error {
 		completed, blocked, len(audits)-completed-blocked, count(loopbacks, "loopback", "loopbacks"), count(findings, "finding", "findings"))
 	rows := [][]string{{"STAGE", "WORKFLOWS", "MEDIAN TIME", "LONGEST"}}
 	for _, stage := range engine.Stages() {
-		if times := slices.Sorted(slices.Values(spent[stage])); len(times) > 0 {
+		times := slices.Sorted(slices.Values(spent[stage]))
+		if len(times) > 0 {
 			rows = append(rows, []string{stage, fmt.Sprint(len(times)), times[len(times)/2].Round(time.Second).String(), slices.Max(times).Round(time.Second).String()})
 		}
 	}

@@ -36,7 +36,8 @@ func (a *app) databaseOf(home string) (string, error) {
 	if url == "" && err == nil {
 		url, err = rememberedDatabase(home)
 	}
-	if url = strings.TrimSpace(url); url == noDatabase {
+	url = strings.TrimSpace(url)
+	if url == noDatabase {
 		return "", nil
 	}
 	return url, err

@@ -199,7 +199,8 @@ func checkSyncs(ctx context.Context, e *engine.Engine) (checks []check) {
 		}
 		checks = append(checks, c)
 	}
-	if waiting, _ := e.AcceptErasures(ctx, true); waiting.Entries > 0 { // the check of the journal reports a failure
+	waiting, _ := e.AcceptErasures(ctx, true) // the check of the journal reports a failure
+	if waiting.Entries > 0 {
 		checks = append(checks, check{"sync", false, "another journal has erased " + count(waiting.Entries, "entry", "entries") + " that this one still has",
 			"thinklog sync lists them, and thinklog sync --accept-erasures erases them"})
 	}

@@ -61,7 +61,8 @@ func markdownFiles(paths []string) (files []string, err error) {
 	seen := map[string]bool{}
 	add := func(path string) {
 		target, _ := filepath.EvalSymlinks(path) // a link that leads nowhere is reported when it is read
-		if key, _ := filepath.Abs(cmp.Or(target, path)); !seen[key] {
+		key, _ := filepath.Abs(cmp.Or(target, path))
+		if !seen[key] {
 			seen[key], files = true, append(files, path)
 		}
 	}
@@ -119,7 +120,8 @@ func usualDocuments(from, dir string) (found []string) {
 func recordFolders(dir string, depth int) (found []string) {
 	entries, _ := os.ReadDir(dir) // what cannot be read holds none
 	for _, e := range entries {
-		switch path := filepath.Join(dir, e.Name()); {
+		path := filepath.Join(dir, e.Name())
+		switch {
 		case !e.IsDir() || isForeign(e.Name()):
 		case recordsFolder.MatchString(e.Name()):
 			found = append(found, path)

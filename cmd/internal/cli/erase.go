@@ -34,7 +34,8 @@ func (a *app) eraseCommand() *cobra.Command {
 		if q.Filter, err = filter.filter(); err != nil {
 			return err
 		}
-		if q.IDs = args; q.DryRun {
+		q.IDs = args
+		if q.DryRun {
 			_, err := previewErasure(ctx, a.out, e, q)
 			return err
 		}

@@ -48,7 +48,8 @@ that you are in, if there is one, and the others take all.
 		if q.Checkpoint, err = readOptional(checkpoint); err != nil {
 			return err
 		}
-		if named := strings.TrimPrefix(filepath.Ext(path), "."); !cmd.Flags().Changed("format") && slices.Contains(engine.Formats(), named) {
+		named := strings.TrimPrefix(filepath.Ext(path), ".")
+		if !cmd.Flags().Changed("format") && slices.Contains(engine.Formats(), named) {
 			q.Format = named
 		}
 		q.ID = optional(args)

@@ -54,7 +54,8 @@ func (g givenOnce) Set(value string) error {
 // filter refuses an empty value, so that a variable which is not set in a script cannot widen a command to the whole journal.
 func (f *filterFlags) filter() (engine.Filter, error) {
 	for _, name := range filterNames() {
-		if flag := f.cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+		flag := f.cmd.Flag(name)
+		if flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
 			return f.Filter, fmt.Errorf("%w: --%s is empty: give it a value, or leave it out", errUsage, name)
 		}
 	}

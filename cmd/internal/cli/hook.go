@@ -66,7 +66,8 @@ func within(ctx context.Context, limit time.Duration, run func(context.Context) 
 	done := make(chan error, 1)
 	go func() {
 		defer func() {
-			if cause := recover(); cause != nil { // the value may hold journal text, but its type and the stack do not
+			cause := recover()
+			if cause != nil { // the value may hold journal text, but its type and the stack do not
 				done <- fmt.Errorf("the hook crashed with a %T:\n%s", cause, debug.Stack())
 			}
 		}()
@@ -120,7 +121,8 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 		return e.Summarize(ctx, c, event.Summary)
 	case hooks.SessionStart:
 		text, err = e.Brief(ctx, c)
-		if state.Start(event); c.Client == hooks.ClaudeCode && event.Session != "" {
+		state.Start(event)
+		if c.Client == hooks.ClaudeCode && event.Session != "" {
 			state.Announce(event.Session)
 		}
 	case hooks.Prompt:

@@ -197,15 +197,18 @@ func (a *app) suggestImports(namesHome bool, home string) {
 		rows = append(rows, []string{"", what, "thinklog import --from " + flags})
 	}
 	for _, source := range transcripts.Sources() {
-		if files, _ := findTranscripts(source, nil); len(files) > 0 {
+		files, _ := findTranscripts(source, nil)
+		if len(files) > 0 {
 			suggest(count(len(files), "transcript", "transcripts")+" of "+string(source), string(source)+" --conclusions")
 		}
 	}
 	dir, _ := os.Getwd() // without one, there are no documents
-	if files, _ := markdownFiles(usualDocuments(fromRecords, dir)); len(files) > 0 {
-		suggest(count(len(files), "file", "files")+" of decision records", fromRecords)
+	records, _ := markdownFiles(usualDocuments(fromRecords, dir))
+	if len(records) > 0 {
+		suggest(count(len(records), "file", "files")+" of decision records", fromRecords)
 	}
-	if files, _ := markdownFiles(usualDocuments(fromMarkdown, dir)); len(files) > 0 {
+	files, _ := markdownFiles(usualDocuments(fromMarkdown, dir))
+	if len(files) > 0 {
 		suggest(count(len(files), "rules file", "rules files")+", such as "+filepath.Base(files[0]), fromMarkdown)
 	}
 	if rows != nil {

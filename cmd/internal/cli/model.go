@@ -76,12 +76,14 @@ func (a *app) installModel(ctx context.Context, e *engine.Engine, name string, w
 			fmt.Fprintf(a.err, "%v. The next attempt is in %v.\n", why, wait.Round(time.Second))
 		},
 	})
-	if steps.finish(); err != nil {
+	steps.finish()
+	if err != nil {
 		return err
 	}
 	if wait {
 		err = e.Embed(ctx, func(done, total int64) { steps.show("Embedding the journal", done, total, false) })
-		if steps.finish(); err != nil {
+		steps.finish()
+		if err != nil {
 			return fmt.Errorf("the journal is not all embedded: %w; the same command goes on from here", err)
 		}
 	}
@@ -102,7 +104,9 @@ type steps struct {
 func (s *steps) show(title string, done, total int64, inBytes bool) {
 	if title != s.title {
 		s.finish()
-		if s.title, s.bar = title, s.screen.progress(total, title, inBytes); !s.screen.terminal {
+		s.title = title
+		s.bar = s.screen.progress(total, title, inBytes)
+		if !s.screen.terminal {
 			fmt.Fprintln(s.screen, title+"…")
 		}
 	}

@@ -58,7 +58,9 @@ func (im *transcriptImport) add(ctx context.Context, c transcripts.Call, mayWait
 	if c.Number != 0 {
 		im.numbered[c.Number] = append(im.numbered[c.Number], numberedCall{c.ID, c.Time})
 	}
-	if im.batch, im.size = append(im.batch, call), im.size+len(c.Arguments)+len(c.Request); len(im.batch) < batchCalls && im.size < batchBytes {
+	im.batch = append(im.batch, call)
+	im.size += len(c.Arguments) + len(c.Request)
+	if len(im.batch) < batchCalls && im.size < batchBytes {
 		return nil
 	}
 	return im.flush(ctx)
@@ -99,7 +101,8 @@ func (im *transcriptImport) decode(c transcripts.Call) (engine.PastCall, error) 
 		return call, err
 	}
 	thought, err := arguments.Think(c.Arguments, &call.Caller)
-	if call.Thought = &thought; c.Tool != arguments.ThinkTool && !call.Summary {
+	call.Thought = &thought
+	if c.Tool != arguments.ThinkTool && !call.Summary {
 		thought.Tags = []string{c.Tool}
 	}
 	return call, err

@@ -69,7 +69,8 @@ func (a *app) printRecalled(r engine.Recalled, explain bool) error {
 	rows := [][]string{{"THOUGHT", "SCORE", "WORDS", "PROXIMITY", "SPELLING", "CONTEXT", "MEANING", "FAVOUR", "MATCHED"}}
 	for _, h := range r.Hits {
 		row := []string{fmt.Sprint("#", h.ID), "-", "-", "-", "-", "-", "-", "-", "nothing: it is listed, or replaces a match"}
-		if s := h.Score; s.Total > 0 {
+		s := h.Score
+		if s.Total > 0 {
 			for i, part := range []float64{s.Total, s.Words, s.Proximity, s.Spelling, s.Context, s.Meaning, s.Favour} {
 				row[1+i] = fmt.Sprintf("%.2f", part)
 			}

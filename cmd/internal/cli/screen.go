@@ -36,7 +36,8 @@ func (s *screen) Write(b []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pending = append(s.pending, b...)
-	if i := bytes.LastIndexByte(b, '\n'); i >= 0 {
+	i := bytes.LastIndexByte(b, '\n')
+	if i >= 0 {
 		s.emit(len(s.pending) - len(b) + i + 1)
 	}
 	return len(b), s.err
@@ -112,7 +113,8 @@ func minute(t time.Time) string {
 
 // shorten keeps a table's last column within a terminal.
 func shorten(text string) string {
-	if runes := []rune(text); len(runes) > 60 {
+	runes := []rune(text)
+	if len(runes) > 60 {
 		return string(runes[:59]) + "…"
 	}
 	return text

@@ -101,7 +101,8 @@ func (a *app) openServed(ctx context.Context) (e *engine.Engine, closeEngine fun
 	var opening sync.WaitGroup
 	opening.Go(func() {
 		err := e.Ready(ctx)
-		if ready <- err; err != nil && (!errors.Is(err, engine.ErrUnusable) || time.Since(start) > startPatience) {
+		ready <- err
+		if err != nil && (!errors.Is(err, engine.ErrUnusable) || time.Since(start) > startPatience) {
 			a.config.Log.Warn("cannot open the journal; each call will try again", "error", err)
 		}
 	})
@@ -149,7 +150,8 @@ func (a *app) serveStdio(readOnlyHint bool) error {
 		Caller:       engine.Caller{Author: caller().Author, Session: engine.NewSessionName()},
 		AskForFolder: a.config.Project == userHome() || a.config.Project == "/",
 	}
-	if id := os.Getenv("CLAUDE_CODE_SESSION_ID"); id != "" && len(id) <= hooks.MaxID {
+	id := os.Getenv("CLAUDE_CODE_SESSION_ID")
+	if id != "" && len(id) <= hooks.MaxID {
 		peer.Conversation = func() string { return cmp.Or(hooks.StateIn(a.config.Home).Announced(started), id) }
 	}
 	tools := mcpserver.New(e, mcpserver.Options{Version: a.config.Version, Log: a.config.Log, ReadOnlyHint: readOnlyHint})
@@ -171,7 +173,8 @@ func (a *app) serveHTTP(h httpserver.Config, listening func(*httpserver.Server))
 	if err != nil {
 		return err
 	}
-	if listening(s); !h.ViewerOnly {
+	listening(s)
+	if !h.ViewerOnly {
 		defer repeatSyncs(ctx, e)()
 	}
 	return s.Serve(ctx)

@@ -36,7 +36,8 @@ func (a *app) syncCommand() *cobra.Command {
 		ctx, stop := interruptible()
 		defer stop()
 		selects := len(q.Projects)+len(q.Branches) > 0 || q.AllProjects || q.DecisionsOnly || q.Everything || q.Turns || q.Keep || tokenFile != ""
-		switch q.Target, q.Warn = optional(args), a.warn; {
+		q.Target, q.Warn = optional(args), a.warn
+		switch {
 		case list && (len(args) > 0 || forget), (list || forget) && (selects || q.DryRun || q.AcceptErasures):
 			return fmt.Errorf("%w: --list takes no target, --forget takes one, and neither goes with other flags", errUsage)
 		case list:

@@ -36,13 +36,15 @@ func (a *app) thinkCommand() *cobra.Command {
 					return fmt.Errorf("%w: --supersedes takes thought numbers, such as 7 or 7,9", errUsage)
 				}
 			}
-			var ok bool
 			if isHandle(about) {
 				t.AboutHandle = about
-			} else if t.About, ok = thoughtNumber(about); !ok && about != "" {
+			} else if number, ok := thoughtNumber(about); ok {
+				t.About = number
+			} else if about != "" {
 				return fmt.Errorf("%w: --about takes the number of one thought, such as 7", errUsage)
 			}
-			if t.Text = strings.Join(args, " "); len(args) == 0 || t.Text == "-" {
+			t.Text = strings.Join(args, " ")
+			if len(args) == 0 || t.Text == "-" {
 				if t.Text, err = a.readThought(); err != nil {
 					return err
 				}

@@ -25,7 +25,8 @@ func (a *app) checkpointCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if lines := strings.Fields(text); a.json {
+			lines := strings.Fields(text)
+			if a.json {
 				return printJSON(a.out, struct {
 					Origin string      `json:"origin"`
 					Size   json.Number `json:"size"`

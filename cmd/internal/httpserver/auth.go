@@ -60,12 +60,14 @@ func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 		if recorded, ok := w.(*response); ok {
 			recorded.author = c.Author
 		}
-		if wait := s.limits.take(c.Author, s.RateLimit); wait > 0 {
+		wait := s.limits.take(c.Author, s.RateLimit)
+		if wait > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(wait))
 			http.Error(w, "This token is over its rate limit, and nothing was recorded. Wait as Retry-After says.", http.StatusTooManyRequests)
 			return
 		}
-		if taken = s.admit(w, memoryFor(r)); taken != nil {
+		taken = s.admit(w, memoryFor(r))
+		if taken != nil {
 			defer taken.shrink(0)
 			next.ServeHTTP(w, r.WithContext(context.WithValue(context.WithValue(r.Context(), callerKey{}, c), reservationKey{}, taken)))
 		}
@@ -83,7 +85,8 @@ func (s *Server) identify(r *http.Request, pages bool) (engine.Caller, error) {
 	if s.NoAuth {
 		return s.Local, nil
 	}
-	if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
 		return s.engine.Authenticate(r.Context(), strings.TrimSpace(secret))
 	}
 	if cookie, err := r.Cookie(s.cookieName()); pages && err == nil {
@@ -119,7 +122,8 @@ func (l *limits) take(name string, perSecond float64) int {
 		// A handshake or a page is a few requests at once.
 		l.buckets[name] = rate.NewLimiter(rate.Limit(perSecond), int(min(max(perSecond, 5), math.MaxInt32)))
 	}
-	if bucket := l.buckets[name]; !bucket.Allow() {
+	bucket := l.buckets[name]
+	if !bucket.Allow() {
 		return max(int(math.Ceil((1-bucket.Tokens())/perSecond)), 1)
 	}
 	return 0

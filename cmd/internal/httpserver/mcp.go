@@ -54,7 +54,8 @@ func (s *Server) mcp() (http.Handler, func()) {
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, mcpserver.MaxMessage))
 	status, code, why := http.StatusBadRequest, mcp.INVALID_REQUEST, "The request ended early, and nothing was recorded."
-	switch tooLarge := new(http.MaxBytesError); {
+	tooLarge := new(http.MaxBytesError)
+	switch {
 	case errors.As(err, &tooLarge):
 		status, why = http.StatusRequestEntityTooLarge, mcpserver.TooLarge
 	case err != nil:

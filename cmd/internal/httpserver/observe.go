@@ -48,7 +48,8 @@ func (s *Server) observed(next http.Handler) http.Handler {
 		defer func() {
 			cause := recover()
 			begun := out.status != 0
-			if err, _ := cause.(error); cause != nil && !errors.Is(err, http.ErrAbortHandler) {
+			err, _ := cause.(error)
+			if cause != nil && !errors.Is(err, http.ErrAbortHandler) {
 				s.Log.Error("a request panicked", "route", route, "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
 			}
 			if cause != nil && !begun {

@@ -77,7 +77,8 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="thinklog"`)
 		viewer.SignIn(w, http.StatusUnauthorized, message, next)
 	}
-	switch code := r.URL.Query().Get("code"); {
+	code := r.URL.Query().Get("code")
+	switch {
 	case s.dropsCookie(r):
 		refuse("This page was opened without TLS, so the token was sent unencrypted, and the browser would not keep the sign-in. Open the https:// address of the server's proxy.")
 		return

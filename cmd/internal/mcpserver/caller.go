@@ -25,7 +25,8 @@ func callerOf(ctx context.Context, request mcp.CallToolRequest) engine.Caller {
 	c := ctx.Value(callerKey{}).(engine.Caller)
 	session := server.ClientSessionFromContext(ctx)
 	// Requests of 2026-07-28 and later each name their client, and have no session.
-	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.Modern {
+	info := server.RequestProtocolInfoFromContext(ctx)
+	if info != nil && info.Modern {
 		if info.ClientInfo != nil {
 			c.Client = info.ClientInfo.Name
 		}
@@ -41,7 +42,8 @@ func callerOf(ctx context.Context, request mcp.CallToolRequest) engine.Caller {
 		return s
 	}
 	c.CallID, c.Traceparent = field("claudecode/toolUseId"), field("traceparent")
-	if conversation := cmp.Or(field("vscode.conversationId"), codexConversation(meta["x-codex-turn-metadata"])); conversation != "" && len(conversation) <= hooks.MaxID {
+	conversation := cmp.Or(field("vscode.conversationId"), codexConversation(meta["x-codex-turn-metadata"]))
+	if conversation != "" && len(conversation) <= hooks.MaxID {
 		c.Session = conversation
 	}
 	return c

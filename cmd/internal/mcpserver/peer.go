@@ -43,7 +43,8 @@ func (c *connection) followRoots(line []byte) bool {
 	}
 	switch {
 	case message.Method == "" && message.ID == rootsRequest:
-		if c.peer.Project = ""; len(message.Result.Roots) == 1 {
+		c.peer.Project = ""
+		if len(message.Result.Roots) == 1 {
 			c.peer.Project = folderOf(message.Result.Roots[0].URI)
 		}
 		return true

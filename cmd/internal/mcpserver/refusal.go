@@ -24,7 +24,8 @@ func Refusal(message []byte, code int, why string) mcp.JSONRPCError {
 	if len(message) > 2048 {
 		message = slices.Concat(message[:1024], message[len(message)-1024:])
 	}
-	if m := requestID.FindSubmatch(bytes.TrimSpace(message)); m != nil {
+	m := requestID.FindSubmatch(bytes.TrimSpace(message))
+	if m != nil {
 		_ = json.Unmarshal(slices.Concat(m[1], m[2]), &id) // without one, the id is null
 	}
 	return mcp.NewJSONRPCError(id, code, why, nil)

@@ -99,7 +99,8 @@ func (t tool) handler(e *engine.Engine, o Options) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (result *mcp.CallToolResult, _ error) {
 		start := time.Now()
 		defer func() {
-			if cause := recover(); cause != nil {
+			cause := recover()
+			if cause != nil {
 				// The value may hold journal text; its type and the stack do not.
 				o.Log.Error("a tool panicked", "tool", t.name, "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
 				result = mcp.NewToolResultError("thinklog failed on this call, which may not be recorded. The server's log has the details.")

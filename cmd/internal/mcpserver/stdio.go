@@ -86,7 +86,8 @@ func (c *connection) drain() {
 	for {
 		before := c.handled.Load()
 		time.Sleep(quiet)
-		if c.handling.Lock(); c.handled.Load() == before || time.Now().After(deadline) {
+		c.handling.Lock()
+		if c.handled.Load() == before || time.Now().After(deadline) {
 			return
 		}
 		c.handling.Unlock()
@@ -97,7 +98,8 @@ func (c *connection) read(in io.Reader) error {
 	r := bufio.NewReaderSize(in, 64<<10)
 	for {
 		line, whole, err := readLine(r)
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		if len(line) > 0 {
 			c.handling.Lock()
 			c.send(c.answer(line, whole))
 			c.handled.Add(1)
@@ -118,7 +120,8 @@ func readLine(r *bufio.Reader) (line []byte, whole bool, err error) {
 	for {
 		chunk, err := r.ReadSlice('\n')
 		line = append(line, chunk...)
-		if whole = whole && len(bytes.TrimRight(line, "\r\n")) <= MaxMessage && len(line) <= 2*MaxMessage; !whole {
+		whole = whole && len(bytes.TrimRight(line, "\r\n")) <= MaxMessage && len(line) <= 2*MaxMessage
+		if !whole {
 			line = append(line[:end], line[len(line)-end:]...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
@@ -163,7 +166,8 @@ func (c *connection) answerBatch(line []byte) any {
 		if message[0] != '{' {
 			message = []byte("?")
 		}
-		if reply := c.answer(message, true); reply != nil {
+		reply := c.answer(message, true)
+		if reply != nil {
 			replies = append(replies, reply)
 		}
 	}

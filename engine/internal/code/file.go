@@ -29,7 +29,8 @@ func ParseFile(text string) File {
 	text = strings.TrimPrefix(strings.Trim(text, "` \t\r\n"), "file://")
 	text, _, _ = strings.Cut(text, "::") // a test or a function within the file
 	f := File{Path: strings.ReplaceAll(text, `\`, "/")}
-	if m := lineSuffix.FindStringSubmatch(f.Path); m != nil && m[0] != f.Path {
+	m := lineSuffix.FindStringSubmatch(f.Path)
+	if m != nil && m[0] != f.Path {
 		from, _ := strconv.Atoi(m[1])
 		to, err := strconv.Atoi(m[2])
 		if err != nil {
@@ -64,7 +65,8 @@ func Resolve(at project.Place, text string) File {
 // ResolveAll is Resolve for the files of an entry.
 func ResolveAll(at project.Place, texts []string) (files []string) {
 	for _, text := range texts {
-		if file := Resolve(at, text).String(); !slices.Contains(files, file) {
+		file := Resolve(at, text).String()
+		if !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 	}

@@ -45,21 +45,24 @@ func newHistory(graph git.Graph, current string, heads []store.Head) *history {
 		if h.commits[c.Hash] != nil {
 			continue
 		}
-		if h.commits[c.Hash] = c; isStash(c) {
+		h.commits[c.Hash] = c
+		if isStash(c) {
 			continue
 		}
 		parent := firstParent(c)
 		h.children[parent] = append(h.children[parent], c)
 		slices.SortStableFunc(h.children[parent], byAuthorTime)
 		if len(c.Parents) == 2 {
-			if m := mergedBranch.FindStringSubmatch(c.Subject); m != nil {
+			m := mergedBranch.FindStringSubmatch(c.Subject)
+			if m != nil {
 				name := cmp.Or(m[1:]...)
 				h.tips[name] = append(h.tips[name], c.Parents[1])
 			}
 		}
 	}
 	for _, b := range branches {
-		if h.tips[b.Name] = append(h.tips[b.Name], b.Tip); b.Default || slices.Contains(git.UsualTrunks, b.Name) {
+		h.tips[b.Name] = append(h.tips[b.Name], b.Tip)
+		if b.Default || slices.Contains(git.UsualTrunks, b.Name) {
 			h.trunks[b.Name] = true
 		}
 	}
@@ -82,7 +85,8 @@ func newHistory(graph git.Graph, current string, heads []store.Head) *history {
 		h.addLine(head.Branch, head.Commit)
 	}
 	for hash, branch := range graph.MadeOn {
-		if c := h.commits[hash]; c != nil && h.isTopic(branch) && (known[branch] || h.tips[branch] != nil) {
+		c := h.commits[hash]
+		if c != nil && h.isTopic(branch) && (known[branch] || h.tips[branch] != nil) {
 			h.madeOn[c] = []string{branch}
 		}
 	}
@@ -143,7 +147,8 @@ func (h *history) isTopic(branch string) bool {
 // include marks a commit and its ancestors as included.
 func (h *history) include(hash string) {
 	for queue := []string{hash}; len(queue) > 0; queue = queue[1:] {
-		if c := h.commits[queue[0]]; c != nil && !h.included[c] {
+		c := h.commits[queue[0]]
+		if c != nil && !h.included[c] {
 			h.included[c], queue = true, append(queue, c.Parents...)
 		}
 	}
@@ -175,7 +180,8 @@ func (h *history) after(e store.Head, list []*git.Commit, limit time.Duration, f
 // first returns the first of some commits that came after an entry. Git's times are whole seconds, so there are several if the order cannot be told.
 func first(e store.Head, commits iter.Seq[*git.Commit]) (found []*git.Commit) {
 	for c := range commits {
-		if n := len(found); n > 0 && found[n-1].Authored.After(e.Time) && !c.Authored.Equal(found[n-1].Authored) {
+		n := len(found)
+		if n > 0 && found[n-1].Authored.After(e.Time) && !c.Authored.Equal(found[n-1].Authored) {
 			break
 		}
 		found = append(found, c)

@@ -92,7 +92,8 @@ func (l *linker) link(targets []string) (links []Link, err error) {
 	}
 	var open []options
 	for _, e := range heads {
-		if o := l.optionsFor(e); o.byPath == nil {
+		o := l.optionsFor(e)
+		if o.byPath == nil {
 			links = append(links, l.linksTo(o.usual, e)...)
 		} else {
 			open = append(open, o)
@@ -108,7 +109,8 @@ func (l *linker) link(targets []string) (links []Link, err error) {
 // linksTo links an entry to some commits. Without any, it takes the one that the entry was written on or, if a rebase has lost that, its branch's last.
 func (l *linker) linksTo(commits []*git.Commit, e store.Head) (links []Link) {
 	head := l.commits[e.Commit]
-	if own := l.own[e.Branch]; head == nil && own != nil && !own[len(own)-1].Authored.After(e.Time) {
+	own := l.own[e.Branch]
+	if head == nil && own != nil && !own[len(own)-1].Authored.After(e.Time) {
 		head = own[len(own)-1]
 	}
 	if len(commits) == 0 && head != nil {

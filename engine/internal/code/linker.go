@@ -179,7 +179,8 @@ func (l *linker) prepare(targets []string, heads []store.Head) {
 	l.latestOn = map[string][]store.Head{}
 	l.include(l.Place.Commit)
 	for _, hash := range targets {
-		if c := l.commits[hash]; c != nil {
+		c := l.commits[hash]
+		if c != nil {
 			l.targets, l.isTarget[c] = append(l.targets, c), true
 			l.include(hash)
 		}

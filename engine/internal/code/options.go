@@ -13,10 +13,11 @@ import (
 
 const anyTime = time.Duration(math.MaxInt64)
 
-// options is the commits that an entry may belong to. They need not be targets.
+// options holds the commits that an entry may belong to. They need not be among the commits that are asked about.
 type options struct {
 	store.Head
-	// byPath lists commits of which the first wins that changed a path which the entry's work names. It is nil if usual is sure.
+	// byPath lists possible commits. The entry belongs to the first of them that changed a path which its work names.
+	// It is nil if usual is certain.
 	byPath iter.Seq[*git.Commit]
 	// outOfOrder says that byPath is not in order of time.
 	outOfOrder bool
@@ -28,8 +29,10 @@ type options struct {
 	onlyGiven bool
 }
 
+// optionsFor returns the commits that an entry may belong to, going by the branch and the commit that it was written on.
 func (l *linker) optionsFor(e store.Head) options {
-	switch head := l.commits[e.Commit]; {
+	head := l.commits[e.Commit]
+	switch {
 	case e.Commit == "" && e.Branch == "": // it was written without a working copy
 		if l.file.paths != nil {
 			return options{Head: e} // the paths that it names link it already
@@ -57,7 +60,8 @@ func (l *linker) childrenFor(e store.Head) []*git.Commit {
 	return slices.Collect(l.after(e, l.children[e.Commit], limit, func(c *git.Commit) bool { return !l.git.IsCut(c.Hash) && l.mayBeMadeFor(e, c) }))
 }
 
-// onTrunkOrDetached expects the next commit on top of the entry's, on whichever branch.
+// onTrunkOrDetached returns the options of an entry that was written on a trunk or a detached HEAD.
+// It usually belongs to the next commit on top of its own, on whichever branch that was made.
 func (l *linker) onTrunkOrDetached(e store.Head) options {
 	children := l.childrenFor(e)
 	if e.Branch != "" && l.isCarriedOver(e) { // it is not about the next branch
@@ -90,7 +94,8 @@ func (l *linker) onTrunkOrDetached(e store.Head) options {
 	return o
 }
 
-// onTopicBranch expects the branch's next commit. The branch may since have been rebased, renamed, merged, deleted or made anew.
+// onTopicBranch returns the options of an entry that was written on a branch for one piece of work.
+// It usually belongs to that branch's next commit. But the branch may since have been rebased, renamed, merged, deleted or made anew.
 func (l *linker) onTopicBranch(e store.Head) options {
 	own, tips := l.own[e.Branch], l.tips[e.Branch]
 	for _, c := range l.children[e.Commit] {
@@ -99,8 +104,10 @@ func (l *linker) onTopicBranch(e store.Head) options {
 		}
 	}
 	later := l.after(e, own, anyTime, func(c *git.Commit) bool { return !isMerge(c) })
-	if next := first(e, later); next != nil {
-		if children := slices.DeleteFunc(slices.Clone(next), func(c *git.Commit) bool { return firstParent(c) != e.Commit }); len(children) > 0 {
+	next := first(e, later)
+	if next != nil {
+		children := slices.DeleteFunc(slices.Clone(next), func(c *git.Commit) bool { return firstParent(c) != e.Commit })
+		if len(children) > 0 {
 			return options{Head: e, usual: children}
 		}
 		// Either the branch was rebased, or an earlier one of that name was merged.
@@ -125,33 +132,36 @@ func (l *linker) onTopicBranch(e store.Head) options {
 		}
 	}
 	unclaimed := first(e, slices.Values(slices.DeleteFunc(slices.Clone(children), func(c *git.Commit) bool { return l.madeOn[c] != nil })))
-	if remembered := slices.DeleteFunc(unclaimed, func(c *git.Commit) bool { return l.onTrunk[c] }); len(remembered) > 0 {
+	remembered := slices.DeleteFunc(unclaimed, func(c *git.Commit) bool { return l.onTrunk[c] })
+	if len(remembered) > 0 {
 		return options{Head: e, usual: remembered} // a commit of no other branch, which the reflog or a merge has kept
 	}
 	o := options{Head: e, weak: true, byPath: l.candidates(e, maxWait, func(c *git.Commit) bool {
 		return l.isLanded(c) || l.isCurrent(c) && (wasRebased(c) || firstParent(c) == e.Commit)
 	})}
-	if o.usual = l.mayHaveMerged(e); o.usual == nil {
+	o.usual = l.mayHaveMerged(e)
+	if o.usual == nil {
 		o.usual = first(e, slices.Values(children)) // the branch was renamed
 	}
 	return o
 }
 
-// mayHaveMerged returns the commits on a trunk that an entry's branch may have become, going by time alone. That is the first
-// which was not thought out afresh. Unless a rebase has kept its time, it may be unrelated, so those that soon follow it without reasoning count too.
+// mayHaveMerged returns the commits on a trunk that an entry's branch may have become, going by time alone. That is the first one
+// for which no other branch has newer entries. Unless a rebase has kept its time, that commit may be unrelated.
+// So the commits that follow it on the same day count too, until one has entries of its own.
 func (l *linker) mayHaveMerged(e store.Head) (commits []*git.Commit) {
-	thoughtOut := func(c *git.Commit) bool {
+	hasOwnEntries := func(c *git.Commit) bool {
 		return slices.ContainsFunc(l.latestOn[firstParent(c)], func(other store.Head) bool {
 			return other.Branch != e.Branch && other.Time.After(e.Time) && other.Time.Truncate(time.Second).Compare(c.Authored) <= 0
 		})
 	}
 	next := first(e, l.candidates(e, maxGuessed, l.isLanded))
-	commits = slices.DeleteFunc(slices.Clone(next), thoughtOut)
+	commits = slices.DeleteFunc(slices.Clone(next), hasOwnEntries)
 	for c := range l.candidates(e, sameDay, l.isLanded) {
-		if len(commits) > 0 && (wasRebased(commits[0]) || thoughtOut(c)) {
+		if len(commits) > 0 && (wasRebased(commits[0]) || hasOwnEntries(c)) {
 			break
 		}
-		if !slices.Contains(next, c) && !thoughtOut(c) {
+		if !slices.Contains(next, c) && !hasOwnEntries(c) {
 			commits = append(commits, c)
 		}
 	}
@@ -186,7 +196,8 @@ func (l *linker) mayBeMadeFor(e store.Head, c *git.Commit) bool {
 	if isMerge(c) && !l.onTrunk[c] || slices.ContainsFunc(l.madeOn[c], inUse) {
 		return false
 	}
-	if user := l.git.User; !l.userCommits || user.Is(c.Author) || user.Is(c.Committer) {
+	user := l.git.User
+	if !l.userCommits || user.Is(c.Author) || user.Is(c.Committer) {
 		return true
 	}
 	// The journal does not know its authors' names in git, apart from the user's.

@@ -8,7 +8,8 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// work is the entries of one branch or, on a trunk, those of one session on one commit. What any of them names counts for all.
+// work identifies the entries that are about one piece of work: those of one branch or, on a trunk, those of one session on one commit.
+// A path that any of them names counts for all of them.
 type work struct {
 	branch, commit string
 	session        store.ID
@@ -21,14 +22,14 @@ func (l *linker) workOf(e store.Head) work {
 	return work{commit: e.Commit, session: e.Session}
 }
 
-// named is the paths that a work names.
+// named holds the paths that the entries of one work name.
 type named struct {
 	paths []string
 	given bool // some are from files, and not only from a text
-	read  int  // entries
+	read  int  // how many of the entries were read
 }
 
-// decides reports whether the paths can choose among an entry's options.
+// decides reports whether these paths are good enough evidence to choose among an entry's options.
 func (n named) decides(o options) bool { return n.given || n.paths != nil && !o.onlyGiven }
 
 // maxRead bounds the entries of one work whose paths are read.

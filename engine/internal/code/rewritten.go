@@ -26,7 +26,8 @@ func (l *linker) toTargets(links []Link) (kept []Link, err error) {
 			kept = append(kept, link)
 		}
 		for _, c := range became[original{link.To, link.Branch}] {
-			if link.To = c; link.Evidence != NearInTime {
+			link.To = c
+			if link.Evidence != NearInTime {
 				link.Evidence = Rewritten
 			}
 			kept = append(kept, link)
@@ -41,7 +42,8 @@ func (l *linker) findRewrites(became map[original][]*git.Commit) error {
 	parts := map[original][]*git.Commit{}
 	var compared []*git.Commit
 	for o := range became {
-		if copies := l.includedCopies(o.Commit); len(copies) > 0 {
+		copies := l.includedCopies(o.Commit)
+		if len(copies) > 0 {
 			became[o] = slices.DeleteFunc(copies, func(c *git.Commit) bool { return !l.isTarget[c] || c.Committed.Before(o.Committed) })
 			continue
 		}
@@ -95,7 +97,8 @@ func repeats(whole, part map[git.Change]bool) bool {
 		if change.Added {
 			count = &added
 		}
-		if count.total++; whole[change] {
+		count.total++
+		if whole[change] {
 			count.shared++
 		}
 	}

@@ -71,7 +71,8 @@ func (w *Workspace) Clues(named string) (c Clues, err error) {
 		return c, problem.NotFound("there is no file %s in %s, and no thought names it: check the path", plain.Line(f.Path, 200), plain.Line(top, 200))
 	}
 	if l != nil && gap == nil {
-		if l.file = newAskedFile(f.Path, edits, c.Mentions); f.From != 0 {
+		l.file = newAskedFile(f.Path, edits, c.Mentions)
+		if f.From != 0 {
 			edits = ofLines
 		}
 		gap = l.linkEdits(edits, &c)
@@ -141,7 +142,8 @@ func (l *linker) linkEdits(edits []git.Edit, c *Clues) (err error) {
 		for _, lines := range edit.Lines {
 			c.FirstAt = append(c.FirstAt, File{From: lines[0], To: lines[1]})
 		}
-		if hash := cmp.Or(edit.Commit, uncommitted); l.git.IsCut(hash) {
+		hash := cmp.Or(edit.Commit, uncommitted)
+		if l.git.IsCut(hash) {
 			c.HistoryNote = fmt.Sprintf("This clone is shallow, and its history ends at %.7s. After `git fetch --unshallow`, earlier commits are looked at too.", hash)
 		} else if len(targets) < maxEdits && !slices.Contains(targets, hash) {
 			targets = append(targets, hash)
@@ -156,7 +158,8 @@ func (l *linker) linkEdits(edits []git.Edit, c *Clues) (err error) {
 
 // blame also knows a file that git does not track yet.
 func (l *linker) blame(f File) ([]git.Edit, error) {
-	if holder, _ := project.WorkingCopy(filepath.Join(l.Place.Top, path.Dir(f.Path))); holder != l.Place.Top {
+	holder, _ := project.WorkingCopy(filepath.Join(l.Place.Top, path.Dir(f.Path)))
+	if holder != l.Place.Top {
 		return nil, errors.New("the file is in a submodule or another repository: ask from there")
 	}
 	untracked := []git.Edit{{Time: l.now}}

@@ -17,7 +17,8 @@ var commitHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 // onCode returns up to n thoughts within f for a query that is only a commit's hash or a path, and nothing for any other.
 func (r *Reader) onCode(q Query, f store.Filter, n int) (found []*store.Entry, err error) {
 	text := q.Text
-	if first, rest, _ := strings.Cut(text, " "); strings.EqualFold(first, "why") {
+	first, rest, _ := strings.Cut(text, " ")
+	if strings.EqualFold(first, "why") {
 		text = rest
 	}
 	text = strings.Trim(text, "`\"'? ")

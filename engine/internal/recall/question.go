@@ -76,7 +76,8 @@ func (r *Reader) readQuestion(text string) (q question, err error) {
 	}
 	aside, asksWhat := search.Terms(q.aside()), names(text, "what") || names(text, "which")
 	for _, term := range search.Terms(text) {
-		switch t, known := topicOfTerm()[term]; {
+		t, known := topicOfTerm()[term]
+		switch {
 		case slices.Contains(aside, term):
 		case known && (t == anything || t == activity && asksWhat):
 		case !known, q.topic != anything && q.topic != t: // "make failed" has a subject, and "what got retracted" has none

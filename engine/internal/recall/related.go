@@ -63,7 +63,7 @@ func (r *Reader) reversedBy(e *store.Entry) (earlier []*store.Entry, likeliest *
 	if len(e.Links) > 0 { // the writer has said what it follows
 		return earlier, likeliest, nil
 	}
-	seqs, err := r.index.Forerunners(entry.Document(e))
+	seqs, err := r.index.PossiblyReversed(entry.Document(e))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -21,7 +21,8 @@ type Subject struct {
 // Why returns the thoughts behind the file or the lines that q.File names. It needs no index.
 func (r *Reader) Why(q Query) (out Result, err error) {
 	named := q.File
-	if q.File = ""; named == "" {
+	q.File = ""
+	if named == "" {
 		return out, problem.Invalid("name a file, such as app/db.py, or a line, such as app/db.py:12")
 	}
 	f, err := r.Select(q.Filter)
@@ -41,7 +42,8 @@ func (r *Reader) Why(q Query) (out Result, err error) {
 	a.onlyLinked = true
 	for _, e := range found {
 		reportsAbove := slices.ContainsFunc(out.Hits, func(h Hit) bool { return h.LatestOutcomeIn == e.Seq })
-		if more = more || len(out.Hits) == q.Limit; len(out.Hits) < q.Limit && (!reportsAbove || e.IsDecision()) {
+		more = more || len(out.Hits) == q.Limit
+		if len(out.Hits) < q.Limit && (!reportsAbove || e.IsDecision()) {
 			hit, err := a.describe(e)
 			if err != nil {
 				return out, err
@@ -88,7 +90,8 @@ func (r *Reader) behind(subject *Subject, f store.Filter, n int) (found []*store
 			continue
 		}
 		one.decides = one.IsDecision() || one.Kind == store.Step
-		if one.weigh(subject); one.strength != unrelated {
+		one.weigh(subject)
+		if one.strength != unrelated {
 			weighed = append(weighed, one)
 		} else if one.mentioned != nil {
 			subject.OtherLines++
@@ -160,7 +163,8 @@ func (r *Reader) addWithSuccessors(reasons []reason, one reason) ([]reason, erro
 		return nil, err
 	}
 	own := one
-	if one.Entry = conclusion; conclusion.Seq != own.Seq {
+	one.Entry = conclusion
+	if conclusion.Seq != own.Seq {
 		one.FoundBecause += fmt.Sprintf(" That is so of #%d, a step of its workflow.", own.Seq)
 	}
 	replacements, err := r.Replacements(one.Entry)
@@ -177,7 +181,8 @@ func (r *Reader) addWithSuccessors(reasons []reason, one reason) ([]reason, erro
 	for i := range all {
 		all[i].stands, all[i].decides = all[i].Standing.Stands(), all[i].IsDecision()
 		// A thought's own link is told rather than one through another, if it is as strong.
-		switch at := slices.IndexFunc(reasons, func(known reason) bool { return known.Seq == all[i].Seq }); {
+		at := slices.IndexFunc(reasons, func(known reason) bool { return known.Seq == all[i].Seq })
+		switch {
 		case at < 0:
 			reasons = append(reasons, all[i])
 		case all[i].strength < reasons[at].strength, all[i].Seq == own.Seq && all[i].strength == reasons[at].strength:

@@ -25,7 +25,8 @@ func (s *Scope) Workspace(r *store.Reader, projects []store.ID, named string) *c
 	at := s.Location.Place
 	if named != "" {
 		// A clone that the journal does not know, as in CI, is taken for one of the project that is named.
-		if other := s.Host.Locate(named); other.Root != "" || at.Root == "" || !s.Here.ID.IsZero() && !slices.Contains(projects, s.Here.ID) {
+		other := s.Host.Locate(named)
+		if other.Root != "" || at.Root == "" || !s.Here.ID.IsZero() && !slices.Contains(projects, s.Here.ID) {
 			at = other
 		}
 	}
@@ -46,7 +47,8 @@ func (s *Scope) selectCode(r *store.Reader, f Filter, selected store.Filter) (st
 	in := input.New(nil)
 	in.Length("file", f.File, input.MaxPath)
 	in.Length("branch", f.Branch, input.MaxName)
-	if in.Length("commits", f.Commits, input.MaxPath); in.Err() != nil {
+	in.Length("commits", f.Commits, input.MaxPath)
+	if in.Err() != nil {
 		return selected, in.Err()
 	}
 	w := s.Workspace(r, selected.Projects, f.Project)

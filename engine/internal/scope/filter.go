@@ -41,7 +41,8 @@ func (f *Filter) SetPeriod(since, until string) error {
 		if err != nil {
 			return problem.Invalid("%s: %v; an age such as 7d or 12h works too, and so do today, yesterday, last week and 3 days ago", bound.name, err)
 		}
-		if *bound.time = from; bound.name == "until" {
+		*bound.time = from
+		if bound.name == "until" {
 			*bound.time = to
 		}
 	}

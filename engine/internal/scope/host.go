@@ -46,7 +46,8 @@ type Location struct {
 func (h Host) LocationOf(c Caller) Location {
 	at := h.placeOf(c)
 	if at.Root == "" && at.Name != project.Unfiled {
-		if at.Around = h.Locate(h.Project); at.Around.Top == "" {
+		at.Around = h.Locate(h.Project)
+		if at.Around.Top == "" {
 			at.Around = h.Locate(h.Dir)
 		}
 	}
@@ -70,7 +71,8 @@ func (h Host) WorkingCopyOf(named string) (top, file string) {
 	if _, err := os.Lstat(f.Path); err != nil {
 		return "", ""
 	}
-	if top = h.Locate(filepath.Dir(f.Path)).Top; top == "" {
+	top = h.Locate(filepath.Dir(f.Path)).Top
+	if top == "" {
 		return "", ""
 	}
 	return top, f.String()
@@ -82,7 +84,8 @@ func (h Host) placeOf(c Caller) Location {
 	}
 	named := h.LocateFor(c, c.Project)
 	if h.Confined {
-		if own := h.Locate(h.Project); own.Name != project.Unfiled {
+		own := h.Locate(h.Project)
+		if own.Name != project.Unfiled {
 			return Location{Place: own, Overruled: !strings.EqualFold(own.Name, named.Name)}
 		}
 	}

@@ -79,7 +79,8 @@ type Target struct {
 
 // Find resolves an id. What the caller may not see gets the same error as what does not exist.
 func (s *Scope) Find(r *store.Reader, text string) (t Target, err error) {
-	switch t.ID, t.Typed = ParseID(text), text; t.Kind {
+	t.ID, t.Typed = ParseID(text), text
+	switch t.Kind {
 	case "":
 		return t, problem.Invalid("id %q is not valid: send a thought's number (12) or handle (@1a2b3c4d), a workflow (w12) or a session (s:NAME)", plain.Line(text, 40))
 	case record.OfSession:

@@ -37,9 +37,10 @@ func Audit(ctx context.Context, view entry.View, f scope.Filter, id string, late
 		err = view(ctx, func(s *entry.Snapshot) error {
 			for _, w := range workflows[:min(auditPage, len(workflows))] {
 				audited, err := review(s, w)
-				if audits = append(audits, audited); err != nil {
+				if err != nil {
 					return err
 				}
+				audits = append(audits, audited)
 			}
 			return nil
 		})

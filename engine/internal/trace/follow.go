@@ -12,14 +12,14 @@ import (
 
 const followInterval = 100 * time.Millisecond
 
-// follower is a place in the log.
+// follower remembers how far Follow has read the log.
 type follower struct {
 	filter  scope.Filter
 	started bool
 	after   int64
 }
 
-// Follow is engine.Follow. It holds no snapshot while it waits, or while use runs.
+// Follow calls use with each entry that f admits as it is written, until ctx ends. It holds no snapshot while it waits, or while use runs.
 func Follow(ctx context.Context, view entry.View, f scope.Filter, use func(record.Entry) error) error {
 	at := follower{filter: f}
 	for {
@@ -67,7 +67,8 @@ func (at *follower) next(s *entry.Snapshot) ([]store.Entry, error) {
 	}
 	f.After, f.Limit = at.after, entry.PageSize
 	page, err := s.Journal.Entries(f)
-	if at.after = size; len(page) == entry.PageSize {
+	at.after = size
+	if len(page) == entry.PageSize {
 		at.after = page[len(page)-1].Seq
 	}
 	return page, err

@@ -77,7 +77,8 @@ func ofSession(s *entry.Snapshot, f store.Filter) (record.Trace, error) {
 	slices.SortFunc(perProject, func(a, b store.Session) int { return cmp.Compare(a.FirstSeq, b.FirstSeq) })
 	name := ""
 	for _, session := range perProject {
-		if name = cmp.Or(name, session.Name); session.LastTime.After(t.End) {
+		name = cmp.Or(name, session.Name)
+		if session.LastTime.After(t.End) {
 			t.End = session.LastTime
 		}
 	}

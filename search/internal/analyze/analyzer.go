@@ -98,7 +98,8 @@ const (
 )
 
 func classAt(text string, i int) (c class, size int) {
-	switch b := text[i]; {
+	b := text[i]
+	switch {
 	case 'a' <= b && b <= 'z':
 		return lower, 1
 	case 'A' <= b && b <= 'Z':
@@ -133,7 +134,8 @@ func (a *analyzer) scan(text string, i int) {
 			i, previous = i+1, -1
 			continue
 		}
-		if end := plainWordEnd(text, i); end > i {
+		end := plainWordEnd(text, i)
+		if end > i {
 			a.put(text, i, end, Plain)
 			i, previous = end, -1
 			continue
@@ -176,7 +178,8 @@ func (a *analyzer) scanWord(text string, start int) int {
 	for i := start; i < len(text); {
 		c, size := classAt(text, i)
 		if c == separator && (last == lower || last == upper) {
-			if size = contraction(text[i:]); size > 0 {
+			size = contraction(text[i:])
+			if size > 0 {
 				i += size
 				last, end = lower, i
 				continue
@@ -193,7 +196,8 @@ func (a *analyzer) scanWord(text string, start int) int {
 			a.cuts = append(a.cuts, lastStart, lastStart) // HTTPServer
 		}
 		last, lastStart = c, i
-		if i += size; c != underscore {
+		i += size
+		if c != underscore {
 			end = i
 		}
 	}
@@ -218,12 +222,14 @@ func isPluralS(text string, i int) bool { return text[i] == 's' && !startsWord(t
 func contraction(text string) int {
 	rest, ok := strings.CutPrefix(text, "'")
 	if !ok {
-		if rest, ok = strings.CutPrefix(text, "’"); !ok {
+		rest, ok = strings.CutPrefix(text, "’")
+		if !ok {
 			return 0
 		}
 	}
 	for _, ending := range [...]string{"s", "t", "d", "m", "ll", "re", "ve"} {
-		if n := len(ending); len(rest) >= n && strings.EqualFold(rest[:n], ending) && !startsWord(rest, n) {
+		n := len(ending)
+		if len(rest) >= n && strings.EqualFold(rest[:n], ending) && !startsWord(rest, n) {
 			return len(text) - len(rest) + n
 		}
 	}

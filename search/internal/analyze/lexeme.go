@@ -46,7 +46,8 @@ func (a *analyzer) lexeme(spelling string) Lexeme {
 	}
 	places := &lexemes[maphash.String(lexemeSeed, spelling)%uint64(len(lexemes))]
 	for i := range places {
-		if s := places[i].Load(); s != nil && s.spelling == spelling {
+		s := places[i].Load()
+		if s != nil && s.spelling == spelling {
 			return s.Lexeme
 		}
 	}

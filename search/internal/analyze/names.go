@@ -16,7 +16,8 @@ func (a *analyzer) scanOperator(text string, i int) int {
 	for end < len(text) && strings.IndexByte(symbols, text[end]) >= 0 {
 		end++
 	}
-	if n := end - i; n == 2 || n == 3 {
+	n := end - i
+	if n == 2 || n == 3 {
 		for _, operator := range operators {
 			if text[i:end] == operator || text[i:end] == operator+"." {
 				a.put(text, i, i+len(operator), Operator)
@@ -52,16 +53,19 @@ func skipGroups(text string, i int, joint byte) int {
 func (a *analyzer) scanName(text string, start int) int {
 	letters := skip(text, start, isLetter)
 	digits := skip(text, letters, isDigit)
-	if end := skipGroups(text, digits, '.'); digits > letters && end > digits {
-		if prefix := text[start:letters]; prefix != "" && prefix != "v" && prefix != "V" {
+	versionEnd := skipGroups(text, digits, '.')
+	if digits > letters && versionEnd > digits {
+		prefix := text[start:letters]
+		if prefix != "" && prefix != "v" && prefix != "V" {
 			a.put(text, start, letters, Plain) // go1.22
 		}
-		a.putDotted(text, letters, end)
-		return end
+		a.putDotted(text, letters, versionEnd)
+		return versionEnd
 	}
 	// These have a term for the whole, and then one for each of their words.
 	from, end := start, start
-	switch rest := text[digits:]; {
+	rest := text[digits:]
+	switch {
 	case letters > start && digits-letters >= 3 && !continuesWord(text, digits): // TS2345, of which only the number is a word
 		a.put(text, start, digits, Compound)
 		a.put(text, letters, digits, Piece)
@@ -72,7 +76,8 @@ func (a *analyzer) scanName(text string, start int) int {
 	case strings.HasPrefix(rest, "#") && letters == start+1 && !continuesWord(rest, 1):
 		end = digits + len("#")
 	case skipGroups(text, digits, '-') > digits: // ORA-00942 and 2026-07-01, but not node-18.2
-		if last := skipGroups(text, digits, '-'); skipGroups(text, last, '.') == last {
+		last := skipGroups(text, digits, '-')
+		if skipGroups(text, last, '.') == last {
 			end = skip(text, last, isLetter)
 		}
 	case letters > start && hasSigil(text, start) && !continuesWord(text, digits):

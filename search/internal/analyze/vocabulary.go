@@ -15,7 +15,8 @@ func (v *Vocabulary) Words() map[string]bool {
 	words := make(map[string]bool, len(v.analyzer.spellings))
 	for spelling := range v.analyzer.spellings {
 		word := normalize(spelling)
-		if t := (Token{Lexeme: Lexeme{Word: word, Stop: stopWords[word]}}); t.Approximable() {
+		t := (Token{Lexeme: Lexeme{Word: word, Stop: stopWords[word]}})
+		if t.Approximable() {
 			words[word] = true
 		}
 	}

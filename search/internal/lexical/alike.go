@@ -109,7 +109,8 @@ func (c *corpus) newAlikeSet(d *shard.Document, s *workspace, accepts func(int64
 func (set *alikeSet) ranked(comparison *vector.Comparison) (ranked []*alikeEntry) {
 	latest := map[int64]*alikeEntry{} // by digest
 	for _, alike := range set.members {
-		if other := latest[alike.Digest]; other == nil || alike.seq > other.seq {
+		other := latest[alike.Digest]
+		if other == nil || alike.seq > other.seq {
 			latest[alike.Digest] = alike
 		}
 	}

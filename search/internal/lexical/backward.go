@@ -7,11 +7,11 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// maxForerunners is how many of the entries that are most like a new one may be what it reverses.
-const maxForerunners = 2
+// maxReversed is how many of the entries that are most like a new one may be what it reverses.
+const maxReversed = 2
 
-// Forerunners returns the entries of other sessions in d's project that d may be reversing, the likeliest first.
-func (r *Ranker) Forerunners(v *shard.View, d shard.Document, meaning Meaning) (seqs []int64, err error) {
+// PossiblyReversed returns the entries of other sessions in d's project that d may be reversing, the likeliest first.
+func (r *Ranker) PossiblyReversed(v *shard.View, d shard.Document, meaning Meaning) (seqs []int64, err error) {
 	err = r.withWorkspace(func(s *workspace) error {
 		own := v.Row(d.Seq)
 		c, err := r.newCorpus(v, &store.Filter{Projects: []store.ID{d.Project}})
@@ -33,7 +33,7 @@ func (r *Ranker) Forerunners(v *shard.View, d shard.Document, meaning Meaning) (
 			}
 		}
 		ranked := set.ranked(comparison)
-		for _, alike := range ranked[:min(len(ranked), maxForerunners)] {
+		for _, alike := range ranked[:min(len(ranked), maxReversed)] {
 			if c.mayReverse(set, alike) {
 				seqs = append(seqs, alike.seq)
 			}

@@ -90,7 +90,8 @@ func setCloseness(found []candidate, comparison *vector.Comparison) []vector.Clo
 	rankBy := make([]vector.Closeness, len(found))
 	for i := range found {
 		var embedded bool
-		if found[i].closeness, embedded = comparison.Of(found[i].seq); embedded {
+		found[i].closeness, embedded = comparison.Of(found[i].seq)
+		if embedded {
 			rankBy[i] = found[i].closeness
 		} else if i < len(comparison.Nearest) {
 			rankBy[i] = comparison.Nearest[i]

@@ -101,7 +101,8 @@ func (c *candidate) total() float64 { return (c.words + c.context + c.meaning) *
 
 // byTotal sorts the best candidate first, and the later entry first in a tie.
 func byTotal(a, b candidate) int {
-	switch x, y := a.total(), b.total(); {
+	x, y := a.total(), b.total()
+	switch {
 	case x > y, x == y && a.seq > b.seq:
 		return -1
 	case x == y && a.seq == b.seq:

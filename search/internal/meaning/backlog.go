@@ -58,7 +58,8 @@ func (ix *Index) next(ctx context.Context, b *backlog) (batch []shard.Document, 
 		if now != b.state || size < b.size {
 			b.state, b.size, b.spans = now, b.after, nil
 		}
-		if top := len(b.spans) - 1; top >= 0 && b.spans[top].last == b.size {
+		top := len(b.spans) - 1
+		if top >= 0 && b.spans[top].last == b.size {
 			b.spans[top].last = size
 		} else if size > b.size {
 			b.spans = append(b.spans, span{b.size + 1, size})
@@ -149,7 +150,8 @@ func (ix *Index) embed(ctx context.Context, b *backlog, batch []shard.Document) 
 	// An erasure takes this lock after it has changed the journal. So either
 	// its change is seen here, or it will find these vectors and remove them.
 	return vector.Exclusively(ctx, ix.dir, func() error {
-		if now, _ := ix.load(); now != a {
+		now, _ := ix.load()
+		if now != a {
 			return model.ErrClosed
 		}
 		digests := map[int64]int64{}

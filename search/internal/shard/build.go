@@ -88,7 +88,8 @@ func (b builder) build(ctx context.Context, w wanted) error {
 	var old *Part
 	oldPath, runs := findReusable(w, names, onDisk)
 	if len(runs) > 0 {
-		if old = b.open(oldPath, w.span); old == nil {
+		old = b.open(oldPath, w.span)
+		if old == nil {
 			runs = nil
 		} else {
 			defer old.release()
@@ -160,12 +161,15 @@ func (b builder) nextPart(ctx context.Context, w wanted, s span, onDisk map[stri
 			if err != nil {
 				return err
 			}
-			if path := b.pathOf(candidate, name); onDisk[path] {
-				if p = b.open(path, candidate); p != nil {
+			path := b.pathOf(candidate, name)
+			if onDisk[path] {
+				p = b.open(path, candidate)
+				if p != nil {
 					return nil
 				}
 			}
-			if inMemory := (*b.tail.Load())[name]; inMemory != nil && inMemory.textBytes >= heavyBytes {
+			inMemory := (*b.tail.Load())[name]
+			if inMemory != nil && inMemory.textBytes >= heavyBytes {
 				p = inMemory
 				return nil
 			}

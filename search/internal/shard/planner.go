@@ -22,7 +22,8 @@ type planner struct {
 }
 
 func (pl *planner) plan() error {
-	if old := pl.set.view; old != nil {
+	old := pl.set.view
+	if old != nil {
 		for _, p := range old.Parts {
 			if p.file == nil || p.intact() {
 				pl.open[p.name] = p
@@ -98,13 +99,16 @@ func (pl *planner) addShards() (gaps []span, err error) {
 			if err != nil {
 				return nil, err
 			}
-			if p := pl.open[name]; p != nil && p.file != nil {
+			p := pl.open[name]
+			if p != nil && p.file != nil {
 				p.retain()
 				found = p
 				break
 			}
-			if path := pl.set.pathOf(s, name); small[path] || !s.small() && large()[path] {
-				if found = pl.set.open(path, s); found != nil {
+			path := pl.set.pathOf(s, name)
+			if small[path] || !s.small() && large()[path] {
+				found = pl.set.open(path, s)
+				if found != nil {
 					break
 				}
 			}
@@ -140,11 +144,13 @@ func (pl *planner) addTail(gaps []span) (err error) {
 		if pl.hurried && !s.small() {
 			allowed = hurriedTime
 		}
-		if held += s.count(); (held > maxTail || p == nil && time.Since(start) > allowed) && !pl.readOnly() {
+		held += s.count()
+		if (held > maxTail || p == nil && time.Since(start) > allowed) && !pl.readOnly() {
 			pl.view.Missing += s.count()
 			continue
 		}
-		if parts[i] = p; p != nil {
+		parts[i] = p
+		if p != nil {
 			continue
 		}
 		docs, err := pl.snap.Documents(s.First, s.Last)

@@ -83,7 +83,8 @@ func findReusable(w wanted, names []string, onDisk map[string]bool) (path string
 
 func unchangedRuns(blocks []span, then, now []string) (runs []span) {
 	for i, block := range blocks {
-		switch last := len(runs) - 1; {
+		last := len(runs) - 1
+		switch {
 		case then[i] != now[i]:
 		case last >= 0 && runs[last].Last+1 == block.First:
 			runs[last].Last = block.Last

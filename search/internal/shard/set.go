@@ -69,7 +69,8 @@ func (set *Set) Close() {
 
 // Appended wakes the background builder if growing from before to size entries completed a shard.
 func (set *Set) Appended(before, size int64) {
-	if smallest := shardSizes[len(shardSizes)-1]; before/smallest != size/smallest {
+	smallest := shardSizes[len(shardSizes)-1]
+	if before/smallest != size/smallest {
 		set.wake()
 	}
 }

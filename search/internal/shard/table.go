@@ -44,7 +44,8 @@ func (t *table) computeTotals() {
 	t.Lengths = make([]uint32, len(t.Rows))
 	var run Volume // of the rows since the project last changed, which spares most uses of the map
 	for i, r := range t.Rows {
-		if t.Lengths[i] = r.Length; r.Length > 0 {
+		t.Lengths[i] = r.Length
+		if r.Length > 0 {
 			run.Add(Volume{1, int64(r.Length)})
 		}
 		if run.Docs > 0 && (i+1 == len(t.Rows) || t.Rows[i+1].Project != r.Project) {
@@ -81,7 +82,8 @@ func (t *table) encode(seed uint32) []byte {
 	for _, r := range t.Rows {
 		b = le.AppendUint64(le.AppendUint64(b, uint64(r.Time)), uint64(r.Digest))
 		b = le.AppendUint32(le.AppendUint32(le.AppendUint32(b, r.Length), r.Project), r.Session)
-		if b = append(b, 0); r.Decision {
+		b = append(b, 0)
+		if r.Decision {
 			b[len(b)-1] = 1
 		}
 	}

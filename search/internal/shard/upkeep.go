@@ -17,7 +17,8 @@ import (
 func (set *Set) compare(ctx context.Context) (missing []wanted, surplus map[string]bool, err error) {
 	// List before taking the snapshot, or a shard that is newer than the snapshot would look surplus.
 	surplus = list(set.dir, set.smallDir)
-	if earlier := filepath.Join(set.root, earlierFormat); list(set.root)[earlier] {
+	earlier := filepath.Join(set.root, earlierFormat)
+	if list(set.root)[earlier] {
 		surplus[earlier] = true
 	}
 	weights := map[string]int{}
@@ -55,7 +56,8 @@ func (set *Set) compare(ctx context.Context) (missing []wanted, surplus map[stri
 
 // weigh returns the bytes of text in a small span. It reads the entries only if this process has not yet done so.
 func (set *Set) weigh(snap Snapshot, s span, name string) (int, error) {
-	if p := (*set.tail.Load())[name]; p != nil {
+	p := (*set.tail.Load())[name]
+	if p != nil {
 		return p.textBytes, nil
 	}
 	if weight, ok := (*set.weights.Load())[name]; ok {

@@ -61,7 +61,8 @@ func (v *View) release() {
 
 // Row describes an entry. It is zero if the view does not cover the entry.
 func (v *View) Row(seq int64) Row {
-	if i := v.PartOf(seq); i >= 0 {
+	i := v.PartOf(seq)
+	if i >= 0 {
 		return v.Parts[i].Rows[seq-v.Parts[i].First]
 	}
 	return Row{}

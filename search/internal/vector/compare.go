@@ -87,7 +87,8 @@ func (c *Comparison) From(seq int64) (from *Comparison) {
 		return nil
 	}
 	_ = c.store.reading(func() { // after a fault, there is no comparison
-		if pieces := c.store.vectors(seq, c.digest(seq), 1); pieces != nil {
+		pieces := c.store.vectors(seq, c.digest(seq), 1)
+		if pieces != nil {
 			query := quantize(minus(mean(pieces), mean([]quantized{c.mean})))
 			from = &Comparison{
 				store: c.store, digest: c.digest, query: query, mean: c.mean, spread: 1,
@@ -118,7 +119,8 @@ func (c *Comparison) best(pieces []quantized) (cosine float64, piece int) {
 	cosine = math.Inf(-1)
 	for i, v := range pieces {
 		squared := v.dot(v) - 2*v.dot(c.mean) + c.meanSquared
-		if x := (v.dot(c.query) - c.queryDotMean) / math.Sqrt(max(squared*c.querySquared, 1e-12)); x > cosine {
+		x := (v.dot(c.query) - c.queryDotMean) / math.Sqrt(max(squared*c.querySquared, 1e-12))
+		if x > cosine {
 			cosine, piece = x, i
 		}
 	}
@@ -138,7 +140,8 @@ func (s *Store) sample(sel Selection) (sample [][]quantized) {
 				rest &= rest - 1
 			}
 			seq := int64(64*i + bits.TrailingZeros64(rest))
-			if pieces := s.vectors(seq, sel.Digest(seq), samplePieces); pieces != nil {
+			pieces := s.vectors(seq, sel.Digest(seq), samplePieces)
+			if pieces != nil {
 				sample = append(sample, pieces)
 			}
 		}
@@ -170,11 +173,14 @@ func (s *Store) scan(query []byte, admitted *bitset.BitSet) []nearby {
 				if distance > limit {
 					continue
 				}
-				if l := f.label(first + j); admitted.Test(uint(l.seq)) {
-					if found = append(found, nearby{distance, l.seq, l.digest}); len(found) < cap(found) {
+				l := f.label(first + j)
+				if admitted.Test(uint(l.seq)) {
+					found = append(found, nearby{distance, l.seq, l.digest})
+					if len(found) < cap(found) {
 						continue
 					}
-					if found = closest(found); len(found) == shortlist {
+					found = closest(found)
+					if len(found) == shortlist {
 						limit = found[shortlist-1].distance
 					}
 				}

@@ -98,7 +98,8 @@ func (s segment) intact(first int, l label, n int) bool {
 		if slot >= capacity || s.label(slot) != l {
 			return false
 		}
-		if body := s.body(slot); checksum(s.head(slot), body[:s.width+4]) != le.Uint32(body[s.width+4:]) {
+		body := s.body(slot)
+		if checksum(s.head(slot), body[:s.width+4]) != le.Uint32(body[s.width+4:]) {
 			return false
 		}
 	}

@@ -36,7 +36,8 @@ func (s *Store) Append(entries []Entry) error {
 	}
 	s.mu.RLock()
 	name, used := "", capacity
-	if n := len(s.files); n > 0 && s.files[n-1].bytes != nil {
+	n := len(s.files)
+	if n > 0 && s.files[n-1].bytes != nil {
 		name, used = s.files[n-1].name, s.files[n-1].read
 	}
 	s.mu.RUnlock()
