@@ -11,11 +11,13 @@ import (
 const (
 	serviceName  = "thinklog"
 	workflowName = "occams_razor_thinking"
+	// usualAttributes is room enough for the span of a plain thought.
+	usualAttributes = 12
 )
 
 // putTexts adds the fields that have a value. It cleans them, because protobuf strings must be UTF-8 and exports get printed.
 func putTexts(to pcommon.Map, fields ...field) {
-	to.EnsureCapacity(len(fields))
+	to.EnsureCapacity(min(len(fields), usualAttributes))
 	for _, f := range fields {
 		if f.value != "" {
 			to.PutStr(f.label, clean(f.value))

@@ -32,8 +32,6 @@ var (
 	hedge       = lazy.Regexp(`(?i)^(?:if|unless|not|no|none|neither|nothing|between|whether|which|whichever)\b`)
 	because     = lazy.Regexp(`(?i),? because `)
 	sentenceEnd = lazy.Regexp(`[.!?] +\p{Lu}|[。！？]`)
-	// finalStop spares the dots of "go test ./..." and "git add .".
-	finalStop = lazy.Regexp(`([^\s./\\])[.。]$`)
 )
 
 // choice takes the first sentence of a Decision section. In a free evaluation it takes
@@ -128,7 +126,7 @@ func (c choice) sentence() string {
 func sentences(text string) (list []string, simple bool) {
 	src, root := parseText(text)
 	add := func(sentence string) {
-		sentence = finalStop().ReplaceAllString(strings.TrimSpace(sentence), "$1")
+		sentence = withoutFullStop(strings.TrimSpace(sentence))
 		if sentence != "" {
 			list = append(list, sentence)
 		}
@@ -152,6 +150,15 @@ func sentences(text string) (list []string, simple bool) {
 		add(prose[start:])
 	})
 	return list, root.ChildCount() == 1 && root.FirstChild().Kind() == ast.KindParagraph && !strings.Contains(text, "](")
+}
+
+// withoutFullStop spares the dots of "go test ./..." and "git add .".
+func withoutFullStop(sentence string) string {
+	rest := strings.TrimSuffix(strings.TrimSuffix(sentence, "。"), ".")
+	if rest == "" || strings.ContainsAny(rest[len(rest)-1:], ` ./\`) {
+		return sentence
+	}
+	return rest
 }
 
 // abbreviated reports whether a full stop after text would belong to its last word.

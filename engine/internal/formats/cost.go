@@ -18,7 +18,8 @@ func parseCost(text string) int64 {
 	var cost, lines, depth int64
 	var run paragraphRun
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "- ") && listStart().MatchString(line) || strings.Trim(line, " \t\n") == "" {
+		isItem := strings.HasPrefix(line, "- ") && listStart().MatchString(line)
+		if isItem || strings.Trim(line, " \t\n") == "" {
 			cost, run = cost+run.cost(), paragraphRun{}
 		}
 		run.add(line)

@@ -22,7 +22,7 @@ func Headline(e *record.Entry) (title, gist string) {
 	line := func(markdown string) string {
 		start, _ := plain.Split(markdown, 8*headlineLimit) // Markup and indentation can be most of a text.
 		src, root := parseText(start)
-		return plain.Clip(src.line(root, shortestGist, src.flat), headlineLimit)
+		return plain.Clip(joinBlocks(root, shortestGist, src.flat), headlineLimit)
 	}
 	if e.Status == workflow.Blocked && e.Issue != "" {
 		return "", line(e.Issue)

@@ -105,6 +105,20 @@ func TestAnyTextLosesOnlyItsMarks(t *testing.T) {
 	})
 }
 
+func TestNumbersOfListsAreAsWritten(t *testing.T) {
+	t.Parallel()
+	numbers := regexp.MustCompile(`\d+`)
+	rapid.Check(t, func(t *rapid.T) {
+		text := joined(16, "\n", "\n", "\n\t", " ", "  ", "\t", "-\t", "- ", "1. ", "1.\t", "27) ", "404.", "a").Draw(t, "text")
+		written := strings.Join(numbers.FindAllString(text, -1), " ")
+		for _, made := range []string{textMarkdown(text), TextLine(text)} {
+			if strings.Join(numbers.FindAllString(made, -1), " ") != written {
+				t.Fatalf("%q became %q", text, made)
+			}
+		}
+	})
+}
+
 func TestCodeAndTablesInASummaryAreAsWritten(t *testing.T) {
 	t.Parallel()
 	const table = "| a | b |\n| --- | --- |\n| `x` | 2 |\n"

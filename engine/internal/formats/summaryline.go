@@ -60,7 +60,7 @@ func clipRows(text string, limit int) string {
 
 // line returns a tree as one line of Markdown.
 func (m markdownText) line(root ast.Node) string {
-	return m.src.line(root, math.MaxInt, func(n ast.Node) string {
+	return joinBlocks(root, math.MaxInt, func(n ast.Node) string {
 		if isCode(n) {
 			return string(appendCode(nil, strings.TrimSpace(m.src.flat(n))))
 		}

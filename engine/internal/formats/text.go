@@ -1,9 +1,7 @@
 package formats
 
 import (
-	"bytes"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -16,16 +14,8 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
-var (
-	// listStart wants words after the mark, which a line of a crontab lacks. A plus is left to diffs.
-	listStart = lazy.Regexp(`^\s*(?:[-*]|\d+[.)])[ \t]+(?:[^-+*\s]|\S\S)`)
-	// headingStart refuses a line that ends in a run of "#", because Markdown would drop that run.
-	headingStart = lazy.Regexp(`^\s*#+[ \t].*[^#\s]#*\s*$`)
-	// fenceStart refuses the longer runs of tildes with which compilers underline an error.
-	fenceStart = lazy.Regexp("^\\s*(?:```|~~~\\w*\\s*$)")
-	// language matches what may follow an opening fence without being shown.
-	language = lazy.Regexp(`^[\w+#-]+$`)
-)
+// language matches what may follow an opening fence without being shown.
+var language = lazy.Regexp(`^[\w+#-]+$`)
 
 // Looking for web addresses costs a call at every space, so a text without one gets a parser that does not look.
 var (
@@ -43,11 +33,11 @@ var (
 func newParser(more ...util.PrioritizedValue) parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(
-			util.Prioritized(narrowed{parser.NewListParser(), listStart()}, 1),
-			util.Prioritized(parser.NewListItemParser(), 2),
+			util.Prioritized(narrowed{parser.NewListParser(), listStart().Match}, 1),
+			util.Prioritized(numberedItems{parser.NewListItemParser()}, 2),
 			util.Prioritized(parser.NewCodeBlockParser(), 3),
-			util.Prioritized(narrowed{parser.NewATXHeadingParser(), headingStart()}, 4),
-			util.Prioritized(narrowed{parser.NewFencedCodeBlockParser(), fenceStart()}, 5),
+			util.Prioritized(narrowed{parser.NewATXHeadingParser(), keepsLastWord}, 4),
+			util.Prioritized(narrowed{parser.NewFencedCodeBlockParser(), fenceStart().Match}, 5),
 			util.Prioritized(parser.NewParagraphParser(), 6),
 		),
 		parser.WithInlineParsers(append(more,
@@ -111,13 +101,6 @@ func (s source) restore(n ast.Node) {
 	}
 }
 
-// ordinal returns the number with which an item of a numbered list was written.
-func (s source) ordinal(item ast.Node) int {
-	marker := bytes.TrimLeft(s[item.Pos():], " \t")
-	n, _ := strconv.Atoi(string(marker[:bytes.IndexAny(marker, ".)")])) // The parser has seen that these are digits.
-	return n
-}
-
 // flat returns the text inside n, on one line and without markup.
 func (s source) flat(n ast.Node) string {
 	if isCode(n) {
@@ -143,10 +126,4 @@ func breaksLine(t *ast.Text) bool { return t.SoftLineBreak() || t.HardLineBreak(
 // isCode reports whether n is a block of code.
 func isCode(n ast.Node) bool {
 	return n.Kind() == ast.KindCodeBlock || n.Kind() == ast.KindFencedCodeBlock
-}
-
-// isNumbered reports whether n is an item of a numbered list.
-func isNumbered(n ast.Node) bool {
-	list, ok := n.Parent().(*ast.List)
-	return ok && list.IsOrdered()
 }

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -79,6 +80,7 @@ func lineMarkdown(text string) string { return string(appendEscaped(nil, []byte(
 // appendEscaped appends text so that Markdown finds no markup in it. It escapes little more
 // than it must, because exports are also read unrendered.
 func appendEscaped(out, text []byte) []byte {
+	out = slices.Grow(out, len(text)+len(text)/8)
 	start, ordinalEnd := -1, -1 // Some characters are marks only at these places, at the start of a line.
 	if len(out) == 0 || out[len(out)-1] == '\n' {
 		text = bytes.TrimLeft(text, " \t")

@@ -3,7 +3,6 @@ package formats
 import (
 	"bufio"
 	"html/template"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -37,10 +36,6 @@ func TextHTML(markdown string) template.HTML {
 			n.Level = min(max(n.Level+2, 4), 6) // Thoughts head their sections with # or ## alike.
 		case *ast.Link, *ast.AutoLink:
 			n.SetAttributeString("rel", "noopener noreferrer nofollow")
-		case *ast.ListItem:
-			if isNumbered(n) {
-				n.SetAttributeString("value", strconv.Itoa(src.ordinal(n)))
-			}
 		}
 	})
 	var b strings.Builder

@@ -27,6 +27,7 @@ type markdownText struct {
 // indent puts first before the first line of text, and rest before the others.
 func indent(text, first, rest string) string {
 	var b strings.Builder
+	b.Grow(len(text) + len(first) + len(rest)*strings.Count(text, "\n"))
 	margin := first
 	for line := range strings.Lines(text) {
 		if line == "\n" {
@@ -79,12 +80,12 @@ func (m markdownText) list(n *ast.List) string {
 	for item := n.FirstChild(); item != nil; item = item.NextSibling() {
 		marker := "- "
 		if n.IsOrdered() {
-			ordinal := m.src.ordinal(item)
+			written, _ := strconv.Atoi(ordinal(item)) // The parser admits at most nine digits.
 			// A reader counts on from the first number. The other delimiter makes it start a new list instead.
-			if ordinal != next {
+			if written != next {
 				delimiter = strings.Trim(".)", delimiter)
 			}
-			marker, next = strconv.Itoa(ordinal)+delimiter+" ", ordinal+1
+			marker, next = ordinal(item)+delimiter+" ", written+1
 		}
 		items = append(items, indent(m.blocks(item), marker, strings.Repeat(" ", len(marker))))
 	}

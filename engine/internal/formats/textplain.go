@@ -2,7 +2,6 @@ package formats
 
 import (
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -12,12 +11,12 @@ import (
 // TextLine returns what a stored text says, on one line and without markup. A link is its label.
 func TextLine(markdown string) string {
 	src, root := parseText(markdown)
-	return src.line(root, math.MaxInt, src.flat)
+	return joinBlocks(root, math.MaxInt, src.flat)
 }
 
-// line joins the blocks of a tree into one line. inline gives the text of a paragraph, a heading, a cell or a block of code.
+// joinBlocks puts the blocks of a tree on one line. inline gives the text of a paragraph, a heading, a cell or a block of code.
 // It starts no further block once it has enough bytes, unless what it has leads up to that block.
-func (s source) line(root ast.Node, enough int, inline func(ast.Node) string) string {
+func joinBlocks(root ast.Node, enough int, inline func(ast.Node) string) string {
 	var b strings.Builder
 	separator := ""
 	leadsOn := func() bool { return separator == ": " || strings.HasSuffix(b.String(), ":") }
@@ -40,8 +39,8 @@ func (s source) line(root ast.Node, enough int, inline func(ast.Node) string) st
 				if !leadsOn() {
 					say("", " · ")
 				}
-				if isNumbered(n) {
-					say(strconv.Itoa(s.ordinal(n))+".", " ")
+				if ordinal(n) != "" {
+					say(ordinal(n)+".", " ")
 				}
 			case ast.KindHeading:
 				say(inline(n), ": ")

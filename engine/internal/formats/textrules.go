@@ -1,7 +1,7 @@
 package formats
 
 import (
-	"regexp"
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,19 +15,54 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
-// narrowed is one of goldmark's block parsers that opens a block only on a line that matches start.
+// narrowed is one of goldmark's block parsers that opens a block only on a line that starts accepts.
 type narrowed struct {
 	parser.BlockParser
-	start *regexp.Regexp
+	starts func(line []byte) bool
 }
 
 func (p narrowed) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
 	// Within a list, the list parser opens nothing, but must see each item to keep its state.
-	if parent.Kind() != ast.KindList && !p.start.Match(line) {
+	if parent.Kind() != ast.KindList && !p.starts(line) {
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, reader, pc)
+}
+
+var (
+	// listStart wants words after the mark, which a line of a crontab lacks. A plus is left to diffs.
+	listStart = lazy.Regexp(`^\s*(?:[-*]|\d+[.)])[ \t]+(?:[^-+*\s]|\S\S)`)
+	// fenceStart refuses the longer runs of tildes with which compilers underline an error.
+	fenceStart = lazy.Regexp("^\\s*(?:```|~~~\\w*\\s*$)")
+)
+
+// keepsLastWord refuses a heading whose last word is only a run of "#", because Markdown would drop that word.
+func keepsLastWord(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	last := line[bytes.LastIndexAny(line, " \t")+1:]
+	return len(bytes.Trim(last, "#")) > 0
+}
+
+// numberedItems is goldmark's parser of list items. It also notes the number that an item was written with, as HTML's attribute for that.
+type numberedItems struct{ parser.BlockParser }
+
+func (p numberedItems) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	line = bytes.TrimLeft(line, " \t")
+	digits := string(line[:len(line)-len(bytes.TrimLeft(line, "0123456789"))])
+	item, state := p.BlockParser.Open(parent, reader, pc)
+	if item != nil && digits != "" {
+		item.SetAttributeString("value", digits)
+	}
+	return item, state
+}
+
+// ordinal returns the number that an item was written with, or "" if it has none.
+func ordinal(item ast.Node) string {
+	value, _ := item.AttributeString("value")
+	digits, _ := value.(string)
+	return digits
 }
 
 // boldParser is goldmark's parser of emphasis, narrowed to two asterisks around whole words.
@@ -88,15 +123,15 @@ func (p webLinkParser) CloseBlock(parent ast.Node, block text.Reader, pc parser.
 type evenTables struct{}
 
 func (evenTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	bars := 0
+	bar, bars := []byte("|"), 0
 	for i := range paragraph.Lines().Len() {
 		segment := paragraph.Lines().At(i)
-		row := strings.TrimSpace(string(segment.Value(reader.Source())))
+		row := bytes.TrimSpace(segment.Value(reader.Source()))
 		if bars == 0 {
-			bars = strings.Count(row, "|")
+			bars = bytes.Count(row, bar)
 		}
-		introduces := bars == 0 && strings.Trim(row, " \t:-") != ""
-		isRow := strings.HasPrefix(row, "|") && strings.HasSuffix(row, "|") && strings.Count(row, "|") == bars && !strings.Contains(row, `\|`)
+		introduces := bars == 0 && len(bytes.Trim(row, " \t:-")) > 0
+		isRow := bytes.HasPrefix(row, bar) && bytes.HasSuffix(row, bar) && bytes.Count(row, bar) == bars && !bytes.Contains(row, []byte(`\|`))
 		if !introduces && !isRow {
 			return
 		}
