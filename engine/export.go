@@ -107,7 +107,7 @@ func (q *Export) check(c Caller) error {
 	switch {
 	case !slices.Contains(Formats(), q.Format):
 		return problem.Invalid("format must be one of: %s", strings.Join(Formats(), ", "))
-	case q.Format == "bundle" && c.Access.Limited():
+	case q.Format == "bundle" && c.Limited():
 		return problem.Denied("a bundle shows the size of the whole journal, so it needs a token that is not limited to projects")
 	case q.Format == "bundle" && q.ID == "":
 		return problem.Invalid("a bundle holds one trace: name a workflow (w12) or a session (s:NAME)")

@@ -116,7 +116,7 @@ func (e *Engine) DetachProject(ctx context.Context, c Caller) (was, now string, 
 
 // changeProjects is write for a caller who may see every project.
 func (e *Engine) changeProjects(ctx context.Context, c Caller, in *input.Checker, do func(*write.Writer) error) error {
-	if c.Access.Limited() || e.config.Confined {
+	if c.Limited() || e.config.Confined {
 		return problem.Denied("this caller is limited to some projects, so it cannot rename, merge or detach any")
 	}
 	_, err := e.write(ctx, c, in, do)

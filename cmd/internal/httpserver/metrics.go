@@ -44,7 +44,7 @@ func (m *metrics) observeTool(tool string, failed bool, took time.Duration) {
 func (m *metrics) handler() http.Handler {
 	serve := promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if callerOf(r).Access.Limited() {
+		if callerOf(r).Limited() {
 			http.Error(w, "Metrics cover every project, so they need a token that is not limited to projects.", http.StatusForbidden)
 			return
 		}
