@@ -38,7 +38,7 @@ func TestAReplacementIsOfTheKindThatItReplaces(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	f.record("a", Thought{Text: "Use tabs.", Tags: []string{"style", "Rule"}, Files: []string{"fmt.go"}})
-	f.think(in("a"), "Use spaces.", 1)
+	contains(t, f.think(in("a"), "Use spaces.", 1).Text(), "This is now the rule.")
 	if e := f.entry("2"); !slices.Equal(e.Tags, []string{"style", "rule"}) || !slices.Equal(e.Files, []string{"fmt.go"}) {
 		t.Errorf("it has the tags %v and the files %v", e.Tags, e.Files)
 	}
@@ -53,8 +53,8 @@ func TestAReplacementIsOfTheKindThatItReplaces(t *testing.T) {
 	f.record("a", Thought{Text: "Should we cache at all?", Tags: []string{"question"}, Supersedes: []int64{5}})
 	f.think(in("a"), "Should we cache invoices at all?", 6)
 	f.wantBrief("Rules 3; Open questions 7")
-	f.think(in("a"), "## Decision\nCache nothing.", 7)
-	f.wantBrief("Rules 3; Current decisions 8")
+	f.think(in("a"), "No, they are cheap.", 7)
+	f.wantBrief("Rules 3")
 }
 
 func TestAReplacementThatIsLinkedAfterwardsTakesTheKindToo(t *testing.T) {
@@ -69,6 +69,9 @@ func TestAReplacementThatIsLinkedAfterwardsTakesTheKindToo(t *testing.T) {
 	}
 	f.wantBrief("Rules 5; Current decisions 4")
 	contains(t, f.export(Export{Format: "madr", ID: "4"}), "status: accepted", "Cache in process")
+	f.recall(Query{Text: "two spaces", Filter: Filter{Tag: "Rule"}}, 5)
+	f.eraseSelected(EraseQuery{IDs: []string{"1", "2"}})
+	f.wantBrief("Rules 5; Current decisions 4")
 }
 
 func TestRetractingAReplacementBringsBackWhatItReplaced(t *testing.T) {
@@ -80,6 +83,7 @@ func TestRetractingAReplacementBringsBackWhatItReplaced(t *testing.T) {
 	f.wantBrief("Current decisions 1")
 	lacks(t, f.recall(Query{Text: "#1"}, 1).Text()+f.recall(Query{Text: "#2"}, 2).Text(), "supersede")
 	contains(t, f.show("1"), "Use a dictionary", "retracted: #3")
+	lacks(t, strings.ToLower(f.show("1")+f.export(Export{Format: "markdown"})), "supersede")
 
 	f.report(3, "retracted")
 	f.wantBrief("Current decisions 2")
@@ -205,6 +209,8 @@ func TestAReportCountsAfterAllThatItsWriterHadSeen(t *testing.T) {
 	slow.sync(folder)
 	fast.sync(folder)
 	slow.wantBrief("Dead ends 4")
+	fast.wantBrief("Dead ends 4")
+	fast.report(5, "failed")
 	fast.wantBrief("Dead ends 4")
 }
 

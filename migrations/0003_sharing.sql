@@ -7,6 +7,7 @@ INSERT INTO formats VALUES (3, 3, 3);
 
 -- Derived: what the rest of its project says of an entry, as store.Standing describes it. Package store fills it in after this file.
 -- An entry has a row only if it has a role, replaces another, or is replaced or reported on.
+-- The role of an erased entry is the one thing here that cannot be worked out again.
 CREATE TABLE standing (
     seq           INTEGER PRIMARY KEY,
     project       BLOB NOT NULL,

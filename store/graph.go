@@ -18,14 +18,14 @@ type node struct {
 	outcome                string
 	imported, erased       bool
 
-	own      Role
-	decision bool // by its own text
-	canHold  bool // it is reasoning that has its text, and so can hold as something
-	document bool // it is a version of an imported file
-	inherits bool // it takes the role of what it replaces
-	isChoice bool // it is the step in which a workflow chose its approach
-	text     text
-	stored   Standing // as the table has it
+	own         Role
+	decision    bool // by its own text
+	canHold     bool // it is reasoning that has its text, and so can hold as something
+	document    bool // it is a version of an imported file
+	inheritable Roles
+	isChoice    bool // it is the step in which a workflow chose its approach
+	text        text
+	stored      Standing // as the table has it
 
 	source   *node // nil until graph.source is asked
 	complete bool  // the graph has all that links to it, and its copies if one of them is superseded
@@ -35,7 +35,7 @@ type node struct {
 type text struct {
 	project ID
 	digest  int64
-	exact   ID // a hash of the thought's Wording and of its files
+	exact   ID // a hash of the thought's Wording, its files and its own role
 }
 
 // graph is the entries that have been read to work standing out, and the links between them.
@@ -47,12 +47,14 @@ type graph struct {
 	byUID   map[ID]*node
 	holders map[Link][]*node
 	copies  map[text][]*node
-	rounds  map[ID]rounds // by workflow
+	digests map[int64]bool // those whose copies have been looked for
+	rounds  map[ID]rounds  // by workflow
 }
 
 func newGraph(r *Reader) *graph {
 	return &graph{
-		r: r, bySeq: map[int64]*node{}, byUID: map[ID]*node{}, holders: map[Link][]*node{}, copies: map[text][]*node{}, rounds: map[ID]rounds{},
+		r: r, bySeq: map[int64]*node{}, byUID: map[ID]*node{}, holders: map[Link][]*node{},
+		copies: map[text][]*node{}, digests: map[int64]bool{}, rounds: map[ID]rounds{},
 	}
 }
 
@@ -66,12 +68,13 @@ func (g *graph) add(e *Entry) *node {
 		outcome: e.Outcome, imported: e.Imported, erased: e.Erased, decision: e.Decision, document: e.Document() != "", isChoice: e.IsChoice(), stored: e.Standing,
 	}
 	if e.Kind == Thought || e.Kind == Step || e.Kind == Summary {
-		n.own, n.canHold = e.OwnRole(), !e.Erased
-		// A document's own words say what each of its versions is. A note that a rule was removed is no rule.
-		n.inherits = n.own != Question && !n.document
+		n.own, n.inheritable, n.canHold = e.OwnRole(), e.Inheritable(), !e.Erased
+	}
+	if e.Erased { // it keeps the role that it had, so that what replaces it does too
+		n.own = e.Standing.Role
 	}
 	if e.Thought != "" {
-		n.text = text{e.Project, Digest(e.Thought), IDOf(fmt.Sprintln(e.Files, Wording(e.Thought)))}
+		n.text = text{e.Project, Digest(e.Thought), IDOf(fmt.Sprintln(n.own, e.Files, Wording(e.Thought)))}
 		g.copies[n.text] = append(g.copies[n.text], n)
 	}
 	for _, link := range e.Links {
@@ -124,10 +127,13 @@ func unlessDamaged(err error) error {
 func (g *graph) complete(nodes ...*node) {
 	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return n.complete })
 	for some := range slices.Chunk(nodes, fewSeqs) {
-		var seqs, digests []int64
+		seqs, digests := []int64{}, []int64{}
 		for _, n := range some {
 			n.complete = true
-			seqs, digests = append(seqs, n.seq), append(digests, n.text.digest)
+			seqs = append(seqs, n.seq)
+			if !g.digests[n.text.digest] {
+				g.digests[n.text.digest], digests = true, append(digests, n.text.digest)
+			}
 		}
 		var targets, texts clause
 		targets.among("t.seq", seqs)
@@ -183,8 +189,9 @@ func (g *graph) source(holder *node) *node {
 	return holder.source
 }
 
-// copiesOf returns the other entries of n's project that have its wording and its files. It may leave out those that nothing supersedes.
+// copiesOf returns the entries that share n's text, n included. If none of them is superseded, it may leave out any.
 func (g *graph) copiesOf(n *node) []*node {
 	g.complete(n)
-	return slices.DeleteFunc(slices.Clone(g.copies[n.text]), func(other *node) bool { return other == n })
+	g.complete(g.copies[n.text]...)
+	return g.copies[n.text]
 }

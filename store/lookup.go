@@ -62,8 +62,8 @@ func Digest(thought string) int64 {
 func Wording(thought string) string {
 	var b strings.Builder
 	for line := range strings.Lines(thought) {
-		if words := strings.Fields(line); len(words) > 0 {
-			b.WriteString(line[:strings.Index(line, words[0])] + strings.Join(words, " ") + "\n")
+		if text := strings.TrimLeftFunc(line, unicode.IsSpace); text != "" {
+			b.WriteString(strings.TrimSuffix(line, text) + strings.Join(strings.Fields(text), " ") + "\n")
 		}
 	}
 	return b.String()

@@ -10,11 +10,12 @@ import (
 type rules struct {
 	*graph
 	retractions map[*node]retraction
-	roles       map[*node]Role // of the entries whose stored role may be outdated
+	roles       map[*node]Role   // of the entries whose stored role may be outdated
+	onCopies    map[text][]*node // the supersedingLinks of all the entries with a text
 }
 
 func newRules(r *Reader) *rules {
-	return &rules{newGraph(r), map[*node]retraction{}, map[*node]Role{}}
+	return &rules{newGraph(r), map[*node]retraction{}, map[*node]Role{}, map[text][]*node{}}
 }
 
 // reports returns the thoughts that are about n, oldest first. For a choice, those about any step of its round count.
@@ -70,8 +71,8 @@ func (r *rules) additions(n *node) []*node {
 	return slices.DeleteFunc(r.linking(LinkFrom, n), func(holder *node) bool { return r.source(holder) != n })
 }
 
-// replaced returns the entries that n says it supersedes, with those that were added to it later.
-func (r *rules) replaced(n *node) []*node {
+// namedAsReplaced returns the entries that n says it supersedes, with those that were added to it later.
+func (r *rules) namedAsReplaced(n *node) []*node {
 	old := r.targets(n, LinkSupersedes)
 	for _, holder := range r.additions(n) {
 		if r.counts(holder) {
@@ -81,14 +82,14 @@ func (r *rules) replaced(n *node) []*node {
 	return slices.DeleteFunc(old, func(other *node) bool { return other == n })
 }
 
-// replacing returns the holders of the supersedes links to any of the nodes, oldest first, unless such a link was added later and then retracted.
-func (r *rules) replacing(nodes ...*node) []*node {
+// supersedingLinks returns the holders of the supersedes links to any of the nodes, oldest first, unless such a link was added later and then retracted.
+func (r *rules) supersedingLinks(nodes ...*node) []*node {
 	return slices.DeleteFunc(r.linking(LinkSupersedes, nodes...), func(holder *node) bool { return r.source(holder) != holder && !r.counts(holder) })
 }
 
-// replacingNow returns those of the holders whose thoughts take the place of n. A retracted thought takes no place, but what supersedes it does.
+// unretracted returns those of the holders whose thoughts take the place of n. A retracted thought takes no place, but what supersedes it does.
 // A version of a document keeps its place even then, since the file no longer says what the earlier one said.
-func (r *rules) replacingNow(n *node, holders []*node) (counting []*node) {
+func (r *rules) unretracted(n *node, holders []*node) (counting []*node) {
 	seen := map[*node]bool{}
 	for ; len(holders) > 0; holders = holders[1:] {
 		holder := holders[0]
@@ -100,7 +101,7 @@ func (r *rules) replacingNow(n *node, holders []*node) (counting []*node) {
 		if r.counts(newer) || newer.document {
 			counting = append(counting, holder)
 		} else {
-			holders = append(holders, r.replacing(newer)...)
+			holders = append(holders, r.supersedingLinks(newer)...)
 		}
 	}
 	return counting
@@ -110,26 +111,35 @@ func (r *rules) replacingNow(n *node, holders []*node) (counting []*node) {
 //
 //  1. A link points to n, or to another step of the same choice.
 //  2. n is a choice that its workflow went back on.
-//  3. A later thought with other text supersedes a copy of n, since the writer meant the statement and not one of its numbers.
+//  3. A later thought with other text supersedes a copy of n, since the writer meant the statement and not one of its numbers. The latest such link counts.
 func (r *rules) supersededBy(n *node) []*node {
 	choice := r.choiceOf(n)
-	if holders := r.replacingNow(n, r.replacing(choice.choices...)); holders != nil {
+	if holders := r.unretracted(n, r.supersedingLinks(choice.choices...)); holders != nil {
 		return holders
 	}
 	if choice.replacedBy != nil {
 		return []*node{choice.replacedBy}
 	}
-	return r.replacingNow(n, slices.DeleteFunc(r.replacing(r.copiesOf(n)...), func(holder *node) bool {
+	if _, known := r.onCopies[n.text]; !known {
+		r.onCopies[n.text] = r.supersedingLinks(r.copiesOf(n)...)
+	}
+	for _, holder := range slices.Backward(r.onCopies[n.text]) {
 		newer := r.source(holder)
 		writtenAfterwards := !n.imported && n.seq > newer.seq // whatever the clocks say
-		return newer.text.exact == n.text.exact || byRank(newer, n) < 0 || writtenAfterwards
-	}))
+		if newer.text == n.text || byRank(newer, n) < 0 || writtenAfterwards {
+			continue
+		}
+		if holders := r.unretracted(n, []*node{holder}); holders != nil {
+			return holders
+		}
+	}
+	return nil
 }
 
-// successors returns the thoughts that inherit from n.
-func (r *rules) successors(n *node) (newer []*node) {
-	for _, holder := range r.replacing(n) {
-		if source := r.source(holder); source.inherits {
+// heirs returns the thoughts that inherit from n.
+func (r *rules) heirs(n *node) (newer []*node) {
+	for _, holder := range r.supersedingLinks(n) {
+		if source := r.source(holder); source.inheritable != nil {
 			newer = append(newer, source)
 		}
 	}
@@ -151,22 +161,19 @@ func (r *rules) passOnRoles(nodes []*node) {
 	}
 	for queue := slices.Clone(nodes); len(queue) > 0; queue = queue[1:] {
 		n := queue[0]
-		if !n.inherits {
-			continue
-		}
 		was := r.roles[n]
-		for _, old := range r.replaced(n) {
-			r.roles[n] = r.roles[n].Inherit(r.role(old))
+		for _, old := range r.namedAsReplaced(n) {
+			r.roles[n] = n.inheritable.Inherit(r.roles[n], r.role(old))
 		}
 		if r.roles[n] != was {
-			queue = append(queue, r.successors(n)...)
+			queue = append(queue, r.heirs(n)...)
 		}
 	}
 }
 
 // standing returns that of n, and the time by which it is listed: for a dead end that of the report, and otherwise its own.
 func (r *rules) standing(n *node) (st Standing, listedAt int64) {
-	st = Standing{Role: r.role(n), Replaces: sortedNumbers(r.replaced(n)), RetractedIn: r.retraction(n).in}
+	st = Standing{Role: r.role(n), Replaces: sortedNumbers(r.namedAsReplaced(n)), RetractedIn: r.retraction(n).in}
 	if holders := r.supersededBy(n); holders != nil {
 		st.ReplacedIn = slices.MaxFunc(holders, byRank).seq
 		for i, holder := range holders {

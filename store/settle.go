@@ -2,8 +2,6 @@ package store
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
@@ -13,12 +11,11 @@ type unsettled struct {
 	*rules
 	changed   []*node
 	workflows map[ID]bool // those that went back, or got a step out of order
-	reached   map[ID]bool // the workflows that eachChoice has gone through
 }
 
 func (tx *Tx) unsettle() *unsettled {
 	if tx.unsettled == nil {
-		tx.unsettled = &unsettled{rules: newRules(tx.Reader), workflows: map[ID]bool{}, reached: map[ID]bool{}}
+		tx.unsettled = &unsettled{rules: newRules(tx.Reader), workflows: map[ID]bool{}}
 	}
 	return tx.unsettled
 }
@@ -101,84 +98,6 @@ func (tx *Tx) saveStanding(n *node, st Standing, listedAt int64) error {
 		return tx.c.Exec("DELETE FROM standing WHERE seq = ?", n.seq)
 	}
 	return nil
-}
-
-// affected returns the entries whose standing may have changed, in the order of the log, and works out their roles.
-func (u *unsettled) affected() []*node {
-	u.complete(u.changed...)
-	found := map[*node]bool{}
-	heirs := u.followLinks(found)
-	inherit := map[*node]bool{}
-	for ; len(heirs) > 0; heirs = heirs[1:] {
-		if n := heirs[0]; !inherit[n] {
-			inherit[n], found[n] = true, true
-			heirs = append(heirs, u.successors(n)...)
-			for _, holder := range u.linking(LinkSupersedes, n) { // their lists of what they replace have n
-				found[holder], found[u.source(holder)] = true, true
-			}
-		}
-	}
-	bySeq := func(a, b *node) int { return cmp.Compare(a.seq, b.seq) }
-	u.passOnRoles(slices.SortedFunc(maps.Keys(inherit), bySeq))
-	return slices.SortedFunc(maps.Keys(found), bySeq)
-}
-
-// followLinks adds to found the changed entries and what they link to. It goes on from there only where links may have begun or ceased to count,
-// so the newest of a long chain of replacements costs no more than the first. It returns the entries whose links it has followed.
-func (u *unsettled) followLinks(found map[*node]bool) (followed []*node) {
-	queue, seen := slices.Clone(u.changed), map[*node]bool{}
-	var reach func(n *node)
-	reach = func(n *node) {
-		if found[n] {
-			return
-		}
-		found[n] = true
-		if u.wasEverRetracted(n) {
-			queue = append(queue, n)
-		}
-		if n.isChoice || len(u.linking(LinkAbout, n)) > 0 {
-			u.eachChoice(n.workflow, reach)
-		}
-	}
-	for workflow := range u.workflows {
-		u.eachChoice(workflow, reach)
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		n := queue[0]
-		if seen[n] {
-			continue
-		}
-		seen[n], followed = true, append(followed, n)
-		reach(n)
-		queue = append(append(queue, u.source(n)), u.additions(n)...)
-		for _, target := range u.targets(n, LinkAbout) {
-			reach(target)
-		}
-		old := u.targets(n, LinkSupersedes)
-		if len(u.linking(LinkSupersedes, n)) > 0 { // n may have arrived after what replaces it, and so after its copies too
-			old = append(old, n)
-		}
-		for _, target := range old {
-			reach(target)
-			for _, same := range u.copiesOf(target) {
-				reach(same)
-			}
-		}
-	}
-	return followed
-}
-
-// eachChoice calls use with each choice of a workflow, unless it has done so before.
-func (u *unsettled) eachChoice(workflow ID, use func(*node)) {
-	if u.reached[workflow] {
-		return
-	}
-	u.reached[workflow] = true
-	for n := range u.roundsOf(workflow) {
-		if n.isChoice {
-			use(n)
-		}
-	}
 }
 
 // unsettleAll makes the next Settle work out every row. It starts from the entries that have a role or a link, from or to them.

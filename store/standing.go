@@ -35,7 +35,7 @@ const (
 
 // Standing is what the rest of its project says of an entry. It is kept in the table standing, so reading it costs nothing more.
 type Standing struct {
-	// Role is the entry's own, or that of what it replaces.
+	// Role is the entry's own, or that of what it replaces. An erased entry keeps it.
 	Role Role
 	// Holds is what the entry is today: its Role while it stands and is not answered, DeadEnd if it failed, and otherwise "".
 	Holds Role
@@ -81,14 +81,28 @@ func (b *Body) OwnRole() Role {
 	return ""
 }
 
-// Inherit returns the role of a thought that has the role r so far, and replaces one that has the role old.
-// That is the weightier of the two, so a decision that replaces a question answers it. A thought whose OwnRole is Question inherits nothing.
-func (r Role) Inherit(old Role) Role {
-	byWeight := []Role{Question, Finding, Decision, Rule}
-	if slices.Index(byWeight, old) > slices.Index(byWeight, r) {
+// Roles is a list of roles, from the lightest to the weightiest.
+type Roles []Role
+
+// Inheritable returns the roles that e can take over from what it replaces.
+func (e *Entry) Inheritable() Roles {
+	switch {
+	case e.OwnRole() == Question, e.Erased && !e.Blank:
+		return nil
+	case e.Document() != "": // a file's own words say what each of its versions is, and a note that a rule was removed is no rule
+		return nil
+	case strings.ContainsAny(e.Thought, "?？؟"):
+		return Roles{Question, Finding, Decision, Rule}
+	}
+	return Roles{Finding, Decision, Rule} // what replaces a question without asking answers it
+}
+
+// Inherit returns the role of a thought that can inherit these roles, has the role now so far, and replaces one that has the role old.
+func (inheritable Roles) Inherit(now, old Role) Role {
+	if slices.Index(inheritable, old) > slices.Index(inheritable, now) {
 		return old
 	}
-	return r
+	return now
 }
 
 // ClockSlack is how far ahead an entry may be dated, by a wrong clock or time zone.
@@ -118,6 +132,14 @@ func ByTime(a, b *Entry) int {
 func (r *Reader) CountHolding(project ID, role Role) (int, error) {
 	return conn.Value[int](r.c.Row("SELECT count(*) FROM standing WHERE holds = ? AND project = ?", string(role), project))
 }
+
+// Tagged returns the numbers of the entries that have a role as their tag, or hold as that role because of what they replace. They are in order.
+func (r *Reader) Tagged(role Role) ([]int64, error) {
+	return conn.Collect(r.c, conn.Value[int64], "SELECT seq FROM tags WHERE tag = ?1 UNION SELECT seq FROM standing WHERE holds = ?1 ORDER BY 1", string(role))
+}
+
+// RoleOfTag returns the role that a tag gives, or "".
+func RoleOfTag(tag string) Role { return (&Body{Tags: []string{tag}}).OwnRole() }
 
 // standingColumns selects a Standing from the table standing, which is named s and may have no row.
 const standingColumns = `coalesce(s.role, ''), coalesce(s.holds, ''), s.replaces, s.superseded_by, coalesce(s.replaced_in, 0),

@@ -13,12 +13,15 @@ import (
 )
 
 // model is the rules of standing as docs/words.md gives them, worked out from nothing for each question. It shares no code with the journal's.
-type model []Entry
+type model struct {
+	entries  []Entry
+	erasedAs map[int64]Role // the role that each erased entry had then
+}
 
 func (m model) where(keep func(e *Entry) bool) (found []*Entry) {
-	for i := range m {
-		if keep(&m[i]) {
-			found = append(found, &m[i])
+	for i := range m.entries {
+		if keep(&m.entries[i]) {
+			found = append(found, &m.entries[i])
 		}
 	}
 	slices.SortFunc(found, ByTime)
@@ -27,7 +30,7 @@ func (m model) where(keep func(e *Entry) bool) (found []*Entry) {
 
 // String lists the entries, for a failure's message.
 func (m model) String() (text string) {
-	for _, e := range m {
+	for _, e := range m.entries {
 		text += fmt.Sprintf("#%d %.4s of %.4s at %s: %s %s %s %q %v %v %s", e.Seq, e.UID, e.Project, e.Time().Format("2006 15:04:05"),
 			e.Kind, e.Stage, e.Status, e.Thought, e.Files, e.Tags, e.Outcome)
 		for _, link := range e.Links {
@@ -135,7 +138,7 @@ func (m model) unretracted(e *Entry, newer []*Entry, path ...*Entry) (found []*E
 
 func (m model) supersededBy(e *Entry) []*Entry {
 	choices, _, replacedBy := m.round(e)
-	var direct, ofCopies []*Entry
+	var direct []*Entry
 	for _, choice := range choices {
 		direct = append(direct, m.replacers(choice)...)
 	}
@@ -146,14 +149,21 @@ func (m model) supersededBy(e *Entry) []*Entry {
 		return []*Entry{replacedBy}
 	}
 	same := func(other *Entry) bool {
-		return e.Thought != "" && other.Thought == e.Thought && slices.Equal(other.Files, e.Files)
+		return e.Thought != "" && other.Thought == e.Thought && slices.Equal(other.Files, e.Files) && other.OwnRole() == e.OwnRole()
 	}
-	for _, twin := range m.where(func(other *Entry) bool { return other != e && other.Project == e.Project && same(other) }) {
-		ofCopies = append(ofCopies, slices.DeleteFunc(m.replacers(twin), func(n *Entry) bool {
-			return same(n) || ByTime(n, e) < 0 || !e.Imported && n.Seq < e.Seq
-		})...)
+	onCopies := m.where(func(holder *Entry) bool {
+		twins := m.where(func(other *Entry) bool {
+			return points(holder, LinkSupersedes, other) && other.Project == e.Project && same(other)
+		})
+		return twins != nil && (m.source(holder) == holder || !m.retracted(holder))
+	})
+	for _, holder := range slices.Backward(onCopies) {
+		newer := m.source(holder)
+		if found := m.unretracted(e, []*Entry{newer}); found != nil && !same(newer) && ByTime(newer, e) > 0 {
+			return found
+		}
 	}
-	return m.unretracted(e, ofCopies)
+	return nil
 }
 
 func (m model) replaces(e *Entry) []*Entry {
@@ -167,6 +177,8 @@ func (m model) roles(e *Entry, path ...*Entry) (roles []Role) {
 	switch {
 	case e.Kind == Linking || slices.Contains(path, e):
 		return nil
+	case e.Erased:
+		return []Role{m.erasedAs[e.Seq]}
 	case slices.Contains(e.Tags, "Question"):
 		return []Role{Question}
 	case slices.Contains(e.Tags, "rule"):
@@ -177,8 +189,10 @@ func (m model) roles(e *Entry, path ...*Entry) (roles []Role) {
 		roles = []Role{Finding}
 	}
 	for _, old := range m.replaces(e) {
-		if e.Document() == "" {
-			roles = append(roles, m.roles(old, append(path, e)...)...)
+		for _, role := range m.roles(old, append(path, e)...) {
+			if e.Document() == "" && (role != Question || strings.Contains(e.Thought, "?")) {
+				roles = append(roles, role)
+			}
 		}
 	}
 	return roles
@@ -243,7 +257,7 @@ func tangle(random *rand.Rand, projects [2]ID) []*Entry {
 		}
 		e.Kind, e.Project, e.Session, e.Appended = Thought, projects[random.IntN(8)/7], session, moment.Add(time.Hour)
 		e.Imported, e.Copied, e.Claimed = true, true, moment.Add(time.Duration(i)*time.Second)
-		e.Thought, e.Files = pick("same", "same", " same", fmt.Sprint(i), fmt.Sprint(i)), strings.Fields(pick("", "", "a.go"))
+		e.Thought, e.Files = pick("same", "same", "same", " same", fmt.Sprint(i), fmt.Sprint(i, "?")), strings.Fields(pick("", "", "a.go"))
 		switch {
 		case i < steps:
 			e.Kind, e.Project, e.Workflow = Step, projects[0], workflow
@@ -285,7 +299,7 @@ func TestStandingFollowsTheRulesInAnyOrder(t *testing.T) {
 			j = newPlace(t)()
 		}
 		random, projects := rand.New(rand.NewPCG(seed, 0)), [2]ID{NewID(), NewID()}
-		var appended []int64
+		appended, m := []int64{}, model{erasedAs: map[int64]Role{}}
 		for entries := tangle(random, projects); len(entries) > 0; {
 			check(t, j.Update(t.Context(), func(tx *Tx) error {
 				for range min(1+random.IntN(6), len(entries)) {
@@ -293,22 +307,26 @@ func TestStandingFollowsTheRulesInAnyOrder(t *testing.T) {
 					appended, entries = append(appended, entries[0].Seq), entries[1:]
 					switch random.IntN(25) {
 					case 0, 1:
-						check(t, tx.Erase([]int64{appended[random.IntN(len(appended))]}, false, "", moment))
+						var err error
+						m.entries, err = tx.Entries(Filter{Seqs: appended})
+						check(t, err)
+						e := &m.entries[random.IntN(len(appended))]
+						m.erasedAs[e.Seq] = m.standing(e).Role
+						check(t, tx.Erase([]int64{e.Seq}, false, "", moment))
 					case 2:
 						check(t, tx.MergeProject(projects[1], projects[0]))
 					}
 				}
 				return nil
 			}))
-			var m model
 			check(t, j.View(t.Context(), func(r *Reader) (err error) {
-				m, err = r.Entries(Filter{Seqs: appended})
+				m.entries, err = r.Entries(Filter{Seqs: appended})
 				return err
 			}))
-			for i := range m {
-				want := m.standing(&m[i])
-				if diff := cmp.Diff(want, m[i].Standing, cmpopts.IgnoreFields(Standing{}, "ReplacedIn")); diff != "" {
-					t.Fatalf("seed %d, entry %d: the model (-) and the journal (+) differ:\n%s\n%v", seed, m[i].Seq, diff, m)
+			for i, e := range m.entries {
+				want := m.standing(&m.entries[i])
+				if diff := cmp.Diff(want, e.Standing, cmpopts.IgnoreFields(Standing{}, "ReplacedIn")); diff != "" {
+					t.Fatalf("seed %d, entry %d: the model (-) and the journal (+) differ:\n%s\n%v", seed, e.Seq, diff, m)
 				}
 				seen["holds "+string(want.Holds)], seen["outcome "+want.Outcome] = true, true
 			}

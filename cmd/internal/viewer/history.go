@@ -42,7 +42,7 @@ type lane struct {
 // link says how two thoughts are linked, whichever is the later.
 func link(a, b *engine.Entry) (linked, replacement bool) {
 	replaces := func(newer, old *engine.Entry) bool {
-		return slices.Contains(old.SupersededBy, newer.ID) || slices.Contains(newer.Replaces, old.ID)
+		return slices.Contains(old.SupersededBy, newer.ID) || slices.Contains(newer.Replaces, old.ID) || slices.Contains(newer.WasToReplace, old.ID)
 	}
 	replacement = replaces(a, b) || replaces(b, a)
 	return replacement || slices.Contains(a.ReportedIn, b.ID) || slices.Contains(b.ReportedIn, a.ID), replacement

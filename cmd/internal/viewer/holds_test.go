@@ -28,7 +28,7 @@ func TestOpenAndAnsweredQuestionsAreToldApart(t *testing.T) {
 	question := s.think(app, engine.Thought{Text: "Which port?", Tags: []string{"question"}})
 	const list = "/search?project=app&tag=question"
 	answer := s.think(app, engine.Thought{Text: "8080.", About: question})
-	s.expect(list, http.StatusOK, `Answered in <a href="/thoughts/2">`)
+	s.expect(list, http.StatusOK, ">Answered<")
 	s.lacks(list, ">Open<")
 	s.think(app, engine.Thought{Text: "That was the old one.", About: answer, Outcome: "retracted"})
 	s.expect(list, http.StatusOK, ">Open<")

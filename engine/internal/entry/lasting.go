@@ -44,15 +44,15 @@ func (p *Part) Has(seq int64) (has bool, err error) {
 	if has, err := p.hasWorkflow(e.Workflow); has || err != nil {
 		return has, err
 	}
-	followed, err := p.followedBy(e)
+	followed, err := p.follows(e)
 	for i := 0; i < len(followed) && !has && err == nil; i++ {
 		has, err = p.Has(followed[i])
 	}
 	return has, err
 }
 
-// followedBy returns the entries of which e changes whether they hold, or says that they were merged.
-func (p *Part) followedBy(e *store.Entry) ([]int64, error) {
+// follows returns the entries that e must go along with: those that it replaces, answers or gives an outcome, or says were merged.
+func (p *Part) follows(e *store.Entry) ([]int64, error) {
 	seqs := slices.Clone(e.Standing.Replaces)
 	about, err := p.s.targets(e, store.LinkAbout)
 	for _, target := range about {

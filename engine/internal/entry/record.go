@@ -56,6 +56,9 @@ func (s *Snapshot) Describe(e *store.Entry) (record.Entry, error) {
 	}
 	out.Decision, out.Role, out.Holds, out.Ended = e.IsDecision(), st.Role, st.Holds, !st.Stands()
 	out.Replaces, out.SupersededBy, out.ReportedIn = st.Replaces, st.SupersededBy, st.ReportedIn
+	if st.RetractedIn != 0 && e.Document() == "" {
+		out.Replaces, out.WasToReplace = nil, st.Replaces
+	}
 	out.LatestOutcome, out.LatestOutcomeIn = st.Outcome, st.OutcomeIn
 	about, aboutErr := s.targets(e, store.LinkAbout)
 	from, fromErr := s.targets(e, store.LinkFrom)

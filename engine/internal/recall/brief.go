@@ -78,7 +78,14 @@ func (r *Reader) briefList(project store.ID, role store.Role, budget int) (list 
 	if err != nil {
 		return list, err
 	}
-	list.Total -= copies
+	// A report on a workflow's implementation fails its choice too. They are one dead end, which the earliest step names best.
+	read := len(entries)
+	slices.Reverse(entries)
+	entries = slices.CompactFunc(entries, func(a, b *store.Entry) bool {
+		return role == store.DeadEnd && a.Standing.OutcomeIn == b.Standing.OutcomeIn && a.Workflow == b.Workflow && !a.Workflow.IsZero()
+	})
+	slices.Reverse(entries)
+	list.Total -= copies + read - len(entries)
 	for i, e := range entries {
 		m, err := r.withEnding(e)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/share"
+	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
@@ -105,12 +106,10 @@ func (r *Reader) reminder(seq int64) (m Reminder, err error) {
 	return m, err
 }
 
-// holds reports whether m is a rule, a dead end, a decision or the end of a blocked workflow, and nothing has replaced or retracted it.
+// holds reports whether m holds as a rule, a decision or a dead end, or is the end of a blocked workflow.
 func (m Reminder) holds() bool {
-	if m.Standing.DeadEnd() {
-		return entry.Recallable(m.Entry) && len(m.Standing.SupersededBy) == 0
-	}
-	return entry.Recallable(m.Entry) && m.Standing.Stands() && (m.Standing.Role == store.Rule || m.concludes())
+	blocks := m.Status == workflow.Blocked && entry.Recallable(m.Entry) && m.Standing.Stands()
+	return blocks || slices.Contains([]store.Role{store.Rule, store.Decision, store.DeadEnd}, m.Standing.Holds)
 }
 
 // isNote reports whether m is another thought that stands, and is no question.

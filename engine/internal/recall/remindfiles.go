@@ -73,11 +73,14 @@ func (r *Reader) lastingAmong(f store.Filter, seqs []int64) (all []*store.Entry,
 	return all, nil
 }
 
-// inPlaceOf returns e if it holds, or else what has replaced it, which need not name e's files again.
+// inPlaceOf returns e if it holds, and what has replaced it, which need not name e's files again.
 func (r *Reader) inPlaceOf(e *store.Entry) (list []Reminder, err error) {
 	m, err := r.reminder(e.Seq)
-	if err != nil || m.holds() {
-		return []Reminder{m}, err
+	if err != nil {
+		return nil, err
+	}
+	if m.holds() {
+		list = append(list, m)
 	}
 	replacements, err := r.Replacements(m.Entry)
 	for _, newer := range replacements {

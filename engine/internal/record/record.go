@@ -81,6 +81,8 @@ type Entry struct {
 	// Role and Holds are those of store.Standing. Ended says that it is superseded, retracted or a dead end.
 	Role, Holds store.Role `json:"-"`
 	Ended       bool       `json:"-"`
+	// WasToReplace takes the place of Replaces once the entry is retracted.
+	WasToReplace []int64 `json:"-"`
 	// Ending says who ended it and when, if that was not its own writer.
 	Ending string `json:"ending,omitempty"`
 	// ReplacesIn gives the workflow id of each superseded entry, by uid. That is "" unless it is a step.

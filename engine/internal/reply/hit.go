@@ -9,7 +9,6 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
-	"github.com/thinklog/thinklog/store"
 )
 
 // quote returns the excerpt as a quotation of at most room characters, or "" if there is no room.
@@ -71,7 +70,7 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 	add(h.Later != 0, fmt.Sprintf("a later decision may replace it: #%d", h.Later))
 	add(h.Weak, "weak match")
 	add(len(followers) > 0, "followed by "+few(followers))
-	add(len(h.Replaces) > 0 && h.LatestOutcome != store.Retracted, "supersedes "+few(h.Replaces))
+	add(len(h.Replaces) > 0, "supersedes "+few(h.Replaces))
 	add(len(h.AboutIDs) > 0, aboutLabel(&h.Entry))
 	add(h.Status == workflow.Blocked, "blocked")
 	add(h.Workflow != "", h.Workflow+" "+h.Stage+conclusion(h))

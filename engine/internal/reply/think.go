@@ -59,6 +59,9 @@ func NewRecorded(w *write.Written, outline thought.Outline, project string, note
 	if w.Resent {
 		r.Warnings, r.Notes = nil, append(r.Notes, "This text was recorded already, so it was linked, and no second thought was made.")
 	}
+	if w.Inherited != "" {
+		r.Notes = append(r.Notes, fmt.Sprintf("This is now the %s. To end one without a successor, send about=N with outcome=retracted.", w.Inherited))
+	}
 	if w.FirstDecision { // once a session is enough
 		r.Notes = append(r.Notes, fmt.Sprintf("When you know how a decision turned out, say so in a thought with outcome=worked or failed, and about=%d for this one.", w.Seq))
 	}

@@ -68,6 +68,14 @@ func (s *Scope) SelectFrom(r *store.Reader, projects []store.ID, f Filter) (sele
 		}
 		selected.Projects = []store.ID{p.ID}
 	}
+	if role := store.RoleOfTag(selected.Tag); role != "" { // a replacement that was linked afterwards has the role, and not the tag
+		tagged, err := r.Tagged(role)
+		if err != nil {
+			return selected, err
+		}
+		selected = Among(selected, tagged)
+		selected.Tag = ""
+	}
 	if f.OnCode() {
 		if selected, err = s.selectCode(r, f, selected); err != nil {
 			return selected, err

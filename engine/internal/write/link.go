@@ -92,26 +92,30 @@ func (w *Writer) resend(t *Written, copies store.Filter) error {
 
 // inherit gives a thought the role of what it replaces, and the tags and files of that unless it has its own.
 func inherit(t *Written) {
-	var role store.Role
+	own, inheritable := t.OwnRole(), t.Inheritable()
+	role := own
 	var tags, files []string
 	for _, old := range t.Replaced {
-		role = role.Inherit(old.Standing.Role)
-		tags, files = append(tags, old.Tags...), append(files, old.Files...)
+		role = inheritable.Inherit(role, old.Standing.Role)
+		if old.Document() == "" { // a document's tags and file only say where it was imported from
+			tags, files = append(tags, old.Tags...), append(files, old.Files...)
+		}
 	}
 	if len(t.Files) == 0 {
 		t.Files = firstDistinct(files)
 	}
-	own := t.OwnRole()
-	if len(t.Tags) == 0 { // the tags that give a role are left to the rule below
-		t.Tags = firstDistinct(slices.DeleteFunc(tags, func(tag string) bool { return (&store.Body{Tags: []string{tag}}).OwnRole() != "" }))
+	if len(t.Tags) == 0 {
+		t.Tags = firstDistinct(slices.DeleteFunc(tags, func(tag string) bool { return store.RoleOfTag(tag) != "" }))
 	}
-	switch {
-	case own == store.Question, own.Inherit(role) == own:
-	case role == store.Decision:
+	switch role {
+	case own:
+		return
+	case store.Decision:
 		t.Decision = true
-	case len(t.Tags) < input.MaxItems: // a sync takes no more, and the thought has the role even without the tag
+	default:
 		t.Tags = append(slices.Clip(t.Tags), string(role))
 	}
+	t.Inherited = role
 }
 
 // firstDistinct keeps each value once, and no more of them than one call could give.

@@ -50,9 +50,10 @@ type Written struct {
 	Replaced []store.Entry
 	About    store.Entry // its Seq is 0 if the thought is about none
 
-	DuplicateOf   int64 // the first thought of its project with the same text, or 0
-	Resent        bool  // the entry was there already, and was only linked
-	FirstDecision bool  // of its session
+	Inherited     store.Role // the role that it has only because of what it replaces, or ""
+	DuplicateOf   int64      // the first thought of its project with the same text, or 0
+	Resent        bool       // the entry was there already, and was only linked
+	FirstDecision bool       // of its session
 }
 
 // Think records t. If the same call has done so already, it returns that entry.
