@@ -9,9 +9,9 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// BlockParsers returns the kinds of block that a thought has, for reading it and for rendering it.
+// blockParsers returns the kinds of block in which sections are looked for.
 // HTML is not among them, so a stray tag cannot hide the headings after it.
-func BlockParsers() []util.PrioritizedValue {
+func blockParsers() []util.PrioritizedValue {
 	return []util.PrioritizedValue{
 		util.Prioritized(parser.NewSetextHeadingParser(), 1),
 		util.Prioritized(parser.NewThematicBreakParser(), 2),
@@ -26,7 +26,7 @@ func BlockParsers() []util.PrioritizedValue {
 }
 
 // blockParser finds blocks only: sections need no more, and inline parsing has inputs that take quadratic time.
-var blockParser = parser.NewParser(parser.WithBlockParsers(BlockParsers()...))
+var blockParser = parser.NewParser(parser.WithBlockParsers(blockParsers()...))
 
 // maxPrefix bounds the quote marks, bullets and indentation that start a line, and so how deep blocks nest.
 const maxPrefix = 40

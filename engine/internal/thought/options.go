@@ -19,9 +19,11 @@ type Option struct {
 var (
 	bullet = lazy.Regexp(`^\s*(?:[-+*•]|\d+[.)]|#+)\s+`)
 	// enumerator starts an option that is not a Markdown list item: "A)", "(2)", "Option 1:".
-	enumerator = lazy.Regexp(`(?i)^[*_]*(?:(?:option|approach|alternative)\s+(?:\d+|[a-z])\b[*_]*\s*[-:.)—–]?|\(?(?:\d+|[a-z])[.):]\s|•)[*_\s]*`)
+	enumerator = lazy.Regexp(`(?i)^[*_]*(?:(?:option|approach|alternative)\s+(?:\d+|[a-z])\b[*_]*\s*[-:.)—–]?|\(?(?:\d+|[a-z])[.):]\s|•)(?:\*\*|\s)*`)
 	nameEnd    = lazy.Regexp(`[:;,.](?:[*_]*\s|[*_]*$)|[：；，。（|\n—]|\s[-–(]\s?|\s(?:->|=>|→)`)
-	inlineOr   = lazy.Regexp(`(?i)[,;、，；]\s*(?:or\s+)?|\s(?:or|vs\.?|versus)\s|或者?`)
+	// aroundDetail matches the punctuation that sets a detail apart, but not that of "--force" or "*.go".
+	aroundDetail = lazy.Regexp(`^(?:[：；，。—|\s]|[-–:;,.][*_]*(?:\s|$))+|\b\.?[；，。|\s]*$|[；，。|\s]+$`)
+	inlineOr     = lazy.Regexp(`(?i)[,;、，；]\s*(?:or\s+)?|\s(?:or|vs\.?|versus)\s|或者?`)
 	// contrast shows that a piece of prose speaks of more than one option.
 	contrast = lazy.Regexp(`(?i)\b(?:or|vs|versus|either|alternativel?y?s?|instead|another|other|second|whereas|while|than|rather|options|approaches)\b|\(?\b[b2]\)|[;；或]`)
 	// another shows that what looks like one item goes on to a second, or introduces a list.
@@ -97,9 +99,9 @@ func newOption(text string) Option {
 	text = strings.TrimSpace(text[len(enumerator().FindString(text)):])
 	o := Option{Name: text}
 	if at := nameEnd().FindStringIndex(text); at != nil && at[0] > 0 {
-		o.Name, o.Detail = text[:at[0]], strings.Trim(text[at[0]:], ":;,.：；，。|—–-*_ \t\r\n")
+		o.Name, o.Detail = text[:at[0]], aroundDetail().ReplaceAllString(text[at[0]:], "")
 	}
-	o.Name = strings.Trim(o.Name, "*_ \r")
+	o.Name = withoutBold(strings.TrimSpace(o.Name))
 	return o
 }
 

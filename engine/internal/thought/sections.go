@@ -173,7 +173,7 @@ func headingMark(text string, h *ast.Heading) (mark, bool) {
 func sectionName(title string) (name, rest string, inTemplate bool) {
 	head := title
 	if i := strings.IndexAny(title, ":：(—–"); i >= 0 {
-		head, rest = title[:i], strings.TrimLeft(title[i:], ":：—– *_")
+		head, rest = title[:i], strings.TrimSpace(strings.TrimPrefix(strings.TrimLeft(title[i:], ":：—–"), "**"))
 	} else if before, after, ok := strings.Cut(title, " - "); ok {
 		head, rest = before, after
 	}
@@ -181,7 +181,7 @@ func sectionName(title string) (name, rest string, inTemplate bool) {
 	if name, ok := templateNames[templateTitle().ReplaceAllString(strings.ToLower(head), "$1")]; ok {
 		return name, rest, true
 	}
-	return strings.Trim(title, "*_:： "), "", false
+	return strings.TrimRight(withoutBold(title), ":： "), "", false
 }
 
 // Gist returns the main point of a thought, without its headings: its decision, or else all of it.
@@ -190,13 +190,23 @@ func Gist(text string) string {
 	if decision, _ := o.Body(Decision); decision != "" {
 		return decision
 	}
-	var b strings.Builder
-	for line := range strings.Lines(text) {
-		title := strings.TrimLeft(line, "#")
-		if _, rest, known := sectionName(title); known && title != line {
-			title = rest + "\n"
-		}
-		b.WriteString(title)
+	if len(o.Sections) == 0 {
+		return strings.TrimSpace(text)
 	}
-	return strings.TrimSpace(b.String())
+	var b strings.Builder
+	done := 0
+	for _, h := range Headings(text) {
+		title := h.Title
+		if h.InTemplate {
+			_, title, _ = sectionName(title)
+		}
+		b.WriteString(text[done:h.Start] + title + "\n")
+		done = h.Body
+	}
+	return strings.TrimSpace(b.String() + text[done:])
+}
+
+// withoutBold takes the marks of bold text off the ends of a name. Other asterisks and underscores may be code.
+func withoutBold(name string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(name, "**"), "**")
 }
