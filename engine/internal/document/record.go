@@ -53,27 +53,40 @@ func nameOf(file string) string {
 	return filepath.Base(filepath.Dir(file))
 }
 
+// nameAndFolder returns what a record is called, and the name of the folder that has the other records too.
+func nameAndFolder(file string) (name, folder string) {
+	return nameOf(file), filepath.Base((&Record{Path: file}).collection())
+}
+
+// recordText returns the Text of a record, or "" for an index page, a template or another document.
+func recordText(file, text string) string {
+	name, folder := nameAndFolder(file)
+	front, body := cutFrontMatter(text)
+	isIndex := name != filepath.Base(file) && !numbered().MatchString(name)
+	isTemplate := (numberIn(name) == 0 || onlyTemplate().MatchString(name)) && templateName().MatchString(name) || strings.EqualFold(strings.TrimSuffix(folder, "s"), "template")
+	if isIndex || isTemplate || strings.TrimSpace(body) == "" {
+		return ""
+	}
+	isFiledAsOne := numbered().MatchString(name) && recordFolder().MatchString(folder)
+	if !isFiledAsOne && !thought.Parse(body).IsDecision() {
+		inBody, _ := propertiesOf(body)
+		if append(fieldsOf(front), inBody...).values(statusLabel()) == nil {
+			return ""
+		}
+	}
+	return withFrontMatter(strings.TrimSpace(body), front, name)
+}
+
 // ParseRecord reads a record in any of the common styles. ok is false for an index page, a template or another document.
 func ParseRecord(file, text string) (r Record, ok bool) {
-	name, folder := nameOf(file), filepath.Base(filepath.Dir(file))
-	r = Record{Path: file, Number: numberIn(name)}
-	if name == folder && !numbered().MatchString(name) {
-		return r, false
-	}
-	if name == folder {
-		folder = filepath.Base(filepath.Dir(filepath.Dir(file)))
-	}
-	if (r.Number == 0 || onlyTemplate().MatchString(name)) && templateName().MatchString(name) || strings.EqualFold(strings.TrimSuffix(folder, "s"), "template") {
+	name, folder := nameAndFolder(file)
+	r = Record{Path: file, Number: numberIn(name), Text: recordText(file, text)}
+	if r.Text == "" {
 		return r, false
 	}
 	front, body := cutFrontMatter(text)
 	inBody, header := propertiesOf(body)
 	all := append(fieldsOf(front).labelled(), inBody...)
-	stated, isDecision := all.values(statusLabel()), thought.Parse(body).IsDecision()
-	isFiledAsOne := numbered().MatchString(name) && recordFolder().MatchString(folder)
-	if stated == nil && !isDecision && !isFiledAsOne || strings.TrimSpace(body) == "" {
-		return r, false
-	}
 	r.Status, r.Doubt = statusOf(all)
 	if r.Status == "" {
 		r.Status, r.Doubt = Accepted, doubtThatNone(body, inBody)
@@ -81,12 +94,11 @@ func ParseRecord(file, text string) (r Record, ok bool) {
 	if r.Doubt != "" {
 		r.Status = Proposed
 	}
-	relations := strings.Join(slices.Concat(stated, []string{front, header}, all.values(linksLabel())), "\n")
+	relations := strings.Join(slices.Concat(all.values(statusLabel()), []string{front, header}, all.values(linksLabel())), "\n")
 	r.ReplacedBy, r.Replaces = references(file, replacedBy(), relations), references(file, replaces(), relations)
 	if r.ReplacedBy != nil {
 		r.Status, r.Doubt = Superseded, ""
 	}
-	r.Text = withFrontMatter(strings.TrimSpace(body), front, name)
 	r.Origin, r.Date = OriginOf(text), dateOf(all.values(dateLabel()), name, folder)
 	if !r.Origin.Time.IsZero() {
 		r.Date = Date{Time: r.Origin.Time}

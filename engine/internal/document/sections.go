@@ -98,8 +98,9 @@ func Parts(path, text string, isRecord bool) []string {
 	if !isRecord {
 		return Sections(filepath.Base(path), text)
 	}
-	if r, ok := ParseRecord(path, text); ok {
-		return []string{r.Text}
+	record := recordText(path, text)
+	if record == "" {
+		return nil
 	}
-	return nil
+	return []string{record}
 }

@@ -17,9 +17,12 @@ func statusOf(all properties) (status, doubt string) {
 	isLabelled := stated != nil
 	for _, p := range all {
 		text := unlabelledStatus(p)
+		if text == "" {
+			continue
+		}
 		read, _ := readStatus(text)
 		// Beside a labelled status, only a notice counts that the decision has ended.
-		if text != "" && (!isLabelled || !p.isSection && age[read] > age[Accepted]) {
+		if !isLabelled || !p.isSection && age[read] > age[Accepted] {
 			stated = append(stated, text)
 		}
 	}
@@ -52,7 +55,7 @@ func doubtThatNone(body string, inBody properties) string {
 	}
 	isEnglish := strings.Contains(body, " the ") || thought.Parse(body).IsDecision()
 	for _, p := range inBody {
-		if isEnglish && p.isSection && len(p.value) > 200 { // its prose has begun
+		if isEnglish && p.isSection && len(p.value) > proseSize {
 			break
 		}
 		// A word or two under a label that is not known may be a status in another language.
@@ -67,6 +70,9 @@ var (
 	titleLine    = lazy.Regexp(`\A\s*(?:# .*|.*\n=+)`)
 	introduction = lazy.Regexp(`(?s)\A.*?(?:\n#|\n---|\z)`)
 )
+
+// proseSize is the number of bytes beyond which a value is prose.
+const proseSize = 200
 
 func excerpt(text string) string { return plain.Line(text, 80) }
 
@@ -84,6 +90,9 @@ var kindOfDocument = lazy.Regexp(`(?i)rfc|proposal`)
 // unlabelledStatus returns the text of a property that gives a status although it is not labelled as one, or "".
 func unlabelledStatus(p property) string {
 	text := p.value
+	if len(text) > proseSize {
+		text, _ = plain.Split(text, proseSize) // a status is at the start
+	}
 	tag := titleTag().FindStringSubmatch(text)
 	switch {
 	case statusLabel().MatchString(p.label):
