@@ -89,11 +89,11 @@ func (tx *Tx) eraseFromSession(key sessionKey, erased []Entry) error {
 	if err != nil {
 		return err
 	}
-	index, err := tx.indexOfSession(key)
+	source, err := tx.sourceOfSession(key)
 	if err != nil {
 		return err
 	}
-	inSession := " FROM entries INDEXED BY " + index + " WHERE session = ? AND project = ?"
+	inSession := " FROM " + source + " WHERE session = ?1 AND project = ?2"
 	seq, err := conn.Value[int64](tx.c.Row("SELECT seq"+inSession+" AND NOT erased ORDER BY seq DESC LIMIT 1", key.id, key.project))
 	if conn.Optional(err) != nil {
 		return err
@@ -122,21 +122,19 @@ func (tx *Tx) eraseFromSession(key sessionKey, erased []Entry) error {
 	return tx.saveSession(s)
 }
 
-// smallProject is the number of entries up to which reading all of a project's takes about a millisecond.
-const smallProject = 2000
+// smallProject selects the entries of the project ?2 if it has under 2,000, which take about a millisecond to read.
+// The limit also keeps either database from choosing another index.
+const smallProject = "(SELECT seq, time, erased, session, project FROM entries INDEXED BY entries_by_project WHERE project = ?2 LIMIT 2000) few"
 
-// indexOfSession returns the index that leads fastest to a session's entries in one project.
+// sourceOfSession returns what leads fastest to a session's entries in one project.
 // An import may put thousands of projects into one session, and its index would then be read once for each of them.
-func (r *Reader) indexOfSession(key sessionKey) (string, error) {
-	isShared, err := conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM sessions WHERE id = ? AND project != ?)", key.id, key.project))
-	if err != nil || !isShared {
-		return "entries_by_session", err
+func (r *Reader) sourceOfSession(key sessionKey) (string, error) {
+	byProject, err := conn.Value[bool](r.c.Row("SELECT CASE WHEN EXISTS (SELECT 1 FROM sessions WHERE id = ?1 AND project != ?2)"+
+		" THEN (SELECT count(*) < 2000 FROM "+smallProject+") ELSE FALSE END", key.id, key.project))
+	if byProject {
+		return smallProject, err
 	}
-	size, err := conn.Value[int](r.c.Row("SELECT count(*) FROM (SELECT 1 FROM entries WHERE project = ? LIMIT ?) few", key.project, smallProject))
-	if size < smallProject {
-		return "entries_by_project", err
-	}
-	return "entries_by_session", err
+	return "entries INDEXED BY entries_by_session", err
 }
 
 func (tx *Tx) saveSession(s Session) error {

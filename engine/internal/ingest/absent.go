@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,11 +26,12 @@ type absentFile struct {
 }
 
 // findAbsent tells each folder its absent files, and returns them all.
-func (im *Importer) findAbsent(ctx context.Context, folders []*folder, records bool) (all []*absentFile, err error) {
+func (im *Importer) findAbsent(ctx context.Context, folders map[string]*folder, records bool) (all []*absentFile, err error) {
 	byTop := map[string][]*absentFile{}
-	for _, in := range folders {
+	for _, dir := range slices.Sorted(maps.Keys(folders)) {
+		in := folders[dir]
 		if _, known := byTop[in.top]; !known {
-			if byTop[in.top], err = im.absentFiles(ctx, *in, records); err != nil {
+			if byTop[in.top], err = im.absentFiles(ctx, in, records); err != nil {
 				return nil, err
 			}
 			all = append(all, byTop[in.top]...)
@@ -40,7 +42,7 @@ func (im *Importer) findAbsent(ctx context.Context, folders []*folder, records b
 }
 
 // absentFiles returns those of a folder. It may run git, so it holds no write lock.
-func (im *Importer) absentFiles(ctx context.Context, in folder, records bool) (absent []*absentFile, err error) {
+func (im *Importer) absentFiles(ctx context.Context, in *folder, records bool) (absent []*absentFile, err error) {
 	if in.top == "" {
 		return nil, nil
 	}
@@ -55,7 +57,7 @@ func (im *Importer) absentFiles(ctx context.Context, in folder, records bool) (a
 			return err
 		}
 		for _, name := range names {
-			s := &source{folder: in, path: filepath.Join(in.top, name), name: name, holder: im.Host.Cache.Locate(in.top), isRecord: records}
+			s := &source{folder: in, path: filepath.Join(in.top, name), name: name, isRecord: records}
 			s.history = im.historyOf(ctx, s)
 			isDeleted, err := b.wasDeleted(s)
 			if err != nil {

@@ -23,23 +23,23 @@ import (
 
 // folder is where files are read from, and whose they are.
 type folder struct {
-	top    string // the files' names are relative to it; "" outside any project's folder
-	caller scope.Caller
-	at     scope.Location
-	absent []*absentFile
+	top string // the files' names are relative to it; "" outside any project's folder
+	// holder is the place of the files themselves, which need not be their project's. around is that of top.
+	holder, around project.Place
+	caller         scope.Caller
+	at             scope.Location
+	absent         []*absentFile
 }
 
 // source is a Markdown file that is being imported.
 type source struct {
-	folder
+	*folder
 	path     string // absolute
 	name     string // within its project
 	text     string
 	isRecord bool
 	// digest stands for the whole file, without the credentials that fixed rules find.
-	digest store.ID
-	// holder is the place of the file's own folder, which need not be its project's.
-	holder    project.Place
+	digest    store.ID
 	history   fileHistory
 	gitFailed bool // so the history may lack commits
 }
@@ -54,21 +54,17 @@ func (im *Importer) Documents(ctx context.Context, c scope.Caller, paths []strin
 	}
 	var sources []*source
 	var unread []error
+	folders := map[string]*folder{} // by the path of the files' own folder
+	if len(paths) == 0 {
+		folders[im.Host.Dir] = new(im.folderOf(c, im.Host.Dir))
+	}
 	for _, path := range paths {
-		s, err := im.readSource(ctx, c, path, records)
+		s, err := im.readSource(ctx, c, path, records, folders)
 		if err != nil {
 			unread = append(unread, fmt.Errorf("%s was not imported: %w", plain.Line(path, input.MaxPath), err))
 			continue
 		}
 		sources = append(sources, s)
-	}
-	var folders []*folder
-	for _, s := range sources {
-		folders = append(folders, &s.folder)
-	}
-	if len(paths) == 0 {
-		own, _ := im.folderOf(c, im.Host.Cache.Locate(im.Host.Dir))
-		folders = append(folders, &own)
 	}
 	absent, err := im.findAbsent(ctx, folders, records)
 	if err != nil {
@@ -83,21 +79,23 @@ func (im *Importer) Documents(ctx context.Context, c scope.Caller, paths []strin
 	return errors.Join(append(unread, inBatches(ctx, im, deleted, 1, (*batch).endDeleted))...)
 }
 
-// folderOf returns the folder of the files at a place, and the place that their names are relative to.
-func (im *Importer) folderOf(c scope.Caller, holder project.Place) (in folder, around project.Place) {
+// folderOf returns the folder of the files in dir.
+func (im *Importer) folderOf(c scope.Caller, dir string) folder {
+	holder := im.Host.Cache.Locate(dir)
 	if c.Project == "" {
 		c.Project = holder.Top
 	}
 	at := im.Host.LocationOf(c)
-	around = holder
+	around := holder
 	if holder.Top == "" {
 		around = at.Place
 	}
 	at.Branch, at.Commit, at.Around = "", "", project.Place{} // a file was not written on what is checked out now
-	return folder{top: around.Folder(), caller: c, at: at}, around
+	return folder{top: around.Folder(), holder: holder, around: around, caller: c, at: at}
 }
 
-func (im *Importer) readSource(ctx context.Context, c scope.Caller, path string, isRecord bool) (*source, error) {
+// readSource adds the file's folder to folders, since locating one may run git.
+func (im *Importer) readSource(ctx context.Context, c scope.Caller, path string, isRecord bool, folders map[string]*folder) (*source, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -106,10 +104,13 @@ func (im *Importer) readSource(ctx context.Context, c scope.Caller, path string,
 	if err != nil {
 		return nil, err
 	}
-	holder := im.Host.Cache.Locate(filepath.Dir(path))
-	in, around := im.folderOf(c, holder)
-	name := input.New(im.Redact).Redact(strings.ToValidUTF8(code.Resolve(around, path).Path, "?"))
-	s := &source{folder: in, path: path, name: name, text: text, isRecord: isRecord, digest: digestOf(text), holder: holder}
+	in, known := folders[filepath.Dir(path)]
+	if !known {
+		in = new(im.folderOf(c, filepath.Dir(path)))
+		folders[filepath.Dir(path)] = in
+	}
+	name := input.New(im.Redact).Redact(strings.ToValidUTF8(code.Resolve(in.around, path).Path, "?"))
+	s := &source{folder: in, path: path, name: name, text: text, isRecord: isRecord, digest: digestOf(text)}
 	s.history = im.historyOf(ctx, s)
 	s.history.line() // so that git seldom runs while the journal is locked
 	s.history.main()
