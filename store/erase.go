@@ -46,7 +46,8 @@ func (tx *Tx) erase(seqs []int64, everywhere bool, author string, now time.Time)
 		if err := tx.wipe(&e); err != nil {
 			return err
 		}
-		if key := (sessionKey{e.Session, e.Project}); !e.Session.IsZero() {
+		if !e.Session.IsZero() {
+			key := sessionKey{e.Session, e.Project}
 			e.Thought = "" // there may be many, and the session needs only their names and times
 			sessions[key] = append(sessions[key], e)
 		}

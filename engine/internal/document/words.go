@@ -10,7 +10,7 @@ import (
 // The labels of a record's properties, in English and in the languages in which records are most often written.
 var (
 	statusLabel = lazy.Regexp(`^(?:(?:current|final|decision|adr|rfc|kep|document|proposal|approval) )?` +
-		`(?:status|statut|statuts|stato|estado|estatus|situação|статус|состояние|стан|状态|狀態|状態|ステータス|상태|durum|tila|stav|állapot|trạng thái)` +
+		`(?:status|statut|stato|estado|estatus|situação|статус|состояние|стан|状态|狀態|状態|ステータス|상태|durum|tila|stav|állapot|trạng thái)` +
 		`(?: (?:history|log|and date|date|actuel|actual|status))?$`)
 	// vagueLabel matches a label whose value may be the record's status, or may describe something else.
 	vagueLabel = lazy.Regexp(`\b(?:status|state|stage|lifecycle|resolution|disposition|verdict|zustand)$|^status (?:of|du|de)\b|^(?:état|etat)$`)

@@ -182,7 +182,8 @@ func (s *Syncer) keptTargets() (targets []keptTarget, err error) {
 		}
 		t := target{dir: filepath.Join(s.dir(), d.Name())}
 		k, readErr := t.readFlags(keptFile)
-		if err = errors.Join(err, readErr); k != nil {
+		err = errors.Join(err, readErr)
+		if k != nil {
 			t.name, t.isURL = k.Target, looksLikeURL().MatchString(k.Target)
 			targets = append(targets, keptTarget{t, k})
 		}

@@ -122,13 +122,14 @@ func digestOf(text string) store.ID { return store.IDOf("file:" + redact.ForUIDs
 // created returns when the file was first committed or, if git does not know it, last changed.
 func (s *source) created() time.Time {
 	repository := s.history.checkout().repository
-	if repository != nil {
-		edits, _ := repository.Edits(code.Resolve(s.holder, s.path).Path, time.Time{})
-		if len(edits) > 0 {
-			return edits[len(edits)-1].Time
-		}
+	if repository == nil {
+		return s.modified()
 	}
-	return s.modified()
+	edits, err := repository.Edits(code.Resolve(s.holder, s.path).Path, time.Time{})
+	if err != nil || len(edits) == 0 { // reading its history has warned of a git that fails
+		return s.modified()
+	}
+	return edits[len(edits)-1].Time
 }
 
 func (s *source) modified() time.Time {

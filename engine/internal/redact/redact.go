@@ -17,8 +17,7 @@ import (
 // kind of each. Its result needs no further redaction. It takes linear time.
 func Text(text string) (string, []string) { return foruids.Replace(text, find) }
 
-// ForUIDs returns text as it was redacted for a journal of format 1, whose ids were hashed
-// from the result. It misses secrets that Text finds, so use it only to compute those ids.
+// ForUIDs returns text as it is redacted before a uid is made from it. What it returns never changes.
 func ForUIDs(text string) string { return foruids.Text(text) }
 
 // scanner holds a text and the secrets found in it so far.
