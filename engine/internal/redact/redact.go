@@ -18,6 +18,7 @@ import (
 func Text(text string) (string, []string) { return foruids.Replace(text, find) }
 
 // ForUIDs returns text as it is redacted before a uid is made from it. What it returns never changes.
+// It misses secrets that Text finds, so use it for nothing else.
 func ForUIDs(text string) string { return foruids.Text(text) }
 
 // scanner holds a text and the secrets found in it so far.
