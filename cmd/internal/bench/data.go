@@ -1,12 +1,8 @@
 package main
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"iter"
 	"math/rand/v2"
 	"os"
@@ -18,82 +14,30 @@ import (
 	"unicode/utf8"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
+	"github.com/thinklog/thinklog/cmd/internal/eval"
 )
 
-// item is a document or a query of a data set.
-type item struct {
-	ID      string `json:"_id"`
-	Title   string `json:"title"`
-	Text    string `json:"text"`
-	Project string `json:"project"`
-	Session string `json:"session"`
-	Time    string `json:"time"`
-
-	// A question about a journal has these. The lists hold ids.
-	Kind    string   `json:"kind"`
-	Answers []string `json:"answers"`
-	Stale   []string `json:"stale"`
-}
-
-func (d item) thought() string {
-	if d.Title == "" {
-		return d.Text
-	}
-	return "## " + d.Title + "\n\n" + d.Text
-}
-
-func (b *bench) readItems(set, file string) ([]item, error) {
-	return readItems(os.DirFS(b.data), path.Join(set, file))
-}
-
-func readItems(folder fs.FS, file string) ([]item, error) {
-	f, err := folder.Open(file)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	var items []item
-	for dec := json.NewDecoder(f); ; {
-		var d item
-		if err := dec.Decode(&d); errors.Is(err, io.EOF) {
-			return items, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		items = append(items, d)
-	}
-}
-
-// writeLines writes documents as a file to import, so that the nth becomes entry n.
-func (b *bench) writeLines(docs iter.Seq[item]) (string, error) {
-	f, err := os.CreateTemp(b.scratch, "*.jsonl")
-	if err != nil {
-		return "", err
-	}
-	w := bufio.NewWriter(f)
-	enc := json.NewEncoder(w)
-	for d := range docs {
-		if err := enc.Encode(driver.Args{"thought": d.thought(), "project": d.Project, "session": d.Session, "time": d.Time}); err != nil {
-			return "", err
-		}
-	}
-	return f.Name(), errors.Join(w.Flush(), f.Close())
+func (b *bench) readItems(set, file string) ([]eval.Item, error) {
+	return eval.ReadItems(os.DirFS(b.data), path.Join(set, file))
 }
 
 // journalOf returns a new journal that holds docs, and what importing them cost.
-func (b *bench) journalOf(docs iter.Seq[item]) (driver.Home, cost, error) {
+func (b *bench) journalOf(docs iter.Seq[eval.Item]) (driver.Home, cost, error) {
 	h := b.newHome()
-	file, err := b.writeLines(docs)
+	file, err := os.CreateTemp(b.scratch, "*.jsonl")
 	if err != nil {
 		return h, cost{}, err
 	}
-	defer os.Remove(file)
-	c, err := measure(h.Command("import", file))
+	defer os.Remove(file.Name())
+	if err := errors.Join(eval.WriteLines(file, docs), file.Close()); err != nil {
+		return h, cost{}, err
+	}
+	c, err := measure(h.Command("import", file.Name()))
 	return h, c, err
 }
 
 // withServer calls use with a server whose journal holds docs, and has the model if there is one.
-func (b *bench) withServer(docs []item, use func(driver.Home, *driver.Stdio) error) error {
+func (b *bench) withServer(docs []eval.Item, use func(driver.Home, *driver.Stdio) error) error {
 	h, _, err := b.journalOf(slices.Values(docs))
 	if err != nil {
 		return err
@@ -142,13 +86,13 @@ func (l *load) query() string {
 }
 
 // corpus yields n thoughts over the past year, in sessions of 25 and ten projects.
-func (l *load) corpus(n int) iter.Seq[item] {
+func (l *load) corpus(n int) iter.Seq[eval.Item] {
 	const year = 365 * 24 * time.Hour
 	start := time.Now().Add(-year)
-	return func(yield func(item) bool) {
+	return func(yield func(eval.Item) bool) {
 		for i := range n {
 			at := start.Add(year / time.Duration(n) * time.Duration(i)).Format(time.RFC3339)
-			if !yield(item{Text: l.thought(), Project: fmt.Sprint("project-", i/25%10), Session: fmt.Sprint("session-", i/25), Time: at}) {
+			if !yield(eval.Item{Text: l.thought(), Project: fmt.Sprint("project-", i/25%10), Session: fmt.Sprint("session-", i/25), Time: at}) {
 				return
 			}
 		}

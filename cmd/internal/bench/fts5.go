@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	_ "modernc.org/sqlite" // the journal's own driver
+
+	"github.com/thinklog/thinklog/cmd/internal/eval"
 )
 
 // fts5 is the baseline: SQLite's full-text search with the porter stemmer, any word matching, ranked by bm25().
 type fts5 struct{ db *sql.DB }
 
-func (b *bench) newFTS5(docs iter.Seq[item]) (fts5, error) {
+func (b *bench) newFTS5(docs iter.Seq[eval.Item]) (fts5, error) {
 	file, err := os.CreateTemp(b.scratch, "*.db")
 	if err != nil {
 		return fts5{}, err
@@ -33,7 +35,7 @@ func (b *bench) newFTS5(docs iter.Seq[item]) (fts5, error) {
 		if err != nil {
 			break
 		}
-		_, err = tx.Exec("INSERT INTO docs VALUES (?, ?)", withBigrams(d.thought()), d.Project)
+		_, err = tx.Exec("INSERT INTO docs VALUES (?, ?)", withBigrams(d.Thought()), d.Project)
 	}
 	if err == nil {
 		_, err = tx.Exec("INSERT INTO docs(docs) VALUES ('optimize')")

@@ -7,6 +7,7 @@ import (
 	"regexp"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
+	"github.com/thinklog/thinklog/cmd/internal/eval"
 	"github.com/thinklog/thinklog/engine"
 )
 
@@ -45,10 +46,10 @@ func (b *bench) timeLongWorkflow(l *load) error {
 }
 
 // sameSession yields n thoughts of one project and session.
-func sameSession(n int, text func() string) iter.Seq[item] {
-	return func(yield func(item) bool) {
+func sameSession(n int, text func() string) iter.Seq[eval.Item] {
+	return func(yield func(eval.Item) bool) {
 		for range n {
-			if !yield(item{Text: text(), Project: "long", Session: "long"}) {
+			if !yield(eval.Item{Text: text(), Project: "long", Session: "long"}) {
 				return
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
+	"github.com/thinklog/thinklog/cmd/internal/eval"
 )
 
 // hook returns what a hook prints. A hook exits 0 whatever happens, so anything on stderr is an error.
@@ -29,13 +30,13 @@ func hook(h driver.Home, event driver.Args, args ...string) (string, error) {
 var reminded = regexp.MustCompile(`(?m)^- #\d+`)
 
 // prompt gives the prompt hook each question, and ordinary requests in each project.
-func (b *bench) prompt(j journals, h driver.Home) error {
-	requests, err := readItems(ownData, "testdata/requests.jsonl")
+func (b *bench) prompt(j eval.Journals, h driver.Home) error {
+	requests, err := eval.Requests()
 	if err != nil {
 		return err
 	}
-	asked, seen := j.questions, map[string]bool{}
-	for _, q := range j.questions {
+	asked, seen := j.Questions, map[string]bool{}
+	for _, q := range j.Questions {
 		if seen[q.Project] {
 			continue
 		}
@@ -45,24 +46,24 @@ func (b *bench) prompt(j journals, h driver.Home) error {
 			asked = append(asked, request)
 		}
 	}
-	var answered, misled, unanswerable, ordinary share
+	var answered, misled, unanswerable, ordinary eval.Share
 	for i, q := range asked {
 		out, err := hook(h, driver.Args{"prompt": q.Text}, "prompt", "--project", q.Project)
 		if err != nil {
 			return err
 		}
-		named := j.mentioned(strings.Join(reminded.FindAllString(out, -1), " "))
-		right := anyIn(named, q.Answers)
+		named := j.Mentioned(strings.Join(reminded.FindAllString(out, -1), " "))
+		right := eval.AnyIn(named, q.Answers)
 		switch {
-		case i >= len(j.questions):
-			ordinary.add(out != "")
+		case i >= len(j.Questions):
+			ordinary.Add(out != "")
 		case len(q.Answers) == 0:
-			unanswerable.add(out != "")
+			unanswerable.Add(out != "")
 		default:
-			answered.add(right)
+			answered.Add(right)
 		}
 		if len(q.Stale) > 0 {
-			misled.add(!right && anyIn(named, q.Stale))
+			misled.Add(!right && eval.AnyIn(named, q.Stale))
 		}
 		b.miss(!right && out != "", "the hook spoke in vain", q, out)
 	}
@@ -111,12 +112,12 @@ func (b *bench) timeHooks(h driver.Home, changes []change) error {
 			return driver.Args{"tool_name": "Edit", "tool_input": driver.Args{"file_path": changes[l.random.IntN(len(changes))].file}}
 		}},
 	} {
-		var spoke share
+		var spoke eval.Share
 		took, err := timeEach(runs, func() error {
 			event := kind.event()
 			event["session_id"], event["cwd"] = rand.Text(), h.Work
 			out, err := hook(h, event, kind.hook, "--client", "codex")
-			spoke.add(out != "")
+			spoke.Add(out != "")
 			return err
 		})
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
+	"github.com/thinklog/thinklog/cmd/internal/eval"
 )
 
 // quality scores every labelled set in the data folder.
@@ -27,7 +28,7 @@ func (b *bench) quality() error {
 
 // labelledSet is documents, queries, and the gain of each relevant document for each query.
 type labelledSet struct {
-	docs, queries []item
+	docs, queries []eval.Item
 	gains         map[string]map[string]float64
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
+	"github.com/thinklog/thinklog/cmd/internal/eval"
 )
 
 //go:embed reworded.tsv
@@ -28,7 +29,7 @@ func (b *bench) related() error {
 		return err
 	}
 	// Each task or document falls wholly on one side.
-	var past, probes []item
+	var past, probes []eval.Item
 	for _, d := range docs {
 		task := taskID.ReplaceAllString(d.ID, "$1")
 		if d.Session = task; crc32.ChecksumIEEE([]byte(task))%2 == 0 {
@@ -38,7 +39,7 @@ func (b *bench) related() error {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 0))
-	for _, items := range [][]item{past, probes} {
+	for _, items := range [][]eval.Item{past, probes} {
 		random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 	}
 	for _, size := range []int{0, 200, len(past)} {
@@ -56,12 +57,12 @@ func asDecision(field string) string {
 	return strings.ReplaceAll(field, `\n`, "\n")
 }
 
-func (b *bench) relatedAmong(past, probes []item) error {
-	var decisions []item
+func (b *bench) relatedAmong(past, probes []eval.Item) error {
+	var decisions []eval.Item
 	var again []string
 	for line := range strings.Lines(reworded) {
 		if first, second, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
-			decisions, again = append(decisions, item{Text: asDecision(first)}), append(again, asDecision(second))
+			decisions, again = append(decisions, eval.Item{Text: asDecision(first)}), append(again, asDecision(second))
 		}
 	}
 	h, _, err := b.journalOf(slices.Values(append(decisions, past...)))
@@ -86,7 +87,7 @@ func (b *bench) relatedAmong(past, probes []item) error {
 		found, wrong = found+right, wrong+strings.Count(reply, "\nRelated: ")-right
 	}
 	for _, probe := range probes {
-		reply, err := server.Call("think", driver.Args{"thought": probe.thought()})
+		reply, err := server.Call("think", driver.Args{"thought": probe.Thought()})
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
+	"github.com/thinklog/thinklog/cmd/internal/eval"
 )
 
 const (
@@ -41,7 +42,7 @@ func (b *bench) oneProject() error {
 	if err != nil {
 		return err
 	}
-	h, _, err := b.journalOf(func(yield func(item) bool) {
+	h, _, err := b.journalOf(func(yield func(eval.Item) bool) {
 		for d := range l.corpus(b.sizes[0]) {
 			if d.Project = "project-0"; !yield(d) {
 				return

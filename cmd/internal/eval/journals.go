@@ -1,0 +1,59 @@
+package eval
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"regexp"
+	"strconv"
+)
+
+//go:embed testdata
+var data embed.FS
+
+// Sets names the sets of labelled journals. testdata/README.md describes them.
+func Sets() []string { return []string{"journals", "more-journals"} }
+
+// Requests returns ordinary requests that fit any project, and that no thought answers.
+func Requests() ([]Item, error) { return ReadItems(data, "testdata/requests.jsonl") }
+
+// Journals is some invented projects, with the questions that a later conversation asks.
+type Journals struct {
+	// Thoughts is the documents in the order of their import, so that the nth is entry n.
+	Thoughts  []Item
+	Questions []Item
+}
+
+// ReadJournals reads one of the Sets. Each item gets the name of its folder as its project.
+func ReadJournals(set string) (j Journals, err error) {
+	projects, err := fs.ReadDir(data, path.Join("testdata", set))
+	if err != nil {
+		return j, err
+	}
+	for _, project := range projects {
+		for file, list := range map[string]*[]Item{"corpus.jsonl": &j.Thoughts, "queries.jsonl": &j.Questions} {
+			items, err := ReadItems(data, path.Join("testdata", set, project.Name(), file))
+			if err != nil {
+				return j, err
+			}
+			for _, it := range items {
+				it.Project = project.Name()
+				*list = append(*list, it)
+			}
+		}
+	}
+	return j, nil
+}
+
+var mention = regexp.MustCompile(`#(\d+)`)
+
+// Mentioned returns the ids of the thoughts that text names by number.
+func (j Journals) Mentioned(text string) (ids []string) {
+	for _, m := range mention.FindAllStringSubmatch(text, -1) {
+		n, err := strconv.Atoi(m[1])
+		if err == nil && n >= 1 && n <= len(j.Thoughts) {
+			ids = append(ids, j.Thoughts[n-1].ID)
+		}
+	}
+	return ids
+}

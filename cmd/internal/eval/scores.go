@@ -1,0 +1,125 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/cmd/internal/driver"
+)
+
+// Share counts how often something holds.
+type Share struct{ Yes, Of int }
+
+// Add counts one case.
+func (s *Share) Add(holds bool) {
+	s.Of++
+	if holds {
+		s.Yes++
+	}
+}
+
+func (s Share) String() string {
+	return fmt.Sprintf("%.0f%% (%d of %d)", 100*float64(s.Yes)/float64(max(s.Of, 1)), s.Yes, s.Of)
+}
+
+// AnyIn reports whether two lists of ids have one in common.
+func AnyIn(some, others []string) bool {
+	return slices.ContainsFunc(some, func(id string) bool { return slices.Contains(others, id) })
+}
+
+// Figure is one measure of recall's answers. testdata/README.md defines each by its name.
+type Figure struct {
+	Name string
+	// Good says that a higher share is better.
+	Good bool
+	Share
+}
+
+// Miss is a question that went wrong by one figure.
+type Miss struct {
+	Figure   string
+	Question Item
+	// First is the id of the first hit, and Opening is the reply up to the end of that hit.
+	First, Opening string
+}
+
+// Scores is how well recall answered the questions of some journals.
+type Scores struct {
+	Figures        []*Figure
+	Misses         []Miss
+	MeanCharacters int // of a reply
+}
+
+// Ask asks each question in its own project, of a server whose journal has exactly j.Thoughts.
+func (j Journals) Ask(server *driver.Stdio) (Scores, error) {
+	var s Scores
+	figure := func(name string, good bool) *Figure {
+		f := &Figure{Name: name, Good: good}
+		s.Figures = append(s.Figures, f)
+		return f
+	}
+	answered, right := figure("answered first", true), figure("right first", true)
+	stale, misled := figure("stale first", false), figure("misled", false)
+	needless := figure("needless pointer", false)
+	confident, timid := figure("false confidence", false), figure("right but called weak", false)
+	characters := 0
+	for _, q := range j.Questions {
+		reply, err := server.Call("recall", driver.Args{"query": q.Text, "project": q.Project})
+		if err != nil {
+			return s, err
+		}
+		characters += utf8.RuneCountInString(reply)
+		hits := j.hits(reply)
+		first := append(hits, shownHit{})[0]
+		isAnswer, isStale := slices.Contains(q.Answers, first.ID), slices.Contains(q.Stale, first.ID)
+		leadsToAnswer := isAnswer || AnyIn(first.names, q.Answers)
+		count := func(f *Figure, applies, holds bool) {
+			if !applies {
+				return
+			}
+			f.Add(holds)
+			if holds != f.Good {
+				s.Misses = append(s.Misses, Miss{f.Name, q, first.ID, opening(reply)})
+			}
+		}
+		count(answered, len(q.Answers) > 0, leadsToAnswer)
+		count(right, len(q.Answers) > 0, isAnswer)
+		count(stale, len(q.Stale) > 0, isStale)
+		count(misled, len(q.Stale) > 0, isStale && !leadsToAnswer)
+		count(needless, isAnswer, slices.ContainsFunc(first.names, func(id string) bool { return !slices.Contains(q.Answers, id) }))
+		count(confident, len(q.Answers) == 0, slices.ContainsFunc(hits, func(h shownHit) bool { return h.Project == q.Project && !h.weak }))
+		count(timid, leadsToAnswer, first.weak)
+	}
+	s.MeanCharacters = characters / len(j.Questions)
+	return s, nil
+}
+
+// shownHit is a hit as a reply shows it.
+type shownHit struct {
+	Item
+	weak  bool
+	names []string // the ids of the thoughts in its header and its Followed by lines
+}
+
+func (j Journals) hits(reply string) (hits []shownHit) {
+	for line := range strings.Lines(reply) {
+		if rest, ok := strings.CutPrefix(line, "### Thought #"); ok {
+			thought := j.Thoughts[driver.Numbers(line)[0]-1]
+			hits = append(hits, shownHit{thought, strings.Contains(rest, "· weak match"), j.Mentioned(rest)})
+		}
+		if strings.HasPrefix(line, "Followed by #") {
+			lead, _, _ := strings.Cut(line, ":")
+			last := &hits[len(hits)-1]
+			last.names = append(last.names, j.Mentioned(lead)...)
+		}
+	}
+	return hits
+}
+
+// opening returns a reply's first line and its first hit.
+func opening(reply string) string {
+	parts := strings.SplitAfterN(reply, "\n\n", 3)
+	return strings.Join(parts[:min(len(parts), 2)], "")
+}

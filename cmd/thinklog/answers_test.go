@@ -1,0 +1,96 @@
+package main_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/thinklog/thinklog/cmd/internal/eval"
+)
+
+// counts is how many questions each figure holds for, by the figure's name.
+type counts map[string]int
+
+// leeway is by how many questions a figure may be worse than its recorded count.
+// A change that improves the answers records its own counts here, which -v prints.
+const leeway = 2
+
+func TestAnswerQualityByWords(t *testing.T) {
+	t.Parallel()
+	checkAnswers(t, "", map[string]counts{
+		"journals": {
+			"answered first": 228, "right first": 159, "stale first": 78, "misled": 20,
+			"needless pointer": 65, "false confidence": 8, "right but called weak": 15,
+		},
+		"more-journals": {
+			"answered first": 71, "right first": 48, "stale first": 33, "misled": 10,
+			"needless pointer": 20, "false confidence": 4, "right but called weak": 4,
+		},
+	})
+}
+
+func TestAnswerQualityWithTheDefaultModel(t *testing.T) {
+	t.Parallel()
+	models := os.Getenv("THINKLOG_TEST_MODELS")
+	if models == "" {
+		t.Skip("set THINKLOG_TEST_MODELS to the folder of the real models, as .ci/encoder does")
+	}
+	checkAnswers(t, filepath.Join(models, "granite-embedding-30m-english"), map[string]counts{
+		"journals": {
+			"answered first": 282, "right first": 201, "stale first": 81, "misled": 13,
+			"needless pointer": 89, "false confidence": 7, "right but called weak": 34,
+		},
+		"more-journals": {
+			"answered first": 89, "right first": 59, "stale first": 32, "misled": 5,
+			"needless pointer": 25, "false confidence": 6, "right but called weak": 8,
+		},
+	})
+}
+
+// checkAnswers scores each set of labelled journals, with the model in a folder if that is not "".
+func checkAnswers(t *testing.T, model string, recorded map[string]counts) {
+	for _, set := range eval.Sets() {
+		t.Run(set, func(t *testing.T) {
+			t.Parallel()
+			j, err := eval.ReadJournals(set)
+			check(t, err)
+			endYesterday(t, j.Thoughts)
+			var lines strings.Builder
+			check(t, eval.WriteLines(&lines, slices.Values(j.Thoughts)))
+			h := newHome(t)
+			h.run("import", h.file("thoughts.jsonl", lines.String()))
+			if model != "" {
+				h.run("model", "install", model)
+			}
+			scores, err := j.Ask(h.serve().Stdio)
+			check(t, err)
+			for _, f := range scores.Figures {
+				want, ok := recorded[set][f.Name]
+				if !ok {
+					t.Errorf("no count is recorded for %s", f.Name)
+				}
+				t.Logf("%s: %s", f.Name, f.Share)
+				if f.Good && f.Yes < want-leeway || !f.Good && f.Yes > want+leeway {
+					t.Errorf("%s has got worse: it was %d. The benchmark's -misses shows the questions", f.Name, want)
+				}
+			}
+		})
+	}
+}
+
+// endYesterday moves all thoughts in time, so that the last is a day old. Recall favours what is recent, and the scores must not depend on today's date.
+func endYesterday(t *testing.T, thoughts []eval.Item) {
+	var times []time.Time
+	for _, thought := range thoughts {
+		at, err := time.Parse(time.RFC3339, thought.Time)
+		check(t, err)
+		times = append(times, at)
+	}
+	shift := time.Since(slices.MaxFunc(times, time.Time.Compare)) - 24*time.Hour
+	for i, at := range times {
+		thoughts[i].Time = at.Add(shift).Format(time.RFC3339)
+	}
+}
