@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -309,8 +310,13 @@ func TestShardCutShortDuringASearch(t *testing.T) {
 	check(t, ix.Complete(t.Context()))
 	attempts := 0
 	check(t, ix.Read(t.Context(), 0, func(s *Searcher) error {
-		if attempts++; attempts == 1 && os.Truncate(filepath.Join(shards(t, dir)[0], "postings.zap"), 0) != nil {
-			t.Skip("this system does not cut a mapped file")
+		attempts++
+		if attempts == 1 {
+			err := os.Truncate(filepath.Join(shards(t, dir)[0], "postings.zap"), 0)
+			if err != nil && runtime.GOOS == "windows" {
+				t.Skip("Windows does not cut a mapped file")
+			}
+			check(t, err)
 		}
 		r, err := s.Search(loaderOf(numbered(256)), Query{Text: "common", Limit: 256})
 		if err != nil {

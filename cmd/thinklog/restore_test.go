@@ -162,6 +162,17 @@ func TestServersFollowAJournalThatWasReplacedByHand(t *testing.T) {
 	h.intact("written afterwards")
 }
 
+// emptyLog moves all of the write-ahead log into the journal's file.
+func (h home) emptyLog() {
+	db := h.db()
+	defer db.Close()
+	eventually(h.t, "no reader keeps the log", func() bool {
+		var busy, frames, moved int
+		check(h.t, db.QueryRow("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved))
+		return busy == 0
+	})
+}
+
 func TestFileCopiedOverALiveJournalIsRefused(t *testing.T) {
 	t.Parallel()
 	skipUnlessOpenFilesMove(t)
@@ -184,11 +195,15 @@ func TestFileCopiedOverALiveJournalIsRefused(t *testing.T) {
 			content, err := os.ReadFile(map[bool]string{false: backup, true: h.journal()}[tt.plain])
 			check(t, err)
 			c := h.serve("--no-related")
-			for i := range 300 {
+			for i := range 80 {
+				if i == 60 {
+					// Now the file has pages that are in neither the copy nor the log, however busy the machine is.
+					h.emptyLog()
+				}
 				c.think(prose(3000 + i))
 			}
 			if tt.emptyWAL {
-				h.run("erase", "2600", "--yes")
+				h.run("erase", "2550", "--yes")
 			}
 			tt.replace(h, content)
 			contains(t, h.fail("think", "lost"), "thinklog restore")
