@@ -35,7 +35,14 @@ type team struct {
 // outcomes counts what the runs came to, so that the test cannot pass by doing nothing.
 type outcomes struct{ runs, erased, superseded, forked, cutShort int }
 
-var seeds = flag.Int("seeds", 12, "how many runs TestJournalsConverge makes")
+var seeds = flag.Int("seeds", defaultSeeds(), "how many runs TestJournalsConverge makes")
+
+func defaultSeeds() int {
+	if os.Getenv("THINKLOG_TEST_THOROUGH") != "" {
+		return 12
+	}
+	return 2
+}
 
 // A seed fixes what is done and in which order. Where a kill falls, and the uids, still vary.
 func TestJournalsConverge(t *testing.T) {

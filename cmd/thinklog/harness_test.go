@@ -32,6 +32,10 @@ func TestMain(m *testing.M) {
 	if err == nil {
 		err = os.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+filepath.Join(dir, "race"))
 	}
+	// The tests start thousands of short processes, and collecting garbage less often saves a sixth of their time. Users have 100.
+	if err == nil {
+		err = os.Setenv("GOGC", fmt.Sprint(effort(400, 100)))
+	}
 	// Many tests wait for a process or a timeout, so one test for each core would leave the cores idle. The flag -parallel overrides this.
 	if err == nil {
 		err = flag.Set("test.parallel", fmt.Sprint(runtime.GOMAXPROCS(0)+4))
@@ -69,6 +73,9 @@ func effort(quick, thorough int) int {
 	}
 	return quick
 }
+
+// firstOrAll returns the cases of a costly sweep: only the first in an ordinary run, and all in a thorough one.
+func firstOrAll[T any](cases ...T) []T { return cases[:effort(1, len(cases))] }
 
 type args = driver.Args
 

@@ -31,14 +31,15 @@ func TestEveryIndexFileCanBreak(t *testing.T) {
 			h := newHome(t)
 			h.fill(2048 + 256 + 10)
 			running := h.serve()
-			want := running.recall(probes[0])
-			for _, path := range h.shardFiles() {
+			const query = "cache invoice retry"
+			want := running.recall(query)
+			for _, path := range firstOrAll(h.shardFiles()...) {
 				content, err := os.ReadFile(path)
 				check(t, err)
 				check(t, fault(path, content))
 				started := h.serve() // its client fails on any stdout line that is not JSON-RPC
 				for _, c := range []client{running, started} {
-					if got := c.recall(probes[0]); got != want {
+					if got := c.recall(query); got != want {
 						t.Fatalf("with %s %s:\n%s\nwant:\n%s", path, name, got, want)
 					}
 				}

@@ -102,7 +102,8 @@ func (h home) entries() (entries []engine.Entry) {
 	return entries
 }
 
-var probes = []string{"cache invoice retry", "ledger shard locale", "item7 cursor", "parsr sock", "written"}
+// probes is the queries by which two indexes are compared. The first has words of all the others.
+var probes = firstOrAll("cache ledger item7 parsr written", "cache invoice retry", "ledger shard locale", "item7 cursor", "parsr sock", "written")
 
 // intact is the check that every fault test ends with: the journal verifies, it has each
 // acknowledged text exactly once, and recall answers as it does from a fresh index.

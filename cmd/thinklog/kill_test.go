@@ -152,8 +152,9 @@ func killFirstStarts(k *killer) {
 }
 
 func killBuilders(k *killer) {
-	k.fill(5000)
-	k.acked = []string{prose(1), prose(5000)}
+	size := effort(2500, 5000)
+	k.fill(size)
+	k.acked = []string{prose(1), prose(size)}
 	limit := k.duration("reindex")
 	for i := 0; !k.done(); i++ {
 		if i%2 == 0 {
@@ -168,7 +169,7 @@ func killBuilders(k *killer) {
 }
 
 func killImports(k *killer) {
-	const size = 2500
+	size := effort(1000, 2500)
 	limit := k.duration("import", k.lines(1, size))
 	for round := 1; !k.done(); round++ {
 		path := k.lines(round*size+1, size)
@@ -205,7 +206,7 @@ func killErasures(k *killer) {
 
 // killSyncs kills the journal that sends and the one that receives, while entries and an erasure pass between them.
 func killSyncs(k *killer) {
-	const size = 600
+	size := effort(300, 600)
 	sender, receiver, folder := newHome(k.t), k.home, newHome(k.t)
 	sender.fill(size)
 	limits := map[string]time.Duration{} // how long each of the four syncs took in the first round

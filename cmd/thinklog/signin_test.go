@@ -68,6 +68,7 @@ func (h home) behindProxy(keepHost bool) string {
 
 func TestBrowserSignsInOverTLS(t *testing.T) {
 	t.Parallel()
+	b := newTab(t, chromedp.IgnoreCertErrors) // each case signs out, and so leaves no cookie for the next
 	for name, serve := range map[string]func(home) string{
 		"the server's own":                func(h home) string { flags, _ := h.tlsFlags(); return h.serveHTTP(flags...).URL },
 		"a proxy's, which keeps the host": func(h home) string { return h.behindProxy(true) },
@@ -77,7 +78,7 @@ func TestBrowserSignsInOverTLS(t *testing.T) {
 			h := newHome(t)
 			h.run("think", "Titles keep their ligatures.")
 			token, address := h.token("laptop"), serve(h)
-			b := newTab(t, chromedp.IgnoreCertErrors)
+			b := tab{b.ctx, t}
 			b.load(http.StatusUnauthorized, chromedp.Navigate(address+"/live?since=1h"))
 			b.signIn(http.StatusOK, token)
 			b.holds(fmt.Sprintf(`location.href === %q && document.cookie === ""`, address+"/live?since=1h"))

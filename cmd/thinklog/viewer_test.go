@@ -127,6 +127,8 @@ func TestBrowserFiltersListsBeforePaging(t *testing.T) {
 	contains(t, b.text(".chips [aria-current]"), "Blocked 8")
 }
 
+var pagesWithAForm = firstOrAll("/search?q=rates&", "/sessions?", "/workflows?", "/audit?", "/live?")
+
 func TestBrowserFormAgreesWithTheResults(t *testing.T) {
 	t.Parallel()
 	for name, option := range map[string]chromedp.ExecAllocatorOption{
@@ -137,7 +139,7 @@ func TestBrowserFormAgreesWithTheResults(t *testing.T) {
 			h := newHome(t)
 			h.run("think", "--project", "app", "--tag", "cache", "Rates are cached.")
 			b, server := openViewer(h, option)
-			for _, path := range []string{"/search?q=rates&", "/sessions?", "/workflows?", "/audit?", "/live?"} {
+			for _, path := range pagesWithAForm {
 				b.load(http.StatusOK, chromedp.Navigate(server.URL+path+"tag=cache"))
 				b.load(http.StatusOK, chromedp.SendKeys(chromedp.CSS("#project"), "app"), chromedp.SendKeys(chromedp.CSS("#since"), "7d\n"))
 				b.holds(`location.search.includes("project=app&since=7d") && location.search.includes("tag=cache")`)
@@ -154,7 +156,7 @@ func TestBrowserShowsAMistakeBesideItsField(t *testing.T) {
 	h := newHome(t)
 	h.run("think", "--project", "app", "Rates are cached.")
 	b, server := openViewer(h)
-	for _, path := range []string{"/search?q=rates&", "/sessions?", "/workflows?", "/audit?", "/live?"} {
+	for _, path := range pagesWithAForm {
 		b.load(http.StatusOK, chromedp.Navigate(server.URL+path+"project=app"))
 		b.load(http.StatusBadRequest, chromedp.SendKeys(chromedp.CSS("#session"), "mistyped"), chromedp.SendKeys(chromedp.CSS("#since"), "7\n"))
 		contains(t, b.text("#since + [role=alert]"), "such as 7d")

@@ -22,7 +22,7 @@ func Build(dir string) (string, error) {
 	}
 	info, ok := debug.ReadBuildInfo()
 	race := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", path, "github.com/thinklog/thinklog/cmd/thinklog")
+	build := exec.Command("go", "build", fmt.Sprint("-race=", race), "-ldflags=-s -w", "-o", path, "github.com/thinklog/thinklog/cmd/thinklog")
 	if !race { // the detector needs cgo
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
@@ -47,7 +47,8 @@ func (h Home) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(h.Binary, args...)
 	cmd.Env = append([]string{
 		"THINKLOG_HOME=" + h.Dir, "THINKLOG_DATABASE=" + h.Database,
-		"HOME=" + h.User, "USERPROFILE=" + h.User, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "GORACE=" + os.Getenv("GORACE"),
+		"HOME=" + h.User, "USERPROFILE=" + h.User, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
+		"GORACE=" + os.Getenv("GORACE"), "GOGC=" + os.Getenv("GOGC"),
 	}, h.Env...)
 	if cmd.Dir = h.Work; h.Work == "" {
 		cmd.Dir = h.User
