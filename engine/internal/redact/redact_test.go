@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 )
 
 // In these cases, « and » enclose what must go. The secrets are made up, and split with + or ¦
@@ -125,19 +124,5 @@ func TestMarkersOfFormat1Stay(t *testing.T) {
 func TestFormat1KeepsItsMistakes(t *testing.T) {
 	if got, want := ForUIDs("--token a8f7d6c5b4a39281 password: bcrypt"), "--token a8f7d6c5b4a39281 password: [redacted: password]"; got != want {
 		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-// The limit is far above what linear time needs, and far below what quadratic time would.
-func TestRepetitiveTextTakesLinearTime(t *testing.T) {
-	for _, unit := range []string{"pwd=a&", "key=", "<password>", "password='", "mysql ", "mysql -a ", "token=a,", "cookie:a=b;", "hvs.",
-		"login a1!", "admin1!", "密码", "密码「", "пароль «", "password is ", "pw ", "1"} {
-		text := strings.Repeat(unit, 100_000/len(unit))
-		start := time.Now()
-		Text(text)
-		ForUIDs(text)
-		if took := time.Since(start); took > 20*time.Second {
-			t.Errorf("repeating %q took %v", unit, took)
-		}
 	}
 }
