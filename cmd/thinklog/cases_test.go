@@ -90,8 +90,7 @@ func TestQuestionsAndTypos(t *testing.T) {
 
 func TestManyProcessesShareANewHome(t *testing.T) {
 	t.Parallel()
-	const processes = 8
-	each := effort(80, 200)
+	processes, each := effort(4, 8), effort(80, 200)
 	h := newHome(t)
 	servers, numbers := make([]*driver.Stdio, processes), make([][]int, processes)
 	var running sync.WaitGroup

@@ -18,7 +18,7 @@ import (
 	"github.com/thinklog/thinklog/cmd/internal/driver"
 )
 
-var faults = flag.Int("faults", effort(1, 4), "how many of each command's writes, syncs and renames TestDiskFaults makes fail, in each of two ways; 0 for all")
+var faults = flag.Int("faults", effort(1, 4), "how many of each command's writes, syncs and renames TestDiskFaults makes fail, in each of two ways; 1 for one call in one way, 0 for all")
 
 // diskCase is a command whose work on the disk is made to fail.
 type diskCase struct {
@@ -100,7 +100,11 @@ var namesTheDisk = regexp.MustCompile(`(?i)I/O error|input/output error|disk is 
 // TestDiskFaults makes each write, sync and rename of a command fail in turn: alone with an I/O error, and then with all that follow for want of space.
 func TestDiskFaults(t *testing.T) {
 	t.Parallel()
-	for _, c := range diskCases() {
+	for i, c := range diskCases() {
+		errnos := []unix.Errno{unix.EIO, unix.ENOSPC}
+		if *faults == 1 {
+			errnos = errnos[i%2:][:1] // the commands take turns at the two ways
+		}
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			original := newFileHome(t)
@@ -128,7 +132,7 @@ func TestDiskFaults(t *testing.T) {
 			}
 			for turn := range turns {
 				at := 1 + (2*turn+1)*calls/(2*turns)
-				for _, errno := range []unix.Errno{unix.EIO, unix.ENOSPC} {
+				for _, errno := range errnos {
 					t.Run(fmt.Sprint(unix.ErrnoName(errno), " at ", at), func(t *testing.T) {
 						h := original.clone(t)
 						if c.runWithFault(h, command, at, errno) {

@@ -233,7 +233,7 @@ func TestANewCloneOfAStarter(t *testing.T) {
 func TestClonesOfAStarterPartWithWhatWasWrittenInThem(t *testing.T) {
 	t.Parallel()
 	for name, remotes := range map[string][2]string{"own names": {"me/shop", "me/blog"}, "the starter's name": {"acme/starter", "globex/starter"}} {
-		for _, order := range [][]string{{"shop", "blog"}, {"blog", "shop"}} {
+		for _, order := range firstOrAll([]string{"blog", "shop"}, []string{"shop", "blog"}) {
 			t.Run(name+" "+order[0], func(t *testing.T) {
 				t.Parallel()
 				h, marks := withGit(t), map[string]string{"shop": "cards", "blog": "weekly"}

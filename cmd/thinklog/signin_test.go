@@ -5,10 +5,12 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -68,17 +70,17 @@ func (h home) behindProxy(keepHost bool) string {
 
 func TestBrowserSignsInOverTLS(t *testing.T) {
 	t.Parallel()
-	b := newTab(t, chromedp.IgnoreCertErrors) // each case signs out, and so leaves no cookie for the next
-	for name, serve := range map[string]func(home) string{
+	servers := map[string]func(home) string{
 		"the server's own":                func(h home) string { flags, _ := h.tlsFlags(); return h.serveHTTP(flags...).URL },
 		"a proxy's, which keeps the host": func(h home) string { return h.behindProxy(true) },
 		"a proxy's, which sets the host":  func(h home) string { return h.behindProxy(false) },
-	} {
+	}
+	for _, name := range firstOrAll(slices.Sorted(maps.Keys(servers))...) {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
 			h.run("think", "Titles keep their ligatures.")
-			token, address := h.token("laptop"), serve(h)
-			b := tab{b.ctx, t}
+			token, address := h.token("laptop"), servers[name](h)
+			b := newTab(t, chromedp.IgnoreCertErrors)
 			b.load(http.StatusUnauthorized, chromedp.Navigate(address+"/live?since=1h"))
 			b.signIn(http.StatusOK, token)
 			b.holds(fmt.Sprintf(`location.href === %q && document.cookie === ""`, address+"/live?since=1h"))

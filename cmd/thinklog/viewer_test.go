@@ -63,10 +63,10 @@ func TestBrowserReadsTheJournal(t *testing.T) {
 	inert()
 
 	check(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(320, 800)))
-	for _, path := range []string{
-		"/", "/search?q=unbroken&project=reader", "/projects", "/projects/reader", "/projects/reader/decisions",
-		"/sessions", "/workflows", "/workflows/w1", "/thoughts/1", "/audit?since=1d", "/live", "/search", "/projects/reader/file?path=" + strings.Repeat("folder/", 20) + "parse.go",
-	} {
+	for _, path := range firstOrAll(
+		"/search?q=unbroken&project=reader", "/", "/projects", "/projects/reader", "/projects/reader/decisions",
+		"/sessions", "/workflows", "/workflows/w1", "/thoughts/1", "/audit?since=1d", "/live", "/search", "/projects/reader/file?path="+strings.Repeat("folder/", 20)+"parse.go",
+	) {
 		b.load(http.StatusOK, chromedp.Navigate(server.URL+path))
 		b.holds("document.documentElement.scrollWidth <= 320 && window.ran === undefined")
 	}
