@@ -2,6 +2,7 @@ package vector
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"math/bits"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/thinklog/thinklog/search/internal/encoder/kernel"
+	"github.com/thinklog/thinklog/search/internal/mapped"
 )
 
 const (
@@ -86,7 +88,7 @@ func (c *Comparison) From(seq int64) (from *Comparison) {
 	if c == nil {
 		return nil
 	}
-	_ = c.store.reading(func() { // after a fault, there is no comparison
+	c.unlessFault(func() {
 		pieces := c.store.vectors(seq, c.digest(seq), 1)
 		if pieces != nil {
 			query := quantize(minus(mean(pieces), mean([]quantized{c.mean})))
@@ -101,8 +103,15 @@ func (c *Comparison) From(seq int64) (from *Comparison) {
 
 // Of returns how close any entry is, or false if it has no vector.
 func (c *Comparison) Of(seq int64) (closeness Closeness, ok bool) {
-	err := c.store.reading(func() { closeness, ok = c.of(seq) })
-	return closeness, ok && err == nil
+	c.unlessFault(func() { closeness, ok = c.of(seq) })
+	return closeness, ok
+}
+
+// unlessFault runs read, which is cut short if a file has changed under it. Any other panic goes on, with its cause.
+func (c *Comparison) unlessFault(read func()) {
+	if err := c.store.reading(read); errors.Is(err, mapped.ErrPanic) {
+		panic(err)
+	}
 }
 
 func (c *Comparison) of(seq int64) (Closeness, bool) {

@@ -20,6 +20,7 @@ import (
 func settings(local bool) string {
 	return fmt.Sprintf(`SELECT set_config('search_path', 'thinklog', %[1]t), set_config('jit', 'off', %[1]t),
 		set_config('enable_seqscan', 'off', %[1]t), set_config('enable_hashjoin', 'off', %[1]t), set_config('enable_mergejoin', 'off', %[1]t),
+		set_config('enable_bitmapscan', 'off', %[1]t),
 		set_config('log_parameter_max_length_on_error', '0', %[1]t),
 		CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', %[1]t) END`, local)
 }
