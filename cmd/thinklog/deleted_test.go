@@ -195,3 +195,18 @@ func TestARemovedSectionBringsBackNoEarlierVersion(t *testing.T) {
 	}
 	lacks(t, h.run("brief"), "MySQL", "Postgres", "removed")
 }
+
+func TestAFileThatBecomesALinkToAnotherEnds(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.commit("CLAUDE.md", database("Postgres"))
+	h.importRules()
+	h.deleteFile("CLAUDE.md")
+	check(t, os.Symlink("AGENTS.md", filepath.Join(h.Work, "CLAUDE.md")))
+	h.commit("AGENTS.md", tabs)
+	h.importRules()
+	brief := h.run("brief")
+	contains(t, brief, "tabs")
+	lacks(t, brief, "Postgres")
+	contains(t, h.importRules(), "Imported 0 entries")
+}

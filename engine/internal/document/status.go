@@ -84,6 +84,8 @@ func isShort(text string) bool {
 // titleTag matches a word that is set off at either end of a title, as in "# [Rejected] Use Redis".
 var titleTag = lazy.Regexp(`^#.*?[\[(]([^\])]+)[\])]|^#\PL*(?:ADR\PL*)?(\pL+):|^#.* [-—–] (\pL+)$`)
 
+var acceptedLabel = lazy.Regexp(`^(?:accepted|approved|adopted)$`)
+
 // kindOfDocument matches the words that name a status, but in a title say only what kind of document follows.
 var kindOfDocument = lazy.Regexp(`(?i)rfc|proposal`)
 
@@ -103,6 +105,8 @@ func unlabelledStatus(p property) string {
 		return ""
 	case tag != nil && !p.isSection:
 		text = kindOfDocument().ReplaceAllString(strings.Join(tag[1:], ""), "")
+	case (text == "false" || text == "no") && acceptedLabel().MatchString(p.label):
+		return p.label + ": " + text
 	case text == "true" || !p.isSection && firstDate(text).isGiven():
 		text = p.label + " " + strings.TrimSuffix(text, "true") // as in "draft: true" and "Rejected: 2024-05-01"
 	}
@@ -140,7 +144,7 @@ var (
 	filler = lazy.Regexp(`^(?:(?:x|status|update|note|warning|this proposal|this|the|it|adr|rfc|kep|decision|record|is|was|has|have|been|now|later|then|since|subsequently|` +
 		`currently|and|but|on|under|partly|partially)(?: |$))*(?:in (review|progress|discussion|draft))?`)
 	monthOrOn   = lazy.Regexp(`^(?:on|in|since|as|of|st|nd|rd|th|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*)$`)
-	preposition = lazy.Regexp(`^(?:by|on|in|at|as|for|since|after|because|due|with|par|durch|por)$`)
+	preposition = lazy.Regexp(`^(?:by|on|in|at|as|for|since|after|because|due|with|unanimously|par|durch|por)$`)
 )
 
 func stepsOf(text string) (steps []step) {
@@ -164,8 +168,12 @@ func stepsOf(text string) (steps []step) {
 var age = map[string]int{Proposed: 1, Accepted: 2, Rejected: 3, Deprecated: 3, Superseded: 3}
 
 var (
-	// ofOthers matches what a status says of other records, or of what may happen.
-	ofOthers = lazy.Regexp(`(?i)\b(?:supersedes|supercedes|replaces|amends|will|may be|might|would|if)\b[^;\n]*|\[[^\]]*[\d ][^\]]*\]\([^)]*\)`)
+	// recordLink matches a link to another record, whose title may have any words.
+	recordLink = lazy.Regexp(`\[[^\]]*[\d ][^\]]*\]\([^)]*\)`)
+	// ofOthers matches a clause about other records, or about what may happen.
+	ofOthers = lazy.Regexp(`(?i)\b(?:supersedes|supercedes|replaces|amends|will|may be|might|would|if)\b[^;,.)\n]*`)
+	// denial matches a first line with a word that takes an acceptance back, and is no status by itself.
+	denial = lazy.Regexp(`(?i)\A\s*.*\b(?:not (?:[^y]|$)|(?:don.t|never|against|until|archived|removed|unused|invalid)\b)`)
 	// markup matches the target of a link, and the name of an emoji.
 	markup   = lazy.Regexp(`\]\([^)]*\)|:[a-z_]+:`)
 	onlyLink = lazy.Regexp(`(?i)^\PL*(?:super[sc]edes|amends)\b`)
@@ -177,14 +185,14 @@ var (
 // A text is not clear if it goes back to an earlier status, or if it says accepted and also has a word for the end of a decision.
 func readStatus(text string) (status string, isClear bool) {
 	text = partly().ReplaceAllString(withoutCancelled(htmlTag().ReplaceAllString(text, "")), "amended")
-	own := markup().ReplaceAllString(ofOthers().ReplaceAllString(text, " link "), " ")
+	own := markup().ReplaceAllString(ofOthers().ReplaceAllString(recordLink().ReplaceAllString(text, " link "), " link "), " ")
 	isClear = !unsettled().MatchString(own)
 	for _, s := range stepsOf(own) {
 		next, _ := leadingStatus(s.rest)
 		switch {
 		case status == "" && (s.isFirst || s.isPlain):
 			status = s.status
-			isClear = isClear && (status != Accepted || next == "" || next == Accepted) // as in "final draft"
+			isClear = isClear && (status != Accepted || s.isPlain || next == Accepted) // "final draft" and "complete rewrite needed" accept nothing
 		case s.isPlain && age[s.status] >= age[status] && (s.isBare || s.status != Accepted || s.rest[0] != "by"):
 			status = s.status
 		case s.isBare || s.isPlain && s.status == Accepted && status == Proposed:
@@ -194,7 +202,7 @@ func readStatus(text string) (status string, isClear bool) {
 	if status == "" && onlyLink().MatchString(text) { // adr-tools puts its links under the status, and some write nothing else
 		status = Accepted
 	}
-	return status, isClear && (status != Accepted || wordOfEnd(own) == "")
+	return status, isClear && (status != Accepted || wordOfEnd(own) == "" && !denial().MatchString(own))
 }
 
 // wordOfEnd returns the first word in a text that can say that a decision was rejected or has ended, or "".

@@ -24,7 +24,7 @@ func TestStatus(t *testing.T) {
 			"## Status\nAccepted\n\nSupersedes [3. Deprecated APIs](0003-x.md)", "## Status\nSupersedes [3](0003-x.md)",
 			"Status: :white_check_mark: [Accepted](x.md)", "Status: Proposed → Accepted", "Status: draft -> proposed -> accepted", "Status: ~~Proposed~~ Accepted",
 			"## Status\n- [ ] Proposed\n- [x] Accepted\n- [ ] Superseded by [ADR-2](0002-b.md)", "Status: [ ] Proposed [x] Accepted [ ] Rejected",
-			"**Status:** Accepted (implementation pending)", "Status: Accepted, not yet implemented", "Status: ✅ Accepted", "Status: partially implemented",
+			"**Status:** Accepted (implementation pending)", "Status: Accepted, not yet implemented", "Status: ✅ Accepted", "Status: partially implemented", "Status: Accepted unanimously", "Status: Accepted 2020-01-02 (replaces ADR-1)",
 			"**Date:** 2024-01-02 · **Status:** accepted · **Owner:** Ann", "Status: Accepted\nImplementation status: pending",
 			"## Status\nAccepted\n\nSuperseded by: none", "Status: Accepted\n## Current state\nDeprecated calls are everywhere.",
 			"## Status quo\nWe use MySQL.", "## Current state\nOpen files are never closed.", "## Statut\nAcceptée", "状态：已接受", "## Статус\nПринято",
@@ -45,11 +45,13 @@ func TestStatus(t *testing.T) {
 		Deprecated: {
 			"Status: Accepted, later deprecated", "Status: Accepted (later reverted)", "Status: Accepted → Withdrawn", "Status: accepted but rolled back in 2021",
 			"## Status\nAccepted\n\nThis decision was reversed in May 2021.", "## Status\n| Date | Status |\n|-|-|\n| 2020-01-02 | Accepted |\n| 2021-01-02 | Deprecated |",
-			"> This ADR is deprecated.",
+			"> This ADR is deprecated.", "Status: Accepted (replaces the memcached setup), later reverted", "Status: Accepted. Supersedes ADR-1. Deprecated in 2024.",
 		},
 		Superseded: {"Status: Accepted, now superseded by ADR-7", "---\nstatus: replaced\n---", "## Status\nThis KEP has been replaced by another."},
 		doubted: {
 			"<!-- status: rejected -->", "```\nStatus: Rejected\n```", "Note: the board rejected this.", "Status: Accepted until it expired",
+			"Status: Agreed not to proceed", "Status: Complete rewrite needed", "Status: Accepted - DO NOT USE", "Status: Accepted (archived)",
+			"Status: Accepted, not valid anymore", "Status: Implemented and removed", "Approved: no", "---\naccepted: false\n---",
 			"Status: Teatime", "State: Teatime", "Status: ❌", "## Status", "## Status\n- [ ] Accepted\n- [ ] Rejected", "Status: ~~Accepted~~", "Status: Not accepted", "Status: Accepted?",
 			"Status: Final draft", "Status: Proposed | Accepted", "Status: Rejected → Accepted", "## Status\n2021-01-02 Deprecated\n2020-01-02 Accepted",
 			"## Status\nAccepted\n\nIn the end we abandoned it.", "Status: Accepted (no longer applies)", "Status: Proposed, accepted by Ann only",

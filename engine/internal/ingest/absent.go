@@ -26,12 +26,12 @@ type absentFile struct {
 }
 
 // findAbsent tells each folder its absent files, and returns them all.
-func (im *Importer) findAbsent(ctx context.Context, folders map[string]*folder, records bool) (all []*absentFile, err error) {
+func (im *Importer) findAbsent(ctx context.Context, folders map[string]*folder, sources []*source, records bool) (all []*absentFile, err error) {
 	byTop := map[string][]*absentFile{}
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
 		in := folders[dir]
 		if _, known := byTop[in.top]; !known {
-			if byTop[in.top], err = im.absentFiles(ctx, in, records); err != nil {
+			if byTop[in.top], err = im.absentFiles(ctx, in, sources, records); err != nil {
 				return nil, err
 			}
 			all = append(all, byTop[in.top]...)
@@ -42,7 +42,7 @@ func (im *Importer) findAbsent(ctx context.Context, folders map[string]*folder, 
 }
 
 // absentFiles returns those of a folder. It may run git, so it holds no write lock.
-func (im *Importer) absentFiles(ctx context.Context, in *folder, records bool) (absent []*absentFile, err error) {
+func (im *Importer) absentFiles(ctx context.Context, in *folder, sources []*source, records bool) (absent []*absentFile, err error) {
 	if in.top == "" {
 		return nil, nil
 	}
@@ -52,7 +52,7 @@ func (im *Importer) absentFiles(ctx context.Context, in *folder, records bool) (
 		if err != nil || here.ID.IsZero() {
 			return err
 		}
-		names, err := b.missingDocuments(here.ID, in.top)
+		names, err := b.missingDocuments(here.ID, in.top, sources)
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (im *Importer) absentFiles(ctx context.Context, in *folder, records bool) (
 }
 
 // missingDocuments returns the names of a project's imported files that are not under top. Each file has a session.
-func (b *batch) missingDocuments(project store.ID, top string) (names []string, err error) {
+func (b *batch) missingDocuments(project store.ID, top string, sources []*source) (names []string, err error) {
 	sessions, err := b.r.Sessions(store.SessionFilter{Within: store.Filter{Projects: []store.ID{project}}, Named: true})
 	for _, s := range sessions {
 		first, err := b.r.Entries(store.Filter{Sessions: []store.ID{s.ID}, Projects: []store.ID{project}, WithText: true, Limit: 1})
@@ -86,11 +86,28 @@ func (b *batch) missingDocuments(project store.ID, top string) (names []string, 
 		if !filepath.IsLocal(name) || wasAltered || slices.Contains(names, name) {
 			continue
 		}
-		if _, err := os.Lstat(filepath.Join(top, name)); errors.Is(err, fs.ErrNotExist) {
+		if isMissing(top, name, sources) {
 			names = append(names, name)
 		}
 	}
 	return names, err
+}
+
+// isMissing reports whether no file has this name, or only a link to a file that is being imported under another.
+func isMissing(top, name string, sources []*source) bool {
+	path := filepath.Join(top, name)
+	link, err := os.Lstat(path)
+	if err != nil || link.Mode()&fs.ModeSymlink == 0 {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	target, err := os.Stat(path)
+	if err != nil || slices.ContainsFunc(sources, func(s *source) bool { return s.name == name }) {
+		return false
+	}
+	return slices.ContainsFunc(sources, func(s *source) bool {
+		read, err := os.Stat(s.path)
+		return err == nil && os.SameFile(read, target)
+	})
 }
 
 // wasDeleted reports whether an absent file still has versions that hold, and its folder had it and lost it.

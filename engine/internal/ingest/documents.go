@@ -66,7 +66,7 @@ func (im *Importer) Documents(ctx context.Context, c scope.Caller, paths []strin
 		}
 		sources = append(sources, s)
 	}
-	absent, err := im.findAbsent(ctx, folders, records)
+	absent, err := im.findAbsent(ctx, folders, sources, records)
 	if err != nil {
 		return err
 	}
