@@ -58,6 +58,9 @@ var (
 	ErrUnusable = store.ErrUnusable
 )
 
+// Invalid returns an ErrInvalid with this message, for a mistake that is found before the engine is called.
+func Invalid(message string) error { return problem.Invalid("%s", message) }
+
 // Open touches nothing: the first call that needs the home creates it. Close must be called.
 func Open(c Config) *Engine {
 	if c.Now == nil {

@@ -21,12 +21,6 @@ type values struct {
 	err   error
 }
 
-// invalid is an error that matches engine.ErrInvalid.
-type invalid string
-
-func (i invalid) Error() string { return string(i) }
-func (invalid) Unwrap() error   { return engine.ErrInvalid }
-
 // squash gives thought_number, thoughtNumber and "Thought Number" one form.
 func squash(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -44,7 +38,7 @@ func decode(raw json.RawMessage) *values {
 	}
 	var given map[string]json.RawMessage
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
-		v.err = invalid(`the arguments must be a JSON object, such as {"thought": "..."}`)
+		v.err = engine.Invalid(`the arguments must be a JSON object, such as {"thought": "..."}`)
 	}
 	// If a field is sent in two spellings, the schema's own sorts last, and so it wins.
 	for _, key := range slices.Sorted(maps.Keys(given)) {
@@ -78,7 +72,7 @@ func asInteger(raw json.RawMessage) (int64, bool) {
 
 func (v *values) reject(field, want string) {
 	if v.err == nil {
-		v.err = invalid(field + " must be " + want)
+		v.err = engine.Invalid(field + " must be " + want)
 	}
 }
 
@@ -96,7 +90,7 @@ func (v *values) require(fields ...[2]string) {
 		}
 	}
 	if missing != nil && v.err == nil {
-		v.err = invalid(strings.Join(missing, "; "))
+		v.err = engine.Invalid(strings.Join(missing, "; "))
 	}
 }
 

@@ -57,14 +57,12 @@ type auditRow struct {
 	Omitted  int
 }
 
-func (auditPage) Title() string { return "Audit" }
-
 func (v *viewer) audit(r request) (_ page, err error) {
 	var p auditPage
 	p.form, err = v.filtered(r, []string{"code"}, func(f engine.Filter) error {
 		chosen := r.param("code")
 		if chosen != "" && !slices.ContainsFunc(codes(), func(c code) bool { return c.Name == chosen }) {
-			return mistake("code must be one of those that the audit page lists, such as skipped_stage")
+			return engine.Invalid("code must be one of those that the audit page lists, such as skipped_stage")
 		}
 		audits, err := v.engine.Audit(r.Context(), r.caller, engine.AuditQuery{Filter: f, Latest: math.MaxInt32})
 		if err != nil {

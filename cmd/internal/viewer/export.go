@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/thinklog/thinklog/engine"
 )
@@ -74,14 +73,11 @@ func (v *viewer) export(w http.ResponseWriter, r request) {
 		v.report(r, err)
 		panic(http.ErrAbortHandler)
 	case err == nil:
-		v.fail(w, r, mistake("this export would be empty: it selects no entries or, for decision records, no decisions"))
+		v.fail(w, r, engine.Invalid("this export would be empty: it selects no entries or, for decision records, no decisions"))
 	default:
 		v.fail(w, r, err)
 	}
 }
-
-// writePatience is how long each part of a download may take. The whole may outlast the server's own time limit.
-const writePatience = time.Minute
 
 var errHeadOnly = errors.New("only the headers were asked for")
 
@@ -102,7 +98,6 @@ func (a *attachment) Write(p []byte) (int, error) {
 	if a.headOnly {
 		return 0, errHeadOnly
 	}
-	_ = http.NewResponseController(a.w).SetWriteDeadline(time.Now().Add(writePatience)) // not every writer has deadlines
 	return a.w.Write(p)
 }
 

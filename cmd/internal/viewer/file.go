@@ -18,8 +18,6 @@ type filePage struct {
 	Naming        int // how many thoughts name it, if there are more than Results
 }
 
-func (p filePage) Title() string { return "Why " + clip(p.Path, 60) }
-
 func (v *viewer) file(r request) (page, error) {
 	project, err := v.namedProject(r)
 	if err != nil {

@@ -48,7 +48,7 @@ func (r request) filter() (filter engine.Filter, err error) {
 	for _, f := range fields() {
 		err = cmp.Or(err, f.apply(&filter, r.param(f.Name)))
 		if len(r.query[f.Name]) > 1 {
-			err = cmp.Or(err, error(mistake(f.Name+" is given more than once: give one value")))
+			err = cmp.Or(err, engine.Invalid(f.Name+" is given more than once: give one value"))
 		}
 	}
 	return filter, err

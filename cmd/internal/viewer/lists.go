@@ -10,8 +10,6 @@ type sessionsPage struct {
 	Pager pager
 }
 
-func (sessionsPage) Title() string { return "Sessions" }
-
 func (v *viewer) sessions(r request) (_ page, err error) {
 	var p sessionsPage
 	p.form, err = v.filtered(r, nil, func(f engine.Filter) (err error) {
@@ -41,8 +39,6 @@ type workflowsPage struct {
 	Rows     []engine.Workflow
 	Pager    pager
 }
-
-func (workflowsPage) Title() string { return "Workflows" }
 
 func (v *viewer) workflows(r request) (_ page, err error) {
 	var p workflowsPage

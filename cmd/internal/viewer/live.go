@@ -21,8 +21,6 @@ type livePage struct {
 	PastDay bool // the filters name no period
 }
 
-func (livePage) Title() string { return "Live" }
-
 func (v *viewer) live(r request) (_ page, err error) {
 	var p livePage
 	p.form, err = v.filtered(r, nil, func(f engine.Filter) error {

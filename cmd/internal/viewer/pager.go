@@ -3,6 +3,8 @@ package viewer
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/thinklog/thinklog/engine"
 )
 
 // lastPage keeps offsets from overflowing.
@@ -23,7 +25,7 @@ func (r request) pager(size int) (pager, error) {
 	if text := r.param("page"); text != "" {
 		var err error
 		if n, err = strconv.Atoi(text); err != nil || n < 1 || n > lastPage {
-			return pager{}, mistake("page must be a number from 1 to " + number(lastPage))
+			return pager{}, engine.Invalid("page must be a number from 1 to " + number(lastPage))
 		}
 	}
 	return pager{offset: (n - 1) * size, size: size, BackLabel: "Newer", NextLabel: "Older"}, nil

@@ -91,8 +91,6 @@ type projectPage struct {
 	Recent  recent
 }
 
-func (p projectPage) Title() string { return p.Name }
-
 func (v *viewer) project(r request) (page, error) {
 	project, err := v.namedProject(r)
 	if err != nil {
@@ -118,8 +116,6 @@ type decisionsPage struct {
 	Pager   pager
 }
 
-func (p decisionsPage) Title() string { return "Decisions of " + p.Project.Name }
-
 func (v *viewer) decisions(r request) (_ page, err error) {
 	var p decisionsPage
 	if p.Project, err = v.namedProject(r); err != nil {
@@ -139,8 +135,6 @@ type holdingPage struct {
 	Rows    []row
 	Pager   pager
 }
-
-func (p holdingPage) Title() string { return p.Heading + " of " + p.Project.Name }
 
 func (v *viewer) holding(r request) (_ page, err error) {
 	role := store.Role(r.PathValue("role"))

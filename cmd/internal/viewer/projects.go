@@ -48,8 +48,6 @@ type overviewPage struct {
 	Recent                       recent
 }
 
-func (overviewPage) Title() string { return "Overview" }
-
 func (v *viewer) overview(r request) (page, error) {
 	projects, err := v.engine.Projects(r.Context(), r.caller)
 	if err != nil {
@@ -70,8 +68,6 @@ type projectsPage struct {
 	Tiles []tile
 	Pager pager
 }
-
-func (projectsPage) Title() string { return "Projects" }
 
 func (v *viewer) projects(r request) (page, error) {
 	projects, err := v.engine.Projects(r.Context(), r.caller)

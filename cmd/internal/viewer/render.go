@@ -20,22 +20,27 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"projectURL": projectURL, "sessionURL": sessionURL, "workflowURL": workflowURL, "stepURL": stepURL,
 		"thoughtURL": thoughtURL, "searchURL": searchURL, "fileURL": fileURL, "filesOf": filesOf,
-		"ago": ago, "minute": minute, "stamp": stamp, "count": count, "number": number,
+		"ago": ago, "minute": minute, "stamp": stamp, "count": count, "number": number, "clip": clip,
 		"words": words, "statusBadge": statusBadge, "progress": progress, "line": engine.TextLine,
 	}).ParseFS(files, "templates/*.html"))
 })
 
 // A page is the data of one template.
-type page interface {
-	Title() string
-}
+type page any
 
 // frame is a page with what surrounds it. It holds nothing from the request's
 // address, which is what makes the answers for a forbidden and an absent id the same.
 type frame struct {
 	Section string // the item of the menu to mark
 	Author  string
+	Title   string
 	Page    page
+}
+
+// Titled is how a template gives its page a title.
+func (f frame) Titled(title string) frame {
+	f.Title = title
+	return f
 }
 
 // render writes the whole page or, if the template fails, nothing.
@@ -59,19 +64,11 @@ func protect(h http.Header, allowed string) {
 	h.Set("Cache-Control", "no-store")
 }
 
-// mistake is an engine.ErrInvalid that the viewer finds by itself. It says what to do instead.
-type mistake string
-
-func (m mistake) Error() string { return string(m) }
-func (mistake) Unwrap() error   { return engine.ErrInvalid }
-
 // problem is the page for a request that failed.
 type problem struct {
 	Status          int
 	Heading, Advice string
 }
-
-func (p problem) Title() string { return p.Heading }
 
 func problemOf(err error) problem {
 	switch {

@@ -40,7 +40,7 @@ func (r request) entryNumber(key string) (int64, error) {
 	}
 	n, err := strconv.ParseInt(r.param(key), 10, 64)
 	if err != nil || n < 0 {
-		return 0, mistake(key + " must be an entry's number, such as 12")
+		return 0, engine.Invalid(key + " must be an entry's number, such as 12")
 	}
 	return n, nil
 }

@@ -21,8 +21,6 @@ type searchPage struct {
 	WordsOnly bool // the installed model cannot be used
 }
 
-func (p searchPage) Title() string { return cmp.Or(clip(p.Query, 60), "Latest thoughts") }
-
 type result struct {
 	engine.Hit
 	Heading string

@@ -22,8 +22,6 @@ type signInPage struct {
 	Icon          template.URL
 }
 
-func (signInPage) Title() string { return "Sign in" }
-
 // SignIn writes the page for a browser without a session: a form that posts the fields token
 // and next to /signin, below message if that is not "". Whoever receives next must check it.
 func SignIn(w http.ResponseWriter, status int, message, next string) {

@@ -49,8 +49,6 @@ type workflowPage struct {
 	Pager         pager
 }
 
-func (p workflowPage) Title() string { return p.ID + " " + p.Heading }
-
 // workflow shows the page of a workflow that holds the entry at, or else the first.
 func (v *viewer) workflow(r request) (page, error) {
 	at, err := r.entryNumber("at")
@@ -108,8 +106,6 @@ type sessionPage struct {
 	Pager   pager
 }
 
-func (p sessionPage) Title() string { return "Session " + p.Name }
-
 func (v *viewer) session(r request) (page, error) {
 	after, err := r.entryNumber("after")
 	if err != nil {
@@ -139,8 +135,6 @@ type thoughtPage struct {
 	History   *history
 	Exports   []download
 }
-
-func (p thoughtPage) Title() string { return "Thought #" + strconv.FormatInt(p.Card.ID, 10) }
 
 // thought shows one entry whole, whatever its size.
 func (v *viewer) thought(r request) (page, error) {

@@ -79,7 +79,7 @@ func (v *viewer) page(pattern, section, template string, load func(request) (pag
 			protect(w.Header(), ownFiles+"; script-src 'self'; connect-src 'self'")
 		}
 		if err == nil {
-			err = render(w, status, template, frame{section, r.caller.Author, p})
+			err = render(w, status, template, frame{Section: section, Author: r.caller.Author, Page: p})
 		}
 		if err != nil {
 			v.fail(w, r, err)
