@@ -14,6 +14,7 @@ import (
 )
 
 func (a *app) auditCommand() *cobra.Command {
+	var f engine.Filter
 	var strict, requireWorkflow bool
 	var ignore []string
 	cmd := &cobra.Command{
@@ -26,12 +27,8 @@ func (a *app) auditCommand() *cobra.Command {
   thinklog audit --commits main..HEAD --require-workflow --strict --ignore blocked`,
 		Args: optionalID,
 	}
-	filter := addFilter(cmd)
+	addFilter(cmd, &f)
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-		f, err := filter.filter()
-		if err != nil {
-			return err
-		}
 		audits, err := e.Audit(ctx, caller(), engine.AuditQuery{ID: optional(args), Filter: f, Ignore: strings.Join(ignore, ",")})
 		if err != nil {
 			return err

@@ -86,9 +86,9 @@ func (a *app) root() *cobra.Command {
   thinklog recall invoice cache    # search what was decided
   thinklog ui                      # read the journal in a browser`,
 		Version: a.config.Version, SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.ran = true
-			return nil
+			return checkLimit(cmd)
 		},
 	}
 	root.SetOut(a.out)

@@ -19,13 +19,9 @@ import (
 	"github.com/thinklog/thinklog/engine"
 )
 
-// check is one line of the doctor's report.
-type check struct {
-	Name   string `json:"name"`
-	OK     bool   `json:"ok"`
-	Detail string `json:"detail"`
-	Fix    string `json:"fix,omitempty"`
-}
+type check = clients.Check
+
+func failed(name, detail, fix string) check { return check{Name: name, Detail: detail, Fix: fix} }
 
 func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -77,7 +73,7 @@ func checkHome(home string) check {
 		err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 	}
 	if err != nil {
-		return check{"home", false, fmt.Sprintf("cannot write in %s: %v", home, err), "make it a writable folder with free space, or choose another with --home"}
+		return failed("home", fmt.Sprintf("cannot write in %s: %v", home, err), "make it a writable folder with free space, or choose another with --home")
 	}
 	return check{Name: "home", OK: true, Detail: home}
 }
@@ -89,10 +85,10 @@ func checkPermissions(home string) check {
 	for _, path := range []string{home, filepath.Join(home, journalFile), filepath.Join(home, journalFile+"-wal"), filepath.Join(home, "index"), filepath.Join(home, databaseFile)} {
 		info, err := os.Stat(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return check{"permissions", false, err.Error(), "make " + home + " a folder of your own"}
+			return failed("permissions", err.Error(), "make "+home+" a folder of your own")
 		}
 		if err == nil && info.Mode().Perm()&0o077 != 0 {
-			return check{"permissions", false, fmt.Sprintf("%s is open to other users (mode %o)", path, info.Mode().Perm()), fmt.Sprintf("chmod -R go-rwx %q", home)}
+			return failed("permissions", fmt.Sprintf("%s is open to other users (mode %o)", path, info.Mode().Perm()), fmt.Sprintf("chmod -R go-rwx %q", home))
 		}
 	}
 	return check{Name: "permissions", OK: true, Detail: "only you can read the journal"}
@@ -101,7 +97,7 @@ func checkPermissions(home string) check {
 func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 	if err := e.Ready(ctx); err != nil {
 		problem, fix, _ := strings.Cut(err.Error(), "; ") // the engine's errors end with what to do
-		return []check{{"journal", false, problem, cmp.Or(fix, "choose another folder with --home")}}
+		return []check{failed("journal", problem, cmp.Or(fix, "choose another folder with --home"))}
 	}
 	status, err := e.Status(ctx)
 	checks := []check{
@@ -112,18 +108,18 @@ func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 		err = e.Finish(ctx, time.Second)
 	}
 	if err != nil {
-		checks[1] = check{"index", false, err.Error(), "thinklog reindex"}
+		checks[1] = failed("index", err.Error(), "thinklog reindex")
 	} else if status.Unsearchable > 0 {
-		checks[1] = check{"index", false, fmt.Sprintf("%d entries were not indexed", status.Unsearchable), "thinklog reindex, or leave a server running"}
+		checks[1] = failed("index", fmt.Sprintf("%d entries were not indexed", status.Unsearchable), "thinklog reindex, or leave a server running")
 	}
 	checks = append(append(checks, checkModel(ctx, e)), checkSyncs(ctx, e)...)
 	if status.ErasePending {
-		checks = append(checks, check{"erasure", false, "an erase was cut short, and its text may still be on disk", "run the same thinklog erase again"})
+		checks = append(checks, failed("erasure", "an erase was cut short, and its text may still be on disk", "run the same thinklog erase again"))
 	}
 	project, err := e.CurrentProject(ctx, caller())
 	switch {
 	case err != nil:
-		return append(checks, check{"project", false, err.Error(), "thinklog verify"})
+		return append(checks, failed("project", err.Error(), "thinklog verify"))
 	case project == "unfiled":
 		project += " (this folder is no project; run from a codebase, or set THINKLOG_PROJECT)"
 	}
@@ -134,15 +130,15 @@ func (a *app) checkJournal(ctx context.Context, e *engine.Engine) []check {
 func checkProjects(ctx context.Context, e *engine.Engine, current string) []check {
 	doubts, err := e.ProjectDoubts(ctx, caller())
 	if err != nil {
-		return []check{{"project", false, err.Error(), "thinklog verify"}}
+		return []check{failed("project", err.Error(), "thinklog verify")}
 	}
 	if doubts.Left != "" {
 		current += fmt.Sprintf(" (it was a part of %q until it got another remote; if they are one codebase, `thinklog projects merge` joins them)", doubts.Left)
 	}
 	checks := []check{{Name: "project", OK: true, Detail: current}}
 	for _, mix := range doubts.Mixes {
-		checks = append(checks, check{"project", false, fmt.Sprintf("%q seems to hold two codebases: %s", mix.Project, mix.Reason),
-			"run thinklog projects detach in " + mix.Folder + ", and if they are one after all, then thinklog projects merge"})
+		checks = append(checks, failed("project", fmt.Sprintf("%q seems to hold two codebases: %s", mix.Project, mix.Reason),
+			"run thinklog projects detach in "+mix.Folder+", and if they are one after all, then thinklog projects merge"))
 	}
 	return checks
 }
@@ -151,13 +147,13 @@ func checkModel(ctx context.Context, e *engine.Engine) check {
 	s, err := e.ModelStatus(ctx)
 	switch {
 	case err != nil:
-		return check{"model", false, err.Error(), "thinklog reindex"}
+		return failed("model", err.Error(), "thinklog reindex")
 	case !s.Installed:
 		return check{Name: "model", OK: true, Detail: noModel}
 	case s.Problem != "":
-		return check{"model", false, s.Problem + "; recall goes by words only", installCommand(s) + ", or thinklog model remove"}
+		return failed("model", s.Problem+"; recall goes by words only", installCommand(s)+", or thinklog model remove")
 	case s.Damaged:
-		return check{"model", false, "some vectors are damaged or out of date; " + embedded(s), installCommand(s)}
+		return failed("model", "some vectors are damaged or out of date; "+embedded(s), installCommand(s))
 	}
 	return check{Name: "model", OK: true, Detail: s.Name + "; " + embedded(s)}
 }
@@ -165,16 +161,13 @@ func checkModel(ctx context.Context, e *engine.Engine) check {
 func (a *app) checkClients(ctx context.Context) []check {
 	env, err := clientEnv()
 	if err != nil {
-		return []check{{"clients", false, err.Error(), "set HOME"}}
+		return []check{failed("clients", err.Error(), "set HOME")}
 	}
-	var checks []check
-	for _, c := range clients.Diagnose(ctx, env, a.config.Home) {
-		checks = append(checks, check(c))
-	}
+	checks := clients.Diagnose(ctx, env, a.config.Home)
 	saved, _ := rememberedDatabase(a.config.Home) // if it cannot be read, the variable is all that works
 	if a.database == nil && cmp.Or(saved, noDatabase) != cmp.Or(a.config.Database, noDatabase) && clients.AnyGoesByTheHome(env) {
-		checks = append(checks, check{"clients", false, "THINKLOG_DATABASE names another journal than the home does, and clients go by the home",
-			"unset the variable, or run thinklog setup, which saves its value in the home for every client"})
+		checks = append(checks, failed("clients", "THINKLOG_DATABASE names another journal than the home does, and clients go by the home",
+			"unset the variable, or run thinklog setup, which saves its value in the home for every client"))
 	}
 	if checks == nil {
 		return []check{{Name: "clients", OK: true, Detail: "none was found; `thinklog setup CLIENT` registers with one"}}
@@ -186,7 +179,7 @@ func (a *app) checkClients(ctx context.Context) []check {
 func checkSyncs(ctx context.Context, e *engine.Engine) (checks []check) {
 	targets, err := e.SyncTargets(ctx)
 	if err != nil {
-		checks = append(checks, check{"sync", false, err.Error(), "thinklog sync TARGET --keep"})
+		checks = append(checks, failed("sync", err.Error(), "thinklog sync TARGET --keep"))
 	}
 	for _, t := range targets {
 		c := check{Name: "sync", OK: t.Error == "", Detail: t.Target + " has never succeeded"}
@@ -201,8 +194,8 @@ func checkSyncs(ctx context.Context, e *engine.Engine) (checks []check) {
 	}
 	waiting, _ := e.AcceptErasures(ctx, true) // the check of the journal reports a failure
 	if waiting.Entries > 0 {
-		checks = append(checks, check{"sync", false, "another journal has erased " + count(waiting.Entries, "entry", "entries") + " that this one still has",
-			"thinklog sync lists them, and thinklog sync --accept-erasures erases them"})
+		checks = append(checks, failed("sync", "another journal has erased "+count(waiting.Entries, "entry", "entries")+" that this one still has",
+			"thinklog sync lists them, and thinklog sync --accept-erasures erases them"))
 	}
 	return checks
 }

@@ -29,11 +29,8 @@ func (a *app) eraseCommand() *cobra.Command {
   thinklog erase --project old-client --yes
   thinklog erase --until 180d --keep-decisions --dry-run`,
 	}
-	filter := addFilter(cmd)
-	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
-		if q.Filter, err = filter.filter(); err != nil {
-			return err
-		}
+	addFilter(cmd, &q.Filter)
+	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 		q.IDs = args
 		if q.DryRun {
 			_, err := previewErasure(ctx, a.out, e, q)

@@ -40,11 +40,8 @@ that you are in, if there is one, and the others take all.
   thinklog export w12 --format bundle --checkpoint checkpoint.txt -o w12.bundle`,
 		Args: optionalID,
 	}
-	filter := addFilter(cmd)
+	addFilter(cmd, &q.Filter)
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
-		if q.Filter, err = filter.filter(); err != nil {
-			return err
-		}
 		if q.Checkpoint, err = readOptional(checkpoint); err != nil {
 			return err
 		}

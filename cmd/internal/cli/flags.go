@@ -11,32 +11,32 @@ import (
 	"github.com/thinklog/thinklog/engine"
 )
 
-// filterFlags are the same on every command that reads a set of entries.
-type filterFlags struct {
-	engine.Filter
-	since, until string
-	cmd          *cobra.Command
-}
-
-func filterNames() []string {
-	return []string{"project", "session", "tag", "since", "until", "file", "branch", "commits"}
-}
-
-func addFilter(cmd *cobra.Command) *filterFlags {
-	f := &filterFlags{cmd: cmd}
+// addFilter adds the flags of every command that reads a set of entries, and has them fill f before the command runs.
+func addFilter(cmd *cobra.Command, f *engine.Filter) {
+	var since, until string
 	cmd.Flags().StringVar(&f.Project, "project", "", "only this project, by `name` or path")
 	cmd.Flags().StringVar(&f.Session, "session", "", "only the session of this `name`")
 	cmd.Flags().StringVar(&f.Tag, "tag", "", "only what has this `tag`")
-	cmd.Flags().StringVar(&f.since, "since", "", "only from this `time` on: a date, a timestamp, an age such as 7d, or a phrase such as yesterday")
-	cmd.Flags().StringVar(&f.until, "until", "", "only up to this `time`")
+	cmd.Flags().StringVar(&since, "since", "", "only from this `time` on: a date, a timestamp, an age such as 7d, or a phrase such as yesterday")
+	cmd.Flags().StringVar(&until, "until", "", "only up to this `time`")
 	cmd.Flags().StringVar(&f.File, "file", "", "only what names this `path`, a file or a folder of the current project")
 	cmd.Flags().StringVar(&f.Branch, "branch", "", "only what the current project wrote on the branch of this `name`")
 	cmd.Flags().StringVar(&f.Commits, "commits", "", "only what belongs to a `range` of the current project's commits, such as main..HEAD, or to one commit")
-	for _, name := range filterNames() { // only the last would count, which must not decide what is erased or exported
+	names := []string{"project", "session", "tag", "since", "until", "file", "branch", "commits"}
+	for _, name := range names { // only the last would count, which must not decide what is erased or exported
 		flag := cmd.Flag(name)
 		flag.Value = givenOnce{flag.Value, flag}
 	}
-	return f
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		for _, name := range names { // a variable that is not set in a script must not widen a command to the whole journal
+			flag := cmd.Flag(name)
+			if flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+				return fmt.Errorf("%w: --%s is empty: give it a value, or leave it out", errUsage, name)
+			}
+		}
+		f.Project = projectValue(f.Project)
+		return f.SetPeriod(since, until)
+	}
 }
 
 type givenOnce struct {
@@ -49,19 +49,6 @@ func (g givenOnce) Set(value string) error {
 		return errors.New("give it once, and run the command once for each value")
 	}
 	return g.Value.Set(value)
-}
-
-// filter refuses an empty value, so that a variable which is not set in a script cannot widen a command to the whole journal.
-func (f *filterFlags) filter() (engine.Filter, error) {
-	for _, name := range filterNames() {
-		flag := f.cmd.Flag(name)
-		if flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
-			return f.Filter, fmt.Errorf("%w: --%s is empty: give it a value, or leave it out", errUsage, name)
-		}
-	}
-	f.Project = projectValue(f.Project)
-	err := f.SetPeriod(f.since, f.until)
-	return f.Filter, err
 }
 
 func (a *app) addJSON(cmd *cobra.Command) {
@@ -85,8 +72,8 @@ func (a *app) addWriting(cmd *cobra.Command) {
 }
 
 // checkLimit refuses a --limit that the engine would read as none given.
-func checkLimit(limit int) error {
-	if limit < 1 {
+func checkLimit(cmd *cobra.Command) error {
+	if limit, err := cmd.Flags().GetInt("limit"); err == nil && limit < 1 {
 		return fmt.Errorf("%w: --limit must be 1 or more", errUsage)
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 const emptyJournal = "Nothing here yet. `thinklog setup` connects your editor, and `thinklog think TEXT` records a thought."
 
 func (a *app) logCommand() *cobra.Command {
+	var f engine.Filter
 	var limit int
 	var follow bool
 	cmd := &cobra.Command{
@@ -25,12 +26,8 @@ func (a *app) logCommand() *cobra.Command {
   thinklog log --follow`,
 		Args: cobra.NoArgs,
 	}
-	filter := addFilter(cmd)
-	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-		f, err := filter.filter()
-		if err = cmp.Or(err, checkLimit(limit)); err != nil {
-			return err
-		}
+	addFilter(cmd, &f)
+	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) (err error) {
 		if follow && (cmd.Flags().Changed("until") || cmd.Flags().Changed("limit")) {
 			return fmt.Errorf("%w: --follow has no end, so it takes neither --until nor --limit", errUsage)
 		} else if follow {

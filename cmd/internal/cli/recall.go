@@ -25,14 +25,8 @@ func (a *app) recallCommand() *cobra.Command {
   thinklog recall --project billing-api --decisions-only --since 30d cache
   thinklog recall --explain max_retries`,
 	}
-	filter := addFilter(cmd)
-	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
-		if q.Filter, err = filter.filter(); err != nil {
-			return err
-		}
-		if err := checkLimit(q.Limit); err != nil {
-			return err
-		}
+	addFilter(cmd, &q.Filter)
+	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 		q.Text = strings.Join(args, " ")
 		recalled, err := e.Recall(ctx, caller(), q)
 		if err != nil {

@@ -74,7 +74,10 @@ func (a *app) serveCommand() *cobra.Command {
 					return fmt.Errorf("%w: --%s needs --http", errUsage, name)
 				}
 			}
-			return a.serveStdio(h.ReadOnlyHint)
+			started := time.Now()
+			return a.whileServing(func(ctx context.Context, e *engine.Engine) error {
+				return a.serveStdio(ctx, e, started, h.ReadOnlyHint)
+			})
 		},
 	}
 	a.addWriting(cmd)
@@ -91,14 +94,20 @@ func (a *app) serveCommand() *cobra.Command {
 	return cmd
 }
 
-// openServed refuses a journal that will never work. A fault that may pass, such as a full disk, is left to each call to report.
+// whileServing calls serve with the engine, and with a context that an interrupt ends.
+// It refuses a journal that will never work. A fault that may pass, such as a full disk, is left to each call to report.
 // It does not wait for a long migration, since clients give up on a server that is slow to start; their first call waits instead.
-func (a *app) openServed(ctx context.Context) (e *engine.Engine, closeEngine func(), err error) {
-	if e, err = a.open(); err != nil {
-		return nil, nil, err
+func (a *app) whileServing(serve func(context.Context, *engine.Engine) error) error {
+	ctx, stop := interruptible()
+	defer stop()
+	e, err := a.open()
+	if err != nil {
+		return err
 	}
+	defer e.Close()
 	ready, start := make(chan error, 1), time.Now()
 	var opening sync.WaitGroup
+	defer opening.Wait()
 	opening.Go(func() {
 		err := e.Ready(ctx)
 		ready <- err
@@ -106,20 +115,15 @@ func (a *app) openServed(ctx context.Context) (e *engine.Engine, closeEngine fun
 			a.config.Log.Warn("cannot open the journal; each call will try again", "error", err)
 		}
 	})
-	closeEngine = func() {
-		opening.Wait()
-		e.Close()
-	}
 	select {
 	case err := <-ready:
 		if errors.Is(err, engine.ErrUnusable) {
-			closeEngine()
-			return nil, nil, err
+			return err
 		}
 	case <-time.After(startPatience):
 		a.config.Log.Info("the journal is being migrated or restored, or its database is slow; calls wait for it")
 	}
-	return e, closeEngine, nil
+	return serve(ctx, e)
 }
 
 // repeatSyncs syncs with the kept targets in the background, until the function that it returns is called.
@@ -133,15 +137,7 @@ func repeatSyncs(ctx context.Context, e *engine.Engine) (stop func()) {
 	}
 }
 
-func (a *app) serveStdio(readOnlyHint bool) error {
-	started := time.Now()
-	ctx, stop := interruptible()
-	defer stop()
-	e, closeEngine, err := a.openServed(ctx)
-	if err != nil {
-		return err
-	}
-	defer closeEngine()
+func (a *app) serveStdio(ctx context.Context, e *engine.Engine, started time.Time, readOnlyHint bool) error {
 	defer repeatSyncs(ctx, e)()
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintln(a.err, "Waiting for an MCP client on stdin. `thinklog setup` registers this server with your editor; Ctrl-C ends it.")
@@ -159,23 +155,18 @@ func (a *app) serveStdio(readOnlyHint bool) error {
 }
 
 func (a *app) serveHTTP(h httpserver.Config, listening func(*httpserver.Server)) error {
-	ctx, stop := interruptible()
-	defer stop()
 	a.config.Remote = true
-	e, closeEngine, err := a.openServed(ctx)
-	if err != nil {
-		return err
-	}
-	defer closeEngine()
-	h.Shared = a.config.Database != ""
-	h.Local, h.Version, h.Log, h.SessionTTL = engine.Caller{Author: caller().Author}, a.config.Version, a.config.Log, sessionTTL
-	s, err := httpserver.Listen(e, h)
-	if err != nil {
-		return err
-	}
-	listening(s)
-	if !h.ViewerOnly {
-		defer repeatSyncs(ctx, e)()
-	}
-	return s.Serve(ctx)
+	return a.whileServing(func(ctx context.Context, e *engine.Engine) error {
+		h.Shared = a.config.Database != ""
+		h.Local, h.Version, h.Log, h.SessionTTL = engine.Caller{Author: caller().Author}, a.config.Version, a.config.Log, sessionTTL
+		s, err := httpserver.Listen(e, h)
+		if err != nil {
+			return err
+		}
+		listening(s)
+		if !h.ViewerOnly {
+			defer repeatSyncs(ctx, e)()
+		}
+		return s.Serve(ctx)
+	})
 }

@@ -11,11 +11,12 @@ import (
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
 )
 
-// Check is one finding of Diagnose. Fix is set whenever OK is false.
+// Check is one line of the doctor's report. Fix is set whenever OK is false.
 type Check struct {
-	Name        string
-	OK          bool
-	Detail, Fix string
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix,omitempty"`
 }
 
 // Diagnose returns a check for each installed client, named after it, and one
