@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/thinklog/thinklog/cmd/internal/mcpserver"
+	"github.com/thinklog/thinklog/engine"
 )
 
 // Each request reserves memory for its body and for the work on it. When the budget is used up, further requests get 429.
@@ -15,29 +16,34 @@ const (
 	requestOverhead = memoryBudget / 512
 )
 
-// reservation is the part of the budget that one request has.
-type reservation struct {
+// A visit is a request behind authenticated: who makes it, and the part of the budget that it has.
+type visit struct {
+	caller engine.Caller
 	memory *semaphore.Weighted
 	bytes  int64
 }
 
-// reservationKey finds the reservation in the context of a request behind authenticated.
-type reservationKey struct{}
+type visitKey struct{}
+
+func visitOf(r *http.Request) *visit { return r.Context().Value(visitKey{}).(*visit) }
+
+func callerOf(r *http.Request) engine.Caller { return visitOf(r).caller }
 
 // shrink gives back all but so many bytes.
-func (s *reservation) shrink(bytes int64) {
-	s.memory.Release(s.bytes - bytes)
-	s.bytes = bytes
+func (v *visit) shrink(bytes int64) {
+	v.memory.Release(v.bytes - bytes)
+	v.bytes = bytes
 }
 
-// admit reserves memory, or answers 429 and returns nil.
-func (s *Server) admit(w http.ResponseWriter, bytes int64) *reservation {
-	if s.memory.TryAcquire(bytes) {
-		return &reservation{s.memory, bytes}
+// admit reserves more memory, or answers 429 and returns false.
+func (v *visit) admit(w http.ResponseWriter, bytes int64) bool {
+	if v.memory.TryAcquire(bytes) {
+		v.bytes += bytes
+		return true
 	}
 	w.Header().Set("Retry-After", "1")
 	http.Error(w, "The server is overloaded, and nothing was recorded. Wait as Retry-After says.", http.StatusTooManyRequests)
-	return nil
+	return false
 }
 
 // memoryFor returns what a request takes while it is served.

@@ -7,18 +7,12 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/time/rate"
 
 	"github.com/thinklog/thinklog/cmd/internal/viewer"
 	"github.com/thinklog/thinklog/engine"
 )
-
-type callerKey struct{}
-
-// callerOf may be used only behind authenticated.
-func callerOf(r *http.Request) engine.Caller { return r.Context().Value(callerKey{}).(engine.Caller) }
 
 // syncCaller is callerOf, except that entries which come without a token keep the authors that they name.
 func (s *Server) syncCaller(r *http.Request) engine.Caller {
@@ -34,17 +28,17 @@ const tokenHint = "A valid token is needed: send the header \"Authorization: Bea
 // For pages, a browser's sign-in counts too.
 func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		taken := s.admit(w, requestOverhead) // no more until the token is checked, so that strangers cannot use up the budget
-		if taken == nil {
+		v := &visit{memory: s.memory}
+		defer v.shrink(0)
+		if !v.admit(w, requestOverhead) { // no more until the token is checked, so that strangers cannot use up the budget
 			return
 		}
-		defer taken.shrink(0)
 		distrust := s.strangers.trust(r) // before the check, since a slow journal is not the client's fault
 		c, err := s.identify(r, pages)
 		if err != nil {
 			distrust()
 		}
-		taken.shrink(0)
+		v.shrink(0)
 		if errors.Is(err, engine.ErrDenied) {
 			w.Header().Set("WWW-Authenticate", `Bearer realm="thinklog"`)
 			if pages && r.Header.Get("Authorization") == "" && !seeksOAuth(r) {
@@ -60,16 +54,15 @@ func (s *Server) authenticated(pages bool, next http.Handler) http.Handler {
 		if recorded, ok := w.(*response); ok {
 			recorded.author = c.Author
 		}
-		wait := s.limits.take(c.Author, s.RateLimit)
+		wait := s.limitRate(c.Author)
 		if wait > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(wait))
 			http.Error(w, "This token is over its rate limit, and nothing was recorded. Wait as Retry-After says.", http.StatusTooManyRequests)
 			return
 		}
-		taken = s.admit(w, memoryFor(r))
-		if taken != nil {
-			defer taken.shrink(0)
-			next.ServeHTTP(w, r.WithContext(context.WithValue(context.WithValue(r.Context(), callerKey{}, c), reservationKey{}, taken)))
+		v.caller = c
+		if v.admit(w, memoryFor(r)) {
+			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), visitKey{}, v)))
 		}
 	})
 }
@@ -102,29 +95,13 @@ func (s *Server) identify(r *http.Request, pages bool) (engine.Caller, error) {
 	return engine.Caller{}, engine.ErrDenied
 }
 
-// limits holds a bucket for each token.
-type limits struct {
-	mu      sync.Mutex
-	buckets map[string]*rate.Limiter
-}
-
-// take returns 0 if a request may go on, and otherwise the seconds to wait.
-func (l *limits) take(name string, perSecond float64) int {
-	if perSecond == 0 {
+// limitRate returns 0 if a token's request may go on, and otherwise the seconds to wait.
+func (s *Server) limitRate(name string) int {
+	burst := int(min(max(s.RateLimit, 5), math.MaxInt32)) // a handshake or a page is a few requests at once
+	stored, _ := s.buckets.LoadOrStore(name, rate.NewLimiter(rate.Limit(s.RateLimit), burst))
+	bucket := stored.(*rate.Limiter)
+	if s.RateLimit == 0 || bucket.Allow() {
 		return 0
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.buckets[name] == nil {
-		if l.buckets == nil {
-			l.buckets = map[string]*rate.Limiter{}
-		}
-		// A handshake or a page is a few requests at once.
-		l.buckets[name] = rate.NewLimiter(rate.Limit(perSecond), int(min(max(perSecond, 5), math.MaxInt32)))
-	}
-	bucket := l.buckets[name]
-	if !bucket.Allow() {
-		return max(int(math.Ceil((1-bucket.Tokens())/perSecond)), 1)
-	}
-	return 0
+	return max(int(math.Ceil((1-bucket.Tokens())/s.RateLimit)), 1)
 }

@@ -31,8 +31,7 @@ func (s *Server) mcp() (http.Handler, func()) {
 		if !ok {
 			return
 		}
-		taken := r.Context().Value(reservationKey{}).(*reservation)
-		taken.shrink(requestOverhead + int64(len(body))) // its length may not have been known
+		visitOf(r).shrink(requestOverhead + int64(len(body))) // its length may not have been known
 		if h, found := helloIn(r, body); found {
 			s.initialize(w, r, h, body, transport)
 			return

@@ -55,25 +55,18 @@ func (m *metrics) handler() http.Handler {
 // journalCollector reads the journal at each scrape, because other processes write to it too.
 type journalCollector struct{ engine *engine.Engine }
 
-var (
-	entriesDesc      = prometheus.NewDesc("thinklog_entries", "Entries in the journal.", nil, nil)
-	unshardedDesc    = prometheus.NewDesc("thinklog_index_unsharded_entries", "Entries that are in no shard yet.", nil, nil)
-	unsearchableDesc = prometheus.NewDesc("thinklog_index_unsearchable_entries", "Entries that recall misses while the index catches up.", nil, nil)
-)
-
-func (journalCollector) Describe(descs chan<- *prometheus.Desc) {
-	descs <- entriesDesc
-	descs <- unshardedDesc
-	descs <- unsearchableDesc
-}
+// Describe names no metric, so that registering does not read the journal.
+func (journalCollector) Describe(chan<- *prometheus.Desc) {}
 
 func (c journalCollector) Collect(out chan<- prometheus.Metric) {
 	s, err := c.engine.Status(context.Background())
 	if err != nil {
-		out <- prometheus.NewInvalidMetric(entriesDesc, err)
-		return
+		return // the other metrics are still served
 	}
-	out <- prometheus.MustNewConstMetric(entriesDesc, prometheus.GaugeValue, float64(s.Entries))
-	out <- prometheus.MustNewConstMetric(unshardedDesc, prometheus.GaugeValue, float64(s.Unsharded))
-	out <- prometheus.MustNewConstMetric(unsearchableDesc, prometheus.GaugeValue, float64(s.Unsearchable))
+	gauge := func(name, help string, value float64) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), prometheus.GaugeValue, value)
+	}
+	gauge("thinklog_entries", "Entries in the journal.", float64(s.Entries))
+	gauge("thinklog_index_unsharded_entries", "Entries that are in no shard yet.", float64(s.Unsharded))
+	gauge("thinklog_index_unsearchable_entries", "Entries that recall misses while the index catches up.", float64(s.Unsearchable))
 }

@@ -13,6 +13,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -65,7 +66,7 @@ type Server struct {
 	loopback  bool
 	cert      *certificate // nil without TLS
 	metrics   *metrics
-	limits    limits
+	buckets   sync.Map // a *rate.Limiter for each token's name
 	strangers strangers
 	memory    *semaphore.Weighted // see admit
 	outage    rate.Sometimes      // keeps the same error in every request from filling the log

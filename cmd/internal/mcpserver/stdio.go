@@ -29,7 +29,7 @@ type connection struct {
 	server  *server.MCPServer
 	ctx     context.Context
 	peer    Peer
-	session *stdioSession
+	session *server.InProcessSession
 
 	handling  sync.Mutex // held while a message is in hand
 	handled   atomic.Int64
@@ -44,7 +44,7 @@ type connection struct {
 func ServeStdio(s *server.MCPServer, peer Peer, in io.Reader, out io.Writer, stop <-chan struct{}) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	session := &stdioSession{server.NewInProcessSession("stdio", nil), make(chan mcp.JSONRPCNotification, 16)}
+	session := server.NewInProcessSession("stdio", nil)
 	if err := s.RegisterSession(ctx, session); err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func ServeStdio(s *server.MCPServer, peer Peer, in io.Reader, out io.Writer, sto
 	conn.listeners.Go(func() {
 		for {
 			select {
-			case n := <-session.notifications:
+			case n := <-session.ClientNotifications():
 				conn.send(n)
 			case <-ctx.Done():
 				return
@@ -71,14 +71,6 @@ func ServeStdio(s *server.MCPServer, peer Peer, in io.Reader, out io.Writer, sto
 	conn.listeners.Wait()
 	return err
 }
-
-// stdioSession lets the connection read the session's notifications.
-type stdioSession struct {
-	*server.InProcessSession
-	notifications chan mcp.JSONRPCNotification
-}
-
-func (s *stdioSession) NotificationChannel() chan<- mcp.JSONRPCNotification { return s.notifications }
 
 // drain waits for the messages that have arrived. It returns with the handling lock held, so that no other is started.
 func (c *connection) drain() {
