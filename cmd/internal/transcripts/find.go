@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -53,23 +52,46 @@ func DefaultPaths(s Source, userHome string, getenv func(string) string) []strin
 // paths and then by name, and a file that is reached twice is listed once.
 // Links are followed, except links to folders inside a folder. A path that does
 // not exist is an error that wraps fs.ErrNotExist.
-func Find(paths []string) ([]File, error) {
-	f := finder{seen: map[string]bool{}}
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("find transcripts: %w: name a transcript file or a folder that holds some", err)
-		case !info.IsDir():
-			f.add(path, info)
-		default:
-			if err := f.walk(path); err != nil {
-				return nil, fmt.Errorf("find transcripts: %w", err)
-			}
+func Find(paths []string) (files []File, err error) {
+	seen := map[string]bool{}
+	add := func(path string, info fs.FileInfo) {
+		abs, _ := filepath.Abs(path)
+		target, _ := filepath.EvalSymlinks(abs)
+		key := cmp.Or(target, abs, path) // each is "" if it cannot be had
+		if !seen[key] {
+			seen[key] = true
+			files = append(files, File{Path: path, Size: info.Size(), Pipe: !info.Mode().IsRegular()})
 		}
 	}
-	return f.files, nil
+	for _, root := range paths {
+		info, err := os.Stat(root)
+		if err != nil {
+			return nil, fmt.Errorf("find transcripts: %w: name a transcript file or a folder that holds some", err)
+		}
+		if !info.IsDir() {
+			add(root, info)
+			continue
+		}
+		// With the separator, a root that is a link is followed.
+		err = filepath.WalkDir(root+string(filepath.Separator), func(path string, d fs.DirEntry, err error) error {
+			if err == nil && transcriptName.MatchString(d.Name()) {
+				if info, err = os.Stat(path); err == nil && info.Mode().IsRegular() {
+					add(path, info)
+				}
+			}
+			if errors.Is(err, fs.ErrNotExist) { // clients delete old transcripts at any time
+				return nil
+			}
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("find transcripts: %w", err)
+		}
+	}
+	return files, nil
 }
+
+var transcriptName = regexp.MustCompile(`\.jsonl(?:\.zst)?$|^session-.*\.json$`)
 
 var firstTime = regexp.MustCompile(`"(?:timestamp|startTime)":\s*("[^"]*"|\d+)`)
 
@@ -104,49 +126,4 @@ func startOf(path string) time.Time {
 		_ = t.UnmarshalJSON(m[1]) // it never fails
 	}
 	return t.at
-}
-
-type finder struct {
-	files []File
-	seen  map[string]bool
-}
-
-// walk passes over what has vanished: clients delete old transcripts at any time.
-func (f *finder) walk(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for _, e := range entries {
-		path := filepath.Join(dir, e.Name())
-		switch {
-		case e.IsDir():
-			if err := f.walk(path); err != nil {
-				return err
-			}
-		case strings.HasSuffix(path, ".jsonl"), strings.HasSuffix(path, ".jsonl.zst"), isWholeChat(path) && strings.HasPrefix(e.Name(), "session-"):
-			info, err := os.Stat(path)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-			if err == nil && info.Mode().IsRegular() {
-				f.add(path, info)
-			}
-		}
-	}
-	return nil
-}
-
-func (f *finder) add(path string, info fs.FileInfo) {
-	key := path
-	if abs, err := filepath.Abs(key); err == nil {
-		key = abs
-	}
-	if target, err := filepath.EvalSymlinks(key); err == nil {
-		key = target
-	}
-	if !f.seen[key] {
-		f.seen[key] = true
-		f.files = append(f.files, File{Path: path, Size: info.Size(), Pipe: !info.Mode().IsRegular()})
-	}
 }

@@ -101,38 +101,25 @@ func (q *queue) mentioned(line []byte, key string) bool {
 	return false
 }
 
-// releaseExcess yields the oldest calls until the rest are within the bounds.
-func (q *queue) releaseExcess(ctx context.Context) error {
-	for len(q.order) > maxHeldCalls || q.size > maxHeldBytes {
-		if err := q.release(ctx); err != nil {
+// release yields the oldest calls, until at most so many are left and those are within maxHeldBytes.
+func (q *queue) release(ctx context.Context, most int) error {
+	for len(q.order) > most || q.size > maxHeldBytes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		c := q.order[0]
+		q.order[0], q.order = nil, q.order[1:]
+		delete(q.held, c.ID)
+		q.size -= c.size()
+		if len(q.released) == maxReleased {
+			q.older, q.released = q.released, map[digest]bool{}
+		}
+		q.released[digestOf(c.ID)] = true
+		if err := q.yield(*c); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (q *queue) releaseAll(ctx context.Context) error {
-	for len(q.order) > 0 {
-		if err := q.release(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (q *queue) release(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	c := q.order[0]
-	q.order[0], q.order = nil, q.order[1:]
-	delete(q.held, c.ID)
-	q.size -= c.size()
-	if len(q.released) == maxReleased {
-		q.older, q.released = q.released, map[digest]bool{}
-	}
-	q.released[digestOf(c.ID)] = true
-	return q.yield(*c)
 }
 
 func (c *Call) size() int {

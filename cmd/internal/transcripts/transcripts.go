@@ -136,7 +136,7 @@ func Read(ctx context.Context, s Source, f File, extras Extras, progress func(by
 		return Stats{}, fmt.Errorf("read transcript: %w", err)
 	}
 	defer file.Close()
-	r, err := unpacked(f.Path, &meter{ctx: ctx, r: file, size: f.Size, progress: progress})
+	r, err := unpacked(f.Path, &meter{ctx: ctx, r: file, progress: progress})
 	if err != nil {
 		return Stats{}, explain(f.Path, err)
 	}
@@ -148,24 +148,18 @@ func Read(ctx context.Context, s Source, f File, extras Extras, progress func(by
 		objects = lines.messages()
 	}
 	for line := range objects {
-		if err := ctx.Err(); err != nil {
-			return lines.stats, err
-		}
 		if !form.wants(line) {
 			continue
 		}
 		if form.decode(line, lines.stats.Lines) != nil {
 			lines.stats.Skipped++
 		}
-		if err := q.releaseExcess(ctx); err != nil {
+		if err := q.release(ctx, maxHeldCalls); err != nil {
 			return lines.stats, err
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return lines.stats, err
-	}
 	form.endTurn()
-	if err := q.releaseAll(ctx); err != nil {
+	if err := q.release(ctx, 0); err != nil {
 		return lines.stats, err
 	}
 	return lines.stats, explain(f.Path, lines.err)
@@ -210,10 +204,10 @@ func stem(path string) string {
 // A meter reports progress and notices cancellation below the line reader, so
 // that both work in the middle of a very long line.
 type meter struct {
-	ctx        context.Context
-	r          io.Reader
-	read, size int64
-	progress   func(int64)
+	ctx      context.Context
+	r        io.Reader
+	read     int64
+	progress func(int64)
 }
 
 func (m *meter) Read(p []byte) (int, error) {
@@ -222,10 +216,6 @@ func (m *meter) Read(p []byte) (int, error) {
 	}
 	n, err := m.r.Read(p)
 	m.read += int64(n)
-	if m.size > 0 {
-		// A live transcript grows after Find has measured it.
-		m.read = min(m.read, m.size)
-	}
 	if n > 0 && m.progress != nil {
 		m.progress(m.read)
 	}
