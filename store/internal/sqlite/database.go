@@ -3,12 +3,11 @@ package sqlite
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"github.com/thinklog/thinklog/store/disk"
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
 
@@ -20,9 +19,8 @@ type Database struct {
 	writer, readers conn.Pool
 	commits         int // only one Write runs at a time
 
-	mu     sync.Mutex
-	file   *File                     // nil until the first use
-	opened atomic.Pointer[time.Time] // when file was
+	mu   sync.Mutex
+	file *File // nil until the first use
 }
 
 // New touches nothing.
@@ -31,10 +29,7 @@ func New(path string, derive Derive) *Database { return &Database{path: path, de
 func (d *Database) String() string { return filepath.Dir(d.path) }
 
 // Exists reports whether there is a file.
-func (d *Database) Exists() bool {
-	_, err := os.Stat(d.path)
-	return err == nil
-}
+func (d *Database) Exists() bool { return disk.Exists(d.path) }
 
 // Close releases the file. No connection may be in use.
 func (d *Database) Close() error {
@@ -49,7 +44,7 @@ func (d *Database) closeFile() error {
 		d.closeIdle()
 		return nil
 	}
-	return file.Close(&d.writer, &d.readers)
+	return file.Close(d.closeIdle)
 }
 
 func (d *Database) closeIdle() {
@@ -64,7 +59,7 @@ func (d *Database) Read(ctx context.Context, read func(*conn.Conn) error) error 
 			return err
 		}
 		defer c.Rollback()
-		if err := checkFormat(c, false); err != nil {
+		if _, err := readFormat(c, false); err != nil {
 			return err
 		}
 		return read(c)
@@ -74,12 +69,12 @@ func (d *Database) Read(ctx context.Context, read func(*conn.Conn) error) error 
 // Write calls write with every other writer excluded, and commits. The caller has been waiting since then.
 func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.Conn) error) error {
 	return d.borrow(ctx, &d.writer, func(file *File, c *conn.Conn) error {
-		if err := file.NotWritable(); err != nil {
-			return err
+		if file.notWritable != nil {
+			return file.notWritable
 		}
 		// The time that a migration took does not count as waiting for the lock.
-		if opened := *d.opened.Load(); opened.After(since) {
-			since = opened
+		if file.opened.After(since) {
+			since = file.opened
 		}
 		if err := retry(ctx, since.Add(patience), func() error { return c.Exec("BEGIN IMMEDIATE") }); err != nil {
 			return err
@@ -90,7 +85,11 @@ func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.
 				c.Rollback()
 			}
 		}()
-		if err := file.CheckWritable(context.Background(), c); err != nil {
+		// With the lock held, refuse a write that would be lost or misread.
+		if err := file.Check(context.Background()); err != nil {
+			return err
+		}
+		if _, err := readFormat(c, true); err != nil {
 			return err
 		}
 		if err := write(c); err != nil {
@@ -114,11 +113,6 @@ func (d *Database) EmptyWAL(ctx context.Context) error {
 // CopyTo writes a consistent copy of the journal while writes go on. The copy appears whole or not at all.
 func (d *Database) CopyTo(ctx context.Context, path string) error {
 	return d.borrow(ctx, &d.readers, func(file *File, _ *conn.Conn) error { return copyDB(ctx, file.uri, path) })
-}
-
-// Replace makes the journal what the draft holds. It returns the path kept, or "" if there was no journal to keep there.
-func (d *Database) Replace(ctx context.Context, draft, kept string) (string, error) {
-	return replace(ctx, d.path, draft, kept)
 }
 
 // Exclusively calls do while no other call with this name runs in any process.
@@ -152,13 +146,12 @@ func (d *Database) connect(ctx context.Context, pool *conn.Pool) (file *File, c 
 	if d.file != nil {
 		err = d.file.Check(ctx)
 		// A home that could not be written may have been mended.
-		if errors.Is(err, errReopen) || err == nil && pool == &d.writer && d.file.NotWritable() != nil {
+		if errors.Is(err, errReopen) || err == nil && pool == &d.writer && d.file.notWritable != nil {
 			err = d.closeFile()
 		}
 	}
 	if err == nil && d.file == nil {
 		d.file, err = Open(ctx, d.path, d.derive)
-		d.opened.Store(new(time.Now()))
 	}
 	if err != nil {
 		return nil, nil, err

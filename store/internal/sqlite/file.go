@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
 )
@@ -18,6 +19,7 @@ type File struct {
 	DB *sql.DB
 
 	path, uri string
+	opened    time.Time
 	// notWritable is why the journal was opened for reading only, or nil. DB then does not follow changes to the file.
 	notWritable error
 	// inMemory keeps alive the migrated copy of such a journal, if it has an older format.
@@ -44,7 +46,7 @@ func Open(ctx context.Context, path string, derive Derive) (*File, error) {
 }
 
 func newFile(path, uri string, notWritable error) (f *File, err error) {
-	f = &File{path: path, uri: uri, notWritable: notWritable}
+	f = &File{path: path, uri: uri, notWritable: notWritable, opened: time.Now()}
 	if f.main, err = os.Stat(path); err != nil {
 		return nil, err
 	}
@@ -139,19 +141,8 @@ func (f *File) checkChange(ctx context.Context, now os.FileInfo) (err error) {
 	return err
 }
 
-// NotWritable returns why f was opened for reading only, or nil.
-func (f *File) NotWritable() error { return f.notWritable }
-
-// CheckWritable refuses a write that would be lost or misread. c must hold the write lock.
-func (f *File) CheckWritable(ctx context.Context, c *conn.Conn) error {
-	if err := f.Check(ctx); err != nil {
-		return err
-	}
-	return checkFormat(c, true)
-}
-
-// Close closes the idle connections of the pools, and releases the file.
-func (f *File) Close(pools ...*conn.Pool) error {
+// Close calls closeIdle, and releases the file.
+func (f *File) Close(closeIdle func()) error {
 	// The last connection to close copies the log into the file. If the two do not belong together, that
 	// would hide the fault. A read-only connection cannot copy, so one is kept open until the others are closed.
 	if ctx := context.Background(); errors.Is(f.Check(ctx), ErrUnusable) {
@@ -161,9 +152,7 @@ func (f *File) Close(pools ...*conn.Pool) error {
 			_, _ = db.ExecContext(ctx, "PRAGMA schema_version") // it has its lock even if this fails
 		}
 	}
-	for _, pool := range pools {
-		pool.CloseIdle()
-	}
+	closeIdle()
 	return f.closeDB()
 }
 

@@ -95,12 +95,6 @@ func readFormat(c *conn.Conn, write bool) (int, error) {
 	return migrated, nil
 }
 
-// checkFormat fails if another process has changed the journal to a format that this release may not read, or write.
-func checkFormat(c *conn.Conn, write bool) error {
-	_, err := readFormat(c, write)
-	return err
-}
-
 // CheckIntegrity has SQLite check every page and index.
 func CheckIntegrity(c *conn.Conn) error { return checkPages(c, "integrity_check") }
 

@@ -86,7 +86,9 @@ func formatOfCopy(ctx context.Context, path string) (int, error) {
 	return state.format, nil
 }
 
-func replace(ctx context.Context, path, draft, kept string) (string, error) {
+// Replace makes the journal what the draft holds. It returns the path kept, or "" if there was no journal to keep there.
+func (d *Database) Replace(ctx context.Context, draft, kept string) (string, error) {
+	path := d.path
 	state, err := inspect(ctx, path, readOnly)
 	if err == nil && state.wal {
 		if err = classify(replacePages(ctx, path, draft, kept)); err == nil {
