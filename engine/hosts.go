@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store/disk"
 )
 
@@ -36,36 +36,16 @@ func (e *Engine) followHosts(ctx context.Context) {
 	}
 }
 
-// purged is the state of the journal when the caches were last checked. It is kept in a file,
-// so that the next process notices an erasure or a restore that happened while none was running.
-type purged struct {
-	Erasure, Size int64
-	Last          [32]byte // the fingerprint of entry Size
-}
-
+// purgeIfOutdated keeps the state of the journal in a file, so that the next process
+// notices an erasure or a restore that happened while none was running.
 func (e *Engine) purgeIfOutdated(ctx context.Context) error {
 	path := filepath.Join(e.dir, "purged")
-	var then, now purged
+	var then, now search.State
 	content, _ := os.ReadFile(path) // without it, the caches are purged
 	current := json.Unmarshal(content, &then) == nil
-	err := e.journal.View(ctx, func(r *store.Reader) (err error) {
-		if now.Erasure, err = (indexSource{r}).LastErasure(); err != nil {
-			return err
-		}
-		if now.Size, err = r.Size(); err != nil {
-			return err
-		}
-		current = current && then.Erasure == now.Erasure && then.Size <= now.Size
-		if current && then.Size > 0 {
-			last, err := r.Fingerprint(then.Size, then.Size)
-			if err != nil {
-				return err
-			}
-			current = last == then.Last
-		}
-		if now.Size > 0 {
-			now.Last, err = r.Fingerprint(now.Size, now.Size)
-		}
+	err := e.readDocuments(ctx, func(snap search.Snapshot) error {
+		next, continues, err := then.Next(snap)
+		now, current = next, current && continues
 		return err
 	})
 	if err == nil && !current {

@@ -33,7 +33,7 @@ func (e *Engine) Remind(ctx context.Context, c Caller, cue Cue) (string, error) 
 	if prompt.SubjectWords == 0 {
 		return "", nil
 	}
-	e.index.PrepareQuery(ctx, prompt.Start)
+	e.index.Meaning.Expect(ctx, prompt.Start)
 	var list []recall.Reminder
 	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) (err error) {
 		list, err = read(ctx, e, c, func(s *entry.Snapshot) ([]recall.Reminder, error) {

@@ -12,43 +12,30 @@ import (
 	"github.com/thinklog/thinklog/search/internal/lexical"
 	"github.com/thinklog/thinklog/search/internal/meaning"
 	"github.com/thinklog/thinklog/search/internal/shard"
-	"github.com/thinklog/thinklog/store"
 )
 
 // Index searches one journal. It is safe for concurrent use.
 type Index struct {
 	parts   *shard.Set
 	ranker  *lexical.Ranker
-	meaning *meaning.Index
+	Meaning *Meaning
 }
 
-// Options is what an index may have besides its words.
-type Options struct {
-	// ModelDir is where a model may be installed. Whenever one is, the index also ranks by meaning.
-	ModelDir string
-	// Journal, if it is in PostgreSQL, keeps the vectors too, so that each is made by only one host.
-	Journal *store.Journal
-}
-
-// OpenWith returns the index of source, whose shards live under dir. It touches
-// neither until it is used. Close must be called.
+// Open returns the index of source, whose shards live under dir. It touches neither until it is used. Close must be called.
+// Whenever a model is installed in modelDir, the index also ranks by meaning. share lets several hosts make each vector only once.
 //
 // If dir cannot be written, searches use the shards that it has and index all other entries in memory.
-func OpenWith(dir string, source Source, log *slog.Logger, o Options) *Index {
-	var share func(context.Context, string, []store.Vector, func() error) error
-	if o.Journal != nil {
-		share = o.Journal.ShareVectors
-	}
+func Open(dir, modelDir string, source Source, share meaning.Share, log *slog.Logger) *Index {
 	parts := shard.Open(dir, source, log)
 	return &Index{
 		parts: parts, ranker: lexical.NewRanker(),
-		meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), o.ModelDir, source, share, parts, log),
+		Meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), modelDir, source, share, parts, log),
 	}
 }
 
 // Close abandons any shard that is being built, and releases the others.
 func (ix *Index) Close() {
-	ix.meaning.Close()
+	ix.Meaning.Close()
 	ix.parts.Close()
 }
 
@@ -57,7 +44,7 @@ func (ix *Index) Close() {
 // With a model, the new entries are embedded in the background too.
 func (ix *Index) Appended(before, size int64) {
 	ix.parts.Appended(before, size)
-	ix.meaning.Appended(before, size)
+	ix.Meaning.Appended(before, size)
 }
 
 // Finish builds missing shards, unless another process is doing so. A process calls it
@@ -65,7 +52,7 @@ func (ix *Index) Appended(before, size int64) {
 // Complete or a search is waiting for one. It also spends up to two seconds on embedding
 // the entries that this process appended, and from then on embeds nothing in the background.
 func (ix *Index) Finish(ctx context.Context, deadline time.Time) error {
-	defer ix.meaning.Finish(ctx)
+	defer ix.Meaning.Finish(ctx)
 	return ix.parts.Finish(ctx, deadline)
 }
 
@@ -77,7 +64,7 @@ func (ix *Index) Complete(ctx context.Context) error { return ix.parts.Complete(
 // It replaces a large shard in which little has changed. Complete builds what is then missing.
 // It removes the vectors of that text too, and keeps the others even with all.
 func (ix *Index) Purge(ctx context.Context, all bool) error {
-	return errors.Join(ix.parts.Purge(ctx, all), ix.meaning.Sweep(ctx))
+	return errors.Join(ix.parts.Purge(ctx, all), ix.Meaning.Sweep(ctx))
 }
 
 // PurgeWithin is like Purge without all, but deletes outdated shards after limit even if a builder is still busy.
@@ -85,7 +72,7 @@ func (ix *Index) Purge(ctx context.Context, all bool) error {
 func (ix *Index) PurgeWithin(ctx context.Context, limit time.Duration) error {
 	var purging errgroup.Group
 	purging.Go(func() error { return ix.parts.Purge(ctx, false) })
-	purging.Go(func() error { return ix.meaning.Sweep(ctx) })
+	purging.Go(func() error { return ix.Meaning.Sweep(ctx) })
 	done := make(chan error, 1)
 	go func() { done <- purging.Wait() }()
 	for {
@@ -98,9 +85,6 @@ func (ix *Index) PurgeWithin(ctx context.Context, limit time.Duration) error {
 	}
 }
 
-// PrepareQuery has the model, if there is one, read a query's text in the background. A new process can open the shards meanwhile.
-func (ix *Index) PrepareQuery(ctx context.Context, text string) { ix.meaning.Expect(ctx, text) }
-
 // Read calls use with a Searcher of everything that the journal holds now. If the index
 // is too far behind for that, it waits up to patience for shards, and then searches what it has.
 // With a negative patience, it also spends next to no time on entries whose shards are missing.
@@ -109,9 +93,9 @@ func (ix *Index) PrepareQuery(ctx context.Context, text string) { ix.meaning.Exp
 // If a shard's file changes during a search, the search fails. When use returns that
 // error, wrapped or not, Read opens the shards again and calls use again.
 func (ix *Index) Read(ctx context.Context, patience time.Duration, use func(*Searcher) error) error {
-	ix.meaning.Warm()
+	ix.Meaning.Warm()
 	return ix.parts.Read(ctx, patience, func(v *shard.View) error {
-		return use(&Searcher{ctx: ctx, view: v, ranker: ix.ranker, meaning: ix.meaning})
+		return use(&Searcher{ctx: ctx, view: v, ranker: ix.ranker, meaning: ix.Meaning})
 	})
 }
 

@@ -21,18 +21,18 @@ import (
 
 // openWithModel returns an index with a tiny model. It embeds only when it is told to.
 func openWithModel(t *testing.T, home string, source Source) testIndex {
-	ix := openAt(filepath.Join(home, "index"), source, slog.New(slog.DiscardHandler), Options{ModelDir: filepath.Join(home, "model")})
+	ix := openAt(filepath.Join(home, "index"), source, slog.New(slog.DiscardHandler))
 	t.Cleanup(ix.Close)
-	ix.meaning.Finish(t.Context())
+	ix.Meaning.Finish(t.Context())
 	folder := t.TempDir()
 	check(t, tinymodel.Write(folder, tinymodel.Options{Synonyms: [][]string{{"slow", "sluggish"}, {"page", "screen"}, {"cache"}}}))
-	check(t, ix.InstallModel(t.Context(), folder, Hub{}))
+	check(t, ix.Meaning.Install(t.Context(), folder, Hub{}))
 	return ix
 }
 
 func embedded(t *testing.T, l list) testIndex {
 	ix := openWithModel(t, t.TempDir(), sourceOf(l))
-	check(t, ix.Embed(t.Context(), nil))
+	check(t, ix.Meaning.Embed(t.Context(), func(_, _ int64) {}))
 	return ix
 }
 
@@ -81,9 +81,9 @@ func TestMeaningScoresRevealNothingOfOtherProjects(t *testing.T) {
 
 func TestAnEntryWithoutAVectorKeepsItsRank(t *testing.T) {
 	l, home := texts("the cache of a page is slow to fill", "sluggish screen cache", "cache", "other", "slow page cache"), t.TempDir()
-	check(t, openWithModel(t, home, sourceOf(l[:4])).Embed(t.Context(), nil))
+	check(t, openWithModel(t, home, sourceOf(l[:4])).Meaning.Embed(t.Context(), func(_, _ int64) {}))
 	ix := openWithModel(t, home, sourceOf(l))
-	if s, err := ix.ModelStatus(t.Context()); err != nil || s.Embedded != 4 || s.Entries != 5 {
+	if s, err := ix.Meaning.Status(t.Context()); err != nil || s.Embedded != 4 || s.Entries != 5 {
 		t.Fatalf("got %+v, %v", s, err)
 	}
 	if got := order(find(t, ix, Query{Text: "slow page cache"})); len(got) != 4 || got[0] != 5 {
@@ -97,7 +97,7 @@ func TestRelatedKeepsAnEntryWithoutAVector(t *testing.T) {
 		all = append(all, fmt.Sprint("sluggish screen cache ", i))
 	}
 	l, home := texts(append(all, "slow page cache alpha bravo delta")...), t.TempDir()
-	check(t, openWithModel(t, home, sourceOf(l[:13])).Embed(t.Context(), nil))
+	check(t, openWithModel(t, home, sourceOf(l[:13])).Meaning.Embed(t.Context(), func(_, _ int64) {}))
 	check(t, openWithModel(t, home, sourceOf(l)).Read(t.Context(), 0, func(s *Searcher) error {
 		s.waited.Store(int64(-time.Hour)) // so that the model is used on a busy machine too
 		alike, err := s.SimilarByMeaning(loaderOf(l), l[0], store.Filter{}, 8)
@@ -159,16 +159,16 @@ func TestTextThatIsErasedWhileItIsEncodedGetsNoVector(t *testing.T) {
 	home := t.TempDir()
 	journal := erasing{list: texts("sluggish screen", "cache"), reads: new(atomic.Int32)}
 	var ix testIndex
-	journal.purge = func() { check(t, ix.meaning.Sweep(context.Background())) }
+	journal.purge = func() { check(t, ix.Meaning.Sweep(context.Background())) }
 	ix = openWithModel(t, home, sourceOf(journal))
 	journal.reads.Store(math.MaxInt32)
 	_, _, err := ix.Check(t.Context()) // the words are indexed, so that the next read is the embedder's
 	check(t, err)
 	journal.reads.Store(1)
-	check(t, ix.Embed(t.Context(), nil))
+	check(t, ix.Meaning.Embed(t.Context(), func(_, _ int64) {}))
 
 	// If the text came back, a vector that was left of it would count.
-	if s, err := openWithModel(t, home, sourceOf(journal.list)).ModelStatus(t.Context()); err != nil || s.Embedded != 1 {
+	if s, err := openWithModel(t, home, sourceOf(journal.list)).Meaning.Status(t.Context()); err != nil || s.Embedded != 1 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -178,8 +178,8 @@ func TestPromptsGoBeforeQueriesAndDocuments(t *testing.T) {
 	check(t, tinymodel.Write(folder, tinymodel.Options{Synonyms: [][]string{{"slow", "sluggish"}, {"page", "screen"}}}))
 	meaning := func(prompts string) float64 {
 		check(t, os.WriteFile(filepath.Join(folder, "config_sentence_transformers.json"), []byte(`{"prompts": `+prompts+`}`), 0o600))
-		check(t, ix.InstallModel(t.Context(), folder, Hub{}))
-		check(t, ix.Embed(t.Context(), nil))
+		check(t, ix.Meaning.Install(t.Context(), folder, Hub{}))
+		check(t, ix.Meaning.Embed(t.Context(), func(_, _ int64) {}))
 		hits := find(t, ix, Query{Text: "screen"})
 		return hits[0].Score.Meaning
 	}

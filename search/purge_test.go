@@ -166,7 +166,7 @@ func TestInterruptedPurge(t *testing.T) {
 					return errors.New("interrupted")
 				}
 				return read(second)
-			}, slog.New(slog.DiscardHandler), Options{})
+			}, slog.New(slog.DiscardHandler))
 			if err := ix.Purge(t.Context(), false); err == nil && onDisk(t, dir, "doorcode") {
 				t.Errorf("read %d: Purge succeeded and left erased text", n)
 			}

@@ -57,7 +57,7 @@ func TestReadOnlyIndex(t *testing.T) {
 			t.Cleanup(func() { check(t, os.Chmod(filepath.Join(home, tt.path), 0o700)) })
 
 			var log bytes.Buffer
-			ix := openAt(dir, sourceOf(l), slog.New(slog.NewTextHandler(&log, nil)), Options{})
+			ix := openAt(dir, sourceOf(l), slog.New(slog.NewTextHandler(&log, nil)))
 			ix.Appended(0, int64(len(l)))
 			for _, patience := range []time.Duration{0, time.Hour} {
 				r, err := ix.search(limited(t), patience, Query{Text: "note2 note600", Limit: 2})

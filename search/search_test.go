@@ -64,7 +64,7 @@ func sourceOf(snap Snapshot) Source {
 }
 
 func open(t failer, dir string, l Snapshot) testIndex {
-	ix := openAt(dir, sourceOf(l), slog.New(slog.DiscardHandler), Options{})
+	ix := openAt(dir, sourceOf(l), slog.New(slog.DiscardHandler))
 	t.Cleanup(ix.Close)
 	return ix
 }
@@ -107,8 +107,9 @@ type testIndex struct {
 	source Source
 }
 
-func openAt(dir string, source Source, log *slog.Logger, o Options) testIndex {
-	return testIndex{OpenWith(dir, source, log, o), source}
+func openAt(dir string, source Source, log *slog.Logger) testIndex {
+	alone := func(_ context.Context, _ string, _ []store.Vector, embed func() error) error { return embed() }
+	return testIndex{Open(dir, filepath.Join(dir, "..", "model"), source, alone, log), source}
 }
 
 // search reads the index and then the journal, as package engine does.

@@ -35,6 +35,10 @@ type (
 	Fragment = lexical.Fragment
 	// Likeness is a document that shares words or meaning with a text.
 	Likeness = lexical.Likeness
+	// Meaning is the sentence model and its vectors.
+	Meaning = meaning.Index
+	// State is how far a journal has come.
+	State = shard.State
 	// Hub says how to reach the Hugging Face hub.
 	Hub = hub.Client
 	// ModelStatus describes the installed model.

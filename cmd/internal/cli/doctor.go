@@ -144,7 +144,7 @@ func checkProjects(ctx context.Context, e *engine.Engine, current string) []chec
 }
 
 func checkModel(ctx context.Context, e *engine.Engine) check {
-	s, err := e.ModelStatus(ctx)
+	s, err := e.Model().Status(ctx)
 	switch {
 	case err != nil:
 		return failed("model", err.Error(), "thinklog reindex")

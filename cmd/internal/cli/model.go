@@ -28,7 +28,7 @@ func (a *app) modelCommand() *cobra.Command {
 	cmd.AddCommand(a.modelInstallCommand(), a.modelStatusCommand(), &cobra.Command{
 		Use: "remove", Short: "Delete the model and its vectors", Example: "  thinklog model remove", Args: cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			if err := e.RemoveModel(ctx); err != nil {
+			if err := e.Model().Remove(ctx); err != nil {
 				return err
 			}
 			_, err := fmt.Fprintln(a.out, "No model is installed now. Recall goes by words.")
@@ -81,13 +81,13 @@ func (a *app) installModel(ctx context.Context, e *engine.Engine, name string, w
 		return err
 	}
 	if wait {
-		err = e.Embed(ctx, func(done, total int64) { steps.show("Embedding the journal", done, total, false) })
+		err = e.Model().Embed(ctx, func(done, total int64) { steps.show("Embedding the journal", done, total, false) })
 		steps.finish()
 		if err != nil {
 			return fmt.Errorf("the journal is not all embedded: %w; the same command goes on from here", err)
 		}
 	}
-	s, err := e.ModelStatus(ctx)
+	s, err := e.Model().Status(ctx)
 	if err == nil {
 		_, err = fmt.Fprintf(a.out, "Installed %s: %s.\n", s.Name, embedded(s))
 	}
@@ -124,7 +124,7 @@ func (a *app) modelStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "status", Short: "Say which model is installed and what is embedded", Example: "  thinklog model status", Args: cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			s, err := e.ModelStatus(ctx)
+			s, err := e.Model().Status(ctx)
 			switch {
 			case err != nil:
 				return err
@@ -151,7 +151,7 @@ func (a *app) modelStatusCommand() *cobra.Command {
 
 // noteBacklog says so if a model is installed and has work left.
 func (a *app) noteBacklog(ctx context.Context, e *engine.Engine) {
-	if s, err := e.ModelStatus(ctx); err == nil && s.Embedded < s.Entries {
+	if s, err := e.Model().Status(ctx); err == nil && s.Embedded < s.Entries {
 		fmt.Fprintf(a.err, "So far %s.\n", embedded(s))
 	}
 }
@@ -179,7 +179,7 @@ func (a *app) offerModel(ctx context.Context, ask bool) {
 	if err == nil {
 		defer e.Close()
 		var s search.ModelStatus
-		if s, err = e.ModelStatus(ctx); err == nil && s.Installed {
+		if s, err = e.Model().Status(ctx); err == nil && s.Installed {
 			if s.Problem != "" {
 				fmt.Fprintf(a.err, "⚠ Recall goes by words only, because %s. `%s` mends that.\n", s.Problem, installCommand(s))
 			}

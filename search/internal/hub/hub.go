@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -91,16 +90,14 @@ func (c Client) Download(repo Repo, dir string) (*Download, error) {
 		strings.ContainsAny(c.Endpoint, "?#"), strings.Contains(endpoint.Path, "@"):
 		return nil, errors.New("the hub's address is not valid: set HF_ENDPOINT to a URL such as " + defaultEndpoint)
 	}
-	return &Download{
+	d := &Download{
 		client: c, repo: repo, dir: dir, endpoint: endpoint, fetched: map[string]bool{},
 		stall: time.Minute, pause: firstPause, maxBytes: maxFileBytes,
-		// A transport with its own dialer speaks only HTTP/1, so a retry never reuses a connection that stalled.
-		transport: &http.Transport{
-			Proxy:              http.ProxyFromEnvironment,
-			DialContext:        (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
-			DisableCompression: true, // a range counts the bytes of the file itself
-		},
-	}, nil
+	}
+	// A transport with its own dialer speaks only HTTP/1, so a retry never reuses a connection that stalled.
+	// It does not compress, because a range counts the bytes of the file itself.
+	d.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: d.dial, DisableCompression: true}
+	return d, nil
 }
 
 // Folder returns the folder that holds the fetched files under their own names.

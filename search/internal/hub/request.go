@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 )
@@ -83,14 +83,10 @@ func (d *Download) request(ctx context.Context, method, name string, offset int6
 	return nil, errors.New("the hub redirects too many times: check HF_ENDPOINT")
 }
 
-// send makes one request. The request, or a read of its body, fails if the server stays silent for too long.
+// send makes one request.
 func (d *Download) send(ctx context.Context, method string, target *url.URL, offset int64) (*http.Response, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	body := &watchedBody{stall: d.stall, cancel: cancel}
-	body.timer = time.AfterFunc(d.stall, func() { cancel(fmt.Errorf("nothing arrived for %v", d.stall)) })
 	request, err := http.NewRequestWithContext(ctx, method, target.String(), nil)
 	if err != nil {
-		body.stop()
 		return nil, errors.New("the address is not valid")
 	}
 	request.Header.Set("User-Agent", "thinklog")
@@ -99,13 +95,7 @@ func (d *Download) send(ctx context.Context, method string, target *url.URL, off
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
 	}
 	d.authorize(request)
-	response, err := d.transport.RoundTrip(request)
-	if err != nil {
-		body.stop()
-		return nil, err
-	}
-	body.ReadCloser, response.Body = response.Body, body
-	return response, nil
+	return d.transport.RoundTrip(request)
 }
 
 // authorize adds the credentials that may go to the request's host.
@@ -122,28 +112,27 @@ func (d *Download) authorize(request *http.Request) {
 	}
 }
 
-// watchedBody is a response's body whose every read restarts the timer that cancels the request.
-type watchedBody struct {
-	io.ReadCloser
-	stall  time.Duration
-	timer  *time.Timer
-	cancel context.CancelCauseFunc
+// dial makes a connection that fails if the server stays silent for too long.
+func (d *Download) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: 15 * time.Second}).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return watchedConn{conn, d.stall}, nil
 }
 
-func (b *watchedBody) Read(p []byte) (int, error) {
-	b.timer.Reset(b.stall)
-	defer b.timer.Stop()
-	return b.ReadCloser.Read(p)
+type watchedConn struct {
+	net.Conn
+	stall time.Duration
 }
 
-func (b *watchedBody) Close() error {
-	defer b.stop()
-	return b.ReadCloser.Close()
-}
-
-func (b *watchedBody) stop() {
-	b.timer.Stop()
-	b.cancel(nil)
+func (c watchedConn) Read(p []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(c.stall)) // it fails only if the connection is closed, and then so does the read
+	n, err := c.Conn.Read(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		err = fmt.Errorf("nothing arrived for %v", c.stall)
+	}
+	return n, err
 }
 
 func networkError(host string, err error) error {

@@ -56,9 +56,6 @@ type active struct {
 
 // Open returns the index whose vectors are in dir and whose model is in modelDir. It touches neither until it is used.
 func Open(dir, modelDir string, source shard.Source, share Share, parts *shard.Set, log *slog.Logger) *Index {
-	if share == nil {
-		share = func(_ context.Context, _ string, _ []store.Vector, embed func() error) error { return embed() }
-	}
 	ix := &Index{
 		dir: dir, models: model.NewFolder(modelDir), source: source, share: share, parts: parts, log: log,
 		turns: make(chan struct{}, runtime.GOMAXPROCS(0)), work: make(chan struct{}, 1),
@@ -152,7 +149,10 @@ func (ix *Index) report(message string, err error) bool {
 	return true
 }
 
-// Install makes the named model the current one, and deletes the vectors of any other.
+// Install makes the named model the current one, and deletes the vectors of any other. Every process takes it up, and one
+// of them embeds the journal in the background. No other method reaches the network. After an error, the earlier model stays.
+//
+// name is "" for the default model, "multilingual", the path of a folder in the layout of sentence-transformers, or OWNER/NAME on the hub.
 func (ix *Index) Install(ctx context.Context, name string, client hub.Client) error {
 	if err := ix.models.Install(ctx, name, client); err != nil {
 		return err

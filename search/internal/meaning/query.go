@@ -33,7 +33,7 @@ func (ix *Index) Warm() {
 	})
 }
 
-// Expect starts a Question, whose vector a later one with the same text then finds ready.
+// Expect starts a Question, whose vector a later one with the same text then finds ready. A new process can open the shards meanwhile.
 func (ix *Index) Expect(ctx context.Context, text string) {
 	ix.goroutines.Go(func() { ix.Question(ctx, text) })
 }

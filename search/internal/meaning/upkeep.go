@@ -173,7 +173,7 @@ type Status struct {
 	Damaged   bool   `json:"damaged,omitempty"` // some vectors are, and have to be made again
 }
 
-// Status checks the model and every vector.
+// Status checks the model and every vector. Its cost grows with the journal.
 func (ix *Index) Status(ctx context.Context) (Status, error) {
 	info, err := ix.models.Info()
 	if errors.Is(err, model.ErrNone) {

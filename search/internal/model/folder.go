@@ -38,14 +38,11 @@ type Folder struct {
 	problem error
 }
 
-// NewFolder returns the folder dir, which need not exist. If dir is "", it never has a model. Close must be called.
+// NewFolder returns the folder dir, which need not exist. Close must be called.
 func NewFolder(dir string) *Folder { return &Folder{dir: dir} }
 
 // Info reads which model is installed, without checking it.
 func (f *Folder) Info() (info Info, err error) {
-	if f.dir == "" {
-		return info, ErrNone
-	}
 	content, err := os.ReadFile(filepath.Join(f.dir, currentFile))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -25,7 +25,7 @@ const downloadFolder = "download"
 // fileSuffix ends the name of every model's file, so that clean deletes none of the user's.
 const fileSuffix = ".thinklog-model"
 
-// Install makes the named model the current one. The name is as in search.ModelSource.
+// Install makes the named model the current one. The name is as in meaning.Index's Install.
 // A model that is installed and intact is not downloaded again. After an error, the earlier model stays.
 func (f *Folder) Install(ctx context.Context, name string, client hub.Client) error {
 	repo, isPinned := pinned(name)
@@ -35,13 +35,14 @@ func (f *Folder) Install(ctx context.Context, name string, client hub.Client) er
 	}
 	stat, statErr := os.Stat(folder)
 	return f.exclusively(func() error {
+		installed, _ := f.Info() // it has no name if there is none, or if it cannot be read
 		switch {
 		case isPinned:
 		case statErr == nil && stat.IsDir():
 			return f.installFolder(ctx, folder, Info{Name: folder})
 		case f.has(folder, ""): // the folder that it came from is no longer needed
 			return nil
-		case statErr != nil && f.named(folder):
+		case statErr != nil && installed.Name == folder:
 			return fmt.Errorf("the installed model is damaged, and its folder %s is gone: put that back, or install another model", name)
 		case statErr == nil:
 			return fmt.Errorf("%s is a file: name the folder that holds the model's config.json", name)
@@ -64,11 +65,6 @@ func (f *Folder) Install(ctx context.Context, name string, client hub.Client) er
 	})
 }
 
-func (f *Folder) named(name string) bool {
-	info, err := f.Info()
-	return err == nil && info.Name == name
-}
-
 // has reports whether the named model is installed and intact. A revision of "" stands for any.
 func (f *Folder) has(name, revision string) bool {
 	info, err := f.Info()
@@ -80,9 +76,6 @@ func (f *Folder) has(name, revision string) bool {
 }
 
 func (f *Folder) exclusively(change func() error) error {
-	if f.dir == "" {
-		return errors.New("this index was opened without a folder for a model")
-	}
 	lock, err := filelock.Try(f.dir, "install")
 	if err != nil {
 		return err

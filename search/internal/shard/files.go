@@ -3,17 +3,16 @@ package shard
 import (
 	"cmp"
 	"context"
-	"errors"
 	"hash/crc32"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 	zap "github.com/blevesearch/zapx/v17"
 
 	"github.com/thinklog/thinklog/search/internal/mapped"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // format names the folder of shards. It must change with the analyzer, the keys or the table.
@@ -127,14 +126,11 @@ func writeShard(ctx context.Context, path string, parts []*Part, moreWords func(
 		return err
 	}
 	t := joinTables(parts, words)
-	if err := os.WriteFile(filepath.Join(path, tableFile), t.encode(seed), 0o600); err != nil {
+	// zapx has synced the postings, and this syncs the table and the folder.
+	return disk.Replace(filepath.Join(path, tableFile), func(draft *os.File) error {
+		_, err := draft.Write(t.encode(seed))
 		return err
-	}
-	// zapx has synced the postings. Windows cannot sync a folder.
-	if err := syncFile(filepath.Join(path, tableFile), os.O_WRONLY); err != nil || runtime.GOOS == "windows" {
-		return err
-	}
-	return syncFile(path, os.O_RDONLY)
+	})
 }
 
 func writePostings(ctx context.Context, path string, parts []*Part) error {
@@ -149,12 +145,4 @@ func writePostings(ctx context.Context, path string, parts []*Part) error {
 	defer context.AfterFunc(ctx, func() { close(cancel) })()
 	_, _, err := new(zap.ZapPlugin).Merge(segments, leftOut, path, cancel, nil)
 	return err
-}
-
-func syncFile(path string, flag int) error {
-	f, err := os.OpenFile(path, flag, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
 }

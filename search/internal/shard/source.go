@@ -32,3 +32,27 @@ type Snapshot interface {
 	// Documents returns those of the entries first to last that can be found, in order.
 	Documents(first, last int64) ([]Document, error)
 }
+
+// State is how far a journal has come. It differs after any append, erasure or restore.
+type State struct {
+	Size, Erasure int64
+	Last          [32]byte // the fingerprint of the last entry
+}
+
+// Next returns the journal's present state. continues says that nothing was erased or restored since old.
+func (old State) Next(snap Snapshot) (now State, continues bool, err error) {
+	if now.Erasure, err = snap.LastErasure(); err != nil {
+		return now, false, err
+	}
+	if now.Size, err = snap.Size(); err != nil || now.Size == 0 {
+		return now, now == old, err
+	}
+	if now.Last, err = snap.Fingerprint(now.Size, now.Size); err != nil || old.Size >= now.Size {
+		return now, now == old, err
+	}
+	if old.Size == 0 || old.Erasure != now.Erasure {
+		return now, old.Erasure == now.Erasure, nil
+	}
+	then, err := snap.Fingerprint(old.Size, old.Size)
+	return now, then == old.Last, err
+}

@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sort"
@@ -18,20 +19,14 @@ const (
 
 // View is the index for one state of the journal. It never changes.
 type View struct {
-	state    journalState
+	state    State
 	Parts    []*Part // in order
 	Missing  int64   // how many entries no part covers
 	complete bool    // there is no shard left to wait for
 }
 
-// journalState differs after any append, erasure or restore.
-type journalState struct {
-	size, erasure int64
-	last          [32]byte // the fingerprint of the last entry
-}
-
 // Size returns the number of the journal's last entry.
-func (v *View) Size() int64 { return v.state.size }
+func (v *View) Size() int64 { return v.state.Size }
 
 // Unsharded returns how many entries are in no shard.
 func (v *View) Unsharded() int64 {
@@ -117,13 +112,14 @@ func (set *Set) refresh(ctx context.Context, hurried bool) (*View, error) {
 	set.mu.Lock()
 	defer set.mu.Unlock()
 	err := set.source(ctx, func(snap Snapshot) error {
-		now, continues, err := readState(snap, set.view)
-		if err != nil || continues && now == set.view.state && set.view.complete && set.view.intact() {
+		old := cmp.Or(set.view, new(View))
+		now, continues, err := old.state.Next(snap)
+		if err != nil || now == old.state && old.complete && old.intact() {
 			return err
 		}
 		pl := planner{set: set, snap: snap, hurried: hurried, view: &View{state: now}, names: map[span]string{}, open: map[string]*Part{}}
 		pl.readOnly = sync.OnceValue(set.readOnly)
-		if continues {
+		if continues && set.view != nil {
 			pl.known = set.names
 		}
 		if err := pl.plan(); err != nil {
@@ -141,24 +137,6 @@ func (set *Set) refresh(ctx context.Context, hurried bool) (*View, error) {
 		set.wake()
 	}
 	return set.view.retain(), nil
-}
-
-// readState returns the journal's state. continues says that nothing was erased or restored since old.
-func readState(snap Snapshot, old *View) (now journalState, continues bool, err error) {
-	if now.size, err = snap.Size(); err != nil || now.size == 0 {
-		return now, false, err
-	}
-	if now.erasure, err = snap.LastErasure(); err != nil {
-		return now, false, err
-	}
-	if now.last, err = snap.Fingerprint(now.size, now.size); err != nil {
-		return now, false, err
-	}
-	if old == nil || old.Size() == 0 || old.Size() >= now.size || old.state.erasure != now.erasure {
-		return now, old != nil && old.state == now, nil
-	}
-	then, err := snap.Fingerprint(old.Size(), old.Size())
-	return now, then == old.state.last, err
 }
 
 // hasAllShards reports whether the view uses every shard that a builder would make.
