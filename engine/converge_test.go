@@ -118,7 +118,7 @@ func (tm *team) link(f *fixture) {
 
 // step mostly goes on with a workflow that any member may have started.
 func (tm *team) step(f *fixture) {
-	open, err := f.Workflows(tm.Context(), Caller{}, Filter{}, 2)
+	open, _, err := f.ListWorkflows(tm.Context(), Caller{}, WorkflowQuery{}, 0, 2)
 	check(tm, err)
 	var last Guidance
 	if len(open) > 0 {
@@ -209,7 +209,7 @@ func (tm *team) agreedBy(f *fixture) map[string]agreed {
 		slices.Sort(a.SupersededBy)
 		all[e.UID] = a
 	}
-	workflows, err := f.Workflows(tm.Context(), Caller{}, Filter{}, 0)
+	workflows, _, err := f.ListWorkflows(tm.Context(), Caller{}, WorkflowQuery{}, 0, 0)
 	check(tm, err)
 	for _, w := range workflows {
 		trace, err := f.Trace(tm.Context(), Caller{}, w.Handle, 0, 0)

@@ -5,12 +5,14 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
 )
 
-// ListSessions returns up to limit of the Sessions (0 for all) after the first offset, and how many there are in all.
+// ListSessions returns up to limit sessions (0 for all) after the first offset, and how many there are in all.
+// The most recently active come first, and the period applies to their latest entry.
 func (e *Engine) ListSessions(ctx context.Context, c Caller, f Filter, offset, limit int) (page []Session, total int, err error) {
 	page, err = readSelected(ctx, e, c, f, func(s *entry.Snapshot, selected store.Filter) (_ []Session, err error) {
 		which := store.SessionFilter{Within: selected, Named: true, Offset: offset, Limit: limit}
@@ -29,7 +31,7 @@ type WorkflowQuery struct {
 	Status string
 }
 
-// ListWorkflows is like ListSessions, for the Workflows that q selects.
+// ListWorkflows is like ListSessions, for the workflows that q selects.
 func (e *Engine) ListWorkflows(ctx context.Context, c Caller, q WorkflowQuery, offset, limit int) (page []Workflow, total int, err error) {
 	which, known := map[string]store.WorkflowFilter{
 		"": {}, "open": {Open: true}, "waiting": {Status: workflow.ClarificationNeeded},
@@ -82,3 +84,12 @@ func (e *Engine) ListEntries(ctx context.Context, c Caller, q EntryQuery, offset
 	})
 	return page, total, err
 }
+
+// Follow calls use with each entry that f admits as it is written, by any process, until ctx ends.
+// If f has a Since, it begins with the entries from then.
+func (e *Engine) Follow(ctx context.Context, c Caller, f Filter, use func(Entry) error) error {
+	return trace.Follow(ctx, e.viewAs(c), f, use)
+}
+
+// NewSessionName returns a name that no session has.
+func NewSessionName() string { return scope.NewSessionName() }

@@ -95,7 +95,7 @@ func TestTwoMachinesStepOneWorkflow(t *testing.T) {
 	exchange(a, late, true)
 	for _, f := range []*fixture{a, b, late} {
 		f.eraseSelected(EraseQuery{IDs: []string{a.handle("2")}}) // and with it, the time that a copy claims
-		all, err := f.Workflows(t.Context(), Caller{}, Filter{}, 0)
+		all, _, err := f.ListWorkflows(t.Context(), Caller{}, WorkflowQuery{}, 0, 0)
 		if check(t, err); len(all) != 1 || all[0].Status != "BLOCKED" || all[0].Steps != 3 || all[0].Request != "Cache the rates" {
 			t.Errorf("got %+v", all)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/thinklog/thinklog/search/internal/lexical"
 	"github.com/thinklog/thinklog/search/internal/meaning"
 	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/search/internal/vector"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -35,7 +36,7 @@ type Result struct {
 // number of documents that hold the query's words and, with a model, with the journal.
 func (s *Searcher) Search(load Loader, q Query) (Result, error) {
 	question, broken := s.meaning.Question(s.ctx, cmp.Or(q.ModelText, q.Text))
-	hits, more, err := s.ranker.Search(s.view, load, q, compareWith(question))
+	hits, more, err := s.ranker.Search(s.view, load, q, question)
 	return Result{Hits: hits, More: more, Missing: s.view.Missing, WordsOnly: broken}, err
 }
 
@@ -59,17 +60,9 @@ func (s *Searcher) PossiblyReversed(d Document) ([]int64, error) {
 	return s.ranker.PossiblyReversed(s.view, d, s.meaningOf(d))
 }
 
-func (s *Searcher) meaningOf(d Document) lexical.Meaning {
+func (s *Searcher) meaningOf(d Document) vector.Comparer {
 	start := time.Now()
 	q := s.meaning.Document(s.ctx, d.Text, start.Add(relatedPatience-time.Duration(s.waited.Load())))
 	s.waited.Add(int64(time.Since(start)))
-	return compareWith(q)
-}
-
-// compareWith returns nil for a nil query.
-func compareWith(q *meaning.Query) lexical.Meaning {
-	if q == nil {
-		return nil
-	}
-	return q.Compare
+	return q
 }

@@ -34,10 +34,10 @@ func (a *app) logCommand() *cobra.Command {
 			return a.follow(e, f)
 		}
 		var l recent
-		if l.Sessions, err = e.Sessions(ctx, caller(), f, limit); err != nil {
+		if l.Sessions, _, err = e.ListSessions(ctx, caller(), f, 0, limit); err != nil {
 			return err
 		}
-		if l.Workflows, err = e.Workflows(ctx, caller(), f, limit); err != nil {
+		if l.Workflows, _, err = e.ListWorkflows(ctx, caller(), engine.WorkflowQuery{Filter: f}, 0, limit); err != nil {
 			return err
 		}
 		switch {

@@ -36,8 +36,8 @@ type recent struct {
 func (v *viewer) recent(r request, project string) (latest recent, err error) {
 	latest.Project = project
 	f := engine.Filter{Project: project}
-	if latest.Workflows, err = v.engine.Workflows(r.Context(), r.caller, f, recentRows); err == nil {
-		latest.Sessions, err = v.engine.Sessions(r.Context(), r.caller, f, recentRows)
+	if latest.Workflows, _, err = v.engine.ListWorkflows(r.Context(), r.caller, engine.WorkflowQuery{Filter: f}, 0, recentRows); err == nil {
+		latest.Sessions, _, err = v.engine.ListSessions(r.Context(), r.caller, f, 0, recentRows)
 	}
 	return latest, err
 }

@@ -35,33 +35,8 @@ const (
 	sameDay    = 24 * time.Hour      // with nothing but time
 )
 
-// InRange returns the numbers of the entries that belong to the commits of a range, in order.
-func (w *Workspace) InRange(text string) ([]int64, error) {
-	links, err := w.rangeLinks(text)
-	return numbers(links), err
-}
-
-// SurelyInRange is InRange without the entries that only their time links to the commits.
-func (w *Workspace) SurelyInRange(text string) ([]int64, error) {
-	links, err := w.rangeLinks(text)
-	return numbers(slices.DeleteFunc(links, func(l Link) bool { return l.Evidence == NearInTime })), err
-}
-
-// LedTo is InRange for one commit, without what came afterwards.
-func (w *Workspace) LedTo(hash string) ([]int64, error) {
-	links, err := w.rangeLinks(hash)
-	return numbers(slices.DeleteFunc(links, func(l Link) bool { return l.Evidence == Afterwards })), err
-}
-
-func numbers(links []Link) (seqs []int64) {
-	for _, l := range links {
-		seqs = append(seqs, l.Seq)
-	}
-	slices.Sort(seqs)
-	return slices.Compact(seqs)
-}
-
-func (w *Workspace) rangeLinks(text string) ([]Link, error) {
+// InRange returns, in order, the numbers of the entries that belong to the commits of a range. It passes over some kinds of evidence.
+func (w *Workspace) InRange(text string, without ...Evidence) ([]int64, error) {
 	repository, err := w.repository()
 	if err != nil {
 		return nil, problem.NotFound("commits: %v", err)
@@ -78,7 +53,15 @@ func (w *Workspace) rangeLinks(text string) ([]Link, error) {
 		return nil, err
 	}
 	defer l.log.Close()
-	return l.link(hashes(commits))
+	links, err := l.link(hashes(commits))
+	var seqs []int64
+	for _, link := range links {
+		if !slices.Contains(without, link.Evidence) {
+			seqs = append(seqs, link.Seq)
+		}
+	}
+	slices.Sort(seqs)
+	return slices.Compact(seqs), err
 }
 
 // link returns the links to the commits with these hashes, which are in order, and of which one may be uncommitted.

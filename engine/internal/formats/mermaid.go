@@ -14,6 +14,11 @@ const maxEdgeNumbers = 5
 // jumped marks the arrow to a step that was accepted at another stage than the due one.
 const jumped effect = "jump"
 
+// arrows gives the word and the arrow for each effect that is not drawn as a plain one.
+var arrows = map[effect]field{
+	loopback: {"loopback", "==>"}, asked: {"asked", "-.->"}, answered: {"answered", "-.->"}, jumped: {"jump", "-.->"}, refused: {"refused", "-.-x"},
+}
+
 // node is a box as Mermaid declares it.
 type node struct{ id, shape string }
 
@@ -79,17 +84,8 @@ func mermaid(path []move) string {
 		if more > 0 {
 			label += fmt.Sprintf(" and %d more", more)
 		}
-		switch e.effect {
-		case loopback:
-			arrow, label = "==>", label+": loopback"
-		case asked:
-			arrow, label = "-.->", label+": asked"
-		case answered:
-			arrow, label = "-.->", label+": answered"
-		case jumped:
-			arrow, label = "-.->", label+": jump"
-		case refused:
-			arrow, label = "-.-x", label+": refused"
+		if special, ok := arrows[e.effect]; ok {
+			arrow, label = special.value, label+": "+special.label
 		}
 		fmt.Fprintf(&b, "    %s %s|\"%s\"| %s\n", e.from.id, arrow, label, e.to.id)
 	}

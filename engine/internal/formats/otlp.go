@@ -14,67 +14,51 @@ import (
 func NewOTLP(w io.Writer, version string) Writer {
 	out := newOutput(w)
 	out.put(requestStart)
-	return &jsonWriter{out: out, version: version}
-}
-
-// The library encodes only whole requests. In order to stream, each trace is encoded as a request
-// of its own, and what stands between these two marks is joined into one request.
-const requestStart, requestEnd = `{"resourceSpans":[`, "]}"
-
-type jsonWriter struct {
-	out                output
-	version, separator string
-}
-
-func (w *jsonWriter) Write(t *record.Trace) error {
-	request, err := marshal(new(ptrace.JSONMarshaler), t, w.version)
-	if len(request) == 0 {
-		return err
-	}
-	w.out.put(w.separator)
-	w.separator = ","
-	_, err = w.out.Write(bytes.TrimSuffix(bytes.TrimPrefix(request, []byte(requestStart)), []byte(requestEnd)))
-	return err
-}
-
-func (w *jsonWriter) Close() error {
-	w.out.put(requestEnd, "\n")
-	return w.out.Flush()
+	return &otlpWriter{out: out, encoding: new(ptrace.JSONMarshaler), version: version}
 }
 
 // NewOTLPProto returns a Writer of one ExportTraceServiceRequest in protobuf, with the same content as NewOTLP.
 func NewOTLPProto(w io.Writer, version string) Writer {
-	return &protoWriter{out: newOutput(w), version: version}
+	return &otlpWriter{out: newOutput(w), encoding: new(ptrace.ProtoMarshaler), version: version}
 }
 
-type protoWriter struct {
-	out     output
-	version string
+// The library encodes only whole requests. In order to stream, each trace is encoded as a request of its own.
+// Protobuf reads several requests in a row as one. In JSON, what stands between these two marks is joined into one.
+const requestStart, requestEnd = `{"resourceSpans":[`, "]}"
+
+type otlpWriter struct {
+	out                output
+	encoding           ptrace.Marshaler
+	version, separator string
 }
 
-// Write writes a whole request. Protobuf reads several requests in a row as one.
-func (w *protoWriter) Write(t *record.Trace) error {
-	request, err := marshal(new(ptrace.ProtoMarshaler), t, w.version)
+func (w *otlpWriter) Write(t *record.Trace) error {
+	request := ptrace.NewTraces()
+	resource := request.ResourceSpans().AppendEmpty()
+	putTexts(resource.Resource().Attributes(), field{"service.name", serviceName}, field{"service.version", w.version})
+	scope := resource.ScopeSpans().AppendEmpty()
+	scope.Scope().SetName(serviceName)
+	scope.Scope().SetVersion(clean(w.version))
+	addSpans(scope.Spans(), t)
+	if scope.Spans().Len() == 0 {
+		return nil
+	}
+	encoded, err := w.encoding.MarshalTraces(request)
 	if err != nil {
 		return err
 	}
-	_, err = w.out.Write(request)
+	if _, isJSON := w.encoding.(*ptrace.JSONMarshaler); isJSON {
+		encoded = bytes.TrimSuffix(bytes.TrimPrefix(encoded, []byte(requestStart)), []byte(requestEnd))
+		w.out.put(w.separator)
+		w.separator = ","
+	}
+	_, err = w.out.Write(encoded)
 	return err
 }
 
-func (w *protoWriter) Close() error { return w.out.Flush() }
-
-// marshal encodes a request that holds one trace. It returns nothing for a trace without spans.
-func marshal(encoding ptrace.Marshaler, t *record.Trace, version string) ([]byte, error) {
-	request := ptrace.NewTraces()
-	resource := request.ResourceSpans().AppendEmpty()
-	putTexts(resource.Resource().Attributes(), field{"service.name", serviceName}, field{"service.version", version})
-	scope := resource.ScopeSpans().AppendEmpty()
-	scope.Scope().SetName(serviceName)
-	scope.Scope().SetVersion(clean(version))
-	addSpans(scope.Spans(), t)
-	if scope.Spans().Len() == 0 {
-		return nil, nil
+func (w *otlpWriter) Close() error {
+	if _, isJSON := w.encoding.(*ptrace.JSONMarshaler); isJSON {
+		w.out.put(requestEnd, "\n")
 	}
-	return encoding.MarshalTraces(request)
+	return w.out.Flush()
 }

@@ -77,47 +77,29 @@ func pathTitle(path []move) string {
 		plain.Count(count(loopback), "loopback"), plain.Count(count(asked), "clarification"), plain.Count(count(refused), "refusal"))
 }
 
-// colour returns a tone that stands out on white and on near-black. Shapes and notes say the same without it.
-func (t effect) colour() string {
-	switch t {
-	case loopback:
-		return "#c27803"
-	case asked, answered:
-		return "#3b82f6"
-	case refused, blocked:
-		return "#e5484d"
-	case completed:
-		return "#22a05a"
-	}
-	return "currentColor"
+const dashed = ` stroke-dasharray="4 3"`
+
+// looks gives the colour and the shape of each effect, and the dashes of the line that follows it.
+// The colours stand out on white and on near-black. Shapes and notes say the same without them.
+var looks = map[effect]struct{ colour, shape, dashes string }{
+	advanced:  {"currentColor", `<circle r="5"/>`, ""},
+	loopback:  {"#c27803", `<path d="M-8 0L6-7V7Z"/>`, dashed},
+	asked:     {"#3b82f6", `<path d="M0-7L7 0L0 7L-7 0Z"/>`, dashed},
+	answered:  {"#3b82f6", `<path d="M0-7L7 0L0 7L-7 0Z"/>`, ""},
+	refused:   {"#e5484d", `<path d="M-5-5L5 5M5-5L-5 5" stroke="#e5484d" stroke-width="2.5" stroke-linecap="round"/>`, ""},
+	blocked:   {"#e5484d", `<rect x="-6" y="-6" width="12" height="12" rx="2"/>`, dashed},
+	completed: {"#22a05a", `<circle r="7"/>`, ""},
 }
 
 // drawLine joins two rows. It turns just above the lower one, so that it misses any refusal between them.
 func drawLine(b *strings.Builder, after effect, x1, y1, x2, y2 int) {
-	dashes := ""
-	if after == loopback || after == asked || after == blocked {
-		dashes = ` stroke-dasharray="4 3"`
-	}
 	fmt.Fprintf(b, `<path class="path-line" d="M%d %dV%dC%[1]d %[4]d %[5]d %[4]d %[5]d %[6]d" fill="none" stroke="%s" stroke-width="2" opacity=".6"%s/>`+"\n",
-		x1, y1, y2-rowHeight, y2-rowHeight/2, x2, y2, after.colour(), dashes)
+		x1, y1, y2-rowHeight, y2-rowHeight/2, x2, y2, looks[after].colour, looks[after].dashes)
 }
 
 func drawRow(b *strings.Builder, m move, y int) {
-	fmt.Fprintf(b, `<a class="path-%s" href="#entry-%d"><g transform="translate(%d %d)" fill="%s">`, m.effect, m.id, lane(m.stage), y, m.effect.colour())
-	switch m.effect {
-	case refused:
-		fmt.Fprintf(b, `<path d="M-5-5L5 5M5-5L-5 5" stroke="%s" stroke-width="2.5" stroke-linecap="round"/>`, m.effect.colour())
-	case loopback:
-		b.WriteString(`<path d="M-8 0L6-7V7Z"/>`)
-	case asked, answered:
-		b.WriteString(`<path d="M0-7L7 0L0 7L-7 0Z"/>`)
-	case blocked:
-		b.WriteString(`<rect x="-6" y="-6" width="12" height="12" rx="2"/>`)
-	case completed:
-		b.WriteString(`<circle r="7"/>`)
-	default:
-		b.WriteString(`<circle r="5"/>`)
-	}
+	fmt.Fprintf(b, `<a class="path-%s" href="#entry-%d"><g transform="translate(%d %d)" fill="%s">`, m.effect, m.id, lane(m.stage), y, looks[m.effect].colour)
+	b.WriteString(looks[m.effect].shape)
 	fmt.Fprintf(b, `</g><text class="path-label" x="%d" y="%d">#%d %s</text>`, labelLeft, y+5, m.id, m.stage)
 	note := m.note()
 	if note != "" {

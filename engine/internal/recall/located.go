@@ -41,7 +41,7 @@ func (r *Reader) onCode(q Query, f store.Filter, n int) (found []*store.Entry, e
 
 // onCommit returns the thoughts that led to a commit, and then those that were written while it was checked out.
 func (r *Reader) onCommit(w *code.Workspace, hash string, f store.Filter, n int) (found []*store.Entry, err error) {
-	ledTo, _ := w.LedTo(hash) // it need not be a commit of this repository, and there need not be one
+	ledTo, _ := w.InRange(hash, code.Afterwards) // it need not be a commit of this repository, and there need not be one
 	checkedOut, err := r.Journal.OnCommit(hash)
 	if err != nil {
 		return nil, err

@@ -52,10 +52,12 @@ func (s *Scope) selectCode(r *store.Reader, f Filter, selected store.Filter) (st
 		return selected, in.Err()
 	}
 	w := s.Workspace(r, selected.Projects, f.Project)
-	naming, inRange := w.Naming, w.InRange
+	naming := w.Naming
+	var without []code.Evidence
 	if s.exact {
-		naming, inRange = w.NamingExactly, w.SurelyInRange
+		naming, without = w.NamingExactly, []code.Evidence{code.NearInTime}
 	}
+	inRange := func(text string) ([]int64, error) { return w.InRange(text, without...) }
 	for _, filter := range []struct {
 		value string
 		find  func(string) ([]int64, error)

@@ -43,7 +43,7 @@ var checks = []struct {
 	check func(*stepInContext) string
 }{
 	{"joined_midway", func(m *stepInContext) string {
-		return when(m.first && m.Entry.Number != 1, "The record starts at step %d, %s; what came before is not in the journal.", m.Entry.Number, m.Stage)
+		return when(m.first && m.Number != 1, "The record starts at step %d, %s; what came before is not in the journal.", m.Number, m.Stage)
 	}},
 	{"skipped_stage", func(m *stepInContext) string {
 		return when(!m.accepted() && !m.Asks && m.State.Status != Completed && m.Skips(m.Stage),
@@ -73,13 +73,13 @@ var checks = []struct {
 	}},
 	{"blocked", func(m *stepInContext) string {
 		if m.transition.Status == Blocked && m.next != nil {
-			return fmt.Sprintf("Was blocked with %s due, and reopened at #%d.", m.Entry.Due, m.next.ID)
+			return fmt.Sprintf("Was blocked with %s due, and reopened at #%d.", m.Due, m.next.ID)
 		}
-		return when(m.transition.Status == Blocked, "Ended blocked, with %s due.", m.Entry.Due)
+		return when(m.transition.Status == Blocked, "Ended blocked, with %s due.", m.Due)
 	}},
 	{"abandoned", func(m *stepInContext) string {
 		idle := m.accepted() && m.next == nil && m.now.Sub(m.Time) >= abandonedAfter
-		return when(idle && m.Apply(m.transition).Open(), "Open with %s due, and idle since %s.", m.Entry.Due, plain.Minute(m.Time))
+		return when(idle && m.Apply(m.transition).Open(), "Open with %s due, and idle since %s.", m.Due, plain.Minute(m.Time))
 	}},
 	{"superseded", func(m *stepInContext) string {
 		// A loopback replaces the workflow's own choice. That is part of the process, and has its own findings.

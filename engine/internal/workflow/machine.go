@@ -12,30 +12,30 @@ import (
 const minReason = 10
 
 // State is where a workflow stands. Package store has the rule by which a transition changes it.
-type State store.Progress
+type State struct{ store.Progress }
 
 // Start returns the state that a workflow's first call meets. One that joins midway has its own stage due.
 func Start(stage string, number int) State {
 	if number == 1 || stage == ReportingIssue {
-		return State{Due: ContextAnalysis, Number: number - 1}
+		return State{store.Progress{Due: ContextAnalysis, Number: number - 1}}
 	}
-	return State{Due: stage, Number: number - 1}
+	return State{store.Progress{Due: stage, Number: number - 1}}
 }
 
 // Open reports whether the workflow expects another step.
 func (s State) Open() bool { return s.Status != Completed && s.Status != Blocked }
 
 // Apply returns the state after t.
-func (s State) Apply(t store.Transition) State { return State(store.Progress(s).After(t)) }
+func (s State) Apply(t store.Transition) State { return State{s.After(t)} }
 
-// Finishes reports whether t does the work of its stage, rather than ask, answer or give up.
-func (s State) Finishes(t store.Transition) bool { return store.Progress(s).Finishes(t) }
-
-// GoesBack reports whether a call at this stage returns further than to the stage just finished.
-func (s State) GoesBack(stage string) bool { return store.Progress(s).GoesBack(stage) }
-
-// WentBackUnasked reports whether t returned to an earlier stage without an override, to work there or to ask.
-func (s State) WentBackUnasked(t store.Transition) bool { return store.Progress(s).WentBackUnasked(t) }
+// Replay returns the state after a workflow's entries, of which there must be some. It reads only their envelopes.
+func Replay(entries []store.Entry) State {
+	state := Start(entries[0].Stage, entries[0].Number)
+	for i := range entries {
+		state = state.Apply(entries[i].Transition)
+	}
+	return state
+}
 
 // Skips reports whether a call at this stage would pass over the due one.
 func (s State) Skips(stage string) bool {

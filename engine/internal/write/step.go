@@ -75,7 +75,7 @@ func (w *Writer) stateBefore(c *workflow.Call, p workflow.Placement) (state work
 		return state, known, err
 	}
 	if p.RetryOf == 0 && known.Steps > 0 {
-		return workflow.State(known.Progress()), known, nil
+		return workflow.State{Progress: known.Progress()}, known, nil
 	}
 	earlier, err := w.Tx.Steps(p.Workflow)
 	if i := slices.IndexFunc(earlier, func(e store.Entry) bool { return e.Seq == p.RetryOf }); i >= 0 {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/search/internal/vector"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -11,7 +12,7 @@ import (
 const maxReversed = 2
 
 // PossiblyReversed returns the entries of other sessions in d's project that d may be reversing, the likeliest first.
-func (r *Ranker) PossiblyReversed(v *shard.View, d shard.Document, meaning Meaning) (seqs []int64, err error) {
+func (r *Ranker) PossiblyReversed(v *shard.View, d shard.Document, meaning vector.Comparer) (seqs []int64, err error) {
 	err = r.withWorkspace(func(s *workspace) error {
 		own := v.Row(d.Seq)
 		c, err := r.newCorpus(v, &store.Filter{Projects: []store.ID{d.Project}})

@@ -13,9 +13,6 @@ import (
 	"github.com/thinklog/thinklog/search/internal/vector"
 )
 
-// Meaning compares the text that is searched for with the documents' vectors. It returns nil if it cannot.
-type Meaning func(vector.Selection) *vector.Comparison
-
 const (
 	// meaningWeight is what a standard deviation of closeness adds to a score. The words' score is
 	// not normalised, because its size says how far the words can be trusted: a rare identifier
@@ -30,7 +27,7 @@ const (
 
 // compareWhile compares the vectors of all entries but one on another core, while scoreWords runs on this one.
 // The comparison is nil if there is no model.
-func (c *corpus) compareWhile(meaning Meaning, except int64, scoreWords func() error) (*vector.Comparison, error) {
+func (c *corpus) compareWhile(meaning vector.Comparer, except int64, scoreWords func() error) (*vector.Comparison, error) {
 	if meaning == nil {
 		return nil, scoreWords()
 	}

@@ -109,7 +109,7 @@ const weakFromElsewhere = 2
 // Search returns the best hits in order, with the weak ones last, and whether more documents match.
 // It searches each project of q.FirstProjects by itself, so that a word counts by how rare it is there, and then all the others.
 // Each of these searches gives up to q.Limit hits.
-func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning Meaning) (hits []Hit, more bool, err error) {
+func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning vector.Comparer) (hits []Hit, more bool, err error) {
 	var weak []Hit
 	// gather runs one search. It appends the strong hits to hits, and inserts the weak ones into weak at weakAt.
 	gather := func(q Query, except []store.ID, weakAt int) error {
@@ -148,7 +148,7 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning Meaning) (h
 }
 
 // searchOnce reads and ranks the best candidates that are not of the projects in except.
-func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, meaning Meaning, except []store.ID) (ranked ranking, err error) {
+func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, meaning vector.Comparer, except []store.ID) (ranked ranking, err error) {
 	var found []candidate
 	var m *matcher
 	err = r.withWorkspace(func(s *workspace) error {

@@ -53,7 +53,7 @@ func strongCloseness(terms []*Term) float64 {
 
 // Similar returns up to limit documents that are like to, which the journal holds. The most alike come first.
 // With meaning, it returns up to as many more.
-func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f store.Filter, limit int, meaning Meaning) ([]Likeness, error) {
+func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f store.Filter, limit int, meaning vector.Comparer) ([]Likeness, error) {
 	var terms []*Term
 	var found []candidate
 	err := r.withWorkspace(func(s *workspace) error {

@@ -8,22 +8,6 @@ import (
 	"github.com/thinklog/thinklog/search/internal/vector"
 )
 
-// Query is a text's vector, ready to be compared with the journal's.
-type Query struct {
-	ix      *Index
-	vectors *vector.Store
-	vector  []float32
-}
-
-// Compare returns nil if the vectors cannot be read.
-func (q *Query) Compare(sel vector.Selection) *vector.Comparison {
-	c, err := q.vectors.Compare(q.vector, sel)
-	if q.ix.report(byWordsOnly, err) {
-		return nil
-	}
-	return c
-}
-
 const byWordsOnly = "searching by words only"
 
 // Warm starts to load the model, so that a process's first query need not wait for all of that.
@@ -38,8 +22,8 @@ func (ix *Index) Expect(ctx context.Context, text string) {
 	ix.goroutines.Go(func() { ix.Question(ctx, text) })
 }
 
-// Question returns the Query for what someone asks, or nil if there is no model or if it is broken.
-func (ix *Index) Question(ctx context.Context, text string) (q *Query, broken bool) {
+// Question returns the Comparer for what someone asks, or nil if there is no model or if it is broken.
+func (ix *Index) Question(ctx context.Context, text string) (q vector.Comparer, broken bool) {
 	select {
 	case ix.turns <- struct{}{}:
 	case <-ctx.Done():
@@ -48,9 +32,9 @@ func (ix *Index) Question(ctx context.Context, text string) (q *Query, broken bo
 	return ix.query(ctx, func(m *model.Model) (model.Piece, error) { return m.Query(text) })
 }
 
-// Document returns the Query for the start of a document, or nil if that cannot be had by the deadline.
+// Document returns the Comparer for the start of a document, or nil if that cannot be had by the deadline.
 // It does not try while every core is encoding another query.
-func (ix *Index) Document(ctx context.Context, text string, deadline time.Time) *Query {
+func (ix *Index) Document(ctx context.Context, text string, deadline time.Time) vector.Comparer {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	if ctx.Err() != nil {
@@ -72,8 +56,9 @@ func (ix *Index) Document(ctx context.Context, text string, deadline time.Time) 
 }
 
 // query needs a turn, and gives it back. If ctx ends first, the work goes on, and a later call can use it.
-func (ix *Index) query(ctx context.Context, pieceOf func(*model.Model) (model.Piece, error)) (_ *Query, broken bool) {
-	q, done := &Query{ix: ix}, make(chan error, 1)
+func (ix *Index) query(ctx context.Context, pieceOf func(*model.Model) (model.Piece, error)) (_ vector.Comparer, broken bool) {
+	var q vector.Comparer
+	done := make(chan error, 1)
 	run := func() error {
 		defer func() { <-ix.turns }()
 		a, _, err := ix.current()
@@ -84,8 +69,14 @@ func (ix *Index) query(ctx context.Context, pieceOf func(*model.Model) (model.Pi
 		if err != nil {
 			return err
 		}
-		q.vectors = a.vectors
-		q.vector, err = ix.encode(a, piece)
+		encoded, err := ix.encode(a, piece)
+		q = func(sel vector.Selection) *vector.Comparison {
+			c, err := a.vectors.Compare(encoded, sel)
+			if ix.report(byWordsOnly, err) {
+				return nil
+			}
+			return c
+		}
 		return err
 	}
 	ix.goroutines.Go(func() { done <- run() })

@@ -55,6 +55,9 @@ type Comparison struct {
 	typical, spread                         float64 // the mean and the standard deviation of the sample's cosines
 }
 
+// Comparer compares one text with the vectors of a Selection. It returns nil if those cannot be read.
+type Comparer func(Selection) *Comparison
+
 // Compare scans the sign bits of every vector, so its cost grows with the journal.
 func (s *Store) Compare(query []float32, sel Selection) (*Comparison, error) {
 	c := &Comparison{store: s, digest: sel.Digest}
