@@ -10,7 +10,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
-	"github.com/thinklog/thinklog/store/disk"
 )
 
 // candidates returns the clients that were named, or else the ones found.
@@ -52,7 +51,7 @@ func (o Options) candidates() ([]client, error) {
 // reports it instead of passing over it.
 func (c client) mayBeRegistered(env Env) bool {
 	path := c.file(env)
-	if c.registeredIn(path) || c.mentionsHooks(env) || c.name == hooks.Gemini && disk.Exists(env.policyFile()) {
+	if c.registeredIn(path) || c.mentionsHooks(env) || c.name == hooks.Gemini && exists(env.policyFile()) {
 		return true
 	}
 	s, err := readSnapshot(path)

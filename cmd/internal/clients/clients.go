@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
-	"github.com/thinklog/thinklog/store/disk"
 )
 
 // serverName is the key of our entry in every client's list of servers.
@@ -85,7 +84,7 @@ func only(file func(Env) string) func(Env) []string {
 // windsurfFiles prefers the newer place only where the client has made it.
 func windsurfFiles(e Env) []string {
 	old, newer := filepath.Join(e.UserHome, ".codeium/windsurf/mcp_config.json"), filepath.Join(e.xdgConfigDir(), "devin/mcp_config.json")
-	if disk.Exists(newer) {
+	if exists(newer) {
 		return []string{newer, old}
 	}
 	return []string{old}
@@ -124,7 +123,7 @@ func (c client) file(e Env) string {
 	if len(files) == 1 {
 		return files[0]
 	}
-	for _, fits := range []func(string) bool{c.registeredIn, disk.Exists, folderExists} {
+	for _, fits := range []func(string) bool{c.registeredIn, exists, folderExists} {
 		i := slices.IndexFunc(files, fits)
 		if i >= 0 {
 			return files[i]
@@ -135,7 +134,7 @@ func (c client) file(e Env) string {
 
 func (c client) installed(e Env) bool {
 	files := c.files(e)
-	if slices.ContainsFunc(files, disk.Exists) || c.marker != nil && disk.Exists(c.marker(e)) {
+	if slices.ContainsFunc(files, exists) || c.marker != nil && exists(c.marker(e)) {
 		return true
 	}
 	// Claude Code's file lies in the user's home, so the existence of its folder proves nothing.
@@ -143,4 +142,9 @@ func (c client) installed(e Env) bool {
 }
 
 // exists counts a dangling link too: the user has said where the file belongs.
-func folderExists(path string) bool { return disk.Exists(filepath.Dir(path)) }
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func folderExists(path string) bool { return exists(filepath.Dir(path)) }

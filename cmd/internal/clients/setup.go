@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
-	"github.com/thinklog/thinklog/store/disk"
 )
 
 // ErrUsage is wrapped by the errors that come from a wrong command line.
@@ -134,7 +133,7 @@ func (o Options) changes(c client) []change {
 			changes = append(changes, ch)
 		}
 	}
-	if c.name == hooks.Gemini && (disk.Exists(o.Env.policyFile()) || !o.Remove && !hasPolicy(o.Env)) {
+	if c.name == hooks.Gemini && (exists(o.Env.policyFile()) || !o.Remove && !hasPolicy(o.Env)) {
 		changes = append(changes, policyChange(o.Env))
 	}
 	return changes
