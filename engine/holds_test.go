@@ -72,6 +72,10 @@ func TestAReplacementThatIsLinkedAfterwardsTakesTheKindToo(t *testing.T) {
 	f.recall(Query{Text: "two spaces", Filter: Filter{Tag: "Rule"}}, 5)
 	f.eraseSelected(EraseQuery{IDs: []string{"1", "2"}})
 	f.wantBrief("Rules 5; Current decisions 4")
+	other, folder := newFixture(t), Sync{Target: t.TempDir()}
+	f.sync(folder)
+	other.sync(folder)
+	contains(t, other.brief(), "Rules:\n- #", "Use two spaces.", "Cache in process.")
 }
 
 func TestRetractingAReplacementBringsBackWhatItReplaced(t *testing.T) {

@@ -31,7 +31,10 @@ func (tx *Tx) Append(e *Entry) error {
 	}
 	e.Seq = tx.tree.Size() + 1
 	e.Appended, e.Claimed = e.Appended.UTC().Truncate(time.Microsecond), e.Claimed.UTC()
-	e.Erased, e.Standing = e.Blank, Standing{}
+	e.Erased, e.Standing = e.Blank, Standing{Role: e.Standing.Role}
+	if !e.Blank { // only an entry without text is told its role
+		e.Standing.Role = ""
+	}
 	if e.UID.IsZero() {
 		e.UID = NewID()
 	}

@@ -69,9 +69,9 @@ func (g *graph) add(e *Entry) *node {
 	}
 	if e.Kind == Thought || e.Kind == Step || e.Kind == Summary {
 		n.own, n.inheritable, n.canHold = e.OwnRole(), e.Inheritable(), !e.Erased
-	}
-	if e.Erased { // it keeps the role that it had, so that what replaces it does too
-		n.own = e.Standing.Role
+		if e.Erased { // it keeps the role that it had, so that what replaces it does too
+			n.own = e.Standing.Role
+		}
 	}
 	if e.Thought != "" {
 		n.text = text{e.Project, Digest(e.Thought), IDOf(fmt.Sprintln(n.own, e.Files, Wording(e.Thought)))}

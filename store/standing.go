@@ -87,7 +87,7 @@ type Roles []Role
 // Inheritable returns the roles that e can take over from what it replaces.
 func (e *Entry) Inheritable() Roles {
 	switch {
-	case e.OwnRole() == Question, e.Erased && !e.Blank:
+	case e.OwnRole() == Question, e.Erased && e.Standing.Role == Question:
 		return nil
 	case e.Document() != "": // a file's own words say what each of its versions is, and a note that a rule was removed is no rule
 		return nil

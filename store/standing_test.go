@@ -177,8 +177,10 @@ func (m model) roles(e *Entry, path ...*Entry) (roles []Role) {
 	switch {
 	case e.Kind == Linking || slices.Contains(path, e):
 		return nil
+	case e.Erased && m.erasedAs[e.Seq] == Question:
+		return []Role{Question}
 	case e.Erased:
-		return []Role{m.erasedAs[e.Seq]}
+		roles = []Role{m.erasedAs[e.Seq]}
 	case slices.Contains(e.Tags, "Question"):
 		return []Role{Question}
 	case slices.Contains(e.Tags, "rule"):

@@ -21,6 +21,9 @@ func Record(e *store.Entry) record.Entry {
 		Author: e.Author, Client: e.Client, Branch: e.Branch, Commit: e.Commit, Traceparent: e.Traceparent,
 		MainTime: e.MainTime, Unmerged: e.Unmerged, Unknown: e.Unknown,
 	}
+	if e.Erased || e.Blank {
+		out.ErasedAs = e.Standing.Role
+	}
 	if e.Order != e.Time().UnixMicro() {
 		out.Order = e.Order
 	}

@@ -38,7 +38,7 @@ func (s *section) add(id int64, label, text, source string) {
 }
 
 func (s *section) addLine(l summaryLine) {
-	l.text = strings.TrimSpace(l.text)
+	l.text = thought.Trim(l.text)
 	repeats := func(known summaryLine) bool {
 		return known.label == l.label && known.text == l.text && known.result == l.result
 	}

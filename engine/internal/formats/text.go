@@ -44,7 +44,7 @@ func newParser(more ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(parser.NewCodeSpanParser(), 1),
 			util.Prioritized(boldParser{parser.NewEmphasisParser()}, 2),
 		)...),
-		parser.WithParagraphTransformers(util.Prioritized(evenTables{}, 1)),
+		parser.WithParagraphTransformers(util.Prioritized(evenTables{}, 1), util.Prioritized(keptIndentation{}, 2)),
 	)
 }
 

@@ -17,6 +17,7 @@ func codeInProse() []string {
 		"f(*args) uses a.*", "(*p).x and (int*)y", "glob **.py and src/**", "**kwargs or 2**n", `C:\Users\_tmp\[x]\*.txt`, `match \[\d+\]\|\*`,
 		"std::vector<std::string>", "<svelte:head>", `^\[(.*)\]$`, `find . -name \*.go`, "Rename _id to id_", "&amp; &#42;", "[a]: /b", "[a](b/c 'd')",
 		"* * * * * backup", "+ added", ">>> 1", "> 5 ms", "a\n=======\nb", "---", "~~~~^^^", "### a ###", "404.", "*args and char*", "~~a~~", "[x] a",
+		"char **argv, char** envp", "x = y **2 + z**.5",
 	}
 }
 
@@ -45,6 +46,7 @@ func TestMarkupKeepsAllThatItHolds(t *testing.T) {
 		{"**a**, **b:** **`c`** *d*", "<strong>a</strong>, <strong>b:</strong> <strong><code>c</code></strong> *d*", "**a**, **b:** **`c`** \\*d\\*", "a, b: c *d*"},
 		{"Failed:\n\n2. lint\n5. test", `<li value="2">lint</li><li value="5">test</li>`, "2. lint\n5) test", "Failed: 2. lint · 5. test"},
 		{"```go title=x.go\na\n```", "<pre><code>go title=x.goa<", "```\ngo title=x.go\na\n```", "go title=x.go a"},
+		{"def f():\n    return 1", "<pre><code>def f():    return 1", "```\ndef f():\n    return 1\n```", "def f(): return 1"},
 		{"```a", `class="language-a"`, "```a", ""},
 		{`a \`, `<p>a \`, `a \\`, `a \`},
 		{"```c#\na\n```", `<code class="language-c#">a<`, "```c#\na\n```", "a"},

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -65,6 +66,9 @@ func ordinal(item ast.Node) string {
 	return digits
 }
 
+// boldWords matches bold text without a comma or an operator, so that "char **argv, char** envp" and "y **2 + z**.5" are none.
+var boldWords = lazy.Regexp("^\\*\\*(?:[^*,;+=<>`]|`[^`]+`)+\\*\\*")
+
 // boldParser is goldmark's parser of emphasis, narrowed to two asterisks around whole words.
 // So *.go, 2**n, f(**kwargs) and **/vendor/** keep their asterisks.
 type boldParser struct{ parser.InlineParser }
@@ -82,7 +86,7 @@ func (p boldParser) Parse(parent ast.Node, block text.Reader, pc parser.Context)
 	startsWord := (unicode.IsSpace(before) || unspaced(before)) && !unicode.IsSpace(after) && !strings.ContainsRune(`/\.,:;)=`, after)
 	continues := strings.ContainsRune(`/\_`, after) || unicode.In(after, unicode.Letter, unicode.Digit) && !unspaced(after)
 	endsWord := !unicode.IsSpace(before) && !strings.ContainsRune(`/\([{=_-`, before) && !continues
-	mark.CanOpen, mark.CanClose = mark.Length == 2 && startsWord, mark.Length == 2 && endsWord
+	mark.CanOpen, mark.CanClose = startsWord && boldWords().Match(line), mark.Length == 2 && endsWord
 	return mark
 }
 
@@ -139,4 +143,22 @@ func (evenTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc par
 	if bars > 1 {
 		extension.NewTableParagraphTransformer().Transform(paragraph, reader, pc)
 	}
+}
+
+// keptIndentation sets a paragraph as code if one of its later lines is indented, since Markdown would drop that white space.
+type keptIndentation struct{}
+
+func (keptIndentation) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
+	lines := paragraph.Lines().Sliced(0, paragraph.Lines().Len())
+	isIndented := func(line text.Segment) bool {
+		value := line.Value(reader.Source())
+		return bytes.HasPrefix(value, []byte("  ")) || bytes.HasPrefix(value, []byte("\t"))
+	}
+	parent := paragraph.Parent()
+	if parent.Kind() != ast.KindDocument || len(lines) == 0 || !slices.ContainsFunc(lines[1:], isIndented) {
+		return
+	}
+	code := ast.NewCodeBlock()
+	code.Lines().AppendAll(lines)
+	parent.ReplaceChild(parent, paragraph, code)
 }

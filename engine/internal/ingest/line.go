@@ -58,6 +58,9 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 	if e.Order < 0 || e.Order > maxOrder {
 		in.Fail("order_time must be a time in Unix microseconds")
 	}
+	if !slices.Contains([]store.Role{"", store.Rule, store.Decision, store.Finding, store.Question}, e.ErasedAs) {
+		in.Fail("erased_as must be one of rule, decision, finding, question; if a newer thinklog wrote the file, upgrade")
+	}
 	if kind.InWorkflow {
 		l.readTransition(e, in)
 	}
@@ -68,6 +71,7 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 	}
 	l.readLinks(e, kind, in)
 	if l.Blank {
+		l.Standing.Role = cmp.Or(e.ErasedAs, l.OwnRole())
 		l.Body = store.Body{Claimed: e.Time}
 	} else if kind.HasText {
 		in.Thought(&l.Thought)

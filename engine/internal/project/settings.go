@@ -55,18 +55,19 @@ func gitHome() string { return cmp.Or(os.Getenv("HOME"), os.Getenv("USERPROFILE"
 func filesBehind(settings []git.Setting, gitDir string) (files []string) {
 	absolute := func(dir, path string) string {
 		if rest, ok := strings.CutPrefix(path, "~/"); ok {
-			return filepath.Join(gitHome(), rest)
+			dir, path = gitHome(), rest
 		}
 		if filepath.IsAbs(path) {
-			return filepath.Clean(path)
+			return path
 		}
-		return filepath.Join(dir, path)
+		return strings.TrimSuffix(dir, "/") + "/" + path // cleaning would take ".." after a link to another folder than git does
 	}
 	for _, s := range settings {
 		file := absolute(gitDir, s.File)
+		dir, _ := filepath.Split(file)
 		files = append(files, file)
 		if strings.HasPrefix(s.Key, "include") {
-			files = append(files, absolute(filepath.Dir(file), s.Value))
+			files = append(files, absolute(dir, s.Value))
 		}
 		if strings.HasPrefix(s.Key, "includeif.onbranch:") {
 			files = append(files, filepath.Join(gitDir, "HEAD"), tableList(gitDir))

@@ -26,17 +26,18 @@ type Entry struct {
 	SessionID    string `json:"session_id,omitempty"`
 	Thought      string `json:"thought"`
 
-	Tags       []string `json:"tags,omitempty"`
-	Files      []string `json:"files,omitempty"`
-	Decision   bool     `json:"decision,omitempty"`
-	Supersedes []string `json:"supersedes,omitempty"` // uids
-	About      []string `json:"about,omitempty"`      // uids
-	Outcome    string   `json:"outcome,omitempty"`    // of what it is about
-	From       []string `json:"link_from,omitempty"`  // the uid of the thought that a link starts from
-	Erases     []string `json:"erases,omitempty"`     // uids
-	Erased     bool     `json:"erased,omitempty"`
-	ErasedHere bool     `json:"-"`                    // and nowhere else, so it must not be sent
-	Order      int64    `json:"order_time,omitempty"` // places it among the others, if its time does not
+	Tags       []string   `json:"tags,omitempty"`
+	Files      []string   `json:"files,omitempty"`
+	Decision   bool       `json:"decision,omitempty"`
+	Supersedes []string   `json:"supersedes,omitempty"` // uids
+	About      []string   `json:"about,omitempty"`      // uids
+	Outcome    string     `json:"outcome,omitempty"`    // of what it is about
+	From       []string   `json:"link_from,omitempty"`  // the uid of the thought that a link starts from
+	Erases     []string   `json:"erases,omitempty"`     // uids
+	Erased     bool       `json:"erased,omitempty"`
+	ErasedAs   store.Role `json:"erased_as,omitempty"`  // the role that it had, which what replaces it keeps
+	ErasedHere bool       `json:"-"`                    // and nowhere else, so it must not be sent
+	Order      int64      `json:"order_time,omitempty"` // places it among the others, if its time does not
 
 	Workflow   string   `json:"workflow,omitempty"` // the handle, such as w12
 	WorkflowID string   `json:"workflow_id,omitempty"`

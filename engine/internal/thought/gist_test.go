@@ -10,6 +10,7 @@ func TestGistKeepsCode(t *testing.T) {
 	for text, want := range map[string]string{
 		"#12 is fixed.\n#include <a.h>":        "#12 is fixed.\n#include <a.h>",
 		"## Problem\n```\n# a\n#!/bin/sh\n```": "```\n# a\n#!/bin/sh\n```",
+		"    # keep\n    - x":                  "    # keep\n    - x",
 		"## Notes\n#[derive(Debug)]":           "Notes\n#[derive(Debug)]",
 		"## Decision: _id stays":               "_id stays",
 		"## **Decision:** *.go only":           "*.go only",
@@ -23,8 +24,8 @@ func TestGistKeepsCode(t *testing.T) {
 
 func TestNamesKeepCode(t *testing.T) {
 	t.Parallel()
-	got := ListOptions("- _id: matches *.go\n- **id_:** needs --force.\n- __init__ - runs ./...")
-	if !slices.Equal(got, []Option{{"_id", "matches *.go"}, {"id_", "needs --force"}, {"__init__", "runs ./..."}}) {
+	got := ListOptions("- _id: matches *.go\n- **id_:** needs --force.\n- __init__ - runs ./...\n- **kwargs: flexible\n- **/*.go: all")
+	if !slices.Equal(got, []Option{{"_id", "matches *.go"}, {"id_", "needs --force"}, {"__init__", "runs ./..."}, {"**kwargs", "flexible"}, {"**/*.go", "all"}}) {
 		t.Errorf("the options are %q", got)
 	}
 	name := Parse("## __init__\nIt runs twice.").Sections[0].Name

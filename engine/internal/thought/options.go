@@ -30,7 +30,9 @@ var (
 	another = lazy.Regexp(`(?i)\s\(?[b2][.)]\s|\b(?:option|approach|alternative)\s+[b2]\b|^[^\n]*:\s*\n\s+[-*+\d]`)
 	// optionsLead starts a sentence that lists options without setting them on lines of their own.
 	optionsLead = lazy.Regexp(`(?i)^[\w\s*]{0,30}\b(?:options|alternatives|approaches|candidates|hypotheses|possibilities|suspects)\b[^.:\n]{0,60}:`)
-	proOrCon    = lazy.Regexp(`(?i)^[*_]*(?:pros?|cons?|upsides?|downsides?|trade-?offs?)[*_]*\s*[:：]`)
+	// boldLabel matches bold text at the start. Its end may lie beyond the name, as in "**Redis:** fast".
+	boldLabel = lazy.Regexp(`^\*\*[^*\n]*[^*\s]\*\*`)
+	proOrCon  = lazy.Regexp(`(?i)^[*_]*(?:pros?|cons?|upsides?|downsides?|trade-?offs?)[*_]*\s*[:：]`)
 	// verb is a word such as "survives" within a phrase, which then says something.
 	verb     = lazy.Regexp(` [a-z]{2,}[a-rt-z]s `)
 	judgment = lazy.Regexp(`(?i)\b(?:but|because|is|are|needs?|adds?|costs?|requires?|lacks?|fast|slow|cheap|simple|risky)(?:er|r|est|st)?\b`)
@@ -101,7 +103,10 @@ func newOption(text string) Option {
 	if at := nameEnd().FindStringIndex(text); at != nil && at[0] > 0 {
 		o.Name, o.Detail = text[:at[0]], aroundDetail().ReplaceAllString(text[at[0]:], "")
 	}
-	o.Name = withoutBold(strings.TrimSpace(o.Name))
+	o.Name = strings.TrimSpace(o.Name)
+	if name, opens := strings.CutPrefix(o.Name, "**"); opens && boldLabel().MatchString(text) {
+		o.Name = strings.TrimSuffix(name, "**")
+	}
 	return o
 }
 

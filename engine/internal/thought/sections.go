@@ -91,7 +91,7 @@ func Parse(text string) Outline {
 	lead, inTemplate := "", false
 	finish := func(end int) {
 		if open != nil {
-			o.Sections[len(o.Sections)-1].Body = strings.TrimSpace(lead + "\n" + text[min(open.body, end):end])
+			o.Sections[len(o.Sections)-1].Body = Trim(lead + "\n" + text[min(open.body, end):end])
 		}
 	}
 	for i := range marks {
@@ -191,7 +191,7 @@ func Gist(text string) string {
 		return decision
 	}
 	if len(o.Sections) == 0 {
-		return strings.TrimSpace(text)
+		return Trim(text)
 	}
 	var b strings.Builder
 	done := 0
@@ -208,5 +208,20 @@ func Gist(text string) string {
 
 // withoutBold takes the marks of bold text off the ends of a name. Other asterisks and underscores may be code.
 func withoutBold(name string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(name, "**"), "**")
+	inner, opens := strings.CutPrefix(name, "**")
+	if inner, closes := strings.CutSuffix(inner, "**"); opens && closes {
+		return inner
+	}
+	return name
+}
+
+// Trim takes the white space off the ends of a text, but leaves the indentation that makes its first line code.
+func Trim(text string) string {
+	trimmed := strings.TrimSpace(text)
+	before, _, _ := strings.Cut(text, trimmed)
+	indentation := before[strings.LastIndexByte(before, '\n')+1:]
+	if len(indentation) < 4 && indentation != "\t" {
+		return trimmed
+	}
+	return indentation + trimmed
 }

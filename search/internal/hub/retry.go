@@ -60,8 +60,8 @@ func busy(answer string, response *http.Response) error {
 	return temporary{fmt.Errorf("%s: try again later", answer), wait}
 }
 
-// limitReset matches the seconds until a limit ends, in a header such as `RateLimit: "resolvers";r=0;t=55`.
-var limitReset = lazyPattern(`;\s*t=(\d+)`)
+// limitReset matches the seconds until the limit that is used up ends, in a header such as `RateLimit: "resolvers";r=0;t=55`.
+var limitReset = lazyPattern(`;\s*r=0\s*;\s*t=(\d+)`)
 
 // requestedWait reads Retry-After, which holds seconds or a date, or else RateLimit. It returns 0 if neither says.
 func requestedWait(response *http.Response) time.Duration {
