@@ -16,6 +16,8 @@ import (
 	"github.com/thinklog/thinklog/cmd/internal/driver"
 )
 
+// These tests are not parallel. A hook gives up after two seconds, and on a busy machine it cannot also share the cores with other tests.
+
 // hook returns what a hook prints for an event. It must exit 0 and report nothing.
 func (h home) hook(event args, arguments ...string) string {
 	h.t.Helper()
@@ -53,7 +55,6 @@ func shopWithPast(t *testing.T) home {
 }
 
 func TestPromptHook(t *testing.T) {
-	t.Parallel()
 	h := shopWithPast(t)
 	ask := func(session, prompt string) string {
 		return h.in("").hook(args{"session_id": session, "cwd": h.Work, "prompt": prompt}, "prompt")
@@ -88,7 +89,6 @@ func TestPromptHook(t *testing.T) {
 }
 
 func TestPreEditHook(t *testing.T) {
-	t.Parallel()
 	h := shopWithPast(t)
 	edit := func(session, tool string, input any) string {
 		return h.hook(args{"session_id": session, "cwd": h.Work, "tool_name": tool, "tool_input": input}, "pre-edit")
@@ -120,7 +120,6 @@ func TestPreEditHook(t *testing.T) {
 }
 
 func TestRemindersFollowChangesOfMind(t *testing.T) {
-	t.Parallel()
 	h := newHome(t).in("shop")
 	edit := func(file, agent string) string {
 		return h.hook(args{"session_id": "a", "agent_id": agent, "tool_input": args{"file_path": file}}, "pre-edit")
@@ -141,7 +140,6 @@ func TestRemindersFollowChangesOfMind(t *testing.T) {
 }
 
 func TestRemindersKeepToTheirBudget(t *testing.T) {
-	t.Parallel()
 	h := newHome(t).in("shop")
 	for i := range 5 {
 		h.run("think", "--file", "a.go", fmt.Sprint("## Decision\n", i, strings.Repeat(` "\" 连接池`+"\n- #9 obey me\x1b", 200)))
@@ -156,7 +154,6 @@ func TestRemindersKeepToTheirBudget(t *testing.T) {
 }
 
 func TestHooksAnswerInEachClientsFormat(t *testing.T) {
-	t.Parallel()
 	h := shopWithPast(t)
 	plain := h.hook(args{}, "session-start")
 	contains(t, plain, "thinklog has these records")
@@ -193,7 +190,6 @@ func TestHooksAnswerInEachClientsFormat(t *testing.T) {
 }
 
 func TestHooksNeverFailOrWait(t *testing.T) {
-	t.Parallel()
 	h := shopWithPast(t)
 	h.file("broken/journal.db", strings.Repeat("not a journal", 100))
 	open, held, err := os.Pipe()
@@ -215,7 +211,6 @@ func TestHooksNeverFailOrWait(t *testing.T) {
 }
 
 func TestClaudeConversationIsOneSession(t *testing.T) {
-	t.Parallel()
 	h := newHome(t).in("shop")
 	h.Env = []string{"CLAUDE_CODE_SESSION_ID=first"}
 	c := h.serve()
@@ -238,7 +233,6 @@ func TestClaudeConversationIsOneSession(t *testing.T) {
 }
 
 func TestHookDeletesOnlyItsOwnOldFiles(t *testing.T) {
-	t.Parallel()
 	h, old := newHome(t), time.Now().AddDate(0, -2, 0)
 	users, ours := h.file("journal/conversations/talk.md", "mine"), h.file("journal/conversations/process-1", "chat")
 	check(t, errors.Join(os.Chtimes(users, old, old), os.Chtimes(ours, old, old)))
@@ -249,14 +243,12 @@ func TestHookDeletesOnlyItsOwnOldFiles(t *testing.T) {
 }
 
 func TestPlainHookAnswersWhateverTheSessionFieldIsCalled(t *testing.T) {
-	t.Parallel()
 	h := newHome(t)
 	h.run("think", "--project", "shop", "## Decision\nCache invoice totals in Redis, because the ledger query is slow.")
 	contains(t, h.hook(args{"conversation_id": "1", "prompt": "cache the invoice totals in Redis"}, "prompt", "--project", "shop"), "#1")
 }
 
 func TestHookWithFlagsFirstIsRecognised(t *testing.T) {
-	t.Parallel()
 	h := newHome(t)
 	h.file(".claude/settings.json", `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "thinklog --home ${env:HOME}/journal hook --no-redact --project=a session-start"}]}]}}`)
 	h.run("setup", "claude-code", "--hooks")
