@@ -46,7 +46,8 @@ func (b *Body) encode() ([]byte, error) {
 		return nil, fmt.Errorf("encode a body: %w", err)
 	}
 	unknown := maps.Clone(b.Unknown)
-	if maps.DeleteFunc(unknown, isBodyField); len(unknown) == 0 {
+	maps.DeleteFunc(unknown, isBodyField)
+	if len(unknown) == 0 {
 		return encoded, nil
 	}
 	more, err := encodeJSON(unknown)

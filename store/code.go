@@ -60,7 +60,8 @@ func (r *Reader) mentions(column, prefix string, f Filter) ([]Mention, error) {
 	return conn.Collect(r.c, func(row conn.Row) (m Mention, err error) {
 		if err = row.Scan(&m.Seq, &m.Path, micros{&m.Time}, &m.Decision, &m.Workflow); err == nil {
 			_, marked, _ := strings.Cut(m.Path, "/")
-			if m.Path, m.InText = strings.CutPrefix(marked, inTextMark); !m.InText {
+			m.Path, m.InText = strings.CutPrefix(marked, inTextMark)
+			if !m.InText {
 				m.Path = strings.TrimPrefix(marked, givenMark)
 			}
 		}

@@ -50,7 +50,8 @@ func Digest(thought string) int64 {
 		}
 		packed = append(packed, thought[start:i]...)
 		r, size := utf8.DecodeRuneInString(thought[i:])
-		if i += size; size > 0 && r != ' ' && !unicode.IsSpace(r) {
+		i += size
+		if size > 0 && r != ' ' && !unicode.IsSpace(r) {
 			packed = utf8.AppendRune(packed, r)
 		}
 	}

@@ -106,7 +106,8 @@ func runUpdates(c *conn.Conn, batch []*update) ([]error, error) {
 		if err := c.Exec("SAVEPOINT one_update"); err != nil {
 			return nil, err
 		}
-		if results[i] = u.run(c); results[i] == nil {
+		results[i] = u.run(c)
+		if results[i] == nil {
 			results[i] = c.ExecNow("RELEASE one_update")
 		}
 		if results[i] == nil {

@@ -70,7 +70,8 @@ func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.Era
 func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.EraseQuery, previewed bool) error {
 	erased, err := e.EraseSelected(ctx, caller(), q)
 	for _, path := range erased.KeptCopies {
-		switch _, statErr := os.Lstat(path); {
+		_, statErr := os.Lstat(path)
+		switch {
 		case slices.Contains(erased.DamagedCopies, path):
 			fmt.Fprintf(a.err, "⚠ %s could not be searched: that earlier copy of the journal is damaged, or of a newer release. "+
 				"Erased text may be left in it, so delete it once you no longer need it.\n", path)

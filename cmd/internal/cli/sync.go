@@ -191,7 +191,8 @@ func (a *app) syncKept(ctx context.Context, e *engine.Engine, q engine.Sync) err
 		return err
 	}
 	waiting, acceptErr := e.AcceptErasures(ctx, !q.AcceptErasures || q.DryRun)
-	switch err = errors.Join(err, acceptErr); {
+	err = errors.Join(err, acceptErr)
+	switch {
 	case err != nil || len(targets) > 0 && waiting.Entries == 0:
 	case q.AcceptErasures && !q.DryRun:
 		fmt.Fprintf(out, "Erased %s.\n", count(waiting.Entries, "entry", "entries"))

@@ -83,7 +83,8 @@ func (s *Server) identify(r *http.Request, pages bool) (engine.Caller, error) {
 		return s.engine.Authenticate(r.Context(), strings.TrimSpace(secret))
 	}
 	if cookie, err := r.Cookie(s.cookieName()); pages && err == nil {
-		switch token, found, err := s.browsers.Find(r.Context(), cookie.Value, false); {
+		token, found, err := s.browsers.Find(r.Context(), cookie.Value, false)
+		switch {
 		case err != nil:
 			return engine.Caller{}, err
 		case found && token == s.localToken:

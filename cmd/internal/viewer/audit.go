@@ -95,7 +95,8 @@ func (p *auditPage) count(r request, audits []engine.Audit) {
 	p.Reviewed, p.Codes = len(audits), []chip{r.chip("code", "", "All", p.Found)}
 	for _, c := range codes() {
 		choice := r.chip("code", c.Name, words(c.Name), found[c.Name])
-		if choice.Meaning = c.Meaning; choice.Chosen {
+		choice.Meaning = c.Meaning
+		if choice.Chosen {
 			p.Meaning = c.Meaning
 		}
 		if choice.Chosen || choice.Count > 0 {

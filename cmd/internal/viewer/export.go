@@ -67,7 +67,8 @@ func (v *viewer) export(w http.ResponseWriter, r request) {
 	if i := slices.IndexFunc(formats(), func(f format) bool { return f.name == q.Format }); i >= 0 {
 		file.format = formats()[i] // the engine refuses any other
 	}
-	switch _, err := v.engine.Export(r.Context(), r.caller, q, file); {
+	_, err = v.engine.Export(r.Context(), r.caller, q, file)
+	switch {
 	case file.started && (err == nil || file.headOnly):
 	case file.started:
 		v.report(r, err)

@@ -26,7 +26,8 @@ func (v *viewer) file(r request) (page, error) {
 	p := filePage{Project: project.Name, Path: r.param("path")}
 	f := engine.Filter{Project: p.Project, File: p.Path}
 	found, err := v.engine.Why(r.Context(), r.caller, f, hitsPerPage)
-	if p.Results = results(found.Hits); found.More && err == nil {
+	p.Results = results(found.Hits)
+	if found.More && err == nil {
 		_, p.Naming, err = v.engine.ListEntries(r.Context(), r.caller, engine.EntryQuery{Filter: f, ReasoningOnly: true}, 0, 1)
 	}
 	return p, err

@@ -80,7 +80,8 @@ func (v *viewer) filtered(r request, kept []string, load func(engine.Filter) err
 		err = load(filter)
 	}
 	if errors.Is(err, engine.ErrInvalid) || errors.Is(err, engine.ErrNotFound) {
-		if f.Failure = problemOf(err).Status; !v.markMistakes(r, f.Fields) {
+		f.Failure = problemOf(err).Status
+		if !v.markMistakes(r, f.Fields) {
 			f.Mistake = problemOf(err).Advice
 		}
 	} else if err != nil {

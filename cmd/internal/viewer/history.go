@@ -117,7 +117,10 @@ func (h *history) layOut(entries []engine.Entry, id int64) int {
 			}
 			if on := laneOn(holder, entries[i+1:], x); on != nil {
 				r.Past = append(r.Past, *on)
-			} else if holders[x] = nil; replacement && r.X < 0 {
+				continue
+			}
+			holders[x] = nil
+			if replacement && r.X < 0 {
 				r.X = x
 			}
 		}
@@ -129,7 +132,8 @@ func (h *history) layOut(entries []engine.Entry, id int64) int {
 			holders = append(holders, nil)
 			r.X = first + slices.Index(holders[first:], nil)
 		}
-		if r.Down = laneOn(e, entries[i+1:], r.X); r.Down != nil {
+		r.Down = laneOn(e, entries[i+1:], r.X)
+		if r.Down != nil {
 			holders[r.X] = e
 		}
 		h.Rows = append(h.Rows, r)

@@ -24,7 +24,8 @@ type livePage struct {
 func (v *viewer) live(r request) (_ page, err error) {
 	var p livePage
 	p.form, err = v.filtered(r, nil, func(f engine.Filter) error {
-		if p.PastDay = f.Since.IsZero() && f.Until.IsZero(); p.PastDay {
+		p.PastDay = f.Since.IsZero() && f.Until.IsZero()
+		if p.PastDay {
 			f.Since = time.Now().Add(-day)
 		}
 		if f.Until.IsZero() {

@@ -26,7 +26,8 @@ func (r request) name() string { return nameIn(r.PathValue("name")) }
 func (r request) with(changes ...string) string {
 	q := r.URL.Query()
 	for pair := range slices.Chunk(changes, 2) {
-		if q.Set(pair[0], pair[1]); pair[1] == "" {
+		q.Set(pair[0], pair[1])
+		if pair[1] == "" {
 			q.Del(pair[0])
 		}
 	}

@@ -53,7 +53,8 @@ func minute(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC")
 
 // ago gives the age of what is recent, and the date of all else.
 func ago(t time.Time) string {
-	switch age := time.Since(t); {
+	age := time.Since(t)
+	switch {
 	case age < -time.Minute || age >= 14*day:
 		return t.UTC().Format("2 Jan 2006")
 	case age < time.Minute:
@@ -113,7 +114,8 @@ func capital(text string) string {
 // clip returns at most limit characters, and "…" if there were more.
 func clip(text string, limit int) string {
 	for i := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:i] + "…"
 		}
 	}

@@ -58,7 +58,8 @@ func (w *Workspace) Clues(named string) (c Clues, err error) {
 	var ofLines, ofFile []git.Edit
 	var gap error
 	if !w.isFolder(f.Path) {
-		if l, gap = w.startLinker(); gap == nil {
+		l, gap = w.startLinker()
+		if gap == nil {
 			defer l.log.Close()
 			ofLines, ofFile, gap = l.findEdits(f, onDisk)
 		}

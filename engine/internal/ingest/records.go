@@ -158,7 +158,8 @@ func (b *batch) linkRecord(r *adr) error {
 		if err != nil {
 			return err
 		}
-		switch _, err := w.Supersede(old.entry.Seq, r.entry.Seq); {
+		_, err = w.Supersede(old.entry.Seq, r.entry.Seq)
+		switch {
 		case err == nil:
 		case !errors.Is(err, problem.ErrInvalid):
 			return err

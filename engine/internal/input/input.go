@@ -59,7 +59,8 @@ func (in *Checker) Text(field string, text *string, limit int) {
 	if !utf8.ValidString(*text) {
 		in.Fail("%s is not valid UTF-8: convert it first", field)
 	}
-	if in.Length(field, *text, limit); in.err != nil || strings.TrimSpace(*text) == "" {
+	in.Length(field, *text, limit)
+	if in.err != nil || strings.TrimSpace(*text) == "" {
 		*text = ""
 		return
 	}
@@ -79,7 +80,8 @@ func (in *Checker) Redact(text string) string {
 
 // Thought is Text for the field that every entry of reasoning needs.
 func (in *Checker) Thought(text *string) {
-	if in.Text("thought", text, MaxThought); *text == "" {
+	in.Text("thought", text, MaxThought)
+	if *text == "" {
 		in.Fail(`thought is required and cannot be blank: send your reasoning as text, such as "## Problem\nThe cache is stale."`)
 	}
 }
@@ -93,7 +95,8 @@ func (in *Checker) Name(field string, name *string) {
 // Label is for what a client says of itself, which the user cannot mend: if it is unfit, it is dropped.
 func (in *Checker) Label(name *string) {
 	own := New(in.redact)
-	if own.Name("", name); own.err != nil {
+	own.Name("", name)
+	if own.err != nil {
 		*name = ""
 	}
 }
@@ -109,7 +112,8 @@ func (in *Checker) List(field string, items *[]string, limit int) {
 			return
 		}
 		item = strings.TrimSpace(item)
-		if in.Text("an item of "+field, &item, limit); item != "" && !slices.Contains(kept, item) {
+		in.Text("an item of "+field, &item, limit)
+		if item != "" && !slices.Contains(kept, item) {
 			kept = append(kept, item)
 		}
 	}
@@ -119,7 +123,8 @@ func (in *Checker) List(field string, items *[]string, limit int) {
 
 // Project checks a project's name or path.
 func (in *Checker) Project(value *string) {
-	if *value = strings.TrimSpace(*value); project.IsPath(*value) {
+	*value = strings.TrimSpace(*value)
+	if project.IsPath(*value) {
 		in.Text("project", value, MaxPath)
 	} else {
 		in.Name("project", value)

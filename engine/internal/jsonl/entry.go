@@ -171,7 +171,8 @@ func firstTime(fields ...json.RawMessage) (_ time.Time, odd bool) {
 }
 
 func describe(mismatch *json.UnmarshalTypeError) string {
-	switch name := mismatch.Type.String(); {
+	name := mismatch.Type.String()
+	switch {
 	case name == "bool":
 		return "true or false"
 	case name == "string":

@@ -28,7 +28,8 @@ func isKnown(name string, _ json.RawMessage) bool {
 // unknownFields returns the fields of an object that this release does not know, or nil.
 func unknownFields(object []byte) (fields map[string]json.RawMessage, err error) {
 	err = json.Unmarshal(object, &fields)
-	if maps.DeleteFunc(fields, isKnown); len(fields) == 0 {
+	maps.DeleteFunc(fields, isKnown)
+	if len(fields) == 0 {
 		return nil, err
 	}
 	return fields, err
@@ -37,7 +38,8 @@ func unknownFields(object []byte) (fields map[string]json.RawMessage, err error)
 // withUnknown adds fields to the end of an encoded entry.
 func withUnknown(line string, fields map[string]json.RawMessage) (string, error) {
 	fields = maps.Clone(fields)
-	if maps.DeleteFunc(fields, isKnown); len(fields) == 0 {
+	maps.DeleteFunc(fields, isKnown)
+	if len(fields) == 0 {
 		return line, nil
 	}
 	more, err := Encode(fields)

@@ -68,7 +68,8 @@ func Clip(text string, limit int) string {
 // Split returns the first n characters of text, and the rest.
 func Split(text string, n int) (head, rest string) {
 	for i := range text {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return text[:i], text[i:]
 		}
 	}

@@ -65,7 +65,8 @@ func (r *reason) weigh(subject *Subject) {
 	case near:
 		r.Link = Link{byTime, "Linked only by being near in time: it was " + r.written(subject) + "."}
 	default:
-		if r.Link = (Link{byCommit, "Linked by commit: it was " + r.written(subject) + "."}); isNamed {
+		r.Link = (Link{byCommit, "Linked by commit: it was " + r.written(subject) + "."})
+		if isNamed {
 			r.FoundBecause += " It " + names + "."
 		} else if len(r.Files) > 0 {
 			r.FoundBecause += " It names only other files."
@@ -87,7 +88,8 @@ func (r *reason) naming(subject *Subject) (named code.File, best strength) {
 			this = namesFile
 		case file.Overlaps(subject.File) || slices.ContainsFunc(subject.FirstAt, file.Overlaps):
 			// A number from before the line was written was that of another line, or of an earlier form of it.
-			if this = namesLine; len(subject.Commits) > 0 && r.link.Evidence == 0 && r.Time().Before(subject.Commits[len(subject.Commits)-1].Authored) {
+			this = namesLine
+			if len(subject.Commits) > 0 && r.link.Evidence == 0 && r.Time().Before(subject.Commits[len(subject.Commits)-1].Authored) {
 				this = namesFile
 			}
 		}

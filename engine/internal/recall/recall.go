@@ -54,7 +54,8 @@ func (q *Query) Check(in *input.Checker) {
 	if q.Limit < 0 || q.Limit > maxLimit {
 		in.Fail("limit is %d: send a number from 1 to %d", q.Limit, maxLimit)
 	}
-	if q.Limit = cmp.Or(q.Limit, defaultLimit); q.ForPaging {
+	q.Limit = cmp.Or(q.Limit, defaultLimit)
+	if q.ForPaging {
 		q.Limit = pagingLimit
 	}
 	if !slices.Contains([]string{"", "all", "project", "session"}, q.Scope) {
@@ -143,7 +144,8 @@ func (r *Reader) Recall(q Query) (Result, error) {
 		return out, err
 	}
 	f = entry.OnlyRecallable(f)
-	switch f.Decisions = q.DecisionsOnly; {
+	f.Decisions = q.DecisionsOnly
+	switch {
 	case q.Scope == "session" && q.Session == "":
 		f.Sessions = sessions
 	case q.Project != "":
@@ -180,9 +182,10 @@ func (r *Reader) overview(q Query, f store.Filter, out *Result) (found search.Re
 	}
 	if q.Filter == (scope.Filter{}) && !q.DecisionsOnly && q.Scope != "session" {
 		brief, err := r.Brief(BriefBudget)
-		if out.Brief = &brief; err != nil {
+		if err != nil {
 			return found, err
 		}
+		out.Brief = &brief
 	}
 	var first []*store.Entry
 	if q.File != "" { // recent notes must not push out what holds for the file

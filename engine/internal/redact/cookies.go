@@ -30,7 +30,8 @@ func (s *scanner) cookies(_, at int) int {
 			sessionCookie().MatchString(label) && looksLikePassword(v.text) && !isPlaceholder(v.text) && !mayBeStandIn(v.text) {
 			s.add(v.start, v.end(), "cookie")
 		}
-		if at += m[1]; !strings.HasPrefix(s.text[at:], ";") {
+		at += m[1]
+		if !strings.HasPrefix(s.text[at:], ";") {
 			return at - 1
 		}
 	}

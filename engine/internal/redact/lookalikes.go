@@ -143,7 +143,8 @@ func isIdentifier(s string) bool {
 	}
 	words, pronounced := splitName(s), 0
 	for _, word := range words {
-		if word = strings.Trim(word, "0123456789"); shortWords[word] || canPronounce(word) {
+		word = strings.Trim(word, "0123456789")
+		if shortWords[word] || canPronounce(word) {
 			pronounced++
 		} else if len(word) > 2 && !strings.ContainsFunc(s, isSeparator) {
 			return false // random letters often pass for camel case

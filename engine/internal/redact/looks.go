@@ -51,7 +51,8 @@ func hasProseMarks(s string) bool {
 func isWords(s string) bool {
 	var all, odd int
 	for part := range strings.FieldsFuncSeq(s, isSeparator) {
-		if all += len(part); !isWord(part) {
+		all += len(part)
+		if !isWord(part) {
 			odd += len(part)
 		}
 	}
@@ -94,7 +95,10 @@ func canPronounce(letters string) bool {
 	for _, c := range letters {
 		if strings.ContainsRune("aeiouy", c) {
 			vowels, row = vowels+1, 0
-		} else if row++; row > 4 {
+			continue
+		}
+		row++
+		if row > 4 {
 			return false
 		} else if strings.ContainsRune("jqxz", c) {
 			rare++

@@ -138,7 +138,8 @@ func splitName(text string) []string {
 			}
 			words = append(words, word)
 		}
-		if start = i; separator {
+		start = i
+		if separator {
 			start++
 		}
 	}

@@ -16,7 +16,8 @@ import (
 func quote(h *recall.Hit, room int) (quoted string, cut bool) {
 	for limit := room; limit >= 12; {
 		text := excerpt(h, limit)
-		if quoted = plain.Quote(text); h.Weak {
+		quoted = plain.Quote(text)
+		if h.Weak {
 			quoted = "> " + plain.Line(headings.ReplaceAllString(text, "$1:"), room)
 		}
 		size := plain.Len(quoted)

@@ -37,7 +37,8 @@ func (p *Page) Write(b []byte) (int, error) {
 		if p.lineStart {
 			p.quoted = c == '>'
 		}
-		if p.lineStart = c == '\n'; startsCharacter {
+		p.lineStart = c == '\n'
+		if startsCharacter {
 			p.skip--
 		}
 	}

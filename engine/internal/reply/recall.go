@@ -55,7 +55,8 @@ func Recall(r recall.Result) string {
 	}
 	share := plain.FairShare(needs, room)
 	var b strings.Builder
-	if b.WriteString(intro); strings.Join(followers, "") != "" {
+	b.WriteString(intro)
+	if strings.Join(followers, "") != "" {
 		b.WriteString(followerNotice)
 	}
 	anyCut := false
@@ -98,7 +99,8 @@ func recallIntro(r recall.Result) string {
 
 func overviewIntro(r recall.Result, where string, filtered bool) (intro string) {
 	if r.Brief != nil {
-		if intro = Brief(*r.Brief, recall.BriefBudget); intro != "" {
+		intro = Brief(*r.Brief, recall.BriefBudget)
+		if intro != "" {
 			intro += "\n\n"
 		}
 	}

@@ -52,7 +52,8 @@ func NewRecorded(w *write.Written, outline thought.Outline, project string, note
 		r.Replaced = append(r.Replaced, Opening(&w.Replaced[i]))
 	}
 	if w.About.Seq != 0 {
-		if r.About = Opening(&w.About); w.Outcome != "" {
+		r.About = Opening(&w.About)
+		if w.Outcome != "" {
 			r.About += " [" + outcomeLabel(w.Outcome, w.Seq) + "]"
 		}
 	}
@@ -73,7 +74,8 @@ func Opening(e *store.Entry) string { return fmt.Sprintf("#%d %s", e.Seq, entry.
 
 // Relate adds what recall found for the thought.
 func (r *Recorded) Relate(related []recall.Precedent, mayReplace *store.Entry) {
-	if r.Related = Related(related); mayReplace == nil {
+	r.Related = Related(related)
+	if mayReplace == nil {
 		return
 	}
 	name := fmt.Sprint("#", mayReplace.Seq)

@@ -81,7 +81,8 @@ func Of(text string) Subject {
 	s.all = terms(s.Text)
 	// A first sentence such as "Option B." has no topic; the next one may.
 	for _, sentence := range sentenceEnd.Split(decision, 3) {
-		if s.divide(sentence); len(s.topic) > 1 || len(s.topic) == 1 && len(s.means) > 0 {
+		s.divide(sentence)
+		if len(s.topic) > 1 || len(s.topic) == 1 && len(s.means) > 0 {
 			break
 		}
 	}

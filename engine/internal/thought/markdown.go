@@ -56,7 +56,8 @@ func lineStart(source string, offset int) int {
 // lineEnd returns where the line after the one that holds offset starts.
 func lineEnd(source string, offset int) int {
 	for offset < len(source) {
-		if offset++; source[offset-1] == '\n' {
+		offset++
+		if source[offset-1] == '\n' {
 			break
 		}
 	}

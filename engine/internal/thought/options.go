@@ -67,7 +67,8 @@ func listOptions(text string) (options []Option, discussed bool) {
 		case *ast.Paragraph:
 			for i := range n.Lines().Len() {
 				at := n.Lines().At(i)
-				switch line := text[at.Start:at.Stop]; {
+				line := text[at.Start:at.Stop]
+				switch {
 				case line[0] == '|':
 					rows = append(rows, at.Start)
 				case proOrCon().MatchString(line):

@@ -98,7 +98,8 @@ func Parse(text string) Outline {
 		m := &marks[i]
 		name, rest, known := sectionName(m.title)
 		inOptions := open != nil && o.Sections[len(o.Sections)-1].Name == Options
-		switch isOption := optionLabel().MatchString(m.title); {
+		isOption := optionLabel().MatchString(m.title)
+		switch {
 		case known:
 		case isOption && !inOptions && !m.inList && (!inTemplate || m.level <= open.level):
 			name, known, m.body = Options, true, m.start // options without a heading over them

@@ -113,7 +113,8 @@ func Review(entries []record.Entry, now time.Time) Audit {
 	own := map[int64]bool{}
 	for i := len(entries) - 1; i >= 0; i-- {
 		own[entries[i].ID] = true
-		if next[i] = &entries[i]; entries[i].Status == Error {
+		next[i] = &entries[i]
+		if entries[i].Status == Error {
 			next[i] = next[i+1]
 		}
 	}

@@ -44,7 +44,8 @@ func (w *Writer) Step(c *workflow.Call) (out Stepped, err error) {
 	if out.Next != "" {
 		out.NextNumber = state.Apply(out.Transition).Number + 1
 	}
-	if out.Retried = p.RetryOf != 0; out.Retried {
+	out.Retried = p.RetryOf != 0
+	if out.Retried {
 		out.Entry, err = w.Tx.Entry(p.RetryOf)
 		return out, err
 	}
@@ -68,7 +69,8 @@ func (w *Writer) Step(c *workflow.Call) (out Stepped, err error) {
 
 // stateBefore returns the state that the call meets, or for a retry, met. The Workflow is zero if the call starts one.
 func (w *Writer) stateBefore(c *workflow.Call, p workflow.Placement) (state workflow.State, known store.Workflow, err error) {
-	if state = workflow.Start(c.Stage, c.Number); p.Workflow.IsZero() {
+	state = workflow.Start(c.Stage, c.Number)
+	if p.Workflow.IsZero() {
 		return state, known, nil
 	}
 	if known, err = w.Tx.Workflow(p.Workflow); err != nil {

@@ -156,7 +156,8 @@ func (w *Writer) Summarize(summary string) error {
 	err := w.EnsureProject()
 	for summary != "" && err == nil {
 		e := store.Entry{Envelope: store.Envelope{Kind: store.Summary, Project: w.Scope.Here.ID}}
-		if e.Thought, summary = plain.Split(summary, input.MaxThought); strings.TrimSpace(e.Thought) != "" {
+		e.Thought, summary = plain.Split(summary, input.MaxThought)
+		if strings.TrimSpace(e.Thought) != "" {
 			err = w.Append(&e)
 		}
 	}

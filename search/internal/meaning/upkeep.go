@@ -116,7 +116,8 @@ func (ix *Index) drain(ctx context.Context, b *backlog, progress func(embedded i
 		if err != nil || len(batch) == 0 {
 			return err
 		}
-		switch err := ix.embed(ctx, b, batch); {
+		err = ix.embed(ctx, b, batch)
+		switch {
 		case errors.Is(err, model.ErrClosed), errors.Is(err, vector.ErrClosed): // go on with the new model
 		case err != nil:
 			return err

@@ -33,7 +33,8 @@ func vocabulary(synonyms [][]string) ([]token, error) {
 	taken := map[string]bool{}
 	for i, group := range synonyms {
 		for _, word := range group {
-			if word = strings.ToLower(word); taken[word] {
+			word = strings.ToLower(word)
+			if taken[word] {
 				return nil, fmt.Errorf("the synonym %q is listed twice", word)
 			}
 			taken[word] = true

@@ -78,7 +78,8 @@ func (b *builder) setAdded(tokens []addedToken) error {
 			return unsupported("the added token %.40q with single_word", token.Content)
 		}
 		var known bool
-		if token.ID, known = b.vocabulary[token.Content]; !known {
+		token.ID, known = b.vocabulary[token.Content]
+		if !known {
 			token.ID = b.settings.Size
 			b.vocabulary[token.Content] = token.ID
 			b.settings.Size++
@@ -87,7 +88,8 @@ func (b *builder) setAdded(tokens []addedToken) error {
 		if token.Normalized {
 			key, entries = normalize(b.settings.Normalizers, b.sections[charsmapSection], key), normalized
 		}
-		if total += len(key); total > maxVocabularyBytes {
+		total += len(key)
+		if total > maxVocabularyBytes {
 			return fmt.Errorf("the added tokens together are longer than %d MB", maxVocabularyBytes>>20)
 		}
 		if _, taken := entries[key]; !taken {

@@ -53,7 +53,8 @@ func (e *encoding) proposeMerge(at int32) {
 	low, high := int(intAt(starts, int(left))), int(intAt(starts, int(left)+1))
 	for 0 <= low && low < high {
 		middle := low + (high-low)/2
-		switch found := intAt(merges, 3*middle); {
+		found := intAt(merges, 3*middle)
+		switch {
 		case found < right:
 			low = middle + 1
 		case found > right:

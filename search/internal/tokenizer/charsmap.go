@@ -84,7 +84,8 @@ func (c charsmap) lookUp(text string) (replacement []byte, ok bool) {
 		if !u.hasLabel(text[i]) {
 			break
 		}
-		if at ^= u.offset(); u.endsKey() {
+		at ^= u.offset()
+		if u.endsKey() {
 			start := min(unit(intAt(units, at)).value(), len(replacements))
 			replacement = replacements[start:]
 			replacement, _, _ = bytes.Cut(replacement[:min(len(replacement), maxReplacementBytes)], []byte{0})

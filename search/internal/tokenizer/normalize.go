@@ -45,7 +45,8 @@ func checkNormalizers(steps []normalizer) error {
 			if step.Old == "" {
 				return errors.New("a Replace normalizer has an empty pattern")
 			}
-			if growth *= max(1, (len(step.New)+len(step.Old)-1)/len(step.Old)); growth > maxGrowth {
+			growth *= max(1, (len(step.New)+len(step.Old)-1)/len(step.Old))
+			if growth > maxGrowth {
 				return unsupported("a Replace normalizer that makes a text more than %d times as long", maxGrowth)
 			}
 			continue

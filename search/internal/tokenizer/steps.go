@@ -183,7 +183,8 @@ func readTemplate(raw json.RawMessage) ([]wrapper, error) {
 	var w wrapper
 	side, texts := &w.before, 0
 	for _, part := range options.Single {
-		switch token, text := part.SpecialToken, part.Sequence; {
+		token, text := part.SpecialToken, part.Sequence
+		switch {
 		case (token == nil) == (text == nil):
 			return nil, errors.New("each part of a template must be a SpecialToken or a Sequence")
 		case token != nil && token.Segment != 0, text != nil && text.Segment != 0:
@@ -195,7 +196,8 @@ func readTemplate(raw json.RawMessage) ([]wrapper, error) {
 			if !ok {
 				return nil, fmt.Errorf("the template's token %.40q is not among its special_tokens", token.Name)
 			}
-			if *side = append(*side, special.IDs...); len(*side) > maxSteps {
+			*side = append(*side, special.IDs...)
+			if len(*side) > maxSteps {
 				return nil, unsupported("a template with more than %d special tokens on one side", maxSteps)
 			}
 		}

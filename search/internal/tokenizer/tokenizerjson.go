@@ -76,7 +76,8 @@ func (b *builder) readModel(raw json.RawMessage) error {
 	if err := json.Unmarshal(raw, &outline); err != nil {
 		return err
 	}
-	switch kind := algorithm(outline.Type); {
+	kind := algorithm(outline.Type)
+	switch {
 	case kind == bpe, kind == "" && outline.Merges != nil:
 		return b.readBPE(raw)
 	case kind == unigram, kind == "" && outline.Unknown != nil:
@@ -95,7 +96,8 @@ func readSteps[Step any](raw json.RawMessage, list string, read func(kind string
 		if seen+len(pending) > maxSteps {
 			return nil, unsupported("a Sequence of more than %d parts", maxSteps)
 		}
-		if raw, pending = pending[0], pending[1:]; isNull(raw) {
+		raw, pending = pending[0], pending[1:]
+		if isNull(raw) {
 			continue
 		}
 		var part typed

@@ -51,7 +51,8 @@ func (t trie) walk(node int, text string) int {
 // The length is zero if there is none.
 func (t trie) longest(node int, text string) (value int32, length int) {
 	for i := range len(text) {
-		if node = t.child(node, text[i]); node == none {
+		node = t.child(node, text[i])
+		if node == none {
 			break
 		}
 		if v := t.value(node); v != none {

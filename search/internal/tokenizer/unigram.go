@@ -27,7 +27,8 @@ func (e *encoding) addUnigram(word string) {
 		_, charSize := utf8.DecodeRuneInString(word[at:])
 		known := false
 		for node, end := root, at; end < len(word); {
-			if node = e.pieces.child(node, word[end]); node == none {
+			node = e.pieces.child(node, word[end])
+			if node == none {
 				break
 			}
 			end++
@@ -39,7 +40,8 @@ func (e *encoding) addUnigram(word string) {
 		if !known {
 			e.extendPath(at, at+charSize, e.settings.Unknown, e.settings.UnknownScore)
 		}
-		if at += charSize; at == len(e.paths)-1 {
+		at += charSize
+		if at == len(e.paths)-1 {
 			e.addBestPath(firstID)
 			// The score is carried on, because starting from zero would round differently and break ties differently.
 			e.paths = append(e.paths[:0], path{score: e.paths[at].score})

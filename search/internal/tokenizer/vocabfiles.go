@@ -130,7 +130,8 @@ func (b *builder) readRoBERTa(files map[string][]byte, c config) error {
 		return err
 	}
 	for line := range strings.Lines(string(files[mergesFile])) {
-		if line = strings.TrimRight(line, "\r\n"); line == "" || strings.HasPrefix(line, "#version") {
+		line = strings.TrimRight(line, "\r\n")
+		if line == "" || strings.HasPrefix(line, "#version") {
 			continue
 		}
 		pair, err := parsePiecePair(line)

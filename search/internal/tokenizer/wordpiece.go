@@ -22,7 +22,8 @@ func (e *encoding) addWordPiece(word string) {
 			return
 		}
 		e.add(id)
-		if word = word[length:]; word == "" {
+		word = word[length:]
+		if word == "" {
 			return
 		}
 	}

@@ -44,7 +44,8 @@ var lines = regexp.MustCompile("^(?::|#L|\\(|[\"'`]?,? lines? )([1-9]\\d{0,8})(?
 func Paths(texts ...string) (paths []string) {
 	for _, text := range texts {
 		for start := 0; start < len(text) && len(paths) < maxPaths; {
-			if start = skipPlainWords(text, start); start == len(text) {
+			start = skipPlainWords(text, start)
+			if start == len(text) {
 				break
 			}
 			end := wordEnd(text, start)
@@ -119,7 +120,8 @@ func pathAt(text string, start, end int) string {
 	}
 	word = strings.TrimRight(word, ".-")
 	after := text[start+len(word):]
-	if word = strings.TrimPrefix(word, "//"); strings.HasSuffix(word, "_") { // emphasis
+	word = strings.TrimPrefix(word, "//")
+	if strings.HasSuffix(word, "_") { // emphasis
 		word = strings.Trim(word, "_")
 	}
 	if rest := strings.TrimLeftFunc(word, unspaced); rest != "" && !strings.ContainsRune(`./\_-`, rune(rest[0])) {

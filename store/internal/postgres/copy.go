@@ -90,7 +90,8 @@ func copyTable(from, to *conn.Conn, table string, columns []column) error {
 		}
 		for i, c := range columns {
 			if blob, ok := values[i].(*[]byte); ok && len(*blob) == 0 {
-				if values[i] = nil; c.required {
+				values[i] = nil
+				if c.required {
 					values[i] = []byte{}
 				}
 			}

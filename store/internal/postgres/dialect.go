@@ -39,7 +39,10 @@ func translate(query string) string {
 	for i, n := 0, 0; i < len(query); i++ {
 		if query[i] != '?' {
 			numbered = append(numbered, query[i])
-		} else if numbered = append(numbered, '$'); i+1 == len(query) || query[i+1] < '0' || query[i+1] > '9' {
+			continue
+		}
+		numbered = append(numbered, '$')
+		if i+1 == len(query) || query[i+1] < '0' || query[i+1] > '9' {
 			n++
 			numbered = strconv.AppendInt(numbered, int64(n), 10)
 		}

@@ -126,7 +126,8 @@ func (d *driver) Row(ctx context.Context, query string, args []any) conn.Row {
 // send runs the statements that are held. use gets the rows of last, if there is one.
 func (d *driver) send(caller context.Context, last *pgx.QueuedQuery, use func(conn.Row) error) (useErr error) {
 	batch := d.held
-	if d.held, d.heldBytes = (pgx.Batch{}), 0; batch.Len() == 0 {
+	d.held, d.heldBytes = (pgx.Batch{}), 0
+	if batch.Len() == 0 {
 		return nil
 	}
 	if d.shared {
@@ -153,7 +154,8 @@ func (d *driver) send(caller context.Context, last *pgx.QueuedQuery, use func(co
 		}
 	}()
 	err := results.Close()
-	switch sent = true; {
+	sent = true
+	switch {
 	case err == nil:
 		return useErr
 	case caller.Err() != nil:
@@ -182,7 +184,8 @@ func assign(dest, value any) error {
 	if scanner, ok := dest.(sql.Scanner); ok {
 		return scanner.Scan(value)
 	}
-	switch to, from := reflect.ValueOf(dest).Elem(), reflect.ValueOf(value); {
+	to, from := reflect.ValueOf(dest).Elem(), reflect.ValueOf(value)
+	switch {
 	case value == nil && to.Kind() == reflect.Slice:
 		to.SetZero()
 	case value == nil:

@@ -88,14 +88,16 @@ func (d *Database) transact(ctx context.Context, begin, use func(*conn.Conn) err
 			c.Close()
 		}
 		stale := !fresh && driverOf(c).conn.IsClosed() && ctx.Err() == nil
-		if d.release(c); err != nil && !stale {
+		d.release(c)
+		if err != nil && !stale {
 			return err
 		}
 	}
 }
 
 func (d *Database) release(c *conn.Conn) {
-	if c.Rollback(); !driverOf(c).conn.IsClosed() {
+	c.Rollback()
+	if !driverOf(c).conn.IsClosed() {
 		d.idle.Put(c)
 	}
 }

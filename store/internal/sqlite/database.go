@@ -40,7 +40,8 @@ func (d *Database) Close() error {
 
 func (d *Database) closeFile() error {
 	file := d.file
-	if d.file = nil; file == nil {
+	d.file = nil
+	if file == nil {
 		d.closeIdle()
 		return nil
 	}
@@ -98,7 +99,8 @@ func (d *Database) Write(ctx context.Context, since time.Time, write func(*conn.
 		if err := c.Exec("COMMIT"); err != nil {
 			return err
 		}
-		if committed, d.commits = true, d.commits+1; d.commits%32 == 0 {
+		committed, d.commits = true, d.commits+1
+		if d.commits%32 == 0 {
 			limitWAL(c, d.path)
 		}
 		return nil
@@ -130,7 +132,8 @@ func (d *Database) borrow(ctx context.Context, pool *conn.Pool, use func(*File, 
 		return err
 	}
 	defer func() {
-		if pool.Put(c); spoilsConnections(err) {
+		pool.Put(c)
+		if spoilsConnections(err) {
 			d.closeIdle()
 		}
 	}()

@@ -73,7 +73,8 @@ func cannotWrite(err error) bool {
 
 // classify makes SQLite's own reports of damage match ErrUnusable.
 func classify(err error) error {
-	switch c := code(err); {
+	c := code(err)
+	switch {
 	case errors.Is(err, ErrUnusable):
 	case c == lib.SQLITE_CORRUPT:
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
@@ -90,7 +91,8 @@ func Explain(path string, err error) error {
 	}
 	const restore = "restore a backup with `thinklog restore BACKUP`"
 	var advice string
-	switch err = classify(err); {
+	err = classify(err)
+	switch {
 	case errors.Is(err, ErrDamaged):
 		advice = restore + ", which keeps a copy of this file, or move it aside with any -wal and -shm files to start a new journal"
 	case errors.Is(err, errRestoreCutShort):

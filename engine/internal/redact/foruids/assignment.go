@@ -95,7 +95,8 @@ func readAssignment(text string, from int) (a assignment, ok bool) {
 		group += 2
 	}
 	a = assignment{operator: text[from+m[4] : from+m[5]], start: from + m[group], quoted: group < len(m)-2, doubtful: m[3] > 0}
-	if a.value = text[a.start : from+m[group+1]]; !a.quoted {
+	a.value = text[a.start : from+m[group+1]]
+	if !a.quoted {
 		a.value = text[a.start : a.start+bareEnd.FindStringIndex(text[a.start:])[0]]
 		a.value = strings.TrimRight(a.value, ".,;:)}")
 	}

@@ -45,7 +45,8 @@ func (m Matrix) SetColumn(column int, weights []float32, bias float32) {
 	scale := scaleFor(rotatePortable(rotated, rotated))
 	// Rounding can push a sum past the limit, so the scale may need to grow a little more.
 	for scale = max(scale, largestSum(rotated)/sumLimit); ; scale *= 1.004 {
-		if roundPortable(values, rotated, 1/scale); largestSum(values) <= sumLimit {
+		roundPortable(values, rotated, 1/scale)
+		if largestSum(values) <= sumLimit {
 			break
 		}
 	}

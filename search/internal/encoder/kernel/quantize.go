@@ -55,7 +55,8 @@ func rotatePortable(dst, x []float32) (peak float32) {
 			}
 		}
 		for _, v := range block {
-			if v = abs(v); v > peak {
+			v = abs(v)
+			if v > peak {
 				peak = v
 			}
 		}
