@@ -162,13 +162,13 @@ func TestServersFollowAJournalThatWasReplacedByHand(t *testing.T) {
 	h.intact("written afterwards")
 }
 
-// emptyLog moves all of the write-ahead log into the journal's file.
+// emptyLog moves all of the write-ahead log into the journal's file. The log's own file keeps those pages until they are overwritten.
 func (h home) emptyLog() {
 	db := h.db()
 	defer db.Close()
 	eventually(h.t, "no reader keeps the log", func() bool {
 		var busy, frames, moved int
-		check(h.t, db.QueryRow("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved))
+		check(h.t, db.QueryRow("PRAGMA wal_checkpoint(RESTART)").Scan(&busy, &frames, &moved))
 		return busy == 0
 	})
 }

@@ -107,9 +107,10 @@ func (r *Reader) reminder(seq int64) (m Reminder, err error) {
 }
 
 // holds reports whether m holds as a rule, a decision or a dead end, or is the end of a blocked workflow.
+// A dead end that was superseded gives way to its replacement.
 func (m Reminder) holds() bool {
 	blocks := m.Status == workflow.Blocked && entry.Recallable(m.Entry) && m.Standing.Stands()
-	return blocks || slices.Contains([]store.Role{store.Rule, store.Decision, store.DeadEnd}, m.Standing.Holds)
+	return blocks || !entry.Superseded(m.Entry) && slices.Contains([]store.Role{store.Rule, store.Decision, store.DeadEnd}, m.Standing.Holds)
 }
 
 // isNote reports whether m is another thought that stands, and is no question.

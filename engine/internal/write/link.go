@@ -113,7 +113,9 @@ func inherit(t *Written) {
 	case store.Decision:
 		t.Decision = true
 	default:
-		t.Tags = append(slices.Clip(t.Tags), string(role))
+		if len(t.Tags) < input.MaxItems { // the journal works the role out without the tag too
+			t.Tags = append(slices.Clip(t.Tags), string(role))
+		}
 	}
 	t.Inherited = role
 }

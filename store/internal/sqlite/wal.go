@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -112,13 +113,18 @@ func checkNoPageIsMissing(c *conn.Conn, path string) error {
 		missing[page] = true
 	}
 	delete(missing, 1<<30/pageSize+1) // SQLite never writes the page that holds its lock bytes
-	// The log has a header of 32 bytes. Each page then has one of 24, which starts with its number.
-	var number [4]byte
-	for at := int64(32); len(missing) > 0; at += 24 + pageSize {
-		if _, err := wal.ReadAt(number[:], at); err != nil {
+	// The log has a header of 32 bytes, with a salt at 16. Each page then has one of 24, with its number at 0 and the salt at 8.
+	// A page with another salt is left from an earlier use of the file, and SQLite does not read it.
+	var header [32]byte
+	var frame [24]byte
+	if _, err := wal.ReadAt(header[:], 0); err != nil {
+		return errOverwritten
+	}
+	for at := int64(len(header)); len(missing) > 0; at += int64(len(frame)) + pageSize {
+		if _, err := wal.ReadAt(frame[:], at); err != nil || !bytes.Equal(frame[8:16], header[16:24]) {
 			return errOverwritten
 		}
-		delete(missing, int64(binary.BigEndian.Uint32(number[:])))
+		delete(missing, int64(binary.BigEndian.Uint32(frame[:])))
 	}
 	return nil
 }
