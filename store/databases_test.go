@@ -74,7 +74,7 @@ func TestFiltersTakeAnyNumberOfEntries(t *testing.T) {
 	}))
 }
 
-func TestPassesAreBoundedAndKeptApart(t *testing.T) {
+func TestHTTPSessionsAreBoundedAndKeptApart(t *testing.T) {
 	j := newPlace(t)()
 	sessions := j.HTTPSessions("kind", time.Hour, 3)
 	issue := func(p *HTTPSessions, owner string) string {

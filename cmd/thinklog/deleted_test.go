@@ -14,6 +14,7 @@ func (h home) deleteFile(name string) {
 }
 
 func TestADeletedFilesRulesEndUntilItIsBack(t *testing.T) {
+	t.Parallel()
 	for name, save := range map[string]func(h home, path, text string){
 		"committed": home.commit,
 		"untracked": func(h home, path, text string) { h.file("shop/"+path, text) },

@@ -77,6 +77,13 @@ func effort(quick, thorough int) int {
 // firstOrAll returns the cases of a costly sweep: only the first in an ordinary run, and all in a thorough one.
 func firstOrAll[T any](cases ...T) []T { return cases[:effort(1, len(cases))] }
 
+// onlyThorough leaves a test to the thorough run. It is for browser tests, each of which costs seconds, where others still load the same pages.
+func onlyThorough(t *testing.T) {
+	if effort(0, 1) == 0 {
+		t.Skip("this runs only with THINKLOG_TEST_THOROUGH=1")
+	}
+}
+
 type args = driver.Args
 
 // home is a scratch journal whose helpers fail the test.

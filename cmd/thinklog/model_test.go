@@ -64,10 +64,12 @@ func (h home) modelStatus() (s search.ModelStatus) {
 // eventually fails unless holds comes true within a minute.
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for start := time.Now(); !holds(); {
+		waited := time.Since(start)
+		if waited > time.Minute {
 			t.Fatal("it never came true that", what)
 		}
+		time.Sleep(min(20*time.Millisecond+waited/4, 500*time.Millisecond)) // each look may start a process, so a long wait looks less often
 	}
 }
 

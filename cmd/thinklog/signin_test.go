@@ -69,6 +69,7 @@ func (h home) behindProxy(keepHost bool) string {
 }
 
 func TestBrowserSignsInOverTLS(t *testing.T) {
+	onlyThorough(t)
 	t.Parallel()
 	servers := map[string]func(home) string{
 		"the server's own":                func(h home) string { flags, _ := h.tlsFlags(); return h.serveHTTP(flags...).URL },

@@ -2,8 +2,10 @@ package main_test
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -119,7 +121,8 @@ var fileFaults = map[string]func(path string) error{
 func TestABrokenModelFallsBackToWords(t *testing.T) {
 	t.Parallel()
 	skipUnlessOpenFilesMove(t)
-	for name, fault := range fileFaults {
+	for _, name := range firstOrAll(slices.Sorted(maps.Keys(fileFaults))...) {
+		fault := fileFaults[name]
 		t.Run(name, func(t *testing.T) {
 			h := meaningHome(t, 3)
 			want, running := h.vectorBytes(), h.serve()
@@ -147,7 +150,8 @@ func TestABrokenModelFallsBackToWords(t *testing.T) {
 func TestBrokenVectorsAreMadeAgain(t *testing.T) {
 	t.Parallel()
 	skipUnlessOpenFilesMove(t)
-	for name, fault := range fileFaults {
+	for _, name := range firstOrAll(slices.Sorted(maps.Keys(fileFaults))...) {
+		fault := fileFaults[name]
 		t.Run(name, func(t *testing.T) {
 			h := meaningHome(t, 3)
 			check(t, fault(h.vectorFiles()[0]))

@@ -105,6 +105,7 @@ func blockingStep(number int) args {
 }
 
 func TestBrowserFiltersListsBeforePaging(t *testing.T) {
+	onlyThorough(t)
 	t.Parallel()
 	b, server := openViewer(newHome(t))
 	for i := range 45 {
@@ -130,6 +131,7 @@ func TestBrowserFiltersListsBeforePaging(t *testing.T) {
 var pagesWithAForm = firstOrAll("/search?q=rates&", "/sessions?", "/workflows?", "/audit?", "/live?")
 
 func TestBrowserFormAgreesWithTheResults(t *testing.T) {
+	onlyThorough(t)
 	t.Parallel()
 	for name, option := range map[string]chromedp.ExecAllocatorOption{
 		"Back loads the page again": chromedp.Flag("disable-back-forward-cache", true),
@@ -152,6 +154,7 @@ func TestBrowserFormAgreesWithTheResults(t *testing.T) {
 }
 
 func TestBrowserShowsAMistakeBesideItsField(t *testing.T) {
+	onlyThorough(t)
 	t.Parallel()
 	h := newHome(t)
 	h.run("think", "--project", "app", "Rates are cached.")
@@ -166,6 +169,7 @@ func TestBrowserShowsAMistakeBesideItsField(t *testing.T) {
 }
 
 func TestBrowserShowsAllOfALongWorkflow(t *testing.T) {
+	onlyThorough(t)
 	t.Parallel()
 	b, server := openViewer(newHome(t))
 	steps := []args{step(1, "context_analysis", "Start.", "user_request", "A long one")}
