@@ -24,6 +24,7 @@ type corpus struct {
 	*shard.View
 	readers      []partReader // one for each part
 	total        shard.Volume // of the projects searched
+	projects     string       // their ids, end to end
 	excepted     int64        // how many documents of those are in projects that are not admitted
 	confined     bool         // a part has documents both of those projects and of others
 	since, until int64
@@ -102,7 +103,9 @@ func (c *corpus) applyFilter(f *store.Filter, except []store.ID) (err error) {
 		}
 	}
 	if f.Projects != nil {
-		admit(true, shard.ProjectKey, idStrings(f.Projects)...)
+		ids := idStrings(f.Projects)
+		c.projects = strings.Join(ids, "")
+		admit(true, shard.ProjectKey, ids...)
 		for i := range c.readers {
 			r := &c.readers[i]
 			r.skipped = r.admitted.None()
@@ -168,11 +171,15 @@ func (c *corpus) frequency(term string) (n int64, err error) {
 			n += int64(l.holders)
 			return true
 		}
-		for _, p := range l.postings {
-			if r.inProjects.Test(uint(p.Doc)) {
-				n++
+		if l.projects != c.projects {
+			l.projects, l.inProjects = c.projects, 0
+			for _, p := range l.postings {
+				if r.inProjects.Test(uint(p.Doc)) {
+					l.inProjects++
+				}
 			}
 		}
+		n += l.inProjects
 		return true
 	})
 	return n, err

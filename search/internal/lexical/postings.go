@@ -18,6 +18,10 @@ type listing struct {
 	holders  int
 	detail   detail
 	postings []shard.Posting // in order
+
+	// inProjects is how many of the holders are of the projects that were last searched. A process mostly searches the same ones.
+	inProjects int64
+	projects   string
 }
 
 // detail is how much of a listing a search needs. Each step costs several times as much to read as the one before.
@@ -63,7 +67,7 @@ func (tc *termCache) of(term string) *listings {
 
 // eachListing calls visit for each part of the projects searched that holds term, until that returns false.
 func (c *corpus) eachListing(term string, need detail, visit func(*partReader, *listing) bool) error {
-	const postingBytes, listingBytes = 4, 80 // the second with its share of the map and of spare capacity
+	const postingBytes, listingBytes = 4, 104 // the second with its share of the map and of spare capacity
 	known := c.cache.of(term)
 	known.mu.Lock()
 	defer known.mu.Unlock()
@@ -95,7 +99,7 @@ func (c *corpus) eachListing(term string, need detail, visit func(*partReader, *
 // read gets a listing from the part itself.
 func (c *corpus) read(r *partReader, term string, need detail) (listing, error) {
 	if r.Segment == nil {
-		return listing{r.ID, len(r.Light[term]), howOften, r.Light[term]}, nil
+		return listing{part: r.ID, holders: len(r.Light[term]), detail: howOften, postings: r.Light[term]}, nil
 	}
 	if err := c.seek(r, term); err != nil {
 		return listing{}, err
