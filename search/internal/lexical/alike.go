@@ -74,16 +74,19 @@ func (c *corpus) newAlikeSet(d *shard.Document, s *workspace, accepts func(int64
 	defer func() { s.clean(sharers) }()
 	total := 0.0
 	for _, term := range terms {
-		var err error
-		if holders, err = c.entriesWith(holders[:0], term, maxHolders, nil); err != nil {
+		n, err := c.countUpTo(term, maxHolders)
+		if err != nil {
 			return nil, err
 		}
-		weight := math.Pow(c.rarity(int64(len(holders))), 2)
-		if len(holders) == maxHolders {
+		weight := math.Pow(c.rarity(min(n, maxHolders)), 2)
+		if n >= maxHolders {
 			total += weight / 4 // its rarity is not known, and is taken to be half of that
 			continue
 		}
 		total += weight
+		if holders, err = c.entriesWith(holders[:0], term, maxHolders, nil); err != nil {
+			return nil, err
+		}
 		for _, seq := range holders {
 			s.cells[seq].terms++
 			if s.cells[seq].terms == 1 {

@@ -161,7 +161,10 @@ func (c *corpus) admits(r *partReader, n uint32) bool {
 }
 
 // frequency returns how many documents of the projects searched hold term.
-func (c *corpus) frequency(term string) (n int64, err error) {
+func (c *corpus) frequency(term string) (int64, error) { return c.countUpTo(term, math.MaxInt64) }
+
+// countUpTo is like frequency, but may stop counting once it has reached enough.
+func (c *corpus) countUpTo(term string, enough int64) (n int64, err error) {
 	need := howMany
 	if c.confined {
 		need = whichDocs
@@ -169,7 +172,7 @@ func (c *corpus) frequency(term string) (n int64, err error) {
 	err = c.eachListing(term, need, func(r *partReader, l *listing) bool {
 		if r.inProjects == nil {
 			n += int64(l.holders)
-			return true
+			return n < enough
 		}
 		if l.projects != c.projects {
 			l.projects, l.inProjects = c.projects, 0
@@ -180,7 +183,7 @@ func (c *corpus) frequency(term string) (n int64, err error) {
 			}
 		}
 		n += l.inProjects
-		return true
+		return n < enough
 	})
 	return n, err
 }
