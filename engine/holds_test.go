@@ -53,7 +53,7 @@ func TestAReplacementIsOfTheKindThatItReplaces(t *testing.T) {
 	f.record("a", Thought{Text: "Should we cache at all?", Tags: []string{"question"}, Supersedes: []int64{5}})
 	f.think(in("a"), "Should we cache invoices at all?", 6)
 	f.wantBrief("Rules 3; Open questions 7")
-	f.think(in("a"), "No, they are cheap.", 7)
+	f.think(in("a"), "No, they are cheap: see https://example.com/costs?id=3", 7)
 	f.wantBrief("Rules 3")
 }
 
@@ -69,10 +69,14 @@ func TestAReplacementThatIsLinkedAfterwardsTakesTheKindToo(t *testing.T) {
 	}
 	f.wantBrief("Rules 5; Current decisions 4")
 	contains(t, f.export(Export{Format: "madr", ID: "4"}), "status: accepted", "Cache in process")
-	f.recall(Query{Text: "two spaces", Filter: Filter{Tag: "Rule"}}, 5)
+	f.recall(Query{Text: "two spaces", Filter: Filter{Tag: "Rule"}}, 5, 3)
 	f.eraseSelected(EraseQuery{IDs: []string{"1", "2"}})
 	f.wantBrief("Rules 5; Current decisions 4")
-	other, folder := newFixture(t), Sync{Target: t.TempDir()}
+	other, folder := newFixture(t), Sync{Target: t.TempDir(), DecisionsOnly: true}
+	f.sync(folder)
+	other.sync(folder)
+	contains(t, other.brief(), "Cache in process.")
+	folder = Sync{Target: t.TempDir()}
 	f.sync(folder)
 	other.sync(folder)
 	contains(t, other.brief(), "Rules:\n- #", "Use two spaces.", "Cache in process.")
@@ -253,5 +257,18 @@ func TestOnlyWhatTakesAPositionMayBeReplaced(t *testing.T) {
 		if strings.Contains(reply, "supersedes=[1]") != want || !strings.Contains(reply, "Related: #1") {
 			t.Errorf("after %q:\n%s", old, reply)
 		}
+	}
+}
+
+func TestAWrappedOrBoldDecisionIsStillTheChosenOption(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	for decision, want := range map[string]string{
+		"Use an LRU, because Redis\n  is one more thing to run.": `"Use an LRU"`,
+		"Use **LRU + TTL**, because it is simple.":               `"Use LRU + TTL"`,
+		"Use an LRU, because it needs only this:\n  size: 64":    `"Use an LRU"`,
+	} {
+		id := fmt.Sprint(f.think(in("a"), "## Decision\n"+decision).ID)
+		contains(t, f.export(Export{Format: "madr", ID: id}), "Chosen option: "+want)
 	}
 }

@@ -23,6 +23,7 @@ CREATE TABLE standing (
     retracted_in  INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX what_holds ON standing (holds, project, time);
+CREATE INDEX roles_with_a_tag ON standing (role) WHERE role NOT IN ('', 'decision');
 
 -- The tables below are outside the log.
 

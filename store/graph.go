@@ -135,17 +135,23 @@ func (g *graph) complete(nodes ...*node) {
 				g.digests[n.text.digest], digests = true, append(digests, n.text.digest)
 			}
 		}
-		var targets, texts clause
-		targets.among("t.seq", seqs)
-		texts.among("d.digest", digests)
-		found, err := conn.Collect(g.r.c, conn.Value[int64],
-			"SELECT l.seq FROM entries t CROSS JOIN links l ON l.target = t.uid"+targets.String()+" AND l.type != 'erases'"+
-				" UNION SELECT seq FROM digests WHERE digest IN (SELECT d.digest FROM digests d CROSS JOIN entries t ON t.seq = d.seq"+
-				" CROSS JOIN links l ON l.target = t.uid"+texts.String()+" AND l.type = 'supersedes')",
-			slices.Concat(targets.args, texts.args)...)
-		g.err = cmp.Or(g.err, err)
-		g.read(found)
+		g.read(g.linked("l.seq", seqs, digests))
 	}
+}
+
+// linked looks for links to the entries with these numbers, and returns a column of each: l.seq is its holder, and t.seq its target.
+// It adds the numbers of all entries that have one of the digests, if an entry with that digest is superseded.
+func (g *graph) linked(column string, seqs, digests []int64) []int64 {
+	var targets, texts clause
+	targets.among("t.seq", seqs)
+	texts.among("d.digest", digests)
+	found, err := conn.Collect(g.r.c, conn.Value[int64],
+		"SELECT "+column+" FROM entries t CROSS JOIN links l ON l.target = t.uid"+targets.String()+" AND l.type != 'erases'"+
+			" UNION SELECT seq FROM digests WHERE digest IN (SELECT d.digest FROM digests d CROSS JOIN entries t ON t.seq = d.seq"+
+			" CROSS JOIN links l ON l.target = t.uid"+texts.String()+" AND l.type = 'supersedes')",
+		slices.Concat(targets.args, texts.args)...)
+	g.err = cmp.Or(g.err, err)
+	return found
 }
 
 // targets returns the entries of its own project that n has links of one type to.

@@ -11,6 +11,8 @@ type unsettled struct {
 	*rules
 	changed   []*node
 	workflows map[ID]bool // those that went back, or got a step out of order
+	// These are the numbers and digests of imported entries with no role and no link. They matter only if links to them, or to a copy, came first.
+	plain, plainDigests []int64
 }
 
 func (tx *Tx) unsettle() *unsettled {
@@ -21,11 +23,16 @@ func (tx *Tx) unsettle() *unsettled {
 }
 
 // noteAppended notes what a new entry may change. w is its workflow as that was before.
-// A plain thought or step costs nothing, unless it is imported, since then links to it may have arrived first.
+// A plain thought or step that is written here costs nothing.
 func (tx *Tx) noteAppended(e *Entry, w Workflow) {
-	if e.Kind != Erasure && (e.Imported || len(e.Links) > 0 || e.OwnRole() != "") {
+	switch {
+	case e.Kind == Erasure:
+	case len(e.Links) > 0 || e.OwnRole() != "" || e.Standing.Role != "":
 		u := tx.unsettle()
 		u.changed = append(u.changed, u.add(e))
+	case e.Imported:
+		u := tx.unsettle()
+		u.plain, u.plainDigests = append(u.plain, e.Seq), append(u.plainDigests, Digest(e.Thought))
 	}
 	if w.Seq != 0 && w.Progress().WentBack(e.Transition) {
 		tx.replayLater(e.Workflow)
@@ -49,6 +56,10 @@ func (tx *Tx) Settle() error {
 		if err := tx.saveWorkflow(w); err != nil {
 			return err
 		}
+	}
+	for from := 0; from < len(u.plain); from += fewSeqs {
+		to := min(from+fewSeqs, len(u.plain))
+		u.changed = append(u.changed, u.read(u.linked("t.seq", u.plain[from:to], u.plainDigests[from:to]))...)
 	}
 	for _, n := range u.affected() {
 		st, listedAt := u.standing(n)

@@ -86,15 +86,16 @@ type Roles []Role
 
 // Inheritable returns the roles that e can take over from what it replaces.
 func (e *Entry) Inheritable() Roles {
+	text := strings.TrimSpace(e.Thought)
 	switch {
 	case e.OwnRole() == Question, e.Erased && e.Standing.Role == Question:
 		return nil
 	case e.Document() != "": // a file's own words say what each of its versions is, and a note that a rule was removed is no rule
 		return nil
-	case strings.ContainsAny(e.Thought, "?？؟"):
+	case strings.TrimRight(text, "?？؟") != text:
 		return Roles{Question, Finding, Decision, Rule}
 	}
-	return Roles{Finding, Decision, Rule} // what replaces a question without asking answers it
+	return Roles{Finding, Decision, Rule} // what replaces a question and does not end in a question mark answers it
 }
 
 // Inherit returns the role of a thought that can inherit these roles, has the role now so far, and replaces one that has the role old.
@@ -133,9 +134,10 @@ func (r *Reader) CountHolding(project ID, role Role) (int, error) {
 	return conn.Value[int](r.c.Row("SELECT count(*) FROM standing WHERE holds = ? AND project = ?", string(role), project))
 }
 
-// Tagged returns the numbers of the entries that have a role as their tag, or hold as that role because of what they replace. They are in order.
+// Tagged returns the numbers of the entries that have a role as their tag, or have it from what they replace. They are in order.
 func (r *Reader) Tagged(role Role) ([]int64, error) {
-	return conn.Collect(r.c, conn.Value[int64], "SELECT seq FROM tags WHERE tag = ?1 UNION SELECT seq FROM standing WHERE holds = ?1 ORDER BY 1", string(role))
+	return conn.Collect(r.c, conn.Value[int64],
+		"SELECT seq FROM tags WHERE tag = ?1 UNION SELECT seq FROM standing WHERE role = ?1 AND role NOT IN ('', 'decision') ORDER BY 1", string(role))
 }
 
 // RoleOfTag returns the role that a tag gives, or "".

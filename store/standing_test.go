@@ -192,7 +192,7 @@ func (m model) roles(e *Entry, path ...*Entry) (roles []Role) {
 	}
 	for _, old := range m.replaces(e) {
 		for _, role := range m.roles(old, append(path, e)...) {
-			if e.Document() == "" && (role != Question || strings.Contains(e.Thought, "?")) {
+			if e.Document() == "" && (role != Question || strings.HasSuffix(e.Thought, "?")) {
 				roles = append(roles, role)
 			}
 		}

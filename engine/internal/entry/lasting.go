@@ -8,7 +8,11 @@ import (
 )
 
 // Lasts reports whether later work must respect e: whether it is a decision, a rule, a finding, a question, or an attempt that failed.
+// An erased one lasts only for the role that its replacement has from it.
 func Lasts(e *store.Entry) bool {
+	if e.Erased {
+		return e.Standing.Role != "" && Superseded(e)
+	}
 	return Recallable(e) && (e.Standing.Role != "" || e.Standing.DeadEnd())
 }
 

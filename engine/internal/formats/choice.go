@@ -132,7 +132,8 @@ func sentences(text string) (list []string, simple bool) {
 		}
 	}
 	walk(root, func(n ast.Node) {
-		if n.Kind() != ast.KindParagraph && n.Kind() != ast.KindTextBlock {
+		_, isProse := n.AttributeString(wasParagraph)
+		if !isProse && n.Kind() != ast.KindParagraph && n.Kind() != ast.KindTextBlock {
 			return
 		}
 		prose, start := src.flat(n), 0

@@ -2,7 +2,6 @@ package formats
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -66,8 +65,8 @@ func ordinal(item ast.Node) string {
 	return digits
 }
 
-// boldWords matches bold text without a comma or an operator, so that "char **argv, char** envp" and "y **2 + z**.5" are none.
-var boldWords = lazy.Regexp("^\\*\\*(?:[^*,;+=<>`]|`[^`]+`)+\\*\\*")
+// pointerOrPower matches code that only looks like bold text, as in "char **argv, char** envp" and "y **2 + z**.5".
+var pointerOrPower = lazy.Regexp(`^\*\*[^*]*(?:(?:\bchar|\bint|\bvoid|\bfloat|\bdouble|_t)\*\*|\*\*\.\d)`)
 
 // boldParser is goldmark's parser of emphasis, narrowed to two asterisks around whole words.
 // So *.go, 2**n, f(**kwargs) and **/vendor/** keep their asterisks.
@@ -86,7 +85,7 @@ func (p boldParser) Parse(parent ast.Node, block text.Reader, pc parser.Context)
 	startsWord := (unicode.IsSpace(before) || unspaced(before)) && !unicode.IsSpace(after) && !strings.ContainsRune(`/\.,:;)=`, after)
 	continues := strings.ContainsRune(`/\_`, after) || unicode.In(after, unicode.Letter, unicode.Digit) && !unspaced(after)
 	endsWord := !unicode.IsSpace(before) && !strings.ContainsRune(`/\([{=_-`, before) && !continues
-	mark.CanOpen, mark.CanClose = startsWord && boldWords().Match(line), mark.Length == 2 && endsWord
+	mark.CanOpen, mark.CanClose = mark.Length == 2 && startsWord && !pointerOrPower().Match(line), mark.Length == 2 && endsWord
 	return mark
 }
 
@@ -145,20 +144,22 @@ func (evenTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc par
 	}
 }
 
-// keptIndentation sets a paragraph as code if one of its later lines is indented, since Markdown would drop that white space.
+// keptIndentation sets a paragraph as code if its indentation has a meaning, which Markdown would drop. Prose that is only wrapped stays prose.
 type keptIndentation struct{}
 
+// nested matches an indented line after one that opens a block, as in Python, YAML, JSON and C.
+var nested = lazy.Regexp(`[:{\[(][ \t\r]*\n(?:  |\t)`)
+
 func (keptIndentation) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
-	lines := paragraph.Lines().Sliced(0, paragraph.Lines().Len())
-	isIndented := func(line text.Segment) bool {
-		value := line.Value(reader.Source())
-		return bytes.HasPrefix(value, []byte("  ")) || bytes.HasPrefix(value, []byte("\t"))
-	}
-	parent := paragraph.Parent()
-	if parent.Kind() != ast.KindDocument || len(lines) == 0 || !slices.ContainsFunc(lines[1:], isIndented) {
+	lines, parent := paragraph.Lines(), paragraph.Parent()
+	if parent.Kind() != ast.KindDocument || lines.Len() < 2 || !nested().Match(lines.Value(reader.Source())) {
 		return
 	}
 	code := ast.NewCodeBlock()
-	code.Lines().AppendAll(lines)
+	code.SetLines(lines)
+	code.SetAttributeString(wasParagraph, true)
 	parent.ReplaceChild(parent, paragraph, code)
 }
+
+// wasParagraph is the attribute of such code. It may start with a sentence, as in "Use these settings:".
+const wasParagraph = "was-paragraph"

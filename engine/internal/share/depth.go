@@ -20,7 +20,7 @@ type Chooser struct {
 func (r Rule) Chooser(j *store.Reader, chosen, held func(seq int64) bool) *Chooser {
 	s := entry.Whole(j)
 	starts := func(e *store.Entry) bool {
-		if e.IsDecision() || e.Erased && (chosen(e.Seq) || held(e.Seq)) {
+		if e.IsDecision() || e.Standing.Role == store.Decision && entry.Lasts(e) || e.Erased && (chosen(e.Seq) || held(e.Seq)) {
 			return true
 		}
 		return r.Depth != Decisions && (!e.Workflow.IsZero() || entry.Lasts(e))

@@ -17,6 +17,7 @@ CREATE TABLE standing (
     retracted_in  bigint NOT NULL
 );
 CREATE INDEX what_holds ON standing (holds, project, time, seq);
+CREATE INDEX roles_with_a_tag ON standing (role) WHERE role NOT IN ('', 'decision');
 
 -- A path or a mark can be too long for a B-tree.
 CREATE TABLE working_copies (
