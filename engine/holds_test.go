@@ -89,6 +89,7 @@ func TestRetractingAReplacementBringsBackWhatItReplaced(t *testing.T) {
 	f.think(in("a"), "## Decision\nUse a dictionary.", 1)
 	f.report(2, "retracted")
 	f.wantBrief("Current decisions 1")
+	f.recall(Query{Text: "use a dictionary or Redis"}, 1, 2)
 	lacks(t, f.recall(Query{Text: "#1"}, 1).Text()+f.recall(Query{Text: "#2"}, 2).Text(), "supersede")
 	contains(t, f.show("1"), "Use a dictionary", "retracted: #3")
 	lacks(t, strings.ToLower(f.show("1")+f.export(Export{Format: "markdown"})), "supersede")

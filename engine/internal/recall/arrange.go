@@ -141,8 +141,17 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 
 // addAbove adds the entries that finally replace a hit. If there is room, it also adds the replacements
 // in between that match strongly, and a guessed replacement that does not match.
+// Above a retracted replacement it puts what that was to replace, if this matches too.
 func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 	hasRoom := func() bool { return len(a.hits)+waiting < a.limit }
+	for _, seq := range hit.WasToReplace {
+		if _, matches := a.matches[seq]; !matches {
+			continue
+		}
+		if err := a.add(seq, weak, waiting); err != nil {
+			return err
+		}
+	}
 	if _, matches := a.matches[hit.Later]; hit.Later != 0 && (matches || hasRoom()) {
 		return a.add(hit.Later, weak, waiting)
 	}
