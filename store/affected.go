@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -24,7 +25,7 @@ func (u *unsettled) affected() []*node {
 }
 
 func inLogOrder(nodes map[*node]bool) []*node {
-	return slices.SortedFunc(maps.Keys(nodes), func(a, b *node) int { return int(a.seq - b.seq) })
+	return slices.SortedFunc(maps.Keys(nodes), func(a, b *node) int { return cmp.Compare(a.seq, b.seq) })
 }
 
 // spread finds what a change can reach. It goes on from an entry only if that entry's links may have begun or ceased to count,

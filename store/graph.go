@@ -65,7 +65,8 @@ func (g *graph) add(e *Entry) *node {
 	}
 	n := &node{
 		seq: e.Seq, time: e.Time().UnixMicro(), rank: e.rank(), uid: e.UID, project: e.Project, workflow: e.Workflow,
-		outcome: e.Outcome, imported: e.Imported, erased: e.Erased, decision: e.Decision, document: e.Document() != "", isChoice: e.IsChoice(), stored: e.Standing,
+		outcome: e.Outcome, imported: e.Imported, erased: e.Erased, decision: e.Decision, document: e.Document() != "",
+		isChoice: e.Decision && e.Stage == SimplicityEvaluation, stored: e.Standing,
 	}
 	if e.Kind == Thought || e.Kind == Step || e.Kind == Summary {
 		n.own, n.inheritable, n.canHold = e.OwnRole(), e.Inheritable(), !e.Erased

@@ -2,9 +2,6 @@ package store
 
 import "cmp"
 
-// IsChoice reports whether e is a step in which a workflow chose its approach.
-func (e *Entry) IsChoice() bool { return e.Decision && e.Stage == SimplicityEvaluation }
-
 // round is one pass of a workflow through choosing and implementing. It ends when the workflow goes back.
 type round struct {
 	// choices has more than one step if the evaluation was added to. They count as one choice.

@@ -86,6 +86,9 @@ func (a *arrangement) addWithCopies(m search.Hit) error {
 		return err
 	}
 	for _, seq := range slices.Backward(copies[max(len(copies)-comparedCopies, 0):]) {
+		if seq == e.Seq {
+			continue
+		}
 		other, err := a.Entry(seq)
 		if err != nil {
 			return err
@@ -133,8 +136,9 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 		}
 		admitted = len(passing) > 0
 	}
-	if admitted && !a.shown[versionOf(e)] {
-		a.shown[versionOf(e)], a.hits = true, append(a.hits, hit)
+	v := versionOf(e)
+	if admitted && !a.shown[v] {
+		a.shown[v], a.hits = true, append(a.hits, hit)
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (r *reason) weigh(subject *Subject) {
 	case near:
 		r.Link = Link{byTime, "Linked only by being near in time: it was " + r.written(subject) + "."}
 	default:
-		r.Link = (Link{byCommit, "Linked by commit: it was " + r.written(subject) + "."})
+		r.Link = Link{byCommit, "Linked by commit: it was " + r.written(subject) + "."}
 		if isNamed {
 			r.FoundBecause += " It " + names + "."
 		} else if len(r.Files) > 0 {
