@@ -9,10 +9,12 @@ import (
 	"github.com/thinklog/thinklog/search"
 )
 
-// Cue is what a conversation is about to work on: a user's request, or else some files.
+// Cue is what a conversation is about to work on: a user's request, some files or an error.
 type Cue struct {
 	Prompt string
 	Files  []string
+	// Failure is a command that has just failed.
+	Failure Failure
 	// IsNew, if set, is called with the number of each entry that is about to be named. It returns false to leave that one out.
 	IsNew func(id int64) bool
 }

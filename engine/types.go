@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/erase"
 	"github.com/thinklog/thinklog/engine/internal/exchange"
 	"github.com/thinklog/thinklog/engine/internal/export"
@@ -36,6 +37,10 @@ type (
 	File = ingest.File
 	// PastCall is a call from a client's transcript.
 	PastCall = ingest.Call
+	// Turn is one request in a conversation, and how it ended.
+	Turn = entry.Turn
+	// Failure is a command that failed.
+	Failure = entry.Failure
 	// Sync asks for entries to be exchanged with a folder or a server.
 	Sync = exchange.Request
 )

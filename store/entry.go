@@ -18,6 +18,8 @@ const (
 	Step    Kind = "step"    // an accepted call in a workflow
 	Refusal Kind = "refusal" // a call that a workflow refused
 	Summary Kind = "summary" // what a client kept of a compacted conversation
+	Turn    Kind = "turn"    // one request in a conversation, and how it ended
+	Commit  Kind = "commit"  // the message of a commit
 	Erasure Kind = "erasure" // a tombstone
 	Linking Kind = "link"    // adds links to a thought that was recorded earlier
 )

@@ -22,10 +22,13 @@ func Clients() []string { return []string{ClaudeCode, Codex, Gemini, OpenCode, C
 
 // The subcommands of `thinklog hook`.
 const (
-	SessionStart = "session-start"
-	Prompt       = "prompt"
-	PreEdit      = "pre-edit"
-	PostCompact  = "post-compact"
+	SessionStart  = "session-start"
+	Prompt        = "prompt"
+	PreEdit       = "pre-edit"
+	PostCompact   = "post-compact"
+	TurnEnd       = "turn-end"
+	ToolFailed    = "tool-failed"
+	SubagentStart = "subagent-start"
 )
 
 // A Binding says on which of a client's events a subcommand runs, and for which tools.

@@ -26,6 +26,8 @@ type Event struct {
 	Prompt  string
 	Files   []string // that a tool changes
 	Summary string
+	// Transcript is the file in which the client keeps the conversation, and Answer is how the agent ended its turn, if the client says so.
+	Transcript, Answer string
 	// Sender is set if the input shows that it comes from Cursor or VS Code, which also run Claude Code's hooks.
 	Sender string
 }
@@ -44,6 +46,8 @@ type input struct {
 	Source        string          `json:"source"`
 	Prompt        string          `json:"prompt"`
 	Summary       string          `json:"compact_summary"`
+	Transcript    string          `json:"transcript_path"`
+	Answer        string          `json:"last_assistant_message"`
 	Tool          string          `json:"tool_name"`
 	Arguments     json.RawMessage `json:"tool_input"`
 }
@@ -60,6 +64,7 @@ func Read(r io.Reader) (Event, error) {
 	e := Event{
 		Session: cmp.Or(in.Conversation, in.Session, in.CamelSession), Agent: in.Agent, Dir: in.Dir, Name: cmp.Or(in.Name, in.CamelName),
 		Forgot: in.Source == "compact" || in.Source == "clear", Prompt: agent.Request(in.Prompt), Summary: in.Summary,
+		Transcript: in.Transcript, Answer: in.Answer,
 	}
 	if e.Dir == "" && len(in.Roots) > 0 {
 		e.Dir = slashedDrive.ReplaceAllString(in.Roots[0], "$1")

@@ -25,6 +25,9 @@ type Kind struct {
 	InWorkflow bool
 	// Private means that it retells a conversation, and so is shared only when the user asks for that.
 	Private bool
+	// Captured means that nobody chose to record it. There are many such entries, so they are
+	// searched apart from the others, and only in their own project.
+	Captured bool
 	// Links is the types of link that it may have.
 	Links []store.LinkType
 }
@@ -35,6 +38,8 @@ var kinds = []Kind{
 	{Name: store.Step, Title: "Step", Reasoning: true, MayDecide: true, HasText: true, InSession: true, InWorkflow: true, Links: reasoningLinks},
 	{Name: store.Refusal, Title: "Refusal", HasText: true, InSession: true, InWorkflow: true, Links: []store.LinkType{store.LinkSupersedes}},
 	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, InSession: true, Private: true, Links: reasoningLinks},
+	{Name: store.Turn, Title: "Turn", Reasoning: true, HasText: true, InSession: true, Private: true, Captured: true, Links: reasoningLinks},
+	{Name: store.Commit, Title: "Commit", Reasoning: true, HasText: true, InSession: true, Captured: true},
 	{Name: store.Linking, Title: "Link", InSession: true, Links: []store.LinkType{store.LinkFrom, store.LinkSupersedes}},
 	{Name: store.Erasure, Title: "Erasure", Links: []store.LinkType{store.LinkErases}},
 }
