@@ -168,8 +168,12 @@ func TestHooksAnswerInEachClientsFormat(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	for _, client := range []string{"claude-code", "codex", "gemini", "vscode"} {
+	for _, client := range []string{"claude-code", "codex", "gemini"} {
 		same(h.hook(args{}, "session-start", "--client", client), specific("SessionStart", brief))
+	}
+	both := encode(args{"additionalContext": brief, "hookSpecificOutput": args{"additionalContext": brief, "hookEventName": "SessionStart"}})
+	for _, client := range []string{"copilot", "vscode"} {
+		same(h.hook(args{}, "session-start", "--client", client), both)
 	}
 	prompt := args{"prompt": "memoize invoice totals"}
 	same(h.hook(prompt, "prompt", "--client", "gemini"), specific("BeforeAgent", strings.TrimSpace(h.hook(prompt, "prompt"))))
@@ -180,7 +184,7 @@ func TestHooksAnswerInEachClientsFormat(t *testing.T) {
 		want  string
 	}{
 		"cursor": {args{"conversation_id": "c", "workspace_roots": []string{h.Work}}, encode(args{"additional_context": brief})},
-		"vscode": {args{"sessionId": "v", "cwd": h.Work}, specific("SessionStart", brief)},
+		"vscode": {args{"session_id": "v", "hook_event_name": "SessionStart", "timestamp": "2027-01-02T10:00:00Z", "cwd": h.Work}, both},
 	} {
 		same(h.in("").hook(tt.event, "session-start", "--client", "claude-code"), tt.want)
 		h.run("setup", client, "--hooks")

@@ -21,7 +21,7 @@ import (
 const (
 	// hookTime bounds a hook, which holds up the user's session.
 	hookTime = 5 * time.Second
-	// remindTime bounds the hooks that run with every prompt and edit.
+	// remindTime bounds the hooks that run with every prompt, edit and command.
 	remindTime = 2 * time.Second
 )
 
@@ -32,21 +32,24 @@ func (a *app) hookCommand() *cobra.Command {
 		Short: "Answer a client's hook",
 		Long: `Answer a hook that "thinklog setup --hooks" has installed. It reads the client's JSON on stdin, and always exits 0.
 
-  session-start   print the project's brief
-  prompt          print up to three records that bear on the user's request
-  pre-edit        print up to three records about the file that is being changed
-  post-compact    journal the summary of the compacted conversation`,
+  session-start    print the project's brief
+  subagent-start   print the brief for a subagent
+  prompt           print the records that bear on the user's request
+  pre-edit         print the records about the file that is being changed
+  tool-failed      print what is known about the error of a command that failed
+  turn-end         record the conversation's new turns, and print nothing
+  post-compact     record the summary of the compacted conversation`,
 		Example: `  thinklog hook session-start
   echo '{"prompt": "cache the invoice totals"}' | thinklog hook prompt --client codex`,
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		ValidArgs: []string{hooks.SessionStart, hooks.Prompt, hooks.PreEdit, hooks.PostCompact},
+		ValidArgs: []string{hooks.SessionStart, hooks.SubagentStart, hooks.Prompt, hooks.PreEdit, hooks.ToolFailed, hooks.TurnEnd, hooks.PostCompact},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if client != "" && !slices.Contains(hooks.Clients(), client) {
 				return fmt.Errorf("%w: --client must be one of %s", errUsage, strings.Join(hooks.Clients(), ", "))
 			}
 			debug.SetGCPercent(800) // it ends too soon for collecting to pay
 			limit := hookTime
-			if args[0] == hooks.Prompt || args[0] == hooks.PreEdit {
+			if args[0] == hooks.Prompt || args[0] == hooks.PreEdit || args[0] == hooks.ToolFailed {
 				limit = remindTime
 			}
 			return within(cmd.Context(), limit, func(ctx context.Context) error { return a.hook(ctx, args[0], client) })
@@ -88,7 +91,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 			return err
 		}
 	}
-	// Cursor and VS Code also run the hooks in Claude Code's settings, of which the first release's two name no client.
+	// Cursor and Copilot also run the hooks in Claude Code's settings, of which the first release's two name no client.
 	// The hook stays silent if they would ignore its answer or have their own. Otherwise it answers in their format.
 	inClaudesSettings := client == hooks.ClaudeCode || client == "" && (name == hooks.SessionStart || name == hooks.PostCompact)
 	if event.Sender != "" && inClaudesSettings {
@@ -98,8 +101,9 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 		if client != "" {
 			client = event.Sender
 		}
+		event.Transcript = "" // the user agreed to capture in Claude Code, and not in this client
 	}
-	if name == hooks.Prompt && event.Prompt == "" || name == hooks.PreEdit && event.Files == nil {
+	if !event.Concerns(name) {
 		return nil
 	}
 	var claudeDir string
@@ -125,6 +129,10 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 		if c.Client == hooks.ClaudeCode && event.Session != "" {
 			state.Announce(event.Session)
 		}
+	case hooks.SubagentStart:
+		text, err = e.Brief(ctx, c)
+	case hooks.ToolFailed:
+		text, err = e.Remind(ctx, c, engine.Cue{Failure: engine.Failure{Command: event.Failed, Why: event.Output}, IsNew: isNew})
 	case hooks.Prompt:
 		text, err = e.Remind(ctx, c, engine.Cue{Prompt: event.Prompt, IsNew: isNew})
 	case hooks.PreEdit:

@@ -62,7 +62,8 @@ func (a *app) setupCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&o.Print, "print", false, "print what to add, and write nothing")
 	cmd.Flags().BoolVar(&o.Remove, "remove", false, "take thinklog out again")
-	cmd.Flags().BoolVar(&o.Hooks, "hooks", false, "also add the hooks that tell each conversation what was decided")
+	cmd.Flags().BoolVar(&o.Hooks, "hooks", false, "also add the hooks that record each conversation's turns and tell it what was decided")
+	cmd.Flags().BoolVar(&o.NoCapture, "no-capture", false, "leave out the hook that records turns, or take it out")
 	cmd.Flags().BoolVar(&model, "model", false, "also download the model for recall by meaning, unless one is installed")
 	cmd.Flags().BoolVarP(&o.Yes, "yes", "y", false, "set up every installed client without asking")
 	return cmd

@@ -97,10 +97,11 @@ func (d doctor) checkStart(c client, subject string, words []string) Check {
 // checkFormat returns the zero Check if the command answers in a form that the client reads. Two of them read plain text.
 func checkFormat(c client, subject string, words []string) Check {
 	i, prefix := findFlag(words, "--client")
-	if i >= 0 && words[i] == prefix+c.name || i < 0 && (c.name == claudeCode || c.name == hooks.Codex) {
+	named := i >= 0 && client{name: strings.TrimPrefix(words[i], prefix)}.format() == c.format()
+	if named || i < 0 && (c.name == claudeCode || c.name == hooks.Codex) {
 		return Check{}
 	}
-	return Check{Detail: subject + " lacks --client " + c.name + ", so the model does not get its answer", Fix: setupHooks(c)}
+	return Check{Detail: subject + " lacks --client " + c.format() + ", so the model does not get its answer", Fix: setupHooks(c)}
 }
 
 const trustFix = "start Codex, enter /hooks, and trust those of thinklog"

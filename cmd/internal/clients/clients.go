@@ -23,7 +23,7 @@ type client struct {
 	name string
 	// files lists where the client may keep its servers, the preferred first.
 	files func(Env) []string
-	// marker is a folder that shows that the client is installed. By default
+	// marker is a file or folder that shows that the client is installed. By default
 	// the folder of any of its files does.
 	marker func(Env) string
 	// servers is the key of the table of servers.
@@ -60,6 +60,9 @@ func allClients() []client {
 			}},
 		{name: hooks.VSCode, servers: "servers", transport: "stdio", files: only(within(Env.appDir, "Code/User/mcp.json")),
 			hooksFile: within(Env.home, ".copilot/hooks/thinklog.json"), flatHooks: true},
+		{name: hooks.Copilot, servers: "mcpServers", transport: "local", defaults: []field{{"tools", rawValue(`["*"]`)}},
+			files: only(within(Env.copilotDir, "mcp-config.json")), marker: within(Env.copilotDir, "config.json"),
+			hooksFile: within(Env.copilotDir, "hooks/thinklog.json"), flatHooks: true},
 		{name: hooks.Codex, servers: "mcp_servers", files: only(within(Env.codexDir, "config.toml")), hooksFile: within(Env.codexDir, "hooks.json")},
 		{name: hooks.Gemini, servers: "mcpServers", files: only(within(Env.geminiDir, "settings.json")), hooksFile: within(Env.geminiDir, "settings.json")},
 	}
@@ -137,8 +140,8 @@ func (c client) installed(e Env) bool {
 	if slices.ContainsFunc(files, exists) || c.marker != nil && exists(c.marker(e)) {
 		return true
 	}
-	// Claude Code's file lies in the user's home, so the existence of its folder proves nothing.
-	return c.name != claudeCode && slices.ContainsFunc(files, folderExists)
+	// Claude Code's file lies in the user's home, and Copilot's beside VS Code's hooks, so their folders prove nothing.
+	return c.name != claudeCode && c.name != hooks.Copilot && slices.ContainsFunc(files, folderExists)
 }
 
 // exists counts a dangling link too: the user has said where the file belongs.

@@ -53,6 +53,10 @@ func (e Env) codexDir() string {
 	return cmp.Or(e.get("CODEX_HOME"), filepath.Join(e.UserHome, ".codex"))
 }
 
+func (e Env) copilotDir() string {
+	return cmp.Or(e.get("COPILOT_HOME"), filepath.Join(e.UserHome, ".copilot"))
+}
+
 func (e Env) geminiDir() string {
 	return filepath.Join(cmp.Or(e.get("GEMINI_CLI_HOME"), e.UserHome), ".gemini")
 }

@@ -12,12 +12,16 @@ import (
 
 func TestHooks(t *testing.T) {
 	const theirs = `{"hooks":{"SessionStart":[{"matcher":"startup","hooks":[{"type":"command","command":"other hook session-start"}]}]}}`
-	const want = `{"hooks":{"SessionStart":[{"matcher":"startup","hooks":[{"type":"command","command":"other hook session-start"}]},` +
+	group := func(matcher, subcommand string) string {
+		return `[{` + matcher + `"hooks":[{"type":"command","command":"'/my apps/thinklog' hook ` + subcommand + ` --client claude-code --home /data || true"}]}]`
+	}
+	want := `{"hooks":{"SessionStart":[{"matcher":"startup","hooks":[{"type":"command","command":"other hook session-start"}]},` +
 		`{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook session-start --client claude-code --home /data"}]}],` +
-		`"UserPromptSubmit":[{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook prompt --client claude-code --home /data"}]}],` +
-		`"PreToolUse":[{"matcher":"Edit|Write|MultiEdit|NotebookEdit",` +
-		`"hooks":[{"type":"command","command":"'/my apps/thinklog' hook pre-edit --client claude-code --home /data"}]}],` +
-		`"PostCompact":[{"hooks":[{"type":"command","command":"'/my apps/thinklog' hook post-compact --client claude-code --home /data"}]}]}}`
+		`"UserPromptSubmit":` + group("", "prompt") +
+		`,"PreToolUse":` + group(`"matcher":"Edit|Write|MultiEdit|NotebookEdit",`, "pre-edit") +
+		`,"PostToolUseFailure":` + group(`"matcher":"Bash|PowerShell",`, "tool-failed") +
+		`,"SubagentStart":` + group("", "subagent-start") + `,"PostCompact":` + group("", "post-compact") +
+		`,"Stop":` + group("", "turn-end") + `,"StopFailure":` + group("", "turn-end") + `,"Interrupt":` + group("", "turn-end") + `}}`
 	m := newMachine(t)
 	path := m.path(".claude/settings.json")
 	write(t, path, theirs)
@@ -32,7 +36,7 @@ func TestHooks(t *testing.T) {
 	write(t, path, strings.Replace(want, "post-compact", "post-compact --no-redact", 1))
 	m.Binary, m.Home, m.Hooks = "/bin/thinklog", "/new data", false
 	m.mustSetup("claude-code")
-	if got := read(t, path); !strings.Contains(got, `"/bin/thinklog hook post-compact --no-redact --client claude-code --home '/new data'"`) || strings.Contains(got, "my apps") {
+	if got := read(t, path); !strings.Contains(got, `"/bin/thinklog hook post-compact --no-redact --client claude-code --home '/new data' || true"`) || strings.Contains(got, "my apps") {
 		t.Errorf("the hooks did not follow the entry: %s", got)
 	}
 
@@ -92,7 +96,8 @@ func TestHooksOfEveryClient(t *testing.T) {
 		"codex":       {`{"hooks": {"Stop": []}}`, `"matcher":"apply_patch"`},
 		"gemini":      {"{\n  // mine\n  \"theme\": \"dark\"\n}\n", `"BeforeAgent"`},
 		"cursor":      {`{"version": 1, "hooks": {"sessionStart": [{"command": "lint"}]}}`, `{"command": "lint"},{"type":"command","command":"`},
-		"vscode":      {"", "hook pre-edit --client vscode"},
+		"vscode":      {"", "hook pre-edit --client copilot"},
+		"copilot":     {"", "hook turn-end --client copilot"},
 		"opencode":    {"", `, "/data"]`},
 	} {
 		t.Run(name, func(t *testing.T) {

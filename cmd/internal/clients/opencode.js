@@ -3,6 +3,7 @@
 import { execFile } from "node:child_process"
 
 const [binary, home] = TARGET
+const capture = CAPTURE
 
 const editTools = ["edit", "write", "multiedit", "patch", "apply_patch"]
 const writingTools = ["thinklog_think", "thinklog_occams_razor_thinking"]

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"regexp"
+	"strconv"
 )
 
 // pluginSource is what OpenCode runs in place of hooks.
@@ -15,8 +16,12 @@ var pluginSource []byte
 // pluginTarget matches the line of our plugin that names the binary and the home.
 var pluginTarget = regexp.MustCompile(`(?m)^const \[binary, home\] = (.*)$`)
 
-func plugin(t target) []byte {
-	return bytes.Replace(pluginSource, []byte("TARGET"), listValue([]string{t.binary, t.home}), 1)
+// pluginCaptures matches the line of a plugin that records turns.
+var pluginCaptures = regexp.MustCompile(`(?m)^const capture = true\b`)
+
+func plugin(t target, capture bool) []byte {
+	source := bytes.Replace(pluginSource, []byte("CAPTURE"), strconv.AppendBool(nil, capture), 1)
+	return bytes.Replace(source, []byte("TARGET"), listValue([]string{t.binary, t.home}), 1)
 }
 
 // replacePlugin returns an edit that gives our plugin this content, and refuses a file of the user's with its name.

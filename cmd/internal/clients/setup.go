@@ -27,6 +27,8 @@ type Options struct {
 	// Print shows the entries and writes nothing. Remove takes entries and hooks
 	// out. Hooks adds the hooks. Yes answers Setup's question.
 	Print, Remove, Hooks, Yes bool
+	// NoCapture leaves out the hooks that record turns, and takes out those that are there.
+	NoCapture bool
 	// Agreed, if set, is called once the user has agreed, before the first file is written.
 	Agreed func() error
 	// In answers the question. Out receives results, and Err everything else.
@@ -126,7 +128,7 @@ func (o Options) changes(c client) []change {
 		}
 	}
 	if c.hooksFile != nil && (o.Hooks || (o.Remove || !o.Print) && c.mentionsHooks(o.Env)) {
-		ch := c.hooksChange(o.Env, t, o.Hooks || o.Remove)
+		ch := c.hooksChange(o.Env, t, wanted{add: o.Hooks || o.Remove, noCapture: o.NoCapture})
 		if ch.path == first {
 			changes[0] = changes[0].and(ch)
 		} else {

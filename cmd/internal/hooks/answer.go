@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"strings"
 )
 
 // The clients that have hooks.
@@ -14,11 +13,14 @@ const (
 	Gemini     = "gemini"
 	OpenCode   = "opencode"
 	Cursor     = "cursor"
-	VSCode     = "vscode"
+	Copilot    = "copilot"
+	VSCode     = "vscode" // shares Copilot's hooks
 )
 
 // Clients returns the values of --client.
-func Clients() []string { return []string{ClaudeCode, Codex, Gemini, OpenCode, Cursor, VSCode} }
+func Clients() []string {
+	return []string{ClaudeCode, Codex, Gemini, OpenCode, Cursor, Copilot, VSCode}
+}
 
 // The subcommands of `thinklog hook`.
 const (
@@ -34,23 +36,53 @@ const (
 // A Binding says on which of a client's events a subcommand runs, and for which tools.
 type Binding struct{ Subcommand, Event, Matcher string }
 
-// Bindings returns the hooks that a client can take. Gemini CLI and Cursor pass text to the model
-// only after a tool has run, and Cursor and VS Code pass none with a prompt.
+// Bindings returns the hooks that a client can take. Gemini CLI and Cursor pass text to the model only after a tool
+// has run, and Cursor passes none with a prompt or to a subagent. Copilot denies a tool if a hook before it fails.
 func Bindings(client string) []Binding {
 	switch client {
 	case ClaudeCode:
 		return []Binding{
-			{SessionStart, "SessionStart", ""}, {Prompt, "UserPromptSubmit", ""},
-			{PreEdit, "PreToolUse", "Edit|Write|MultiEdit|NotebookEdit"}, {PostCompact, "PostCompact", ""},
+			{SessionStart, "SessionStart", ""},
+			{Prompt, "UserPromptSubmit", ""},
+			{PreEdit, "PreToolUse", "Edit|Write|MultiEdit|NotebookEdit"},
+			{ToolFailed, "PostToolUseFailure", "Bash|PowerShell"},
+			{SubagentStart, "SubagentStart", ""},
+			{PostCompact, "PostCompact", ""},
+			{TurnEnd, "Stop", ""}, {TurnEnd, "StopFailure", ""}, {TurnEnd, "Interrupt", ""},
 		}
 	case Codex:
-		return []Binding{{SessionStart, "SessionStart", ""}, {Prompt, "UserPromptSubmit", ""}, {PreEdit, "PreToolUse", "apply_patch"}}
+		return []Binding{
+			{SessionStart, "SessionStart", ""},
+			{Prompt, "UserPromptSubmit", ""},
+			{PreEdit, "PreToolUse", "apply_patch"},
+			{ToolFailed, "PostToolUse", "Bash"},
+			{SubagentStart, "SubagentStart", ""},
+			{TurnEnd, "Stop", ""},
+		}
 	case Gemini:
-		return []Binding{{SessionStart, "SessionStart", ""}, {Prompt, "BeforeAgent", ""}, {PreEdit, "AfterTool", "^(write_file|replace)$"}}
+		return []Binding{
+			{SessionStart, "SessionStart", ""},
+			{Prompt, "BeforeAgent", ""},
+			{PreEdit, "AfterTool", "^(write_file|replace)$"},
+			{ToolFailed, "AfterTool", "^run_shell_command$"},
+			{TurnEnd, "AfterAgent", ""},
+		}
 	case Cursor:
-		return []Binding{{SessionStart, "sessionStart", ""}, {PreEdit, "postToolUse", ""}}
-	case VSCode:
-		return []Binding{{SessionStart, "SessionStart", ""}, {PreEdit, "PreToolUse", ""}}
+		return []Binding{
+			{SessionStart, "sessionStart", ""},
+			{PreEdit, "postToolUse", ""},
+			{ToolFailed, "postToolUse", "Shell"}, {ToolFailed, "postToolUseFailure", "Shell"},
+			{TurnEnd, "afterAgentResponse", ""}, {TurnEnd, "stop", ""},
+		}
+	case Copilot, VSCode:
+		return []Binding{
+			{SessionStart, "SessionStart", ""},
+			{Prompt, "UserPromptSubmit", ""},
+			{PreEdit, "PostToolUse", ""},
+			{ToolFailed, "PostToolUse", ""},
+			{SubagentStart, "SubagentStart", ""},
+			{TurnEnd, "Stop", ""},
+		}
 	}
 	return nil // OpenCode has a plugin instead
 }
@@ -63,6 +95,7 @@ func Answer(w io.Writer, client, subcommand string, e Event, text string) error 
 	}
 	var answer struct {
 		Specific context `json:"hookSpecificOutput,omitzero"`
+		Copilot  string  `json:"additionalContext,omitempty"`
 		Cursor   string  `json:"additional_context,omitempty"`
 	}
 	switch {
@@ -73,13 +106,16 @@ func Answer(w io.Writer, client, subcommand string, e Event, text string) error 
 		return err
 	case client == Cursor:
 		answer.Cursor = text
+	case client == Copilot || client == VSCode:
+		answer.Copilot = text // VS Code's own agent runs the same command, and reads only the other field
+		fallthrough
 	default:
 		answer.Specific = context{cmp.Or(e.Name, eventOf(client, subcommand), eventOf(ClaudeCode, subcommand)), text}
 	}
 	return json.NewEncoder(w).Encode(answer)
 }
 
-// eventOf returns "" if the client cannot take the subcommand's answer.
+// eventOf returns "" if the client has no event for the subcommand.
 func eventOf(client, subcommand string) string {
 	for _, b := range Bindings(client) {
 		if b.Subcommand == subcommand {
@@ -89,7 +125,13 @@ func eventOf(client, subcommand string) string {
 	return ""
 }
 
-// UsesClaudesHook reports whether a client that runs Claude Code's hook passes its answer to the model.
+// UsesClaudesHook reports whether Cursor or Copilot, when it runs a hook of Claude Code's, passes the answer to its model.
 func UsesClaudesHook(client, subcommand string) bool {
-	return strings.EqualFold(eventOf(client, subcommand), eventOf(ClaudeCode, subcommand))
+	switch subcommand {
+	case SessionStart, ToolFailed:
+		return true
+	case Prompt, PreEdit, SubagentStart:
+		return client == Copilot
+	}
+	return false
 }

@@ -28,7 +28,9 @@ type Event struct {
 	Summary string
 	// Transcript is the file in which the client keeps the conversation, and Answer is how the agent ended its turn, if the client says so.
 	Transcript, Answer string
-	// Sender is set if the input shows that it comes from Cursor or VS Code, which also run Claude Code's hooks.
+	// Failed is a command that has just failed, and Output is what it printed.
+	Failed, Output string
+	// Sender is Cursor or Copilot if the input has the marks of one, since both also run Claude Code's hooks. VS Code counts as Copilot.
 	Sender string
 }
 
@@ -50,6 +52,21 @@ type input struct {
 	Answer        string          `json:"last_assistant_message"`
 	Tool          string          `json:"tool_name"`
 	Arguments     json.RawMessage `json:"tool_input"`
+	CursorAnswer  string          `json:"text"`
+	GeminiAnswer  string          `json:"prompt_response"`
+	Timestamp     json.RawMessage `json:"timestamp"`
+
+	// These tell how a tool's call ended.
+	Call          string          `json:"tool_use_id"`
+	CodexTurn     string          `json:"turn_id"`
+	Response      json.RawMessage `json:"tool_response"`
+	Error         string          `json:"error"`
+	Interrupted   bool            `json:"is_interrupt"`
+	CursorError   string          `json:"error_message"`
+	CursorResult  string          `json:"tool_output"`
+	CopilotResult struct {
+		Text string `json:"text_result_for_llm"`
+	} `json:"tool_result"`
 }
 
 const maxInput = 32 << 20
@@ -64,8 +81,9 @@ func Read(r io.Reader) (Event, error) {
 	e := Event{
 		Session: cmp.Or(in.Conversation, in.Session, in.CamelSession), Agent: in.Agent, Dir: in.Dir, Name: cmp.Or(in.Name, in.CamelName),
 		Forgot: in.Source == "compact" || in.Source == "clear", Prompt: agent.Request(in.Prompt), Summary: in.Summary,
-		Transcript: in.Transcript, Answer: in.Answer,
+		Transcript: in.Transcript, Answer: cmp.Or(in.Answer, in.GeminiAnswer, in.CursorAnswer),
 	}
+	e.Failed, e.Output = in.failure()
 	if e.Dir == "" && len(in.Roots) > 0 {
 		e.Dir = slashedDrive.ReplaceAllString(in.Roots[0], "$1")
 	}
@@ -78,10 +96,25 @@ func Read(r io.Reader) (Event, error) {
 	switch {
 	case in.CursorVersion != "" || in.Conversation != "":
 		e.Sender = Cursor
-	case in.CamelSession != "" || in.CamelName != "":
-		e.Sender = VSCode
+	case in.CamelSession != "" || in.CamelName != "" || in.Timestamp != nil:
+		e.Sender = Copilot
 	}
 	return e, nil
+}
+
+// Concerns reports whether the subcommand has anything to do for the event, so that it need not open the journal to find out.
+func (e Event) Concerns(subcommand string) bool {
+	switch subcommand {
+	case Prompt:
+		return e.Prompt != ""
+	case PreEdit:
+		return len(e.Files) > 0
+	case ToolFailed:
+		return e.Failed != ""
+	case TurnEnd:
+		return e.Agent == "" // Copilot also sends Stop for a subagent, in the middle of the user's turn
+	}
+	return true
 }
 
 // slashedDrive matches a Windows path in the form of a URL's.
