@@ -29,19 +29,21 @@ func (a *app) importCommand() *cobra.Command {
 	var o importOptions
 	cmd := &cobra.Command{
 		Use:   "import [PATH...]",
-		Short: "Import JSONL, past conversations, decision records or notes",
+		Short: "Import JSONL, past conversations, commits, decision records or notes",
 		Long: `Import an export of another journal, or lines such as {"thought": "..."} with optional project,
 session, time and tags; - is stdin. Every line is checked before anything is written.
 
 With --from, read something else. Without PATH, it is looked for in its usual places.
 
   claude-code, codex, gemini   the client's past think, sequentialthinking and occams_razor_thinking calls
+  git                          the current branch's commits that have a body, with their files
   adr                          decision records, with their dates, status and supersession
   markdown                     AGENTS.md, CLAUDE.md and notes, by section
 
 Running an import again adds only what is new or edited.`,
 		Example: `  thinklog import journal.jsonl
   thinklog import --from claude-code --conclusions --dry-run
+  thinklog import --from git
   thinklog import --from adr docs/decisions
   thinklog import --from markdown AGENTS.md notes/`,
 		PreRun: func(*cobra.Command, []string) {
@@ -51,10 +53,12 @@ Running an import again adds only what is new or edited.`,
 			switch {
 			case slices.Contains(transcripts.Sources(), transcripts.Source(o.from)):
 				return a.importTranscripts(ctx, e, o, paths)
-			case o.from != "" && o.from != fromRecords && o.from != fromMarkdown:
+			case o.from != "" && o.from != fromRecords && o.from != fromMarkdown && o.from != fromGit:
 				return fmt.Errorf("%w: --from must be %s", errUsage, importSources)
 			case o.Extras != transcripts.Extras{}:
 				return fmt.Errorf("%w: --reasoning and --conclusions need --from with a client", errUsage)
+			case o.from == fromGit:
+				return a.importCommits(ctx, e, o, paths)
 			case o.from != "":
 				return a.importDocuments(ctx, e, o, paths)
 			case len(paths) == 0:
@@ -65,7 +69,7 @@ Running an import again adds only what is new or edited.`,
 	}
 	a.addNoRedact(cmd)
 	a.addJSON(cmd)
-	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path: for all documents, and for other entries that name none")
+	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path: for all documents and commits, and for other entries that name none")
 	cmd.Flags().StringVar(&o.from, "from", "", "read this `source`: "+importSources)
 	cmd.Flags().BoolVar(&o.Conclusions, "conclusions", false, "also import a client's plans, summaries, and closing answers of turns that changed files")
 	cmd.Flags().BoolVar(&o.Reasoning, "reasoning", false, "also import a client's readable thinking blocks")
@@ -73,12 +77,12 @@ Running an import again adds only what is new or edited.`,
 	return cmd
 }
 
-const importSources = "claude-code, codex, gemini, adr or markdown"
+const importSources = "claude-code, codex, gemini, git, adr or markdown"
 
 func (a *app) warn(text string) { fmt.Fprintf(a.err, "Warning: %s.\n", text) }
 
 func (a *app) importLines(ctx context.Context, e *engine.Engine, paths []string, dryRun bool) error {
-	q := engine.Import{DryRun: dryRun, Warn: a.warn}
+	q := engine.Import{DryRun: dryRun, Warn: a.warn, Progress: a.progressOf("Importing")}
 	for _, name := range paths {
 		path, temporary, err := rereadable(name)
 		if temporary {
@@ -89,17 +93,25 @@ func (a *app) importLines(ctx context.Context, e *engine.Engine, paths []string,
 		}
 		q.Files = append(q.Files, engine.File{Name: name, Open: func() (io.ReadCloser, error) { return os.Open(path) }})
 	}
-	var bar *progressbar.ProgressBar
-	q.Progress = func(done, total int) {
-		if bar == nil {
-			bar = a.err.progress(int64(total), "Importing", false)
-		}
-		_ = bar.Set(done) // a bar that cannot be drawn is no reason to stop
-	}
 	counts, err := e.Import(ctx, caller(), q)
 	if err != nil {
 		return err
 	}
+	return a.finishImport(ctx, e, counts, dryRun)
+}
+
+// progressOf returns a function that draws a bar, once it is told the total.
+func (a *app) progressOf(title string) func(done, total int) {
+	var bar *progressbar.ProgressBar
+	return func(done, total int) {
+		if bar == nil {
+			bar = a.err.progress(int64(total), title, false)
+		}
+		_ = bar.Set(done) // a bar that cannot be drawn is no reason to stop
+	}
+}
+
+func (a *app) finishImport(ctx context.Context, e *engine.Engine, counts engine.Imported, dryRun bool) error {
 	if counts.Added > 0 && !dryRun {
 		defer a.noteBacklog(ctx, e)
 		a.finish(ctx, e)

@@ -67,3 +67,19 @@ func hash(parts ...string) string {
 	}
 	return fmt.Sprintf("%x", h.Sum(nil)[:16])
 }
+
+// Recorded returns the commit up to which a journal has the commits of this working copy, or "" if that is not known.
+func (p Place) Recorded(journal string) string {
+	question := "recorded " + journal + " " + p.Top
+	known := loadAnswer[string](p.Cache, question)
+	if known.Stamp != hash(question, p.Mark) {
+		return ""
+	}
+	return known.Value
+}
+
+// SetRecorded notes that a journal has the commits of this working copy, up to the one that is checked out.
+func (p Place) SetRecorded(journal string) {
+	question := "recorded " + journal + " " + p.Top
+	answer[string]{Value: p.Commit, Stamp: hash(question, p.Mark)}.save(p.Cache, question)
+}

@@ -1,0 +1,80 @@
+package git
+
+import (
+	"bufio"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
+)
+
+// Message is what a commit says.
+type Message struct {
+	Hash, Author string
+	Authored     time.Time
+	// Text lacks the lines that tools add, so it is the same after a commit was signed off or cherry-picked.
+	Text string
+}
+
+var (
+	// addedByTools matches credits, review ids, the note of a cherry-pick, and a merge's list of conflicts.
+	addedByTools = lazy.Regexp(`(?im)^(?:(?:[\w-]+-by|change-id|git-svn-id|cc): .*|\(cherry picked from commit \w+\)|\W*generated with \[.*|(?:# )?conflicts:(?:\n#?\t.*)+)$\n?`)
+	// reference matches a line that only points elsewhere, such as "Closes #12" or "Link: https://example.com".
+	reference = lazy.Regexp(`(?i)^(?:[\w-]+: \S+(?:, \S+)*|fixes: [0-9a-f]{7,} .*|(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|see):?(?:,? \S*\d\S*)+|-+)$`)
+	lineEnd   = lazy.Regexp(`[ \t\r]+\n`)
+)
+
+// HasBody reports whether anything but references follows the subject, which ends at the first blank line.
+func (m Message) HasBody() bool {
+	_, body, _ := strings.Cut(m.Text, "\n\n")
+	for line := range strings.Lines(body) {
+		line = strings.TrimSpace(line)
+		if line != "" && !reference().MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// Count returns how many commits some arguments of rev-list select.
+func (r *Repository) Count(selection []string) (int, error) {
+	out, err := r.run("", append(append([]string{"rev-list", "--count"}, selection...), "--")...)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(strings.TrimSpace(out))
+}
+
+// Messages calls use with the message of each commit that some arguments of rev-list select, the oldest first.
+// It holds one at a time, and stops at the first error.
+func (r *Repository) Messages(selection []string, use func(Message) error) error {
+	cmd := r.command(r.ctx, append(append([]string{"rev-list", "--reverse", "--format=%x00%H %at %an%n%B%x00"}, selection...), "--")...)
+	out, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	fields := bufio.NewReader(out)
+	for err == nil {
+		_, _ = fields.ReadString(0) // git's own heading; at the end, the next read fails too
+		field, readErr := fields.ReadString(0)
+		if readErr != nil {
+			return explain(cmd, "rev-list", cmd.Wait())
+		}
+		err = use(parseMessage(strings.TrimSuffix(field, "\x00")))
+	}
+	out.Close()    // which ends git
+	_ = cmd.Wait() // its complaint about that is not the cause
+	return err
+}
+
+func parseMessage(field string) Message {
+	header, text, _ := strings.Cut(strings.ToValidUTF8(field, "\uFFFD"), "\n")
+	hash, header, _ := strings.Cut(header, " ")
+	seconds, author, _ := strings.Cut(header, " ")
+	subject, body, _ := strings.Cut(lineEnd().ReplaceAllString(strings.TrimSpace(text), "\n"), "\n")
+	return Message{hash, author, unixTime(seconds), strings.TrimSpace(subject + "\n" + addedByTools().ReplaceAllString(body, ""))}
+}
