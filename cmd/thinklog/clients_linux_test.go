@@ -29,6 +29,18 @@ type realClient struct {
 	configure func(h home, url string) []string
 }
 
+func realClients() []realClient {
+	platform := "linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+	claude := "@anthropic-ai/claude-code-" + platform + "/claude"
+	return []realClient{
+		{"claude-code", []string{claude, "--allowedTools", "mcp__thinklog,Write,Bash,Agent", "--permission-mode", "acceptEdits", "-p"}, claudeEvents, configureClaude},
+		{"codex", []string{".bin/codex", "exec", "-m", "mock"}, codexEvents, configureCodex},
+		{"copilot", []string{"@github/copilot-" + platform + "/copilot", "--allow-all-tools", "-p"}, copilotEvents, configureCopilot},
+		{"gemini", []string{".bin/gemini", "--approval-mode", "yolo", "-p"}, geminiEvents, configureGemini},
+		{"opencode", []string{"opencode-" + platform + "/bin/opencode", "run"}, openCodeEvents, configureOpenCode},
+	}
+}
+
 func TestRealClients(t *testing.T) {
 	t.Parallel()
 	installed := os.Getenv("THINKLOG_CLIENTS")
@@ -42,18 +54,14 @@ func TestRealClients(t *testing.T) {
 			t.Fatalf("%s is up, and a real client may run only where there is just loopback; use .ci/clients", i.Name)
 		}
 	}
-	openCode := "opencode-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1) + "/bin/opencode"
-	for _, c := range []realClient{
-		{"codex", []string{".bin/codex", "exec", "-m", "mock"}, codexEvents, configureCodex},
-		{"gemini", []string{".bin/gemini", "--approval-mode", "auto_edit", "-p"}, geminiEvents, configureGemini},
-		{"opencode", []string{openCode, "run"}, openCodeEvents, configureOpenCode},
-	} {
+	for _, c := range realClients() {
 		c.command[0] = filepath.Join(installed, c.command[0])
 		t.Run(c.name, c.test)
 	}
 }
 
 func (c realClient) test(t *testing.T) {
+	t.Parallel()
 	h, model := newHome(t).in("shop"), newScriptedModel(t, c.events)
 	h.repository("shop", "https://example.com/acme/shop.git")
 	env := append(c.configure(h, model.URL), "HOME="+h.User, "PATH="+os.Getenv("PATH"))
@@ -100,7 +108,7 @@ func (c realClient) test(t *testing.T) {
 	if len(live) != 8 || live[0].Project != "shop" || live[0].Session != live[4].Session || live[4].Session == live[5].Session || live[7].Status != "COMPLETED" {
 		t.Fatalf("want eight entries of shop in two sessions, ending in a completed workflow; got %+v", live)
 	}
-	if c.name != "opencode" {
+	if c.name != "opencode" && c.name != "copilot" {
 		c.testImport(h, live)
 	}
 
@@ -144,6 +152,14 @@ func (h home) client(env []string, command ...string) *exec.Cmd {
 	cmd.Env, cmd.Dir, cmd.WaitDelay, cmd.SysProcAttr = env, h.Work, 5*time.Second, &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
+}
+
+func configureClaude(_ home, url string) []string {
+	return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
+}
+
+func configureCopilot(_ home, url string) []string {
+	return []string{"COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=mock", "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false"}
 }
 
 func configureCodex(h home, url string) []string {
