@@ -39,6 +39,10 @@ type (
 	PastCall = ingest.Call
 	// Turn is one request in a conversation, and how it ended.
 	Turn = entry.Turn
+	// PastTurn is a Turn as a transcript has it.
+	PastTurn = ingest.Turn
+	// Withdrawn names a PastCall that the user has taken back.
+	Withdrawn = ingest.Withdrawn
 	// Failure is a command that failed.
 	Failure = entry.Failure
 	// Sync asks for entries to be exchanged with a folder or a server.

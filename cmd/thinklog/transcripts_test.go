@@ -77,12 +77,18 @@ func TestImportConclusions(t *testing.T) {
 	h.file(".claude/projects/shop/resumed.jsonl", c.String())
 
 	contains(t, h.stderr("setup", "claude-code"), "2 transcripts of claude-code", "thinklog import --from claude-code --conclusions")
-	contains(t, h.run("import", "--from", "claude-code"), "Imported 0 entries", "--conclusions would find 3", "--reasoning would find 1")
-	contains(t, h.run("import", "--from", "claude-code", "--conclusions"), "Imported 3 entries")
+	contains(t, h.run("import", "--from", "claude-code"), "Imported 0 entries", "--conclusions would find 8", "--reasoning would find 1")
+	contains(t, h.run("import", "--from", "claude-code", "--conclusions"), "Imported 8 entries")
 	contains(t, h.run("import", "--from", "claude-code", "--conclusions"), "Imported 0 entries")
 	want := []string{
-		"shop thought[plan] [] Memoize the totals", "shop summary[] [] Halfway.",
-		"shop thought[conclusion] [totals.go] Request: go on (after: Make the totals faster, password=[redacted: password])\n\nTotals are memoized.",
+		"shop turn[] [] Asked: What does the cache do?\n\nAnswered: It only answers a question.",
+		"shop thought[plan] [] Memoize the totals",
+		"shop turn[] [] Asked: Make the totals faster,\npassword=[redacted: password]\n\nAnswered: Shall I?",
+		"shop summary[] [] Halfway.",
+		"shop turn[] [totals.go] Asked: yes\n\nAnswered: Now let me run the tests.",
+		"shop turn[] [] Asked: go on\n\nAnswered: Totals are memoized.",
+		"shop turn[] [] Answered: That was the old build.",
+		"shop turn[] [totals.go] Asked: Now rename it, and then delete the old one",
 	}
 	if diff := cmp.Diff(want, h.described()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -144,7 +150,7 @@ func TestImportFromCodexsDeletedWorktree(t *testing.T) {
 	contains(t, h.run("import", "--from", "codex", "--conclusions", "--reasoning"), "1 failed or invalid call skipped")
 	want := []string{
 		"checkout thought[] [] live", "checkout thought[reasoning] [] raw", "checkout thought[plan] [] Split it", "checkout summary[] [] So far",
-		"checkout thought[conclusion] [a/b.go] Request: Tidy the totals\n\nTidied",
+		"checkout turn[] [a/b.go] Asked: Tidy the totals\n\nAnswered: Tidied",
 	}
 	if diff := cmp.Diff(want, h.described()); diff != "" || h.filesWith("hunter2222") != nil {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -3,7 +3,9 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,8 +28,7 @@ type arguments struct {
 
 // Files returns the files that a call changes, as the call names them. A call of another tool has none.
 func Files(tool string, raw json.RawMessage) []string {
-	name := strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(tool), "_", ""), "copilot")
-	if !slices.Contains(editTools, name) {
+	if !slices.Contains(editTools, plainName(tool)) {
 		return nil
 	}
 	var a arguments
@@ -46,6 +47,52 @@ func Files(tool string, raw json.RawMessage) []string {
 }
 
 var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$`)
+
+func plainName(tool string) string {
+	return strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(tool), "_", ""), "copilot")
+}
+
+var clientsOwn = regexp.MustCompile(`/\.claude[^/]*/(?:plans|agent-memory[^/]*|projects/[^/]+/memory)/|/\.codex/memories/|/\.gemini/(?:tmp/|GEMINI\.md$)|/\.copilot/session-state/`)
+
+// IsClientsOwn reports whether a file is one in which a client keeps its plans or its memory.
+func IsClientsOwn(file string) bool { return clientsOwn.MatchString(filepath.ToSlash(file)) }
+
+var shellTools = strings.Fields(`bash powershell shell shellcommand execcommand localshell runshellcommand runinterminal runterminalcmd`)
+
+// Command returns the command line that a call runs. A call of another tool has none.
+func Command(tool string, raw json.RawMessage) string {
+	if !slices.Contains(shellTools, plainName(tool)) {
+		return ""
+	}
+	var encoded string
+	if json.Unmarshal(raw, &encoded) == nil {
+		raw = json.RawMessage(encoded)
+	}
+	var a struct{ Command, Cmd CommandLine }
+	_ = json.Unmarshal(raw, &a) // the fields that fit are still read
+	return string(cmp.Or(a.Command, a.Cmd))
+}
+
+// A CommandLine reads a string, or a list of arguments. Of a shell that is given a script, it keeps the script.
+type CommandLine string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (c *CommandLine) UnmarshalJSON(data []byte) error {
+	var args []string
+	if json.Unmarshal(data, &args) != nil {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	if len(args) == 3 && strings.HasSuffix(args[0], "sh") && strings.HasPrefix(args[1], "-") {
+		args = args[2:]
+	}
+	*c = CommandLine(strings.Join(args, " "))
+	return nil
+}
+
+var questionTools = strings.Fields(`askuserquestion askuser requestuserinput question askquestion askquestions`)
+
+// AsksUser reports whether a tool puts a question to the user, so that its result is the user's answer.
+func AsksUser(tool string) bool { return slices.Contains(questionTools, plainName(tool)) }
 
 // addedTags enclose what clients add to a user's message.
 var addedTags = strings.Fields(`hook_context session_context system-reminder environment_context user_instructions

@@ -121,6 +121,8 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	isNew := func(id int64) bool { return state.MarkTold(event, id) }
 	var text string
 	switch name {
+	case hooks.TurnEnd:
+		err = a.captureTurns(ctx, e, client, event)
 	case hooks.PostCompact:
 		return e.Summarize(ctx, c, event.Summary)
 	case hooks.SessionStart:

@@ -71,7 +71,7 @@ Running an import again adds only what is new or edited.`,
 	a.addJSON(cmd)
 	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path: for all documents and commits, and for other entries that name none")
 	cmd.Flags().StringVar(&o.from, "from", "", "read this `source`: "+importSources)
-	cmd.Flags().BoolVar(&o.Conclusions, "conclusions", false, "also import a client's plans, summaries, and closing answers of turns that changed files")
+	cmd.Flags().BoolVar(&o.Conclusions, "conclusions", false, "also import a client's plans, summaries, and turns")
 	cmd.Flags().BoolVar(&o.Reasoning, "reasoning", false, "also import a client's readable thinking blocks")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "check and count, but write nothing")
 	return cmd
@@ -190,7 +190,7 @@ func (a *app) printImported(n imported, dryRun bool) error {
 		text += "\nThese transcripts hold no call of a thinking tool that succeeded."
 	}
 	if found, ok := n.Others["--conclusions"]; ok {
-		text += fmt.Sprintf("\n--conclusions would find %d: plans, compaction summaries, and closing answers of turns that changed files.", found)
+		text += fmt.Sprintf("\n--conclusions would find %d: plans, compaction summaries, and turns.", found)
 	}
 	if found, ok := n.Others["--reasoning"]; ok {
 		text += fmt.Sprintf("\n--reasoning would find %d: thinking blocks, which clients often leave empty.", found)

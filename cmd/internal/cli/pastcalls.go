@@ -59,7 +59,7 @@ func (im *transcriptImport) add(ctx context.Context, c transcripts.Call, mayWait
 		im.numbered[c.Number] = append(im.numbered[c.Number], numberedCall{c.ID, c.Time})
 	}
 	im.batch = append(im.batch, call)
-	im.size += len(c.Arguments) + len(c.Request)
+	im.size += c.Size()
 	if len(im.batch) < batchCalls && im.size < batchBytes {
 		return nil
 	}
@@ -71,6 +71,9 @@ func numbersIn(c *engine.PastCall) []int64 {
 	if c.Step != nil {
 		number, _ := strconv.ParseInt(strings.TrimLeft(c.Step.Workflow, "wW#"), 10, 64) // 0 for none
 		return []int64{number}
+	}
+	if c.Thought == nil {
+		return nil
 	}
 	return slices.DeleteFunc(append([]int64{c.Thought.About}, c.Thought.Supersedes...), func(n int64) bool { return n == 0 })
 }
@@ -92,9 +95,12 @@ func (im *transcriptImport) callsNumbered(number int64, by time.Time) (ids []str
 func (im *transcriptImport) decode(c transcripts.Call) (engine.PastCall, error) {
 	call := engine.PastCall{
 		Caller: im.caller, Time: c.Time, Branch: c.Branch, Commit: c.Commit, Remote: c.Remote,
-		Request: c.Request, Summary: c.Tool == transcripts.Summary, MadeBy: map[int64][]string{},
+		Turn: c.Turn, Withdrawn: c.Withdrawn, Summary: c.Tool == transcripts.Summary, MadeBy: map[int64][]string{},
 	}
 	call.Project, call.Session, call.CallID = cmp.Or(c.Dir, call.Project), c.Session, c.ID
+	if c.Turn != nil || c.Withdrawn != nil {
+		return call, nil
+	}
 	if c.Tool == arguments.StepTool {
 		step, err := arguments.Step(c.Arguments, &call.Caller)
 		call.Step = &step

@@ -6,13 +6,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-
-	"github.com/thinklog/thinklog/cmd/internal/agent"
 )
 
 // claudeFormat reads Claude Code's transcripts, in which every line says where
 // it was written and holds a message made of blocks.
-type claudeFormat struct{ conversation }
+type claudeFormat struct{ *conversation }
+
+func newClaudeFormat(c *conversation, _ File) format { return &claudeFormat{c} }
+
+func isClaudes(line []byte) bool {
+	var l claudeLine
+	return unmarshal(line, &l) == nil && (l.Type == "user" || l.Type == "assistant") && l.Message.Content != nil
+}
 
 type claudeLine struct {
 	Type      string    `json:"type"`
@@ -71,7 +76,7 @@ func (f *claudeFormat) decode(line []byte, number int) error {
 	case l.Type == "user" && bool(l.Summary):
 		f.summary(f.moveTo(&l, number), withoutPreface(l.text()))
 	case l.Type == "user":
-		f.fromUser(&l)
+		f.fromUser(&l, f.moveTo(&l, number))
 	}
 	return nil
 }
@@ -80,9 +85,9 @@ func (f *claudeFormat) decode(line []byte, number int) error {
 func (f *claudeFormat) moveTo(l *claudeLine, number int) string {
 	p := &f.place
 	p.advance(l.Timestamp)
-	p.session = cmp.Or(l.SessionID, p.session)
+	p.Session = cmp.Or(l.SessionID, p.Session)
 	if l.Cwd != "" || l.GitBranch != "" {
-		p.dir, p.branch = cmp.Or(l.Cwd, p.dir), l.GitBranch
+		p.Dir, p.Branch = cmp.Or(l.Cwd, p.Dir), l.GitBranch
 	}
 	// A resumed conversation copies its history into a new file and keeps the
 	// uuids, so ids made from them find the copies too.
@@ -109,19 +114,17 @@ func (f *claudeFormat) fromModel(l *claudeLine, lineID string) {
 		case "tool_use":
 			id = cmp.Or(b.ID, id)
 			var input struct{ Plan string }
-			if tool, ok := thinkingTool(b.Name); ok {
-				f.queue.add(f.place.call(id, tool, arguments(b.Input)))
-			} else if b.Name == "ExitPlanMode" && unmarshal(b.Input, &input) == nil {
+			if b.Name == "ExitPlanMode" && unmarshal(b.Input, &input) == nil {
 				f.plan(id, input.Plan)
 			}
-			f.use(id, agent.Files(b.Name, b.Input))
+			f.call(id, b.Name, b.Input)
 		case "thinking":
 			f.reason(id, b.Thinking)
 		}
 	}
 }
 
-func (f *claudeFormat) fromUser(l *claudeLine) {
+func (f *claudeFormat) fromUser(l *claudeLine, lineID string) {
 	hasResult := false
 	for _, b := range l.Message.Content {
 		if b.Type == "tool_result" {
@@ -130,9 +133,9 @@ func (f *claudeFormat) fromUser(l *claudeLine) {
 		}
 	}
 	if l.Meta {
-		f.endTurn()
+		f.prod(lineID)
 	} else if !hasResult {
-		f.ask(l.text())
+		f.ask(lineID, l.text())
 	}
 }
 

@@ -7,16 +7,27 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/thinklog/thinklog/cmd/internal/agent"
 )
 
 // codexFormat reads Codex's rollout files. Their first line says where the
 // conversation runs, and a call shows as the model's request, as an event at
 // its end, as a completed item, or as several of these with one id.
 type codexFormat struct {
-	conversation
-	start *place // as of the first session_meta line
+	*conversation
+	start *Place // as of the first session_meta line
+}
+
+func newCodexFormat(c *conversation, _ File) format {
+	f := &codexFormat{conversation: c}
+	if c.resumed {
+		f.start = new(c.place)
+	}
+	return f
+}
+
+func isCodexs(line []byte) bool {
+	var l codexLine
+	return unmarshal(line, &l) == nil && (l.Type == "session_meta" || l.Type == "response_item")
 }
 
 type codexLine struct {
@@ -110,7 +121,7 @@ func (f *codexFormat) decode(line []byte, number int) error {
 	p := &l.Payload
 	switch l.Type {
 	case "session_meta":
-		f.begin(p)
+		f.describe(p)
 	case "turn_context":
 		f.moveTo(p.Cwd)
 	case "compacted":
@@ -126,13 +137,13 @@ func (f *codexFormat) decode(line []byte, number int) error {
 	return nil
 }
 
-// begin takes the first session_meta only: a fork repeats its parent's after its own.
-func (f *codexFormat) begin(p *codexPayload) {
+// describe takes the first session_meta only: a fork repeats its parent's after its own.
+func (f *codexFormat) describe(p *codexPayload) {
 	if f.start != nil {
 		return
 	}
-	f.place.session = cmp.Or(p.ID, f.place.session)
-	f.place.dir, f.place.branch, f.place.commit, f.place.remote = p.Cwd, p.Git.Branch, p.Git.Commit, p.Git.Remote
+	f.place.Session = cmp.Or(p.ID, f.place.Session)
+	f.place.Dir, f.place.Branch, f.place.Commit, f.place.Remote = p.Cwd, p.Git.Branch, p.Git.Commit, p.Git.Remote
 	f.start = new(f.place)
 }
 
@@ -142,12 +153,12 @@ func (f *codexFormat) moveTo(dir string) {
 	if dir == "" {
 		return
 	}
-	f.place.dir, f.place.branch, f.place.commit, f.place.remote = dir, "", "", ""
+	f.place.Dir, f.place.Branch, f.place.Commit, f.place.Remote = dir, "", "", ""
 	if f.start == nil {
 		return
 	}
-	if rest, ok := strings.CutPrefix(dir, f.start.dir); ok && (rest == "" || rest[0] == '/' || rest[0] == '\\') {
-		f.place.branch, f.place.commit, f.place.remote = f.start.branch, f.start.commit, f.start.remote
+	if rest, ok := strings.CutPrefix(dir, f.start.Dir); ok && (rest == "" || rest[0] == '/' || rest[0] == '\\') {
+		f.place.Branch, f.place.Commit, f.place.Remote = f.start.Branch, f.start.Commit, f.start.Remote
 	}
 }
 
@@ -155,10 +166,9 @@ func (f *codexFormat) responseItem(p *codexPayload, number int) {
 	id := cmp.Or(p.ID, f.place.lineID(number))
 	switch p.Type {
 	case "function_call":
-		f.add(p.CallID, codexInvocation{p.Name, p.Arguments}, false, number)
-		f.use(p.CallID, agent.Files(p.Name, p.Arguments))
+		f.call(cmp.Or(p.CallID, f.place.lineID(number)), p.Name, p.Arguments)
 	case "custom_tool_call":
-		f.use(p.CallID, agent.Files(p.Name, p.Input))
+		f.call(p.CallID, p.Name, p.Input)
 	case "function_call_output", "custom_tool_call_output":
 		f.result(p.CallID, p.Output, refused.Match(p.Output))
 	case "reasoning":
@@ -177,7 +187,7 @@ func (f *codexFormat) message(p *codexPayload, id string) {
 	_, rest, hasPlan := strings.Cut(message, "<proposed_plan>")
 	switch {
 	case p.Role == "user" && !strings.HasPrefix(message, "# AGENTS.md instructions"):
-		f.ask(message)
+		f.ask("", message)
 	case p.Role != "assistant" || p.Phase == "commentary":
 	case hasPlan:
 		plan, _, _ := strings.Cut(rest, "</proposed_plan>")
@@ -207,7 +217,7 @@ func (f *codexFormat) add(id string, in codexInvocation, failed bool, number int
 	if tool, ok := thinkingTool(in.Tool); ok {
 		c := f.place.call(cmp.Or(id, f.place.lineID(number)), tool, arguments(in.Arguments))
 		c.Failed = failed
-		f.queue.add(c)
+		f.enqueue(c)
 	} else if failed {
 		f.queue.fail(id) // an event need not repeat the invocation
 	}

@@ -1,46 +1,64 @@
 package transcripts
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/agent"
+	"github.com/thinklog/thinklog/engine"
 )
 
+// These bound what is held of one turn.
 const (
-	// maxEdits bounds the edits of a turn that are remembered, and maxFiles is as many as a thought may name.
-	maxEdits, maxFiles = 1000, 32
-	maxPath            = 4096
-	// A request of at most this many bytes, such as "yes, do that", makes sense only after the one before.
-	shortRequest = 24
+	maxEdits, maxPath = 1000, 4096
+	maxPending        = 64 // more calls than a model makes at once
+	maxFailures       = 50
+	maxOutput         = 8 << 20 // of all the failures
 )
 
-// A conversation is what a format reports to, in any client's transcript. It queues the Extras that are wanted.
+// A conversation is what a format reports to, in any client's transcript. It queues the calls, and the Extras that are wanted.
 type conversation struct {
 	Extras
 	queue *queue
-	place place
-	turn  turn
+	place Place
+	// cwd is where the agent's relative paths start, if it has left place.Dir.
+	cwd string
+	// subagent says that an agent wrote the requests, so there are no turns.
+	subagent bool
+	turn     turn
+	// at is the record that is being decoded, and last is the one that began the turn.
+	at, last Position
 	// lastCall is the id of the last tool call. A fork repeats it, so it can name what has no id of its own.
 	lastCall string
+	history
 }
 
-// A turn is a user's request and what came of it.
+// A turn is a user's request and what came of it. If the agent goes on after its answer, that is another, without a request.
 type turn struct {
-	request string
-	subject string // the last request that was not short, until a turn concludes it
-	edits   []edit
-	// answer is the last thing that the model said, unless it has used a tool since.
-	answer, answerID string
-	answeredAt       place
+	id           string
+	began, ended Place
+	request      []string
+	answer       []message // what the model has said since it last used a tool
+	edits        []edit
+	pending      []pendingCall
+	failures     []engine.Failure
+	outputSize   int
 }
 
-type edit struct{ callID, file string }
+type (
+	message struct{ id, text string }
+	edit    struct{ callID, file string }
+	// A pendingCall runs a command or, without one, asks the user.
+	pendingCall struct{ id, command string }
+)
 
 func (c *conversation) add(wanted bool, id, tool, text string) {
 	if wanted && strings.TrimSpace(text) != "" {
-		c.queue.add(c.place.call(id, tool, thoughtArguments(text)))
+		c.enqueue(c.place.call(id, tool, thoughtArguments(text)))
 	}
 }
 
@@ -52,74 +70,160 @@ func (c *conversation) summary(id, text string) {
 	c.add(c.Conclusions, id, Summary, strings.TrimSpace(text))
 }
 
-// ask is for a message in the user's name. It starts a turn, unless the client wrote all of it.
-func (c *conversation) ask(message string) {
-	if strings.HasPrefix(message, "[Request interrupted") || strings.HasPrefix(message, "<turn_aborted>") {
-		c.turn.answer = "" // the model had not finished
-		return
-	}
+// ask is for a message in the user's name, which starts a turn. The id must be the same in every copy of the
+// conversation, and differ from all others. If the client has no such id, pass "".
+func (c *conversation) ask(id, message string) {
 	request := agent.Request(message)
-	if request == "" {
-		if message != "" {
-			c.endTurn()
-		}
-		return
+	switch {
+	case strings.HasPrefix(message, "[Request interrupted"), strings.HasPrefix(message, "<turn_aborted>"):
+		// What the model had said is kept, since an earlier reading may have taken it for the answer.
+	case request != "":
+		c.begin(id, request)
+	case message != "":
+		c.prod(id)
 	}
+}
+
+// prod is for a message that the client or a hook wrote. After an answer, it makes the agent go on.
+func (c *conversation) prod(id string) {
+	if c.turn.answer != nil {
+		c.begin(id, "")
+	}
+}
+
+func (c *conversation) begin(id, request string) {
 	c.endTurn()
-	t := &c.turn
-	if len(request) <= shortRequest && t.subject != "" {
-		t.request = request + " (after: " + t.subject + ")" // and the edits of a turn that was interrupted stay
+	c.last = c.at
+	c.last.Place, c.last.Previous = c.place, c.turn.id
+	if id == "" {
+		id = fmt.Sprintf("%x", digestOf(cmp.Or(c.turn.id, c.place.Session)+"\n"+request))
+	}
+	c.turn = turn{id: id, began: c.place, ended: c.place}
+	c.steps = append(c.steps, step{id: id, isRequest: request != ""})
+	c.interject(request)
+}
+
+// current returns the turn that is under way. A transcript may start in the middle of one.
+func (c *conversation) current() *turn {
+	if c.steps == nil {
+		c.begin("", "")
+	}
+	c.turn.ended = c.place
+	return &c.turn
+}
+
+// interject is for what the user says while the agent works.
+func (c *conversation) interject(message string) {
+	words := agent.Request(message)
+	if words != "" {
+		t := c.current()
+		t.request = append(t.request, words)
+	}
+}
+
+// say is for the model's words. A message with the id of the one before replaces that.
+func (c *conversation) say(id, text string) {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return
 	}
-	*t = turn{request: request}
-	if len(request) > shortRequest {
-		t.subject = request
+	t := c.current()
+	t.answer = slices.DeleteFunc(t.answer, func(m message) bool { return m.id == id && strings.HasPrefix(text, m.text) })
+	t.answer = append(t.answer, message{id, text})
+}
+
+// call is for a call of any tool. The id must differ from those in all other conversations.
+func (c *conversation) call(id, tool string, args json.RawMessage) {
+	c.use(id, agent.Files(tool, args))
+	name, isThinking := thinkingTool(tool)
+	if isThinking {
+		c.enqueue(c.place.call(id, name, arguments(args)))
+	}
+	command := agent.Command(tool, args)
+	if command != "" || agent.AsksUser(tool) {
+		t := &c.turn
+		t.pending = append(t.pending[max(0, len(t.pending)-maxPending):], pendingCall{id, command})
 	}
 }
 
-func (c *conversation) say(id, text string) {
-	t := &c.turn
-	if strings.TrimSpace(text) != "" {
-		t.answer, t.answerID, t.answeredAt = strings.TrimSpace(text), id, c.place
-	}
-}
-
-// use notes a call of any tool, with the files that it changes.
+// use notes that the agent works, and the files that it changes.
 func (c *conversation) use(callID string, files []string) {
-	c.turn.answer, c.lastCall = "", callID
+	t := c.current()
+	t.answer, c.lastCall = nil, callID
+	dir := cmp.Or(c.cwd, c.place.Dir)
 	for _, file := range files {
-		if !filepath.IsAbs(file) && filepath.IsAbs(c.place.dir) {
-			file = filepath.Join(c.place.dir, file)
+		if !filepath.IsAbs(file) && filepath.IsAbs(dir) {
+			file = filepath.Join(dir, file)
 		}
-		if len(c.turn.edits) < maxEdits && len(file) <= maxPath && !strings.Contains(filepath.ToSlash(file), "/.claude/plans/") {
-			c.turn.edits = append(c.turn.edits, edit{callID, file})
+		if len(t.edits) < maxEdits && len(file) <= maxPath && !agent.IsClientsOwn(file) {
+			t.edits = append(t.edits, edit{callID, file})
 		}
 	}
 }
 
-// result notes what came of a call of any tool.
+// result notes what came of a call of any tool. output is JSON: a string, or a list of parts with text.
+// A command has failed if its exit code is not 0. For a question, output is the user's answer.
 func (c *conversation) result(callID string, output []byte, failed bool) {
 	c.queue.answer(callID, output)
+	t := &c.turn
 	if failed {
 		c.queue.fail(callID)
-		c.turn.edits = slices.DeleteFunc(c.turn.edits, func(e edit) bool { return e.callID == callID })
+		t.edits = slices.DeleteFunc(t.edits, func(e edit) bool { return e.callID == callID })
+	}
+	i := slices.IndexFunc(t.pending, func(p pendingCall) bool { return p.id == callID })
+	if i < 0 {
+		return
+	}
+	command := t.pending[i].command
+	t.pending = slices.Delete(t.pending, i, i+1)
+	switch {
+	case command != "" && failed:
+		c.fail(command, textOf(output))
+	case command == "" && !failed:
+		c.interject(textOf(output))
 	}
 }
 
-// endTurn queues the turn's closing answer, if the turn changed files. What the model says later without a new edit is not one.
-func (c *conversation) endTurn() {
+// refuse is for a call that the user or a hook did not allow, with what the user said to that.
+func (c *conversation) refuse(callID, words string) {
+	c.turn.pending = slices.DeleteFunc(c.turn.pending, func(p pendingCall) bool { return p.id == callID })
+	c.result(callID, nil, true)
+	c.interject(words)
+}
+
+// fail notes a command that failed. Its output is kept whole, since a part of a credential may not be known as one.
+func (c *conversation) fail(command, output string) {
+	t := c.current()
+	failure := engine.Failure{Command: command, Why: output}
+	if t.outputSize+len(output) > maxOutput {
+		failure.Why = ""
+	}
+	if len(t.failures) < maxFailures && !slices.Contains(t.failures, failure) {
+		t.failures = append(t.failures, failure)
+		t.outputSize += len(failure.Why)
+	}
+}
+
+// endTurn queues the turn, unless nothing was said or done in it.
+func (c *conversation) endTurn() *Call {
 	t := &c.turn
-	var files []string
+	said := engine.PastTurn{Began: t.began.Time}
+	said.Request, said.Failures = strings.Join(t.request, "\n\n"), t.failures
+	var answers []string
+	for _, m := range t.answer {
+		answers, said.Conclusion = append(answers, m.text), m.id
+	}
+	said.Answer = strings.Join(answers, "\n\n")
 	for _, e := range t.edits {
-		if len(files) < maxFiles && !slices.Contains(files, e.file) {
-			files = append(files, e.file)
+		if !slices.Contains(said.Files, e.file) {
+			said.Files = append(said.Files, e.file)
 		}
 	}
-	if !c.Conclusions || t.answer == "" || files == nil {
-		return
+	if !c.Conclusions || c.subagent || said.Request == "" && said.Answer == "" && said.Failures == nil {
+		return nil
 	}
-	call := t.answeredAt.call(t.answerID, Answer, thoughtArguments(t.answer, files...))
-	call.Request = t.request
-	c.queue.add(call)
-	*t = turn{request: t.request}
+	call := t.ended.call("turn:"+t.id, Turn, json.RawMessage(noArguments))
+	call.Turn, call.Position = &said, c.last
+	t.request, t.answer, t.failures = nil, nil, nil
+	return c.enqueue(call)
 }

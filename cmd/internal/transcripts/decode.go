@@ -65,14 +65,13 @@ func arguments(raw json.RawMessage) json.RawMessage {
 }
 
 // thoughtArguments wraps text as the arguments of a think call.
-func thoughtArguments(text string, files ...string) json.RawMessage {
+func thoughtArguments(text string) json.RawMessage {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false) // escaping would make markup up to six times as large
 	_ = enc.Encode(struct {
-		Thought string   `json:"thought"`
-		Files   []string `json:"files,omitempty"`
-	}{text, files}) // strings always encode
+		Thought string `json:"thought"`
+	}{text}) // strings always encode
 	return bytes.TrimSpace(b.Bytes())
 }
 
@@ -98,6 +97,13 @@ func (t *text) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// textOf returns "" for JSON that is no text.
+func textOf(raw []byte) string {
+	var t text
+	_ = json.Unmarshal(raw, &t)
+	return string(t)
+}
+
 // A flag is true for true and "true", and false for any other JSON value.
 type flag bool
 
@@ -116,27 +122,28 @@ func (t *timestamp) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// A place is the latest session, folder and time that the transcript has named.
-type place struct {
-	time                                 time.Time
-	session, dir, branch, commit, remote string
+// A Place is the latest session, folder and time that the transcript has named.
+type Place struct {
+	Time                         time.Time
+	Session, Dir, Branch, Commit string
+	Remote                       string `json:"-"` // it may hold a password
 }
 
-func (p *place) advance(t timestamp) {
+func (p *Place) advance(t timestamp) {
 	if !t.at.IsZero() {
-		p.time = t.at
+		p.Time = t.at
 	}
 }
 
 // lineID names a line that has no id of its own. Transcripts only grow at the
 // end, so its number does not change.
-func (p *place) lineID(number int) string {
-	return fmt.Sprintf("%s:%s:%d", p.session, p.time.Format("20060102T150405.000"), number)
+func (p *Place) lineID(number int) string {
+	return fmt.Sprintf("%s:%s:%d", p.Session, p.Time.Format("20060102T150405.000"), number)
 }
 
-func (p *place) call(id, tool string, args json.RawMessage) Call {
+func (p *Place) call(id, tool string, args json.RawMessage) Call {
 	return Call{
-		ID: id, Tool: tool, Arguments: args, Time: p.time,
-		Session: p.session, Dir: p.dir, Branch: p.branch, Commit: p.commit, Remote: p.remote,
+		ID: id, Tool: tool, Arguments: args, Time: p.Time,
+		Session: p.Session, Dir: p.Dir, Branch: p.Branch, Commit: p.Commit, Remote: p.Remote,
 	}
 }

@@ -18,25 +18,21 @@ type File struct {
 	Path string
 	Size int64
 	Pipe bool // it can be read only once
+	// Session names the conversation, in a database that holds many.
+	Session string
+	// From is where to begin reading. The zero Position is the start.
+	From Position
 }
 
 // DefaultPaths returns the folders in which s keeps its transcripts, leaving
 // out those that do not exist. If none does it returns the main one, so that
 // the error from Find says where it looked. An unknown source has none.
 func DefaultPaths(s Source, userHome string, getenv func(string) string) []string {
-	var all []string
-	switch s {
-	case ClaudeCode:
-		root := cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(userHome, ".claude"))
-		all = []string{filepath.Join(root, "projects")}
-	case Codex:
-		root := cmp.Or(getenv("CODEX_HOME"), filepath.Join(userHome, ".codex"))
-		all = []string{filepath.Join(root, "sessions"), filepath.Join(root, "archived_sessions")}
-	case Gemini:
-		all = []string{filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), userHome), ".gemini", "tmp")}
-	default:
+	c, err := s.client()
+	if err != nil {
 		return nil
 	}
+	all := c.folders(userHome, getenv)
 	existing := slices.DeleteFunc(slices.Clone(all), func(dir string) bool {
 		_, err := os.Stat(dir)
 		return errors.Is(err, fs.ErrNotExist)

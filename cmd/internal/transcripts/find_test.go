@@ -28,7 +28,7 @@ func TestFind(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []File{{in("saved.log"), 2, false}, {in("p/a/subagents/c.jsonl.zst"), 2, false}, {in("p/b.jsonl"), 2, false}}
+	want := []File{{Path: in("saved.log"), Size: 2}, {Path: in("p/a/subagents/c.jsonl.zst"), Size: 2}, {Path: in("p/b.jsonl"), Size: 2}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -45,7 +45,7 @@ func TestFindWithLinks(t *testing.T) {
 		}
 	}
 	got, err := Find([]string{in("link")})
-	if diff := cmp.Diff([]File{{in("link/a.jsonl"), 2, false}}, got); diff != "" || err != nil {
+	if diff := cmp.Diff([]File{{Path: in("link/a.jsonl"), Size: 2}}, got); diff != "" || err != nil {
 		t.Errorf("error %v (-want +got):\n%s", err, diff)
 	}
 }

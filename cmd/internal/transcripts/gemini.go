@@ -7,13 +7,18 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/thinklog/thinklog/cmd/internal/agent"
 )
 
 // geminiFormat reads Gemini CLI's chats. The first line names the conversation. A later one is a message,
 // which is written again whenever it grows, or an update that may repeat all the messages so far.
-type geminiFormat struct{ conversation }
+type geminiFormat struct{ *conversation }
+
+func newGeminiFormat(c *conversation, f File) format {
+	c.place.Dir = geminiProject(f.Path)
+	return &geminiFormat{c}
+}
+
+func isGeminis(line []byte) bool { return containsAny(line, `"projectHash"`) }
 
 type geminiLine struct {
 	geminiMessage
@@ -60,7 +65,7 @@ func (f *geminiFormat) decode(line []byte, number int) error {
 	if err := unmarshal(line, &l); err != nil {
 		return err
 	}
-	f.place.session = cmp.Or(l.SessionID, f.place.session)
+	f.place.Session = cmp.Or(l.SessionID, f.place.Session)
 	f.place.advance(l.StartTime)
 	for i, m := range append(l.Set.Messages, l.geminiMessage) {
 		f.place.advance(m.Timestamp)
@@ -77,7 +82,7 @@ func (f *geminiFormat) message(m *geminiMessage, id string) {
 		snapshot, _, _ = strings.Cut(snapshot, "</state_snapshot>")
 		f.summary(id, snapshot)
 	case m.Type == "user":
-		f.ask(message)
+		f.ask(id, message)
 	case m.Type == "gemini":
 		var thoughts []string
 		for _, t := range m.Thoughts {
@@ -87,11 +92,8 @@ func (f *geminiFormat) message(m *geminiMessage, id string) {
 		f.say(id, message)
 		for i, call := range m.ToolCalls {
 			// Gemini CLI makes a call's id from the time, so it is only unique within a conversation.
-			callID := f.place.session + ":" + cmp.Or(call.ID, fmt.Sprint(id, ":", i))
-			if tool, ok := thinkingTool(call.Name); ok {
-				f.queue.add(f.place.call(callID, tool, arguments(call.Args)))
-			}
-			f.use(callID, agent.Files(call.Name, call.Args))
+			callID := f.place.Session + ":" + cmp.Or(call.ID, fmt.Sprint(id, ":", i))
+			f.call(callID, call.Name, call.Args)
 			f.result(callID, call.Result, call.Status == "error" || call.Status == "cancelled")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -20,14 +21,34 @@ const maxLine = 4 << 20
 
 // A lineReader splits a stream into lines and holds at most maxLine bytes.
 type lineReader struct {
-	r     *bufio.Reader
-	buf   []byte
-	stats Stats
-	err   error // why reading ended early; nil at the end of the stream, even an abrupt one
+	r             *bufio.Reader
+	buf           []byte
+	stats         *Stats
+	start, offset int64 // of the last line, and of the next
+	err           error // why reading ended early; nil at the end of the stream, even an abrupt one
 }
 
 func newLineReader(r io.Reader) *lineReader {
-	return &lineReader{r: bufio.NewReaderSize(r, 256<<10)}
+	return &lineReader{r: bufio.NewReaderSize(r, 256<<10), stats: new(Stats)}
+}
+
+// records yields the objects of the file at path. A reading cannot resume in one that is compressed or all one object, so their offsets are 0.
+func (l *lineReader) records(path string) iter.Seq[record] {
+	objects := l.objects()
+	if isWholeChat(path) {
+		objects = l.messages()
+	}
+	return func(yield func(record) bool) {
+		for line := range objects {
+			r := record{line, l.start}
+			if strings.HasSuffix(path, ".zst") {
+				r.offset = 0
+			}
+			if !yield(r) {
+				return
+			}
+		}
+	}
 }
 
 // objects yields the lines that look like a JSON object and counts the others
@@ -93,9 +114,10 @@ func (l *lineReader) messages() iter.Seq[[]byte] {
 
 // next consumes one line. It returns no bytes of a line that is too long.
 func (l *lineReader) next() (line []byte, tooLong bool, err error) {
-	l.buf = l.buf[:0]
+	l.buf, l.start = l.buf[:0], l.offset
 	for {
 		part, err := l.r.ReadSlice('\n')
+		l.offset += int64(len(part))
 		more := errors.Is(err, bufio.ErrBufferFull)
 		switch {
 		case tooLong || len(l.buf)+len(part) > maxLine:

@@ -41,8 +41,8 @@ func newQueue(yield func(Call) error) *queue {
 	return &queue{yield: yield, held: map[string]*Call{}, released: map[digest]bool{}}
 }
 
-// add queues c, unless it is another form of a call that was added before.
-func (q *queue) add(c Call) {
+// add queues c and returns its place in the queue, or nil if it is another form of a call that was added before.
+func (q *queue) add(c Call) *Call {
 	first := q.held[c.ID]
 	if first != nil {
 		first.Failed = first.Failed || c.Failed
@@ -50,15 +50,16 @@ func (q *queue) add(c Call) {
 			q.size += len(c.Arguments) - len(first.Arguments)
 			first.Arguments = c.Arguments
 		}
-		return
+		return nil
 	}
 	d := digestOf(c.ID)
 	if q.released[d] || q.older[d] {
-		return
+		return nil
 	}
 	q.order = append(q.order, &c)
 	q.held[c.ID] = &c
-	q.size += c.size()
+	q.size += c.Size()
+	return &c
 }
 
 // fail marks the call with this id as failed, if it is held.
@@ -110,7 +111,7 @@ func (q *queue) release(ctx context.Context, most int) error {
 		c := q.order[0]
 		q.order[0], q.order = nil, q.order[1:]
 		delete(q.held, c.ID)
-		q.size -= c.size()
+		q.size -= c.Size()
 		if len(q.released) == maxReleased {
 			q.older, q.released = q.released, map[digest]bool{}
 		}
@@ -118,10 +119,19 @@ func (q *queue) release(ctx context.Context, most int) error {
 		if err := q.yield(*c); err != nil {
 			return err
 		}
+		*c = Call{ID: c.ID, Number: c.Number, Time: c.Time} // all that the history needs
 	}
 	return nil
 }
 
-func (c *Call) size() int {
-	return len(c.ID) + len(c.Arguments) + len(c.Request) + len(c.Session) + len(c.Dir) + len(c.Branch) + len(c.Commit)
+// Size returns about how many bytes c holds.
+func (c *Call) Size() int {
+	size := len(c.ID) + len(c.Arguments) + len(c.Session) + len(c.Dir) + len(c.Branch) + len(c.Commit)
+	if c.Turn != nil {
+		size += len(c.Turn.Request) + len(c.Turn.Answer)
+		for _, f := range c.Turn.Failures {
+			size += len(f.Command) + len(f.Why)
+		}
+	}
+	return size
 }

@@ -10,7 +10,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
+	"iter"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,31 +21,15 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/thinklog/thinklog/engine"
 )
-
-// Source names the client that wrote a transcript.
-type Source string
-
-// The clients whose transcripts can be read.
-const (
-	ClaudeCode Source = "claude-code"
-	Codex      Source = "codex"
-	Gemini     Source = "gemini"
-)
-
-// Sources returns them all.
-func Sources() []Source { return []Source{ClaudeCode, Codex, Gemini} }
-
-// Client returns the name that the source gives itself when it calls a server.
-func (s Source) Client() string {
-	return cmp.Or(map[Source]string{Codex: "codex-mcp-client", Gemini: "gemini-cli-mcp-client"}[s], string(s))
-}
 
 // Extras selects what is read besides the calls of thinking tools.
 type Extras struct {
 	// Reasoning is the model's own, where it is readable.
 	Reasoning bool
-	// Conclusions is plans, compaction summaries, and the closing answers of turns that changed files.
+	// Conclusions is plans, compaction summaries, and turns.
 	Conclusions bool
 }
 
@@ -51,7 +38,9 @@ const (
 	Reasoning = "reasoning"
 	Plan      = "plan"
 	Summary   = "summary"
-	Answer    = "conclusion"
+	Turn      = "turn"
+	// Withdrawal says that the user has taken back an earlier Call by a rewind.
+	Withdrawal = "withdrawal"
 )
 
 // Call is one use of a thinking tool, or one of the Extras.
@@ -72,8 +61,13 @@ type Call struct {
 	// Session is never empty: it falls back to the file's name. The others are
 	// empty where the client did not record them.
 	Session, Dir, Branch, Commit, Remote string
-	// Request is what the user had asked, for an Answer.
-	Request string
+	// Turn and Withdrawn are set for those values of Tool.
+	Turn      *engine.PastTurn
+	Withdrawn *engine.Withdrawn
+	// Position is where a Turn began. All that came before has been yielded.
+	Position Position
+	// Last marks the Turn with which the transcript ends. It may still be under way.
+	Last bool
 	// Number is that of the entry which the call's result says was recorded, or 0.
 	Number int64
 	// Failed reports that the call's result was an error.
@@ -82,7 +76,7 @@ type Call struct {
 
 // IsExtra reports whether c is one of the Extras, and no call of a thinking tool.
 func (c *Call) IsExtra() bool {
-	return slices.Contains([]string{Reasoning, Plan, Summary, Answer}, c.Tool)
+	return slices.Contains([]string{Reasoning, Plan, Summary, Turn, Withdrawal}, c.Tool)
 }
 
 // Stats counts the lines of one file. Blank lines are not counted.
@@ -93,14 +87,14 @@ type Stats struct {
 	Lines, Skipped int
 }
 
-// A format knows one client's lines.
-type format interface {
-	// wants reports, without decoding, whether line could matter.
-	wants(line []byte) bool
-	// decode queues the calls and results of the line with the given number.
-	decode(line []byte, number int) error
-	// endTurn is called when the file ends.
-	endTurn()
+// Position is where a reading can resume: at the record that began a turn. It holds no text of the conversation.
+type Position struct {
+	Offset int64
+	Lines  int    // before the record
+	Check  uint32 // of the record, to notice a transcript that was rewritten
+	Place  Place
+	// Previous is the id of the turn before.
+	Previous string
 }
 
 // maxWindow bounds the memory that a compressed file can claim. Ordinary
@@ -112,57 +106,95 @@ const maxWindow = 32 << 20
 // too. An error from yield ends the reading and is returned
 // as it is.
 //
+// It begins at f.From, and starts over if the transcript no longer fits that, or if a rewind reaches back further.
+//
 // If progress is not nil, it is given the total of f's bytes on disk consumed
 // so far. A file that ends abruptly, compressed or not, is no error. One that
 // is damaged is, after the calls before the damage have been yielded.
 func Read(ctx context.Context, s Source, f File, extras Extras, progress func(bytesOfFile int64), yield func(Call) error) (Stats, error) {
-	q := newQueue(yield)
-	start := conversation{queue: q, Extras: extras, place: place{session: stem(f.Path)}}
-	var form format
-	switch s {
-	case ClaudeCode:
-		form = &claudeFormat{start}
-	case Codex:
-		form = &codexFormat{conversation: start}
-	case Gemini:
-		start.place.dir = geminiProject(f.Path)
-		form = &geminiFormat{start}
-	default:
-		return Stats{}, fmt.Errorf("unknown transcript source %q: use one of %s", s, Sources())
-	}
-
-	file, err := os.Open(f.Path)
+	client, err := s.client()
 	if err != nil {
-		return Stats{}, fmt.Errorf("read transcript: %w", err)
+		return Stats{}, err
 	}
-	defer file.Close()
-	r, err := unpacked(f.Path, &meter{ctx: ctx, r: file, progress: progress})
-	if err != nil {
-		return Stats{}, explain(f.Path, err)
+	c := &conversation{queue: newQueue(yield), Extras: extras, place: Place{Session: cmp.Or(f.Session, stem(f.Path))}}
+	if f.From.Offset > 0 {
+		c.place, c.turn.id, c.resumed = f.From.Place, f.From.Previous, true
 	}
-	defer r.Close()
+	stats, err := c.read(ctx, client.format(c, f), f, progress)
+	if c.needsStart {
+		f.From = Position{}
+		return Read(ctx, s, f, extras, progress, yield)
+	}
+	return stats, err
+}
 
-	lines := newLineReader(r)
-	objects := lines.objects()
-	if s == Gemini && isWholeChat(f.Path) {
-		objects = lines.messages()
+func (c *conversation) read(ctx context.Context, form format, f File, progress func(int64)) (stats Stats, err error) {
+	stats.Lines = f.From.Lines
+	records := fileRecords(&meter{ctx: ctx, progress: progress}, f, &stats)
+	db, isDatabase := form.(database)
+	if isDatabase {
+		records = db.records(ctx, f, f.From.Offset)
 	}
-	for line := range objects {
-		if !form.wants(line) {
-			continue
+	fits := !c.resumed
+	var damage error
+	for r, err := range records {
+		if err != nil {
+			damage = explain(f.Path, err)
+			break
 		}
-		if form.decode(line, lines.stats.Lines) != nil {
-			lines.stats.Skipped++
+		c.at = Position{Offset: r.offset, Lines: max(stats.Lines-1, 0), Check: crc32.ChecksumIEEE(r.line)}
+		fits = fits || c.at.Check == f.From.Check
+		if !fits {
+			break
 		}
-		if err := q.release(ctx, maxHeldCalls); err != nil {
-			return lines.stats, err
+		if form.wants(r.line) && form.decode(r.line, stats.Lines) != nil {
+			stats.Skipped++
+		}
+		if c.needsStart {
+			return stats, nil
+		}
+		if err := c.queue.release(ctx, maxHeldCalls); err != nil {
+			return stats, err
 		}
 	}
-	form.endTurn()
-	if err := q.release(ctx, 0); err != nil {
-		return lines.stats, err
+	c.needsStart = !fits && damage == nil
+	last := c.endTurn()
+	if last != nil {
+		last.Last = true
 	}
-	return lines.stats, explain(f.Path, lines.err)
+	return stats, cmp.Or(c.queue.release(ctx, 0), damage)
+}
+
+// fileRecords yields the objects in a file from f.From on, reading through m. It counts the lines in stats.
+func fileRecords(m *meter, f File, stats *Stats) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		file, err := os.Open(f.Path)
+		if err != nil {
+			yield(record{}, err)
+			return
+		}
+		defer file.Close()
+		m.r = file
+		if f.From.Offset > 0 {
+			m.r = io.NewSectionReader(file, f.From.Offset, math.MaxInt64-f.From.Offset)
+		}
+		text, err := unpacked(f.Path, m)
+		if err != nil {
+			yield(record{}, err)
+			return
+		}
+		defer text.Close()
+		lines := newLineReader(text)
+		lines.stats, lines.offset = stats, f.From.Offset
+		for r := range lines.records(f.Path) {
+			if !yield(r, nil) {
+				return
+			}
+		}
+		if lines.err != nil {
+			yield(record{}, lines.err)
+		}
+	}
 }
 
 // unpacked returns the text of the file at path, whose bytes r reads.
@@ -180,8 +212,6 @@ func unpacked(path string, r io.Reader) (io.ReadCloser, error) {
 // explain adds the file, and a fix where there is one, to a failure to read.
 func explain(path string, err error) error {
 	switch {
-	case err == nil:
-		return nil
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return fmt.Errorf("read transcript %s: %w: unpack it with `zstd -d --long=31` and import the result", path, err)
 	case errors.Is(err, zstd.ErrMagicMismatch):

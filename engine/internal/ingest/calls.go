@@ -5,12 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
-	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/redact"
@@ -21,17 +19,17 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Call is a call from a client's transcript. It has a Thought or a Step, and a CallID.
+// Call is a call from a client's transcript. It has a CallID, and one of Thought, Step, Turn and Withdrawn.
 type Call struct {
 	scope.Caller
 	Time           time.Time
 	Branch, Commit string
 	Thought        *write.Thought
 	Step           *workflow.Call
+	Turn           *Turn
+	Withdrawn      *Withdrawn
 	// Remote is the URL of the repository. It tells the project if the folder is gone.
 	Remote string
-	// Request is what the user had asked, if Thought is the answer to that. Its start is kept with the thought.
-	Request string
 	// Summary says that Thought is what the client kept of the conversation when it compacted it.
 	Summary bool
 	// MadeBy has, for each entry number that the call names, the ids of the earlier calls that were given that number, latest first.
@@ -47,8 +45,6 @@ const (
 	sameMoment = 5 * time.Second
 	// distinctSize is the size from which two thoughts seldom have the same one by chance.
 	distinctSize = 100
-	// maxRequest is how many characters of a request are kept with its answer.
-	maxRequest = 600
 )
 
 // Calls imports past calls in one transaction, and changes them as it checks them. It returns how many were not valid.
@@ -76,9 +72,17 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 			if err != nil {
 				return err
 			}
-			known, err := b.hasCall(w.Scope, &call, texts)
-			if err == nil {
-				err = b.offer(call.CallUID(), call.Time, known, in.Redacted(), func() error { return call.replay(w) })
+			switch {
+			case call.Turn != nil:
+				err = b.offerTurn(w, &call, in)
+			case call.Withdrawn != nil:
+				err = b.withdraw(w, &call)
+			default:
+				var known bool
+				known, err = b.hasCall(w.Scope, &call, texts)
+				if err == nil {
+					err = b.offer(call.CallUID(), call.Time, known, in.Redacted(), func() error { return call.replay(w) })
+				}
 			}
 			if err != nil {
 				return err
@@ -94,8 +98,12 @@ func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 	c.Check(in)
 	in.Label(&c.Branch)
 	in.Label(&c.Commit)
-	if c.Step == nil && c.Thought == nil || c.CallID == "" || c.Time.Year() > 9999 {
+	isCall := c.Step != nil || c.Thought != nil
+	if !isCall && c.Turn == nil && c.Withdrawn == nil || c.CallID == "" || c.Time.Year() > 9999 {
 		in.Fail("a past call needs an id, a time, and a thought or a step")
+		return nil
+	}
+	if !isCall {
 		return nil
 	}
 	var sent string
@@ -106,11 +114,6 @@ func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 	} else {
 		sent = c.Thought.Text
 		c.Thought.Check(in)
-		// It is redacted while it is whole, since a part of a credential may not be known as one.
-		request := plain.Line(in.Redact(strings.ToValidUTF8(c.Request, " ")), maxRequest)
-		if request != "" {
-			c.Thought.Text = plain.Clip("Request: "+request+"\n\n"+c.Thought.Text, input.MaxThought)
-		}
 	}
 	if in.Err() != nil {
 		return nil
@@ -219,7 +222,7 @@ func (c *Call) entryOf(w *write.Writer, named string) (store.Entry, error) {
 		candidates = append(candidates, seq)
 	}
 	for _, call := range c.MadeBy[id.Seq] {
-		seq, err := w.Tx.Seq((&scope.Caller{CallID: call}).CallUID())
+		seq, err := w.Tx.Seq(callUID(call))
 		if err != nil {
 			return store.Entry{}, err
 		}
