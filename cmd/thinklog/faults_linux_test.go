@@ -132,8 +132,7 @@ func TestStoppedWriter(t *testing.T) {
 	h := newFileHome(t)
 	c := h.serve()
 	c.think("written before")
-	writer := h.Command("import", h.lines(1, 3000))
-	check(t, writer.Start())
+	writer := h.background("import", h.lines(1, 3000))
 	stopWhen(t, writer.Process, func() bool {
 		// SQLite's write lock is byte 120 of the shared-memory file.
 		shm, err := os.Open(h.journal() + "-shm")
@@ -147,7 +146,7 @@ func TestStoppedWriter(t *testing.T) {
 	contains(t, c.refused("think", args{"thought": "not acknowledged"}), "locked for too long", "resume or end")
 	check(t, writer.Process.Signal(syscall.SIGCONT))
 	c.think("written afterwards")
-	check(t, writer.Wait())
+	h.wait(writer)
 	h.intact("written before", "written afterwards", prose(1), prose(3000))
 }
 
@@ -156,8 +155,7 @@ func TestStoppedBuilder(t *testing.T) {
 	h := newHome(t)
 	h.fill(9000)
 	check(t, os.RemoveAll(filepath.Join(h.state(), "index")))
-	builder := h.Command("recall", "item1")
-	check(t, builder.Start())
+	builder := h.background("recall", "item1")
 	stopWhen(t, builder.Process, func() bool {
 		lock := flock.New(filepath.Join(h.state(), "index", "builder.lock"))
 		defer lock.Close()
@@ -173,7 +171,7 @@ func TestStoppedBuilder(t *testing.T) {
 	firstHit(t, c.recall("item2"), 2)
 	contains(t, h.fail("erase", "3", "--yes"), "seems to be stopped")
 	check(t, builder.Process.Signal(syscall.SIGCONT))
-	check(t, builder.Wait())
+	h.wait(builder)
 	h.run("erase", "3", "--yes")
 	h.intact("written meanwhile", prose(9000))
 }

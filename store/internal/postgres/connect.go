@@ -17,7 +17,7 @@ import (
 	"github.com/thinklog/thinklog/store/internal/sqlite"
 )
 
-// connectTime is how long a connection may take, unless the URL says otherwise.
+// connectTime is how long one attempt at a connection may take, unless the URL says otherwise.
 const connectTime = 5 * time.Second
 
 // parse never returns any of the URL in an error. It refuses one in which a part of the password could be taken for a name.
@@ -51,7 +51,7 @@ func (d *Database) connect(ctx context.Context) (*conn.Conn, error) {
 		config = config.Copy()
 		config.DefaultQueryExecMode = pgx.QueryExecModeExec // which leaves no prepared statement on the server
 	}
-	pg, err := pgx.ConnectConfig(ctx, config)
+	pg, err := connectTwice(ctx, config)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), error(failure{err}))
 	}
@@ -78,10 +78,10 @@ func (d *Database) connect(ctx context.Context) (*conn.Conn, error) {
 
 // script runs several statements of PostgreSQL's own, in one transaction unless they say otherwise.
 func script(c *conn.Conn, statements string) error {
-	ctx, cancel := context.WithTimeout(c.Context, maxSilence)
-	defer cancel()
-	if _, err := driverOf(c).conn.PgConn().Exec(ctx, statements).ReadAll(); err != nil {
-		return failure{err}
+	w := watchServer(c.Context)
+	defer w.stop()
+	if _, err := driverOf(c).conn.PgConn().Exec(w.ctx, statements).ReadAll(); err != nil {
+		return failure{cmp.Or(context.Cause(w.ctx), err)}
 	}
 	return nil
 }

@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// maxSilence is how long the server may take over a statement, or over its next row.
-	maxSilence = 2 * time.Minute
 	// Statements are held back until they are this many, or have this many bytes.
 	maxHeld, maxHeldBytes = 500, 1 << 20
 	maxTranslations       = 500
@@ -133,20 +131,18 @@ func (d *driver) send(caller context.Context, last *pgx.QueuedQuery, use func(co
 	if d.shared {
 		caller = context.WithoutCancel(caller)
 	}
-	ctx, cancel := context.WithCancelCause(caller)
-	defer cancel(nil)
-	silence := time.AfterFunc(maxSilence, func() { cancel(errSilent) })
-	defer silence.Stop()
+	w := watchServer(caller)
+	defer w.stop()
 	if last != nil {
 		last.Query(func(rows pgx.Rows) error {
 			for useErr == nil && rows.Next() {
-				silence.Reset(maxSilence)
+				w.heard()
 				useErr = use(row{rows})
 			}
 			return nil // Close reports the error of the rows
 		})
 	}
-	results := d.conn.SendBatch(ctx, &batch)
+	results := d.conn.SendBatch(w.ctx, &batch)
 	sent := false
 	defer func() {
 		if !sent { // use has panicked, and left the connection in the middle of a reply
@@ -160,7 +156,7 @@ func (d *driver) send(caller context.Context, last *pgx.QueuedQuery, use func(co
 		return useErr
 	case caller.Err() != nil:
 		return context.Cause(caller)
-	case ctx.Err() != nil:
+	case w.ctx.Err() != nil:
 		return failure{errSilent}
 	}
 	return failure{err}

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,11 +33,11 @@ var errPooled = errors.New("the connection goes through a pooler")
 func setUpSession(c *conn.Conn) error {
 	pg := driverOf(c).conn
 	query := fmt.Sprintf("%s WHERE pg_backend_pid() = %d", settings(false), pg.PgConn().PID())
-	ctx, cancel := context.WithTimeout(c.Context, maxSilence)
-	defer cancel()
-	result, err := pg.Exec(ctx, query, pgx.QueryExecModeSimpleProtocol)
+	w := watchServer(c.Context)
+	defer w.stop()
+	result, err := pg.Exec(w.ctx, query, pgx.QueryExecModeSimpleProtocol)
 	if err != nil {
-		return failure{err}
+		return failure{cmp.Or(context.Cause(w.ctx), err)}
 	}
 	if result.RowsAffected() == 0 {
 		return errPooled

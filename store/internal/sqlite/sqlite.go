@@ -73,11 +73,12 @@ func withConn(ctx context.Context, uri string, use func(*conn.Conn) error) error
 // off to long sleeps, in which busier writers starve it; short random sleeps are fair.
 func retry(ctx context.Context, deadline time.Time, try func() error) error {
 	for {
+		isLast := time.Now().After(deadline) // asked first, so that a process which is suspended during a try gets another
 		err := try()
 		if code(err) != lib.SQLITE_BUSY && !errors.Is(err, errBusy) {
 			return err
 		}
-		if time.Now().After(deadline) {
+		if isLast {
 			return fmt.Errorf("%w (%s)", errBusy, patience)
 		}
 		if err := ctx.Err(); err != nil {
