@@ -34,6 +34,9 @@ func (a *app) setupCommand() *cobra.Command {
 			if model && (o.Print || o.Remove) {
 				return fmt.Errorf("%w: --model cannot go with --print or --remove; `thinklog model remove` deletes a model", errUsage)
 			}
+			if o.NoCapture && o.Remove {
+				return fmt.Errorf("%w: give --no-capture to take out only capture, or --remove to take out everything", errUsage)
+			}
 			if o.Env, err = clientEnv(); err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
@@ -44,7 +45,11 @@ func (d doctor) checkPlugin(c client, s snapshot) Check {
 	if len(values) != 2 {
 		return Check{Detail: "the plugin " + s.path + " names no binary and home", Fix: setupHooks(c)}
 	}
-	return cmp.Or(d.checkStart(c, "the plugin "+s.path, []string{values[0], "--home", values[1]}), Check{Detail: "the plugin is in " + s.path})
+	detail := "the plugin is in " + s.path
+	if !pluginCaptures.Match(s.data) {
+		detail += howToAdd(c, []string{hooks.TurnEnd})
+	}
+	return cmp.Or(d.checkStart(c, "the plugin "+s.path, []string{values[0], "--home", values[1]}), Check{Detail: detail})
 }
 
 func (d doctor) checkCommands(c client, doc *jsonDocument, path string) (check Check, found bool) {
@@ -57,10 +62,10 @@ func (d doctor) checkCommands(c client, doc *jsonDocument, path string) (check C
 	for _, b := range hooks.Bindings(c.name) {
 		ours := c.findHooks(doc, b, e.command)
 		if len(ours) == 0 {
-			unset = append(unset, b.Event)
+			unset = append(unset, b.Subcommand)
 			continue
 		}
-		set = append(set, b.Event)
+		set = append(set, b.Subcommand)
 		for _, h := range ours {
 			subject := fmt.Sprintf("the %s hook in %s", b.Event, path)
 			if !h.scripted {
@@ -74,11 +79,17 @@ func (d doctor) checkCommands(c client, doc *jsonDocument, path string) (check C
 	if string(doc.get("disableAllHooks")) == "true" || string(doc.get("hooksConfig", "enabled")) == "false" {
 		check = cmp.Or(check, Check{Detail: "all hooks are switched off in " + path, Fix: "switch them on there"})
 	}
-	detail := strings.Join(set, ", ") + " set in " + path
-	if len(unset) > 0 {
-		detail += "; to add " + strings.Join(unset, ", ") + ", " + setupHooks(c)
+	detail := strings.Join(slices.Compact(set), ", ") + " set in " + path
+	return cmp.Or(check, Check{Detail: detail + howToAdd(c, slices.Compact(unset))}), len(set) > 0
+}
+
+// howToAdd returns advice on the subcommands that a client's hooks lack. That is no fault, since the user may want it so.
+func howToAdd(c client, missing []string) string {
+	if len(missing) == 0 {
+		return ""
 	}
-	return cmp.Or(check, Check{Detail: detail}), len(set) > 0
+	list := strings.Replace(strings.Join(missing, ", "), hooks.TurnEnd, hooks.TurnEnd+" (capture, which records your requests and their answers)", 1)
+	return "; to add " + list + ", " + setupHooks(c)
 }
 
 // checkStart returns the zero Check if the command's program exists and it uses the doctor's home.
@@ -118,8 +129,10 @@ func trusted(settings document, doc *jsonDocument, path, event string, h hook) b
 		Timeout       int    `json:"timeout"`
 		Type          string `json:"type"`
 	}
-	const defaultTimeout = 600
-	normal := handler{Timeout: defaultTimeout}
+	normal := handler{Timeout: 600}
+	if event == "Interrupt" || event == "SessionEnd" {
+		normal.Timeout = 1
+	}
 	_ = json.Unmarshal(h.item.raw(), &normal) // a field of another type leaves the hash wrong, as it should
 	name := strings.ToLower(laterCapital.ReplaceAllString(event, "_$0"))
 	encoded := plainJSON(struct {

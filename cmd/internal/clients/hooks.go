@@ -18,6 +18,9 @@ type wanted struct{ add, noCapture bool }
 
 func (c client) hooksChange(env Env, t target, w wanted) change {
 	ch := change{label: c.name + " hooks", path: c.hooksFile(env), ownFile: c.format() == hooks.Copilot || c.openCode}
+	if c.format() == hooks.Copilot {
+		ch.label += " (Copilot CLI and VS Code share them)"
+	}
 	if c.openCode {
 		capture := !w.noCapture && (w.add || HasHook(env, c.name, hooks.TurnEnd))
 		ch.snippet = plugin(t, capture)

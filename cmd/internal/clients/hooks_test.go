@@ -21,7 +21,8 @@ func TestHooks(t *testing.T) {
 		`,"PreToolUse":` + group(`"matcher":"Edit|Write|MultiEdit|NotebookEdit",`, "pre-edit") +
 		`,"PostToolUseFailure":` + group(`"matcher":"Bash|PowerShell",`, "tool-failed") +
 		`,"SubagentStart":` + group("", "subagent-start") + `,"PostCompact":` + group("", "post-compact") +
-		`,"Stop":` + group("", "turn-end") + `,"StopFailure":` + group("", "turn-end") + `,"Interrupt":` + group("", "turn-end") + `}}`
+		`,"Stop":` + group("", "turn-end") + `,"StopFailure":` + group("", "turn-end") + `,"Interrupt":` + group("", "turn-end") +
+		`,"SessionEnd":` + group("", "turn-end") + `}}`
 	m := newMachine(t)
 	path := m.path(".claude/settings.json")
 	write(t, path, theirs)

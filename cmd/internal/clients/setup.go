@@ -36,6 +36,14 @@ type Options struct {
 	Out, Err io.Writer
 }
 
+// captureNotice comes before the user is asked to agree.
+const captureNotice = `The hooks capture your conversations. Of each turn, the journal stores your request, the agent's closing answer,
+the names of the files it changed, and each command that failed with its error. It also stores new commits' messages.
+Credentials are redacted. A turn is searched only in its own project, and is not synced unless you ask for that.
+To stop it: "thinklog capture off" in one project, or "thinklog setup --no-capture" everywhere. "thinklog erase" deletes turns.
+
+`
+
 // Setup registers thinklog with clients, or removes it from them. Each file is
 // replaced atomically, after a backup, and only if it has to change. A client
 // that fails is reported on Err with the text to paste; Setup goes on with the
@@ -54,6 +62,9 @@ func Setup(o Options) error {
 	if len(chosen) == 0 {
 		fmt.Fprintln(o.Err, "No client has a thinklog entry. Nothing was changed.")
 		return nil
+	}
+	if o.Hooks && !o.NoCapture && !o.Remove {
+		fmt.Fprint(o.Err, captureNotice)
 	}
 	if len(o.Clients) == 0 && !o.Yes && !o.Print {
 		if agreed, err := o.confirm(chosen); !agreed {
@@ -81,6 +92,9 @@ func Setup(o Options) error {
 			}
 		}
 		o.warnIfDisabled(c)
+		if o.NoCapture && !o.Print && HasHook(o.Env, c.name, hooks.TurnEnd) {
+			fmt.Fprintf(o.Err, "%s: turns are still recorded, by a `hook turn-end` that setup cannot take out: delete it from %s.\n", c.name, c.hooksFile(o.Env))
+		}
 	}
 	if changed {
 		fmt.Fprintln(o.Err, "Restart the clients for this to take effect. `thinklog doctor` checks the result.")

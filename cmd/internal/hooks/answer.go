@@ -38,6 +38,9 @@ type Binding struct{ Subcommand, Event, Matcher string }
 
 // Bindings returns the hooks that a client can take. Gemini CLI and Cursor pass text to the model only after a tool
 // has run, and Cursor passes none with a prompt or to a subagent. Copilot denies a tool if a hook before it fails.
+//
+// The end of a session is often the only event after a turn that failed or was interrupted.
+// No hook is async, because Claude Code and Codex kill such a hook when a headless run ends.
 func Bindings(client string) []Binding {
 	switch client {
 	case ClaudeCode:
@@ -48,7 +51,7 @@ func Bindings(client string) []Binding {
 			{ToolFailed, "PostToolUseFailure", "Bash|PowerShell"},
 			{SubagentStart, "SubagentStart", ""},
 			{PostCompact, "PostCompact", ""},
-			{TurnEnd, "Stop", ""}, {TurnEnd, "StopFailure", ""}, {TurnEnd, "Interrupt", ""},
+			{TurnEnd, "Stop", ""}, {TurnEnd, "StopFailure", ""}, {TurnEnd, "Interrupt", ""}, {TurnEnd, "SessionEnd", ""},
 		}
 	case Codex:
 		return []Binding{
@@ -57,7 +60,7 @@ func Bindings(client string) []Binding {
 			{PreEdit, "PreToolUse", "apply_patch"},
 			{ToolFailed, "PostToolUse", "Bash"},
 			{SubagentStart, "SubagentStart", ""},
-			{TurnEnd, "Stop", ""},
+			{TurnEnd, "Stop", ""}, {TurnEnd, "Interrupt", ""}, {TurnEnd, "SessionEnd", ""},
 		}
 	case Gemini:
 		return []Binding{
@@ -65,7 +68,7 @@ func Bindings(client string) []Binding {
 			{Prompt, "BeforeAgent", ""},
 			{PreEdit, "AfterTool", "^(write_file|replace)$"},
 			{ToolFailed, "AfterTool", "^run_shell_command$"},
-			{TurnEnd, "AfterAgent", ""},
+			{TurnEnd, "AfterAgent", ""}, {TurnEnd, "SessionEnd", ""},
 		}
 	case Cursor:
 		return []Binding{
@@ -78,10 +81,10 @@ func Bindings(client string) []Binding {
 		return []Binding{
 			{SessionStart, "SessionStart", ""},
 			{Prompt, "UserPromptSubmit", ""},
-			{PreEdit, "PostToolUse", ""},
-			{ToolFailed, "PostToolUse", ""},
+			{PreEdit, "PostToolUse", "Edit|Write|apply_patch"}, // VS Code's own agent ignores matchers
+			{ToolFailed, "PostToolUse", "Bash|powershell"},
 			{SubagentStart, "SubagentStart", ""},
-			{TurnEnd, "Stop", ""},
+			{TurnEnd, "Stop", ""}, {TurnEnd, "SessionEnd", ""},
 		}
 	}
 	return nil // OpenCode has a plugin instead

@@ -96,7 +96,9 @@ func Read(r io.Reader) (Event, error) {
 	switch {
 	case in.CursorVersion != "" || in.Conversation != "":
 		e.Sender = Cursor
-	case in.CamelSession != "" || in.CamelName != "" || in.Timestamp != nil:
+	case in.CamelSession != "" || in.CamelName != "":
+		e.Sender = Copilot
+	case in.Timestamp != nil && filepath.Base(filepath.Dir(filepath.Dir(in.Transcript))) != "projects": // where Claude Code keeps its own
 		e.Sender = Copilot
 	}
 	return e, nil
