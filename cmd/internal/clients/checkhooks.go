@@ -65,7 +65,7 @@ func (d doctor) checkCommands(c client, doc *jsonDocument, path string) (check C
 			unset = append(unset, b.Subcommand)
 			continue
 		}
-		set = append(set, b.Subcommand)
+		set = append(set, b.Event)
 		for _, h := range ours {
 			subject := fmt.Sprintf("the %s hook in %s", b.Event, path)
 			if !h.scripted {
