@@ -6,6 +6,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/ingest"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
 )
 
 // Import asks for JSONL files to be added to the journal.
@@ -19,7 +20,10 @@ type Import struct {
 }
 
 func (e *Engine) importer(dryRun bool) *ingest.Importer {
-	return &ingest.Importer{Host: e.host(), Redact: e.redactor(), Now: e.config.Now, View: e.journal.View, Update: e.update, DryRun: dryRun}
+	return &ingest.Importer{
+		Host: e.host(), Redact: e.redactor(), Now: e.config.Now, View: e.journal.View, Update: e.update, DryRun: dryRun,
+		Off: project.OffIn(e.config.Home),
+	}
 }
 
 // Import checks every line of every file, and only then writes. It passes over the

@@ -33,7 +33,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			journal := a.checkJournal(ctx, e) // first, because it creates the files of a new home
-			return a.report(slices.Concat([]check{checkHome(a.config.Home), checkPermissions(a.config.Home)}, journal, a.checkClients(ctx)))
+			return a.report(slices.Concat([]check{checkHome(a.config.Home), checkPermissions(a.config.Home)}, journal, a.checkCapture(ctx, e), a.checkClients(ctx)))
 		}),
 	}
 	a.addJSON(cmd)

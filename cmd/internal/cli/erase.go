@@ -69,6 +69,9 @@ func (a *app) confirmErasure(ctx context.Context, e *engine.Engine, q engine.Era
 
 func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.EraseQuery, previewed bool) error {
 	erased, err := e.EraseSelected(ctx, caller(), q)
+	if erased.Entries > 0 {
+		a.bookmarks().forget()
+	}
 	for _, path := range erased.KeptCopies {
 		_, statErr := os.Lstat(path)
 		switch {

@@ -110,6 +110,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	if client == "" || client == hooks.ClaudeCode { // another client may have been started from one of its shells
 		claudeDir = os.Getenv("CLAUDE_PROJECT_DIR")
 	}
+	namesProject := a.config.Project != "" || os.Getenv("THINKLOG_PROJECT") != ""
 	a.config.Project = cmp.Or(a.config.Project, os.Getenv("THINKLOG_PROJECT"), claudeDir, event.Dir)
 	e, err := a.open()
 	if err != nil {
@@ -119,11 +120,17 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	c := engine.Caller{Author: caller().Author, Client: cmp.Or(client, hooks.ClaudeCode), Session: event.Session}
 	state := hooks.StateIn(a.config.Home)
 	isNew := func(id int64) bool { return state.MarkTold(event, id) }
+	if name != hooks.TurnEnd {
+		a.captureMissed(ctx, e, client, event, namesProject)
+	}
 	var text string
 	switch name {
 	case hooks.TurnEnd:
-		err = a.captureTurns(ctx, e, client, event)
+		err = a.captureTurns(ctx, e, client, event, namesProject)
 	case hooks.PostCompact:
+		if !a.mayCapture(ctx, e) {
+			return nil
+		}
 		return e.Summarize(ctx, c, event.Summary)
 	case hooks.SessionStart:
 		text, err = e.Brief(ctx, c)

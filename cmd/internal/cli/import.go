@@ -23,6 +23,7 @@ type importOptions struct {
 	transcripts.Extras
 	from                 string
 	dryRun, namesProject bool
+	allHere              bool // the transcripts are all of the current project
 }
 
 func (a *app) importCommand() *cobra.Command {
@@ -177,6 +178,7 @@ func (a *app) printImported(n imported, dryRun bool) error {
 	}{
 		{n.Known, "was in the journal already", "were in the journal already"},
 		{n.LeftOut, "was left out", "were left out"},
+		{n.Withheld, "was left out because of `capture off`", "were left out because of `capture off`"},
 		{n.Redacted, "credential redacted", "credentials redacted"},
 		{n.SkippedCalls, "failed or invalid call skipped", "failed or invalid calls skipped"},
 		{n.SkippedLines, "unreadable line skipped", "unreadable lines skipped"},

@@ -26,11 +26,21 @@ type transcriptImport struct {
 	engine *engine.Engine
 	caller engine.Caller
 	dryRun bool
-	batch  []engine.PastCall
-	size   int
+	// overrules files the calls under the caller's project, whatever folder they name.
+	overrules bool
+	// live and off are for engine.PastCall.
+	live, off bool
+	batch     []engine.PastCall
+	size      int
 	// numbered has the calls that were given each entry number, and waiting has those that name a number which none was given yet.
 	numbered map[int64][]numberedCall
 	waiting  []transcripts.Call
+}
+
+func newTranscriptImport(e *engine.Engine, source transcripts.Source) *transcriptImport {
+	return &transcriptImport{
+		engine: e, caller: engine.Caller{Author: caller().Author, Client: source.Client()}, off: offByVariable(), numbered: map[int64][]numberedCall{},
+	}
 }
 
 type numberedCall struct {
@@ -96,8 +106,12 @@ func (im *transcriptImport) decode(c transcripts.Call) (engine.PastCall, error) 
 	call := engine.PastCall{
 		Caller: im.caller, Time: c.Time, Branch: c.Branch, Commit: c.Commit, Remote: c.Remote,
 		Turn: c.Turn, Withdrawn: c.Withdrawn, Summary: c.Tool == transcripts.Summary, MadeBy: map[int64][]string{},
+		Live: im.live, Off: im.off,
 	}
 	call.Project, call.Session, call.CallID = cmp.Or(c.Dir, call.Project), c.Session, c.ID
+	if im.overrules {
+		call.Project = im.caller.Project
+	}
 	if c.Turn != nil || c.Withdrawn != nil {
 		return call, nil
 	}
@@ -125,12 +139,15 @@ func (im *transcriptImport) finish(ctx context.Context) error {
 }
 
 func (im *transcriptImport) flush(ctx context.Context) error {
+	if len(im.batch) == 0 {
+		return nil
+	}
 	counts, invalid, err := im.engine.ImportCalls(ctx, im.batch, im.dryRun)
 	if err != nil {
 		return fmt.Errorf("stopped after adding %d entries; running it again goes on from there: %w", im.Added, err)
 	}
 	im.Added, im.Known, im.Redacted = im.Added+counts.Added, im.Known+counts.Known, im.Redacted+counts.Redacted
-	im.Postdated += counts.Postdated
+	im.Postdated, im.Withheld = im.Postdated+counts.Postdated, im.Withheld+counts.Withheld
 	im.SkippedCalls, im.batch, im.size = im.SkippedCalls+invalid, nil, 0
 	return nil
 }

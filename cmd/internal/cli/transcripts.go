@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -19,19 +21,49 @@ func (a *app) importTranscripts(ctx context.Context, e *engine.Engine, o importO
 	if err != nil {
 		return err
 	}
-	transcripts.SortByStart(files)
-	im := &transcriptImport{
-		engine: e, caller: engine.Caller{Author: caller().Author, Client: source.Client()}, dryRun: o.dryRun, numbered: map[int64][]numberedCall{},
+	return a.importFiles(ctx, e, o, map[transcripts.Source][]transcripts.File{source: files})
+}
+
+// importOwnConversations is import --conclusions for every client, but only for the conversations of the current project.
+func (a *app) importOwnConversations(ctx context.Context, e *engine.Engine) error {
+	own := map[transcripts.Source][]transcripts.File{}
+	for _, source := range transcripts.Sources() {
+		files, _ := findTranscripts(source, nil) // few users have every client
+		for _, f := range files {
+			first := transcripts.FirstCall(ctx, source, f)
+			if first.Dir == "" {
+				continue
+			}
+			isOwn, err := e.IsInProject(ctx, caller(), engine.PastCall{Caller: engine.Caller{Project: first.Dir}, Branch: first.Branch, Remote: first.Remote})
+			if err != nil {
+				return err
+			}
+			if isOwn {
+				own[source] = append(own[source], f)
+			}
+		}
 	}
-	if source == transcripts.Gemini && !o.namesProject {
-		im.caller.Project = "unfiled" // its older chats do not say where they were held, and all projects' chats lie together
-	}
-	unread, err := a.readTranscripts(ctx, source, files, o.Extras, &im.imported, func(c transcripts.Call) error { return im.add(ctx, c, true) })
-	if err == nil {
-		err = im.finish(ctx)
-	}
-	if err != nil {
-		return err
+	return a.importFiles(ctx, e, importOptions{Extras: transcripts.Extras{Conclusions: true}, allHere: true}, own)
+}
+
+func (a *app) importFiles(ctx context.Context, e *engine.Engine, o importOptions, files map[transcripts.Source][]transcripts.File) error {
+	var total imported
+	var unread error
+	for _, source := range slices.Sorted(maps.Keys(files)) {
+		transcripts.SortByStart(files[source])
+		im := newTranscriptImport(e, source)
+		im.imported, im.dryRun, im.overrules = total, o.dryRun, o.allHere && !filepath.IsAbs(a.config.Project)
+		if source == transcripts.Gemini && !o.namesProject && !o.allHere {
+			im.caller.Project = "unfiled" // its older chats do not say where they were held, and all projects' chats lie together
+		}
+		bad, err := a.readTranscripts(ctx, source, files[source], o.Extras, &im.imported, func(c transcripts.Call) error { return im.add(ctx, c, true) })
+		if err == nil {
+			err = im.finish(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		total, unread = im.imported, errors.Join(unread, bad)
 	}
 	if !o.dryRun {
 		if err := e.Finish(ctx, time.Hour); err != nil {
@@ -39,10 +71,11 @@ func (a *app) importTranscripts(ctx context.Context, e *engine.Engine, o importO
 		}
 		defer a.noteBacklog(ctx, e)
 	}
-	if im.Added+im.Known == 0 {
-		im.Others = a.countExtras(ctx, source, files, o.Extras)
+	if total.Added+total.Known+total.Withheld == 0 && !o.allHere {
+		source := transcripts.Source(o.from)
+		total.Others = a.countExtras(ctx, source, files[source], o.Extras)
 	}
-	return cmp.Or(a.printImported(im.imported, o.dryRun), unread)
+	return cmp.Or(a.printImported(total, o.dryRun), unread)
 }
 
 func findTranscripts(source transcripts.Source, paths []string) ([]transcripts.File, error) {

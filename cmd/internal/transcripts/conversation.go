@@ -30,6 +30,8 @@ type conversation struct {
 	// subagent says that an agent wrote the requests, so there are no turns.
 	subagent bool
 	turn     turn
+	// turnEnded says that a turn has just been queued, so no result is still to come.
+	turnEnded bool
 	// at is the record that is being decoded, and last is the one that began the turn.
 	at, last Position
 	// lastCall is the id of the last tool call. A fork repeats it, so it can name what has no id of its own.
@@ -92,7 +94,7 @@ func (c *conversation) prod(id string) {
 }
 
 func (c *conversation) begin(id, request string) {
-	c.endTurn()
+	c.turnEnded = c.endTurn() != nil
 	c.last = c.at
 	c.last.Place, c.last.Previous = c.place, c.turn.id
 	if id == "" {

@@ -2,6 +2,7 @@ package transcripts
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -122,4 +123,13 @@ func startOf(path string) time.Time {
 		_ = t.UnmarshalJSON(m[1]) // it never fails
 	}
 	return t.at
+}
+
+// FirstCall returns the first call or turn in f, which says where the conversation was held. It is zero if there is none.
+func FirstCall(ctx context.Context, s Source, f File) (first Call) {
+	_, _ = Read(ctx, s, f, Extras{Conclusions: true}, nil, func(c Call) error {
+		first = c
+		return io.EOF
+	})
+	return first
 }

@@ -64,6 +64,7 @@ func (l *lineReader) objects() iter.Seq[[]byte] {
 			case !braced(line), err != nil && !json.Valid(line):
 				l.stats.Lines++
 				l.stats.Skipped++
+				l.stats.Unfinished = err != nil
 			default:
 				l.stats.Lines++
 				if !yield(line) {

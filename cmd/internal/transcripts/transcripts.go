@@ -85,6 +85,8 @@ type Stats struct {
 	// half written. A line that cannot hold a call is only checked for its
 	// outer braces.
 	Lines, Skipped int
+	// Unfinished says that the file ends in half a line, and Resumed that the reading did not begin at its start.
+	Unfinished, Resumed bool
 }
 
 // Position is where a reading can resume: at the record that began a turn. It holds no text of the conversation.
@@ -129,7 +131,7 @@ func Read(ctx context.Context, s Source, f File, extras Extras, progress func(by
 }
 
 func (c *conversation) read(ctx context.Context, form format, f File, progress func(int64)) (stats Stats, err error) {
-	stats.Lines = f.From.Lines
+	stats.Lines, stats.Resumed = f.From.Lines, c.resumed
 	records := fileRecords(&meter{ctx: ctx, progress: progress}, f, &stats)
 	db, isDatabase := form.(database)
 	if isDatabase {
@@ -153,11 +155,18 @@ func (c *conversation) read(ctx context.Context, form format, f File, progress f
 		if c.needsStart {
 			return stats, nil
 		}
-		if err := c.queue.release(ctx, maxHeldCalls); err != nil {
+		held := maxHeldCalls
+		if c.turnEnded {
+			held, c.turnEnded = 0, false
+		}
+		if err := c.queue.release(ctx, held); err != nil {
 			return stats, err
 		}
 	}
 	c.needsStart = !fits && damage == nil
+	if ctx.Err() != nil { // the turn that was being read is not whole
+		return stats, ctx.Err()
+	}
 	last := c.endTurn()
 	if last != nil {
 		last.Last = true

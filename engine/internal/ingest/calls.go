@@ -32,6 +32,10 @@ type Call struct {
 	Remote string
 	// Summary says that Thought is what the client kept of the conversation when it compacted it.
 	Summary bool
+	// Live says that a hook has read the call. Only turns and withdrawals are then recorded.
+	Live bool
+	// Off says that capture is off for the process that made the call, or that reads it.
+	Off bool
 	// MadeBy has, for each entry number that the call names, the ids of the earlier calls that were given that number, latest first.
 	// The numbers are those of whatever journal there was then, so one that is not here is ignored.
 	MadeBy map[int64][]string
@@ -49,7 +53,8 @@ const (
 
 // Calls imports past calls in one transaction, and changes them as it checks them. It returns how many were not valid.
 func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err error) {
-	locations := map[string]scope.Location{}
+	type where struct{ project, remote, branch string }
+	locations := map[where]scope.Location{}
 	err = im.inBatch(ctx, func(b *batch) error {
 		for _, call := range calls {
 			in := input.New(im.Redact)
@@ -58,31 +63,19 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 				invalid++
 				continue
 			}
-			at, ok := locations[call.Project]
+			key := where{call.Project, call.Remote, call.Branch}
+			at, ok := locations[key]
 			if !ok {
-				at = im.Host.LocationOf(call.Caller)
-				locations[call.Project] = at
+				at = LocationOf(im.Host, &call)
+				locations[key] = at
 			}
-			at.Place = at.WithRemote(call.Remote)
-			at.Branch, at.Commit, at.Around = call.Branch, call.Commit, project.Place{} // as they were then
+			at.Branch, at.Commit = call.Branch, call.Commit // as they were then
 			if call.Time.IsZero() {
 				call.Time = im.Now()
 			}
 			w, err := b.writer(call.Caller, at, call.Time)
-			if err != nil {
-				return err
-			}
-			switch {
-			case call.Turn != nil:
-				err = b.offerTurn(w, &call, in)
-			case call.Withdrawn != nil:
-				err = b.withdraw(w, &call)
-			default:
-				var known bool
-				known, err = b.hasCall(w.Scope, &call, texts)
-				if err == nil {
-					err = b.offer(call.CallUID(), call.Time, known, in.Redacted(), func() error { return call.replay(w) })
-				}
+			if err == nil {
+				err = b.offerCall(w, &call, in, texts)
 			}
 			if err != nil {
 				return err
@@ -91,6 +84,54 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 		return nil
 	})
 	return invalid, err
+}
+
+// LocationOf returns where a past call was made. Its folder may be gone.
+func LocationOf(h scope.Host, call *Call) scope.Location {
+	c := call.Caller
+	c.Project = project.InPlaceOfRemoved(c.Project, call.Branch)
+	at := h.LocationOf(c)
+	at.Place, at.Around = at.WithRemote(call.Remote), project.Place{}
+	return at
+}
+
+func (b *batch) offerCall(w *write.Writer, call *Call, in *input.Checker, texts []string) error {
+	if call.Withdrawn != nil {
+		return b.withdraw(w, call)
+	}
+	began := call.Time
+	if call.Turn != nil && !call.Turn.Began.IsZero() {
+		began = call.Turn.Began
+	}
+	off, err := b.Off.Covers(b.r, w.Scope.Here.ID, w.Scope.Location.Place, began, call.Time)
+	switch {
+	case err != nil:
+		return err
+	case off || call.Off || b.Off.Has(call.CallID):
+		b.counts.Withheld++
+		if call.Live {
+			return b.Off.Add(call.CallID)
+		}
+		return nil
+	case call.Turn != nil:
+		return b.offerTurn(w, call, in)
+	case call.Live:
+		return nil
+	}
+	known, err := b.hasCall(w.Scope, call, texts)
+	if err != nil {
+		return err
+	}
+	return b.offer(call.CallUID(), call.Time, known, in.Redacted(), func() error { return call.replay(w) })
+}
+
+// stored returns the files that the call names, as an entry has them.
+func (c *Call) stored(w *write.Writer, files []string) []string {
+	var found []string
+	for _, file := range files {
+		found = append(found, project.InPlaceOfRemoved(file, c.Branch))
+	}
+	return w.Files(found)
 }
 
 // check cleans and redacts the call. It returns the forms in which a server may have stored its thought.
@@ -185,7 +226,7 @@ func (c *Call) replay(w *write.Writer) error {
 	text := c.Thought.Text
 	e := store.Entry{
 		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID},
-		Body:     store.Body{Thought: text, Tags: c.Thought.Tags, Files: w.Files(c.Thought.Files), Decision: thought.Parse(text).IsDecision()},
+		Body:     store.Body{Thought: text, Tags: c.Thought.Tags, Files: c.stored(w, c.Thought.Files), Decision: thought.Parse(text).IsDecision()},
 	}
 	if c.Summary {
 		e.Kind, e.Decision = store.Summary, false

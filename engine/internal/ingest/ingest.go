@@ -11,6 +11,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/write"
 	"github.com/thinklog/thinklog/store"
@@ -22,6 +23,7 @@ type Counts struct {
 	Known    int `json:"known"`              // in the journal already, perhaps erased
 	LeftOut  int `json:"left_out,omitempty"` // because the text was erased, or the journal has a later version
 	Redacted int `json:"redacted"`
+	Withheld int `json:"withheld,omitempty"` // because capture is off, or was so at their time
 	// Postdated is how many of those added are dated more than a day ahead. Their dates give them no precedence.
 	Postdated int `json:"postdated,omitempty"`
 }
@@ -35,6 +37,7 @@ type Importer struct {
 	Now    func() time.Time
 	View   func(context.Context, func(*store.Reader) error) error
 	Update func(context.Context, func(*store.Tx) error) error
+	Off    project.Off
 	// DryRun only counts.
 	DryRun bool
 	// Warn, if set, is told of what was passed over or may not be as it was meant.

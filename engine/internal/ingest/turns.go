@@ -96,7 +96,7 @@ func (b *batch) offerTurn(w *write.Writer, call *Call, in *input.Checker) error 
 		e.Thought = t.text(in)
 	}
 	return b.offer(callUID(id), call.Time, known || e.Thought == last.Thought, in.Redacted(), func() error {
-		for _, file := range w.Files(t.Files[:min(len(t.Files), input.MaxItems)]) {
+		for _, file := range call.stored(w, t.Files[:min(len(t.Files), input.MaxItems)]) {
 			e.Files = append(e.Files, in.Redact(strings.ToValidUTF8(file, "\uFFFD")))
 		}
 		return appendAs(w, id, call.Time, &e)

@@ -79,7 +79,10 @@ func knownCopy(r *store.Reader, p Place) (store.WorkingCopy, error) {
 
 // lookForNewFolder goes by the folder's remote, then by what the folder was before, and then by its name.
 func lookForNewFolder(r *store.Reader, p Place) (f Found, err error) {
-	f, err = lookByRemote(r, p)
+	f.Project, err = withWorktreeOf(r, p)
+	if err == nil && f.ID.IsZero() {
+		f, err = lookByRemote(r, p)
+	}
 	if err != nil || !f.ID.IsZero() || f.Unsettled() {
 		return f, err
 	}
