@@ -40,8 +40,8 @@ func TestReadOnlyIndex(t *testing.T) {
 		"no index folder":       {path: ".", mode: 0o500},
 		"some shards":           {built: 512, path: "index", mode: 0o500},
 		"a closed index folder": {built: 512, path: "index"},
-		"the folder of shards":  {built: 512, path: "index/v2", mode: 0o500},
-		"a broken shard":        {built: 512, corrupt: true, path: "index/v2", mode: 0o500},
+		"the folder of shards":  {built: 512, path: "index/v3", mode: 0o500},
+		"a broken shard":        {built: 512, corrupt: true, path: "index/v3", mode: 0o500},
 		"another user's lock":   {built: 512, path: "index/builder.lock"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -56,8 +56,12 @@ func Document(e *store.Entry) search.Document {
 	add("Questions", strings.Join(e.Questions, " "))
 	add("Answer", e.Answer)
 	add("Issue", e.Issue)
-	return search.Document{
+	d := search.Document{
 		Seq: e.Seq, Text: text, Tags: e.Tags, Time: e.Time(),
-		Project: e.Project, Session: e.Session, Decision: e.Decision,
+		Project: e.Project, Session: e.Session, Decision: e.Decision, Captured: KindOf(e.Kind).Captured,
 	}
+	if e.Kind == store.Commit { // it is no part of a conversation with the commits around it
+		d.Session = e.UID
+	}
+	return d
 }

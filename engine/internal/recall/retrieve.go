@@ -58,7 +58,7 @@ func (r *Reader) answer(q Query, asked question, f store.Filter, sessions []stor
 	// A question such as "what did we do last week" has no words that are worth a search.
 	listIsAll := asked.general && asked.topic == anything && len(listed) > 0
 	if !listIsAll {
-		found, err = r.index.Search(r.document, ask)
+		found, err = r.searchBoth(ask)
 	}
 	found.Hits = slices.Concat(own, asHits(listed), found.Hits)
 	return found, askedOf, err

@@ -15,7 +15,7 @@ const maxReversed = 2
 func (r *Ranker) PossiblyReversed(v *shard.View, d shard.Document, meaning vector.Comparer) (seqs []int64, err error) {
 	err = r.withWorkspace(func(s *workspace) error {
 		own := v.Row(d.Seq)
-		c, err := r.newCorpus(v, &store.Filter{Projects: []store.ID{d.Project}})
+		c, err := r.newCorpus(v, &store.Filter{Projects: []store.ID{d.Project}}, false)
 		if err != nil || own.Length == 0 {
 			return err
 		}

@@ -27,6 +27,7 @@ type corpus struct {
 	projects     string       // their ids, end to end
 	excepted     int64        // how many documents of those are in projects that are not admitted
 	confined     bool         // a part has documents both of those projects and of others
+	captured     bool         // it searches the captured documents, and not the others
 	since, until int64
 
 	cache *termCache
@@ -48,8 +49,9 @@ type partReader struct {
 }
 
 // newCorpus admits nothing of the projects in except, but counts them in the statistics. f must admit those projects.
-func (r *Ranker) newCorpus(v *shard.View, f *store.Filter, except ...store.ID) (*corpus, error) {
-	c := &corpus{View: v, cache: &r.cache, readers: make([]partReader, len(v.Parts)), since: math.MinInt64, until: math.MaxInt64}
+// For captured documents, f must name its projects.
+func (r *Ranker) newCorpus(v *shard.View, f *store.Filter, captured bool, except ...store.ID) (*corpus, error) {
+	c := &corpus{View: v, captured: captured, cache: &r.cache, readers: make([]partReader, len(v.Parts)), since: math.MinInt64, until: math.MaxInt64}
 	if !f.Since.IsZero() {
 		c.since = f.Since.UnixMicro()
 	}
@@ -62,10 +64,10 @@ func (r *Ranker) newCorpus(v *shard.View, f *store.Filter, except ...store.ID) (
 			c.total.Add(p.Total)
 		}
 		for _, project := range f.Projects {
-			c.total.Add(p.ByProject[shard.ShortID(project)])
+			c.total.Add(p.ByProject[shard.ProjectID(project, captured)])
 		}
 		for _, project := range except {
-			c.excepted += p.ByProject[shard.ShortID(project)].Docs
+			c.excepted += p.ByProject[shard.ProjectID(project, captured)].Docs
 		}
 	}
 	return c, c.applyFilter(f, except)
@@ -109,7 +111,7 @@ func (c *corpus) applyFilter(f *store.Filter, except []store.ID) (err error) {
 		for i := range c.readers {
 			r := &c.readers[i]
 			r.skipped = r.admitted.None()
-			if r.admitted.Count() == uint(r.Total.Docs) {
+			if !c.captured && r.admitted.Count() == uint(r.Total.Docs) {
 				r.admitted = nil // which saves a test of each posting
 			}
 			r.inProjects = r.admitted

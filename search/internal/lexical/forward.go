@@ -73,7 +73,10 @@ func lookForward(hits []Hit, s *workspace, latest int64) (err error) {
 			return err
 		}
 	}
-	return nil
+	if len(hits) > 0 && hits[0].Captured && !hits[0].Weak {
+		hits[0].SameMatter, err = hits[0].from.sameMatter(&hits[0], s, latest)
+	}
+	return err
 }
 
 // addNext adds the entries that come next after the entry of a set, and returns the place of each, from 1.

@@ -48,12 +48,7 @@ func (c *corpus) newJudge(terms []*Term, sequence []occurrence) judge {
 	j.size = math.Log(float64(min(c.total.Docs+priorDocs, largestSize)) / usualSize)
 	var total, known float64
 	for _, t := range terms {
-		worth := c.rarity(t.frequency)
-		if t.aside {
-			worth *= asideWeight
-		} else if !t.Distinctive() && t.Form != analyze.Operator {
-			worth /= 2
-		}
+		worth := c.worth(t)
 		j.worth[t] = worth
 		total += worth
 		if t.frequency > 0 {
@@ -77,6 +72,17 @@ func (c *corpus) newJudge(terms []*Term, sequence []occurrence) judge {
 		before = o.term.Term
 	}
 	return j
+}
+
+// worth returns the rarity of a term that was weighed, or less if the term says little.
+func (c *corpus) worth(t *Term) float64 {
+	switch {
+	case t.aside:
+		return c.rarity(t.frequency) * asideWeight
+	case !t.Distinctive() && t.Form != analyze.Operator:
+		return c.rarity(t.frequency) / 2
+	}
+	return c.rarity(t.frequency)
 }
 
 // coverage returns the share of the query that a text with these terms holds.

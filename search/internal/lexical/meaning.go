@@ -54,6 +54,12 @@ func (c *corpus) selection() vector.Selection {
 		r := &c.readers[i]
 		r.flip(sel.Searched, r.inProjects)
 		r.flip(sel.Admitted, r.admitted)
+		if !c.captured {
+			for _, doc := range r.Captured {
+				sel.Searched.Clear(uint(r.First) + uint(doc))
+				sel.Admitted.Clear(uint(r.First) + uint(doc))
+			}
+		}
 		if c.since == math.MinInt64 && c.until == math.MaxInt64 {
 			continue
 		}

@@ -68,6 +68,7 @@ func (tc *termCache) of(term string) *listings {
 // eachListing calls visit for each part of the projects searched that holds term, until that returns false.
 func (c *corpus) eachListing(term string, need detail, visit func(*partReader, *listing) bool) error {
 	const postingBytes, listingBytes = 4, 104 // the second with its share of the map and of spare capacity
+	term = shard.Term(term, c.captured)
 	known := c.cache.of(term)
 	known.mu.Lock()
 	defer known.mu.Unlock()

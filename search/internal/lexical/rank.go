@@ -66,7 +66,7 @@ type termMatch struct {
 
 // rank reads the text of a candidate, and returns it as a hit with its full score.
 func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
-	hit := Hit{Document: *d, Score: Score{Words: c.words, Context: c.context, Meaning: c.meaning, Favour: c.favour}}
+	hit := Hit{Document: *d, closeness: c.closeness, Score: Score{Words: c.words, Context: c.context, Meaning: c.meaning, Favour: c.favour}}
 	seen := map[*Term]*termMatch{}
 	adjacent, near := make([]float32, len(m.pairs)), make([]float32, len(m.pairs))
 	otherCode, before := false, ""

@@ -19,7 +19,9 @@ type Query struct {
 	// The index does not know what its other fields ask about.
 	// Projects also confines the statistics, so that scores reveal nothing about other projects.
 	Filter store.Filter
-	Limit  int
+	// Captured searches the captured documents in place of the others. Filter must then name the projects.
+	Captured bool
+	Limit    int
 	// Session and Now say where and when the caller is, to break near-ties.
 	Session store.ID
 	Now     time.Time
@@ -44,6 +46,8 @@ type Hit struct {
 	// Followers are later entries of its project that pass the filter and seem to be on the same matter, the likeliest first.
 	// Only the best few hits have any.
 	Followers []int64 `json:"-"`
+	// SameMatter has an entry from each of the few other conversations on the matter of this one. Only the first hit has any, if it is captured and strong.
+	SameMatter []int64 `json:"-"`
 
 	marks []mark // in the order of Text
 	// byMeaning says that the marks tell little, so an excerpt starts at focus.
@@ -54,7 +58,8 @@ type Hit struct {
 	partial bool
 	// otherCode says that it is about another error code or version than the query. Such hits are weak.
 	otherCode bool
-	from      *ranking // that it is a part of
+	closeness vector.Closeness // zero without a vector
+	from      *ranking         // that it is a part of
 }
 
 // mark is a matching word: bytes start to end of a document's text.
@@ -152,7 +157,7 @@ func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, meaning vector.
 	var found []candidate
 	var m *matcher
 	err = r.withWorkspace(func(s *workspace) error {
-		c, err := r.newCorpus(v, &q.Filter, except...)
+		c, err := r.newCorpus(v, &q.Filter, q.Captured, except...)
 		if err != nil || c.excepted >= c.total.Docs {
 			return err
 		}
@@ -181,6 +186,10 @@ func (r *Ranker) searchOnce(v *shard.View, load Loader, q Query, meaning vector.
 		return ranked, err
 	}
 	err = loadEach(load, found, func(c *candidate, d *shard.Document) { ranked.hits = append(ranked.hits, m.rank(c, d)) })
+	if q.Captured {
+		slices.SortStableFunc(ranked.hits, func(a, b Hit) int { return cmp.Compare(b.Score.Total, a.Score.Total) })
+		ranked.judgeCaptured(m.all)
+	}
 	order(ranked.hits)
 	return ranked, err
 }

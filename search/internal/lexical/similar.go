@@ -57,7 +57,7 @@ func (r *Ranker) Similar(v *shard.View, load Loader, to shard.Document, f store.
 	var terms []*Term
 	var found []candidate
 	err := r.withWorkspace(func(s *workspace) error {
-		c, err := r.newCorpus(v, &f)
+		c, err := r.newCorpus(v, &f, false)
 		if err != nil {
 			return err
 		}

@@ -16,10 +16,10 @@ import (
 )
 
 // format names the folder of shards. It must change with the analyzer, the keys or the table.
-const format = "v2"
+const format = "v3"
 
-// earlierFormat names the folder that the first release built. Builders delete it.
-const earlierFormat = "v1"
+// earlierFormats names the folders that earlier releases built. Builders delete them.
+var earlierFormats = []string{"v1", "v2", "v2-small"}
 
 // smallFormat names the folder of small shards.
 const smallFormat = format + "-small"

@@ -60,6 +60,9 @@ const (
 // a count costs ten times as much as listing a document.
 const RepeatedKey = "\x05"
 
+// CapturedKey comes before each term and filter key of a captured document.
+const CapturedKey = "\x06"
+
 // headingWeight is how many times a word in a heading counts.
 const headingWeight = 3
 
@@ -117,7 +120,7 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 	expected := min(len(d.Text)/8, 1000) + 4
 	terms := make(termField, expected)
 	var spare []index.TokenFreq // allocated in blocks
-	count := func(term string, n int) {
+	add := func(term string, n int) {
 		f := terms[term]
 		if f == nil {
 			if len(spare) == 0 {
@@ -128,6 +131,7 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 		}
 		f.SetFrequency(f.Frequency() + n)
 	}
+	count := func(term string, n int) { add(Term(term, d.Captured), n) }
 	length := uint32(0)
 	analyze.Tokens(d.Searchable(), func(t *analyze.Token) {
 		if t.Heading {
@@ -149,7 +153,7 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 		}
 	}
 	for _, term := range repeated {
-		count(RepeatedKey+term, terms[term].Frequency())
+		add(RepeatedKey+term, terms[term].Frequency())
 	}
 	count(ProjectKey+d.Project.String(), 1)
 	count(SessionKey+d.Session.String(), 1)
@@ -161,8 +165,17 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 	}
 	return terms, Row{
 		Time: d.Time.UnixMicro(), Digest: store.Digest(d.Text), Length: max(length, 1),
-		Project: ShortID(d.Project), Session: ShortID(d.Session), Decision: d.Decision || statesDecision(d.Text),
+		Project: ProjectID(d.Project, d.Captured), Session: ShortID(d.Session),
+		Decision: d.Decision || statesDecision(d.Text), Captured: d.Captured,
 	}
+}
+
+// Term returns what a term or a filter's key is listed under.
+func Term(term string, captured bool) string {
+	if captured {
+		return CapturedKey + term
+	}
+	return term
 }
 
 func textBytes(docs []Document) (n int) {
@@ -183,6 +196,11 @@ func (d *Document) Searchable() string {
 // ShortID hashes the id of a project or session for ranking, where a collision does little harm.
 // Filters must be exact, so they use the keys instead.
 func ShortID(id store.ID) uint32 { return crc32.ChecksumIEEE([]byte(id.String())) }
+
+// ProjectID is like ShortID, but a project's captured documents count as a project of their own.
+func ProjectID(id store.ID, captured bool) uint32 {
+	return crc32.ChecksumIEEE([]byte(Term(id.String(), captured)))
+}
 
 // termField hands Bleve a field that is analyzed already.
 type termField index.TokenFrequencies

@@ -49,7 +49,9 @@ func (b builder) blockNames(ctx context.Context, w wanted) (names []string, err 
 func writeBlocks(path string, names []string, parts []*Part) error {
 	var words int64
 	for _, p := range parts {
-		words += p.Total.Words
+		for _, v := range p.ByProject {
+			words += v.Words
+		}
 	}
 	if words < minWordsForBlocks {
 		return nil

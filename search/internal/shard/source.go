@@ -15,6 +15,8 @@ type Document struct {
 	Project, Session store.ID
 	Time             time.Time
 	Decision         bool
+	// Captured documents are indexed apart from the others. A search reads only one of the two sets, and pays nothing for the other.
+	Captured bool
 }
 
 // Source calls read with a consistent view of the journal.

@@ -19,7 +19,8 @@ type table struct {
 
 	// These are computed from the rows.
 	Lengths   []uint32 // a compact copy, since scoring reads nothing else of a row
-	Total     Volume
+	Total     Volume   // of the documents that are not captured
+	Captured  []uint16 // the numbers of the others
 	ByProject map[uint32]Volume
 }
 
@@ -27,11 +28,12 @@ type table struct {
 type Row struct {
 	Time, Digest     int64  // Time is in Unix microseconds
 	Length           uint32 // in words
-	Project, Session uint32 // see ShortID
+	Project, Session uint32 // see ProjectID and ShortID
 	Decision         bool   // it is a decision, or states one
+	Captured         bool
 }
 
-const rowSize = 2*8 + 3*4 + 1
+const rowSize = 2*8 + 3*4 + 2
 
 // Volume counts documents and their words.
 type Volume struct{ Docs, Words int64 }
@@ -40,7 +42,7 @@ type Volume struct{ Docs, Words int64 }
 func (v *Volume) Add(o Volume) { v.Docs, v.Words = v.Docs+o.Docs, v.Words+o.Words }
 
 func (t *table) computeTotals() {
-	t.Total, t.ByProject = Volume{}, map[uint32]Volume{}
+	t.Total, t.Captured, t.ByProject = Volume{}, nil, map[uint32]Volume{}
 	t.Lengths = make([]uint32, len(t.Rows))
 	var run Volume // of the rows since the project last changed, which spares most uses of the map
 	for i, r := range t.Rows {
@@ -48,8 +50,13 @@ func (t *table) computeTotals() {
 		if r.Length > 0 {
 			run.Add(Volume{1, int64(r.Length)})
 		}
+		if r.Captured {
+			t.Captured = append(t.Captured, uint16(i))
+		}
 		if run.Docs > 0 && (i+1 == len(t.Rows) || t.Rows[i+1].Project != r.Project) {
-			t.Total.Add(run)
+			if !r.Captured {
+				t.Total.Add(run)
+			}
 			run.Add(t.ByProject[r.Project])
 			t.ByProject[r.Project], run = run, Volume{}
 		}
@@ -82,13 +89,17 @@ func (t *table) encode(seed uint32) []byte {
 	for _, r := range t.Rows {
 		b = le.AppendUint64(le.AppendUint64(b, uint64(r.Time)), uint64(r.Digest))
 		b = le.AppendUint32(le.AppendUint32(le.AppendUint32(b, r.Length), r.Project), r.Session)
-		b = append(b, 0)
-		if r.Decision {
-			b[len(b)-1] = 1
-		}
+		b = append(b, byteOf(r.Decision), byteOf(r.Captured))
 	}
 	b = append(b, t.Words...)
 	return le.AppendUint32(b, crc32.Update(seed, castagnoli, b))
+}
+
+func byteOf(flag bool) byte {
+	if flag {
+		return 1
+	}
+	return 0
 }
 
 var errChecksum = errors.New("its checksum does not match")
@@ -104,7 +115,7 @@ func decodeTable(b []byte, rows int, seed uint32) (table, error) {
 		r := b[i*rowSize:][:rowSize]
 		t.Rows[i] = Row{
 			Time: int64(le.Uint64(r)), Digest: int64(le.Uint64(r[8:])),
-			Length: le.Uint32(r[16:]), Project: le.Uint32(r[20:]), Session: le.Uint32(r[24:]), Decision: r[28] == 1,
+			Length: le.Uint32(r[16:]), Project: le.Uint32(r[20:]), Session: le.Uint32(r[24:]), Decision: r[28] == 1, Captured: r[29] == 1,
 		}
 	}
 	t.computeTotals()

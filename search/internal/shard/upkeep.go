@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -17,9 +18,10 @@ import (
 func (set *Set) compare(ctx context.Context) (missing []wanted, surplus map[string]bool, err error) {
 	// List before taking the snapshot, or a shard that is newer than the snapshot would look surplus.
 	surplus = list(set.dir, set.smallDir)
-	earlier := filepath.Join(set.root, earlierFormat)
-	if list(set.root)[earlier] {
-		surplus[earlier] = true
+	for path := range list(set.root) {
+		if slices.Contains(earlierFormats, filepath.Base(path)) {
+			surplus[path] = true
+		}
 	}
 	weights := map[string]int{}
 	defer set.weights.Store(&weights)

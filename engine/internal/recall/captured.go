@@ -1,0 +1,50 @@
+package recall
+
+import (
+	"slices"
+
+	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store"
+)
+
+// besideThoughts is how many turns and commits a recall gives if its project has thoughts that answer too.
+const besideThoughts = 3
+
+// ownProject returns the one project whose turns and commits may be searched: the one that f is confined to, or else the caller's.
+func (r *Reader) ownProject(f store.Filter) store.ID {
+	if len(f.Projects) == 1 {
+		return f.Projects[0]
+	}
+	if f.Projects == nil || slices.Contains(f.Projects, r.Scope.Here.ID) {
+		return r.Scope.Here.ID
+	}
+	return store.ID{}
+}
+
+// searchBoth searches the thoughts, and then the turns and commits. Those that answer come after their project's
+// thoughts that do, and before other projects'. The weak ones come last.
+func (r *Reader) searchBoth(ask search.Query) (search.Result, error) {
+	found, err := r.index.Search(r.document, ask)
+	own := r.ownProject(ask.Filter)
+	if err != nil || own.IsZero() || ask.Filter.Decisions {
+		return found, err
+	}
+	at := 0
+	for at < len(found.Hits) && !found.Hits[at].Weak && slices.Contains(append(ask.FirstProjects, own), found.Hits[at].Project) {
+		at++
+	}
+	if at > 0 {
+		ask.Limit = besideThoughts
+	}
+	ask.Captured, ask.Filter.Projects, ask.FirstProjects = true, []store.ID{own}, nil
+	captured, err := r.index.Search(r.document, ask)
+	for i, hit := range captured.Hits {
+		if !hit.Weak {
+			found.Hits = slices.Insert(found.Hits, at+i, hit)
+		} else if i < besideThoughts {
+			found.Hits = append(found.Hits, hit)
+		}
+	}
+	found.More = found.More || captured.More
+	return found, err
+}

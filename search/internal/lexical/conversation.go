@@ -1,0 +1,129 @@
+package lexical
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/search/internal/analyze"
+	"github.com/thinklog/thinklog/search/internal/shard"
+)
+
+// A request tells a story, of which an earlier conversation has only a part, and spreads that over several turns.
+// So a captured hit is judged by other measures than a thought, and together with the best hits of its conversation.
+const turnsTogether = 3
+
+// odds holds the weights of a logistic regression, which says whether a captured hit is on the matter of a query.
+// docs/architecture.md says what it was fitted on. The cosine is taken as it is, and the other measures as logarithms.
+type odds struct {
+	shared float64 // how many of the query's words the conversation has
+	held   float64 // the rarity of those that the hit has, summed
+	asked  float64 // the rarity of all of the query's words, summed
+	length float64 // of the hit
+	size   float64 // of the project
+	cosine float64
+	base   float64
+}
+
+var (
+	oddsByWords   = odds{shared: 2, held: 6.15, asked: -2.67, length: -1.83, size: -0.38, base: 5.72}
+	oddsByMeaning = odds{shared: 2.64, held: 1.94, asked: -1.57, length: -0.72, size: -0.76, cosine: 9.28, base: 0.86}
+)
+
+// The logarithms of the odds from which a captured hit is strong, and sure.
+const strongOdds, sureOdds = -0.5, 0.5
+
+// judgeCaptured says anew which of the hits are weak and sure. They must be in order.
+func (p *ranking) judgeCaptured(query []*Term) {
+	type conversation struct {
+		turns int
+		words map[*Term]bool
+	}
+	conversations := map[uint32]*conversation{}
+	for i := range p.hits {
+		session := p.Row(p.hits[i].Seq).Session
+		if conversations[session] == nil {
+			conversations[session] = &conversation{words: map[*Term]bool{}}
+		}
+		c := conversations[session]
+		c.turns++
+		for _, t := range p.hits[i].terms() {
+			if c.turns <= turnsTogether && !t.aside && t.Form != analyze.Unigram {
+				c.words[t] = true
+			}
+		}
+	}
+	for i := range p.hits {
+		hit := &p.hits[i]
+		logOdds := p.logOdds(hit, query, len(conversations[p.Row(hit.Seq).Session].words))
+		hit.Weak = hit.otherCode || logOdds < strongOdds
+		hit.Sure = !hit.otherCode && logOdds >= sureOdds
+	}
+}
+
+func (p *ranking) logOdds(hit *Hit, query []*Term, shared int) float64 {
+	// This is counted in words that no entry has. The constant keeps the logarithm finite.
+	logRarity := func(terms []*Term) float64 {
+		sum := 0.3
+		for _, t := range terms {
+			sum += p.worth(t) / p.rarity(0)
+		}
+		return math.Log(sum)
+	}
+	w := oddsByWords
+	if hit.closeness.Seq != 0 {
+		w = oddsByMeaning
+	}
+	const longest = 1000 // words; the regression saw few longer turns
+	length := min(max(p.Row(hit.Seq).Length, usualLength), longest)
+	return w.base + w.cosine*hit.closeness.Cosine +
+		w.shared*math.Log(float64(shared+1)) +
+		w.held*logRarity(hit.terms()) +
+		w.asked*logRarity(query) +
+		w.length*math.Log(float64(length)) +
+		w.size*math.Log(float64(min(p.total.Docs+priorDocs, largestSize)))
+}
+
+// terms returns those of the query that the hit has.
+func (h *Hit) terms() (terms []*Term) {
+	for _, m := range h.marks {
+		if !slices.Contains(terms, m.term) {
+			terms = append(terms, m.term)
+		}
+	}
+	return terms
+}
+
+// sameMatter returns an entry of each other conversation that is on the matter of a hit's own, the likeliest first.
+// An amendment has the words of the decision that it amends, and often few of the request's.
+func (p *ranking) sameMatter(hit *Hit, w *workspace, latest int64) ([]int64, error) {
+	var texts []string
+	match := map[uint32]float64{} // by session
+	for _, other := range slices.Backward(p.hits) {
+		match[p.Row(other.Seq).Session] = other.Score.Total / hit.Score.Total
+	}
+	for _, other := range p.hits {
+		if other.Session == hit.Session && len(texts) < turnsTogether {
+			texts = append(texts, analyze.Truncate(other.Text, maxAlikeBytes/turnsTogether))
+		}
+	}
+	own := p.Row(hit.Seq).Session
+	together := shard.Document{Seq: hit.Seq, Text: strings.Join(texts, "\n")}
+	set, err := p.newAlikeSet(&together, w, func(_ int64, r shard.Row) bool { return r.Session != own && r.Time <= latest })
+	if err != nil {
+		return nil, err
+	}
+	for i := range p.hits {
+		p.add(set, p.hits[i].Seq)
+	}
+	for _, a := range set.ranked(p.comparison.From(hit.Seq)) {
+		if os.Getenv("DBG") != "" {
+			fmt.Fprintf(os.Stderr, "[%d,%d,%f,%f,%d,%f,%f,%t]\n", hit.Seq, a.seq, a.shared, a.words, a.terms, a.cosine, match[a.Session], a.Time > set.Time)
+		}
+	}
+	_ = cmp.Compare[int]
+	return nil, nil
+}
