@@ -19,29 +19,32 @@ type Cue struct {
 	IsNew func(id int64) bool
 }
 
-// Remind returns up to three records of the caller's project that bear on the cue, in at most 600 characters.
+// Remind returns what the caller's project has on the cue: at most 600 characters for files, and otherwise 2,500.
 // It returns "" when it is unsure. It writes nothing, and does not wait for an index that is behind.
 func (e *Engine) Remind(ctx context.Context, c Caller, cue Cue) (string, error) {
 	if cue.IsNew == nil {
 		cue.IsNew = func(int64) bool { return true }
 	}
-	if cue.Prompt == "" {
+	if cue.Files != nil {
 		list, err := read(ctx, e, c, func(s *entry.Snapshot) ([]recall.Reminder, error) {
 			return recall.NewReader(s, nil).OnFiles(cue.Files, cue.IsNew)
 		})
-		return reply.Reminders("the code being changed", list), err
+		return reply.OnFiles(list), err
 	}
-	prompt := recall.ReadPrompt(cue.Prompt)
+	prompt, about := recall.ReadPrompt(cue.Prompt), "this request"
+	if cue.Prompt == "" {
+		prompt, about = recall.ReadError(cue.Failure.Why), "this error"
+	}
 	if prompt.SubjectWords == 0 {
 		return "", nil
 	}
 	e.index.Meaning.Expect(ctx, prompt.Start)
-	var list []recall.Reminder
+	var d recall.Delivery
 	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) (err error) {
-		list, err = read(ctx, e, c, func(s *entry.Snapshot) ([]recall.Reminder, error) {
+		d, err = read(ctx, e, c, func(s *entry.Snapshot) (recall.Delivery, error) {
 			return recall.NewReader(s, index).OnPrompt(prompt, cue.IsNew)
 		})
 		return err
 	})
-	return reply.Reminders("this request", list), err
+	return reply.Deliver(about, d), err
 }

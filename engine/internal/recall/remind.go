@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
@@ -37,11 +38,13 @@ const choreWords = `yes no ok okay sure thanks thank please hi hello good great 
 
 var choreTerms = sync.OnceValue(func() []string { return search.Terms(choreWords) })
 
-// Prompt is a user's request, as far as it is searched for.
+// Prompt is a user's request or a command's error, as far as it is searched for.
 type Prompt struct {
 	text         string
 	Start        string // the part that the model reads
 	SubjectWords int    // with none, it is not worth a search
+	// errorTerms is set for an error. A turn or a commit must have them all.
+	errorTerms []string
 }
 
 // ReadPrompt needs neither the journal nor the index.
@@ -51,23 +54,67 @@ func ReadPrompt(text string) (p Prompt) {
 	}
 	p.text = strings.TrimSpace(strings.ToValidUTF8(text, " "))
 	p.Start, _ = plain.Split(p.text, promptStart)
-	p.SubjectWords = len(slices.DeleteFunc(search.Terms(p.text), func(t string) bool { return slices.Contains(choreTerms(), t) }))
+	p.SubjectWords = len(subjectTerms(p.text))
 	return p
 }
 
-// OnPrompt returns what surely bears on a user's request, the likeliest first. isNew is asked of each entry that is about to be returned.
-func (r *Reader) OnPrompt(prompt Prompt, isNew func(int64) bool) ([]Reminder, error) {
-	if r.Scope.Here.ID.IsZero() {
-		return nil, nil
+func subjectTerms(text string) []string {
+	return slices.DeleteFunc(search.Terms(text), func(t string) bool { return slices.Contains(choreTerms(), t) })
+}
+
+// incidental matches what differs between two runs that fail alike: folders, line numbers, times, addresses and ids.
+// Numbers of three to five digits that stand alone stay, since they are mostly codes and ports.
+var incidental = lazy.Regexp(`\S*[/\\]|\.\w+[:(]\d+([:,]\d+)?|\bline \d+|\b\d+([.:T-]\d+){2,}\S*|\b\d+\.\d\S*|\b\d+m?s\b|\b\d{1,2}\b|\b0x\w+|\b[0-9a-f]*\d[0-9a-f]{5,}\b`)
+
+// ReadError is like ReadPrompt, for the output of a command that failed.
+func ReadError(output string) Prompt {
+	p := ReadPrompt(incidental().ReplaceAllString(entry.ErrorLines(output), " "))
+	p.errorTerms = search.Terms(p.text)
+	if p.SubjectWords < 2 { // as in "exit status 1" or "2 tests failed", which any fault can cause
+		return Prompt{}
 	}
-	f := entry.OnlyRecallable(share.InConversation(r.Scope.Here.ID))
-	found, err := r.index.Search(r.document, search.Query{
-		Text: prompt.text, ModelText: prompt.Start, Aside: choreWords, Filter: f, Limit: maxReminders, Now: r.Scope.Now,
-	})
+	return p
+}
+
+// Delivery is what a conversation is told without asking.
+type Delivery struct {
+	Thoughts      []Reminder     // the likeliest first
+	Conversations []Conversation // the earliest first
+}
+
+// OnPrompt returns what surely bears on a request or an error. isNew is asked of each entry that is about to be returned.
+func (r *Reader) OnPrompt(prompt Prompt, isNew func(int64) bool) (d Delivery, err error) {
+	if r.Scope.Here.ID.IsZero() {
+		return d, nil
+	}
+	ask := search.Query{
+		Text: prompt.text, ModelText: prompt.Start, Aside: choreWords, Now: r.Scope.Now,
+		Filter: entry.OnlyRecallable(share.InConversation(r.Scope.Here.ID)),
+	}
+	thoughts, err := r.sureThoughts(ask, prompt)
+	if err != nil {
+		return d, err
+	}
+	if d.Thoughts, err = r.firstNew(thoughts, isNew); err != nil {
+		return d, err
+	}
+	// A lasting thought says better what was settled until then. But what was said afterwards may amend it.
+	for _, m := range thoughts {
+		if m.holds() && !m.Postdated() && m.Time().After(ask.Filter.Since) {
+			ask.Filter.Since = m.Time()
+		}
+	}
+	d.Conversations, err = r.sureConversations(ask, prompt, isNew)
+	return d, err
+}
+
+func (r *Reader) sureThoughts(ask search.Query, prompt Prompt) ([]Reminder, error) {
+	ask.Limit = maxReminders
+	found, err := r.index.Search(r.document, ask)
 	if err != nil || len(found.Hits) == 0 || !found.Hits[0].Sure {
 		return nil, err
 	}
-	hits, _, err := r.arrange(slices.DeleteFunc(found.Hits, func(h search.Hit) bool { return h.Weak && !h.Sure }), f, 2*maxReminders)
+	hits, _, err := r.arrange(slices.DeleteFunc(found.Hits, func(h search.Hit) bool { return h.Weak && !h.Sure }), ask.Filter, 2*maxReminders)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +142,7 @@ func (r *Reader) OnPrompt(prompt Prompt, isNew func(int64) bool) ([]Reminder, er
 			list = append(list, later)
 		}
 	}
-	return r.firstNew(list, isNew)
+	return list, nil
 }
 
 func (r *Reader) reminder(seq int64) (m Reminder, err error) {
@@ -120,11 +167,9 @@ func (m Reminder) isNote() bool {
 
 // firstNew keeps the first few that the conversation has neither written nor been told.
 func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Reminder, err error) {
-	var own []store.ID
-	if r.Scope.Caller.Session != "" && len(list) > 0 {
-		if own, _, err = r.Scope.Sessions(r.Journal, nil); err != nil {
-			return nil, err
-		}
+	own, err := r.ownSessions()
+	if err != nil {
+		return nil, err
 	}
 	shown := func(m Reminder) bool {
 		return slices.ContainsFunc(kept, func(k Reminder) bool { return k.Seq == m.Seq || k.Standing.DeadEnd() && k.Standing.OutcomeIn == m.Seq })
@@ -135,4 +180,13 @@ func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Remin
 		}
 	}
 	return kept, nil
+}
+
+// ownSessions returns those of the caller's conversation, which need not be told what it has said itself.
+func (r *Reader) ownSessions() ([]store.ID, error) {
+	if r.Scope.Caller.Session == "" {
+		return nil, nil
+	}
+	own, _, err := r.Scope.Sessions(r.Journal, nil)
+	return own, err
 }

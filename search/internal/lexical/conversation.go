@@ -2,9 +2,7 @@ package lexical
 
 import (
 	"cmp"
-	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
@@ -116,14 +114,31 @@ func (p *ranking) sameMatter(hit *Hit, w *workspace, latest int64) ([]int64, err
 	if err != nil {
 		return nil, err
 	}
-	for i := range p.hits {
-		p.add(set, p.hits[i].Seq)
-	}
-	for _, a := range set.ranked(p.comparison.From(hit.Seq)) {
-		if os.Getenv("DBG") != "" {
-			fmt.Fprintf(os.Stderr, "[%d,%d,%f,%f,%d,%f,%f,%t]\n", hit.Seq, a.seq, a.shared, a.words, a.terms, a.cosine, match[a.Session], a.Time > set.Time)
+	return set.otherConversations(match), nil
+}
+
+const (
+	maxSameMatter = 2
+	// An entry's likeness is the share of the rare words that it has, plus matchShare of how well its conversation matches the query.
+	// To miss a later amendment does more harm than to miss what came before, so the bar for that is lower.
+	matchShare                     = 0.15
+	laterLikeness, earlierLikeness = 0.12, 0.25
+)
+
+// otherConversations returns the best member of each of the few sessions that are most alike.
+func (set *alikeSet) otherConversations(match map[uint32]float64) (seqs []int64) {
+	likeness := func(a *alikeEntry) float64 { return a.words + matchShare*match[a.Session] }
+	members := set.ranked(nil)
+	slices.SortStableFunc(members, func(a, b *alikeEntry) int { return cmp.Compare(likeness(b), likeness(a)) })
+	taken := map[uint32]bool{}
+	for _, a := range members {
+		bar := earlierLikeness
+		if a.Time > set.Time {
+			bar = laterLikeness
+		}
+		if likeness(a) >= bar && a.terms >= strongShared && !taken[a.Session] && len(seqs) < maxSameMatter {
+			seqs, taken[a.Session] = append(seqs, a.seq), true
 		}
 	}
-	_ = cmp.Compare[int]
-	return nil, nil
+	return seqs
 }

@@ -1,0 +1,88 @@
+package reply
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/recall"
+	"github.com/thinklog/thinklog/store"
+)
+
+const (
+	// leastWorth keeps a passage from being told only because there is room.
+	leastWorth = 0.15
+	// mostTried bounds the work. No more passages than this can fit.
+	mostTried = 150
+)
+
+// retell returns the passages that are worth most, in their own order, in at most room characters.
+func retell(conversations []recall.Conversation, room int) (text string) {
+	var byWorth []*recall.Passage
+	for _, c := range conversations {
+		for i := range c.Passages {
+			byWorth = append(byWorth, &c.Passages[i])
+		}
+	}
+	slices.SortStableFunc(byWorth, func(a, b *recall.Passage) int { return cmp.Compare(b.Worth, a.Worth) })
+	chosen := map[*recall.Passage]bool{}
+	for _, p := range byWorth[:min(len(byWorth), mostTried)] {
+		if p.Worth < leastWorth {
+			break
+		}
+		chosen[p] = true
+		longer := withPassages(conversations, chosen)
+		if plain.Len(longer) > room {
+			chosen[p] = false
+		} else {
+			text = longer
+		}
+	}
+	return text
+}
+
+// withPassages quotes the chosen passages. Each message starts with its label, outside the quotation.
+func withPassages(conversations []recall.Conversation, chosen map[*recall.Passage]bool) (text string) {
+	for _, c := range conversations {
+		var quoted string
+		for rest := c.Passages; len(rest) > 0; {
+			n := 1
+			for n < len(rest) && rest[n].Message == rest[0].Message {
+				n++
+			}
+			quoted, rest = quoted+quoteMessage(rest[:n], chosen), rest[n:]
+		}
+		if quoted == "" {
+			continue
+		}
+		label := "conversation"
+		if c.Best.Kind == store.Commit {
+			label = "commit"
+		}
+		if text != "" {
+			label = "later " + label + ", which may amend the above"
+		}
+		text += recordHeader(c.Best, label) + quoted
+	}
+	return text
+}
+
+// quoteMessage returns "" if none of a message is chosen. It puts "…" where something is left out.
+func quoteMessage(message []recall.Passage, chosen map[*recall.Passage]bool) string {
+	var b strings.Builder
+	anyChosen := false
+	for i := range message {
+		switch {
+		case chosen[&message[i]]:
+			b.WriteString(message[i].Text)
+			anyChosen = true
+		case i == 0 || chosen[&message[i-1]]:
+			b.WriteString("… ")
+		}
+	}
+	if !anyChosen {
+		return ""
+	}
+	return "\n" + message[0].Label + ": " + plain.Quote(strings.ReplaceAll(strings.TrimSpace(b.String()), "\n\n", "\n"))
+}
