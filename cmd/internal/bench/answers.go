@@ -47,6 +47,16 @@ func (b *bench) answers() error {
 		if err := b.withServer(j.Thoughts, ask); err != nil {
 			return err
 		}
+		fmt.Printf("\n%s, with the tasks' conversations in each project:\n", set)
+		err = b.withServer(j.Thoughts, func(h driver.Home, s *driver.Stdio) error {
+			if err := b.importConversations(h, j.Projects...); err != nil {
+				return err
+			}
+			return ask(h, s)
+		})
+		if err != nil {
+			return err
+		}
 		reverse := func(_ driver.Home, s *driver.Stdio) error { return b.reverse(j, len(others), s) }
 		if err := b.withServer(others, reverse); err != nil {
 			return err

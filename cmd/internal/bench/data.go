@@ -18,7 +18,7 @@ import (
 )
 
 func (b *bench) readItems(set, file string) ([]eval.Item, error) {
-	return eval.ReadItems(os.DirFS(b.data), path.Join(set, file))
+	return eval.ReadLines[eval.Item](os.DirFS(b.data), path.Join(set, file))
 }
 
 // journalOf returns a new journal that holds docs, and what importing them cost.

@@ -35,14 +35,10 @@ func (b *bench) prompt(j eval.Journals, h driver.Home) error {
 	if err != nil {
 		return err
 	}
-	asked, seen := j.Questions, map[string]bool{}
-	for _, q := range j.Questions {
-		if seen[q.Project] {
-			continue
-		}
-		seen[q.Project] = true
+	asked := j.Questions
+	for _, project := range j.Projects {
 		for _, request := range requests {
-			request.Project = q.Project
+			request.Project = project
 			asked = append(asked, request)
 		}
 	}

@@ -37,16 +37,16 @@ func (d Item) Thought() string {
 	return "## " + d.Title + "\n\n" + d.Text
 }
 
-// ReadItems reads a file that has one item on each line.
-func ReadItems(folder fs.FS, file string) ([]Item, error) {
+// ReadLines reads a file that has one JSON value on each line.
+func ReadLines[T any](folder fs.FS, file string) ([]T, error) {
 	f, err := folder.Open(file)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	var items []Item
+	var items []T
 	for dec := json.NewDecoder(f); ; {
-		var d Item
+		var d T
 		if err := dec.Decode(&d); errors.Is(err, io.EOF) {
 			return items, nil
 		} else if err != nil {

@@ -15,13 +15,14 @@ var data embed.FS
 func Sets() []string { return []string{"journals", "more-journals"} }
 
 // Requests returns ordinary requests that fit any project, and that no thought answers.
-func Requests() ([]Item, error) { return ReadItems(data, "testdata/requests.jsonl") }
+func Requests() ([]Item, error) { return ReadLines[Item](data, "testdata/requests.jsonl") }
 
 // Journals is some invented projects, with the questions that a later conversation asks.
 type Journals struct {
 	// Thoughts is the documents in the order of their import, so that the nth is entry n.
 	Thoughts  []Item
 	Questions []Item
+	Projects  []string
 }
 
 // ReadJournals reads one of the Sets. Each item gets the name of its folder as its project.
@@ -31,8 +32,9 @@ func ReadJournals(set string) (j Journals, err error) {
 		return j, err
 	}
 	for _, project := range projects {
+		j.Projects = append(j.Projects, project.Name())
 		for file, list := range map[string]*[]Item{"corpus.jsonl": &j.Thoughts, "queries.jsonl": &j.Questions} {
-			items, err := ReadItems(data, path.Join("testdata", set, project.Name(), file))
+			items, err := ReadLines[Item](data, path.Join("testdata", set, project.Name(), file))
 			if err != nil {
 				return j, err
 			}

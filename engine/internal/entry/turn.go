@@ -1,8 +1,9 @@
 package entry
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 // Turn is one request and how it ended. An entry of the kind turn holds its Text.
@@ -22,7 +23,7 @@ const (
 	failureLabel = "Failed: "
 )
 
-var partStart = regexp.MustCompile(`\n{2,}(` + requestLabel + `|` + answerLabel + `|` + failureLabel + `)`)
+var partStart = lazy.Regexp(`\n{2,}(` + requestLabel + `|` + answerLabel + `|` + failureLabel + `)`)
 
 // Text returns the parts that are not empty, each under its label. Where a part has such a label itself,
 // it loses the blank line before that, so that no output or answer can pass for the user's words.
@@ -31,7 +32,7 @@ func (t Turn) Text() string {
 	add := func(label, text string) {
 		text = strings.TrimSpace(text)
 		if text != "" {
-			parts = append(parts, label+partStart.ReplaceAllString(text, "\n$1"))
+			parts = append(parts, label+partStart().ReplaceAllString(text, "\n$1"))
 		}
 	}
 	add(requestLabel, t.Request)
@@ -47,7 +48,7 @@ func ReadTurn(text string) (t Turn) {
 	for text != "" {
 		part := text
 		text = ""
-		next := partStart.FindStringSubmatchIndex(part)
+		next := partStart().FindStringSubmatchIndex(part)
 		if next != nil {
 			part, text = part[:next[0]], part[next[2]:]
 		}

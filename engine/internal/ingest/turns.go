@@ -8,7 +8,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/write"
@@ -36,8 +35,6 @@ type Withdrawn struct {
 const (
 	maxWords   = 16_000 // of the request, and of the answer: about five pages
 	maxCommand = 300
-	maxWhyLine = 200
-	whyLines   = 5
 )
 
 func callUID(id string) store.ID { return (&scope.Caller{CallID: id}).CallUID() }
@@ -123,7 +120,7 @@ func (t *Turn) text(in *input.Checker) string {
 	}
 	kept := entry.Turn{Request: ends(clean(t.Request), maxWords), Answer: ends(clean(t.Answer), maxWords)}
 	for _, f := range t.Failures {
-		failure := entry.Failure{Command: plain.Line(clean(f.Command), maxCommand), Why: why(clean(colour().ReplaceAllString(f.Why, "")))}
+		failure := entry.Failure{Command: plain.Line(clean(f.Command), maxCommand), Why: entry.Why(clean(plain.Uncoloured(f.Why)))}
 		if !slices.Contains(kept.Failures, failure) {
 			kept.Failures = append(kept.Failures, failure)
 		}
@@ -140,45 +137,6 @@ func ends(text string, limit int) string {
 	start, rest := plain.Split(text, limit/2)
 	_, end := plain.Split(rest, over)
 	return fmt.Sprintf("%s\n[%d characters left out]\n%s", start, over, end)
-}
-
-var (
-	colour     = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
-	errorWords = strings.Fields("error fail fatal panic exception denied refused cannot undefined assert expected invalid unable missing")
-)
-
-// why returns the few lines of a command's output that say why it failed: the first and last
-// of those that speak of an error, and if there is room, the lines that follow them and the last lines.
-func why(output string) string {
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-	var chosen []int
-	for i, line := range lines {
-		lower := strings.ToLower(line)
-		if slices.ContainsFunc(errorWords, func(word string) bool { return strings.Contains(lower, word) }) {
-			chosen = append(chosen, i)
-		}
-	}
-	if len(chosen) >= whyLines {
-		chosen = slices.Delete(chosen, 2, len(chosen)-2)
-	}
-	var spare []int
-	for _, i := range chosen {
-		spare = append(spare, i+1)
-	}
-	for i := range whyLines {
-		spare = append(spare, len(lines)-1-i)
-	}
-	for _, i := range spare {
-		if len(chosen) < whyLines && i >= 0 && i < len(lines) && !slices.Contains(chosen, i) {
-			chosen = append(chosen, i)
-		}
-	}
-	slices.Sort(chosen)
-	var kept []string
-	for _, i := range chosen {
-		kept = append(kept, plain.Line(lines[i], maxWhyLine))
-	}
-	return strings.Join(kept, "\n")
 }
 
 // withdraw retracts the entries that a call made, unless they are erased.

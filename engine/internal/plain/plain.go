@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 )
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
@@ -35,6 +37,11 @@ func Clean(text string) string {
 func hidden(r rune) bool {
 	return unicode.IsControl(r) && r != '\n' && r != '\t' || 0x202A <= r && r <= 0x202E || 0x2066 <= r && r <= 0x2069
 }
+
+var colour = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
+
+// Uncoloured returns a program's output without the codes that it sends to a terminal.
+func Uncoloured(output string) string { return colour().ReplaceAllString(output, "") }
 
 // Quote returns text with "> " before each line, and no final newline.
 func Quote(text string) string {

@@ -1,7 +1,7 @@
 package recall
 
 import (
-	"math"
+	"iter"
 	"slices"
 	"strings"
 
@@ -12,7 +12,7 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Passage is a sentence, or a line of code, from a turn or a commit.
+// Passage is a sentence, or a block of code, from a turn or a commit.
 type Passage struct {
 	// Message numbers the messages of a conversation, and Label says whose it is or what it holds.
 	Message int
@@ -31,8 +31,13 @@ const (
 	firstWorth = 0.7
 	// A message leads with its point, so worth is halved after this many bytes of it.
 	halvedAfter = 1500
-	// A turn is at least this much on the matter, times as much as the one before. "Yes, the second one" matches no query.
-	carriedOver = 0.75
+	// A turn is wholly on the matter if it has this share of its words from the turns that were. A summing-up has few of the request's.
+	sharedOnMatter = 0.6
+	// It is also at least this much on it, times as much as the turn before. "Yes, the second one" shares no words.
+	carriedOver = 0.7
+	onMatter    = 0.6
+	// An agent's sentence with fewer words of substance than this, such as "Understood.", says little.
+	leastWords, fillerWorth = 3, 0.25
 	// A reply of up to this many bytes makes sense only with the end of what it replies to.
 	shortReply = 80
 	// A longer sentence is cut, so that it cannot take most of the room.
@@ -51,22 +56,21 @@ func passages(turns []matchedTurn, prompt Prompt) (all []Passage) {
 	var terms [][]string
 	saidIn := map[string][]int{} // the messages that have each term
 	for i, m := range messages {
-		offset, inCode := 0, false
+		offset := 0
 		for text := range sentences(m.text) {
-			isFence := strings.HasPrefix(strings.TrimSpace(text), "```")
-			worth := m.worth * halvedAfter / float64(halvedAfter+offset)
-			if inCode || isFence {
+			worth, words := m.worth*halvedAfter/float64(halvedAfter+offset), subjectTerms(text)
+			if strings.HasPrefix(text, fence) {
 				worth *= codeWorth
 			}
-			inCode, offset = inCode != isFence, offset+len(text)
-			all, terms = append(all, Passage{i, m.label, text, worth}), append(terms, subjectTerms(text))
-			for _, term := range terms[len(terms)-1] {
+			if m.label == agentLabel && len(words) < leastWords && text != m.text {
+				worth *= fillerWorth
+			}
+			offset += len(text)
+			all, terms = append(all, Passage{i, m.label, text, worth}), append(terms, words)
+			for _, term := range words {
 				saidIn[term] = append(saidIn[term], i)
 			}
 		}
-	}
-	for _, term := range search.Terms(prompt.text) {
-		saidIn[term] = append(saidIn[term], -1)
 	}
 	for i := range slices.Backward(all) {
 		p := &all[i]
@@ -85,20 +89,39 @@ func passages(turns []matchedTurn, prompt Prompt) (all []Passage) {
 	return all
 }
 
-const userLabel = "User"
+const userLabel, agentLabel = "User", "Agent"
 
-func messagesOf(turns []matchedTurn, prompt Prompt) (messages []message) {
-	closing := 0 // the last turn with an answer that is still on the matter
+// followMatter raises the match of the turns that go on with the matter in other words than the query's. It returns the last of those that has an answer.
+func followMatter(turns []matchedTurn) (closing int) {
+	words := map[string]bool{} // of the turns on the matter so far
 	for i := range turns {
-		if i > 0 {
-			turns[i].match = max(turns[i].match, carriedOver*turns[i-1].match)
+		t, terms, shared := &turns[i], subjectTerms(turns[i].Thought), 0.0
+		for _, term := range terms {
+			if words[term] {
+				shared++
+			}
 		}
-		if turns[i].match >= math.Pow(carriedOver, turnsAfter/2) && entry.ReadTurn(turns[i].Thought).Answer != "" {
+		t.match = max(t.match, min(shared/float64(len(terms)+1)/sharedOnMatter, 1))
+		if i > 0 {
+			t.match = max(t.match, carriedOver*turns[i-1].match)
+		}
+		if t.match < onMatter {
+			continue
+		}
+		for _, term := range terms {
+			words[term] = true
+		}
+		if entry.ReadTurn(t.Thought).Answer != "" {
 			closing = i
 		}
 	}
+	return closing
+}
+
+func messagesOf(turns []matchedTurn, prompt Prompt) (messages []message) {
+	closing := followMatter(turns)
 	for i, e := range turns {
-		worth := math.Sqrt(max(e.match, 0.1)) * (firstWorth + (1-firstWorth)*float64(i+1)/float64(len(turns)))
+		worth := max(e.match, 0.2) * (firstWorth + (1-firstWorth)*float64(i+1)/float64(len(turns)))
 		add := func(label, text string, share float64) {
 			if text != "" {
 				messages = append(messages, message{label, text, worth * share})
@@ -118,21 +141,23 @@ func messagesOf(turns []matchedTurn, prompt Prompt) (messages []message) {
 				add("Failed", f.Command, userWorth)
 			}
 		}
-		add("Agent", t.Answer, answerWorth)
+		add(agentLabel, t.Answer, answerWorth)
 		add("Changed", strings.Join(e.Files[:min(len(e.Files), 8)], ", "), answerWorth)
 	}
 	return messages
 }
 
-// sentenceEnd matches the end of a line, or of a sentence that another follows.
-var sentenceEnd = lazy.Regexp(`\n+|(?:[^\s.]{2}|[)"'\x60])[.!?] +|[。！？]`)
+const fence = "```"
+
+// passageEnd matches a block of code at the start of a text, or else the end of a line or of a sentence.
+var passageEnd = lazy.Regexp(`^` + fence + `(?s:.*?)(?:\n` + fence + `\s*|$)|\n+|(?:[^\s.]{2}|[)"'\x60])[.!?] +|[。！？]`)
 
 // sentences yields the parts of a text, which together are all of it.
-func sentences(text string) func(yield func(string) bool) {
+func sentences(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for text != "" {
 			head, _ := plain.Split(text, longestPassage)
-			end := sentenceEnd().FindStringIndex(head)
+			end := passageEnd().FindStringIndex(head)
 			if end != nil {
 				head = head[:end[1]]
 			}

@@ -68,7 +68,7 @@ var incidental = lazy.Regexp(`\S*[/\\]|\.\w+[:(]\d+([:,]\d+)?|\bline \d+|\b\d+([
 
 // ReadError is like ReadPrompt, for the output of a command that failed.
 func ReadError(output string) Prompt {
-	p := ReadPrompt(incidental().ReplaceAllString(entry.ErrorLines(output), " "))
+	p := ReadPrompt(incidental().ReplaceAllString(entry.ErrorLines(plain.Uncoloured(output)), " "))
 	p.errorTerms = search.Terms(p.text)
 	if p.SubjectWords < 2 { // as in "exit status 1" or "2 tests failed", which any fault can cause
 		return Prompt{}

@@ -84,5 +84,5 @@ func quoteMessage(message []recall.Passage, chosen map[*recall.Passage]bool) str
 	if !anyChosen {
 		return ""
 	}
-	return "\n" + message[0].Label + ": " + plain.Quote(strings.ReplaceAll(strings.TrimSpace(b.String()), "\n\n", "\n"))
+	return "\n" + message[0].Label + ":\n" + plain.Quote(strings.ReplaceAll(strings.TrimSpace(b.String()), "\n\n", "\n"))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/thinklog/thinklog/search/internal/analyze"
 	"github.com/thinklog/thinklog/search/internal/shard"
+	"github.com/thinklog/thinklog/store"
 )
 
 // A request tells a story, of which an earlier conversation has only a part, and spreads that over several turns.
@@ -22,7 +23,7 @@ type odds struct {
 	asked  float64 // the rarity of all of the query's words, summed
 	length float64 // of the hit
 	size   float64 // of the project
-	cosine float64
+	cosine float64 // of the conversation
 	base   float64
 }
 
@@ -34,21 +35,23 @@ var (
 // The logarithms of the odds from which a captured hit is strong, and sure.
 const strongOdds, sureOdds = -0.5, 0.5
 
+// conversation is what the hits of one session have between them.
+type conversation struct {
+	turns  int
+	words  map[*Term]bool // those of the query that its best turns have
+	cosine float64        // the highest
+}
+
 // judgeCaptured says anew which of the hits are weak and sure. They must be in order.
 func (p *ranking) judgeCaptured(query []*Term) {
-	type conversation struct {
-		turns int
-		words map[*Term]bool
-	}
-	conversations := map[uint32]*conversation{}
-	for i := range p.hits {
-		session := p.Row(p.hits[i].Seq).Session
-		if conversations[session] == nil {
-			conversations[session] = &conversation{words: map[*Term]bool{}}
+	conversations := map[store.ID]*conversation{}
+	for _, hit := range p.hits {
+		if conversations[hit.Session] == nil {
+			conversations[hit.Session] = &conversation{words: map[*Term]bool{}}
 		}
-		c := conversations[session]
-		c.turns++
-		for _, t := range p.hits[i].terms() {
+		c := conversations[hit.Session]
+		c.turns, c.cosine = c.turns+1, max(c.cosine, hit.closeness.Cosine)
+		for _, t := range hit.terms() {
 			if c.turns <= turnsTogether && !t.aside && t.Form != analyze.Unigram {
 				c.words[t] = true
 			}
@@ -56,13 +59,13 @@ func (p *ranking) judgeCaptured(query []*Term) {
 	}
 	for i := range p.hits {
 		hit := &p.hits[i]
-		logOdds := p.logOdds(hit, query, len(conversations[p.Row(hit.Seq).Session].words))
+		logOdds := p.logOdds(hit, conversations[hit.Session], query)
 		hit.Weak = hit.otherCode || logOdds < strongOdds
 		hit.Sure = !hit.otherCode && logOdds >= sureOdds
 	}
 }
 
-func (p *ranking) logOdds(hit *Hit, query []*Term, shared int) float64 {
+func (p *ranking) logOdds(hit *Hit, c *conversation, query []*Term) float64 {
 	// This is counted in words that no entry has. The constant keeps the logarithm finite.
 	logRarity := func(terms []*Term) float64 {
 		sum := 0.3
@@ -77,8 +80,8 @@ func (p *ranking) logOdds(hit *Hit, query []*Term, shared int) float64 {
 	}
 	const longest = 1000 // words; the regression saw few longer turns
 	length := min(max(p.Row(hit.Seq).Length, usualLength), longest)
-	return w.base + w.cosine*hit.closeness.Cosine +
-		w.shared*math.Log(float64(shared+1)) +
+	return w.base + w.cosine*c.cosine +
+		w.shared*math.Log(float64(len(c.words)+1)) +
 		w.held*logRarity(hit.terms()) +
 		w.asked*logRarity(query) +
 		w.length*math.Log(float64(length)) +
@@ -122,7 +125,7 @@ const (
 	// An entry's likeness is the share of the rare words that it has, plus matchShare of how well its conversation matches the query.
 	// To miss a later amendment does more harm than to miss what came before, so the bar for that is lower.
 	matchShare                     = 0.15
-	laterLikeness, earlierLikeness = 0.12, 0.25
+	laterLikeness, earlierLikeness = 0.17, 0.25
 )
 
 // otherConversations returns the best member of each of the few sessions that are most alike.
