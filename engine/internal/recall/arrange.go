@@ -137,7 +137,7 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 		admitted = len(passing) > 0
 	}
 	v := versionOf(e)
-	if admitted && !a.shown[v] {
+	if admitted && !a.shown[v] && !a.isElsewhere(e, a.filter) {
 		a.shown[v], a.hits = true, append(a.hits, hit)
 	}
 	return nil

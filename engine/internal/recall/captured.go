@@ -3,6 +3,7 @@ package recall
 import (
 	"slices"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
@@ -21,6 +22,16 @@ func (r *Reader) ownProject(f store.Filter) store.ID {
 	return store.ID{}
 }
 
+// isElsewhere reports whether e is a turn or a commit of another project than the one that is asked.
+func (r *Reader) isElsewhere(e *store.Entry, f store.Filter) bool {
+	return entry.KindOf(e.Kind).Captured && e.Project != r.ownProject(f)
+}
+
+// isBookkeeping reports whether e is an earlier reading of a turn or a commit, or only the note that one was taken back.
+func isBookkeeping(e *store.Entry) bool {
+	return entry.KindOf(e.Kind).Captured && (entry.Superseded(e) || e.Outcome != "")
+}
+
 // searchBoth searches the thoughts, and then the turns and commits. Those that answer come after their project's
 // thoughts that do, and before other projects'. The weak ones come last.
 func (r *Reader) searchBoth(ask search.Query) (search.Result, error) {
@@ -36,8 +47,8 @@ func (r *Reader) searchBoth(ask search.Query) (search.Result, error) {
 	if at > 0 {
 		ask.Limit = besideThoughts
 	}
-	ask.Captured, ask.Filter.Projects, ask.FirstProjects = true, []store.ID{own}, nil
-	captured, err := r.index.Search(r.document, ask)
+	ask.Filter.Projects, ask.FirstProjects = []store.ID{own}, nil
+	captured, err := r.searchCaptured(ask, func(e *store.Entry) bool { return !isBookkeeping(e) })
 	for i, hit := range captured.Hits {
 		if !hit.Weak {
 			found.Hits = slices.Insert(found.Hits, at+i, hit)
@@ -47,4 +58,13 @@ func (r *Reader) searchBoth(ask search.Query) (search.Result, error) {
 	}
 	found.More = found.More || captured.More
 	return found, err
+}
+
+// searchCaptured ranks those turns and commits of one project that keep accepts.
+func (r *Reader) searchCaptured(ask search.Query, keep func(*store.Entry) bool) (search.Result, error) {
+	ask.Captured = true
+	return r.index.Search(func(seq int64) (search.Document, bool, error) {
+		e, err := r.Entry(seq)
+		return entry.Document(e), entry.Recallable(e) && keep(e), err
+	}, ask)
 }

@@ -28,14 +28,11 @@ func (r *Reader) sureConversations(ask search.Query, prompt Prompt, isNew func(i
 	if err != nil {
 		return nil, err
 	}
-	ask.Captured, ask.Limit = true, turnsRanked
+	ask.Limit = turnsRanked
 	if len(own) > 0 {
 		ask.Filter.NotSession = own[0]
 	}
-	found, err := r.index.Search(func(seq int64) (search.Document, bool, error) {
-		e, err := r.Entry(seq)
-		return entry.Document(e), err == nil && tells(e) && prompt.isIn(e), err
-	}, ask)
+	found, err := r.searchCaptured(ask, func(e *store.Entry) bool { return tells(e) && prompt.isIn(e) })
 	if err != nil || len(found.Hits) == 0 || !found.Hits[0].Sure && prompt.errorTerms == nil {
 		return nil, err
 	}
@@ -59,8 +56,8 @@ func (r *Reader) sureConversations(ask search.Query, prompt Prompt, isNew func(i
 	return all, nil
 }
 
-// tells reports whether e is a turn or a commit that still holds, and is not just the note that another was taken back.
-func tells(e *store.Entry) bool { return entry.Recallable(e) && e.Standing.Stands() && e.Outcome == "" }
+// tells reports whether e is a turn or a commit that still holds.
+func tells(e *store.Entry) bool { return entry.Recallable(e) && e.Standing.Stands() && !isBookkeeping(e) }
 
 // isIn reports whether e has the error that p is. Errors have much in common, so a near match is mostly another one. Any entry passes for a request.
 func (p Prompt) isIn(e *store.Entry) bool {

@@ -1,6 +1,8 @@
 package recall
 
 import (
+	"slices"
+
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
@@ -49,12 +51,23 @@ func (r *Reader) eachLatest(f store.Filter, firstPage int, visit func(*store.Ent
 // maxCopies bounds the time that a list spends on an agent that wrote the same thought over and over.
 const maxCopies = 5000
 
-// latest returns the n latest entries within f.
+// latest returns the n latest entries within f. Turns and commits only fill the places that thoughts leave.
 func (r *Reader) latest(f store.Filter, n int) (found []*store.Entry, err error) {
-	_, err = r.eachLatest(f, n, func(e *store.Entry) bool {
-		found = append(found, e)
-		return len(found) < n
-	})
+	thoughts, captured := f, f
+	thoughts.NotKinds = slices.Concat(f.NotKinds, entry.KindsThat(func(k entry.Kind) bool { return k.Captured }))
+	captured.NotKinds = slices.Concat(f.NotKinds, entry.KindsThat(func(k entry.Kind) bool { return !k.Captured }))
+	captured.Projects = []store.ID{r.ownProject(f)}
+	for _, f := range []store.Filter{thoughts, captured} {
+		if len(found) == n || err != nil {
+			break
+		}
+		_, err = r.eachLatest(f, n, func(e *store.Entry) bool {
+			if !isBookkeeping(e) {
+				found = append(found, e)
+			}
+			return len(found) < n
+		})
+	}
 	return found, err
 }
 

@@ -223,7 +223,7 @@ func (r *Reader) byNumber(text string, f store.Filter) ([]Hit, error) {
 		return nil, err
 	}
 	found, err := r.Journal.Entries(scope.Only(f, seq))
-	if len(found) == 0 {
+	if len(found) == 0 || r.isElsewhere(&found[0], f) {
 		return nil, err
 	}
 	hit, err := r.newArrangement(f, 1).describe(&found[0])

@@ -64,6 +64,7 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 		}
 	}
 	add(h.Decision, "decision")
+	add(needsKindLabel(&h.Entry), h.Kind)
 	add(h.LatestOutcome != "", outcomeLabel(h.LatestOutcome, h.LatestOutcomeIn))
 	add(len(h.SupersededBy) > 0, "superseded by "+few(h.SupersededBy))
 	add(h.Ending != "", h.Ending)
@@ -75,8 +76,7 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 	add(len(h.AboutIDs) > 0, aboutLabel(&h.Entry))
 	add(h.Status == workflow.Blocked, "blocked")
 	add(h.Workflow != "", h.Workflow+" "+h.Stage+conclusion(h))
-	add(needsKindLabel(&h.Entry), h.Kind)
-	add(h.Imported, "imported"+credit(" · ", h.Copied, h.Author))
+	add(h.Imported && (!h.Captured || h.Copied), "imported"+credit(" · ", h.Copied, h.Author))
 	// The outcome matters more than the place and the time.
 	if text := strings.Join(parts, " · "); plain.Len(text) <= limit || h.LatestOutcome+h.Decided.Outcome == "" {
 		return plain.Clip(text, limit)

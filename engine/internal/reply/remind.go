@@ -64,7 +64,7 @@ func shortened(m recall.Reminder, room int) string {
 // whole quotes a text with its lines as they are. The label of a reminder already says that it is a decision.
 func whole(text string) string {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "## Decision\n"))
-	if strings.ContainsAny(plain.Clean(text), "\n\"\\") {
+	if strings.Contains(plain.Clean(text), "\n") {
 		return "\n" + plain.Quote(text) + "\n"
 	}
 	return " " + inQuotes(plain.Clean(text))
