@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -56,74 +57,133 @@ func TestRealClients(t *testing.T) {
 	}
 	for _, c := range realClients() {
 		c.command[0] = filepath.Join(installed, c.command[0])
-		t.Run(c.name, c.test)
+		t.Run(c.name+"/talk", c.testTalk)
+		t.Run(c.name+"/work", c.testWork)
 	}
 }
 
-func (c realClient) test(t *testing.T) {
-	t.Parallel()
+// A clientUser has a repository, a real client with a scripted model, and has run `thinklog setup CLIENT --hooks`.
+type clientUser struct {
+	home
+	command, env []string
+	model        *scriptedModel
+}
+
+func (c realClient) setUp(t *testing.T) clientUser {
 	h, model := newHome(t).in("shop"), newScriptedModel(t, c.events)
 	h.repository("shop", "https://example.com/acme/shop.git")
 	env := append(c.configure(h, model.URL), "HOME="+h.User, "PATH="+os.Getenv("PATH"))
-	converse := func(prompt string, moves ...move) []string {
-		model.play(moves...)
-		out, err := h.client(env, append(c.command, prompt)...).CombinedOutput()
-		requests := model.play()
-		if err != nil || len(requests) != len(moves) {
-			t.Fatalf("%v, after %d requests with thinklog's tools for %d moves:\n%s", err, len(requests), len(moves), out)
-		}
-		return requests
-	}
 	h.run("setup", c.name, "--hooks")
 	if c.name == "codex" {
 		out, _ := h.Run("doctor")
 		contains(t, out, "FAIL  codex hooks", "not trusted", "/hooks")
 		h.trustCodexHooks(h.client(env, c.command[0], "app-server"))
 	}
-	contains(t, h.run("doctor"), "ok    "+c.name+": registered", "ok    "+c.name+" hooks")
+	return clientUser{h, c.command, env, model}
+}
 
-	requests := converse("Plan the totals",
+// converse holds a new conversation of one turn, and returns the request that preceded each move.
+func (u clientUser) converse(prompt string, moves ...move) []string {
+	u.t.Helper()
+	u.model.play(moves...)
+	out, err := u.client(u.env, slices.Concat(u.command, []string{prompt})...).CombinedOutput()
+	requests := u.model.play()
+	if err != nil || len(requests) != len(moves) {
+		u.t.Fatalf("%v, after %d requests with thinklog's tools for %d moves:\n%s", err, len(requests), len(moves), out)
+	}
+	return requests
+}
+
+// testTalk shows that what is said in one conversation, with no tool call, reaches the model in the next.
+func (c realClient) testTalk(t *testing.T) {
+	t.Parallel()
+	u := c.setUp(t)
+	const decision, reason = "A refund for a cancelled order must become store credit", "the processor charges 40 cents for each reversal"
+	u.converse(decision+", and never go back to the card.", move{answer: "Agreed: refunds become store credit, because " + reason + "."})
+	contains(t, u.run("log"), "A refund for a cancelled order") // no later hook has had the chance to catch up
+
+	requests := u.converse("Send the refund for a cancelled order back to the card", move{answer: "That was ruled out."})
+	contains(t, requests[0], decision, reason)
+
+	if c.name == "copilot" { // it denies a tool if a hook before it fails
+		const hooks = ".copilot/hooks/thinklog.json"
+		u.file(hooks, strings.ReplaceAll(u.read(hooks), binary, binary+"-moved"))
+		u.converse("Add the ledger", move{file: filepath.Join(u.Work, "ledger.go")}, move{command: "cp ledger.go copy.go"}, move{answer: "Added."})
+		contains(t, u.read("shop/copy.go"), "new")
+	}
+}
+
+// testWork uses the tools, and finds the text of each hook in a request to the model.
+func (c realClient) testWork(t *testing.T) {
+	t.Parallel()
+	u := c.setUp(t)
+	contains(t, u.run("doctor"), "ok    "+c.name+": registered", "ok    "+c.name+" hooks")
+	const brief, fix = "thinklog has these records for project shop", "Running make migrate created the missing ledger table."
+	failing := move{command: "sh check.sh"}
+	u.file("shop/check.sh", "echo 'error: relation ledger_entries does not exist' >&2; exit 3")
+
+	requests := u.converse("Plan the totals",
 		move{tool: "think", arguments: args{"thought": "## Decision\nKeep invoice totals in Redis"}},
 		move{tool: "think", arguments: args{"thought": "## Decision\nMemoize invoice totals in process", "supersedes": []int{1}}},
 		move{tool: "think", arguments: args{"thought": "Amounts are whole cents", "tags": []string{"rule"}, "files": []string{"money.go"}}},
 		move{tool: occam, arguments: step(1, "context_analysis", "Payments exist", "user_request", "Add refunds")},
 		move{tool: occam, arguments: step(2, "outcome_definition", "One refund an order")},
-		move{answer: "That is the plan."})
+		failing,
+		move{file: filepath.Join(u.Work, "Makefile")},
+		move{answer: fix})
 	lacks(t, requests[0], "thinklog has these records", "thinklog records on")
 	contains(t, requests[5], "Thought #1 recorded", "Supersedes: #1", "w4")
 
-	requests = converse("Where do we memoize invoice totals?",
-		move{tool: "recall", arguments: args{"query": "invoice totals"}},
-		move{tool: occam, arguments: step(3, "solution_exploration", "A flag or a table", "workflow", "w4")},
-		move{tool: occam, arguments: step(4, "simplicity_evaluation", "A flag")},
-		move{file: "money.go"},
-		move{tool: occam, arguments: step(5, "implementation", "Added and tested", "next_thought_needed", false)},
-		move{answer: "Refunds now set a flag."})
-	contains(t, requests[0], "thinklog has these records for project shop", "thinklog records on this request", ", decision) \\\"Memoize invoice totals")
+	moves := []move{
+		{tool: "recall", arguments: args{"query": "invoice totals"}},
+		{tool: occam, arguments: step(3, "solution_exploration", "A flag or a table", "workflow", "w4")},
+		{tool: occam, arguments: step(4, "simplicity_evaluation", "A flag")},
+		{file: filepath.Join(u.Work, "money.go")},
+		{tool: occam, arguments: step(5, "implementation", "Added and tested", "next_thought_needed", false)},
+		failing,
+	}
+	files := []string{"money.go"}
+	hasSubagent := c.name != "codex" && c.name != "gemini"
+	if hasSubagent {
+		moves = append(moves, move{delegate: "Apply step 2"}, move{file: filepath.Join(u.Work, "refund.go")}, move{answer: "Step 2 applied."})
+		files = append(files, "refund.go")
+	}
+	requests = u.converse("Where do we memoize invoice totals?", append(moves, move{answer: "Refunds now set a flag."})...)
+	contains(t, requests[0], brief, "thinklog records on this request", ", decision) \\\"Memoize invoice totals")
 	lacks(t, requests[0], "Redis")
 	contains(t, requests[1], "### Thought #2")
 	lacks(t, requests[3], "the code being changed")
 	contains(t, requests[4], "thinklog records on the code being changed", ", rule) \\\"Amounts are whole cents")
-	live := h.entries()
-	if len(live) != 8 || live[0].Project != "shop" || live[0].Session != live[4].Session || live[4].Session == live[5].Session || live[7].Status != "COMPLETED" {
-		t.Fatalf("want eight entries of shop in two sessions, ending in a completed workflow; got %+v", live)
-	}
-	if c.name != "opencode" && c.name != "copilot" {
-		c.testImport(h, live)
+	lacks(t, requests[5], fix)
+	contains(t, requests[6], fix)
+	if hasSubagent {
+		contains(t, requests[7], "Apply step 2", brief)
+		lacks(t, requests[7], "Where do we memoize")
 	}
 
-	h.run("setup", c.name, "--remove")
-	contains(t, h.run("doctor"), "thinklog is not registered")
-	lacks(t, h.run("doctor"), c.name+" hooks")
+	live := u.entries()
+	if len(live) != 10 || live[0].Project != "shop" || live[0].Session != live[4].Session || live[4].Session == live[6].Session || live[8].Status != "COMPLETED" {
+		t.Fatalf("want eight entries and two turns of shop in two sessions, with a completed workflow; got %+v", live)
+	}
+	contains(t, live[9].Thought, "Where do we memoize invoice totals?", "Refunds now set a flag.", "sh check.sh", "ledger_entries does not exist")
+	lacks(t, live[9].Thought, "tep 2", "thinklog")
+	if !slices.Equal(live[9].Files, files) {
+		t.Errorf("the turn changed %q, want %q", live[9].Files, files)
+	}
+	c.testImport(u.home, live)
+
+	u.run("setup", c.name, "--remove")
+	contains(t, u.run("doctor"), "thinklog is not registered")
+	lacks(t, u.run("doctor"), c.name+" hooks")
 }
 
 // testImport reads the transcripts that the client wrote, into the live journal and into a new one.
 func (c realClient) testImport(h home, live []engine.Entry) {
 	t := h.t
-	contains(t, h.run("import", "--from", c.name), "Imported 0 entries from 2 transcripts; 8 were in the journal already.")
+	contains(t, h.run("import", "--from", c.name, "--conclusions"), "Imported 0 entries", "10 were in the journal already.")
 	h.Dir += "-new"
 	h.Work = h.User
-	contains(t, h.run("import", "--from", c.name, "--conclusions"), "Imported 9 entries")
+	contains(t, h.run("import", "--from", c.name, "--conclusions"), "Imported 10 entries")
 	contains(t, h.run("import", "--from", c.name, "--conclusions"), "Imported 0 entries")
 	describe := func(entries []engine.Entry) (lines []string) {
 		for _, e := range entries {
@@ -131,11 +191,7 @@ func (c realClient) testImport(h home, live []engine.Entry) {
 		}
 		return lines
 	}
-	conclusion := engine.Entry{
-		Kind: "thought", Thought: "Request: Where do we memoize invoice totals?\n\nRefunds now set a flag.",
-		Project: "shop", Client: live[0].Client, Tags: []string{"conclusion"}, Files: []string{"money.go"},
-	}
-	if diff := cmp.Diff(describe(append(live, conclusion)), describe(h.entries())); diff != "" {
+	if diff := cmp.Diff(describe(live), describe(h.entries())); diff != "" {
 		t.Errorf("(-live +imported):\n%s", diff)
 	}
 	if c.name == "gemini" {

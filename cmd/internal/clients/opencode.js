@@ -9,25 +9,35 @@ const editTools = ["edit", "write", "multiedit", "patch", "apply_patch"]
 const writingTools = ["thinklog_think", "thinklog_occams_razor_thinking"]
 
 export const Thinklog = async ({ directory }) => {
+  // A subagent has a session of its own.
+  const subagents = new Set()
+
   const hook = (event, session, fields) =>
     new Promise((resolve) => {
       const args = ["hook", event, "--client", "opencode", "--home", home]
       const child = execFile(binary, args, { timeout: 6000, windowsHide: true }, (error, text) => resolve(error ? "" : text.trim()))
       child.stdin.on("error", () => {})
-      child.stdin.end(JSON.stringify({ session_id: session, cwd: directory, ...fields }))
+      const agent_id = subagents.has(session) ? session : undefined
+      child.stdin.end(JSON.stringify({ session_id: session, agent_id, cwd: directory, ...fields }))
     }).catch(() => "")
 
   // A conversation keeps its brief, so that the provider's prompt cache stays valid.
   const briefs = new Map()
 
+  // OpenCode does not wait for an event's handler, but it waits for dispose before it exits.
+  let recorded = Promise.resolve()
+
   return {
+    dispose: () => recorded,
     event: async ({ event }) => {
       const session = event.properties?.sessionID
+      if (event.type === "session.created" && event.properties.info?.parentID) subagents.add(event.properties.info.id)
+      if (event.type === "session.idle" && capture && !subagents.has(session)) recorded = Promise.all([recorded, hook("turn-end", session)])
       if (event.type === "session.compacted") briefs.set(session, hook("session-start", session, { source: "compact" }))
     },
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       if (!sessionID) return
-      if (!briefs.has(sessionID)) briefs.set(sessionID, hook("session-start", sessionID))
+      if (!briefs.has(sessionID)) briefs.set(sessionID, hook(subagents.has(sessionID) ? "subagent-start" : "session-start", sessionID))
       const brief = await briefs.get(sessionID)
       // Some models take only one system message.
       if (brief) system.push([system.pop(), brief].join("\n\n"))
@@ -43,7 +53,11 @@ export const Thinklog = async ({ directory }) => {
     },
     // Text reaches the model only with a tool's result.
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
-      const text = editTools.includes(tool) && (await hook("pre-edit", sessionID, { tool_name: tool, tool_input: args }))
+      const call = { tool_name: tool, tool_input: args }
+      const exit = result?.metadata?.exit
+      let text
+      if (editTools.includes(tool)) text = await hook("pre-edit", sessionID, call)
+      if (tool === "bash" && exit) text = await hook("tool-failed", sessionID, { ...call, error: `Exit code ${exit}\n${result.output}` })
       if (text && typeof result?.output === "string") result.output += "\n\n" + text
     },
   }
