@@ -13,7 +13,7 @@ import (
 
 // editTools has the tools that change files, in lower case and without underscores.
 var editTools = strings.Fields(`edit write multiedit notebookedit applypatch patch writefile replace strreplace editfile editfiles
-	createfile replacestringinfile multireplacestringinfile inserteditintofile editnotebookfile`)
+	create delete createfile replacestringinfile multireplacestringinfile inserteditintofile editnotebookfile`)
 
 // arguments has the names under which those tools take their files.
 type arguments struct {

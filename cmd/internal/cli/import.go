@@ -36,10 +36,10 @@ session, time and tags; - is stdin. Every line is checked before anything is wri
 
 With --from, read something else. Without PATH, it is looked for in its usual places.
 
-  claude-code, codex, gemini   the client's past think, sequentialthinking and occams_razor_thinking calls
-  git                          the current branch's commits that have a body, with their files
-  adr                          decision records, with their dates, status and supersession
-  markdown                     AGENTS.md, CLAUDE.md and notes, by section
+  a client   its past think, sequentialthinking and occams_razor_thinking calls
+  git        the current branch's commits that have a body, with their files
+  adr        decision records, with their dates, status and supersession
+  markdown   AGENTS.md, CLAUDE.md and notes, by section
 
 Running an import again adds only what is new or edited.`,
 		Example: `  thinklog import journal.jsonl
@@ -78,7 +78,7 @@ Running an import again adds only what is new or edited.`,
 	return cmd
 }
 
-const importSources = "claude-code, codex, gemini, git, adr or markdown"
+const importSources = "claude-code, codex, copilot, cursor, gemini, opencode, vscode, git, adr or markdown"
 
 func (a *app) warn(text string) { fmt.Fprintf(a.err, "Warning: %s.\n", text) }
 

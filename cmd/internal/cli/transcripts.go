@@ -86,7 +86,19 @@ func findTranscripts(source transcripts.Source, paths []string) ([]transcripts.F
 		}
 		paths = transcripts.DefaultPaths(source, userHome, os.Getenv)
 	}
-	return transcripts.Find(paths)
+	files, err := transcripts.Find(paths)
+	if err != nil || source != transcripts.OpenCode {
+		return files, err
+	}
+	var all []transcripts.File
+	for _, database := range files {
+		sessions, err := transcripts.OpenCodeSessions(database)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, sessions...)
+	}
+	return all, nil
 }
 
 // readTranscripts passes every call to use, and stops at its first error. One bad file does not hold up the others.
@@ -107,6 +119,7 @@ func (a *app) readTranscripts(ctx context.Context, source transcripts.Source, fi
 		if err != nil {
 			return nil, err
 		}
+		progress(f.Size) // a database reports none
 		done, unread = done+f.Size, errors.Join(unread, readErr)
 		n.Files, n.SkippedLines = n.Files+1, n.SkippedLines+stats.Skipped
 	}

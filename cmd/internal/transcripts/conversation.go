@@ -163,6 +163,13 @@ func (c *conversation) use(callID string, files []string) {
 	}
 }
 
+// asSubagent is for what a subagent reports among its parent's records. One in the background may work on after the parent's answer.
+func (c *conversation) asSubagent(report func()) {
+	answer := c.turn.answer
+	report()
+	c.turn.answer = answer
+}
+
 // result notes what came of a call of any tool. output is JSON: a string, or a list of parts with text.
 // A command has failed if its exit code is not 0. For a question, output is the user's answer.
 func (c *conversation) result(callID string, output []byte, failed bool) {

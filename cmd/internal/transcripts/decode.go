@@ -104,6 +104,11 @@ func textOf(raw []byte) string {
 	return string(t)
 }
 
+func jsonText(s string) []byte {
+	encoded, _ := json.Marshal(s) // strings always encode
+	return encoded
+}
+
 // A flag is true for true and "true", and false for any other JSON value.
 type flag bool
 

@@ -44,8 +44,8 @@ func DefaultPaths(s Source, userHome string, getenv func(string) string) []strin
 	return existing
 }
 
-// Find lists the files among paths, whatever their names, and the .jsonl, .jsonl.zst and
-// session-*.json files at any depth in the folders among them. The order is that of
+// Find lists the files among paths, whatever their names, and the .jsonl, .jsonl.zst,
+// session-*.json and opencode*.db files at any depth in the folders among them. The order is that of
 // paths and then by name, and a file that is reached twice is listed once.
 // Links are followed, except links to folders inside a folder. A path that does
 // not exist is an error that wraps fs.ErrNotExist.
@@ -88,7 +88,7 @@ func Find(paths []string) (files []File, err error) {
 	return files, nil
 }
 
-var transcriptName = regexp.MustCompile(`\.jsonl(?:\.zst)?$|^session-.*\.json$`)
+var transcriptName = regexp.MustCompile(`\.jsonl(?:\.zst)?$|^session-.*\.json$|^opencode.*\.db$`)
 
 var firstTime = regexp.MustCompile(`"(?:timestamp|startTime)":\s*("[^"]*"|\d+)`)
 
@@ -96,7 +96,7 @@ var firstTime = regexp.MustCompile(`"(?:timestamp|startTime)":\s*("[^"]*"|\d+)`)
 func SortByStart(files []File) {
 	starts := map[string]time.Time{}
 	for _, f := range files {
-		if !f.Pipe {
+		if !f.Pipe && f.Session == "" {
 			starts[f.Path] = startOf(f.Path)
 		}
 	}

@@ -18,6 +18,10 @@ const (
 	ClaudeCode Source = "claude-code"
 	Codex      Source = "codex"
 	Gemini     Source = "gemini"
+	OpenCode   Source = "opencode"
+	VSCode     Source = "vscode"
+	Copilot    Source = "copilot"
+	Cursor     Source = "cursor"
 )
 
 // A format knows one client's records, and reports what they say to a conversation.
@@ -59,6 +63,10 @@ var clients = []client{
 	{ClaudeCode, "claude-code", claudeFolders, isClaudes, newClaudeFormat},
 	{Codex, "codex-mcp-client", codexFolders, isCodexs, newCodexFormat},
 	{Gemini, "gemini-cli-mcp-client", geminiFolders, isGeminis, newGeminiFormat},
+	{OpenCode, "opencode", openCodeFolders, func([]byte) bool { return false }, newOpenCodeFormat},
+	{VSCode, "Visual Studio Code", vsCodeFolders, isVSCodes, newVSCodeFormat}, // before Copilot, whose first line it shares
+	{Copilot, "copilot-cli", copilotFolders, isCopilots, newCopilotFormat},
+	{Cursor, "cursor-vscode", cursorFolders, isCursors, newCursorFormat},
 }
 
 func claudeFolders(userHome string, getenv func(string) string) []string {

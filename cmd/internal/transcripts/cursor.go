@@ -1,0 +1,180 @@
+package transcripts
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/thinklog/thinklog/cmd/internal/agent"
+)
+
+// cursorFormat reads Cursor's transcripts, which have neither ids, nor the results of tools, nor the times of answers.
+type cursorFormat struct {
+	*conversation
+	path    string
+	written time.Time // when the file last changed
+	blocks  int       // since the last request
+	// delegated is the result of changedBySubagents.
+	delegated map[string][]string
+}
+
+func newCursorFormat(c *conversation, f File) format {
+	form := &cursorFormat{conversation: c, path: f.Path}
+	info, err := os.Stat(f.Path)
+	if err == nil {
+		form.written = info.ModTime().UTC()
+	}
+	c.subagent = filepath.Base(filepath.Dir(f.Path)) == "subagents"
+	if c.place.Dir == "" {
+		c.place.Dir = cursorWorkspace(f.Path)
+	}
+	return form
+}
+
+func cursorProjects(userHome string) string { return filepath.Join(userHome, ".cursor", "projects") }
+
+func cursorFolders(userHome string, _ func(string) string) []string {
+	return foldersLike(cursorProjects(userHome), "*/agent-transcripts")
+}
+
+// cursorWorkspace returns the folder that a transcript's own is named after, or "" unless exactly one fits.
+func cursorWorkspace(transcript string) string {
+	abs, _ := filepath.Abs(transcript)
+	project, _, ok := strings.Cut(filepath.ToSlash(abs), "/agent-transcripts/")
+	if !ok {
+		return ""
+	}
+	root, name := "/", slug(filepath.Base(project))
+	if filepath.VolumeName(abs) != "" {
+		drive, rest, _ := strings.Cut(name, "-")
+		root, name = drive+`:\`, rest
+	}
+	found := foldersWithSlug(root, name)
+	if len(found) != 1 {
+		return ""
+	}
+	return found[0]
+}
+
+var notInSlug = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// slug returns the letters and digits of a path, with a dash after each run of them.
+func slug(path string) string {
+	return strings.TrimPrefix(notInSlug.ReplaceAllString(path+"-", "-"), "-")
+}
+
+// foldersWithSlug returns the folders below dir whose path from there has this slug.
+func foldersWithSlug(dir, want string) (found []string) {
+	if want == "" {
+		return []string{dir}
+	}
+	entries, _ := os.ReadDir(dir) // a file has none
+	for _, e := range entries {
+		rest, fits := strings.CutPrefix(want, slug(e.Name()))
+		if fits && rest != want && !e.Type().IsRegular() {
+			found = append(found, foldersWithSlug(filepath.Join(dir, e.Name()), rest)...)
+		}
+	}
+	return found
+}
+
+type cursorLine struct {
+	Role    string
+	Message struct{ Content json.RawMessage }
+}
+
+func isCursors(line []byte) bool {
+	var l cursorLine
+	return unmarshal(line, &l) == nil && l.Role != "" && l.Message.Content != nil
+}
+
+func (f *cursorFormat) wants([]byte) bool { return true }
+
+func (f *cursorFormat) decode(line []byte, _ int) error {
+	var l cursorLine
+	if err := unmarshal(line, &l); err != nil {
+		return err
+	}
+	switch l.Role {
+	case "user":
+		f.fromUser(textOf(l.Message.Content))
+	case "assistant":
+		f.place.Time = f.written
+		var blocks claudeBlocks
+		_ = unmarshal(l.Message.Content, &blocks) // a message may have no content
+		for _, b := range blocks {
+			f.fromModel(&b)
+		}
+	}
+	return nil
+}
+
+var (
+	cursorQuery = regexp.MustCompile(`(?s)<user_query>(.*)</user_query>`)
+	cursorTime  = regexp.MustCompile(`<timestamp>([^<]*) \(UTC(?:([+-]\d+)(?::(\d+))?)?\)</timestamp>`)
+)
+
+// fromUser dates a turn by its request, if that has a time. The last turn, and any without a time, ended when the file was written.
+func (f *cursorFormat) fromUser(message string) {
+	f.turn.ended.Time, f.place.Time, f.blocks = f.turn.began.Time, f.written, 0
+	stamp := cursorTime.FindStringSubmatch(message)
+	if stamp != nil {
+		local, err := time.Parse("Monday, Jan 2, 2006, 3:04 PM", stamp[1])
+		offset, _ := time.ParseDuration(cmp.Or(stamp[2], "0") + "h" + cmp.Or(stamp[3], "0") + "m") // the pattern admits only numbers
+		if err == nil {
+			f.place.Time = local.Add(-offset)
+		}
+	}
+	query := cursorQuery.FindStringSubmatch(message)
+	if query != nil {
+		message = query[1]
+	}
+	f.ask("", message)
+}
+
+func (f *cursorFormat) fromModel(b *claudeBlock) {
+	f.blocks++
+	id := fmt.Sprint(f.current().id, ":", f.blocks)
+	f.say(id, strings.TrimSuffix(strings.TrimSpace(b.Text), "[REDACTED]")) // which stands for the model's reasoning
+	if b.Type != "tool_use" {
+		return
+	}
+	var input struct {
+		ToolName, Prompt string
+		Arguments        json.RawMessage
+	}
+	_ = unmarshal(b.Input, &input) // a patch is a string
+	_, isThinking := thinkingTool(input.ToolName)
+	if isThinking {
+		b.Name, b.Input = input.ToolName, input.Arguments
+	}
+	f.call(id, b.Name, b.Input)
+	if input.Prompt != "" && !f.subagent {
+		f.use(id, f.changedBySubagents()[agent.Request(input.Prompt)])
+	}
+}
+
+// changedBySubagents returns the files that the conversation's subagents changed, by their prompts. Nothing else ties them to a call.
+func (f *cursorFormat) changedBySubagents() map[string][]string {
+	if f.delegated != nil {
+		return f.delegated
+	}
+	f.delegated = map[string][]string{}
+	files, _ := Find([]string{filepath.Join(filepath.Dir(f.path), "subagents")}) // an older Cursor keeps none
+	for _, file := range files {
+		c := &conversation{queue: newQueue(func(call Call) error {
+			if call.Turn != nil {
+				f.delegated[call.Turn.Request] = append(f.delegated[call.Turn.Request], call.Turn.Files...)
+			}
+			return nil
+		}), Extras: Extras{Conclusions: true}, place: f.place}
+		_, _ = c.read(context.Background(), &cursorFormat{conversation: c, delegated: f.delegated}, file, nil)
+	}
+	return f.delegated
+}
