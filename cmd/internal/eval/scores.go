@@ -52,7 +52,7 @@ type Scores struct {
 	MeanCharacters int // of a reply
 }
 
-// Ask asks each question in its own project, of a server whose journal has exactly j.Thoughts.
+// Ask asks each question in its own project, of a server whose journal starts with j.Thoughts.
 func (j Journals) Ask(server *driver.Stdio) (Scores, error) {
 	var s Scores
 	figure := func(name string, good bool) *Figure {
@@ -106,7 +106,11 @@ type shownHit struct {
 func (j Journals) hits(reply string) (hits []shownHit) {
 	for line := range strings.Lines(reply) {
 		if rest, ok := strings.CutPrefix(line, "### Thought #"); ok {
-			thought := j.Thoughts[driver.Numbers(line)[0]-1]
+			thought := Item{Project: strings.Split(rest, " · ")[1]} // a turn, which answers nothing
+			n := driver.Numbers(line)[0]
+			if n <= len(j.Thoughts) {
+				thought = j.Thoughts[n-1]
+			}
 			hits = append(hits, shownHit{thought, strings.Contains(rest, "· weak match"), j.Mentioned(rest)})
 		}
 		if strings.HasPrefix(line, "Followed by #") {
