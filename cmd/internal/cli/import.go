@@ -6,14 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/thinklog/thinklog/cmd/internal/clients"
 	"github.com/thinklog/thinklog/cmd/internal/transcripts"
 	"github.com/thinklog/thinklog/engine"
 )
@@ -199,34 +196,4 @@ func (a *app) printImported(n imported, dryRun bool) error {
 	}
 	_, err := fmt.Fprintln(a.out, text)
 	return err
-}
-
-// suggestImports says what this machine and this folder have that could fill the journal. It reads only the names of files.
-func (a *app) suggestImports(namesHome bool, home string) {
-	var rows [][]string
-	suggest := func(what, flags string) {
-		if namesHome {
-			flags += " --home " + clients.QuoteShell(home, runtime.GOOS)
-		}
-		rows = append(rows, []string{"", what, "thinklog import --from " + flags})
-	}
-	for _, source := range transcripts.Sources() {
-		files, _ := findTranscripts(source, nil)
-		if len(files) > 0 {
-			suggest(count(len(files), "transcript", "transcripts")+" of "+string(source), string(source)+" --conclusions")
-		}
-	}
-	dir, _ := os.Getwd() // without one, there are no documents
-	records, _ := markdownFiles(usualDocuments(fromRecords, dir))
-	if len(records) > 0 {
-		suggest(count(len(records), "file", "files")+" of decision records", fromRecords)
-	}
-	files, _ := markdownFiles(usualDocuments(fromMarkdown, dir))
-	if len(files) > 0 {
-		suggest(count(len(files), "rules file", "rules files")+", such as "+filepath.Base(files[0]), fromMarkdown)
-	}
-	if rows != nil {
-		fmt.Fprintln(a.err, "To start with a memory, import what is here:")
-		_ = a.err.table(rows) // it is only advice
-	}
 }

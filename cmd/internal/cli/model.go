@@ -81,10 +81,8 @@ func (a *app) installModel(ctx context.Context, e *engine.Engine, name string, w
 		return err
 	}
 	if wait {
-		err = e.Model().Embed(ctx, func(done, total int64) { steps.show("Embedding the journal", done, total, false) })
-		steps.finish()
-		if err != nil {
-			return fmt.Errorf("the journal is not all embedded: %w; the same command goes on from here", err)
+		if err := a.embedJournal(ctx, e); err != nil {
+			return fmt.Errorf("%w; the same command goes on from here", err)
 		}
 	}
 	s, err := e.Model().Status(ctx)
@@ -92,6 +90,16 @@ func (a *app) installModel(ctx context.Context, e *engine.Engine, name string, w
 		_, err = fmt.Fprintf(a.out, "Installed %s: %s.\n", s.Name, embedded(s))
 	}
 	return err
+}
+
+func (a *app) embedJournal(ctx context.Context, e *engine.Engine) error {
+	steps := steps{screen: a.err}
+	defer steps.finish()
+	err := e.Model().Embed(ctx, func(done, total int64) { steps.show("Embedding the journal", done, total, false) })
+	if err != nil {
+		return fmt.Errorf("the journal is not all embedded: %w", err)
+	}
+	return nil
 }
 
 // steps shows one step's progress at a time: as a bar on a terminal, and elsewhere as a line when the step starts.
@@ -171,29 +179,4 @@ func installCommand(s search.ModelStatus) string {
 		return "thinklog model install"
 	}
 	return "thinklog model install " + clients.QuoteShell(s.Name, runtime.GOOS)
-}
-
-// offerModel installs the default model if there is none. The clients are set up, whatever comes of it.
-func (a *app) offerModel(ctx context.Context, ask bool) {
-	e, err := a.open()
-	if err == nil {
-		defer e.Close()
-		var s search.ModelStatus
-		if s, err = e.Model().Status(ctx); err == nil && s.Installed {
-			if s.Problem != "" {
-				fmt.Fprintf(a.err, "⚠ Recall goes by words only, because %s. `%s` mends that.\n", s.Problem, installCommand(s))
-			}
-			return
-		}
-	}
-	if err == nil && ask && a.confirm("Download a 62 MB model, so that recall also finds thoughts in other words? It runs on this machine.", "") != nil {
-		fmt.Fprintln(a.err, "Recall goes by words. `thinklog model install` adds the model at any time.")
-		return
-	}
-	if err == nil {
-		err = a.installModel(ctx, e, "", true)
-	}
-	if err != nil {
-		fmt.Fprintf(a.err, "⚠ Recall by meaning is not ready: %v\nEverything works by words. `thinklog model install` tries again.\n", err)
-	}
 }

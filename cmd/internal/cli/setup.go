@@ -15,23 +15,32 @@ import (
 	"github.com/thinklog/thinklog/cmd/internal/clients"
 )
 
+// setupOptions are the flags of setup.
+type setupOptions struct {
+	clients.Options
+	model                 bool
+	namesModel, namesHome bool // the flag was given
+	mayAsk                bool
+}
+
 func (a *app) setupCommand() *cobra.Command {
-	var o clients.Options
-	var model bool
+	var o setupOptions
 	cmd := &cobra.Command{
 		Use:   "setup [CLIENT...]",
 		Short: "Register thinklog with your editors and agents",
 		Long: "Add thinklog to the settings of these clients, or of those that are installed:\n  " + strings.Join(clients.Names(), ", ") +
 			"\nEverything else in a file stays as it is, and a backup is left beside it. For Gemini CLI, setup also allows\n" +
-			"thinklog's tools to run without asking. With --database or $THINKLOG_DATABASE, the URL is saved in the home, and every later command uses it.",
-		Example: `  thinklog setup
-  thinklog setup claude-code --hooks
+			"thinklog's tools to run without asking. With --database or $THINKLOG_DATABASE, the URL is saved in the home, and every later command uses it.\n\n" +
+			"--hooks also installs capture, which stores each turn's request, answer, changed files and failed commands.\n" +
+			"On a terminal it then offers to import this project's conversations and commits, and to download the model.",
+		Example: `  thinklog setup --hooks
+  thinklog setup claude-code --hooks --no-capture
   thinklog setup --yes --model
   thinklog setup cursor --print
   thinklog setup vscode --remove`,
 		ValidArgs: clients.Names(),
 		RunE: func(cmd *cobra.Command, names []string) (err error) {
-			if model && (o.Print || o.Remove) {
+			if o.model && (o.Print || o.Remove) {
 				return fmt.Errorf("%w: --model cannot go with --print or --remove; `thinklog model remove` deletes a model", errUsage)
 			}
 			if o.NoCapture && o.Remove {
@@ -50,15 +59,13 @@ func (a *app) setupCommand() *cobra.Command {
 				o.Agreed = func() error { return a.setUpDatabase(cmd.Context(), o.Print) }
 			}
 			o.Clients, o.In, o.Out, o.Err = names, os.Stdin, a.out, os.Stderr // a question has no newline to flush it
-			if err := clients.Setup(o); err != nil {
+			if err := clients.Setup(o.Options); err != nil {
 				return err
 			}
 			if !o.Print && !o.Remove {
-				a.suggestImports(cmd.Flags().Changed("home"), o.Home)
-			}
-			mayAsk := !o.Print && !o.Remove && !o.Yes && !cmd.Flags().Changed("model") && a.err.terminal && term.IsTerminal(int(os.Stdin.Fd()))
-			if model || mayAsk {
-				a.offerModel(cmd.Context(), !model)
+				o.namesModel, o.namesHome = cmd.Flags().Changed("model"), cmd.Flags().Changed("home")
+				o.mayAsk = !o.Yes && a.err.terminal && term.IsTerminal(int(os.Stdin.Fd()))
+				a.offerMemory(cmd.Context(), o)
 			}
 			return nil
 		},
@@ -67,8 +74,8 @@ func (a *app) setupCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.Remove, "remove", false, "take thinklog out again")
 	cmd.Flags().BoolVar(&o.Hooks, "hooks", false, "also add the hooks that record each conversation's turns and tell it what was decided")
 	cmd.Flags().BoolVar(&o.NoCapture, "no-capture", false, "leave out the hook that records turns, or take it out")
-	cmd.Flags().BoolVar(&model, "model", false, "also download the model for recall by meaning, unless one is installed")
-	cmd.Flags().BoolVarP(&o.Yes, "yes", "y", false, "set up every installed client without asking")
+	cmd.Flags().BoolVar(&o.model, "model", false, "also download the model for recall by meaning, unless one is installed")
+	cmd.Flags().BoolVarP(&o.Yes, "yes", "y", false, "set up every installed client without asking; import and download nothing")
 	return cmd
 }
 

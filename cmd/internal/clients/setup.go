@@ -37,10 +37,13 @@ type Options struct {
 }
 
 // captureNotice comes before the user is asked to agree.
-const captureNotice = `The hooks capture your conversations. Of each turn, the journal stores your request, the agent's closing answer,
-the names of the files it changed, and each command that failed with its error. It also stores new commits' messages.
-Credentials are redacted. A turn is searched only in its own project, and is not synced unless you ask for that.
-To stop it: "thinklog capture off" in one project, or "thinklog setup --no-capture" everywhere. "thinklog erase" deletes turns.
+const captureNotice = `The hooks capture your conversations. Of each turn, the journal stores your request, the
+agent's closing answer, the names of the changed files, and each failed command with its error.
+It also stores the messages of new commits. Credentials are redacted. A turn is searched only
+in its own project, and is not synced unless you ask for that.
+  thinklog capture off          stops this in one project
+  thinklog setup --no-capture   stops it everywhere
+  thinklog erase                deletes what was stored
 
 `
 

@@ -63,6 +63,7 @@ type input struct {
 	Error         string          `json:"error"`
 	Interrupted   bool            `json:"is_interrupt"`
 	CursorError   string          `json:"error_message"`
+	CursorCause   string          `json:"failure_type"`
 	CursorResult  string          `json:"tool_output"`
 	CopilotResult struct {
 		Text string `json:"text_result_for_llm"`

@@ -14,11 +14,11 @@ import (
 // interrupted is the exit code of a command that the user stopped with Ctrl+C.
 const interrupted = 130
 
-// failure returns a command that failed and its output. It returns "" for a command that succeeded or was interrupted, and for other tools.
+// failure returns a command that failed and its output. It returns "" for a command that succeeded, or that the user stopped or refused, and for other tools.
 func (in input) failure() (command, output string) {
 	var call struct{ Command string }
 	_ = json.Unmarshal(in.Arguments, &call) // another tool has no command
-	if call.Command == "" || in.Interrupted {
+	if call.Command == "" || in.Interrupted || in.CursorCause == "permission_denied" {
 		return "", ""
 	}
 	code, output := in.outcome()
