@@ -95,9 +95,7 @@ func Setup(o Options) error {
 			}
 		}
 		o.warnIfDisabled(c)
-		if o.NoCapture && !o.Print && HasHook(o.Env, c.name, hooks.TurnEnd) {
-			fmt.Fprintf(o.Err, "%s: turns are still recorded, by a `hook turn-end` that setup cannot take out: delete it from %s.\n", c.name, c.hooksFile(o.Env))
-		}
+		o.confirmNoCapture(c)
 	}
 	if changed {
 		fmt.Fprintln(o.Err, "Restart the clients for this to take effect. `thinklog doctor` checks the result.")
@@ -231,6 +229,17 @@ func (o Options) reportFailure(ch change, err error) {
 		return
 	}
 	fmt.Fprintf(o.Err, "Fix that and run setup again, or merge this into it by hand:\n%s", ch.snippet)
+}
+
+// confirmNoCapture goes by the settings as they now are, since a hook within a script of the user's stays.
+func (o Options) confirmNoCapture(c client) {
+	switch {
+	case !o.NoCapture || o.Print || c.hooksFile == nil:
+	case HasHook(o.Env, c.name, hooks.TurnEnd):
+		fmt.Fprintf(o.Err, "%s: turns are still recorded: delete `hook turn-end` from %s by hand.\n", c.name, c.hooksFile(o.Env))
+	default:
+		fmt.Fprintf(o.Err, "%s: no turns are recorded.\n", c.name)
+	}
 }
 
 func (o Options) warnIfDisabled(c client) {
