@@ -113,6 +113,13 @@ func (r *Reader) CountUpTo(f Filter, most int) (int, error) {
 	return conn.Value[int](r.c.Row("SELECT count(*) FROM (SELECT 1 FROM "+source+c.String()+" LIMIT ? + 0) counted", append(c.args, cmp.Or(most, math.MaxInt))...))
 }
 
+// CountCaptured returns how many conversations have turns in a project, and how many commits it has. It reads a row for each of the project's entries.
+func (r *Reader) CountCaptured(project ID) (conversations, commits int, err error) {
+	err = r.c.Row(`SELECT count(DISTINCT CASE WHEN kind = 'turn' THEN session END), count(CASE WHEN kind = 'commit' THEN 1 END)
+		FROM entries INDEXED BY entries_by_project WHERE project = ? AND NOT erased`, project).Scan(&conversations, &commits)
+	return conversations, commits, err
+}
+
 func (r *Reader) count(source string, c *clause) (int, error) {
 	return conn.Value[int](r.c.Row("SELECT count(*) FROM "+source+c.String(), c.args...))
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine"
@@ -28,24 +29,46 @@ func (v *values) locate(c *engine.Caller) {
 	c.Session = cmp.Or(Given(v.word("session", `"fix-cache"`)), c.Session)
 }
 
-// Given returns a name without the space around it, or "" if it is what a client writes in place of a missing value.
+// Given returns a name without the space around it, or "" for a placeholder.
 func Given(name string) string {
-	name = strings.TrimSpace(name)
-	switch name {
-	case "[undefined]", "undefined", "[null]", "[object Object]":
+	if isPlaceholder(name) {
 		return ""
 	}
-	return name
+	return strings.TrimSpace(name)
 }
 
-// tags reads a list, or one string with commas.
+// isPlaceholder reports whether a text is what a client or a model writes in place of a missing value.
+func isPlaceholder(text string) bool {
+	return slices.Contains([]string{"none", "null", "undefined", "n/a", "[null]", "[undefined]", "[object object]"}, strings.ToLower(strings.TrimSpace(text)))
+}
+
+// tags reads a list, or one string with commas. A list's only item may be such a list again.
 func (v *values) tags() []string {
-	tags := v.texts("tags", `["cache"]`)
-	raw, _ := v.get("tags")
-	if len(tags) == 1 && bytes.Equal(raw, v.items("tags")[0]) {
-		return strings.Split(tags[0], ",")
+	texts := v.texts("tags", `["cache"]`)
+	if len(texts) != 1 {
+		return texts
 	}
-	return tags
+	if inner, isList := looseList(texts[0]); isList {
+		return inner
+	}
+	raw, _ := v.get("tags")
+	if bytes.Equal(raw, v.items("tags")[0]) {
+		return strings.Split(texts[0], ",")
+	}
+	return texts
+}
+
+// tag reads one tag, which may be written as a list.
+func (v *values) tag() string {
+	tag := v.word("tag", `"cache"`)
+	list, isList := looseList(tag)
+	if len(list) > 1 {
+		v.reject("tag", `one tag, such as "cache"`)
+	}
+	if isList {
+		return strings.Join(list, "")
+	}
+	return tag
 }
 
 // Think reads the arguments of think, and sets the project and session of c if they name them.
@@ -69,7 +92,7 @@ func Recall(raw json.RawMessage, c *engine.Caller) (engine.Query, error) {
 		Text: v.word("query", `"invoice cache"`), Limit: v.number("limit", 1, 50),
 		Scope: v.choice("scope", "all", "project", "session"), DecisionsOnly: v.flag("decisions_only"),
 	}
-	q.Tag, q.File = v.word("tag", `"cache"`), strings.TrimSpace(v.word("file", `"app/db.py"`))
+	q.Tag, q.File = v.tag(), strings.TrimSpace(v.word("file", `"app/db.py"`))
 	err := q.SetPeriod(v.word("since", `"7d"`), v.word("until", `"2026-12-20"`))
 	return q, cmp.Or(v.err, err)
 }

@@ -31,6 +31,9 @@ func squash(name string) string {
 	}, strings.ToLower(name))
 }
 
+// freeText is the fields in which a word such as "None" is what someone said or asks, and does not stand for a missing value.
+var freeText = []string{"thought", "query", "userrequest", "userclarification"}
+
 func decode(raw json.RawMessage) *values {
 	v := &values{byKey: map[string]json.RawMessage{}}
 	if inner, ok := asString(raw); ok {
@@ -43,7 +46,9 @@ func decode(raw json.RawMessage) *values {
 	// If a field is sent in two spellings, the schema's own sorts last, and so it wins.
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		value := given[key]
-		if string(value) != "null" && string(value) != `""` {
+		text, _ := asString(value)
+		standsForNone := isPlaceholder(text) && !slices.Contains(freeText, squash(key))
+		if string(value) != "null" && string(value) != `""` && !standsForNone {
 			v.byKey[squash(key)] = value
 		}
 	}
@@ -174,8 +179,11 @@ func (v *values) items(field string) []json.RawMessage {
 		return nil
 	}
 	list := raw
-	if inner, ok := asString(raw); ok && strings.HasPrefix(strings.TrimSpace(inner), "[") {
+	inner, _ := asString(raw)
+	if strings.HasPrefix(strings.TrimSpace(inner), "[") && json.Valid([]byte(inner)) {
 		list = []byte(inner)
+	} else if texts, isList := looseList(inner); isList {
+		list, _ = json.Marshal(texts) // strings always encode
 	}
 	var items []json.RawMessage
 	if json.Unmarshal(list, &items) != nil {

@@ -109,9 +109,38 @@ func usualDocuments(from, dir string) (found []string) {
 		return nil
 	}
 	defer root.Close()
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md", ".claude/rules", ".cursor/rules", ".github/copilot-instructions.md"} {
-		if _, err := root.Stat(name); err == nil { // which follows no link out of the repository
-			found = append(found, filepath.Join(top, name))
+	return rulesFiles(root, ".", rulesDepth)
+}
+
+// rulesDepth is how many levels of folders are searched for rules files. It keeps the search short in a folder that is no repository.
+const rulesDepth = 8
+
+// rulesPlaces are where clients look for rules, in any folder of a repository.
+var rulesPlaces = []string{
+	"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md", ".claude/rules", ".cursor/rules", ".github/copilot-instructions.md", ".github/instructions",
+}
+
+// rulesFiles returns the rulesPlaces that exist in a folder of root, and in those below it that are no repositories of their own.
+func rulesFiles(root *os.Root, dir string, depth int) (found []string) {
+	entries, _ := os.ReadDir(filepath.Join(root.Name(), dir)) // what cannot be read holds none
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
+	}
+	if dir != "." && has(".git") {
+		return nil
+	}
+	for _, place := range rulesPlaces {
+		first, _, _ := strings.Cut(place, "/")
+		if dir != "." && !has(first) { // at the top, a file system that ignores case also finds agents.md
+			continue
+		}
+		if _, err := root.Stat(filepath.Join(dir, place)); err == nil { // which follows no link out of the repository
+			found = append(found, filepath.Join(root.Name(), dir, place))
+		}
+	}
+	for _, e := range entries {
+		if e.IsDir() && !isForeign(e.Name()) && depth > 1 {
+			found = append(found, rulesFiles(root, filepath.Join(dir, e.Name()), depth-1)...)
 		}
 	}
 	return found

@@ -118,6 +118,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	}
 	defer e.Close()
 	c := engine.Caller{Author: caller().Author, Client: cmp.Or(client, hooks.ClaudeCode), Session: event.Session}
+	to := listener(c, client, event)
 	state := hooks.StateIn(a.config.Home)
 	isNew := func(id int64) bool { return state.MarkTold(event, id) }
 	if name != hooks.TurnEnd {
@@ -133,19 +134,19 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 		}
 		return e.Summarize(ctx, c, event.Summary)
 	case hooks.SessionStart:
-		text, err = e.Brief(ctx, c)
 		state.Start(event)
 		if c.Client == hooks.ClaudeCode && event.Session != "" {
 			state.Announce(event.Session)
 		}
+		text, err = hookBrief(ctx, e, to, state, event)
 	case hooks.SubagentStart:
-		text, err = e.Brief(ctx, c)
+		text, err = hookBrief(ctx, e, to, state, event)
 	case hooks.ToolFailed:
-		text, err = e.Remind(ctx, c, engine.Cue{Failure: engine.Failure{Command: event.Failed, Why: event.Output}, IsNew: isNew})
+		text, err = e.Remind(ctx, to, engine.Cue{Failure: engine.Failure{Command: event.Failed, Why: event.Output}, IsNew: isNew})
 	case hooks.Prompt:
-		text, err = e.Remind(ctx, c, engine.Cue{Prompt: event.Prompt, IsNew: isNew})
+		text, err = e.Remind(ctx, to, engine.Cue{Prompt: event.Prompt, IsNew: isNew})
 	case hooks.PreEdit:
-		text, err = e.Remind(ctx, c, engine.Cue{Files: event.Files, IsNew: isNew})
+		text, err = e.Remind(ctx, to, engine.Cue{Files: event.Files, IsNew: isNew})
 	}
 	return cmp.Or(err, hooks.Answer(a.out, client, name, event, text))
 }

@@ -23,6 +23,7 @@ type Event struct {
 	Name         string // the client's own name for the event, if it gives one
 	// Forgot says that the conversation has just been compacted or cleared.
 	Forgot  bool
+	Resumed bool // the conversation goes on with the context that it had
 	Prompt  string
 	Files   []string // that a tool changes
 	Summary string
@@ -84,6 +85,7 @@ func Read(r io.Reader) (Event, error) {
 		Forgot: in.Source == "compact" || in.Source == "clear", Prompt: agent.Request(in.Prompt), Summary: in.Summary,
 		Transcript: in.Transcript, Answer: cmp.Or(in.Answer, in.GeminiAnswer, in.CursorAnswer),
 	}
+	e.Resumed = in.Source == "resume"
 	e.Failed, e.Output = in.failure()
 	if e.Dir == "" && len(in.Roots) > 0 {
 		e.Dir = slashedDrive.ReplaceAllString(in.Roots[0], "$1")

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,6 +36,32 @@ func (s State) MarkTold(e Event, id int64) bool {
 		return true
 	}
 	return !errors.Is(os.Mkdir(filepath.Join(s.folder(e), strconv.FormatInt(id, 10)), 0o700), fs.ErrExist)
+}
+
+// briefFile is in a conversation's folder, and has the numbers that its briefs have told it.
+const briefFile = "brief"
+
+// MarkBriefed notes what a conversation's briefs have told it. The other hooks may still name those entries, since they say more of each.
+func (s State) MarkBriefed(e Event, told []int64) {
+	list, _ := json.Marshal(append([]int64{}, told...)) // numbers always encode
+	if e.Session != "" && os.MkdirAll(s.folder(e), 0o700) == nil {
+		_ = os.WriteFile(filepath.Join(s.folder(e), briefFile), list, 0o600)
+	}
+}
+
+// Told returns what all the hooks have told a conversation, or nil if it has had no brief.
+func (s State) Told(e Event) (told []int64) {
+	list, _ := os.ReadFile(filepath.Join(s.folder(e), briefFile))
+	if json.Unmarshal(list, &told) != nil {
+		return nil
+	}
+	marks, _ := os.ReadDir(s.folder(e))
+	for _, mark := range marks {
+		if id, err := strconv.ParseInt(mark.Name(), 10, 64); err == nil {
+			told = append(told, id)
+		}
+	}
+	return told
 }
 
 // ownName matches what State writes. The home may be any folder, so the user may have files of their own there.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/input"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 )
@@ -21,8 +20,11 @@ const (
 
 // Sections returns a text for each section that says something. Its first line is a heading that no other has:
 // the section's own, after those above it. What comes before any heading is under the file's name.
-func Sections(name, text string) (sections []string) {
+func Sections(path, text string) (sections []string) {
 	_, text = cutFrontMatter(text)
+	if HasRules(path) {
+		text = WithoutGenerated(text)
+	}
 	all := thought.Headings(text)
 	seen := map[string]int{}
 	var above []thought.Heading
@@ -34,7 +36,7 @@ func Sections(name, text string) (sections []string) {
 				titles = append(titles, h.Title)
 			}
 		}
-		title := plain.Line(cmp.Or(strings.Join(titles, " › "), name), maxTitle)
+		title := plain.Line(cmp.Or(strings.Join(titles, " › "), filepath.Base(path)), maxTitle)
 		level := levelOf(above)
 		if strings.TrimSpace(body) == "" && level > 1 && nextLevel <= level && strings.Contains(titles[len(titles)-1], " ") {
 			body = titles[len(titles)-1] // a rule that is all heading
@@ -75,12 +77,6 @@ func levelOf(above []thought.Heading) int {
 	return above[len(above)-1].Level
 }
 
-var rulesFile = lazy.Regexp(`(?i)/(?:(?:agents|claude|gemini)(?:\.\w+)?\.md|copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules)$` +
-	`|/\.(?:cursor|claude|windsurf)/rules/|/\.clinerules/`)
-
-// HasRules reports whether a file is one from which a coding client takes standing instructions.
-func HasRules(path string) bool { return rulesFile().MatchString("/" + filepath.ToSlash(path)) }
-
 // The tags of an imported decision record, and of the note that takes the place of a section which is gone.
 const (
 	RecordTag  = "adr"
@@ -96,7 +92,7 @@ func Heading(section string) string {
 // Parts returns the texts that an import makes of a file: its sections, or for a decision record, just one.
 func Parts(path, text string, isRecord bool) []string {
 	if !isRecord {
-		return Sections(filepath.Base(path), text)
+		return Sections(path, text)
 	}
 	record := recordText(path, text)
 	if record == "" {

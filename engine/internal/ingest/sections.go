@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/document"
@@ -13,7 +12,7 @@ import (
 
 // addSections imports a file by section.
 func (b *batch) addSections(s *source) error {
-	texts := document.Sections(path.Base(s.name), s.text)
+	texts := document.Sections(s.path, s.text)
 	v, err := b.versionsToWrite(s, texts...)
 	if err != nil {
 		return err
@@ -21,6 +20,9 @@ func (b *batch) addSections(s *source) error {
 	tags := []string{"note"}
 	if document.HasRules(s.path) {
 		tags = []string{string(store.Rule)}
+		if document.WithoutGenerated(s.text) != s.text {
+			b.warn("%s: a block that another tool generates was passed over; move any rule of your own out of it", s.name)
+		}
 	}
 	present := map[string]bool{}
 	for _, text := range texts {

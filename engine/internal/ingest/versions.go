@@ -113,9 +113,9 @@ func (v *versions) put(key string, e *store.Entry) (*store.Entry, error) {
 	}
 	e.MainTime, e.Unmerged = v.history.place(key)
 	current := v.current[key]
-	// A record's tags hold its status, which an earlier release may have misread.
+	// The tags hold a record's status, and whether a section is a rule, which an earlier release may have misread.
 	i := slices.IndexFunc(current, func(old *store.Entry) bool {
-		return old.Thought == e.Thought && old.Document() == v.name && (!v.isRecord || slices.Equal(old.Tags, e.Tags))
+		return old.Thought == e.Thought && old.Document() == v.name && slices.Equal(old.Tags, e.Tags)
 	})
 	if i >= 0 {
 		v.counts.Known++

@@ -116,15 +116,16 @@ var ErrNeedsIndex = errors.New("the answer needs the index")
 // Reader answers from one snapshot of the journal and one state of the index. It reads each entry once.
 type Reader struct {
 	*entry.Snapshot
-	index    *search.Searcher
-	subjects map[int64]subject.Subject
-	links    map[int64]Link // of the entries that were found by code
-	compared int            // bytes of the decisions whose subjects were compared
+	index      *search.Searcher
+	subjects   map[int64]subject.Subject
+	links      map[int64]Link       // of the entries that were found by code
+	rulesFiles map[string]rulesFile // by their paths
+	compared   int                  // bytes of the decisions whose subjects were compared
 }
 
 // NewReader returns a Reader. Without a query, index may be nil: opening it can cost more than the answer.
 func NewReader(s *entry.Snapshot, index *search.Searcher) *Reader {
-	return &Reader{Snapshot: s, index: index, subjects: map[int64]subject.Subject{}, links: map[int64]Link{}}
+	return &Reader{Snapshot: s, index: index, subjects: map[int64]subject.Subject{}, links: map[int64]Link{}, rulesFiles: map[string]rulesFile{}}
 }
 
 // Recall returns the thoughts that best match q, with a current decision above what it replaced.

@@ -165,7 +165,7 @@ func (m Reminder) isNote() bool {
 	return m.Kind == store.Thought && !m.Erased && m.Standing.Stands() && m.Standing.Role != store.Question
 }
 
-// firstNew keeps the first few that the conversation has neither written nor been told.
+// firstNew keeps the first few that the conversation has not written, been told or loaded from a rules file.
 func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Reminder, err error) {
 	own, err := r.ownSessions()
 	if err != nil {
@@ -175,7 +175,7 @@ func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Remin
 		return slices.ContainsFunc(kept, func(k Reminder) bool { return k.Seq == m.Seq || k.Standing.DeadEnd() && k.Standing.OutcomeIn == m.Seq })
 	}
 	for _, m := range list {
-		if len(kept) < maxReminders && !shown(m) && !slices.Contains(own, m.Session) && isNew(m.Seq) {
+		if len(kept) < maxReminders && !shown(m) && !slices.Contains(own, m.Session) && !r.rulesFileOf(m.Entry).loaded && isNew(m.Seq) {
 			kept = append(kept, m)
 		}
 	}

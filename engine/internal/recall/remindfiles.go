@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -11,11 +12,13 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// OnFiles returns the rules, dead ends and standing decisions that name the files, or a folder above one. It needs no index.
+// OnFiles returns the rules, dead ends and standing decisions that name the files, or a folder above one, and the rules that are confined to them.
+// It needs no index.
 func (r *Reader) OnFiles(files []string, isNew func(int64) bool) ([]Reminder, error) {
 	f := share.InConversation(r.Scope.Here.ID)
 	w := r.Scope.Workspace(r.Journal, f.Projects, "")
 	var named []int64
+	var paths []string
 	for _, file := range files[:min(len(files), maxFiles)] {
 		if strings.TrimSpace(file) == "" || len(file) > input.MaxPath {
 			continue
@@ -24,10 +27,12 @@ func (r *Reader) OnFiles(files []string, isNew func(int64) bool) ([]Reminder, er
 		if err != nil {
 			return nil, err
 		}
-		named = append(named, seqs...)
+		named, paths = append(named, seqs...), append(paths, code.Resolve(w.Place, file).Path)
 	}
-	if len(named) == 0 {
-		return nil, nil
+	confined, err := r.confinedRules(paths, rulesFile.AppliesTo)
+	named = append(named, confined...)
+	if len(named) == 0 || err != nil {
+		return nil, err
 	}
 	slices.Sort(named)
 	onFiles, err := r.lastingAmong(f, slices.Compact(named))

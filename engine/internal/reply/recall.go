@@ -99,7 +99,7 @@ func recallIntro(r recall.Result) string {
 
 func overviewIntro(r recall.Result, where string, filtered bool) (intro string) {
 	if r.Brief != nil {
-		intro = Brief(*r.Brief, recall.BriefBudget)
+		intro, _ = Brief(*r.Brief, recall.BriefBudget)
 		if intro != "" {
 			intro += "\n\n"
 		}

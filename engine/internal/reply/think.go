@@ -38,6 +38,8 @@ type Recorded struct {
 
 // NewRecorded describes a thought that was written.
 func NewRecorded(w *write.Written, outline thought.Outline, project string, notes []string) Recorded {
+	role := w.OwnRole()
+	outline.IsStatement = w.About.Seq != 0 || role != "" && role != store.Decision
 	r := Recorded{ID: w.Seq, UID: w.UID.String(), Project: project, Session: w.SessionName, Warnings: outline.Warnings(), Notes: notes}
 	listed := map[string]bool{}
 	for _, s := range outline.Sections {

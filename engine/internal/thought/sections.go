@@ -42,8 +42,10 @@ type Section struct {
 // Outline is the structure of a thought.
 type Outline struct {
 	Sections []Section
-	hasList  bool
-	text     string
+	// IsStatement says that the thought is a rule, a finding, a question or a report, for which one sentence is the right form.
+	IsStatement bool
+	hasList     bool
+	text        string
 }
 
 // Body returns the text of the sections with this name, and whether there is one.

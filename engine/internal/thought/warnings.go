@@ -39,7 +39,7 @@ var rules = []struct {
 		"options without tradeoffs: say what each one gains and costs.",
 	},
 	{
-		func(o Outline) bool { return len(o.Sections) == 0 && !o.hasList },
+		func(o Outline) bool { return len(o.Sections) == 0 && !o.hasList && !o.IsStatement },
 		"unstructured prose: fine for a quick note; for a choice, use ## Problem, ## Options and ## Decision.",
 	},
 }

@@ -47,6 +47,7 @@ type Workflow struct {
 	NextNumber int       `json:"next_thought_number,omitempty"` // 0 once it is completed
 	Steps      int       `json:"steps"`
 	Time       time.Time `json:"time"` // of its last step
+	LastStep   int64     `json:"-"`
 }
 
 // Workflows returns the workflows that f selects.
@@ -59,6 +60,7 @@ func Workflows(s *entry.Snapshot, f store.WorkflowFilter) ([]Workflow, error) {
 			return nil, err
 		}
 		workflows[i] = summarize(w, &first)
+		workflows[i].LastStep = w.LastStep
 	}
 	return workflows, err
 }
