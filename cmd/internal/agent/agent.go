@@ -93,29 +93,3 @@ var questionTools = strings.Fields(`askuserquestion askuser requestuserinput que
 
 // AsksUser reports whether a tool puts a question to the user, so that its result is the user's answer.
 func AsksUser(tool string) bool { return slices.Contains(questionTools, plainName(tool)) }
-
-// addedTags enclose what clients add to a user's message.
-var addedTags = strings.Fields(`hook_context session_context system-reminder environment_context user_instructions
-	ide_opened_file ide_selection local-command-stdout local-command-caveat bash-input bash-stdout bash-stderr command-message task-notification turn_aborted`)
-
-// commandTags enclose the parts of a slash command that the user typed.
-var commandTags = strings.NewReplacer("<command-name>", "", "</command-name>", "", "<command-args>", "", "</command-args>", "")
-
-// Request returns a user's message without what the client added to it.
-func Request(message string) string {
-	for _, tag := range addedTags {
-		var kept strings.Builder
-		for {
-			before, rest, _ := strings.Cut(message, "<"+tag+">")
-			_, after, closed := strings.Cut(rest, "</"+tag+">")
-			if !closed {
-				break
-			}
-			kept.WriteString(before)
-			message = after
-		}
-		message = kept.String() + message
-	}
-	message, _, _ = strings.Cut(message, "--- Content from referenced files ---") // Gemini CLI appends the files that were named with @
-	return strings.TrimSpace(commandTags.Replace(message))
-}

@@ -121,5 +121,5 @@ func (b *bench) timeHooks(h driver.Home, changes []change) error {
 		}
 		report("hook "+kind.name, "%s; spoke %s", took, spoke)
 	}
-	return nil
+	return b.timeTurnEnd(h, l)
 }

@@ -73,5 +73,5 @@ func (b *bench) transcript() error {
 		return fmt.Errorf("the transcript has %d calls, but: %s", calls, out.String())
 	}
 	report(fmt.Sprintf("import of a 1 GB transcript with %d calls", calls), "%s", c)
-	return err
+	return errors.Join(err, os.Remove(f.Name()), b.importTurns(l))
 }

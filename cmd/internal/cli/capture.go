@@ -14,6 +14,7 @@ import (
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
 	"github.com/thinklog/thinklog/cmd/internal/transcripts"
 	"github.com/thinklog/thinklog/engine"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 const (
@@ -54,9 +55,12 @@ func (a *app) bookmarkOf(client string, event hooks.Event, namesProject bool) (b
 // captureTurns is the hook turn-end: it records the turns of the event's transcript that are new, and the project's new commits.
 func (a *app) captureTurns(ctx context.Context, e *engine.Engine, client string, event hooks.Event, namesProject bool) error {
 	b, _ := a.bookmarkOf(client, event, namesProject)
+	if event.Name == "SessionEnd" && !disk.Exists(b.File.Path) { // nothing was said
+		return nil
+	}
 	var err error
 	if b.File.Path != "" {
-		b.Installed, b.Ended = hasOwnHook(string(b.Source), hooks.TurnEnd), time.Now()
+		b.Installed, b.Ended = b.Installed || hasOwnHook(string(b.Source), hooks.TurnEnd), time.Now()
 		b.Off = b.Off || offByVariable()
 		r := reading{app: a, engine: e, bookmark: &b, turnIsOver: true}
 		if event.Name != "StopFailure" { // which gives the error in place of an answer
@@ -85,15 +89,19 @@ func (a *app) mayCapture(ctx context.Context, e *engine.Engine) bool {
 // It reports nothing, since the hook has its own work to do: the next turn-end meets the same fault.
 func (a *app) captureMissed(ctx context.Context, e *engine.Engine, client string, event hooks.Event, namesProject bool) {
 	b, saved := a.bookmarkOf(client, event, namesProject)
-	off := offByVariable()
-	if b.File.Path != "" && (!saved || off && !b.Off) {
-		b.Installed, b.Off = hasOwnHook(string(b.Source), hooks.TurnEnd), off
+	off, deadline := offByVariable(), time.Now().Add(catchUpTime)
+	if b.File.Path != "" && (!saved || off != b.Off) {
+		if b.Off { // the conversation was resumed with capture on, and all that it has so far must stay out
+			r := reading{app: a, engine: e, bookmark: &b}
+			_ = r.run(ctx, deadline)
+		}
+		b.Installed, b.Off = b.Installed || hasOwnHook(string(b.Source), hooks.TurnEnd), b.Off || off
 		if b.Installed || saved {
 			_ = a.bookmarks().save(&b)
 		}
 	}
 	if !off {
-		a.catchUp(ctx, e, time.Now().Add(catchUpTime), abandoned)
+		a.catchUp(ctx, e, deadline, abandoned)
 	}
 }
 

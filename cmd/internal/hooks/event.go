@@ -82,7 +82,7 @@ func Read(r io.Reader) (Event, error) {
 	}
 	e := Event{
 		Session: cmp.Or(in.Conversation, in.Session, in.CamelSession), Agent: in.Agent, Dir: in.Dir, Name: cmp.Or(in.Name, in.CamelName),
-		Forgot: in.Source == "compact" || in.Source == "clear", Prompt: agent.Request(in.Prompt), Summary: in.Summary,
+		Forgot: in.Source == "compact" || in.Source == "clear", Prompt: agent.Request(in.Prompt), Summary: agent.Summary(in.Summary),
 		Transcript: in.Transcript, Answer: cmp.Or(in.Answer, in.GeminiAnswer, in.CursorAnswer),
 	}
 	e.Resumed = in.Source == "resume"

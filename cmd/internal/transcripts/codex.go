@@ -3,10 +3,16 @@ package transcripts
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/cmd/internal/agent"
 )
 
 // codexFormat reads Codex's rollout files. Their first line says where the
@@ -14,11 +20,15 @@ import (
 // its end, as a completed item, or as several of these with one id.
 type codexFormat struct {
 	*conversation
-	start *Place // as of the first session_meta line
+	path   string
+	isFork bool
+	// concluded is the last call of a turn that is over. Format 2 named an answer after such a call.
+	concluded string
+	start     *Place // as of the first session_meta line
 }
 
-func newCodexFormat(c *conversation, _ File) format {
-	f := &codexFormat{conversation: c}
+func newCodexFormat(c *conversation, file File) format {
+	f := &codexFormat{conversation: c, path: file.Path}
 	if c.resumed {
 		f.start = new(c.place)
 	}
@@ -42,8 +52,10 @@ type codexPayload struct {
 	ID   string `json:"id"`
 
 	// session_meta, turn_context
-	Cwd string `json:"cwd"`
-	Git struct {
+	Cwd        string                     `json:"cwd"`
+	ForkedFrom string                     `json:"forked_from_id"`
+	Source     struct{ Subagent present } `json:"source"`
+	Git        struct {
 		Branch string `json:"branch"`
 		Commit string `json:"commit_hash"`
 		Remote string `json:"repository_url"`
@@ -57,10 +69,19 @@ type codexPayload struct {
 	Output    json.RawMessage `json:"output"`
 
 	// message, compacted
-	Role    string `json:"role"`
-	Phase   string `json:"phase"`
-	Content text   `json:"content"`
-	Message string `json:"message"`
+	Role     string `json:"role"`
+	Phase    string `json:"phase"`
+	Content  text   `json:"content"`
+	Message  string `json:"message"`
+	Metadata struct {
+		Kinds []string `json:"content_item_kinds"`
+	} `json:"internal_chat_message_metadata_passthrough"`
+
+	// thread_rolled_back
+	Turns int `json:"num_turns"`
+
+	// exec_command_end
+	codexCommand
 
 	// mcp_tool_call_end
 	Invocation codexInvocation `json:"invocation"`
@@ -72,6 +93,7 @@ type codexPayload struct {
 	// item_completed
 	Item struct {
 		codexInvocation
+		codexCommand
 		Type    string             `json:"type"`
 		ID      string             `json:"id"`
 		Status  string             `json:"status"`
@@ -82,6 +104,12 @@ type codexPayload struct {
 
 	// reasoning
 	Summary text `json:"summary"`
+}
+
+type codexCommand struct {
+	Command  agent.CommandLine `json:"command"`
+	Printed  string            `json:"aggregated_output"`
+	ExitCode int               `json:"exit_code"`
 }
 
 type codexInvocation struct {
@@ -107,7 +135,7 @@ func (p *present) UnmarshalJSON(data []byte) error {
 
 func (f *codexFormat) wants(line []byte) bool {
 	return f.Conclusions || namesThinkingTool(line) ||
-		containsAny(line, `session_meta"`, `turn_context"`) ||
+		containsAny(line, `session_meta"`, `turn_context"`, `thread_rolled_back"`, `"user"`) ||
 		f.Reasoning && containsAny(line, `reasoning"`) ||
 		f.queue.mentioned(line, `"call_id"`)
 }
@@ -139,9 +167,13 @@ func (f *codexFormat) decode(line []byte, number int) error {
 
 // describe takes the first session_meta only: a fork repeats its parent's after its own.
 func (f *codexFormat) describe(p *codexPayload) {
+	if f.steps == nil && !f.resumed {
+		f.turn.id = cmp.Or(p.ForkedFrom, p.ID) // so that turns without ids get the same ones in a fork
+	}
 	if f.start != nil {
 		return
 	}
+	f.subagent, f.isFork = f.subagent || bool(p.Source.Subagent), p.ForkedFrom != ""
 	f.place.Session = cmp.Or(p.ID, f.place.Session)
 	f.place.Dir, f.place.Branch, f.place.Commit, f.place.Remote = p.Cwd, p.Git.Branch, p.Git.Commit, p.Git.Remote
 	f.start = new(f.place)
@@ -170,7 +202,7 @@ func (f *codexFormat) responseItem(p *codexPayload, number int) {
 	case "custom_tool_call":
 		f.call(p.CallID, p.Name, p.Input)
 	case "function_call_output", "custom_tool_call_output":
-		f.result(p.CallID, p.Output, refused.Match(p.Output))
+		f.output(p)
 	case "reasoning":
 		f.reason(id, string(cmp.Or(p.Content, p.Summary)))
 	case "message":
@@ -178,28 +210,100 @@ func (f *codexFormat) responseItem(p *codexPayload, number int) {
 	}
 }
 
-// refused matches the output of a call that failed or that no tool took.
-var refused = regexp.MustCompile(`^"(?:unsupported (?:custom tool )?call|apply_patch verification failed|patch rejected|aborted|Exit code: [1-9])` +
-	`|^\{.*"success":\s*"?false"?\s*[,}]`)
+var (
+	// refused matches the output of a call that did not run, or of a patch that did not apply.
+	refused = regexp.MustCompile(`^(?:unsupported (?:custom tool )?call|apply_patch verification failed|(?:patch|exec command) rejected|aborted|[\w ]{0,30}(?:blocked|denied) by \w* ?hook)`)
+	// outputHead matches what Codex puts before a command's output, and exitCode finds a failure in that.
+	outputHead = regexp.MustCompile(`^(?:[A-Z][\w ]+[: ].*\n){1,6}?Output:\n?`)
+	exitCode   = regexp.MustCompile(`(?:Exit code:|exited with code) (-?[1-9]\d*)`)
+)
+
+func (f *codexFormat) output(p *codexPayload) {
+	var structured struct {
+		Output   string
+		Success  *flag
+		Metadata codexCommand
+		AgentID  string `json:"agent_id"`
+		Answers  map[string]struct{ Answers []string }
+	}
+	output := textOf(p.Output)
+	_ = unmarshal(arguments(p.Output), &structured) // arguments returns valid JSON
+	head := outputHead.FindString(output[:min(len(output), 1000)])
+	code := exitCode.FindStringSubmatch(head)
+	switch {
+	case refused.MatchString(output[:min(len(output), 100)]):
+		f.refuse(p.CallID, "")
+	case code != nil:
+		f.result(p.CallID, jsonText("Exit code "+code[1]+"\n"+output[len(head):]), true)
+	case structured.Metadata.ExitCode != 0 || structured.Success != nil && !bool(*structured.Success):
+		f.result(p.CallID, jsonText(structured.Output), true)
+	case f.isQuestion(p.CallID):
+		f.settle(p.CallID)
+		for _, question := range slices.Sorted(maps.Keys(structured.Answers)) {
+			f.interject(question + ": " + strings.Join(structured.Answers[question].Answers, "; "))
+		}
+	case structured.AgentID != "":
+		f.delegate(codexRollouts(f.path, structured.AgentID)...)
+	default:
+		f.result(p.CallID, p.Output, false)
+	}
+}
+
+// codexRollouts returns the transcript of a thread, if it is in the folder of the one at path or in that of another day.
+func codexRollouts(path, thread string) (found []string) {
+	root := filepath.Join(filepath.Dir(path), "..", "..", "..")
+	for _, in := range [][2]string{{filepath.Dir(path), ""}, {root, "2[0-9][0-9][0-9]/*/*/"}} {
+		names, _ := fs.Glob(os.DirFS(in[0]), in[1]+"rollout-*"+thread+".jsonl*")
+		if names != nil {
+			return []string{filepath.Join(in[0], names[0])}
+		}
+	}
+	return nil
+}
+
+// ran is for the end of a command, which may come long after its call's output, or without a call.
+func (f *codexFormat) ran(callID string, c codexCommand) {
+	f.settle(callID)
+	if c.ExitCode != 0 {
+		f.fail(string(c.Command), fmt.Sprintf("Exit code %d\n%s", c.ExitCode, c.Printed))
+	}
+}
 
 func (f *codexFormat) message(p *codexPayload, id string) {
 	message := string(p.Content)
-	_, rest, hasPlan := strings.Cut(message, "<proposed_plan>")
+	isUsers := func(kind string) bool { return strings.HasPrefix(kind, "user") || kind == "unknown" }
 	switch {
-	case p.Role == "user" && !strings.HasPrefix(message, "# AGENTS.md instructions"):
-		f.ask("", message)
-	case p.Role != "assistant" || p.Phase == "commentary":
-	case hasPlan:
+	case p.Role == "user" && f.subagent && f.isFork:
+		f.turn.edits = nil // those were its parent's
+	case p.Role == "user" && (strings.HasPrefix(message, "<skill>") || len(p.Metadata.Kinds) > 0 && !slices.ContainsFunc(p.Metadata.Kinds, isUsers)):
+		f.prod(p.ID)
+	case p.Role == "user":
+		if f.turn.answer != nil {
+			f.concluded = f.lastCall
+		}
+		f.ask(p.ID, message)
+	case p.Role == "assistant" && p.Phase != "commentary":
+		_, rest, _ := strings.Cut(message, "<proposed_plan>")
 		plan, _, _ := strings.Cut(rest, "</proposed_plan>")
 		f.plan(id, plan)
-	default:
-		f.say(cmp.Or(p.ID, f.lastCall+":answer"), message)
+		if p.ID == "" && f.lastCall != f.concluded {
+			p.ID = f.lastCall + ":answer"
+		}
+		f.say(p.ID, planTags.Replace(message))
 	}
 }
+
+var planTags = strings.NewReplacer("<proposed_plan>", "", "</proposed_plan>", "")
 
 func (f *codexFormat) event(p *codexPayload, number int) {
 	item := &p.Item
 	switch {
+	case p.Type == "thread_rolled_back":
+		f.withdrawLast(p.Turns)
+	case p.Type == "exec_command_end":
+		f.ran(p.CallID, p.codexCommand)
+	case p.Type == "item_completed" && item.Type == "CommandExecution" && item.Status != "declined":
+		f.ran(item.ID, item.codexCommand)
 	case p.Type == "mcp_tool_call_end":
 		f.add(p.CallID, p.Invocation, bool(p.Result.Err) || p.Result.Ok.failed(), number)
 		f.queue.answer(p.CallID, p.Result.Ok.Content)

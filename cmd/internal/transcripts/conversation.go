@@ -28,8 +28,10 @@ type conversation struct {
 	// cwd is where the agent's relative paths start, if it has left place.Dir.
 	cwd string
 	// subagent says that an agent wrote the requests, so there are no turns.
-	subagent bool
-	turn     turn
+	subagent         bool
+	depth            int // of a subagent that is read for its parent
+	editsOfSubagents func() []edit
+	turn             turn
 	// turnEnded says that a turn has just been queued, so no result is still to come.
 	turnEnded bool
 	// at is the record that is being decoded, and last is the one that began the turn.
@@ -46,6 +48,8 @@ type turn struct {
 	request      []string
 	answer       []message // what the model has said since it last used a tool
 	edits        []edit
+	delegated    []string // the transcripts of subagents
+	isCommand    bool     // one that the client may carry out by itself, such as /model
 	pending      []pendingCall
 	failures     []engine.Failure
 	outputSize   int
@@ -77,10 +81,12 @@ func (c *conversation) summary(id, text string) {
 func (c *conversation) ask(id, message string) {
 	request := agent.Request(message)
 	switch {
+	case c.subagent:
 	case strings.HasPrefix(message, "[Request interrupted"), strings.HasPrefix(message, "<turn_aborted>"):
 		// What the model had said is kept, since an earlier reading may have taken it for the answer.
 	case request != "":
 		c.begin(id, request)
+		c.turn.isCommand = strings.Contains(message, "<command-name>")
 	case message != "":
 		c.prod(id)
 	}
@@ -88,7 +94,7 @@ func (c *conversation) ask(id, message string) {
 
 // prod is for a message that the client or a hook wrote. After an answer, it makes the agent go on.
 func (c *conversation) prod(id string) {
-	if c.turn.answer != nil {
+	if c.turn.answer != nil && !c.subagent {
 		c.begin(id, "")
 	}
 }
@@ -102,7 +108,9 @@ func (c *conversation) begin(id, request string) {
 	}
 	c.turn = turn{id: id, began: c.place, ended: c.place}
 	c.steps = append(c.steps, step{id: id, isRequest: request != ""})
-	c.interject(request)
+	if request != "" {
+		c.turn.request = []string{request}
+	}
 }
 
 // current returns the turn that is under way. A transcript may start in the middle of one.
@@ -151,7 +159,7 @@ func (c *conversation) call(id, tool string, args json.RawMessage) {
 // use notes that the agent works, and the files that it changes.
 func (c *conversation) use(callID string, files []string) {
 	t := c.current()
-	t.answer, c.lastCall = nil, callID
+	t.answer, t.isCommand, c.lastCall = nil, false, callID
 	dir := cmp.Or(c.cwd, c.place.Dir)
 	for _, file := range files {
 		if !filepath.IsAbs(file) && filepath.IsAbs(dir) {
@@ -193,11 +201,21 @@ func (c *conversation) result(callID string, output []byte, failed bool) {
 	}
 }
 
+// isQuestion reports whether the call with this id has asked the user, and has no result yet.
+func (c *conversation) isQuestion(callID string) bool {
+	return slices.Contains(c.turn.pending, pendingCall{id: callID})
+}
+
 // refuse is for a call that the user or a hook did not allow, with what the user said to that.
 func (c *conversation) refuse(callID, words string) {
-	c.turn.pending = slices.DeleteFunc(c.turn.pending, func(p pendingCall) bool { return p.id == callID })
+	c.settle(callID)
 	c.result(callID, nil, true)
 	c.interject(words)
+}
+
+// settle keeps the result of a call out of the turn's text.
+func (c *conversation) settle(callID string) {
+	c.turn.pending = slices.DeleteFunc(c.turn.pending, func(p pendingCall) bool { return p.id == callID })
 }
 
 // fail notes a command that failed. Its output is kept whole, since a part of a credential may not be known as one.
@@ -216,6 +234,10 @@ func (c *conversation) fail(command, output string) {
 // endTurn queues the turn, unless nothing was said or done in it.
 func (c *conversation) endTurn() *Call {
 	t := &c.turn
+	if t.delegated != nil {
+		t.edits = append(t.edits, c.editsOfSubagents()...)
+		t.delegated = nil
+	}
 	said := engine.PastTurn{Began: t.began.Time}
 	said.Request, said.Failures = strings.Join(t.request, "\n\n"), t.failures
 	var answers []string
@@ -228,7 +250,7 @@ func (c *conversation) endTurn() *Call {
 			said.Files = append(said.Files, e.file)
 		}
 	}
-	if !c.Conclusions || c.subagent || said.Request == "" && said.Answer == "" && said.Failures == nil {
+	if !c.Conclusions || c.subagent || said.Answer == "" && said.Failures == nil && (said.Request == "" || t.isCommand) {
 		return nil
 	}
 	call := t.ended.call("turn:"+t.id, Turn, json.RawMessage(noArguments))

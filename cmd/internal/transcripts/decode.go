@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 	"time"
 
@@ -40,6 +41,29 @@ func containsAny(line []byte, marks ...string) bool {
 		}
 	}
 	return false
+}
+
+// valuesOf yields the start of each value that a quoted key has in line, at any depth, up to the first quote or delimiter.
+// It spares decoding. Quotes inside JSON strings are escaped, so prose does not match.
+func valuesOf(line []byte, key string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			_, rest, ok := bytes.Cut(line, []byte(key))
+			line = bytes.TrimLeft(rest, ": \t\"")
+			end := bytes.IndexAny(line, `",} `)
+			if !ok || end < 0 || !yield(string(line[:end])) {
+				return
+			}
+		}
+	}
+}
+
+// valueOf returns the first of the valuesOf, or "".
+func valueOf(line []byte, key string) string {
+	for value := range valuesOf(line, key) {
+		return value
+	}
+	return ""
 }
 
 // unmarshal decodes valid JSON as far as it fits v. A field of an unexpected

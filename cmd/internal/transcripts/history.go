@@ -64,4 +64,5 @@ func (c *conversation) withdrawFrom(i int) {
 		}
 	}
 	c.steps = c.steps[:i]
+	c.turn = turn{id: c.turn.id}
 }

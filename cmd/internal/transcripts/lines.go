@@ -9,15 +9,20 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// maxLine equals the largest message that the server accepts. Longer lines
-// hold images and command output.
-const maxLine = 4 << 20
+const (
+	// maxLine equals the largest message that the server accepts. Longer lines
+	// hold images, pasted logs and command output.
+	maxLine = 4 << 20
+	// keptEnd is how much is kept of each end of a longer one.
+	keptEnd = maxLine / 4
+)
 
 // A lineReader splits a stream into lines and holds at most maxLine bytes.
 type lineReader struct {
@@ -113,25 +118,44 @@ func (l *lineReader) messages() iter.Seq[[]byte] {
 	}
 }
 
-// next consumes one line. It returns no bytes of a line that is too long.
+// next consumes one line. Of a line that is too long it returns what shorten does.
 func (l *lineReader) next() (line []byte, tooLong bool, err error) {
 	l.buf, l.start = l.buf[:0], l.offset
 	for {
 		part, err := l.r.ReadSlice('\n')
 		l.offset += int64(len(part))
 		more := errors.Is(err, bufio.ErrBufferFull)
-		switch {
-		case tooLong || len(l.buf)+len(part) > maxLine:
-			tooLong, l.buf = true, l.buf[:0]
-		case !more && len(l.buf) == 0:
+		if !more && len(l.buf) == 0 {
 			return part, false, err
-		default:
-			l.buf = append(l.buf, part...)
+		}
+		if len(l.buf)+len(part) > maxLine {
+			tooLong, l.buf = true, append(l.buf[:keptEnd], l.buf[len(l.buf)-keptEnd:]...)
+		}
+		l.buf = append(l.buf, part...)
+		if !more && tooLong {
+			return shorten(l.buf[:keptEnd], l.buf[len(l.buf)-keptEnd:]), true, err
 		}
 		if !more {
-			return l.buf, tooLong, err
+			return l.buf, false, err
 		}
 	}
+}
+
+// shorten joins the two ends of a line, if all between them is within a text of many lines or an image. Otherwise it returns nil.
+func shorten(start, end []byte) []byte {
+	const lineBreak = `\n`
+	i, j := bytes.LastIndex(start, []byte(lineBreak)), bytes.Index(end, []byte(lineBreak))
+	switch {
+	case containsAny(start, `"base64"`, `;base64,`):
+		i, j = len(start), 0
+	case i < 0 || j < 0:
+		return nil
+	}
+	line := slices.Concat(start[:i], end[j:])
+	if !json.Valid(line) {
+		return nil
+	}
+	return line
 }
 
 func braced(line []byte) bool {

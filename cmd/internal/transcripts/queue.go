@@ -1,7 +1,6 @@
 package transcripts
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"regexp"
@@ -88,14 +87,11 @@ func (q *queue) answer(id string, result []byte) {
 // call as its value. It spares decoding the results of all other tools, which
 // are most of a transcript.
 func (q *queue) mentioned(line []byte, key string) bool {
-	for len(q.held) > 0 {
-		_, rest, ok := bytes.Cut(line, []byte(key))
-		if !ok {
-			break
-		}
-		line = bytes.TrimLeft(rest, ": \t\"")
-		id, _, ok := bytes.Cut(line, []byte(`"`))
-		if ok && q.held[string(id)] != nil {
+	if len(q.held) == 0 {
+		return false
+	}
+	for id := range valuesOf(line, key) {
+		if q.held[id] != nil {
 			return true
 		}
 	}

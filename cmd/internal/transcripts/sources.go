@@ -28,6 +28,7 @@ const (
 //
 // A reading may resume at the record that began a turn. The format is then new, and the conversation has the Place of that moment.
 // So from such a record on, a format must need nothing earlier but the Place.
+// A format that holds a message back has a method flush, which is called at the end.
 type format interface {
 	// wants reports, without decoding, whether line could matter.
 	wants(line []byte) bool

@@ -122,6 +122,7 @@ func Read(ctx context.Context, s Source, f File, extras Extras, progress func(by
 	if f.From.Offset > 0 {
 		c.place, c.turn.id, c.resumed = f.From.Place, f.From.Previous, true
 	}
+	c.editsOfSubagents = func() []edit { return c.delegatedEdits(ctx, client) }
 	stats, err := c.read(ctx, client.format(c, f), f, progress)
 	if c.needsStart {
 		f.From = Position{}
@@ -166,6 +167,9 @@ func (c *conversation) read(ctx context.Context, form format, f File, progress f
 	c.needsStart = !fits && damage == nil
 	if ctx.Err() != nil { // the turn that was being read is not whole
 		return stats, ctx.Err()
+	}
+	if held, ok := form.(interface{ flush() }); ok {
+		held.flush()
 	}
 	last := c.endTurn()
 	if last != nil {

@@ -56,6 +56,9 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 	type where struct{ project, remote, branch string }
 	locations := map[where]scope.Location{}
 	err = im.inBatch(ctx, func(b *batch) error {
+		if err := b.passOnErasures(calls); err != nil {
+			return err
+		}
 		for _, call := range calls {
 			in := input.New(im.Redact)
 			texts := call.check(in, im.Redact != nil)

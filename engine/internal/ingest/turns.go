@@ -62,6 +62,34 @@ func (b *batch) turnVersions(id string) (versions []store.Entry, next int, err e
 	return versions, next, nil
 }
 
+// shortRequest is the size in bytes up to which format 2 quoted, in a conclusion, the last longer request too.
+const shortRequest = 24
+
+// passOnErasures keeps out each turn whose request was quoted in a conclusion that has been erased.
+func (b *batch) passOnErasures(calls []Call) error {
+	quoted := map[string]*Turn{} // by session
+	for _, call := range calls {
+		t := call.Turn
+		if t != nil && len(t.Request) > shortRequest {
+			quoted[call.Session] = t
+		}
+		if t == nil || quoted[call.Session] == nil {
+			continue
+		}
+		e, err := b.entryOf(callUID(t.Conclusion))
+		if err != nil {
+			return err
+		}
+		if e.Erased {
+			quoted[call.Session].Conclusion = t.Conclusion
+		}
+		if e.Seq != 0 {
+			delete(quoted, call.Session)
+		}
+	}
+	return nil
+}
+
 // offerTurn adds a turn, unless the journal has as much of it, or has erased any of it.
 func (b *batch) offerTurn(w *write.Writer, call *Call, in *input.Checker) error {
 	t := call.Turn

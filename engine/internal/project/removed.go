@@ -34,9 +34,6 @@ func InPlaceOfRemoved(name, branch string) string {
 	for gone != filepath.Dir(gone) && !disk.Exists(filepath.Dir(gone)) {
 		gone = filepath.Dir(gone)
 	}
-	if top, _ := WorkingCopy(filepath.Dir(gone)); top != "" {
-		return name
-	}
 	var owners []string
 	siblings, _ := os.ReadDir(filepath.Dir(gone))
 	for _, sibling := range siblings {
