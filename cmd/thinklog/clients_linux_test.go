@@ -122,7 +122,7 @@ func (c realClient) testWork(t *testing.T) {
 	failing := move{command: "sh check.sh"}
 	u.file("shop/check.sh", "echo 'error: relation ledger_entries does not exist' >&2; exit 3")
 
-	requests := u.converse("Plan the totals",
+	requests := u.converse("Get the database check to pass",
 		move{tool: "think", arguments: args{"thought": "## Decision\nKeep invoice totals in Redis"}},
 		move{tool: "think", arguments: args{"thought": "## Decision\nMemoize invoice totals in process", "supersedes": []int{1}}},
 		move{tool: "think", arguments: args{"thought": "Amounts are whole cents", "tags": []string{"rule"}, "files": []string{"money.go"}}},
