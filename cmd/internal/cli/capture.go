@@ -3,10 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -39,11 +39,10 @@ func offByVariable() bool {
 
 // bookmarkOf returns the bookmark of a hook's own conversation, and whether that had been saved. Its File.Path is "" if the hook names no transcript.
 func (a *app) bookmarkOf(client string, event hooks.Event, namesProject bool) (b bookmark, saved bool) {
-	if event.Transcript == "" {
+	file := transcripts.Locate(transcripts.Source(client), event.Transcript, event.Session)
+	if file.Path == "" || file.Session != "" && event.Agent != "" { // a subagent's session is read with its parent's
 		return b, false
 	}
-	path, _ := filepath.Abs(event.Transcript) // without a working folder, a relative path leads nowhere
-	file := transcripts.File{Path: path}
 	b = readBookmark(a.bookmarks().path(file))
 	saved = b.Source != ""
 	if !saved {
@@ -59,7 +58,11 @@ func (a *app) captureTurns(ctx context.Context, e *engine.Engine, client string,
 		return nil
 	}
 	var err error
+	if b.File.Path == "" && client == hooks.Cursor {
+		err = captureAnswer(ctx, e, event)
+	}
 	if b.File.Path != "" {
+		transcripts.AwaitCopilot(ctx, b.File.Path)
 		b.Installed, b.Ended = b.Installed || hasOwnHook(string(b.Source), hooks.TurnEnd), time.Now()
 		b.Off = b.Off || offByVariable()
 		r := reading{app: a, engine: e, bookmark: &b, turnIsOver: true}
@@ -77,6 +80,19 @@ func (a *app) captureTurns(ctx context.Context, e *engine.Engine, client string,
 		a.finish(ctx, e)
 	}
 	return err
+}
+
+// captureAnswer records all that Cursor tells of a turn when its transcripts are switched off.
+func captureAnswer(ctx context.Context, e *engine.Engine, event hooks.Event) error {
+	answer := strings.TrimSpace(event.Answer)
+	if answer == "" {
+		return nil
+	}
+	im, now := newTranscriptImport(e, transcripts.Cursor), time.Now()
+	im.live, im.off = true, offByVariable()
+	id := fmt.Sprintf("answer:%x", sha256.Sum256([]byte(event.Session+"\n"+answer)))
+	turn := &engine.PastTurn{Turn: engine.Turn{Answer: answer}, Began: now}
+	return cmp.Or(im.add(ctx, transcripts.Call{ID: id, Tool: transcripts.Turn, Turn: turn, Time: now, Session: event.Session}, false), im.flush(ctx))
 }
 
 // mayCapture reports whether capture is on for this process and its project.

@@ -53,8 +53,9 @@ func (a *app) importFiles(ctx context.Context, e *engine.Engine, o importOptions
 		transcripts.SortByStart(files[source])
 		im := newTranscriptImport(e, source)
 		im.imported, im.dryRun, im.overrules = total, o.dryRun, o.allHere && !filepath.IsAbs(a.config.Project)
-		if source == transcripts.Gemini && !o.namesProject && !o.allHere {
-			im.caller.Project = "unfiled" // its older chats do not say where they were held, and all projects' chats lie together
+		mayLackFolder := source == transcripts.Gemini || source == transcripts.Cursor || source == transcripts.VSCode
+		if mayLackFolder && !o.namesProject && !o.allHere {
+			im.caller.Project = "unfiled" // not the current project, since all projects' conversations lie together
 		}
 		bad, err := a.readTranscripts(ctx, source, files[source], o.Extras, &im.imported, func(c transcripts.Call) error { return im.add(ctx, c, true) })
 		if err == nil {

@@ -44,6 +44,31 @@ func DefaultPaths(s Source, userHome string, getenv func(string) string) []strin
 	return existing
 }
 
+// Locate returns the transcript of a conversation whose hook was given this path and session. OpenCode gives no path,
+// Copilot only with some events, and Cursor not always. The result has no Path if there is no transcript to be found.
+func Locate(s Source, path, session string) File {
+	userHome, _ := os.UserHomeDir() // without it, nothing is found
+	if s == OpenCode && session != "" {
+		database, _ := filepath.Abs(cmp.Or(path, openCodeFolders(userHome, os.Getenv)[0]))
+		return File{Path: database, Session: session}
+	}
+	if path != "" {
+		path, _ = filepath.Abs(path) // without a working folder, a relative path leads nowhere
+		return File{Path: path}
+	}
+	name := map[Source]string{Copilot: "events.jsonl", Cursor: session + ".jsonl"}[s]
+	if name == "" || !filepath.IsLocal(session) {
+		return File{}
+	}
+	for _, dir := range DefaultPaths(s, userHome, os.Getenv) {
+		path = filepath.Join(dir, session, name)
+		if _, err := os.Stat(path); err == nil {
+			return File{Path: path}
+		}
+	}
+	return File{}
+}
+
 // Find lists the files among paths, whatever their names, and the .jsonl, .jsonl.zst,
 // session-*.json and opencode*.db files at any depth in the folders among them. The order is that of
 // paths and then by name, and a file that is reached twice is listed once.
