@@ -26,6 +26,8 @@ type Config struct {
 	Project string
 	// Dir is the absolute path of the working folder, or "". Its repository is used for a project that is given by name.
 	Dir string
+	// User is the author who runs this process. Of the turns in a Database, a sync sends only theirs.
+	User string
 	// Remote says that callers are on other machines, so their paths are only names.
 	Remote bool
 	// Confined keeps callers within Project or, if that is not known, within the one each names.

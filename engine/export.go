@@ -38,7 +38,7 @@ type Export struct {
 }
 
 func (q *Export) destination() export.Destination {
-	to := export.Destination{Kind: share.Archive, Path: q.Path, AllProjects: q.AllProjects}
+	to := export.Destination{Kind: share.Archive, Path: q.Path, AllProjects: q.AllProjects, Importable: q.Format == "jsonl"}
 	if slices.Contains([]string{"markdown", "madr", "html", "summary"}, q.Format) {
 		to.Kind = share.Document
 	}

@@ -65,9 +65,10 @@ type EntryQuery struct {
 	CountUpTo int
 }
 
-// ListEntries is like ListSessions, for the entries that q selects. It needs no index.
+// ListEntries is like ListSessions, for the entries that q selects. It needs no index, and has turns and commits only if q names their session.
 func (e *Engine) ListEntries(ctx context.Context, c Caller, q EntryQuery, offset, limit int) (page []Entry, total int, err error) {
 	page, err = readSelected(ctx, e, c, q.Filter, func(s *entry.Snapshot, f store.Filter) (_ []Entry, err error) {
+		f = trace.Listed(f)
 		if q.ReasoningOnly {
 			f = entry.OnlyRecallable(f)
 		}

@@ -17,8 +17,12 @@ func (e *Engine) syncer() *exchange.Syncer {
 	whole := func(ctx context.Context, read func(*entry.Snapshot) error) error {
 		return e.journal.View(ctx, func(r *store.Reader) error { return read(entry.Whole(r)) })
 	}
+	turnsOf := ""
+	if e.host().Shared {
+		turnsOf = e.config.User
+	}
 	return &exchange.Syncer{
-		Home: e.config.Home, Dir: e.dir, Importer: *e.importer(false), Log: e.config.Log,
+		Home: e.config.Home, Dir: e.dir, Importer: *e.importer(false), Log: e.config.Log, TurnsOf: turnsOf,
 		HasKeptCopies: func() bool {
 			copies, err := e.journal.KeptCopies()
 			return len(copies) > 0 || err != nil

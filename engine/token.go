@@ -101,7 +101,7 @@ func (e *Engine) Authenticate(ctx context.Context, secret string) (c Caller, err
 		if err == nil && t.Name == "" {
 			return problem.Denied("the token is not known, or was revoked")
 		}
-		c = Caller{Author: t.Name, Access: Access{Projects: t.Projects, ReadOnly: t.ReadOnly}}
+		c = Caller{Author: t.Name, Access: Access{Projects: t.Projects, ReadOnly: t.ReadOnly, OwnTurns: true}}
 		return err
 	})
 	return c, err

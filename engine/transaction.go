@@ -18,7 +18,10 @@ import (
 )
 
 func (e *Engine) host() scope.Host {
-	return scope.Host{Project: e.config.Project, Dir: e.config.Dir, Remote: e.config.Remote, Confined: e.config.Confined, Cache: project.CacheIn(e.config.Home)}
+	return scope.Host{
+		Project: e.config.Project, Dir: e.config.Dir, Remote: e.config.Remote, Confined: e.config.Confined,
+		Shared: e.config.Database != "", Cache: project.CacheIn(e.config.Home),
+	}
 }
 
 func (e *Engine) redactor() input.Redactor {

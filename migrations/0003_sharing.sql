@@ -25,6 +25,9 @@ CREATE TABLE standing (
 CREATE INDEX what_holds ON standing (holds, project, time);
 CREATE INDEX roles_with_a_tag ON standing (role) WHERE role NOT IN ('', 'decision');
 
+-- Turns and commits are counted apart from the other entries.
+CREATE INDEX captured ON entries (kind, project, time) WHERE kind = 'turn' OR kind = 'commit';
+
 -- The tables below are outside the log.
 
 -- The folders in which a project is worked on. An entry's envelope names the working copy that it was written in,

@@ -29,7 +29,8 @@ type Body struct {
 	Branch      string    `json:"branch,omitempty"`
 	Commit      string    `json:"commit,omitempty"`
 	Traceparent string    `json:"traceparent,omitempty"`
-	Claimed     time.Time `json:"time,omitzero"` // when an imported entry says that it was written
+	Claimed     time.Time `json:"time,omitzero"`  // when an imported entry says that it was written
+	Began       time.Time `json:"turn_began,omitzero"` // when a turn's request was made
 
 	// A version of a document that git tracks has these. MainTime, in Unix microseconds, is when a main branch got
 	// the text or, if that is Unmerged, the text that it was edited from.

@@ -36,6 +36,7 @@ func (b *Body) fileKeys() []driver.Value {
 // Mention says that an entry names a path.
 type Mention struct {
 	Seq      int64
+	Kind     Kind
 	Path     string // without line numbers
 	InText   bool   // and not in Files
 	Time     time.Time
@@ -55,10 +56,10 @@ func (r *Reader) MentionsUnder(folder string, f Filter) ([]Mention, error) {
 }
 
 func (r *Reader) mentions(column, prefix string, f Filter) ([]Mention, error) {
-	c := f.clause()
+	c := r.clauseOf(f)
 	c.add(prefix != ".", column+" >= ? AND "+column+" < ?", prefix+"/", prefix+"0") // 0 is the character after the slash
 	return conn.Collect(r.c, func(row conn.Row) (m Mention, err error) {
-		if err = row.Scan(&m.Seq, &m.Path, micros{&m.Time}, &m.Decision, &m.Workflow); err == nil {
+		if err = row.Scan(&m.Seq, &m.Kind, &m.Path, micros{&m.Time}, &m.Decision, &m.Workflow); err == nil {
 			_, marked, _ := strings.Cut(m.Path, "/")
 			m.Path, m.InText = strings.CutPrefix(marked, inTextMark)
 			if !m.InText {
@@ -66,7 +67,7 @@ func (r *Reader) mentions(column, prefix string, f Filter) ([]Mention, error) {
 			}
 		}
 		return m, err
-	}, "SELECT e.seq, m.path, e.time, e.decision, e.workflow FROM files m CROSS JOIN entries e ON e.seq = m.seq"+c.String()+" ORDER BY m.path, m.seq", c.args...)
+	}, "SELECT e.seq, e.kind, m.path, e.time, e.decision, e.workflow FROM files m CROSS JOIN entries e ON e.seq = m.seq"+c.String()+" ORDER BY m.path, m.seq", c.args...)
 }
 
 func (b *Body) headKeys() []driver.Value {

@@ -34,6 +34,7 @@ type Entry struct {
 
 	// The journal fills these in when it reads an entry.
 	Erased      bool
+	Hidden      bool   // it is another author's turn, and so reads as if it were erased
 	ProjectName string // "" if the project was erased
 	WorkflowSeq int64  // the number of the workflow's first entry
 	Standing    Standing

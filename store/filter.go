@@ -38,7 +38,7 @@ const longSession = 500
 // plan returns the tables to read, with entries as e, and the clauses that select and order what f asks for.
 // It names the index, because the journal keeps no statistics for SQLite to choose one by.
 func (r *Reader) plan(f Filter) (source, where string, args []any, err error) {
-	c, order, bySession := f.clause(), "e.seq", len(f.Sessions) > 0
+	c, order, bySession := r.clauseOf(f), "e.seq", len(f.Sessions) > 0
 	if f.Newest {
 		order = "e.time DESC, e.seq DESC"
 	}

@@ -77,7 +77,7 @@ func (j *Journal) Close() error {
 // View calls read with a consistent snapshot. read must not call View or Update.
 func (j *Journal) View(ctx context.Context, read func(*Reader) error) error {
 	return j.with(ctx, j.readers, func() error {
-		return j.db.Read(ctx, func(c *conn.Conn) error { return read(&Reader{c}) })
+		return j.db.Read(ctx, func(c *conn.Conn) error { return read(&Reader{c: c}) })
 	})
 }
 

@@ -90,11 +90,11 @@ func (j *Journal) eraseInCopy(ctx context.Context, path string, erased erasures,
 	var lastUID ID
 	err := sqlite.ReadKeptCopy(ctx, path, func(c *conn.Conn, format int) (err error) {
 		for _, l := range like {
-			if err := j.View(ctx, func(r *Reader) error { return erased.addLike(l, r, &Reader{c}, format) }); err != nil {
+			if err := j.View(ctx, func(r *Reader) error { return erased.addLike(l, r, &Reader{c: c}, format) }); err != nil {
 				return err
 			}
 		}
-		everywhere, others, err = erased.foundIn(&Reader{c})
+		everywhere, others, err = erased.foundIn(&Reader{c: c})
 		if err != nil {
 			return err
 		}
@@ -115,7 +115,7 @@ func (j *Journal) eraseInCopy(ctx context.Context, path string, erased erasures,
 		return sqlite.RemoveCopy(path) // it was kept for the earlier release, which could not read it once it is changed
 	}
 	return sqlite.Amend(ctx, path, derive, func(c *conn.Conn) error {
-		_, err := erased.applyTo(&Tx{Reader: &Reader{c}}, time.Now())
+		_, err := erased.applyTo(&Tx{Reader: &Reader{c: c}}, time.Now())
 		return err
 	})
 }

@@ -7,7 +7,7 @@ func derive(c *conn.Conn, format int) error {
 	if format == 2 {
 		return deriveFormat2(c)
 	}
-	tx := &Tx{Reader: &Reader{c}}
+	tx := &Tx{Reader: &Reader{c: c}}
 	if err := tx.unsettleAll(); err != nil {
 		return err
 	}

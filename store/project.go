@@ -15,7 +15,9 @@ type Project struct {
 // ProjectCount is a project with the counts of what it holds.
 type ProjectCount struct {
 	Project
-	Entries   int       `json:"entries"`
+	Entries   int       `json:"entries"` // other than turns and commits
+	Turns     int       `json:"turns"`
+	Commits   int       `json:"commits"`
 	Decisions int       `json:"decisions"`
 	Sessions  int       `json:"sessions"`
 	Workflows int       `json:"workflows"`
@@ -50,14 +52,17 @@ func (r *Reader) Projects(ids []ID) ([]ProjectCount, error) {
 	c.in("p.id", ids)
 	where, args := c.finish("s.last DESC NULLS LAST, p.folded", 0)
 	return conn.Collect(r.c, func(row conn.Row) (p ProjectCount, err error) {
-		err = row.Scan(&p.ID, &p.Name, &p.Entries, &p.Sessions, micros{&p.Time}, &p.Decisions, &p.Workflows)
+		err = row.Scan(&p.ID, &p.Name, &p.Entries, &p.Sessions, micros{&p.Time}, &p.Decisions, &p.Workflows, &p.Turns, &p.Commits)
 		if p.Entries == 0 {
 			p.Time = time.Time{}
 		}
+		p.Entries -= p.Turns + p.Commits
 		return p, err
 	}, `SELECT p.id, p.name, coalesce(s.entries, 0), coalesce(s.sessions, 0), coalesce(s.last, 0),
 		(SELECT count(*) FROM entries INDEXED BY decisions WHERE decision AND project = p.id),
-		(SELECT count(*) FROM workflows WHERE project = p.id)
+		(SELECT count(*) FROM workflows WHERE project = p.id),
+		(SELECT count(*) FROM entries WHERE kind = 'turn' AND project = p.id),
+		(SELECT count(*) FROM entries WHERE kind = 'commit' AND project = p.id)
 		FROM project_names p LEFT JOIN (
 			SELECT project, CAST(sum(entries) AS BIGINT) AS entries, count(*) AS sessions, max(last_time) AS last FROM sessions GROUP BY project
 		) s ON s.project = p.id`+where, args...)

@@ -44,6 +44,7 @@ func scanTextAnd(row conn.Row, more ...any) (Entry, error) {
 // Entry returns the entry with this number. Its Seq is 0 if there is none.
 func (r *Reader) Entry(seq int64) (Entry, error) {
 	e, err := scanEntry(r.c.Row(selectEntries+"entries e"+joinRest+" WHERE e.seq = ?", seq))
+	r.hide(&e)
 	return e, conn.Optional(err)
 }
 
@@ -82,6 +83,7 @@ func (r *Reader) eachEntry(f Filter, use func(*Entry)) error {
 	return r.c.Each(selectEntries+source+joinRest+where+" OFFSET ? + 0", append(args, max(f.Offset, 0)), func(row conn.Row) error {
 		e, err := scanEntry(row)
 		if err == nil {
+			r.hide(&e)
 			use(&e)
 		}
 		return err
@@ -109,7 +111,7 @@ func (r *Reader) CountUpTo(f Filter, most int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	c := f.clause()
+	c := r.clauseOf(f)
 	return conn.Value[int](r.c.Row("SELECT count(*) FROM (SELECT 1 FROM "+source+c.String()+" LIMIT ? + 0) counted", append(c.args, cmp.Or(most, math.MaxInt))...))
 }
 
@@ -142,12 +144,13 @@ func (r *Reader) SeqsWithText(digest int64, projects []ID) ([]int64, error) {
 	return conn.Collect(r.c, conn.Value[int64], "SELECT DISTINCT seq FROM digests CROSS JOIN entries USING (seq)"+c.String()+" ORDER BY seq", c.args...)
 }
 
-// Activity returns how many entries a project has for each of the UTC days from start on.
+// Activity returns how many entries other than commits a project has for each of the UTC days from start on.
 func (r *Reader) Activity(project ID, start time.Time, days int) ([]int, error) {
 	counts := make([]int, days)
 	for day := range counts {
 		var err error
-		counts[day], err = conn.Value[int](r.c.Row("SELECT count(*) FROM entries WHERE project = ? AND time >= ? AND time < ?",
+		counts[day], err = conn.Value[int](r.c.Row(`SELECT (SELECT count(*) FROM entries WHERE project = ?1 AND time >= ?2 AND time < ?3)
+			- (SELECT count(*) FROM entries WHERE kind = 'commit' AND project = ?1 AND time >= ?2 AND time < ?3)`,
 			project, start.AddDate(0, 0, day).UnixMicro(), start.AddDate(0, 0, day+1).UnixMicro()))
 		if err != nil {
 			return nil, err

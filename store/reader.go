@@ -8,7 +8,10 @@ import (
 )
 
 // Reader reads the journal inside View or Update, and must not outlive the call.
-type Reader struct{ c *conn.Conn }
+type Reader struct {
+	c       *conn.Conn
+	turnsOf string // see WithTurnsOf
+}
 
 // micros reads a column of Unix microseconds.
 type micros struct{ t *time.Time }

@@ -39,11 +39,11 @@ func (j *Journal) Restore(ctx context.Context, backup string, withErased bool) (
 		}
 		done.Unchecked = err != nil
 		verify := func(c *conn.Conn) error {
-			_, err := (&Reader{c}).Verify(nil)
+			_, err := (&Reader{c: c}).Verify(nil)
 			return err
 		}
 		amend := func(c *conn.Conn) error {
-			return was.carryInto(&Tx{Reader: &Reader{c}}, withErased, &done)
+			return was.carryInto(&Tx{Reader: &Reader{c: c}}, withErased, &done)
 		}
 		done.KeptCopy, err = sqlite.Restore(ctx, j.path, backup, derive, verify, amend, j.db.Replace)
 		return err

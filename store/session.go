@@ -36,12 +36,14 @@ func scanSession(row conn.Row) (s Session, err error) {
 
 // Sessions returns the sessions that f selects, latest first.
 func (r *Reader) Sessions(f SessionFilter) ([]Session, error) {
-	where, args := f.clause().finish("last_time DESC, id DESC, project DESC", f.Limit)
+	where, args := r.sessionClauseOf(f).finish("last_time DESC, id DESC, project DESC", f.Limit)
 	return conn.Collect(r.c, scanSession, selectSessions+where+" OFFSET ? + 0", append(args, max(f.Offset, 0))...)
 }
 
 // CountSessions returns how many sessions f selects, whatever its Offset and Limit.
-func (r *Reader) CountSessions(f SessionFilter) (int, error) { return r.count("sessions", f.clause()) }
+func (r *Reader) CountSessions(f SessionFilter) (int, error) {
+	return r.count("sessions", r.sessionClauseOf(f))
+}
 
 func (f *SessionFilter) clause() *clause {
 	var c clause

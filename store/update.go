@@ -126,7 +126,7 @@ func runUpdates(c *conn.Conn, batch []*update) ([]error, error) {
 
 func (u *update) run(c *conn.Conn) error {
 	c.Context = u.ctx
-	tx := &Tx{Reader: &Reader{c}}
+	tx := &Tx{Reader: &Reader{c: c}}
 	if err := u.write(tx); err != nil {
 		return err
 	}

@@ -40,6 +40,7 @@ var parts = []part{
 	{"meaning", (*bench).meaning}, {"speed", (*bench).speed}, {"project", (*bench).oneProject},
 	{"why", (*bench).why}, {"hooks", (*bench).hooks}, {"stream", (*bench).stream}, {"http", (*bench).http}, {"hosts", (*bench).hosts},
 	{"transcript", (*bench).transcript}, {"growth", (*bench).growth}, {"upkeep", (*bench).upkeep}, {"sync", (*bench).sync},
+	{"commits", (*bench).commits},
 }
 
 func main() {

@@ -80,17 +80,22 @@ func (b *bench) makeRepository(h driver.Home, commits int) (changes []change, er
 			c.time.Unix(), c.file, len(contents[c.file]), contents[c.file])
 		changes = append(changes, c)
 	}
+	return changes, fillRepository(h, stream.Bytes())
+}
+
+// fillRepository makes a repository in the working folder, from the input of git fast-import.
+func fillRepository(h driver.Home, stream []byte) error {
 	if err := os.MkdirAll(h.Work, 0o700); err != nil {
-		return nil, err
+		return err
 	}
 	for _, command := range []string{"init -b main", "fast-import", "reset --hard", "gc"} {
 		cmd := git(h, strings.Fields(command)...)
-		cmd.Stdin = bytes.NewReader(stream.Bytes())
+		cmd.Stdin = bytes.NewReader(stream)
 		if _, err := measure(cmd); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return changes, nil
+	return nil
 }
 
 // importThoughtsFor journals the thoughts that led to each commit but the first. Every fifth is a decision that names the file.

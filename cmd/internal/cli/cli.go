@@ -146,6 +146,9 @@ func (a *app) open() (*engine.Engine, error) {
 		a.config.Dir, _ = os.Getwd() // without one, the project is unfiled
 		a.config.Project = projectValue(cmp.Or(arguments.Given(a.config.Project), os.Getenv("THINKLOG_PROJECT"), os.Getenv("CLAUDE_PROJECT_DIR"), a.config.Dir))
 	}
+	if a.config.Database != "" {
+		a.config.User = caller().Author
+	}
 	return engine.Open(a.config), nil
 }
 

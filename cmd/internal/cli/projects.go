@@ -29,9 +29,13 @@ func (a *app) projectsCommand() *cobra.Command {
 				fmt.Fprintln(a.err, emptyJournal)
 				return nil
 			}
-			rows := [][]string{{"PROJECT", "ENTRIES", "DECISIONS", "SESSIONS", "WORKFLOWS", "LAST (UTC)"}}
+			rows := [][]string{{"PROJECT", "ENTRIES", "DECISIONS", "SESSIONS", "WORKFLOWS", "TURNS", "COMMITS", "LAST (UTC)"}}
 			for _, p := range projects {
-				rows = append(rows, []string{p.Name, fmt.Sprint(p.Entries), fmt.Sprint(p.Decisions), fmt.Sprint(p.Sessions), fmt.Sprint(p.Workflows), minute(p.Time)})
+				row := []string{p.Name}
+				for _, n := range []int{p.Entries, p.Decisions, p.Sessions, p.Workflows, p.Turns, p.Commits} {
+					row = append(row, fmt.Sprint(n))
+				}
+				rows = append(rows, append(row, minute(p.Time)))
 			}
 			return a.out.table(rows)
 		}),

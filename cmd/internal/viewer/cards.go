@@ -76,7 +76,15 @@ func passages(e *engine.Entry, show func(string) template.HTML) (list []passage)
 	}
 	add("Request", "grey", e.Request)
 	add("The user's answer", "blue", e.Answer)
-	add("", "", e.Thought)
+	for i, part := range engine.WhoSaid(e) {
+		tone := "said"
+		if part.Failed {
+			tone = "red"
+		} else if i == 0 {
+			tone = "blue"
+		}
+		add(part.Label, tone, part.Text)
+	}
 	add("Asked of the user", "blue", e.Questions...)
 	add("What blocks the task", "red", e.Issue)
 	add("Why it was refused", "red", e.Reason)
@@ -87,6 +95,9 @@ func heading(e *engine.Entry) string {
 	if e.Stage == "" && e.Decision {
 		return "Decision"
 	}
+	if e.Kind == "turn" && e.Outcome == "retracted" {
+		return "Rewind"
+	}
 	return words(cmp.Or(e.Stage, e.Kind))
 }
 
@@ -95,6 +106,8 @@ func effectBadge(e *engine.Entry) badge {
 	switch {
 	case e.Kind == "refusal":
 		return badge{"red", "Refused"}
+	case e.Kind == "turn" && e.LatestOutcome == "retracted":
+		return badge{"red", "Withdrawn"}
 	case e.Status == statusLoopback:
 		return badge{"amber", "Back to " + strings.ToLower(words(e.Due))}
 	case e.Status == statusAsked:

@@ -52,5 +52,8 @@ func (v *viewer) activity(r request, p engine.Project, days int) (chart, error) 
 		c.Bars = append(c.Bars, bar{i * barPitch, chartHeight - height, height, n, start.AddDate(0, 0, i).Format("Mon 2 Jan")})
 	}
 	c.Summary = fmt.Sprintf("%s in %d days", count(total, "entry"), days)
+	if p.Turns > 0 {
+		c.Summary += ", with turns"
+	}
 	return c, nil
 }

@@ -100,7 +100,8 @@ func stepLink(handle string, id int64, shown []engine.Entry) string {
 type sessionPage struct {
 	engine.Trace
 	Name    string
-	After   int64 // the entries up to this one are left out
+	Heading string // a conversation's first request, or else the name
+	After   int64  // the entries up to this one are left out
 	Cards   []card
 	Exports []download
 	Pager   pager
@@ -123,13 +124,26 @@ func (v *viewer) session(r request) (page, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.Heading, err = v.sessionHeading(r, t.ID); err != nil {
+		return nil, err
+	}
 	pager.BackLabel, pager.NextLabel = "Earlier entries", "Later entries"
 	p.Cards, p.Pager = cards(entries, t.Project, p.Name), pager
 	p.Exports, err = v.downloads(r, "id", t.ID)
 	return p, err
 }
 
+// sessionHeading returns the first request of a conversation, or else the session's name.
+func (v *viewer) sessionHeading(r request, id string) (string, error) {
+	found, _, err := v.engine.ListSessions(r.Context(), r.caller, engine.Filter{Session: id}, 0, 1)
+	if len(found) == 0 || !found[0].Titled {
+		return strings.TrimPrefix(id, "s:"), err
+	}
+	return clip(engine.TextLine(found[0].Opening), titleLength), err
+}
+
 type thoughtPage struct {
+	Heading   string
 	Card      card
 	AsWritten []passage
 	History   *history
@@ -144,6 +158,15 @@ func (v *viewer) thought(r request) (page, error) {
 	}
 	e := &t.Entries[slices.IndexFunc(t.Entries, func(e engine.Entry) bool { return e.UID == t.UID })]
 	p := thoughtPage{Card: cardOf(e, true), AsWritten: passages(e, engine.TextAsWritten)}
+	switch e.Kind {
+	case "turn":
+		p.Heading = "Turn #" + t.ID
+	case "commit":
+		subject, _ := engine.Headline(e)
+		p.Heading = cmp.Or(subject, "Commit #"+t.ID)
+	default:
+		p.Heading = "Thought #" + t.ID
+	}
 	if len(t.Entries) > 1 && e.Kind != "link" {
 		p.History = new(historyOf(t.Entries, e.ID))
 	}

@@ -2,7 +2,9 @@ package code
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
@@ -54,7 +56,11 @@ func (w *Workspace) InRange(text string, without ...Evidence) ([]int64, error) {
 	}
 	defer l.log.Close()
 	links, err := l.link(hashes(commits))
-	var seqs []int64
+	if err != nil {
+		return nil, err
+	}
+	messages, err := w.messagesOf(repository, strings.Fields(text))
+	seqs := slices.Collect(maps.Values(messages))
 	for _, link := range links {
 		if !slices.Contains(without, link.Evidence) {
 			seqs = append(seqs, link.Seq)

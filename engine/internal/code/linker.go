@@ -162,8 +162,12 @@ func (l *linker) entriesOf(periods []period) (heads []store.Head, err error) {
 	for _, p := range periods {
 		filters = append(filters, store.Filter{Since: p.onParent, Until: p.until}, store.Filter{Since: p.since, Until: p.onParent, Limit: maxEarlier})
 	}
+	apart := []store.Kind{store.Commit} // see captured.go
+	if l.file.paths != nil {
+		apart = append(apart, store.Turn)
+	}
 	for _, f := range filters {
-		f.Projects, f.Newest = l.entries.Projects, true
+		f.Projects, f.NotKinds, f.Newest = l.entries.Projects, apart, true
 		found, err := l.journal.Heads(f)
 		if err != nil {
 			return nil, err

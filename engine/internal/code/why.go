@@ -22,9 +22,11 @@ import (
 
 // Clues is all that links entries to a file, or to some of its lines.
 type Clues struct {
-	File     // without the lines that are not on disk
-	Mentions []store.Mention
-	Links    []Link // to the commits that wrote it
+	File                     // without the lines that are not on disk
+	Mentions []store.Mention // by entries other than turns and commits
+	// Turns and Messages is the turns and commits that changed it, the latest first.
+	Turns, Messages []Captured
+	Links           []Link // to the commits that wrote it
 	// Commits is those commits, the latest first.
 	Commits []*git.Commit
 	FirstAt []File // where the lines were in those commits
@@ -71,12 +73,15 @@ func (w *Workspace) Clues(named string) (c Clues, err error) {
 	if top != "" && !onDisk && len(edits) == 0 && !slices.ContainsFunc(c.Mentions, func(m store.Mention) bool { return !IsAbove(m.Path, f.Path) }) {
 		return c, problem.NotFound("there is no file %s in %s, and no thought names it: check the path", plain.Line(f.Path, 200), plain.Line(top, 200))
 	}
+	turns := c.takeCaptured()
 	if l != nil && gap == nil {
 		l.file = newAskedFile(f.Path, edits, c.Mentions)
 		if f.From != 0 {
 			edits = ofLines
 		}
-		gap = l.linkEdits(edits, &c)
+		if gap = l.linkEdits(edits, &c); gap == nil {
+			gap = l.linkCaptured(&c, turns)
+		}
 	}
 	if gap != nil {
 		c.HistoryNote = "Only thoughts that name it were looked for, because " + gap.Error() + "."

@@ -25,7 +25,7 @@ type View func(ctx context.Context, read func(*Snapshot) error) error
 
 // NewSnapshot returns what s sees of r.
 func NewSnapshot(r *store.Reader, s *scope.Scope) *Snapshot {
-	return &Snapshot{Journal: r, Scope: s, entries: map[int64]*store.Entry{}}
+	return &Snapshot{Journal: s.Reader(r), Scope: s, entries: map[int64]*store.Entry{}}
 }
 
 // Whole returns all of r, for work that no caller limits.

@@ -23,7 +23,7 @@ type Request struct {
 	IDs []string
 	// Filter selects entries. With only a Project, and without KeepDecisions, that project's name goes too.
 	scope.Filter
-	// KeepDecisions spares all that lasts, the workflows that made it, and what replaced it, answered it or gave its outcome.
+	// KeepDecisions spares all that lasts, the workflows that made it, and what replaced it, answered it or gave its outcome. It spares no turn or commit.
 	KeepDecisions bool
 	// Everywhere lets a sync pass on the erasure of what came from others: other journals' and authors' entries, and the
 	// imported documents that Until selects. Otherwise those go in this journal only.
@@ -47,6 +47,9 @@ type Result struct {
 
 // plan works out what a request would remove, and which other entries have the same text.
 func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
+	shown, whole := s.Journal, *s.Scope
+	whole.Host.Shared = false // an erasure must reach other authors' turns too, although it does not show them
+	s = entry.NewSnapshot(shown.WithTurnsOf(""), &whole)
 	if j, err = selectEntries(s, q); err != nil {
 		return j, result, err
 	}
@@ -72,7 +75,11 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 			result.Received = append(result.Received, e.Seq)
 		}
 		if i < maxPreview {
-			result.Preview = append(result.Preview, fmt.Sprintf("#%d (%s, %s) %s", seq, plain.Line(e.ProjectName, 40), plain.Minute(e.Time()), entry.Gist(&e, 80)))
+			line, err := previewOf(shown, seq)
+			if err != nil {
+				return j, result, err
+			}
+			result.Preview = append(result.Preview, line)
 		}
 		for _, text := range e.Prose() {
 			digest := store.Digest(text)
@@ -96,6 +103,15 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 	}
 	result.Copies = slices.Sorted(maps.Keys(copies))
 	return j, result, nil
+}
+
+func previewOf(r *store.Reader, seq int64) (string, error) {
+	e, err := r.Entry(seq)
+	gist := entry.Gist(&e, 80)
+	if e.Hidden {
+		gist = "(another author's turn)"
+	}
+	return fmt.Sprintf("#%d (%s, %s) %s", seq, plain.Line(e.ProjectName, 40), plain.Minute(e.Time()), gist), err
 }
 
 // erasedHereOnly returns those of the selected entries that have lost their text already, but only in this journal.
@@ -175,9 +191,12 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 		fresh := entry.NewSnapshot(s.Journal, s.Scope)
 		kept := entry.NewPart(fresh, entry.Lasts)
 		for _, seq := range page {
-			if keep, err := kept.Has(seq); err != nil {
+			keep, err := kept.Has(seq)
+			e, readErr := fresh.Entry(seq)
+			if err = cmp.Or(err, readErr); err != nil {
 				return nil, nil, err
-			} else if !keep {
+			}
+			if !keep || entry.KindOf(e.Kind).Captured {
 				going = append(going, seq)
 			}
 		}

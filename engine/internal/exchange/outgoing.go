@@ -206,7 +206,7 @@ func (r *run) pack(ctx context.Context, j *store.Reader, seqs []int64, p *parcel
 	}
 	records := recorder{ctx, j, r.origins}
 	for ; len(seqs) > 0 && p.Len() < maxBytes; seqs = seqs[1:] {
-		e, err := j.Entry(seqs[0])
+		e, err := j.WithTurnsOf(r.TurnsOf).Entry(seqs[0])
 		if err != nil {
 			return nil, err
 		}
@@ -214,7 +214,7 @@ func (r *run) pack(ctx context.Context, j *store.Reader, seqs []int64, p *parcel
 		if err != nil {
 			return nil, err
 		}
-		if line.ErasedHere {
+		if line.ErasedHere || e.Hidden {
 			continue
 		}
 		paths.Clean(&line)

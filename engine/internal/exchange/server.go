@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/ingest"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
@@ -182,7 +181,7 @@ func (s *Syncer) addChange(p *parcel, records recorder, seq int64, visible []sto
 		if i > 0 {
 			e, err = j.Entry(changed[i])
 		}
-		if err != nil || !entry.KindOf(e.Kind).InSession || visible != nil && !slices.Contains(visible, e.Project) {
+		if err != nil || !share.Syncs(e.Kind) || visible != nil && !slices.Contains(visible, e.Project) {
 			continue
 		}
 		var line record.Entry

@@ -22,8 +22,10 @@ import (
 
 // Syncer syncs one home.
 type Syncer struct {
-	Home string
-	Dir  string // the folder of Home that has what belongs to this journal
+	// TurnsOf is the one author whose turns may be sent from a journal that several people use, or else "".
+	TurnsOf string
+	Home    string
+	Dir     string // the folder of Home that has what belongs to this journal
 	// Importer has the journal's transactions. Each sync works with a copy of it.
 	Importer ingest.Importer
 	Erase    func(context.Context, erase.Request) (erase.Result, error)

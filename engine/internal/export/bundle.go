@@ -72,6 +72,14 @@ func (x *Exporter) checkWhole(s *entry.Snapshot, t scope.Target) error {
 		x.noteProject(t.First.ProjectName)
 		return nil
 	}
+	shown, err := s.Journal.Count(t.Entries)
+	all, allErr := s.Journal.WithTurnsOf("").Count(t.Entries)
+	if err = cmp.Or(err, allErr); err != nil {
+		return err
+	}
+	if shown < all {
+		return problem.Denied("that session has another author's turns, and a bundle must have all its entries: ask that author for it")
+	}
 	shares, err := s.Journal.Sessions(store.SessionFilter{Within: store.Filter{Sessions: t.Entries.Sessions, Projects: s.Scope.Visible()}})
 	for _, share := range shares {
 		if t.Entries.Projects != nil && !slices.Contains(t.Entries.Projects, share.Project) {

@@ -64,6 +64,9 @@ func each[T any](ctx context.Context, view entry.View, f store.Filter, read func
 // workflow comes whole if any of its entries is selected; a session comes without its steps.
 func (x *Exporter) eachTrace(ctx context.Context, use func(*record.Trace) error) error {
 	noting := func(t *record.Trace) error {
+		if t.Kind == record.OfThought && !entry.KindOf(x.target.First.Kind).Private { // to name a thought is not to name the turns that it is linked with
+			t.Entries = slices.DeleteFunc(t.Entries, func(e record.Entry) bool { return entry.KindOf(e.Kind).Private })
+		}
 		t.Request = x.paths.CleanText(t.Request)
 		if name, ok := strings.CutPrefix(t.ID, "s:"); ok { // An imported file's session is named after it.
 			t.ID = "s:" + x.paths.CleanText(name)

@@ -17,6 +17,7 @@ type Destination struct {
 	Kind        share.Kind
 	Path        string // absolute, or "" if it is no file
 	AllProjects bool
+	Importable  bool
 }
 
 // Select chooses what to write: the trace that id names or, if that is "", the entries that exist now, that f admits, and that may go there.
@@ -52,7 +53,7 @@ func (x *Exporter) Select(ctx context.Context, id string, f scope.Filter, to Des
 }
 
 func ruleFor(s *entry.Snapshot, f scope.Filter, id string, to Destination) (rule share.Rule, err error) {
-	target := share.Target{Kind: to.Kind, Current: s.Scope.Location.Place}
+	target := share.Target{Kind: to.Kind, Importable: to.Importable, Current: s.Scope.Location.Place}
 	if to.Path != "" {
 		target.Holder, err = share.HolderOf(s.Journal, to.Path, target.Current)
 	}

@@ -32,7 +32,9 @@ func (x *Exporter) Summary(ctx context.Context) error {
 					if err != nil {
 						return err
 					}
-					reports[report.Seq] = x.paths.CleanText(report.Thought)
+					if !entry.KindOf(report.Kind).Private {
+						reports[report.Seq] = x.paths.CleanText(report.Thought)
+					}
 				}
 			}
 			x.Count += summary.Add(t, reports)

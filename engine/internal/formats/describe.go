@@ -83,6 +83,8 @@ func entryTitle(e *record.Entry) string {
 		return stageOf(e.Stage).String()
 	case e.Decision:
 		return "Decision"
+	case entry.Withdrawn(e):
+		return "Withdrawn turn"
 	}
 	return entry.KindOf(e.Kind).Title
 }
@@ -113,10 +115,11 @@ func passages(t *record.Trace, e *record.Entry) []field {
 	if e.Request != t.Request {
 		request = e.Request
 	}
-	return given(
-		field{"Request", request}, field{"The user answered", e.Answer}, field{"", e.Thought},
-		field{"Issue", e.Issue}, field{"Why it was refused", e.Reason},
-	)
+	all := []field{{"Request", request}, {"The user answered", e.Answer}}
+	for _, part := range entry.WhoSaid(e) {
+		all = append(all, field{part.Label, part.Text})
+	}
+	return given(append(all, field{"Issue", e.Issue}, field{"Why it was refused", e.Reason})...)
 }
 
 // relation is one direction of a type of link.

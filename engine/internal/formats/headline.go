@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/store"
 )
 
 const (
@@ -26,6 +28,14 @@ func Headline(e *record.Entry) (title, gist string) {
 	}
 	if e.Status == workflow.Blocked && e.Issue != "" {
 		return "", line(e.Issue)
+	}
+	switch store.Kind(e.Kind) {
+	case store.Turn:
+		turn := entry.ReadTurn(e.Thought)
+		return line(turn.Request), line(turn.Answer)
+	case store.Commit:
+		subject, body, _ := strings.Cut(e.Thought, "\n")
+		return plain.Line(subject, headlineLimit), line(body)
 	}
 	title, text := cutTitle(strings.TrimSpace(e.Thought))
 	outline := thought.Parse(text)

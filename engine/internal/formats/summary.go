@@ -72,7 +72,7 @@ func (s *Summary) Add(t *record.Trace, reports map[int64]string) (n int) {
 	}
 	for i := range t.Entries {
 		e := &t.Entries[i]
-		if s.seen[e.ID] {
+		if s.seen[e.ID] || entry.KindOf(e.Kind).Captured {
 			continue
 		}
 		s.seen[e.ID] = true

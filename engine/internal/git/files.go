@@ -13,6 +13,8 @@ import (
 type Edit struct {
 	Commit string // "" for a change that is not committed
 	Time   time.Time
+	// Authored is, after Edits, when it was first committed. A rebase keeps that.
+	Authored time.Time
 	// Paths is what the file was called after the change and, unless it was new, before it.
 	Paths []string
 	// Lines is, after Blame, the first and last number that each run of the lines had in that commit.
@@ -66,7 +68,7 @@ func unquote(path string) string {
 
 // Edits returns a file's edits from a time on, the latest first, across renames.
 func (r *Repository) Edits(path string, since time.Time) (edits []Edit, err error) {
-	out, err := r.run("", "log", "--follow", "--name-status", "--root", "--format=%H %ct", "--no-textconv", "--no-ext-diff",
+	out, err := r.run("", "log", "--follow", "--name-status", "--root", "--format=%H %ct %at", "--no-textconv", "--no-ext-diff",
 		fmt.Sprint("--max-age=", max(since.Unix(), 0)), "HEAD", "--", literal([]string{path})[0])
 	for line := range strings.Lines(out) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
@@ -74,8 +76,8 @@ func (r *Repository) Edits(path string, since time.Time) (edits []Edit, err erro
 			for _, name := range slices.Backward(fields[1:]) {
 				edits[len(edits)-1].Paths = append(edits[len(edits)-1].Paths, unquote(name))
 			}
-		} else if hash, seconds, ok := strings.Cut(fields[0], " "); ok {
-			edits = append(edits, Edit{Commit: hash, Time: unixTime(seconds)})
+		} else if header := strings.Split(fields[0], " "); len(header) == 3 {
+			edits = append(edits, Edit{Commit: header[0], Time: unixTime(header[1]), Authored: unixTime(header[2])})
 		}
 	}
 	return edits, err

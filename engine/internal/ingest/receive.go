@@ -9,6 +9,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -95,6 +96,9 @@ func (d *delivery) take(l *line) error {
 				return err
 			}
 		}
+		return nil
+	}
+	if !share.Syncs(l.Kind) {
 		return nil
 	}
 	seq, err := d.r.Seq(l.UID)
@@ -191,7 +195,7 @@ func (d *delivery) noteErased(uid store.ID) error {
 		return err
 	}
 	e, err := d.r.Entry(seq)
-	if err != nil || seq != 0 && (e.Kind == store.Erasure || !d.Admits(e.Project)) {
+	if err != nil || seq != 0 && (!share.Syncs(e.Kind) || !d.Admits(e.Project)) {
 		return err
 	}
 	if e.Erased && d.DryRun {

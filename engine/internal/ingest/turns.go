@@ -109,7 +109,7 @@ func (b *batch) offerTurn(w *write.Writer, call *Call, in *input.Checker) error 
 		}
 		known = known || has
 	}
-	e := store.Entry{Envelope: store.Envelope{Kind: store.Turn}}
+	e := store.Entry{Envelope: store.Envelope{Kind: store.Turn}, Body: store.Body{Began: t.Began.UTC()}}
 	var last store.Entry
 	if versions != nil {
 		last = versions[len(versions)-1]

@@ -103,18 +103,24 @@ func (r *reason) naming(subject *Subject) (named code.File, best strength) {
 	return named, best
 }
 
+// change says what a commit that is linked with s did to it.
+func (s *Subject) change() string {
+	switch {
+	case s.From == 0:
+		return "changed this file"
+	case s.To > s.From:
+		return "wrote some of these lines"
+	}
+	return "wrote this line"
+}
+
 // written says when the thought was written, beside its commit.
 func (r *reason) written(subject *Subject) string {
-	on, what := "", "wrote this line"
+	on := ""
 	if r.Branch != "" {
 		on = " on " + plain.Line(r.Branch, 60)
 	}
-	if subject.From == 0 {
-		what = "changed this file"
-	} else if subject.To > subject.From {
-		what = "wrote some of these lines"
-	}
-	commit := fmt.Sprintf("%.7s, which %s", r.link.To.Hash, what)
+	commit := fmt.Sprintf("%.7s, which %s", r.link.To.Hash, subject.change())
 	switch {
 	case !code.IsCommitted(r.link.To) && r.link.Evidence == code.OnParent:
 		return "written" + on + " since the last commit, and the change here is not committed yet"

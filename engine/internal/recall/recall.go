@@ -194,8 +194,12 @@ func (r *Reader) overview(q Query, f store.Filter, out *Result) (found search.Re
 			return found, err
 		}
 	}
+	if q.OnCode() {
+		all, more, err := r.latestBeside(first, f, q.Limit)
+		return search.Result{Hits: asHits(all), More: more}, err
+	}
 	latest, err := r.latest(f, q.Limit+1)
-	return search.Result{Hits: asHits(append(first, latest...))}, err
+	return search.Result{Hits: asHits(latest)}, err
 }
 
 // search returns the hits for a query's text, and puts in out which project it was asked of.

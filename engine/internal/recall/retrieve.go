@@ -97,7 +97,7 @@ func containsAll(terms, wanted []string) bool {
 // list returns the entries that a query asks for otherwise than by their words: those on a topic, or those behind a path or a commit.
 func (r *Reader) list(q Query, asked question, f store.Filter, homes []store.Project) ([]*store.Entry, error) {
 	if !asked.general {
-		return r.onCode(q, f, q.Limit+1)
+		return r.onCode(q, f)
 	}
 	if len(homes) > 0 && (q.Scope != "all" || homes[0] == asked.project) {
 		f.Projects = []store.ID{homes[0].ID}

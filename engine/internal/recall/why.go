@@ -34,7 +34,7 @@ func (r *Reader) Why(q Query) (out Result, err error) {
 		return out, err
 	}
 	out.Subject, out.HistoryNote = &Subject{Clues: clues}, clues.HistoryNote
-	found, more, err := r.behind(out.Subject, entry.OnlyRecallable(f), 2*q.Limit)
+	found, more, err := r.behind(out.Subject, entry.OnlyRecallable(f), q.Limit)
 	if err != nil {
 		return out, err
 	}
@@ -77,9 +77,19 @@ type reason struct {
 // maxWeighed bounds the decisions, and the other thoughts, that are read for each kind of clue.
 const maxWeighed = 60
 
-// behind returns up to n thoughts within f that the clues lead to: the standing ones first, and among those, the ones
+// behind returns the entries within f that the clues lead to: enough to fill limit places, if some are not shown by themselves.
+// It also reports whether there were more.
+func (r *Reader) behind(subject *Subject, f store.Filter, limit int) ([]*store.Entry, bool, error) {
+	thoughts, more, err := r.thoughtsBehind(subject, f, 2*limit)
+	commits, commitsErr := r.capturedBehind(subject, subject.Messages, f, limit+1)
+	turns, turnsErr := r.capturedBehind(subject, subject.Turns, f, limit+1)
+	all, cut := beside(thoughts, commits, turns, limit)
+	return all, more || cut, cmp.Or(err, commitsErr, turnsErr)
+}
+
+// thoughtsBehind returns up to n thoughts within f that the clues lead to: the standing ones first, and among those, the ones
 // that are surely about the code, and then decisions. It also reports whether there were more than it could weigh.
-func (r *Reader) behind(subject *Subject, f store.Filter, n int) (found []*store.Entry, more bool, err error) {
+func (r *Reader) thoughtsBehind(subject *Subject, f store.Filter, n int) (found []*store.Entry, more bool, err error) {
 	bySeq, more := gather(subject.Clues)
 	var weighed, reasons []reason
 	for seq, one := range bySeq {

@@ -13,7 +13,7 @@ import (
 type Entry struct {
 	ID        int64     `json:"id"`
 	UID       string    `json:"uid"`
-	Kind      string    `json:"kind"` // thought, step, refusal, summary, link or erasure
+	Kind      string    `json:"kind"` // thought, step, refusal, summary, turn, commit, link or erasure
 	Time      time.Time `json:"time"`
 	Project   string    `json:"project"`
 	ProjectID string    `json:"project_id,omitempty"`
@@ -60,6 +60,8 @@ type Entry struct {
 	Branch      string `json:"branch,omitempty"`
 	Commit      string `json:"commit,omitempty"`
 	Traceparent string `json:"traceparent,omitempty"`
+
+	Began time.Time `json:"turn_began,omitzero"` // of a turn, whose Time is when it ended
 
 	MainTime int64 `json:"main_time,omitempty"` // of a version of a document
 	Unmerged bool  `json:"unmerged,omitempty"`

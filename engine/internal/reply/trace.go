@@ -9,6 +9,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Trace renders a trace for a model or a terminal. Every line of stored text is quoted.
@@ -71,23 +72,26 @@ func writeEntry(w *strings.Builder, e *record.Entry, t *record.Trace) {
 	add(e.FromID != 0, fmt.Sprint("from #", e.FromID))
 	add(len(e.Replaces) > 0, "supersedes "+plain.Numbers(e.Replaces))
 	add(len(e.SupersededBy) > 0, "superseded by "+plain.Numbers(e.SupersededBy))
+	add(entry.Withdrawn(e), "withdrawn")
 	add(e.LatestOutcome != "", outcomeLabel(e.LatestOutcome, e.LatestOutcomeIn))
 	add(e.Ending != "", e.Ending)
 	add(len(e.AboutIDs) > 0, aboutLabel(e))
 	add(needsKindLabel(e), e.Kind)
 	add(len(e.Erases) > 0, "erased "+plain.Count(len(e.Erases), "entry"))
-	add(e.Imported, "imported"+credit(" · ", e.Copied, e.Author))
+	add(e.Imported && (e.Copied || !entry.KindOf(e.Kind).Captured), "imported"+credit(" · ", e.Copied, e.Author))
 	add(e.Erased, "erased")
 	add(len(e.Tags) > 0, "tags: "+strings.Join(e.Tags, ", "))
 	add(len(e.Files) > 0, "files: "+strings.Join(e.Files, ", "))
-	if t.Kind == record.OfThought {
-		add(e.Session != "", "s:"+e.Session)
+	if t.Kind == record.OfThought || e.Kind == string(store.Commit) {
+		add(t.Kind == record.OfThought && e.Session != "", "s:"+e.Session)
 		add(e.Author != "" && !e.Copied, "by "+e.Author)
 		add(e.Branch+e.Commit != "", "on "+strings.TrimSpace(e.Branch+" "+e.Commit[:min(len(e.Commit), 12)]))
 	}
 	add(true, record.Short(e.UID))
 	w.WriteString("\n" + strings.Join(parts, " · ") + "\n")
-	writeQuoted(w, "", e.Thought)
+	for _, part := range entry.WhoSaid(e) {
+		writeQuoted(w, strings.TrimPrefix(part.Label+":\n", ":\n"), part.Text)
+	}
 	if e.Request != t.Request {
 		writeQuoted(w, "Request:\n", e.Request)
 	}

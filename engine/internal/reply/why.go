@@ -2,8 +2,10 @@ package reply
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/code"
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 )
@@ -13,7 +15,7 @@ func whyIntro(r recall.Result) string {
 	s := r.Subject
 	found := "no recorded reasoning"
 	if len(r.Hits) > 0 {
-		found = plain.Count(len(r.Hits), "thought")
+		found = countKinds(r.Hits)
 	}
 	intro := "## Why " + plain.Line(s.String(), 200) + ": " + found
 	if s.From != 0 && len(s.Commits) == 1 {
@@ -33,6 +35,25 @@ func whyIntro(r recall.Result) string {
 		return intro + "\nNo thought names it, or belongs to a change that wrote it."
 	}
 	return intro + "\nNo thought names it."
+}
+
+// countKinds returns "2 thoughts, 1 commit".
+func countKinds(hits []recall.Hit) string {
+	counts := map[string]int{}
+	for _, h := range hits {
+		noun := "thought"
+		if entry.KindOf(h.Kind).Captured {
+			noun = h.Kind
+		}
+		counts[noun]++
+	}
+	var parts []string
+	for _, noun := range []string{"thought", "commit", "turn"} {
+		if counts[noun] > 0 {
+			parts = append(parts, plain.Count(counts[noun], noun))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // withLink adds to a hit's header the line that says how it is linked, within room characters for both.

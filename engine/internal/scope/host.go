@@ -14,6 +14,7 @@ import (
 type Host struct {
 	Project, Dir     string
 	Remote, Confined bool
+	Shared           bool // the journal is in a database, which several people may use
 	Cache            project.Cache
 }
 

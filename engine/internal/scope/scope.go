@@ -34,6 +34,8 @@ type Caller struct {
 type Access struct {
 	Projects []store.ID // nil for all
 	ReadOnly bool
+	// OwnTurns hides the turns of other authors. Every token has it.
+	OwnTurns bool
 }
 
 // Limited reports whether the access is to some projects only.
@@ -143,9 +145,17 @@ func (s *Scope) Sees(project store.ID) bool {
 	return visible == nil || slices.Contains(visible, project)
 }
 
+// Reader returns r without the turns of other authors, if the caller shares the journal with them.
+func (s *Scope) Reader(r *store.Reader) *store.Reader {
+	if s.Caller.OwnTurns || s.Host.Shared {
+		return r.WithTurnsOf(s.Caller.Author)
+	}
+	return r
+}
+
 // Entry returns the entry with this number. Its Seq is 0 if there is none that the caller may see.
 func (s *Scope) Entry(r *store.Reader, seq int64) (store.Entry, error) {
-	e, err := r.Entry(seq)
+	e, err := s.Reader(r).Entry(seq)
 	if err != nil || !s.Sees(e.Project) {
 		return store.Entry{}, err
 	}

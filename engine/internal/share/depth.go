@@ -23,7 +23,7 @@ func (r Rule) Chooser(j *store.Reader, chosen, held func(seq int64) bool) *Choos
 		if e.IsDecision() || e.Standing.Role == store.Decision && entry.Lasts(e) || e.Erased && (chosen(e.Seq) || held(e.Seq)) {
 			return true
 		}
-		return r.Depth != Decisions && (!e.Workflow.IsZero() || entry.Lasts(e))
+		return r.Depth != Decisions && (!e.Workflow.IsZero() || entry.Lasts(e) || r.Private && entry.KindOf(e.Kind).Private)
 	}
 	return &Chooser{r, s, entry.NewPart(s, starts), chosen}
 }

@@ -7,6 +7,9 @@
 //	an archive         all                   all
 //	a sync             all                   not the private ones
 //
+// Turns and summaries are private. Turns and commits go into no export but one that can be imported again, unless the user names them.
+// Commits are never synced, since every clone has them.
+//
 // A target inside a project's folder will be read by whoever gets that folder. So it takes only that project, and nothing
 // private. A document or a sync there has no paths outside the folder. A sync also takes only what lasts and the workflows,
 // of the branch that is checked out. The user's flags can widen or narrow all this, except for the paths.
@@ -34,6 +37,8 @@ const (
 // Target is where entries are going.
 type Target struct {
 	Kind Kind
+	// Importable says that an archive can be read into a journal again.
+	Importable bool
 	// Holder is the project whose folder the target is in. Its Root is "" if there is none.
 	Holder project.Place
 	// Current is where the user is working.
@@ -56,7 +61,7 @@ type Wish struct {
 	AllProjects bool
 	Depth       Depth
 	Branches    []string // whose entries go even if they are not known to be merged
-	Private     bool     // also the entries that are private, such as the summaries of conversations
+	Private     bool     // also the entries that are private, which are turns and summaries
 }
 
 // Rule is what may go to one target.
@@ -67,6 +72,7 @@ type Rule struct {
 	Depth    Depth
 	Branches []string
 	Private  bool
+	Captured bool // also turns and commits, as far as Private allows
 }
 
 // Decide gives the rule for a target.
@@ -84,6 +90,7 @@ func Decide(t Target, w Wish) Rule {
 		r.Depth = cmp.Or(w.Depth, Lasting)
 	}
 	r.Private = w.Private || t.Kind == Archive && (!inFolder || w.AllProjects)
+	r.Captured = w.Private || t.Importable
 	return r
 }
 
@@ -116,14 +123,16 @@ func (r Rule) Narrow(f store.Filter) store.Filter {
 	return f
 }
 
-// takes leaves tombstones out of a sync, because each journal keeps its own record of what it erased.
 func (r Rule) takes(k entry.Kind) bool {
-	return (r.Private || !k.Private) && (k.InSession || r.Kind != Sync)
+	return (r.Private || !k.Private) && (r.Captured || !k.Captured) && (r.Kind != Sync || Syncs(k.Name))
 }
+
+// Syncs reports whether any sync carries entries of a kind. It carries no tombstones, because each journal keeps its own record of what it erased.
+func Syncs(kind store.Kind) bool { return entry.KindOf(kind).InSession && kind != store.Commit }
 
 // Serves reports whether a server gives an entry to the clients that sync with it. A private one must have been sent to it for that.
 func Serves(e *store.Entry) bool {
-	return Rule{Target: Target{Kind: Sync}, Private: e.Copied}.takes(entry.KindOf(e.Kind))
+	return Decide(Target{Kind: Sync}, Wish{Private: e.Copied}).takes(entry.KindOf(e.Kind))
 }
 
 // InConversation returns the entries that a conversation in a project may be told of without asking.

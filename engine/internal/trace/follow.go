@@ -66,7 +66,7 @@ func (at *follower) next(s *entry.Snapshot) ([]store.Entry, error) {
 		return nil, err
 	}
 	f.After, f.Limit = at.after, entry.PageSize
-	page, err := s.Journal.Entries(f)
+	page, err := s.Journal.Entries(Listed(f))
 	at.after = size
 	if len(page) == entry.PageSize {
 		at.after = page[len(page)-1].Seq

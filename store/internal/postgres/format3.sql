@@ -19,6 +19,8 @@ CREATE TABLE standing (
 CREATE INDEX what_holds ON standing (holds, project, time, seq);
 CREATE INDEX roles_with_a_tag ON standing (role) WHERE role NOT IN ('', 'decision');
 
+CREATE INDEX captured ON entries (kind, project, time) WHERE kind = 'turn' OR kind = 'commit';
+
 -- A path or a mark can be too long for a B-tree.
 CREATE TABLE working_copies (
     id       bytea PRIMARY KEY,
