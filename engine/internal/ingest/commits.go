@@ -190,9 +190,9 @@ func (ci *commitImport) rewords(b *batch, project store.ID, c *commit) ([]store.
 // rewritten returns links that supersede the entries within f which are alike, and whose commits have left the branch.
 func (ci *commitImport) rewritten(b *batch, project store.ID, f store.Filter, alike func(*store.Entry) bool) (links []store.Link, err error) {
 	f.Projects, f.Kinds, f.Limit = []store.ID{project}, []store.Kind{store.Commit}, maxAlike
-	seqs, err := b.r.Seqs(f)
-	for _, seq := range slices.DeleteFunc(seqs, func(seq int64) bool { return ci.met[seq] }) {
-		old, err := b.r.Entry(seq)
+	found, err := b.r.Envelopes(f)
+	for _, e := range slices.DeleteFunc(found, func(e store.Envelope) bool { return ci.met[e.Seq] }) {
+		old, err := b.r.Entry(e.Seq)
 		if err != nil {
 			return nil, err
 		}
