@@ -8,8 +8,12 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// besideThoughts is how many turns and commits a recall gives if its project has thoughts that answer too.
-const besideThoughts = 3
+const (
+	// besideThoughts is how many turns and commits a recall gives, unless they answer and their project's thoughts do not.
+	besideThoughts = 3
+	// weakFirst is how many weak thoughts come before the weak turns and commits.
+	weakFirst = 2
+)
 
 // ownProject returns the one project whose turns and commits may be searched: the one that f is confined to, or else the caller's.
 func (r *Reader) ownProject(f store.Filter) store.ID {
@@ -33,7 +37,7 @@ func isBookkeeping(e *store.Entry) bool {
 }
 
 // searchBoth searches the thoughts, and then the turns and commits. Those that answer come after their project's
-// thoughts that do, and before other projects'. The weak ones come last.
+// thoughts that do, and before other projects'.
 func (r *Reader) searchBoth(ask search.Query) (search.Result, error) {
 	found, err := r.index.Search(r.document, ask)
 	own := r.ownProject(ask.Filter)
@@ -49,15 +53,20 @@ func (r *Reader) searchBoth(ask search.Query) (search.Result, error) {
 	}
 	ask.Filter.Projects, ask.FirstProjects = []store.ID{own}, nil
 	captured, err := r.searchCaptured(ask, func(e *store.Entry) bool { return !isBookkeeping(e) })
-	for i, hit := range captured.Hits {
-		if !hit.Weak {
-			found.Hits = slices.Insert(found.Hits, at+i, hit)
-		} else if i < besideThoughts {
-			found.Hits = append(found.Hits, hit)
-		}
-	}
+	strong := countStrong(captured.Hits)
+	weak := captured.Hits[strong:max(strong, min(len(captured.Hits), besideThoughts))]
+	found.Hits = slices.Insert(found.Hits, min(countStrong(found.Hits)+weakFirst, len(found.Hits)), weak...)
+	found.Hits = slices.Insert(found.Hits, at, captured.Hits[:strong]...)
 	found.More = found.More || captured.More
 	return found, err
+}
+
+// countStrong returns the place of the first weak hit.
+func countStrong(hits []search.Hit) (n int) {
+	for n < len(hits) && !hits[n].Weak {
+		n++
+	}
+	return n
 }
 
 // searchCaptured ranks those turns and commits of one project that keep accepts.

@@ -57,7 +57,9 @@ func (r *Reader) sureConversations(ask search.Query, prompt Prompt, isNew func(i
 }
 
 // tells reports whether e is a turn or a commit that still holds.
-func tells(e *store.Entry) bool { return entry.Recallable(e) && e.Standing.Stands() && !isBookkeeping(e) }
+func tells(e *store.Entry) bool {
+	return entry.Recallable(e) && e.Standing.Stands() && !isBookkeeping(e)
+}
 
 // isIn reports whether e has the error that p is. Errors have much in common, so a near match is mostly another one. Any entry passes for a request.
 func (p Prompt) isIn(e *store.Entry) bool {

@@ -32,8 +32,11 @@ var (
 	oddsByMeaning = odds{shared: 2.64, held: 1.94, asked: -1.57, length: -0.72, size: -0.76, cosine: 9.28, base: 0.86}
 )
 
-// The logarithms of the odds from which a captured hit is strong, and sure.
-const strongOdds, sureOdds = -0.5, 0.5
+const (
+	sureOdds = 0.5 // as a logarithm
+	// A hit that is not sure is still strong if it holds this share of the query, as one does for a single rare word.
+	wholeQuery = 0.9
+)
 
 // conversation is what the hits of one session have between them.
 type conversation struct {
@@ -59,9 +62,8 @@ func (p *ranking) judgeCaptured(query []*Term) {
 	}
 	for i := range p.hits {
 		hit := &p.hits[i]
-		logOdds := p.logOdds(hit, conversations[hit.Session], query)
-		hit.Weak = hit.otherCode || logOdds < strongOdds
-		hit.Sure = !hit.otherCode && logOdds >= sureOdds
+		hit.Sure = !hit.otherCode && p.logOdds(hit, conversations[hit.Session], query) >= sureOdds
+		hit.Weak = !hit.Sure && (hit.Weak || hit.coverage < wholeQuery)
 	}
 }
 

@@ -117,6 +117,7 @@ func (m *matcher) rank(c *candidate, d *shard.Document) Hit {
 	if c.closeness.Seq != 0 && coverage < baseBar {
 		hit.byMeaning, hit.focus = true, int(c.closeness.Offset*float64(len(d.Text)))
 	}
+	hit.coverage = coverage
 	hit.otherCode = otherCode && !m.judge.hasCode(seen) && !m.judge.answersDespiteCode(c, seen)
 	hit.Weak = hit.otherCode || !m.judge.answers(c, coverage)
 	hit.Sure = !hit.otherCode && m.judge.isSure(c, coverage, seen)

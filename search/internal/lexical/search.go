@@ -58,6 +58,7 @@ type Hit struct {
 	partial bool
 	// otherCode says that it is about another error code or version than the query. Such hits are weak.
 	otherCode bool
+	coverage  float64          // the share of the query that it holds
 	closeness vector.Closeness // zero without a vector
 	from      *ranking         // that it is a part of
 }
