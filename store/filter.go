@@ -24,6 +24,7 @@ type Filter struct {
 	LastSteps     bool     // only the last accepted step of each workflow
 	WithText      bool     // only what Erase can still take: no tombstones or erased entries
 	Erased        bool     // only erased entries
+	MayBeDocument bool     // only entries whose session has a dot in its name, as that of a document has; it narrows a search, and cannot lead one
 	Role          Role     // by Standing.Role, whether or not the entry stands; it narrows a search, and cannot lead one
 	// Holds selects by Standing.Holds, and cannot go with Digest. Since, Until and Newest then take a dead end's time to be that of its report.
 	Holds         Role
@@ -121,6 +122,7 @@ func (f *Filter) clause() *clause {
 	c.add(f.Digest != 0, "d.digest = ?", f.Digest)
 	c.add(f.Decisions, "e.decision")
 	c.add(f.Role != "", "EXISTS (SELECT 1 FROM standing r WHERE r.seq = e.seq AND r.role = ?)", string(f.Role))
+	c.add(f.MayBeDocument, "EXISTS (SELECT 1 FROM sessions n WHERE n.id = e.session AND n.project = e.project AND instr(n.name, '.') > 0)")
 	c.add(f.Erased, "e.erased")
 	c.add(f.NoSteps, "e.workflow IS NULL")
 	c.add(f.LastSteps, "e.seq = (SELECT last_step FROM workflows WHERE id = e.workflow)")

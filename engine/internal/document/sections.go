@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 )
@@ -41,7 +42,7 @@ func Sections(path, text string) (sections []string) {
 		if strings.TrimSpace(body) == "" && level > 1 && nextLevel <= level && strings.Contains(titles[len(titles)-1], " ") {
 			body = titles[len(titles)-1] // a rule that is all heading
 		}
-		for body = strings.Trim(body, "\n"); strings.Trim(comment().ReplaceAllString(body, ""), " \t\n-*_") != ""; {
+		for body = strings.Trim(body, "\n"); saysSomething(body); {
 			heading := "# " + title
 			seen[title]++
 			if seen[title] > 1 {
@@ -68,6 +69,14 @@ func Sections(path, text string) (sections []string) {
 	}
 	add(text[start:], 0)
 	return sections
+}
+
+// includeLine matches a line such as @AGENTS.md, with which one rules file takes in another.
+var includeLine = lazy.Regexp(`(?m)^@\S+\.md$`)
+
+func saysSomething(body string) bool {
+	body = includeLine().ReplaceAllString(comment().ReplaceAllString(body, ""), "")
+	return strings.Trim(body, " \t\n-*_") != ""
 }
 
 func levelOf(above []thought.Heading) int {

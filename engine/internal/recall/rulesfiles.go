@@ -49,7 +49,7 @@ func (r *Reader) rulesFileOf(e *store.Entry) rulesFile {
 // Its cost follows the number of the project's rules.
 func (r *Reader) confinedRules(paths []string, applies func(rulesFile, string) bool) (seqs []int64, err error) {
 	f := share.InConversation(r.Scope.Here.ID)
-	f.Holds = store.Rule
+	f.Holds, f.MayBeDocument = store.Rule, true
 	rules, err := r.Journal.Entries(f)
 	for i := range rules {
 		e := &rules[i]

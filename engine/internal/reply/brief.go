@@ -162,7 +162,7 @@ func elsewhereHint(b recall.Brief) string {
 	if b.Rules.Elsewhere == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\nthinklog has %s for certain files only, which `thinklog brief --all` lists.", plain.Count(b.Rules.Elsewhere, "more rule"))
+	return fmt.Sprintf("\nthinklog has %s for certain files only, which `thinklog brief --all` lists.", plain.Count(b.Rules.Elsewhere, "rule"))
 }
 
 var shellSafe = lazy.Regexp(`^\w[\w.-]{0,59}$`)
