@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -43,7 +44,7 @@ func (e *Engine) CaptureCommits(ctx context.Context, c Caller) error {
 		at.Place = at.Around
 	}
 	last := at.Recorded(e.Location())
-	if at.Commit == last {
+	if at.Commit == "" || at.Commit == last {
 		return nil
 	}
 	since := "^" + last
@@ -51,6 +52,9 @@ func (e *Engine) CaptureCommits(ctx context.Context, c Caller) error {
 		since = fmt.Sprint("--max-age=", e.config.Now().Add(-24*time.Hour).Unix())
 	}
 	_, err := e.importCommits(ctx, c, at.Place, Commits{}, "--ignore-missing", fmt.Sprint("--max-count=", maxCaptured), since)
+	if errors.Is(err, problem.ErrNotFound) { // a client need not give its hooks a PATH with git
+		return nil
+	}
 	return err
 }
 

@@ -109,9 +109,11 @@ func (r *Reader) OnCommit(prefix string) ([]int64, error) {
 	return conn.Collect(r.c, conn.Value[int64], "SELECT seq FROM heads WHERE head >= ? AND head < ? ORDER BY seq", prefix, prefix+"g")
 }
 
-// FirstTime returns the earliest time of a project's entries, or the zero time if it has none.
-func (r *Reader) FirstTime(project ID) (t time.Time, err error) {
+// FirstTime returns the earliest time of a project's entries that are not of some kinds, or the zero time if it has none.
+func (r *Reader) FirstTime(project ID, without ...Kind) (t time.Time, err error) {
 	// With = in place of BETWEEN, PostgreSQL may walk all entries in order of time.
-	err = r.c.Row("SELECT time FROM entries INDEXED BY entries_by_project WHERE project BETWEEN ?1 AND ?1 ORDER BY project, time LIMIT 1", project).Scan(micros{&t})
+	c := (&Filter{NotKinds: without}).clause()
+	c.add(true, "project BETWEEN ? AND ?", project, project)
+	err = r.c.Row("SELECT time FROM entries e INDEXED BY entries_by_project"+c.String()+" ORDER BY project, time LIMIT 1", c.args...).Scan(micros{&t})
 	return t, conn.Optional(err)
 }

@@ -78,3 +78,29 @@ func TestImportOfUnusualRepositories(t *testing.T) {
 	h.Env = nil
 	contains(t, h.fail("import", "--from", "git"), "git was not found")
 }
+
+func TestTheEndOfATurnRecordsNewCommits(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	old := h.gitCommand("shop", "commit", "--allow-empty", "-m", "Begin\n\nIt was long ago.")
+	old.Env = append(old.Env, "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z")
+	check(t, old.Run())
+	endTurn := func() string {
+		cmd := h.Command("hook", "turn-end")
+		cmd.Stdin = strings.NewReader(encode(args{"session_id": "chat", "cwd": h.Work}))
+		if out, err := cmd.CombinedOutput(); err != nil || len(out) > 0 {
+			t.Fatalf("the hook said %q: %v", out, err)
+		}
+		return h.run("export", "--format", "jsonl")
+	}
+	h.commitSaying("pay.py", "Retry\n\nThe gateway drops calls.")
+	contains(t, endTurn(), "drops calls")
+	h.git("shop", "commit", "--amend", "-m", "Retry\n\nThe gateway loses calls.")
+	contains(t, endTurn(), "loses calls", `"supersedes"`)
+	h.run("capture", "off")
+	h.commitSaying("pay.py", "Wait\n\nThe gateway is slow.")
+	lacks(t, endTurn(), "is slow", "long ago")
+	h.run("capture", "on")
+	h.Env = nil
+	lacks(t, endTurn(), "is slow")
+}

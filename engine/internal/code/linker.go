@@ -17,6 +17,7 @@ type linker struct {
 	*history
 	git     *git.Repository
 	log     *git.Log
+	since   time.Time     // when the entries begin, apart from commits
 	targets []*git.Commit // in order
 	sorted  []*git.Commit // all that were read whole, in order
 	// If a file is asked about, only what the targets did to it matters, and not what followed them.
@@ -43,11 +44,11 @@ func (w *Workspace) startLinker() (*linker, error) {
 	if err != nil {
 		return nil, err
 	}
-	since, err := w.firstTime()
+	since, err := w.firstTime(store.Commit)
 	if err != nil {
 		return nil, err
 	}
-	return &linker{Workspace: w, git: repository, log: repository.StartLog(since)}, nil
+	return &linker{Workspace: w, git: repository, since: since, log: repository.StartLog(since)}, nil
 }
 
 // read loads the history around the targets, whose hashes are in order, and returns the entries that may belong to them.
@@ -168,6 +169,9 @@ func (l *linker) entriesOf(periods []period) (heads []store.Head, err error) {
 	}
 	for _, f := range filters {
 		f.Projects, f.NotKinds, f.Newest = l.entries.Projects, apart, true
+		if f.Seqs == nil && f.Since.Before(l.since) { // which spares reading past the commits of that time
+			f.Since = l.since
+		}
 		found, err := l.journal.Heads(f)
 		if err != nil {
 			return nil, err

@@ -50,11 +50,11 @@ func NewWorkspace(ctx context.Context, r *store.Reader, projects []store.ID, at 
 	return w
 }
 
-// firstTime returns when the entries begin, before which no history matters.
-func (w *Workspace) firstTime() (time.Time, error) {
+// firstTime returns when the entries other than those of some kinds begin, before which no history matters.
+func (w *Workspace) firstTime(without ...store.Kind) (time.Time, error) {
 	first := w.now
 	for _, id := range w.entries.Projects {
-		t, err := w.journal.FirstTime(id)
+		t, err := w.journal.FirstTime(id, without...)
 		if err != nil {
 			return first, err
 		}
