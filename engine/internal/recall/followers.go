@@ -71,7 +71,11 @@ func candidatesFor(hit *Hit, above []Hit) (list []candidate) {
 
 // mayFollow rules out a guess that the journal knows better: a thought that says it is
 // about another, and a step of the hit's own workflow, whose conclusion the hit's header names.
+// A turn must be later than the hit, and still hold.
 func mayFollow(e *store.Entry, hit *Hit) bool {
-	return e.Project.String() == hit.ProjectID && e.Linked(store.LinkAbout) == nil && !e.Postdated() && (!entry.KindOf(e.Kind).Captured || tells(e) && e.Time().After(hit.Entry.Time)) &&
+	if hit.Captured && (!tells(e) || e.Time().Before(hit.Time)) {
+		return false
+	}
+	return e.Project.String() == hit.ProjectID && e.Linked(store.LinkAbout) == nil && !e.Postdated() &&
 		(e.Workflow.IsZero() || e.Workflow.String() != hit.WorkflowID)
 }
