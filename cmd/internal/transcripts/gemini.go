@@ -226,6 +226,7 @@ func (f *geminiFormat) fromModel(m *geminiMessage, id, message string) {
 		var output string
 		if len(parts) > 0 {
 			output = cmp.Or(parts[0].FunctionResponse.Response.Output, parts[0].FunctionResponse.Response.Error)
+			output, _, _ = strings.Cut(output, "\n\n<hook_context>")
 		}
 		hasExitCode := agent.Command(call.Name, call.Args) != "" && geminiFailure.MatchString(output)
 		switch {

@@ -109,7 +109,7 @@ var turnCases = []struct {
 	{name: "a failure", source: Gemini,
 		input: geminiSays("1", "user", `"<hook_context>the brief</hook_context>\n\ngo"`) + geminiSays("2", "gemini", `""`,
 			`,"toolCalls":[{"id":"c","name":"run_shell_command","args":{"command":"make"},"status":"success",`,
-			`"result":[{"functionResponse":{"response":{"output":"Output: no rule\nExit Code: 2\nProcess Group PGID: 7"}}}]}]`) + geminiSays("3", "gemini", `"done"`),
+			`"result":[{"functionResponse":{"response":{"output":"Output: no rule\nExit Code: 2\nProcess Group PGID: 7\n\n<hook_context>a record</hook_context>"}}}]}]`) + geminiSays("3", "gemini", `"done"`),
 		want: []string{"go|done|[]|[{make no rule\nExit Code: 2\n}]"}},
 }
 
