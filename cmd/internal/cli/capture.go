@@ -21,9 +21,9 @@ const (
 	// captureTime is how long turn-end reads. It leaves the rest of hookTime for recording that, and for the index.
 	captureTime = 3500 * time.Millisecond
 	// catchUpTime is how long any other hook reads.
-	catchUpTime = 100 * time.Millisecond
+	catchUpTime = 250 * time.Millisecond
 	// recordTime is how much longer either may wait for the journal.
-	recordTime = 400 * time.Millisecond
+	recordTime = 500 * time.Millisecond
 	// abandoned is how long a transcript must be still before a turn without an answer counts as over.
 	abandoned = 10 * time.Minute
 	// longTurn is the size in bytes from which a turn that is under way is not read again by each hook.
@@ -66,10 +66,14 @@ func (a *app) captureTurns(ctx context.Context, e *engine.Engine, client string,
 		b.Installed, b.Ended = b.Installed || hasOwnHook(string(b.Source), hooks.TurnEnd), time.Now()
 		b.Off = b.Off || offByVariable()
 		r := reading{app: a, engine: e, bookmark: &b, turnIsOver: true}
-		if event.Name != "StopFailure" { // which gives the error in place of an answer
+		isCutShort := event.Name == "StopFailure" || event.Name == "Interrupt" || event.Answer == "[no response text]"
+		if !isCutShort {
 			r.answer = event.Answer
 		}
 		err = r.run(ctx, time.Now().Add(captureTime))
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = errors.New("capture ran out of time, because the transcript is long or the journal is busy")
+		}
 		b.Problem = r.problem(err, event.Name)
 		err = cmp.Or(err, a.bookmarks().save(&b))
 	}
@@ -135,7 +139,9 @@ func (a *app) catchUp(ctx context.Context, e *engine.Engine, deadline time.Time,
 		default:
 			r := reading{app: a, engine: e, bookmark: &b, turnIsOver: isOver}
 			wasOff := b.Off
-			_ = r.run(ctx, deadline)
+			if r.run(ctx, deadline) == nil && r.im != nil && r.im.Added > 0 {
+				b.Problem = ""
+			}
 			b.Off = wasOff // the process that turned it off may still be running
 			_ = a.bookmarks().save(&b)
 		}
@@ -287,8 +293,6 @@ func (r *reading) problem(err error, event string) string {
 	isFound := r.last.Turn != nil && r.answer != "" && strings.HasSuffix(r.last.Turn.Answer, strings.TrimSpace(r.answer))
 	hasGrown := r.File.Session == "" && r.File.Size-r.Understood > unexplained || r.Latest == "" && r.File.Size > 0
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return "it ran out of time, because the transcript is long or the journal is busy"
 	case err != nil:
 		return withoutPasswords(err.Error())
 	case !hasGrown || isFound || r.Waiting || r.unfinished:

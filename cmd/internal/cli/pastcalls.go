@@ -16,8 +16,9 @@ import (
 
 // One transaction takes at most this many calls, or bytes of them.
 const (
-	batchCalls = 500
-	batchBytes = 2 << 20
+	batchCalls     = 500
+	batchBytes     = 2 << 20
+	liveBatchCalls = 100 // a hook must be able to finish one within recordTime
 )
 
 // transcriptImport gathers calls and hands them to the engine in batches.
@@ -57,6 +58,10 @@ func (im *transcriptImport) add(ctx context.Context, c transcripts.Call, mayWait
 		im.SkippedCalls++
 		return nil //nolint:nilerr // what no server would have accepted is counted, not reported
 	}
+	if c.Withdrawn != nil && mayWait && len(im.waiting) > 0 { // its call may be waiting
+		im.waiting = append(im.waiting, c)
+		return nil
+	}
 	for _, number := range numbersIn(&call) {
 		ids := im.callsNumbered(number, c.Time)
 		if ids == nil && mayWait && call.Step == nil && len(im.waiting) < maxWaiting {
@@ -70,7 +75,11 @@ func (im *transcriptImport) add(ctx context.Context, c transcripts.Call, mayWait
 	}
 	im.batch = append(im.batch, call)
 	im.size += c.Size()
-	if len(im.batch) < batchCalls && im.size < batchBytes {
+	most := batchCalls
+	if im.live {
+		most = liveBatchCalls
+	}
+	if len(im.batch) < most && im.size < batchBytes {
 		return nil
 	}
 	return im.flush(ctx)

@@ -86,9 +86,6 @@ func (f *claudeFormat) wants([]byte) bool { return true }
 
 // matters reports, without decoding, whether line could matter.
 func (f *claudeFormat) matters(line []byte) bool {
-	if !f.Conclusions {
-		return namesThinkingTool(line) || f.Reasoning && containsAny(line, `"thinking"`) || f.queue.mentioned(line, `"tool_use_id"`) || f.place.Dir == ""
-	}
 	isResult := false
 	for id := range valuesOf(line, `"tool_use_id"`) {
 		isResult = true
@@ -99,7 +96,7 @@ func (f *claudeFormat) matters(line []byte) bool {
 	if isResult {
 		return slices.Contains(slices.Collect(valuesOf(line, `"is_error"`)), "true") || containsAny(line, `"tool_use"`, `"text"`)
 	}
-	return containsAny(line, `"message"`, `"queued_command"`)
+	return containsAny(line, `"message"`, `"queued_command"`) || namesThinkingTool(line)
 }
 
 func (f *claudeFormat) decode(line []byte, number int) (err error) {

@@ -24,9 +24,8 @@ func (c *conversation) delegatedEdits(ctx context.Context, client client) (edits
 		return nil
 	}
 	for _, path := range c.turn.delegated {
-		sub := &conversation{Extras: Extras{Conclusions: true}, queue: newQueue(func(Call) error { return nil }), subagent: true, depth: c.depth + 1}
-		sub.place = Place{Session: stem(path), Dir: c.place.Dir}
-		sub.editsOfSubagents = func() []edit { return sub.delegatedEdits(ctx, client) }
+		sub := newConversation(ctx, client, File{Path: path}, Extras{Conclusions: true}, func(Call) error { return nil })
+		sub.subagent, sub.depth, sub.place.Dir = true, c.depth+1, c.place.Dir
 		_, _ = sub.read(ctx, client.format(sub, File{Path: path}), File{Path: path}, nil)
 		edits = append(edits, sub.turn.edits...)
 	}

@@ -76,7 +76,7 @@ type Call struct {
 
 // IsExtra reports whether c is one of the Extras, and no call of a thinking tool.
 func (c *Call) IsExtra() bool {
-	return slices.Contains([]string{Reasoning, Plan, Summary, Turn, Withdrawal}, c.Tool)
+	return slices.Contains([]string{Reasoning, Plan, Summary, Turn}, c.Tool)
 }
 
 // Stats counts the lines of one file. Blank lines are not counted.
@@ -85,7 +85,7 @@ type Stats struct {
 	// half written. A line that cannot hold a call is only checked for its
 	// outer braces.
 	Lines, Skipped int
-	// Unfinished says that the file ends in half a line, and Resumed that the reading did not begin at its start.
+	// Unfinished says that the file ends in half a line, and Resumed that the calls before File.From were not yielded.
 	Unfinished, Resumed bool
 }
 
@@ -108,7 +108,7 @@ const maxWindow = 32 << 20
 // too. An error from yield ends the reading and is returned
 // as it is.
 //
-// It begins at f.From, and starts over if the transcript no longer fits that, or if a rewind reaches back further.
+// It begins at f.From, and starts over if the transcript no longer fits that. If a rewind reaches back further, it reads the earlier part too, but does not yield it.
 //
 // If progress is not nil, it is given the total of f's bytes on disk consumed
 // so far. A file that ends abruptly, compressed or not, is no error. One that
@@ -118,17 +118,34 @@ func Read(ctx context.Context, s Source, f File, extras Extras, progress func(by
 	if err != nil {
 		return Stats{}, err
 	}
+	c := newConversation(ctx, client, f, extras, yield)
+	stats, err := c.read(ctx, client.format(c, f), f, progress)
+	if !c.needsStart {
+		return stats, err
+	}
+	var yielded int64 // by earlier readings
+	if stats.Resumed {
+		yielded = f.From.Offset
+	}
+	f.From = Position{}
+	c = newConversation(ctx, client, f, extras, func(call Call) error {
+		if c.at.Offset < yielded {
+			return nil
+		}
+		return yield(call)
+	})
+	stats, err = c.read(ctx, client.format(c, f), f, progress)
+	stats.Resumed = yielded > 0
+	return stats, err
+}
+
+func newConversation(ctx context.Context, client client, f File, extras Extras, yield func(Call) error) *conversation {
 	c := &conversation{queue: newQueue(yield), Extras: extras, place: Place{Session: cmp.Or(f.Session, stem(f.Path))}}
+	c.editsOfSubagents = func() []edit { return c.delegatedEdits(ctx, client) }
 	if f.From.Offset > 0 {
 		c.place, c.turn.id, c.resumed = f.From.Place, f.From.Previous, true
 	}
-	c.editsOfSubagents = func() []edit { return c.delegatedEdits(ctx, client) }
-	stats, err := c.read(ctx, client.format(c, f), f, progress)
-	if c.needsStart {
-		f.From = Position{}
-		return Read(ctx, s, f, extras, progress, yield)
-	}
-	return stats, err
+	return c
 }
 
 func (c *conversation) read(ctx context.Context, form format, f File, progress func(int64)) (stats Stats, err error) {
@@ -164,7 +181,9 @@ func (c *conversation) read(ctx context.Context, form format, f File, progress f
 			return stats, err
 		}
 	}
-	c.needsStart = !fits && damage == nil
+	if !fits && damage == nil {
+		c.needsStart, stats.Resumed = true, false
+	}
 	if ctx.Err() != nil { // the turn that was being read is not whole
 		return stats, ctx.Err()
 	}

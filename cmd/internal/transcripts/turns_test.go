@@ -123,7 +123,7 @@ func readTurns(t *testing.T, s Source, f File, turns map[string]string) Position
 		} else if c.Turn != nil && !c.Last {
 			turns[c.ID] = c.Turn.Request
 		}
-		if c.Withdrawn != nil {
+		if c.Withdrawn != nil && !strings.HasSuffix(turns[c.Withdrawn.CallID], " withdrawn") {
 			turns[c.Withdrawn.CallID] += " withdrawn"
 		}
 		return nil
