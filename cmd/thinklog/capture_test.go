@@ -100,6 +100,8 @@ func TestCaptureFollowsTheJournalAndTheTranscript(t *testing.T) {
 	if h.entries()[3].Supersedes == nil {
 		t.Error("the whole turn does not supersede its start")
 	}
+	h.run("erase", "4", "--yes")
+	h.wantTexts("one > 1", "two > 2")
 	files, _ := filepath.Glob(filepath.Join(h.Dir, "journal.db*"))
 	for _, file := range files {
 		check(t, os.Remove(file))

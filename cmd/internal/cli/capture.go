@@ -267,7 +267,7 @@ func (r *reading) withdrawCut(ctx context.Context, resumed bool) error {
 	if err := r.im.flush(ctx); err != nil {
 		return err
 	}
-	r.Turns = append(kept, r.ids...)
+	r.Turns = slices.Concat(kept, r.ids)
 	return nil
 }
 

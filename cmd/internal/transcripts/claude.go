@@ -252,7 +252,7 @@ func (f *claudeFormat) fromUser(l *claudeLine, lineID string) {
 		if !strings.HasPrefix(l.text(), "[Request interrupted") && l.text() != "Tool loaded." && !bool(l.Meta) {
 			f.interject(l.text()) // what the user typed when allowing the call
 		}
-	case bool(l.Meta) || !isHuman(l.Origin.Kind):
+	case bool(l.Meta) || !isHuman(l.Origin.Kind) || l.text() == "": // an image alone has no text
 		f.rewind()
 		f.prod(lineID)
 	default:

@@ -175,6 +175,9 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 			traces = append(traces, t.Entries.Workflow)
 		}
 	}
+	if seqs, err = withAllVersions(s, seqs); err != nil {
+		return nil, nil, err
+	}
 	if q.Project != "" {
 		_, err = projectToErase(s, q.Project)
 	} else if q.OnCode() && s.Scope.Location.Name == project.Unfiled { // a reader would then get all projects
@@ -202,6 +205,25 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 		}
 	}
 	return going, nil, nil
+}
+
+// withAllVersions adds to each turn the entries that have it as it was earlier or later, since they repeat its words.
+func withAllVersions(s *entry.Snapshot, seqs []int64) ([]int64, error) {
+	for i := 0; i < len(seqs); i++ {
+		e, err := s.Journal.Entry(seqs[i])
+		if err != nil {
+			return nil, err
+		}
+		if e.Kind != store.Turn {
+			continue
+		}
+		others, err := s.Journal.Seqs(store.Filter{Seqs: append(append([]int64{}, e.Standing.Replaces...), e.Standing.SupersededBy...), Kinds: []store.Kind{store.Turn}})
+		if err != nil {
+			return nil, err
+		}
+		seqs = append(seqs, slices.DeleteFunc(others, func(seq int64) bool { return slices.Contains(seqs, seq) })...)
+	}
+	return seqs, nil
 }
 
 // projectToErase does not take a folder for a project that merely has its name.
