@@ -205,7 +205,7 @@ func (r *reading) run(ctx context.Context, deadline time.Time) error {
 		readErr = r.addOpen(ctx, *open)
 	}
 	if readErr == nil {
-		readErr = r.withdrawCut(ctx, stats.Resumed)
+		readErr = r.withdrawCut(ctx, stats.Resumed || stats.Unfinished) // Cursor may be writing the whole file again
 	}
 	if err := r.record(ctx); err != nil {
 		return err
@@ -246,7 +246,7 @@ func (r *reading) addOpen(ctx context.Context, c transcripts.Call) error {
 }
 
 // withdrawCut withdraws the turns that a client has cut from its transcript.
-func (r *reading) withdrawCut(ctx context.Context, resumed bool) error {
+func (r *reading) withdrawCut(ctx context.Context, readPart bool) error {
 	if !r.Source.RewindsByCutting() || r.ids == nil {
 		return nil
 	}
@@ -254,7 +254,7 @@ func (r *reading) withdrawCut(ctx context.Context, resumed bool) error {
 	for _, id := range r.Turns {
 		switch {
 		case slices.Contains(r.ids, id):
-		case resumed:
+		case readPart:
 			kept = append(kept, id)
 		default:
 			withdrawal := r.last

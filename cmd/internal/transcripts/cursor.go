@@ -9,23 +9,21 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
-
-	"github.com/thinklog/thinklog/cmd/internal/agent"
 )
 
 // cursorFormat reads Cursor's transcripts, which have neither ids, nor the results of tools, nor the times of answers.
 type cursorFormat struct {
 	*conversation
-	path    string
-	written time.Time // when the file last changed
-	blocks  int       // since the last request
-	// delegated is the result of changedBySubagents.
-	delegated map[string][]string
+	written   time.Time // when the file last changed
+	blocks    int       // since the last request
+	subagents func() map[string][]string
 }
 
 func newCursorFormat(c *conversation, f File) format {
-	form := &cursorFormat{conversation: c, path: f.Path}
+	form := &cursorFormat{conversation: c}
+	form.subagents = sync.OnceValue(func() map[string][]string { return cursorSubagents(f.Path) })
 	info, err := os.Stat(f.Path)
 	if err == nil {
 		form.written = info.ModTime().UTC()
@@ -131,11 +129,16 @@ func (f *cursorFormat) fromUser(message string) {
 			f.place.Time = local.Add(-offset)
 		}
 	}
+	f.ask("", cursorRequest(message))
+}
+
+// cursorRequest returns a user's message without what Cursor puts around it.
+func cursorRequest(message string) string {
 	query := cursorQuery.FindStringSubmatch(message)
 	if query != nil {
 		message = query[1]
 	}
-	f.ask("", message)
+	return strings.TrimSpace(message)
 }
 
 func (f *cursorFormat) fromModel(b *claudeBlock) {
@@ -155,26 +158,23 @@ func (f *cursorFormat) fromModel(b *claudeBlock) {
 		b.Name, b.Input = input.ToolName, input.Arguments
 	}
 	f.call(id, b.Name, b.Input)
-	if input.Prompt != "" && !f.subagent {
-		f.use(id, f.changedBySubagents()[agent.Request(input.Prompt)])
+	if input.Prompt != "" {
+		f.delegate(f.subagents()[strings.TrimSpace(input.Prompt)]...)
 	}
 }
 
-// changedBySubagents returns the files that the conversation's subagents changed, by their prompts. Nothing else ties them to a call.
-func (f *cursorFormat) changedBySubagents() map[string][]string {
-	if f.delegated != nil {
-		return f.delegated
-	}
-	f.delegated = map[string][]string{}
-	files, _ := Find([]string{filepath.Join(filepath.Dir(f.path), "subagents")}) // an older Cursor keeps none
+// cursorSubagents returns the transcripts of a conversation's subagents by their prompts. Nothing else ties one to a call.
+func cursorSubagents(transcript string) map[string][]string {
+	byPrompt := map[string][]string{}
+	files, _ := Find([]string{filepath.Join(filepath.Dir(transcript), "subagents")}) // most conversations have none
 	for _, file := range files {
-		c := &conversation{queue: newQueue(func(call Call) error {
-			if call.Turn != nil {
-				f.delegated[call.Turn.Request] = append(f.delegated[call.Turn.Request], call.Turn.Files...)
-			}
-			return nil
-		}), Extras: Extras{Conclusions: true}, place: f.place}
-		_, _ = c.read(context.Background(), &cursorFormat{conversation: c, delegated: f.delegated}, file, nil)
+		for first := range fileRecords(&meter{ctx: context.Background()}, file, new(Stats)) {
+			var l cursorLine
+			_ = unmarshal(first.line, &l) // a damaged one has no prompt
+			prompt := cursorRequest(textOf(l.Message.Content))
+			byPrompt[prompt] = append(byPrompt[prompt], file.Path)
+			break
+		}
 	}
-	return f.delegated
+	return byPrompt
 }
