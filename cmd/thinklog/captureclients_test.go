@@ -81,9 +81,14 @@ func TestCaptureInOpenCode(t *testing.T) {
 	silent(t, h.hook(idle, "turn-end", "--client", "opencode"))
 	h.wantCaptured("opencode", "Refunds become store credit", "Store credit is now a ledger row")
 
-	_, err = db.Exec("DELETE FROM message WHERE time_created > 1798911178000") // as the request after /undo does
+	// The request after /undo does this, and a hook of any other conversation notices.
+	_, err = db.Exec("DELETE FROM message WHERE time_created > 1798911178000; UPDATE session SET time_updated = ?", time.Now().UnixMilli()+1)
 	check(t, err)
-	h.hook(idle, "turn-end", "--client", "opencode")
+	for range 20 { // each has little time for that
+		if len(h.entries()) == 2 {
+			h.hook(args{"cwd": h.Work}, "session-start")
+		}
+	}
 	h.wantRetracted(2)
 }
 

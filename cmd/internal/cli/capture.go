@@ -127,7 +127,11 @@ func (a *app) captureMissed(ctx context.Context, e *engine.Engine, client string
 
 // catchUp records what the bookmarked transcripts have gained. A turn without an answer counts as over once its transcript has been still for so long.
 func (a *app) catchUp(ctx context.Context, e *engine.Engine, deadline time.Time, still time.Duration) {
+	sessions := transcripts.SessionChanges{}
 	for _, b := range a.bookmarks().recent() {
+		if b.File.Session != "" && !b.Waiting && sessions.Last(ctx, b.File).Before(b.Read) { // a database's stamp changes with any of its sessions
+			continue
+		}
 		stamp, size, changed := stampOf(b.File.Path)
 		isOver := time.Since(changed) >= still
 		hasNews := stamp != b.Stamp || b.Waiting && isOver
@@ -168,6 +172,7 @@ type reading struct {
 func (r *reading) run(ctx context.Context, deadline time.Time) error {
 	ctx, cancel := context.WithDeadline(ctx, deadline.Add(recordTime))
 	defer cancel()
+	began := time.Now()
 	stamp, size, _ := stampOf(r.File.Path)
 	if stamp == "" {
 		return fmt.Errorf("the transcript %s is not there, or is no file", r.File.Path)
@@ -211,7 +216,7 @@ func (r *reading) run(ctx context.Context, deadline time.Time) error {
 		return err
 	}
 	if readErr == nil {
-		r.Stamp, r.Off = stamp, r.Off && r.Waiting
+		r.Stamp, r.Read, r.Off = stamp, began, r.Off && r.Waiting
 	}
 	return readErr
 }

@@ -29,6 +29,7 @@ type bookmark struct {
 
 	Journal engine.Mark // after the turn at File.From was recorded
 	Stamp   string      // of the transcript, when it was last read to its end
+	Read    time.Time   // when that reading began
 	Waiting bool        // its last turn was left for later, because it has no answer yet
 	Turns   []string    `json:",omitempty"` // the ids of all turns, if the client rewinds by cutting
 

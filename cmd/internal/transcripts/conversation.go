@@ -94,7 +94,8 @@ func (c *conversation) ask(id, message string) {
 
 // prod is for a message that the client or a hook wrote. After an answer, it makes the agent go on.
 func (c *conversation) prod(id string) {
-	if c.turn.answer != nil && !c.subagent {
+	resumesHere := c.resumed && c.steps == nil // so an earlier reading saw the answer
+	if (c.turn.answer != nil || resumesHere) && !c.subagent {
 		c.begin(id, "")
 	}
 }

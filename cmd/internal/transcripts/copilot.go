@@ -21,9 +21,13 @@ type copilotFormat struct {
 	*conversation
 	// delegated has the prompts of the calls that are under way. VS Code logs a subagent's prompt as if the user had written it.
 	delegated map[string]string
+	// order is what a hook has told the agent when it stopped. Copilot logs that too as if the user had written it.
+	order string
 }
 
-func newCopilotFormat(c *conversation, _ File) format { return &copilotFormat{c, map[string]string{}} }
+func newCopilotFormat(c *conversation, _ File) format {
+	return &copilotFormat{conversation: c, delegated: map[string]string{}}
+}
 
 func newVSCodeFormat(c *conversation, f File) format {
 	c.place.Dir = cmp.Or(c.place.Dir, vsCodeWorkspace(f.Path))
@@ -80,6 +84,8 @@ type copilotLine struct {
 	Data              struct {
 		SessionID string
 		Context   copilotContext
+		HookType  string
+		Output    struct{ Decision, Reason string }
 
 		MessageID, Source, Delivery, ParentToolCallID string
 		IsAutopilotContinuation                       flag
@@ -99,7 +105,7 @@ type copilotContext struct{ Cwd, Branch, HeadCommit string }
 
 func (f *copilotFormat) wants(line []byte) bool {
 	return containsAny(line, `"session.start"`, `"session.resume"`, `"session.task_complete"`, `"session.compaction_complete"`,
-		`"user.message"`, `"assistant.message"`, `"tool.execution_`, `"session.context_changed"`)
+		`"user.message"`, `"assistant.message"`, `"tool.execution_`, `"session.context_changed"`, `"block"`)
 }
 
 func (f *copilotFormat) decode(line []byte, number int) error {
@@ -121,6 +127,11 @@ func (f *copilotFormat) decode(line []byte, number int) error {
 		var changed struct{ Data copilotContext }
 		_ = unmarshal(line, &changed) // it has been decoded once
 		f.moveTo(changed.Data)
+	case "hook.end":
+		if d.HookType == "agentStop" && d.Output.Decision == "block" {
+			f.order = d.Output.Reason
+			f.prod(id)
+		}
 	case "user.message":
 		f.fromUser(&l)
 	case "assistant.message":
@@ -153,6 +164,8 @@ func (f *copilotFormat) fromUser(l *copilotLine) {
 		}
 	}
 	switch {
+	case d.Content == f.order:
+		f.order = ""
 	case d.Source != "" && d.Source != "user", bool(d.IsAutopilotContinuation):
 		f.prod(d.MessageID)
 	case d.Delivery == "steering":

@@ -115,8 +115,11 @@ func TestCopilotKeepsOnlyWhatHappened(t *testing.T) {
 		event("assistant.message", `"content":"Done."`),
 		toolEvents("7", "create", `{"path":"late.go"},"parentToolCallId":"0"`, ok),
 		event("user.message", `"content":"Keep working","isAutopilotContinuation":true`),
-		event("session.task_complete", `"summary":"All stored."`))
-	wantTurns(t, Copilot, f, "Store prices\n\nkeep x\n\ncents\n\nand in euros => Done. +late.go [make: no rule]", " => All stored.")
+		event("session.task_complete", `"summary":"All stored."`),
+		event("hook.end", `"hookType":"agentStop","output":{"decision":"block","reason":"Run the tests first"}`),
+		event("user.message", `"content":"Run the tests first","delivery":"queued"`),
+		event("assistant.message", `"content":"They pass."`))
+	wantTurns(t, Copilot, f, "Store prices\n\nkeep x\n\ncents\n\nand in euros => Done. +late.go [make: no rule]", " => All stored.", " => They pass.")
 }
 
 func TestVSCode(t *testing.T) {
@@ -203,7 +206,7 @@ func TestOpenCode(t *testing.T) {
 	calls := wantTurns(t, OpenCode, sessions[0], talk, sampleThink, work)
 
 	change(`ROLLBACK;
-		INSERT INTO session VALUES ('fork', NULL, '/src/shop', NULL, 2e12);
+		INSERT INTO session VALUES ('fork', NULL, '/src/shop', NULL, 2e12, 2e12);
 		INSERT INTO message SELECT 'f' || id, 'fork', time_created, data FROM message WHERE time_created < 1798911178000;
 		INSERT INTO part SELECT 'f' || id, 'f' || message_id, data FROM part;
 		INSERT INTO message VALUES ('m1', 'fork', 1798911190001, '{"role":"user"}'), ('m2', 'fork', 1798911190002, '{"role":"assistant"}'),

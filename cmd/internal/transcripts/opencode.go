@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	_ "modernc.org/sqlite" // the journal's own driver
 )
@@ -45,15 +46,10 @@ func openReadOnly(path string) (*sql.DB, error) {
 
 // OpenCodeSessions returns the conversations in a database, oldest first. Each gets an equal share of its size.
 func OpenCodeSessions(f File) ([]File, error) {
-	db, err := openReadOnly(f.Path)
+	const query = `SELECT coalesce(group_concat(id, ' ' ORDER BY time_created, id), '') FROM session WHERE parent_id IS NULL`
+	list, err := askOpenCode(context.Background(), f.Path, query)
 	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	var list string
-	err = db.QueryRow(`SELECT coalesce(group_concat(id, ' ' ORDER BY time_created, id), '') FROM session WHERE parent_id IS NULL`).Scan(&list)
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a database that OpenCode wrote: %w: name its opencode.db", f.Path, err)
+		return nil, fmt.Errorf("read %s as a database of OpenCode: %w: name its opencode.db", f.Path, err)
 	}
 	var files []File
 	sessions := strings.Fields(list)
@@ -61,6 +57,31 @@ func OpenCodeSessions(f File) ([]File, error) {
 		files = append(files, File{Path: f.Path, Size: f.Size / int64(len(sessions)), Session: session})
 	}
 	return files, nil
+}
+
+// SessionChanges has, for each database, when OpenCode last changed each session, in milliseconds. It asks a database only once.
+type SessionChanges map[string]map[string]int64
+
+// Last returns when f's session was last changed. For one that is gone or cannot be read, that is long ago.
+func (c SessionChanges) Last(ctx context.Context, f File) time.Time {
+	if c[f.Path] == nil {
+		times := map[string]int64{}
+		list, _ := askOpenCode(ctx, f.Path, `SELECT json_group_object(id, time_updated) FROM session`)
+		_ = json.Unmarshal([]byte(list), &times) // after an error there are none
+		c[f.Path] = times
+	}
+	return time.UnixMilli(c[f.Path][f.Session])
+}
+
+// askOpenCode returns the one value that a query gives.
+func askOpenCode(ctx context.Context, path, query string) (value string, err error) {
+	db, err := openReadOnly(path)
+	if err != nil {
+		return "", err
+	}
+	defer db.Close()
+	err = db.QueryRowContext(ctx, query).Scan(&value)
+	return value, err
 }
 
 const (

@@ -1,11 +1,11 @@
 -- Rows that OpenCode 1.19.5 wrote, with a scripted model. Columns that are not read, and the parts that mark steps, are left out.
 PRAGMA journal_mode = WAL;
-CREATE TABLE session (id text PRIMARY KEY, parent_id text, directory text NOT NULL, revert text, time_created integer NOT NULL);
+CREATE TABLE session (id text PRIMARY KEY, parent_id text, directory text NOT NULL, revert text, time_created integer NOT NULL, time_updated integer NOT NULL);
 CREATE TABLE message (id text PRIMARY KEY, session_id text NOT NULL, time_created integer NOT NULL, data text NOT NULL);
 CREATE TABLE part (id text PRIMARY KEY, message_id text NOT NULL, data text NOT NULL);
 INSERT INTO session VALUES
-('ses_d2889d6cbffeid8tzH66Fn1Z0n', NULL, '/src/shop', NULL, 1798911174965),
-('ses_d2889c0afffe7XRWzf3mglav0j', 'ses_d2889d6cbffeid8tzH66Fn1Z0n', '/src/shop', NULL, 1798911180624);
+('ses_d2889d6cbffeid8tzH66Fn1Z0n', NULL, '/src/shop', NULL, 1798911174965, 1798911180979),
+('ses_d2889c0afffe7XRWzf3mglav0j', 'ses_d2889d6cbffeid8tzH66Fn1Z0n', '/src/shop', NULL, 1798911180624, 1798911180863);
 INSERT INTO message VALUES
 ('msg_2d7762962001yUNwUngtoiH0df', 'ses_d2889d6cbffeid8tzH66Fn1Z0n', 1798911175010, '{"role":"user","time":{"created":1798911175010},"agent":"build","model":{"providerID":"mock","modelID":"mock"},"summary":{"diffs":[]}}'),
 ('msg_2d7762f1a001WJseL4dyeG543t', 'ses_d2889d6cbffeid8tzH66Fn1Z0n', 1798911176474, '{"parentID":"msg_2d7762962001yUNwUngtoiH0df","role":"assistant","mode":"build","agent":"build","path":{"cwd":"/src/shop","root":"/src/shop"},"cost":0,"tokens":{"input":0,"output":0,"reasoning":0,"cache":{"write":0,"read":0}},"modelID":"mock","providerID":"mock","time":{"created":1798911176474,"completed":1798911177357},"finish":"stop"}'),
