@@ -215,28 +215,30 @@ func copilotOutcome(result string) (output string, failed bool) {
 	return result[:last[0]], result[last[2]:last[3]] != "0"
 }
 
-// copilotAtRest matches the last line of a transcript that has all of its last turn.
-var copilotAtRest = regexp.MustCompile(`"assistant\.turn_end"|"hook\.start".*"(?:agentStop|sessionEnd)"`)
-
 // AwaitCopilot returns when the turn that has just ended is in Copilot CLI's transcript, or after a second.
 // Copilot writes a tenth of a second after it has started the hook. For another client's transcript, it returns at once.
 func AwaitCopilot(ctx context.Context, path string) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	for filepath.Base(path) == "events.jsonl" && ctx.Err() == nil && !copilotAtRest.Match(lastLine(path)) {
+	for filepath.Base(path) == "events.jsonl" && ctx.Err() == nil && !copilotIsAtRest(path) {
 		time.Sleep(10 * time.Millisecond)
 	}
 }
 
-// lastLine returns at most the last 4 KiB of it, and nothing if the file cannot be read.
-func lastLine(path string) []byte {
+var copilotEndHook = regexp.MustCompile(`"hook\.start".*"(?:agentStop|sessionEnd)"`)
+
+// copilotIsAtRest reports whether a transcript ends with an answer, or with the start of a hook that follows one.
+func copilotIsAtRest(path string) bool {
+	const tailSize = 64 << 10 // Copilot keeps 20 KiB of a tool's output
 	file, err := os.Open(path)
 	if err != nil {
-		return nil
+		return false
 	}
 	defer file.Close()
-	_, _ = file.Seek(-4096, io.SeekEnd) // a shorter file is read from its start
+	_, _ = file.Seek(-tailSize, io.SeekEnd) // a shorter file is read from its start
 	tail, _ := io.ReadAll(file)
 	tail = bytes.TrimSpace(tail)
-	return tail[bytes.LastIndexByte(tail, '\n')+1:]
+	last := tail[bytes.LastIndexByte(tail, '\n')+1:]
+	answered := bytes.LastIndex(tail, []byte(`"assistant.message"`)) > bytes.LastIndex(tail, []byte(`"tool.execution_`))
+	return answered && containsAny(last, `"assistant.turn_end"`) || copilotEndHook.Match(last)
 }
