@@ -29,7 +29,7 @@ type Body struct {
 	Branch      string    `json:"branch,omitempty"`
 	Commit      string    `json:"commit,omitempty"`
 	Traceparent string    `json:"traceparent,omitempty"`
-	Claimed     time.Time `json:"time,omitzero"`  // when an imported entry says that it was written
+	Claimed     time.Time `json:"time,omitzero"`       // when an imported entry says that it was written
 	Began       time.Time `json:"turn_began,omitzero"` // when a turn's request was made
 
 	// A version of a document that git tracks has these. MainTime, in Unix microseconds, is when a main branch got

@@ -80,6 +80,7 @@ func (b *Body) headKeys() []driver.Value {
 // Head is what was checked out when an entry was written. Commit and Branch may be "".
 type Head struct {
 	Seq               int64
+	Kind              Kind
 	Time              time.Time
 	Session, Workflow ID
 	Decision          bool
@@ -93,10 +94,10 @@ func (r *Reader) Heads(f Filter) ([]Head, error) {
 		return nil, err
 	}
 	return conn.Collect(r.c, func(row conn.Row) (h Head, err error) {
-		err = row.Scan(&h.Seq, micros{&h.Time}, &h.Session, &h.Workflow, &h.Decision, &h.Commit)
+		err = row.Scan(&h.Seq, &h.Kind, micros{&h.Time}, &h.Session, &h.Workflow, &h.Decision, &h.Commit)
 		h.Commit, h.Branch, _ = strings.Cut(h.Commit, " ")
 		return h, err
-	}, "SELECT e.seq, e.time, e.session, e.workflow, e.decision, coalesce(head, '') FROM "+source+" LEFT JOIN heads h ON h.seq = e.seq"+where, args...)
+	}, "SELECT e.seq, e.kind, e.time, e.session, e.workflow, e.decision, coalesce(head, '') FROM "+source+" LEFT JOIN heads h ON h.seq = e.seq"+where, args...)
 }
 
 // OnBranch returns the numbers of the entries of any project that were written on a branch, in order. It reads every entry's Head.

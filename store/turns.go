@@ -27,7 +27,7 @@ func (r *Reader) sessionClauseOf(f SessionFilter) *clause {
 	return c
 }
 
-// HasCommits reports whether the journal has any entry of the kind commit. It costs one look-up.
-func (r *Reader) HasCommits() (bool, error) {
-	return conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM entries WHERE kind = 'commit')"))
+// HasCaptured reports whether the journal has any entry of a kind, which is Turn or Commit. It costs one look-up.
+func (r *Reader) HasCaptured(kind Kind) (bool, error) {
+	return conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM entries WHERE (kind = 'turn' OR kind = 'commit') AND kind = ?)", kind))
 }

@@ -73,7 +73,7 @@ func TestAServerShowsATurnOnlyToItsAuthor(t *testing.T) {
 	for token, want := range map[string]func(*testing.T, string, ...string){own: contains, other: lacks} {
 		want(t, call(token, "recall", args{"query": "wish"}), "whispered")
 		want(t, call(token, "recall", args{"file": "pay.py"}), "whispered")
-		for _, page := range []string{"/sessions", "/sessions/chat", "/thoughts/1", "/export?format=jsonl"} {
+		for _, page := range []string{"/sessions", "/sessions/chat", "/thoughts/1", "/search?q=wish", "/projects/shop/file?path=pay.py", "/export?format=jsonl"} {
 			r, err := server.Do("GET", page, token, nil)
 			check(t, err)
 			want(t, r.Body, "whispered")

@@ -16,7 +16,7 @@ func TestWhyShowsTheTurnAndTheMessageOfALine(t *testing.T) {
 	var turns []string
 	turn := func(request string, began, ended int) {
 		turns = append(turns, encode(args{
-			"kind": "turn", "session": "chat", "files": []string{"pay.py"}, "turn_began": at(began), "time": at(ended), "thought": "Asked: " + request,
+			"kind": "turn", "session": "chat", "branch": "main", "files": []string{"pay.py"}, "turn_began": at(began), "time": at(ended), "thought": "Asked: " + request,
 		}))
 	}
 	commit := func(content, message string, minute int) {
@@ -48,6 +48,7 @@ func TestWhyShowsTheTurnAndTheMessageOfALine(t *testing.T) {
 	h.run("import", "--project", h.Work, h.file("later.jsonl", strings.ReplaceAll(strings.Join(turns, "\n"), at(11), at(61))))
 	contains(t, h.run("recall", "--file", "pay.py"), "idempotent", "hangs", "tinker")
 	contains(t, h.run("recall", "--commits", "HEAD"), "hangs")
+	contains(t, h.run("recall", "--commits", "HEAD~1"), "drops calls", "add the retry")
 	contains(t, h.run("recall", h.git("shop", "rev-parse", "HEAD~1")), "that commit's message", "drops calls")
 	h.run("erase", "--commits", "HEAD", "--yes")
 	lacks(t, h.run("why", "pay.py"), "hangs")

@@ -76,7 +76,7 @@ func (a *app) syncCommand() *cobra.Command {
 	flags.BoolVar(&q.DecisionsOnly, "decisions-only", false, "send only decisions, with their workflows, replacements and outcomes")
 	flags.BoolVar(&q.Everything, "everything", false, "send a folder within a project also the thoughts that do not last")
 	flags.StringArrayVar(&q.Branches, "branch", nil, "this once, also send a folder within a project the entries of the branch of this `name`; may be repeated")
-	flags.BoolVar(&q.Turns, "turns", false, "also send what retells conversations, such as their summaries")
+	flags.BoolVar(&q.Turns, "turns", false, "also send the turns and summaries of conversations")
 	flags.BoolVar(&q.AcceptErasures, "accept-erasures", false, "also erase this journal's own entries that another journal has erased, without asking")
 	flags.BoolVar(&q.DryRun, "dry-run", false, "count, but change nothing on either side")
 	flags.StringVar(&tokenFile, "token-file", "", "read the server's token from this `file`, or - for stdin")

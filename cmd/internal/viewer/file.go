@@ -33,9 +33,12 @@ func (v *viewer) file(r request) (page, error) {
 	return p, err
 }
 
-// filesOf returns the files that an entry was given, and then the others that its text names.
+// filesOf returns the files that an entry was given, and then the others that its text names. For a turn or a commit, it is only those that it changed.
 func filesOf(e engine.Entry) []string {
 	files := slices.Clone(e.Files)
+	if e.Kind == "turn" || e.Kind == "commit" {
+		return files
+	}
 	for _, file := range e.FilesInText {
 		if !slices.Contains(files, file) {
 			files = append(files, file)

@@ -43,10 +43,9 @@ func (v *viewer) recent(r request, project string) (latest recent, err error) {
 }
 
 type overviewPage struct {
-	Projects, Entries, Decisions int
-	Sessions, Turns, Commits     int
-	Tiles                        []tile
-	Recent                       recent
+	Projects, Sessions, Entries, Decisions int
+	Tiles                                  []tile
+	Recent                                 recent
 }
 
 func (v *viewer) overview(r request) (page, error) {
@@ -59,8 +58,6 @@ func (v *viewer) overview(r request) (page, error) {
 		p.Entries += project.Entries
 		p.Decisions += project.Decisions
 		p.Sessions += project.Sessions
-		p.Turns += project.Turns
-		p.Commits += project.Commits
 	}
 	if p.Tiles, err = v.tiles(r, projects[:min(len(projects), overviewProjects)]); err == nil {
 		p.Recent, err = v.recent(r, "")

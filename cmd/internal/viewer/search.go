@@ -19,6 +19,8 @@ type searchPage struct {
 	More      bool // than the pages have
 	Missing   int  // entries that the index has yet to take in
 	WordsOnly bool // the installed model cannot be used
+	// WithoutTurns says that no project was chosen, and turns and commits are searched only within one.
+	WithoutTurns bool
 }
 
 type result struct {
@@ -43,6 +45,12 @@ func (v *viewer) search(r request) (_ page, err error) {
 			p.Latest, p.Pager, err = v.latest(r, engine.EntryQuery{Filter: f, ReasoningOnly: true, DecisionsOnly: p.Decisions})
 			return err
 		}
+		if f.Project == "" {
+			if r.caller.Project, err = v.onlyProject(r); err != nil {
+				return err
+			}
+			p.WithoutTurns = r.caller.Project == ""
+		}
 		// Every page is cut from the same ranking. A longer one need not start as a shorter one does.
 		found, err := v.engine.Recall(r.Context(), r.caller, engine.Query{Text: p.Query, ForPaging: true, Scope: "all", Filter: f, DecisionsOnly: p.Decisions})
 		if err != nil {
@@ -54,6 +62,15 @@ func (v *viewer) search(r request) (_ page, err error) {
 		return err
 	})
 	return p, err
+}
+
+// onlyProject returns the name of the one project that the caller sees, or "" if there are several.
+func (v *viewer) onlyProject(r request) (string, error) {
+	names, err := v.engine.ProjectNames(r.Context(), r.caller)
+	if len(names) != 1 {
+		return "", err
+	}
+	return names[0], err
 }
 
 // countedAhead is how far past the start of a page the latest thoughts are counted. It takes a few milliseconds.

@@ -139,7 +139,7 @@ func (v *viewer) sessionHeading(r request, id string) (string, error) {
 	if len(found) == 0 || !found[0].Titled {
 		return strings.TrimPrefix(id, "s:"), err
 	}
-	return clip(engine.TextLine(found[0].Opening), titleLength), err
+	return clip(engine.TextLine(found[0].Opening), titleLength/2), err
 }
 
 type thoughtPage struct {

@@ -20,7 +20,7 @@ type Captured struct {
 // messagesOf returns the entries that hold the messages of the commits which some revisions name, by hash.
 // They are found by their text, since a rebase changes the hash.
 func (w *Workspace) messagesOf(repository *git.Repository, revisions []string) (map[string]int64, error) {
-	has, err := w.journal.HasCommits()
+	has, err := w.journal.HasCaptured(store.Commit)
 	if !has || len(revisions) == 0 {
 		return nil, err
 	}
@@ -101,6 +101,21 @@ func (l *linker) linkCaptured(c *Clues, turns []store.Mention) error {
 		c.Turns = linked
 	}
 	return err
+}
+
+// dateTurns gives each turn the time when it began, since an agent often commits before its turn ends.
+func (l *linker) dateTurns(heads []store.Head) error {
+	for i, h := range heads {
+		if h.Kind != store.Turn {
+			continue
+		}
+		e, err := l.journal.Entry(h.Seq)
+		if err != nil {
+			return err
+		}
+		heads[i].Time = cmp.Or(e.Began, h.Time)
+	}
+	return nil
 }
 
 const (

@@ -48,7 +48,7 @@ func (w *Workspace) startLinker() (*linker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &linker{Workspace: w, git: repository, since: since, log: repository.StartLog(since)}, nil
+	return &linker{Workspace: w, git: repository, since: since, log: repository.StartLog(since.Add(-longestTurn))}, nil
 }
 
 // read loads the history around the targets, whose hashes are in order, and returns the entries that may belong to them.
@@ -177,6 +177,9 @@ func (l *linker) entriesOf(periods []period) (heads []store.Head, err error) {
 			return nil, err
 		}
 		heads = append(heads, found...)
+	}
+	if err := l.dateTurns(heads); err != nil {
+		return nil, err
 	}
 	slices.SortFunc(heads, func(a, b store.Head) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Seq, b.Seq)) })
 	return slices.Compact(heads), nil

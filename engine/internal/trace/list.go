@@ -56,6 +56,9 @@ func titleOf(s *entry.Snapshot, session store.Session, first *store.Entry) (stri
 	if first.Kind == store.Commit {
 		return "Commit messages", nil
 	}
+	if has, err := s.Journal.HasCaptured(store.Turn); !has {
+		return "", err
+	}
 	early, err := s.Journal.Envelopes(store.Filter{Sessions: []store.ID{session.ID}, After: session.FirstSeq - 1, WithText: true, Limit: maxBeforeTurn})
 	for _, e := range early {
 		if e.Kind != store.Turn || e.Project != session.Project {
