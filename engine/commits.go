@@ -37,7 +37,7 @@ func (e *Engine) ImportCommits(ctx context.Context, c Caller, q Commits) (Import
 const maxCaptured = 200
 
 // CaptureCommits is ImportCommits for the latest commits that the caller's working copy has gained since the last call of either.
-// The first call takes those of the past day. If HEAD has not moved, it neither runs git nor opens the journal.
+// The first call takes those of the past day. If HEAD has not moved, it runs no git and reads no entry.
 func (e *Engine) CaptureCommits(ctx context.Context, c Caller) error {
 	at := e.host().LocationOf(c)
 	if at.Top == "" {

@@ -49,7 +49,9 @@ func TestCommitsAreImportedOnce(t *testing.T) {
 	h.git("fork", "remote", "set-url", "origin", "https://code.example/others/fork")
 	h.importCommits("Imported 2 entries", "../fork")
 	h.importCommits("Imported 0 entries", "../fork")
-	h.run("verify")
+	h.run("erase", "--project", "fork", "--yes")
+	h.importCommits("Imported 0 entries", "../fork")
+	lacks(t, h.run("projects"), "fork")
 }
 
 func TestImportOfUnusualRepositories(t *testing.T) {

@@ -19,10 +19,12 @@ type Message struct {
 
 var (
 	// addedByTools matches credits, review ids, the note of a cherry-pick, and a merge's list of conflicts.
-	addedByTools = lazy.Regexp(`(?im)^(?:(?:[\w-]+-by|change-id|git-svn-id|cc): .*|\(cherry picked from commit \w+\)|\W*generated with \[.*|(?:# )?conflicts:(?:\n#?\t.*)+)$\n?`)
-	// reference matches a line that only points elsewhere, such as "Closes #12" or "Link: https://example.com".
-	reference = lazy.Regexp(`(?i)^(?:[\w-]+: \S+(?:, \S+)*|fixes: [0-9a-f]{7,} .*|(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|see):?(?:,? \S*\d\S*)+|-+)$`)
-	lineEnd   = lazy.Regexp(`[ \t\r]+\n`)
+	addedByTools = lazy.Regexp(`(?im)^(?:(?:(?:signed-off|co-authored|reviewed|acked|tested)-by|change-id|git-svn-id): .*` +
+		`|\(cherry picked from commit \w+\)|(?:🤖 )?generated with \[.*|(?:# )?conflicts:(?:\n#?\t.*)+)$\n?`)
+	// reference matches a line that only points elsewhere, such as "Closes #12", "Link: https://example.com" or any other credit.
+	reference = lazy.Regexp(`(?i)^(?:[\w-]+: [!-~]+(?:, [!-~]+)*|(?:[\w-]+-by|cc): .*|fixes: [0-9a-f]{7,} .*` +
+		`|(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|see):?(?:,? [!-~]*\d[!-~]*)+|-+)$`)
+	lineEnd = lazy.Regexp(`[ \t\r]+\n`)
 )
 
 // HasBody reports whether anything but references follows the subject, which ends at the first blank line.

@@ -40,7 +40,7 @@ type commitImport struct {
 	*Importer
 	CommitSource
 	pending []*commit
-	met     map[int64]bool // the entries of the commits read so far
+	met     map[int64]bool // the entries whose commits are known to be on the branch
 }
 
 // commit is the entry for a commit, before it has a uid.
@@ -101,17 +101,30 @@ func (ci *commitImport) flush(ctx context.Context) error {
 	}
 	return ci.inBatch(ctx, func(b *batch) error {
 		w, err := b.writer(ci.Caller, ci.At, b.Now())
-		if err == nil && !b.DryRun {
-			err = w.EnsureProject()
+		if err == nil {
+			commits, err = ci.skipKnown(b, w, commits)
 		}
-		for _, c := range commits {
-			if err != nil {
-				return err
-			}
-			err = ci.add(b, w, c)
+		for i := 0; i < len(commits) && err == nil; i++ {
+			err = ci.add(b, w, commits[i])
 		}
 		return err
 	})
+}
+
+// skipKnown counts the commits before the first new one, and returns the rest. Only a new one
+// registers the project, so that a project which was erased does not get its name back.
+func (ci *commitImport) skipKnown(b *batch, w *write.Writer, commits []*commit) ([]*commit, error) {
+	for ; len(commits) > 0 && !b.DryRun; commits = commits[1:] {
+		_, known, err := ci.find(b, w.Scope.Here.ID, commits[0])
+		if err != nil {
+			return nil, err
+		}
+		if !known {
+			return commits, w.EnsureProject()
+		}
+		b.counts.Known++
+	}
+	return commits, nil
 }
 
 // addFiles gives each commit as many of its files as an entry may have. A merge has none,
@@ -203,7 +216,9 @@ func (ci *commitImport) rewritten(b *batch, project store.ID, f store.Filter, al
 		if err != nil {
 			return nil, err
 		}
-		if !onBranch[old.Commit] {
+		if onBranch[old.Commit] {
+			ci.met[old.Seq] = true // so that git is asked once
+		} else {
 			links = append(links, store.Link{Type: store.LinkSupersedes, Target: old.UID})
 		}
 	}
