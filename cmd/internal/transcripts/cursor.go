@@ -41,12 +41,18 @@ func cursorFolders(userHome string, _ func(string) string) []string {
 	return foldersLike(cursorProjects(userHome), "*/agent-transcripts")
 }
 
-// cursorWorkspace returns the folder that a transcript's own is named after, or "" unless exactly one fits.
+// cursorWorkspace returns the folder in which a conversation was held. Only Cursor's CLI notes that. Otherwise it is
+// the one that the transcript's project is named after, or "" unless exactly one has that name.
 func cursorWorkspace(transcript string) string {
 	abs, _ := filepath.Abs(transcript)
 	project, _, ok := strings.Cut(filepath.ToSlash(abs), "/agent-transcripts/")
 	if !ok {
 		return ""
+	}
+	var trusted struct{ WorkspacePath string }
+	content, _ := os.ReadFile(project + "/.workspace-trusted")
+	if json.Unmarshal(content, &trusted) == nil && trusted.WorkspacePath != "" {
+		return trusted.WorkspacePath
 	}
 	root, name := "/", slug(filepath.Base(project))
 	if filepath.VolumeName(abs) != "" {
@@ -70,12 +76,13 @@ func slug(path string) string {
 // foldersWithSlug returns the folders below dir whose path from there has this slug.
 func foldersWithSlug(dir, want string) (found []string) {
 	if want == "" {
-		return []string{dir}
+		found = []string{dir}
 	}
 	entries, _ := os.ReadDir(dir) // a file has none
 	for _, e := range entries {
 		rest, fits := strings.CutPrefix(want, slug(e.Name()))
-		if fits && rest != want && !e.Type().IsRegular() {
+		isLink := e.Type()&os.ModeSymlink != 0 && rest != want // one whose name adds nothing to the slug could lead in a circle
+		if fits && (e.IsDir() || isLink) {
 			found = append(found, foldersWithSlug(filepath.Join(dir, e.Name()), rest)...)
 		}
 	}

@@ -74,9 +74,9 @@ func wantTurns(t *testing.T, s Source, f File, want ...string) []Call {
 }
 
 const (
-	sampleTalk  = "Should refunds go back to the card or become store credit?%s => Refunds become store credit, because the card processor charges for each reversal."
+	sampleTalk  = "Should refunds go back to the card or become store credit? => Refunds become store credit, because the card processor charges for each reversal."
 	sampleThink = `think {"thought":"Credit is kept in whole cents"}`
-	sampleWork  = "Add store credit to the ledger%s => Store credit is now a ledger row. +credit.go +ledger.go" +
+	sampleWork  = "Add store credit to the ledger => Store credit is now a ledger row. +credit.go +ledger.go" +
 		" [echo 'error: ledger table is missing' >&2; exit 3: error: ledger table is missing]"
 )
 
@@ -93,7 +93,7 @@ func toolEvents(id, name, arguments, outcome string) string {
 func TestCopilotSample(t *testing.T) {
 	t.Parallel()
 	f := File{Path: "testdata/copilot.jsonl"}
-	calls := wantTurns(t, SourceOf(f.Path), f, fmt.Sprintf(sampleTalk, ""), sampleThink, fmt.Sprintf(sampleWork, ""))
+	calls := wantTurns(t, SourceOf(f.Path), f, sampleTalk, sampleThink, sampleWork)
 	if c := calls[2]; c.Dir != "/src/shop" || c.Branch != "main" || !strings.HasPrefix(c.Session, "b284ed76") || calls[1].Number != 1 {
 		t.Errorf("got %+v", calls)
 	}
@@ -176,9 +176,13 @@ func TestCursor(t *testing.T) {
 	}
 	wantTurns(t, Cursor, child)
 
-	putFile(t, dir, "my/shop-v2/go.mod")
+	putFile(t, work, "商店/go.mod")
 	if got := cursorWorkspace(f.Path); got != "" {
 		t.Errorf("two folders fit, and %s was chosen", got)
+	}
+	putFile(t, chat, "../../.workspace-trusted", `{"workspacePath":"/src/shop"}`)
+	if got := cursorWorkspace(f.Path); got != "/src/shop" {
+		t.Errorf("the folder that Cursor noted was read as %q", got)
 	}
 }
 
@@ -202,8 +206,7 @@ func TestOpenCode(t *testing.T) {
 	if len(sessions) != 1 {
 		t.Fatalf("want the conversation without its subagent's, got %+v", sessions)
 	}
-	talk, work := `"`+fmt.Sprintf(sampleTalk, `"`), `"`+fmt.Sprintf(sampleWork, `"`) // opencode run quotes its argument
-	calls := wantTurns(t, OpenCode, sessions[0], talk, sampleThink, work)
+	calls := wantTurns(t, OpenCode, sessions[0], sampleTalk, sampleThink, sampleWork)
 
 	change(`ROLLBACK;
 		INSERT INTO session VALUES ('fork', NULL, '/src/shop', NULL, 2e12, 2e12);
@@ -215,7 +218,7 @@ func TestOpenCode(t *testing.T) {
 			('p3', 'm2', '{"type":"tool","tool":"edit","state":{"status":"error","input":{"filePath":"denied.go"},"error":"A plugin said no"}}'),
 			('p4', 'm2', '{"type":"tool","tool":"question","state":{"status":"completed","output":"User has answered","metadata":{"answers":[["In SQLite"]]}}}'),
 			('p5', 'm4', '{"type":"text","text":"So far"}')`)
-	fork := wantTurns(t, OpenCode, File{Path: path, Session: "fork"}, talk, `summary {"thought":"So far"}`, "Use a table\n\nIn SQLite => ")
+	fork := wantTurns(t, OpenCode, File{Path: path, Session: "fork"}, sampleTalk, `summary {"thought":"So far"}`, "Use a table\n\nIn SQLite => ")
 	if fork[0].ID != calls[0].ID {
 		t.Error("a fork's copy of a turn has another id")
 	}

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -200,7 +201,7 @@ func (f *openCodeFormat) decode(line []byte, _ int) error {
 		f.prod(id)
 	case m.Role == "user":
 		f.place.Dir = m.Dir
-		f.ask(id, words)
+		f.ask(id, unquoted(words))
 	case m.IsSummary != 0:
 		f.summary(id, words)
 	default:
@@ -208,6 +209,17 @@ func (f *openCodeFormat) decode(line []byte, _ int) error {
 		f.work(id, r.Parts)
 	}
 	return nil
+}
+
+var quotedByRun = regexp.MustCompile(`^"((?:[^"]|\\")*)"$`)
+
+// unquoted takes off the quotes that `opencode run` puts around its argument.
+func unquoted(request string) string {
+	quoted := quotedByRun.FindStringSubmatch(request)
+	if quoted == nil {
+		return request
+	}
+	return strings.ReplaceAll(quoted[1], `\"`, `"`)
 }
 
 // work reports the reasoning and the finished tool calls of a message.
