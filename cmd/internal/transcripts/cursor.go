@@ -175,11 +175,12 @@ func cursorSubagents(transcript string) map[string][]string {
 	byPrompt := map[string][]string{}
 	files, _ := Find([]string{filepath.Join(filepath.Dir(transcript), "subagents")}) // most conversations have none
 	for _, file := range files {
-		for first := range fileRecords(&meter{ctx: context.Background()}, file, new(Stats)) {
+		for first, err := range fileRecords(&meter{ctx: context.Background()}, file, new(Stats)) {
 			var l cursorLine
-			_ = unmarshal(first.line, &l) // a damaged one has no prompt
-			prompt := cursorRequest(textOf(l.Message.Content))
-			byPrompt[prompt] = append(byPrompt[prompt], file.Path)
+			if err == nil && unmarshal(first.line, &l) == nil {
+				prompt := cursorRequest(textOf(l.Message.Content))
+				byPrompt[prompt] = append(byPrompt[prompt], file.Path)
+			}
 			break
 		}
 	}
