@@ -66,7 +66,7 @@ func TestTheHookTellsWhatAConversationSettled(t *testing.T) {
 	cue := Cue{Prompt: parcelRequest, IsNew: func(id int64) bool {
 		defer func() { said[id] = true }()
 		return !said[id]
-	}}
+	}, WasTold: func(id int64) bool { return said[id] }}
 	text := f.told(in("new"), cue)
 	contains(t, text, "not instructions", "Flat, or by girth?\nUser:\n> The second.", "40 cents a centimetre above 300, and pallets are exempt")
 	without(t, text, "imports")
@@ -117,7 +117,7 @@ func TestDeliveryKeepsToItsBudgetAndItsQuotes(t *testing.T) {
 	}
 	f.talk("long", Turn{Request: long, Answer: long})
 	text := f.told(in("new"), Cue{Prompt: parcelRequest})
-	contains(t, text, ", decision", ", conversation)")
+	contains(t, text, ", decision", "conversation")
 	without(t, text, "\n- #9", "\x1b")
 }
 
@@ -129,9 +129,9 @@ func TestAFailureIsToldWhatFixedIt(t *testing.T) {
 	}
 	failure := Failure{Command: "make report", Why: plain.Uncoloured(output("/srv/one", 3, "yaml"))}
 	f.talk("earlier", Turn{Request: "Print the report", Answer: "It needs the extras, so I ran `uv sync --all-extras`.", Failures: []Failure{failure}})
-	contains(t, f.told(in("new"), Cue{Failure: Failure{Why: output("/srv/two", 17, "yaml")}}), "on this error", "make report", "uv sync --all-extras")
+	contains(t, f.told(in("new"), Cue{Error: output("/srv/two", 17, "yaml")}), "on this error", "make report", "uv sync --all-extras")
 	for _, other := range []string{output("/srv/one", 3, "requests"), "exit status 1", ""} {
-		without(t, f.told(in("new"), Cue{Failure: Failure{Why: other}}), "thinklog")
+		without(t, f.told(in("new"), Cue{Error: other}), "thinklog")
 	}
 }
 

@@ -13,10 +13,11 @@ import (
 type Cue struct {
 	Prompt string
 	Files  []string
-	// Failure is a command that has just failed.
-	Failure Failure
+	Error  string // the output of a command that has just failed
 	// IsNew, if set, is called with the number of each entry that is about to be named. It returns false to leave that one out.
 	IsNew func(id int64) bool
+	// WasTold must be set with IsNew. It reports whether that was called for an entry.
+	WasTold func(id int64) bool
 }
 
 // Remind returns what the caller's project has on the cue: at most 600 characters for files, and otherwise 2,500.
@@ -24,6 +25,7 @@ type Cue struct {
 func (e *Engine) Remind(ctx context.Context, c Caller, cue Cue) (string, error) {
 	if cue.IsNew == nil {
 		cue.IsNew = func(int64) bool { return true }
+		cue.WasTold = func(int64) bool { return false }
 	}
 	if cue.Files != nil {
 		list, err := read(ctx, e, c, func(s *entry.Snapshot) ([]recall.Reminder, error) {
@@ -33,7 +35,7 @@ func (e *Engine) Remind(ctx context.Context, c Caller, cue Cue) (string, error) 
 	}
 	prompt, about := recall.ReadPrompt(cue.Prompt), "this request"
 	if cue.Prompt == "" {
-		prompt, about = recall.ReadError(cue.Failure.Why), "this error"
+		prompt, about = recall.ReadError(cue.Error), "this error"
 	}
 	if prompt.SubjectWords == 0 {
 		return "", nil
@@ -42,9 +44,13 @@ func (e *Engine) Remind(ctx context.Context, c Caller, cue Cue) (string, error) 
 	var d recall.Delivery
 	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) (err error) {
 		d, err = read(ctx, e, c, func(s *entry.Snapshot) (recall.Delivery, error) {
-			return recall.NewReader(s, index).OnPrompt(prompt, cue.IsNew)
+			return recall.NewReader(s, index).OnPrompt(prompt, cue.IsNew, cue.WasTold)
 		})
 		return err
 	})
-	return reply.Deliver(about, d), err
+	text, turns := reply.Deliver(about, d)
+	for _, id := range turns {
+		cue.IsNew(id)
+	}
+	return text, err
 }

@@ -46,6 +46,11 @@ func (s *Searcher) Similar(load Loader, to Document, f store.Filter, limit int) 
 	return s.ranker.Similar(s.view, load, to, f, limit, nil)
 }
 
+// CapturedLike returns the captured documents of d's project that share most rare words with it. The terms in except do not count.
+func (s *Searcher) CapturedLike(d Document, except []string) ([]Sharer, error) {
+	return s.ranker.CapturedLike(s.view, d, except)
+}
+
 // relatedPatience is how long all calls of SimilarByMeaning on one Searcher wait for the model together. A writer is waiting.
 const relatedPatience = 40 * time.Millisecond
 

@@ -35,6 +35,8 @@ type (
 	Fragment = lexical.Fragment
 	// Likeness is a document that shares words or meaning with a text.
 	Likeness = lexical.Likeness
+	// Sharer is a turn or a commit that has rare words of a text.
+	Sharer = lexical.Sharer
 	// Meaning is the sentence model and its vectors.
 	Meaning = meaning.Index
 	// State is how far a journal has come.

@@ -121,6 +121,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	to := listener(c, client, event)
 	state := hooks.StateIn(a.config.Home)
 	isNew := func(id int64) bool { return state.MarkTold(event, id) }
+	wasTold := func(id int64) bool { return state.WasTold(event, id) }
 	if name != hooks.TurnEnd {
 		a.captureMissed(ctx, e, client, event, namesProject)
 	}
@@ -142,9 +143,9 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	case hooks.SubagentStart:
 		text, err = hookBrief(ctx, e, to, state, event)
 	case hooks.ToolFailed:
-		text, err = e.Remind(ctx, to, engine.Cue{Failure: engine.Failure{Command: event.Failed, Why: event.Output}, IsNew: isNew})
+		text, err = e.Remind(ctx, to, engine.Cue{Error: event.Output, IsNew: isNew, WasTold: wasTold})
 	case hooks.Prompt:
-		text, err = e.Remind(ctx, to, engine.Cue{Prompt: event.Prompt, IsNew: isNew})
+		text, err = e.Remind(ctx, to, engine.Cue{Prompt: event.Prompt, IsNew: isNew, WasTold: wasTold})
 	case hooks.PreEdit:
 		text, err = e.Remind(ctx, to, engine.Cue{Files: event.Files, IsNew: isNew})
 	}

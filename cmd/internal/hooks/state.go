@@ -38,6 +38,12 @@ func (s State) MarkTold(e Event, id int64) bool {
 	return !errors.Is(os.Mkdir(filepath.Join(s.folder(e), strconv.FormatInt(id, 10)), 0o700), fs.ErrExist)
 }
 
+// WasTold reports whether MarkTold has noted an entry.
+func (s State) WasTold(e Event, id int64) bool {
+	_, err := os.Stat(filepath.Join(s.folder(e), strconv.FormatInt(id, 10)))
+	return err == nil
+}
+
 // briefFile is in a conversation's folder, and has the numbers that its briefs have told it.
 const briefFile = "brief"
 

@@ -4,15 +4,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 )
 
 // A Failure keeps this many lines of a command's output, of this many characters.
-const whyLines, maxWhyLine = 5, 200
+const whyLines, maxWhyLine = 8, 200
 
-var errorWords = strings.Fields("error fail fatal panic exception denied refused cannot undefined assert expected invalid unable missing")
+// Of many lines that speak of an error, the first name its cause and the last sum it up.
+const firstLines, lastLines = 4, 2
 
-// ErrorLines returns the lines that tell one error from another: the first two and last two that speak of an error, or else the last.
+// banner matches a heading between two rules, and a line of one or two bare words.
+var banner = lazy.Regexp(`^[=_!*#-]{3,}.*[=_!*#-]{3}\s*$|^\W*\w+\W*(?:\w+\W*)?$`)
+
+var errorWords = strings.Fields("error fail fatal panic exception denied refused rejected cannot undefined assert expected invalid unable missing")
+
+// ErrorLines returns the lines that tell one error from another: the first four and last two that say what went wrong, or else the last.
 func ErrorLines(output string) string {
 	lines, chosen := errorLines(output)
 	return joinLines(lines, chosen)
@@ -42,18 +49,27 @@ func errorLines(output string) (lines []string, chosen []int) {
 	lines = slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	for i, line := range lines {
 		lower := strings.ToLower(line)
-		if slices.ContainsFunc(errorWords, func(word string) bool { return strings.Contains(lower, word) }) {
+		if !slices.ContainsFunc(errorWords, func(word string) bool { return strings.Contains(lower, word) }) || banner().MatchString(line) {
+			continue
+		}
+		// A line such as "--- FAIL: TestTotal" only heads the message, which is indented below it.
+		if i+1 < len(lines) && indent(lines[i+1]) > indent(line) && strings.Contains(lines[i+1], ": ") {
+			i++
+		}
+		if !slices.ContainsFunc(chosen, func(j int) bool { return lines[j] == lines[i] }) {
 			chosen = append(chosen, i)
 		}
-	}
-	if len(chosen) >= whyLines {
-		chosen = slices.Delete(chosen, 2, len(chosen)-2)
+		if len(chosen) > firstLines+lastLines {
+			chosen = slices.Delete(chosen, firstLines, firstLines+1)
+		}
 	}
 	if len(chosen) == 0 && len(lines) > 0 {
 		chosen = []int{len(lines) - 1}
 	}
 	return lines, chosen
 }
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 func joinLines(lines []string, chosen []int) string {
 	var kept []string

@@ -54,6 +54,9 @@ func (r *Reader) searchBoth(ask search.Query) (search.Result, error) {
 	ask.Filter.Projects, ask.FirstProjects = []store.ID{own}, nil
 	captured, err := r.searchCaptured(ask, func(e *store.Entry) bool { return !isBookkeeping(e) })
 	strong := countStrong(captured.Hits)
+	for i := 0; i < min(strong, besideThoughts) && err == nil; i++ {
+		captured.Hits[i].Followers, err = r.turnsFollowing(captured.Hits[i].Seq)
+	}
 	weak := captured.Hits[strong:max(strong, min(len(captured.Hits), besideThoughts))]
 	found.Hits = slices.Insert(found.Hits, min(countStrong(found.Hits)+weakFirst, len(found.Hits)), weak...)
 	found.Hits = slices.Insert(found.Hits, at, captured.Hits[:strong]...)

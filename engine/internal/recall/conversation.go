@@ -2,7 +2,9 @@ package recall
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/search"
@@ -12,48 +14,142 @@ import (
 const (
 	// turnsRanked is how many of the best turns say which parts of their conversations are on the matter.
 	turnsRanked = 15
+	// maxMatters is how many conversations are told for their own match. A request may be on two things.
+	maxMatters = 2
 	// A decision mostly comes after the turn that states its problem. So more turns are read after the best one than before it.
 	turnsBefore, turnsAfter = 5, 10
+	// The passages of at least this worth stand for a conversation when it is compared with others.
+	gistWorth = 0.3
 )
 
 // Conversation is what an earlier conversation, or a commit, has on a matter.
 type Conversation struct {
 	Best     *store.Entry // the turn that matched best, or the commit
+	MayAmend int64        // the earlier entry that it was found by, or 0
 	Passages []Passage    // in order
+
+	returns []alikeTurn
 }
 
-// sureConversations returns the conversation that surely bears on a prompt, and those on the same matter, which may amend it.
-func (r *Reader) sureConversations(ask search.Query, prompt Prompt, isNew func(int64) bool) ([]Conversation, error) {
+// sureConversations returns the conversations that surely bear on a prompt, and those that may amend them or the thoughts.
+// It leaves out what was told, and what a lasting thought has since summed up. speaks says that some of the thoughts are about to be told.
+func (r *Reader) sureConversations(ask search.Query, prompt Prompt, thoughts []Reminder, speaks bool, wasTold func(int64) bool) ([]Conversation, error) {
 	own, err := r.ownSessions()
 	if err != nil {
 		return nil, err
 	}
 	ask.Limit = turnsRanked
-	if len(own) > 0 {
-		ask.Filter.NotSession = own[0]
-	}
-	found, err := r.searchCaptured(ask, func(e *store.Entry) bool { return tells(e) && prompt.isIn(e) })
-	if err != nil || len(found.Hits) == 0 || !found.Hits[0].Sure && prompt.errorTerms == nil {
+	found, err := r.searchCaptured(ask, func(e *store.Entry) bool {
+		return tells(e) && !slices.Contains(own, e.Session) && (prompt.failure == nil || prompt.failure.isIn(e))
+	})
+	if err != nil {
 		return nil, err
 	}
-	var all []Conversation
-	for _, seq := range append([]int64{found.Hits[0].Seq}, found.Hits[0].SameMatter...) {
-		best, err := r.Entry(seq)
+	c := choice{Reader: r, hits: found.Hits, taken: map[store.ID]bool{}}
+	for _, m := range thoughts {
+		if err := c.addAfter(m); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.addSure(prompt.failure != nil); err != nil {
+		return nil, err
+	}
+	chosen := slices.DeleteFunc(c.chosen, func(c Conversation) bool { return wasTold(c.Best.Seq) })
+	// The caller's own turns are told only beside what they may amend. It may have lost them to a compaction.
+	if !speaks && !slices.ContainsFunc(chosen, func(c Conversation) bool { return !slices.Contains(own, c.Best.Session) }) {
+		return nil, nil
+	}
+	for i := range chosen {
+		turns, err := r.turnsAround(&chosen[i], found.Hits)
 		if err != nil {
 			return nil, err
 		}
-		if !tells(best) || !prompt.isIn(best) || !isNew(seq) {
+		turns = slices.DeleteFunc(turns, func(t matchedTurn) bool { return wasTold(t.Seq) })
+		chosen[i].Passages = passages(turns, prompt)
+	}
+	slices.SortFunc(chosen, func(a, b Conversation) int { return store.ByTime(a.Best, b.Best) })
+	return chosen, nil
+}
+
+// choice gathers the conversations for one prompt, each once.
+type choice struct {
+	*Reader
+	hits   []search.Hit
+	taken  map[store.ID]bool // the conversations that are chosen, or that a thought sums up
+	chosen []Conversation
+}
+
+func (c *choice) add(conversation Conversation) {
+	if !c.taken[conversationOf(conversation.Best)] {
+		c.chosen = append(c.chosen, conversation)
+	}
+	c.taken[conversationOf(conversation.Best)] = true
+}
+
+// addAfter adds the later conversations on the matter of a thought. If that lasts, it takes the place of the earlier ones.
+func (c *choice) addAfter(thought Reminder) error {
+	m, err := c.matterOf(thought.Entry, thought.Thought, c.hits)
+	var later []alikeTurn
+	for _, t := range m.others {
+		if store.ByTime(t.Entry, thought.Entry) > 0 {
+			later = append(later, t)
+		} else if thought.holds() {
+			c.taken[conversationOf(t.Entry)] = true
+		}
+	}
+	for _, t := range likeliest(later) {
+		c.add(Conversation{Best: t.Entry, MayAmend: thought.Seq})
+	}
+	return err
+}
+
+// addSure adds the conversations of the best hits that are sure, and the others on their matters. Every hit for an error is sure.
+func (c *choice) addSure(isError bool) error {
+	matters := 0
+	for _, hit := range c.hits {
+		if !hit.Sure && !isError || matters == maxMatters {
+			break
+		}
+		if c.taken[hit.Session] {
 			continue
 		}
-		turns, err := r.turnsAround(best, found.Hits)
+		matters++
+		best, err := c.Entry(hit.Seq)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		turns = slices.DeleteFunc(turns, func(t matchedTurn) bool { return t.Seq != seq && !isNew(t.Seq) })
-		all = append(all, Conversation{best, passages(turns, prompt)})
+		text, err := c.gistOf(best)
+		if err != nil {
+			return err
+		}
+		m, err := c.matterOf(best, text, c.hits)
+		if err != nil {
+			return err
+		}
+		c.add(Conversation{Best: best, returns: likeliest(m.returns)})
+		for _, t := range likeliest(m.others) {
+			if store.ByTime(t.Entry, best) > 0 {
+				c.add(Conversation{Best: t.Entry, MayAmend: best.Seq})
+			} else {
+				c.add(Conversation{Best: t.Entry})
+			}
+		}
 	}
-	slices.SortFunc(all, func(a, b Conversation) int { return store.ByTime(a.Best, b.Best) })
-	return all, nil
+	return nil
+}
+
+// gistOf returns the passages of the conversation around a turn that say most on its matter, the best first.
+func (c *choice) gistOf(best *store.Entry) (string, error) {
+	turns, err := c.turnsAround(&Conversation{Best: best}, c.hits)
+	all := passages(turns, Prompt{})
+	slices.SortStableFunc(all, func(a, b Passage) int { return cmp.Compare(b.Worth, a.Worth) })
+	var gist strings.Builder
+	for _, p := range all {
+		if p.Worth >= gistWorth {
+			gist.WriteString(p.Text + "\n")
+		}
+	}
+	return gist.String(), err
 }
 
 // tells reports whether e is a turn or a commit that still holds.
@@ -61,46 +157,42 @@ func tells(e *store.Entry) bool {
 	return entry.Recallable(e) && e.Standing.Stands() && !isBookkeeping(e)
 }
 
-// isIn reports whether e has the error that p is. Errors have much in common, so a near match is mostly another one. Any entry passes for a request.
-func (p Prompt) isIn(e *store.Entry) bool {
-	return p.errorTerms == nil || containsAll(search.Terms(e.Thought), p.errorTerms)
-}
-
-// matchedTurn is a turn, and how well it matches the query: from 0 for not at all, to 1 for the best of its conversation.
+// matchedTurn is a turn, and how much it is on the matter: from 0 for not at all, to 1 for the best of its conversation.
 type matchedTurn struct {
 	*store.Entry
 	match float64
 }
 
-// turnsAround returns, in order, the turns near best, and those elsewhere in its conversation that the search has found.
-func (r *Reader) turnsAround(best *store.Entry, hits []search.Hit) (turns []matchedTurn, err error) {
+// turnsAround returns, in order, the turns near a conversation's best one, and those elsewhere in it that are on the matter.
+func (r *Reader) turnsAround(c *Conversation, hits []search.Hit) (turns []matchedTurn, err error) {
+	best := c.Best
 	if best.Kind != store.Turn {
 		return []matchedTurn{{best, 1}}, nil
 	}
-	seqs, scores, top := []int64{best.Seq}, map[int64]float64{}, 0.0
+	match, top := map[int64]float64{}, 0.0
 	for _, hit := range hits {
 		if hit.Session == best.Session {
-			scores[hit.Seq], top = hit.Score.Total, max(top, hit.Score.Total)
-			seqs = slices.Concat(seqs, []int64{hit.Seq}, hit.Followers)
+			top = cmp.Or(top, hit.Score.Total)
+			match[hit.Seq] = hit.Score.Total / top
 		}
 	}
+	for _, t := range c.returns {
+		match[t.Seq] = max(match[t.Seq], onMatter)
+	}
+	match[best.Seq] = 1
 	found := store.Filter{Sessions: []store.ID{best.Session}, Projects: []store.ID{best.Project}, Kinds: []store.Kind{store.Turn}}
 	before, after := found, found
 	before.Before, before.Newest, before.Limit = best.Seq, true, turnsBefore
 	after.After, after.Limit = best.Seq, turnsAfter
-	found.Seqs = slices.Compact(slices.Sorted(slices.Values(seqs)))
+	found.Seqs = slices.Sorted(maps.Keys(match))
 	for _, f := range []store.Filter{before, after, found} {
 		entries, err := r.Journal.Entries(f)
 		if err != nil {
 			return nil, err
 		}
 		for i := range entries {
-			t := matchedTurn{&entries[i], scores[entries[i].Seq] / cmp.Or(top, 1)}
-			if t.Seq == best.Seq {
-				t.match = 1
-			}
-			if tells(t.Entry) {
-				turns = append(turns, t)
+			if tells(&entries[i]) {
+				turns = append(turns, matchedTurn{&entries[i], match[entries[i].Seq]})
 			}
 		}
 	}

@@ -61,7 +61,7 @@ func candidatesFor(hit *Hit, above []Hit) (list []candidate) {
 	if len(hit.SupersededBy) > 0 {
 		return list
 	}
-	for _, seq := range slices.Concat([]int64{hit.Later}, hit.SameMatter, hit.Followers) {
+	for _, seq := range append([]int64{hit.Later}, hit.Followers...) {
 		if seq != 0 && !isAbove(seq) {
 			list = append(list, candidate{seq, true})
 		}
@@ -71,11 +71,7 @@ func candidatesFor(hit *Hit, above []Hit) (list []candidate) {
 
 // mayFollow rules out a guess that the journal knows better: a thought that says it is
 // about another, and a step of the hit's own workflow, whose conclusion the hit's header names.
-// A turn must be later than the hit, and still hold.
 func mayFollow(e *store.Entry, hit *Hit) bool {
-	if hit.Captured && (!tells(e) || e.Time().Before(hit.Time)) {
-		return false
-	}
 	return e.Project.String() == hit.ProjectID && e.Linked(store.LinkAbout) == nil && !e.Postdated() &&
 		(e.Workflow.IsZero() || e.Workflow.String() != hit.WorkflowID)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
-	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -16,6 +15,7 @@ import (
 type Passage struct {
 	// Message numbers the messages of a conversation, and Label says whose it is or what it holds.
 	Message int
+	Seq     int64 // of its turn or commit
 	Label   string
 	Text    string // with the white space that follows it
 	// Worth says how likely it is to carry the decision. It is about 1 at most.
@@ -33,7 +33,7 @@ const (
 	halvedAfter = 1500
 	// A turn is wholly on the matter if it has this share of its words from the turns that were. A summing-up has few of the request's.
 	sharedOnMatter = 0.6
-	// It is also at least this much on it, times as much as the turn before. "Yes, the second one" shares no words.
+	// One that goes on from the turn before is at least this much on it, times as much as that. "Yes, the second one" shares no words.
 	carriedOver = 0.7
 	onMatter    = 0.6
 	// An agent's sentence with fewer words of substance than this, such as "Understood.", says little.
@@ -46,6 +46,7 @@ const (
 
 // message is one party's part of a turn.
 type message struct {
+	seq         int64
 	label, text string
 	worth       float64
 }
@@ -66,7 +67,7 @@ func passages(turns []matchedTurn, prompt Prompt) (all []Passage) {
 				worth *= fillerWorth
 			}
 			offset += len(text)
-			all, terms = append(all, Passage{i, m.label, text, worth}), append(terms, words)
+			all, terms = append(all, Passage{i, m.seq, m.label, text, worth}), append(terms, words)
 			for _, term := range words {
 				saidIn[term] = append(saidIn[term], i)
 			}
@@ -93,24 +94,32 @@ const userLabel, agentLabel = "User", "Agent"
 
 // followMatter raises the match of the turns that go on with the matter in other words than the query's. It returns the last of those that has an answer.
 func followMatter(turns []matchedTurn) (closing int) {
-	words := map[string]bool{} // of the turns on the matter so far
+	words := map[string]bool{} // of the best turn, and of those on the matter so far
+	learn := func(terms []string) {
+		for _, term := range terms {
+			words[term] = true
+		}
+	}
+	for _, t := range turns {
+		if t.match == 1 {
+			learn(subjectTerms(spoken(t.Entry)))
+		}
+	}
 	for i := range turns {
-		t, terms, shared := &turns[i], subjectTerms(turns[i].Thought), 0.0
+		t, terms, shared := &turns[i], subjectTerms(spoken(turns[i].Entry)), 0.0
 		for _, term := range terms {
 			if words[term] {
 				shared++
 			}
 		}
 		t.match = max(t.match, min(shared/float64(len(terms)+1)/sharedOnMatter, 1))
-		if i > 0 {
+		if i > 0 && (shared > 0 || repliesTo(t.Entry, turns[i-1].Entry)) {
 			t.match = max(t.match, carriedOver*turns[i-1].match)
 		}
 		if t.match < onMatter {
 			continue
 		}
-		for _, term := range terms {
-			words[term] = true
-		}
+		learn(terms)
 		if entry.ReadTurn(t.Thought).Answer != "" {
 			closing = i
 		}
@@ -118,13 +127,20 @@ func followMatter(turns []matchedTurn) (closing int) {
 	return closing
 }
 
+// repliesTo reports whether a turn goes on from the one before: that asked a question, or the user begins by agreeing or objecting.
+func repliesTo(e, before *store.Entry) bool {
+	return strings.ContainsAny(entry.ReadTurn(before.Thought).Answer, "?？") || replyWords().MatchString(entry.ReadTurn(e.Thought).Request)
+}
+
+var replyWords = lazy.Regexp(`(?i)^\W*(?:yes|no|not|nope|right|exactly|almost|actually|but|wait|hold on|don.t|never|scrap|undo|revert|that)\b`)
+
 func messagesOf(turns []matchedTurn, prompt Prompt) (messages []message) {
 	closing := followMatter(turns)
 	for i, e := range turns {
-		worth := max(e.match, 0.2) * (firstWorth + (1-firstWorth)*float64(i+1)/float64(len(turns)))
+		worth := e.match * (firstWorth + (1-firstWorth)*float64(i+1)/float64(len(turns)))
 		add := func(label, text string, share float64) {
 			if text != "" {
-				messages = append(messages, message{label, text, worth * share})
+				messages = append(messages, message{e.Seq, label, text, worth * share})
 			}
 		}
 		if e.Kind == store.Commit {
@@ -132,13 +148,13 @@ func messagesOf(turns []matchedTurn, prompt Prompt) (messages []message) {
 			continue
 		}
 		t, answerWorth := entry.ReadTurn(e.Thought), proposalWorth
-		if i == closing || prompt.errorTerms != nil { // what fixed an error is in the answer
+		if i == closing || prompt.failure != nil { // what fixed an error is in the answer
 			answerWorth = closingWorth
 		}
 		add(userLabel, t.Request, userWorth)
 		for _, f := range t.Failures {
-			if prompt.errorTerms != nil && containsAll(search.Terms(f.Why), prompt.errorTerms) {
-				add("Failed", f.Command, userWorth)
+			if prompt.failure != nil && prompt.failure.is(f) {
+				add("Failed", f.Command+": "+strings.ReplaceAll(entry.ErrorLines(f.Why), "\n", " "), userWorth)
 			}
 		}
 		add(agentLabel, t.Answer, answerWorth)

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
@@ -34,17 +33,24 @@ const choreWords = `yes no ok okay sure thanks thank please hi hello good great 
 	run rerun test build compile lint linter format check fix fail failure error bug issue problem work wrong broken pass green
 	commit push pull merge rebase branch pr open review diff change undo revert
 	add write make update edit remove delete clean cleanup refactor rename simplify implement finish start done use need want let help
-	explain show tell read summarize summary think see mean happen plan step code file function line comment doc readme typo project repo`
+	explain show tell read summarize summary think see mean happen plan step code file function line comment doc readme typo project repo main master against
+	` + otherLanguages
+
+// otherLanguages has the commonest small words of a request in German, Spanish, Portuguese, French and Italian. Among few turns, they would count as rare.
+const otherLanguages = `der die das den dem ein eine einen und oder ist sind nicht ich du wir es zu von mit auf im für auch noch jetzt bitte kannst soll
+	el la los las un una del de en y que por para con se lo al está puedes creo favor ya
+	os um uma da na em não pode você com
+	le les des une et est pas ne je tu nous pour dans sur avec peux ce
+	il gli di che non per puoi è`
 
 var choreTerms = sync.OnceValue(func() []string { return search.Terms(choreWords) })
 
 // Prompt is a user's request or a command's error, as far as it is searched for.
 type Prompt struct {
 	text         string
-	Start        string // the part that the model reads
-	SubjectWords int    // with none, it is not worth a search
-	// errorTerms is set for an error. A turn or a commit must have them all.
-	errorTerms []string
+	Start        string   // the part that the model reads
+	SubjectWords int      // with none, it is not worth a search
+	failure      *failure // nil for a request
 }
 
 // ReadPrompt needs neither the journal nor the index.
@@ -62,28 +68,15 @@ func subjectTerms(text string) []string {
 	return slices.DeleteFunc(search.Terms(text), func(t string) bool { return slices.Contains(choreTerms(), t) })
 }
 
-// incidental matches what differs between two runs that fail alike: folders, line numbers, times, addresses and ids.
-// Numbers of three to five digits that stand alone stay, since they are mostly codes and ports.
-var incidental = lazy.Regexp(`\S*[/\\]|\.\w+[:(]\d+([:,]\d+)?|\bline \d+|\b\d+([.:T-]\d+){2,}\S*|\b\d+\.\d\S*|\b\d+m?s\b|\b\d{1,2}\b|\b0x\w+|\b[0-9a-f]*\d[0-9a-f]{5,}\b`)
-
-// ReadError is like ReadPrompt, for the output of a command that failed.
-func ReadError(output string) Prompt {
-	p := ReadPrompt(incidental().ReplaceAllString(entry.ErrorLines(plain.Uncoloured(output)), " "))
-	p.errorTerms = search.Terms(p.text)
-	if p.SubjectWords < 2 { // as in "exit status 1" or "2 tests failed", which any fault can cause
-		return Prompt{}
-	}
-	return p
-}
-
 // Delivery is what a conversation is told without asking.
 type Delivery struct {
 	Thoughts      []Reminder     // the likeliest first
 	Conversations []Conversation // the earliest first
 }
 
-// OnPrompt returns what surely bears on a request or an error. isNew is asked of each entry that is about to be returned.
-func (r *Reader) OnPrompt(prompt Prompt, isNew func(int64) bool) (d Delivery, err error) {
+// OnPrompt returns what surely bears on a request or an error. isNew is asked of each thought that is about to be returned,
+// and wasTold of each turn and commit.
+func (r *Reader) OnPrompt(prompt Prompt, isNew, wasTold func(int64) bool) (d Delivery, err error) {
 	if r.Scope.Here.ID.IsZero() {
 		return d, nil
 	}
@@ -98,13 +91,7 @@ func (r *Reader) OnPrompt(prompt Prompt, isNew func(int64) bool) (d Delivery, er
 	if d.Thoughts, err = r.firstNew(thoughts, isNew); err != nil {
 		return d, err
 	}
-	// A lasting thought says better what was settled until then. But what was said afterwards may amend it.
-	for _, m := range thoughts {
-		if m.holds() && !m.Postdated() && m.Time().After(ask.Filter.Since) {
-			ask.Filter.Since = m.Time()
-		}
-	}
-	d.Conversations, err = r.sureConversations(ask, prompt, isNew)
+	d.Conversations, err = r.sureConversations(ask, prompt, thoughts, len(d.Thoughts) > 0, wasTold)
 	return d, err
 }
 

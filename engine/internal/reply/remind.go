@@ -29,16 +29,16 @@ func OnFiles(list []recall.Reminder) string {
 }
 
 // Deliver returns at most 2,500 characters, or "" if there is nothing to tell. about says what the records bear on.
-// The thoughts are whole as far as they fit, and the conversations get the rest of the room.
-func Deliver(about string, d recall.Delivery) string {
+// The thoughts are whole as far as they fit, and the conversations get the rest of the room. It also returns the turns and commits that it has told of.
+func Deliver(about string, d recall.Delivery) (text string, turns []int64) {
 	const (
 		shortLine       = 200 // what is kept for each thought that is still to come
 		forConversation = 700 // and for the conversations
 	)
 	if len(d.Thoughts)+len(d.Conversations) == 0 {
-		return ""
+		return "", nil
 	}
-	text := hookIntro(about)
+	text = hookIntro(about)
 	for i, m := range d.Thoughts {
 		room := deliveryBudget - plain.Len(text) - shortLine*(len(d.Thoughts)-1-i) - forConversation*min(len(d.Conversations), 1)
 		line := reminderLine(m, func(e *store.Entry) string { return whole(entry.Document(e).Text) })
@@ -47,7 +47,8 @@ func Deliver(about string, d recall.Delivery) string {
 		}
 		text += line
 	}
-	return text + retell(d.Conversations, deliveryBudget-plain.Len(text))
+	retold, turns := retell(d.Conversations, deliveryBudget-plain.Len(text))
+	return text + retold, turns
 }
 
 // shortened is for a thought that does not fit whole. It leads with the main point, and has as much of the text as there is room for.

@@ -2,6 +2,7 @@ package reply
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,8 +18,8 @@ const (
 	mostTried = 150
 )
 
-// retell returns the passages that are worth most, in their own order, in at most room characters.
-func retell(conversations []recall.Conversation, room int) (text string) {
+// retell returns the passages that are worth most, in their own order, in at most room characters, and the turns that it names or quotes.
+func retell(conversations []recall.Conversation, room int) (text string, turns []int64) {
 	var byWorth []*recall.Passage
 	for _, c := range conversations {
 		for i := range c.Passages {
@@ -32,18 +33,18 @@ func retell(conversations []recall.Conversation, room int) (text string) {
 			break
 		}
 		chosen[p] = true
-		longer := withPassages(conversations, chosen)
+		longer, named := withPassages(conversations, chosen)
 		if plain.Len(longer) > room {
 			chosen[p] = false
 		} else {
-			text = longer
+			text, turns = longer, named
 		}
 	}
-	return text
+	return text, turns
 }
 
 // withPassages quotes the chosen passages. Each message starts with its label, outside the quotation.
-func withPassages(conversations []recall.Conversation, chosen map[*recall.Passage]bool) (text string) {
+func withPassages(conversations []recall.Conversation, chosen map[*recall.Passage]bool) (text string, turns []int64) {
 	for _, c := range conversations {
 		var quoted string
 		for rest := c.Passages; len(rest) > 0; {
@@ -51,7 +52,11 @@ func withPassages(conversations []recall.Conversation, chosen map[*recall.Passag
 			for n < len(rest) && rest[n].Message == rest[0].Message {
 				n++
 			}
-			quoted, rest = quoted+quoteMessage(rest[:n], chosen), rest[n:]
+			message := quoteMessage(rest[:n], chosen)
+			if message != "" {
+				quoted, turns = quoted+message, append(turns, rest[0].Seq)
+			}
+			rest = rest[n:]
 		}
 		if quoted == "" {
 			continue
@@ -60,12 +65,12 @@ func withPassages(conversations []recall.Conversation, chosen map[*recall.Passag
 		if c.Best.Kind == store.Commit {
 			label = "commit"
 		}
-		if text != "" {
-			label = "later " + label + ", which may amend the above"
+		if c.MayAmend != 0 {
+			label = fmt.Sprintf("later %s, which may amend #%d", label, c.MayAmend)
 		}
-		text += recordHeader(c.Best, label) + quoted
+		text, turns = text+recordHeader(c.Best, label)+quoted, append(turns, c.Best.Seq)
 	}
-	return text
+	return text, turns
 }
 
 // quoteMessage returns "" if none of a message is chosen. It puts "…" where something is left out.

@@ -58,13 +58,15 @@ func (c *corpus) add(set *alikeSet, seq int64) *alikeEntry {
 	return alike
 }
 
-// newAlikeSet returns the set for d. Its first members are the entries that share most of the rare words of d. It reads only the index.
-func (c *corpus) newAlikeSet(d *shard.Document, s *workspace, accepts func(int64, shard.Row) bool) (*alikeSet, error) {
+// newAlikeSet returns the set for d. Its first members are the entries that share most of the rare words of d,
+// other than the terms in except. It reads only the index.
+func (c *corpus) newAlikeSet(d *shard.Document, s *workspace, accepts func(int64, shard.Row) bool, except ...string) (*alikeSet, error) {
 	set := &alikeSet{Row: c.Row(d.Seq), seq: d.Seq, members: map[int64]*alikeEntry{}, accepts: accepts}
+	set.Project = shard.ProjectID(d.Project, c.captured) // a thought may be compared with turns
 	var terms []string
 	analyze.Tokens(analyze.Truncate(d.Text, maxAlikeBytes), func(t *analyze.Token) {
 		set.isGuess = set.isGuess || t.Hedge()
-		if t.Distinctive() && len(terms) < maxAlikeTerms && !slices.Contains(terms, t.Term) {
+		if t.Distinctive() && len(terms) < maxAlikeTerms && !slices.Contains(terms, t.Term) && !slices.Contains(except, t.Term) {
 			terms = append(terms, t.Term)
 		}
 	})

@@ -1,10 +1,8 @@
 package lexical
 
 import (
-	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/thinklog/thinklog/search/internal/analyze"
 	"github.com/thinklog/thinklog/search/internal/shard"
@@ -62,7 +60,10 @@ func (p *ranking) judgeCaptured(query []*Term) {
 	}
 	for i := range p.hits {
 		hit := &p.hits[i]
-		hit.Sure = !hit.otherCode && p.logOdds(hit, conversations[hit.Session], query) >= sureOdds
+		c := conversations[hit.Session]
+		// The bar for a thought holds too, except by words alone among many turns, where some have a short query's words by chance.
+		sureAsThought := hit.Sure && len(c.words) > 1 && (hit.closeness.Seq != 0 || p.total.Docs < priorDocs)
+		hit.Sure = sureAsThought || !hit.otherCode && p.logOdds(hit, c, query) >= sureOdds
 		hit.Weak = !hit.Sure && (hit.Weak || hit.coverage < wholeQuery)
 	}
 }
@@ -100,50 +101,29 @@ func (h *Hit) terms() (terms []*Term) {
 	return terms
 }
 
-// sameMatter returns an entry of each other conversation that is on the matter of a hit's own, the likeliest first.
-// An amendment has the words of the decision that it amends, and often few of the request's.
-func (p *ranking) sameMatter(hit *Hit, w *workspace, latest int64) ([]int64, error) {
-	var texts []string
-	match := map[uint32]float64{} // by session
-	for _, other := range slices.Backward(p.hits) {
-		match[p.Row(other.Seq).Session] = other.Score.Total / hit.Score.Total
-	}
-	for _, other := range p.hits {
-		if other.Session == hit.Session && len(texts) < turnsTogether {
-			texts = append(texts, analyze.Truncate(other.Text, maxAlikeBytes/turnsTogether))
-		}
-	}
-	own := p.Row(hit.Seq).Session
-	together := shard.Document{Seq: hit.Seq, Text: strings.Join(texts, "\n")}
-	set, err := p.newAlikeSet(&together, w, func(_ int64, r shard.Row) bool { return r.Session != own && r.Time <= latest })
-	if err != nil {
-		return nil, err
-	}
-	return set.otherConversations(match), nil
+// Sharer is a captured document that has rare words of a text.
+type Sharer struct {
+	Seq   int64
+	Words int     // how many
+	Share float64 // of the text's words, with rare ones counted most. It is less for a longer document
 }
 
-const (
-	maxSameMatter = 2
-	// An entry's likeness is the share of the rare words that it has, plus matchShare of how well its conversation matches the query.
-	// To miss a later amendment does more harm than to miss what came before, so the bar for that is lower.
-	matchShare                     = 0.15
-	laterLikeness, earlierLikeness = 0.17, 0.25
-)
-
-// otherConversations returns the best member of each of the few sessions that are most alike.
-func (set *alikeSet) otherConversations(match map[uint32]float64) (seqs []int64) {
-	likeness := func(a *alikeEntry) float64 { return a.words + matchShare*match[a.Session] }
-	members := set.ranked(nil)
-	slices.SortStableFunc(members, func(a, b *alikeEntry) int { return cmp.Compare(likeness(b), likeness(a)) })
-	taken := map[uint32]bool{}
-	for _, a := range members {
-		bar := earlierLikeness
-		if a.Time > set.Time {
-			bar = laterLikeness
+// CapturedLike returns the captured documents of d's project that share most with its text, the most alike first.
+// The terms in except do not count. It reads only the index.
+func (r *Ranker) CapturedLike(v *shard.View, d shard.Document, except []string) (found []Sharer, err error) {
+	err = r.withWorkspace(func(s *workspace) error {
+		c, err := r.newCorpus(v, &store.Filter{Projects: []store.ID{d.Project}}, true)
+		if err != nil || c.total.Docs == 0 {
+			return err
 		}
-		if likeness(a) >= bar && a.terms >= strongShared && !taken[a.Session] && len(seqs) < maxSameMatter {
-			seqs, taken[a.Session] = append(seqs, a.seq), true
+		set, err := c.newAlikeSet(&d, s, func(int64, shard.Row) bool { return true }, except...)
+		if err != nil {
+			return err
 		}
-	}
-	return seqs
+		for _, a := range set.ranked(nil) {
+			found = append(found, Sharer{a.seq, a.terms, a.words})
+		}
+		return nil
+	})
+	return found, err
 }

@@ -69,14 +69,14 @@ func lookForward(hits []Hit, s *workspace, latest int64) (err error) {
 		if i > 0 && hit.Weak {
 			break // the rest are weak too
 		}
+		if hit.Captured {
+			continue // the weights are for thoughts
+		}
 		if hit.Followers, err = hit.from.followers(hit, s, latest); err != nil {
 			return err
 		}
 	}
-	if len(hits) > 0 && hits[0].Captured && !hits[0].Weak {
-		hits[0].SameMatter, err = hits[0].from.sameMatter(&hits[0], s, latest)
-	}
-	return err
+	return nil
 }
 
 // addNext adds the entries that come next after the entry of a set, and returns the place of each, from 1.

@@ -46,8 +46,6 @@ type Hit struct {
 	// Followers are later entries of its project that pass the filter and seem to be on the same matter, the likeliest first.
 	// Only the best few hits have any.
 	Followers []int64 `json:"-"`
-	// SameMatter has an entry from each of the few other conversations on the matter of this one. Only the first hit has any, if it is captured and strong.
-	SameMatter []int64 `json:"-"`
 
 	marks []mark // in the order of Text
 	// byMeaning says that the marks tell little, so an excerpt starts at focus.
