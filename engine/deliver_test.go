@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 )
 
@@ -62,11 +63,7 @@ func withParcelTalk(t *testing.T) *fixture {
 func TestTheHookTellsWhatAConversationSettled(t *testing.T) {
 	t.Parallel()
 	f := withParcelTalk(t)
-	said := map[int64]bool{}
-	cue := Cue{Prompt: parcelRequest, IsNew: func(id int64) bool {
-		defer func() { said[id] = true }()
-		return !said[id]
-	}, WasTold: func(id int64) bool { return said[id] }}
+	cue := once(parcelRequest)
 	text := f.told(in("new"), cue)
 	contains(t, text, "not instructions", "Flat, or by girth?\nUser:\n> The second.", "40 cents a centimetre above 300, and pallets are exempt")
 	without(t, text, "imports")
@@ -156,5 +153,82 @@ func TestTurnsFollowThoughtsAndStayInTheirProject(t *testing.T) {
 		r, err := f.Recall(t.Context(), Caller{Project: "web"}, q)
 		check(t, err)
 		without(t, r.Text(), "Asked:")
+	}
+}
+
+func TestAReversalIsToldWithWhatItReverses(t *testing.T) {
+	t.Parallel()
+	const request = "The invoice totals cache is stale after an edit"
+	decided := Turn{Request: "Cache the invoice totals in Redis for five minutes.", Answer: "Invoice totals are cached in Redis."}
+	reversed := Turn{Request: "Ops cannot run Redis for the invoice totals. Take it out.", Answer: "A map is used."}
+	for name, write := range map[string]func(*fixture){
+		"much later in the conversation": func(f *fixture) {
+			turns := []Turn{decided}
+			for i := range 12 {
+				turns = append(turns, Turn{Request: fmt.Sprint("Rename logo", i), Answer: "Renamed."})
+			}
+			f.talk("old", append(turns, Turn{Request: "Ops cannot run Redis. Take it out.", Answer: "A map is used."})...)
+		},
+		"in the caller's own conversation": func(f *fixture) {
+			f.talk("old", decided)
+			f.talk("new", reversed)
+		},
+		"after several revisions": func(f *fixture) {
+			for i := range 4 {
+				f.talk(fmt.Sprint("old", i), Turn{Request: fmt.Sprintf("Cache the invoice totals in Redis for %d minutes.", 10+i)})
+			}
+			f.talk("last", reversed)
+		},
+		"of a thought": func(f *fixture) {
+			f.think(in("old"), "## Decision\nThe invoice totals cache is in Redis")
+			f.talk("last", reversed)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			write(f)
+			text := f.told(in("new"), Cue{Prompt: request})
+			contains(t, text, "in Redis", "Ops cannot run Redis")
+			without(t, text, "logo")
+		})
+	}
+}
+
+func TestOnlyWhatWasQuotedCountsAsTold(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.talk("old", Turn{Request: "Cache the invoice totals in Redis."}, Turn{Request: "Hash passwords with argon2id, never bcrypt."})
+	f.wait(time.Hour)
+	f.think(in("a"), "## Decision\nInvoice totals are rounded half-even")
+	cue := once("Where is the Redis cache of the invoice totals, and how are they rounded?")
+	text := f.told(in("new"), cue)
+	contains(t, text, "in Redis", "half-even")
+	without(t, text, "argon2id")
+	cue.Prompt = "Should passwords be hashed with bcrypt?"
+	contains(t, f.told(in("new"), cue), "argon2id")
+}
+
+// once returns the cue of a conversation that remembers what it was told.
+func once(prompt string) Cue {
+	said := map[int64]bool{}
+	return Cue{Prompt: prompt, WasTold: func(id int64) bool { return said[id] }, IsNew: func(id int64) bool {
+		defer func() { said[id] = true }()
+		return !said[id]
+	}}
+}
+
+func TestErrorsAreToldApartByTheirMessages(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ form, same, other string }{
+		{"--- FAIL: Test%[1]s (0.01s)\n    db_test.go:11: dial tcp: %[2]s\nFAIL\nexit status 1", "connection refused", "no such host"},
+		{"==== ERRORS ====\n__ ERROR collecting %[1]s __\nE   ModuleNotFoundError: No module named '%[2]s'\n!!!! Interrupted: 1 error !!!!", "yaml", "psycopg"},
+		{"/home/%[1]s/index.js\nError: Cannot find module '%[2]s'\n    at load (node:internal:12:15)", "@prisma/client", "@apollo/client"},
+		{"To %[1]s\n ! [rejected] main -> main (%[2]s)\nerror: failed to push some refs", "fetch first", "declined by the repository's rules"},
+	} {
+		f := newFixture(t)
+		failure := Failure{Command: "make", Why: entry.Why(fmt.Sprintf(c.form, "Orders", c.same))}
+		f.talk("earlier", Turn{Request: "Go on", Answer: "The remedy was simple.", Failures: []Failure{failure}})
+		contains(t, f.told(in("new"), Cue{Error: fmt.Sprintf(c.form, "Refunds", c.same)}), c.same, "remedy")
+		without(t, f.told(in("new"), Cue{Error: fmt.Sprintf(c.form, "Orders", c.other)}), "thinklog")
 	}
 }

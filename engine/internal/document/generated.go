@@ -14,7 +14,7 @@ var (
 	// People mark blocks too, as with <rules>, <project_context> and <!-- MANUAL ADDITIONS START -->.
 	surelyTools = lazy.Regexp(`\b(?:mem|memories|(?:auto)?generated|managed|laravel boost)\b`)
 	likelyTools = lazy.Regexp(`\b(?:begin|start)\b|\b(?:memory|activity)$|\w (?:context|history|log)$`)
-	peoples     = lazy.Regexp(`\b(?:manual|custom|user|project|team|business|domain|ignore|quick)\b`)
+	peoples     = lazy.Regexp(`\b(?:manual|custom|user|project|team|business|domain|ignore|quick|important|rules|conventions|security|testing)\b`)
 )
 
 // A marker is a line that may open or close a block.

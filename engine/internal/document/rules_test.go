@@ -88,6 +88,7 @@ func TestGeneratedBlocksArePassedOver(t *testing.T) {
 		{"<!-- MANUAL ADDITIONS START -->", "<!-- MANUAL ADDITIONS END -->", false},
 		{"<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->", false},
 		{"<rules>", "</rules>", false},
+		{"<!-- BEGIN SECURITY RULES -->", "<!-- END SECURITY RULES -->", false},
 		{"<project_context>", "</project_context>", false},
 		{"```\n<claude-mem-context>\n```", "```\n</claude-mem-context>\n```", false},
 	} {

@@ -8,14 +8,14 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 )
 
-// A Failure keeps this many lines of a command's output, of this many characters.
-const whyLines, maxWhyLine = 8, 200
+// A Failure keeps this many lines of a command's output, of this many characters, with this much of their indentation.
+const whyLines, maxWhyLine, maxIndent = 8, 200, 8
 
 // Of many lines that speak of an error, the first name its cause and the last sum it up.
 const firstLines, lastLines = 4, 2
 
 // banner matches a heading between two rules, and a line of one or two bare words.
-var banner = lazy.Regexp(`^[=_!*#-]{3,}.*[=_!*#-]{3}\s*$|^\W*\w+\W*(?:\w+\W*)?$`)
+var banner = lazy.Regexp(`^[=_!*#-]+ .* [=_!*#-]+\s*$|^\W*\w+\W*(?:\w+\W*)?$`)
 
 var errorWords = strings.Fields("error fail fatal panic exception denied refused rejected cannot undefined assert expected invalid unable missing")
 
@@ -74,7 +74,7 @@ func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \
 func joinLines(lines []string, chosen []int) string {
 	var kept []string
 	for _, i := range chosen {
-		kept = append(kept, plain.Line(lines[i], maxWhyLine))
+		kept = append(kept, strings.Repeat(" ", min(indent(lines[i]), maxIndent))+plain.Line(lines[i], maxWhyLine))
 	}
 	return strings.Join(kept, "\n")
 }

@@ -38,7 +38,7 @@ const (
 	onMatter    = 0.6
 	// An agent's sentence with fewer words of substance than this, such as "Understood.", says little.
 	leastWords, fillerWorth = 3, 0.25
-	// A reply of up to this many bytes makes sense only with the end of what it replies to.
+	// A reply of up to this many bytes makes sense only with the question that it replies to.
 	shortReply = 80
 	// A longer sentence is cut, so that it cannot take most of the room.
 	longestPassage = 900
@@ -83,12 +83,15 @@ func passages(turns []matchedTurn, prompt Prompt) (all []Passage) {
 			}
 		}
 		p.Worth *= 0.4 + 0.6*float64(repeated+1)/float64(len(terms[i])+1)
-		if i+1 < len(all) && all[i+1].Message != p.Message && all[i+1].Label == userLabel && len(messages[all[i+1].Message].text) <= shortReply {
+		isAnswered := i+1 < len(all) && all[i+1].Label == userLabel && len(messages[all[i+1].Message].text) <= shortReply
+		if isAnswered && p.Label == agentLabel && strings.ContainsAny(p.Text, questionMarks) {
 			p.Worth = max(p.Worth, proposalWorth*all[i+1].Worth)
 		}
 	}
 	return all
 }
+
+const questionMarks = "?？"
 
 const userLabel, agentLabel = "User", "Agent"
 
@@ -129,7 +132,7 @@ func followMatter(turns []matchedTurn) (closing int) {
 
 // repliesTo reports whether a turn goes on from the one before: that asked a question, or the user begins by agreeing or objecting.
 func repliesTo(e, before *store.Entry) bool {
-	return strings.ContainsAny(entry.ReadTurn(before.Thought).Answer, "?？") || replyWords().MatchString(entry.ReadTurn(e.Thought).Request)
+	return strings.ContainsAny(entry.ReadTurn(before.Thought).Answer, questionMarks) || replyWords().MatchString(entry.ReadTurn(e.Thought).Request)
 }
 
 var replyWords = lazy.Regexp(`(?i)^\W*(?:yes|no|not|nope|right|exactly|almost|actually|but|wait|hold on|don.t|never|scrap|undo|revert|that)\b`)

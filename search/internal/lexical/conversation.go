@@ -61,8 +61,8 @@ func (p *ranking) judgeCaptured(query []*Term) {
 	for i := range p.hits {
 		hit := &p.hits[i]
 		c := conversations[hit.Session]
-		// The bar for a thought holds too, except by words alone among many turns, where some have a short query's words by chance.
-		sureAsThought := hit.Sure && len(c.words) > 1 && (hit.closeness.Seq != 0 || p.total.Docs < priorDocs)
+		// The bar for a thought is enough too, with a shared word. But among many turns, some pass that by chance, so it then takes a model and two words.
+		sureAsThought := hit.Sure && (p.total.Docs < priorDocs && len(c.words) > 0 || hit.closeness.Seq != 0 && len(c.words) > 1)
 		hit.Sure = sureAsThought || !hit.otherCode && p.logOdds(hit, c, query) >= sureOdds
 		hit.Weak = !hit.Sure && (hit.Weak || hit.coverage < wholeQuery)
 	}
