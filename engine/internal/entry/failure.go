@@ -8,8 +8,8 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 )
 
-// A Failure keeps this many lines of a command's output, of this many characters, with this much of their indentation.
-const whyLines, maxWhyLine, maxIndent = 8, 200, 8
+// A Failure keeps this many lines of a command's output, or all its ErrorLines, of this many characters, with this much of their indentation.
+const whyLines, maxWhyLine, maxIndent = 5, 200, 8
 
 // Of many lines that speak of an error, the first name its cause and the last sum it up.
 const firstLines, lastLines = 4, 2
