@@ -78,7 +78,7 @@ func withWorktreeOf(r *store.Reader, p Place) (store.Project, error) {
 	alike, err := r.WorkingCopiesMarked(p.Mark)
 	for _, w := range alike {
 		_, common := gitDirs(w.Path)
-		if common == p.GitDir || w.Path == p.GitDir {
+		if w.Born == p.born && (common == p.GitDir || w.Path == p.GitDir) { // and not a copy in its place
 			return r.Project(w.Project)
 		}
 	}
