@@ -62,7 +62,7 @@ func (a *app) setupCommand() *cobra.Command {
 			if err := clients.Setup(o.Options); err != nil {
 				return err
 			}
-			if !o.Print && !o.Remove {
+			if !o.Print && !o.Remove && (o.Hooks || !o.NoCapture) {
 				o.namesModel, o.namesHome = cmd.Flags().Changed("model"), cmd.Flags().Changed("home")
 				o.mayAsk = !o.Yes && a.err.terminal && term.IsTerminal(int(os.Stdin.Fd()))
 				a.offerMemory(cmd.Context(), o)

@@ -125,3 +125,37 @@ func TestABrokenBinaryBlocksNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestRepairsAndTheOffSwitchAddNoCapture(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.Hooks = true
+	m.mustSetup(hooks.ClaudeCode)
+	write(t, m.path(".gemini/settings.json"), "{}")
+	m.Hooks, m.NoCapture = false, true
+	m.mustSetup()
+	if HasHook(m.Env, hooks.ClaudeCode, hooks.TurnEnd) || read(t, m.path(".gemini/settings.json")) != "{}" {
+		t.Errorf("setup --no-capture left: %v", m.files())
+	}
+	// The binary that the hooks name does not exist.
+	got, _ := doctor{env: m.Env, home: m.Home}.checkHooks(clientNamed(hooks.ClaudeCode))
+	if !strings.Contains(got.Fix, "--no-capture") {
+		t.Errorf("doctor says: %+v", got)
+	}
+}
+
+func TestDoctorFindsAHookThatCouldDenyTools(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.Binary, m.Hooks = m.path("thinklog.exe"), true
+	if err := os.WriteFile(m.Binary, nil, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	m.mustSetup(hooks.VSCode)
+	path := m.path(".copilot/hooks/thinklog.json")
+	write(t, path, strings.Replace(read(t, path), "PostToolUse", "PreToolUse", 1))
+	got, _ := doctor{env: m.Env, home: m.Home}.checkHooks(clientNamed(hooks.VSCode))
+	if got.OK || !strings.Contains(got.Detail, "deny") {
+		t.Errorf("doctor says: %+v", got)
+	}
+}

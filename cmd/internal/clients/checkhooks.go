@@ -24,7 +24,7 @@ func (d doctor) checkHooks(c client) (check Check, found bool) {
 	found = true
 	switch {
 	case err != nil:
-		check = Check{Detail: fmt.Sprintf("cannot read %s: %v", path, err), Fix: "repair that file, then " + setupHooks(c)}
+		check = Check{Detail: fmt.Sprintf("cannot read %s: %v", path, err), Fix: "repair that file, then " + d.mendHooks(c)}
 	case c.openCode:
 		check = d.checkPlugin(c, s)
 	default:
@@ -34,7 +34,13 @@ func (d doctor) checkHooks(c client) (check Check, found bool) {
 	return check, found
 }
 
-func setupHooks(c client) string { return fmt.Sprintf("run `thinklog setup %s --hooks`", c.name) }
+// mendHooks returns advice that repairs a client's hooks, and does not turn capture on.
+func (d doctor) mendHooks(c client) string {
+	if HasHook(d.env, c.name, hooks.TurnEnd) {
+		return fmt.Sprintf("run `thinklog setup %s --hooks`", c.name)
+	}
+	return fmt.Sprintf("run `thinklog setup %s --hooks --no-capture`", c.name)
+}
 
 func (d doctor) checkPlugin(c client, s snapshot) Check {
 	var values []string
@@ -43,7 +49,7 @@ func (d doctor) checkPlugin(c client, s snapshot) Check {
 		values, _ = rawValue(bytes.TrimSpace(m[1])).list()
 	}
 	if len(values) != 2 {
-		return Check{Detail: "the plugin " + s.path + " names no binary and home", Fix: setupHooks(c)}
+		return Check{Detail: "the plugin " + s.path + " names no binary and home", Fix: d.mendHooks(c)}
 	}
 	detail := "the plugin is in " + s.path
 	if !pluginCaptures.Match(s.data) {
@@ -69,11 +75,16 @@ func (d doctor) checkCommands(c client, doc *jsonDocument, path string) (check C
 		for _, h := range ours {
 			subject := fmt.Sprintf("the %s hook in %s", b.Event, path)
 			if !h.scripted {
-				check = cmp.Or(check, d.checkStart(c, subject, textsOf(h.words)), checkFormat(c, subject, textsOf(h.words)))
+				check = cmp.Or(check, d.checkStart(c, subject, textsOf(h.words)), d.checkFormat(c, subject, textsOf(h.words)))
 			}
 			if c.name == hooks.Codex && err == nil && !trusted(settings, doc, path, b.Event, h) {
 				check = cmp.Or(check, Check{Detail: subject + " is not trusted as it stands, so Codex skips it", Fix: trustFix})
 			}
+		}
+	}
+	for _, b := range c.retired() {
+		if c.findHooks(doc, b, e.command) != nil {
+			check = cmp.Or(check, Check{Detail: fmt.Sprintf("the %s hook in %s would deny every tool if thinklog moved", b.Event, path), Fix: d.mendHooks(c)})
 		}
 	}
 	if string(doc.get("disableAllHooks")) == "true" || string(doc.get("hooksConfig", "enabled")) == "false" {
@@ -89,14 +100,14 @@ func howToAdd(c client, missing []string) string {
 		return ""
 	}
 	list := strings.Replace(strings.Join(missing, ", "), hooks.TurnEnd, hooks.TurnEnd+" (capture, which records your requests and their answers)", 1)
-	return "; to add " + list + ", " + setupHooks(c)
+	return fmt.Sprintf("; to add %s, run `thinklog setup %s --hooks`", list, c.name)
 }
 
 // checkStart returns the zero Check if the command's program exists and it uses the doctor's home.
 func (d doctor) checkStart(c client, subject string, words []string) Check {
 	program, _ := d.env.Expand(words[0])
 	if _, err := findProgram(program, d.env.get("PATH")); err != nil {
-		return Check{Detail: fmt.Sprintf("%s cannot start: %v", subject, err), Fix: setupHooks(c)}
+		return Check{Detail: fmt.Sprintf("%s cannot start: %v", subject, err), Fix: d.mendHooks(c)}
 	}
 	home := d.homeOf(words, d.env.get("THINKLOG_HOME"))
 	if !samePath(home, d.home) {
@@ -106,13 +117,13 @@ func (d doctor) checkStart(c client, subject string, words []string) Check {
 }
 
 // checkFormat returns the zero Check if the command answers in a form that the client reads. Two of them read plain text.
-func checkFormat(c client, subject string, words []string) Check {
+func (d doctor) checkFormat(c client, subject string, words []string) Check {
 	i, prefix := findFlag(words, "--client")
 	named := i >= 0 && client{name: strings.TrimPrefix(words[i], prefix)}.format() == c.format()
 	if named || i < 0 && (c.name == claudeCode || c.name == hooks.Codex) {
 		return Check{}
 	}
-	return Check{Detail: subject + " lacks --client " + c.format() + ", so the model does not get its answer", Fix: setupHooks(c)}
+	return Check{Detail: subject + " lacks --client " + c.format() + ", so the model does not get its answer", Fix: d.mendHooks(c)}
 }
 
 const trustFix = "start Codex, enter /hooks, and trust those of thinklog"

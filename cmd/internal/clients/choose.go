@@ -13,7 +13,7 @@ import (
 )
 
 // candidates returns the clients that were named, or else the ones found.
-// The list can be empty only for --remove.
+// The list can be empty only for --remove and --no-capture.
 func (o Options) candidates() ([]client, error) {
 	all := allClients()
 	var chosen []client
@@ -29,11 +29,11 @@ func (o Options) candidates() ([]client, error) {
 	}
 	if len(o.Clients) == 0 {
 		for _, c := range all {
-			if c.installed(o.Env) && (!o.Remove || c.mayBeRegistered(o.Env)) {
+			if c.installed(o.Env) && (!o.Remove || c.mayBeRegistered(o.Env)) && (!o.onlyStopsCapture() || c.mentionsHooks(o.Env)) {
 				chosen = append(chosen, c)
 			}
 		}
-		if o.Remove {
+		if o.Remove || o.onlyStopsCapture() {
 			return chosen, nil
 		}
 	}
@@ -46,6 +46,9 @@ func (o Options) candidates() ([]client, error) {
 	}
 	return chosen, nil
 }
+
+// onlyStopsCapture reports whether setup is to take capture out, and to add nothing.
+func (o Options) onlyStopsCapture() bool { return o.NoCapture && !o.Hooks && !o.Remove }
 
 // mayBeRegistered includes a broken file that mentions us, so that a removal
 // reports it instead of passing over it.

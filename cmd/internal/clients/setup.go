@@ -39,8 +39,8 @@ type Options struct {
 // captureNotice comes before the user is asked to agree.
 const captureNotice = `The hooks capture your conversations. Of each turn, the journal stores your request, the
 agent's closing answer, the names of the changed files, and each failed command with its error.
-It also stores the messages of new commits. Credentials are redacted. A turn is searched only
-in its own project, and is not synced unless you ask for that.
+A conversation that you go on with is stored from its start. New commits are stored too.
+Credentials are redacted. A turn is searched only in its own project, and is not synced unless you ask.
   thinklog capture off          stops this in one project
   thinklog setup --no-capture   stops it everywhere
   thinklog erase                deletes what was stored
@@ -63,13 +63,17 @@ func Setup(o Options) error {
 		return err
 	}
 	if len(chosen) == 0 {
-		fmt.Fprintln(o.Err, "No client has a thinklog entry. Nothing was changed.")
+		missing := "a thinklog entry"
+		if o.onlyStopsCapture() {
+			missing = "thinklog's hooks, so no turns are recorded"
+		}
+		fmt.Fprintf(o.Err, "No client has %s. Nothing was changed.\n", missing)
 		return nil
 	}
 	if o.Hooks && !o.NoCapture && !o.Remove {
 		fmt.Fprint(o.Err, captureNotice)
 	}
-	if len(o.Clients) == 0 && !o.Yes && !o.Print {
+	if len(o.Clients) == 0 && !o.Yes && !o.Print && !o.onlyStopsCapture() {
 		if agreed, err := o.confirm(chosen); !agreed {
 			return err
 		}
@@ -135,6 +139,9 @@ func (o Options) checkTarget() error {
 // without --hooks, or they would be left with an old binary or another journal.
 func (o Options) changes(c client) []change {
 	t := target{o.Binary, o.Home}
+	if o.onlyStopsCapture() && c.mentionsHooks(o.Env) {
+		return []change{c.hooksChange(o.Env, t, wanted{noCapture: true})}
+	}
 	first := c.file(o.Env)
 	changes := []change{entryChange(c, first, t)}
 	for _, path := range c.files(o.Env) {
