@@ -27,8 +27,6 @@ type Conversation struct {
 	Best     *store.Entry // the turn that matched best, or the commit
 	MayAmend int64        // the earlier entry that it was found by, or 0
 	Passages []Passage    // in order
-
-	returns []alikeTurn
 }
 
 // sureConversations returns the conversations that surely bear on a prompt, and those that may amend them or the thoughts.
@@ -45,13 +43,13 @@ func (r *Reader) sureConversations(ask search.Query, prompt Prompt, thoughts []R
 	if err != nil {
 		return nil, err
 	}
-	c := choice{Reader: r, hits: found.Hits, taken: map[store.ID]bool{}}
+	c := choice{Reader: r, prompt: prompt, hits: found.Hits, taken: map[store.ID]bool{}}
 	for _, m := range thoughts {
 		if err := c.addAfter(m); err != nil {
 			return nil, err
 		}
 	}
-	if err := c.addSure(prompt.failure != nil); err != nil {
+	if err := c.addSure(); err != nil {
 		return nil, err
 	}
 	chosen := slices.DeleteFunc(c.chosen, func(c Conversation) bool { return wasTold(c.Best.Seq) })
@@ -60,12 +58,12 @@ func (r *Reader) sureConversations(ask search.Query, prompt Prompt, thoughts []R
 		return nil, nil
 	}
 	for i := range chosen {
-		turns, err := r.turnsAround(&chosen[i], found.Hits)
-		if err != nil {
-			return nil, err
+		if chosen[i].Passages == nil {
+			if chosen[i].Passages, err = c.passagesAround(chosen[i].Best, nil); err != nil {
+				return nil, err
+			}
 		}
-		turns = slices.DeleteFunc(turns, func(t matchedTurn) bool { return wasTold(t.Seq) })
-		chosen[i].Passages = passages(turns, prompt)
+		chosen[i].Passages = slices.DeleteFunc(chosen[i].Passages, func(p Passage) bool { return wasTold(p.Seq) })
 	}
 	slices.SortFunc(chosen, func(a, b Conversation) int { return store.ByTime(a.Best, b.Best) })
 	return chosen, nil
@@ -74,6 +72,7 @@ func (r *Reader) sureConversations(ask search.Query, prompt Prompt, thoughts []R
 // choice gathers the conversations for one prompt, each once.
 type choice struct {
 	*Reader
+	prompt Prompt
 	hits   []search.Hit
 	taken  map[store.ID]bool // the conversations that are chosen, or that a thought sums up
 	chosen []Conversation
@@ -104,10 +103,10 @@ func (c *choice) addAfter(thought Reminder) error {
 }
 
 // addSure adds the conversations of the best hits that are sure, and the others on their matters. Every hit for an error is sure.
-func (c *choice) addSure(isError bool) error {
+func (c *choice) addSure() error {
 	matters := 0
 	for _, hit := range c.hits {
-		if !hit.Sure && !isError || matters == maxMatters {
+		if !hit.Sure && c.prompt.failure == nil || matters == maxMatters {
 			break
 		}
 		if c.taken[hit.Session] {
@@ -118,15 +117,20 @@ func (c *choice) addSure(isError bool) error {
 		if err != nil {
 			return err
 		}
-		text, err := c.gistOf(best)
+		said, err := c.passagesAround(best, nil)
 		if err != nil {
 			return err
 		}
-		m, err := c.matterOf(best, text, c.hits)
+		m, err := c.matterOf(best, gistOf(said), c.hits)
 		if err != nil {
 			return err
 		}
-		c.add(Conversation{Best: best, returns: likeliest(m.returns)})
+		if m.returns != nil {
+			if said, err = c.passagesAround(best, likeliest(m.returns)); err != nil {
+				return err
+			}
+		}
+		c.add(Conversation{Best: best, Passages: said})
 		for _, t := range likeliest(m.others) {
 			if store.ByTime(t.Entry, best) > 0 {
 				c.add(Conversation{Best: t.Entry, MayAmend: best.Seq})
@@ -138,18 +142,16 @@ func (c *choice) addSure(isError bool) error {
 	return nil
 }
 
-// gistOf returns the passages of the conversation around a turn that say most on its matter, the best first.
-func (c *choice) gistOf(best *store.Entry) (string, error) {
-	turns, err := c.turnsAround(&Conversation{Best: best}, c.hits)
-	all := passages(turns, Prompt{})
-	slices.SortStableFunc(all, func(a, b Passage) int { return cmp.Compare(b.Worth, a.Worth) })
+// gistOf returns the passages that say most on a conversation's matter, the best first.
+func gistOf(all []Passage) string {
+	all = slices.SortedStableFunc(slices.Values(all), func(a, b Passage) int { return cmp.Compare(b.Worth, a.Worth) })
 	var gist strings.Builder
 	for _, p := range all {
 		if p.Worth >= gistWorth {
 			gist.WriteString(p.Text + "\n")
 		}
 	}
-	return gist.String(), err
+	return gist.String()
 }
 
 // tells reports whether e is a turn or a commit that still holds.
@@ -163,20 +165,19 @@ type matchedTurn struct {
 	match float64
 }
 
-// turnsAround returns, in order, the turns near a conversation's best one, and those elsewhere in it that are on the matter.
-func (r *Reader) turnsAround(c *Conversation, hits []search.Hit) (turns []matchedTurn, err error) {
-	best := c.Best
+// passagesAround returns those of the turns near a conversation's best one, and of the others that match or that return to its matter.
+func (c *choice) passagesAround(best *store.Entry, returns []alikeTurn) ([]Passage, error) {
 	if best.Kind != store.Turn {
-		return []matchedTurn{{best, 1}}, nil
+		return passages([]matchedTurn{{best, 1}}, c.prompt), nil
 	}
 	match, top := map[int64]float64{}, 0.0
-	for _, hit := range hits {
+	for _, hit := range c.hits {
 		if hit.Session == best.Session {
 			top = cmp.Or(top, hit.Score.Total)
 			match[hit.Seq] = hit.Score.Total / top
 		}
 	}
-	for _, t := range c.returns {
+	for _, t := range returns {
 		match[t.Seq] = max(match[t.Seq], onMatter)
 	}
 	match[best.Seq] = 1
@@ -185,8 +186,9 @@ func (r *Reader) turnsAround(c *Conversation, hits []search.Hit) (turns []matche
 	before.Before, before.Newest, before.Limit = best.Seq, true, turnsBefore
 	after.After, after.Limit = best.Seq, turnsAfter
 	found.Seqs = slices.Sorted(maps.Keys(match))
+	var turns []matchedTurn
 	for _, f := range []store.Filter{before, after, found} {
-		entries, err := r.Journal.Entries(f)
+		entries, err := c.Journal.Entries(f)
 		if err != nil {
 			return nil, err
 		}
@@ -197,5 +199,6 @@ func (r *Reader) turnsAround(c *Conversation, hits []search.Hit) (turns []matche
 		}
 	}
 	slices.SortFunc(turns, func(a, b matchedTurn) int { return store.ByTime(a.Entry, b.Entry) })
-	return slices.CompactFunc(turns, func(a, b matchedTurn) bool { return a.Seq == b.Seq }), nil
+	turns = slices.CompactFunc(turns, func(a, b matchedTurn) bool { return a.Seq == b.Seq })
+	return passages(turns, c.prompt), nil
 }

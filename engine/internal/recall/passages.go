@@ -35,7 +35,8 @@ const (
 	sharedOnMatter = 0.6
 	// One that goes on from the turn before is at least this much on it, times as much as that. "Yes, the second one" shares no words.
 	carriedOver = 0.7
-	onMatter    = 0.6
+	// A turn is on the matter from the first of these, and is passed over below the second.
+	onMatter, leastMatch = 0.6, 0.2
 	// An agent's sentence with fewer words of substance than this, such as "Understood.", says little.
 	leastWords, fillerWorth = 3, 0.25
 	// A reply of up to this many bytes makes sense only with the question that it replies to.
@@ -103,13 +104,15 @@ func followMatter(turns []matchedTurn) (closing int) {
 			words[term] = true
 		}
 	}
-	for _, t := range turns {
+	termsOf := make([][]string, len(turns))
+	for i, t := range turns {
+		termsOf[i] = subjectTerms(spoken(t.Entry))
 		if t.match == 1 {
-			learn(subjectTerms(spoken(t.Entry)))
+			learn(termsOf[i])
 		}
 	}
 	for i := range turns {
-		t, terms, shared := &turns[i], subjectTerms(spoken(turns[i].Entry)), 0.0
+		t, terms, shared := &turns[i], termsOf[i], 0.0
 		for _, term := range terms {
 			if words[term] {
 				shared++
@@ -140,6 +143,9 @@ var replyWords = lazy.Regexp(`(?i)^\W*(?:yes|no|not|nope|right|exactly|almost|ac
 func messagesOf(turns []matchedTurn, prompt Prompt) (messages []message) {
 	closing := followMatter(turns)
 	for i, e := range turns {
+		if e.match < leastMatch {
+			continue
+		}
 		worth := e.match * (firstWorth + (1-firstWorth)*float64(i+1)/float64(len(turns)))
 		add := func(label, text string, share float64) {
 			if text != "" {

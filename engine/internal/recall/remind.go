@@ -43,7 +43,8 @@ const otherLanguages = `der die das den dem ein eine einen und oder ist sind nic
 	le les des une et est pas ne je tu nous pour dans sur avec peux ce
 	il gli di che non per puoi è`
 
-var choreTerms = sync.OnceValue(func() []string { return search.Terms(choreWords) })
+// choreTerms returns their terms, sorted.
+var choreTerms = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(search.Terms(choreWords))) })
 
 // Prompt is a user's request or a command's error, as far as it is searched for.
 type Prompt struct {
@@ -65,7 +66,10 @@ func ReadPrompt(text string) (p Prompt) {
 }
 
 func subjectTerms(text string) []string {
-	return slices.DeleteFunc(search.Terms(text), func(t string) bool { return slices.Contains(choreTerms(), t) })
+	return slices.DeleteFunc(search.Terms(text), func(t string) bool {
+		_, isChore := slices.BinarySearch(choreTerms(), t)
+		return isChore
+	})
 }
 
 // Delivery is what a conversation is told without asking.
