@@ -74,7 +74,7 @@ func countStrong(hits []search.Hit) (n int) {
 
 // searchCaptured ranks those turns and commits of one project that keep accepts.
 func (r *Reader) searchCaptured(ask search.Query, keep func(*store.Entry) bool) (search.Result, error) {
-	ask.Captured = true
+	ask.Captured, ask.Aside = true, ask.Aside+" "+choreWords // as when the weights for them were fitted
 	return r.index.Search(func(seq int64) (search.Document, bool, error) {
 		e, err := r.Entry(seq)
 		return entry.Document(e), entry.Recallable(e) && keep(e), err

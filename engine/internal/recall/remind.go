@@ -28,12 +28,12 @@ type Reminder struct {
 }
 
 // choreWords are said in requests of any kind. They count less, and a prompt that has no others has no subject.
-const choreWords = `yes no ok okay sure thanks thank please hi hello good great fine sound look lgtm sorry wait stop
+const choreWords = `here before after instead new yes no ok okay sure thanks thank please hi hello good great fine sound look lgtm sorry wait stop
 	continue proceed go ahead carry keep next again retry try now still first last rest all everything anything thing one other more else way yet
 	run rerun test build compile lint linter format check fix fail failure error bug issue problem work wrong broken pass green
 	commit push pull merge rebase branch pr open review diff change undo revert
 	add write make update edit remove delete clean cleanup refactor rename simplify implement finish start done use need want let help
-	explain show tell read summarize summary think see mean happen plan step code file function line comment doc readme typo project repo main master against
+	explain show tell read summarize summary think see mean happen plan step code file function line comment doc readme typo project repo main master against git folder list conflict
 	` + otherLanguages
 
 // otherLanguages has the commonest small words of a request in German, Spanish, Portuguese, French and Italian. Among few turns, they would count as rare.
@@ -102,7 +102,7 @@ func (r *Reader) OnPrompt(prompt Prompt, isNew, wasTold func(int64) bool) (d Del
 func (r *Reader) sureThoughts(ask search.Query, prompt Prompt) ([]Reminder, error) {
 	ask.Limit = maxReminders
 	found, err := r.index.Search(r.document, ask)
-	if err != nil || len(found.Hits) == 0 || !found.Hits[0].Sure {
+	if err != nil || len(found.Hits) == 0 || !prompt.isSure(found.Hits[0]) {
 		return nil, err
 	}
 	hits, _, err := r.arrange(slices.DeleteFunc(found.Hits, func(h search.Hit) bool { return h.Weak && !h.Sure }), ask.Filter, 2*maxReminders)
@@ -134,6 +134,11 @@ func (r *Reader) sureThoughts(ask search.Query, prompt Prompt) ([]Reminder, erro
 		}
 	}
 	return list, nil
+}
+
+// isSure reports whether a hit may be told unasked. Much is near a request with one word of substance, so a hit must then have that word.
+func (p Prompt) isSure(hit search.Hit) bool {
+	return hit.Sure && (p.SubjectWords > 1 || containsAll(search.Terms(hit.Text), subjectTerms(p.text)))
 }
 
 func (r *Reader) reminder(seq int64) (m Reminder, err error) {
