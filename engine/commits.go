@@ -26,7 +26,7 @@ func (e *Engine) ImportCommits(ctx context.Context, c Caller, q Commits) (Import
 	if at.Top == "" {
 		return Imported{}, problem.NotFound("%s is not in a git repository: run this in a working copy, or name one", q.Dir)
 	}
-	counts, err := e.importCommits(ctx, c, at, q)
+	counts, err := e.importCommits(ctx, at, q, ingest.CommitSource{Caller: c}, 0)
 	if err == nil && counts.Added > 0 && !q.DryRun && !e.finished.Load() {
 		err = e.index.Complete(ctx)
 	}
@@ -37,37 +37,44 @@ func (e *Engine) ImportCommits(ctx context.Context, c Caller, q Commits) (Import
 const maxCaptured = 200
 
 // CaptureCommits is ImportCommits for the latest commits that the caller's working copy has gained since the last call of either.
-// The first call takes those of the past day. If HEAD has not moved, it runs no git and reads no entry.
-func (e *Engine) CaptureCommits(ctx context.Context, c Caller) error {
+// The first call takes those of the past day. If HEAD has not moved, it runs no git.
+// If capture is off, it only notes the commits, so that no later call records them.
+func (e *Engine) CaptureCommits(ctx context.Context, c Caller, off bool) error {
 	at := e.host().LocationOf(c)
 	if at.Top == "" {
 		at.Place = at.Around
 	}
 	last := at.Recorded(e.Location())
-	if at.Commit == "" || at.Commit == last {
-		return nil
+	mark, err := e.Mark(ctx, last.Seq)
+	isKept := mark == Mark{last.Seq, last.UID}
+	if err != nil || at.Commit == "" || isKept && at.Commit == last.Commit {
+		return err
 	}
-	since := "^" + last
-	if last == "" {
-		since = fmt.Sprint("--max-age=", e.config.Now().Add(-24*time.Hour).Unix())
+	if last.Commit == "" {
+		last.Since = e.config.Now().Add(-24 * time.Hour).Unix()
 	}
-	_, err := e.importCommits(ctx, c, at.Place, Commits{}, "--ignore-missing", fmt.Sprint("--max-count=", maxCaptured), since)
+	start := fmt.Sprint("--max-age=", last.Since)
+	if isKept && last.Commit != "" {
+		start = "^" + last.Commit
+	}
+	from := ingest.CommitSource{Caller: c, Live: true, Off: off, Selection: []string{"--ignore-missing", fmt.Sprint("--max-count=", maxCaptured), start}}
+	_, err = e.importCommits(ctx, at.Place, Commits{}, from, last.Since)
 	if errors.Is(err, problem.ErrNotFound) { // a client need not give its hooks a PATH with git
 		return nil
 	}
 	return err
 }
 
-// importCommits takes the commits of a branch, within the limits that some arguments of rev-list set.
-func (e *Engine) importCommits(ctx context.Context, c Caller, at project.Place, q Commits, limits ...string) (Imported, error) {
+// importCommits takes the commits of a branch, within the limits of from.Selection. It notes that those since a Unix time are wanted.
+func (e *Engine) importCommits(ctx context.Context, at project.Place, q Commits, from ingest.CommitSource, since int64) (Imported, error) {
 	repository, err := at.Repository(ctx)
 	if err != nil || at.Commit == "" {
 		return Imported{}, err
 	}
-	if c.Project == "" && q.Dir != "" {
-		c.Project = at.Top
+	if from.Caller.Project == "" && q.Dir != "" {
+		from.Caller.Project = at.Top
 	}
-	from := ingest.CommitSource{Caller: c, At: e.host().LocationOf(c), Repository: repository, Selection: append(limits, at.Commit)}
+	from.At, from.Repository, from.Selection = e.host().LocationOf(from.Caller), repository, append(from.Selection, at.Commit)
 	if q.Progress != nil {
 		total, err := repository.Count(from.Selection)
 		if err != nil {
@@ -77,8 +84,12 @@ func (e *Engine) importCommits(ctx context.Context, c Caller, at project.Place, 
 	}
 	im := e.importer(q.DryRun)
 	err = im.Commits(ctx, from)
-	if err == nil && !q.DryRun {
-		at.SetRecorded(e.Location())
+	if err != nil || q.DryRun {
+		return im.Counts, err
+	}
+	mark, err := e.Mark(ctx, -1)
+	if err == nil {
+		at.SetRecorded(e.Location(), project.Recorded{Commit: at.Commit, Since: since, Seq: mark.Seq, UID: mark.UID})
 	}
 	return im.Counts, err
 }

@@ -146,6 +146,12 @@ func TestARewindRetractsWhatWasCaptured(t *testing.T) {
 	if !slices.Equal(retracted, []string{all[2].UID, all[1].UID}) {
 		t.Errorf("retracted %v in %q", retracted, h.described())
 	}
+	mate, folder := newHome(t), t.TempDir()
+	h.run("sync", folder)
+	mate.run("sync", folder)
+	shared := mate.run("export", "--format", "jsonl")
+	contains(t, shared, "Use Redis", `"outcome":"retracted"`)
+	lacks(t, shared, `"kind":"turn"`)
 	h.run("verify")
 }
 

@@ -38,7 +38,7 @@ func TestCommitsAreImportedOnce(t *testing.T) {
 	h.commit("other.py", "x")
 	h.git("shop", "cherry-pick", "-x", "--signoff", "release..main")
 	h.git("shop", "commit", "--amend", "--no-edit", "--date=2025-01-01T00:00:00Z")
-	h.importCommits("Imported 0 entries; 2 were in the journal already")
+	h.importCommits("Imported 0 entries; 1 was in the journal already; 1 was left out")
 
 	h.git("shop", "checkout", "main")
 	h.git("shop", "commit", "--amend", "-m", "Keep carts for a week\n\nPeople come back on payday.")
@@ -50,7 +50,7 @@ func TestCommitsAreImportedOnce(t *testing.T) {
 	h.importCommits("Imported 2 entries", "../fork")
 	h.importCommits("Imported 0 entries", "../fork")
 	h.run("erase", "--project", "fork", "--yes")
-	h.importCommits("Imported 0 entries", "../fork")
+	h.importCommits("Imported 0 entries; 2 were left out", "../fork")
 	lacks(t, h.run("projects"), "fork")
 }
 

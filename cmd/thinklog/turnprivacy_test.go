@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,7 +80,10 @@ func TestAServerShowsATurnOnlyToItsAuthor(t *testing.T) {
 			want(t, r.Body, "whispered")
 		}
 	}
-	lacks(t, call(other, "think", args{"thought": "Instead.", "supersedes": []int{1}}), "whispered", "pay.py")
+	refused, err := server.Call(other, "think", args{"project": "shop", "thought": "Instead.", "supersedes": []int{1}})
+	contains(t, fmt.Sprint(refused, err), "has no thought #1")
+	call(own, "think", args{"thought": "Instead.", "supersedes": []int{1}})
+	lacks(t, call(other, "trace", args{"id": "3"}), "whispered", "erased")
 	mate := newHome(t)
 	mate.Env = []string{"THINKLOG_TOKEN=" + other}
 	contains(t, mate.run("sync", server.URL, "--turns"), "received 1")

@@ -77,8 +77,8 @@ func (a *app) captureTurns(ctx context.Context, e *engine.Engine, client string,
 		b.Problem = r.problem(err, event.Name)
 		err = cmp.Or(err, a.bookmarks().save(&b))
 	}
-	if err == nil && a.mayCapture(ctx, e) {
-		err = e.CaptureCommits(ctx, caller())
+	if err == nil {
+		err = e.CaptureCommits(ctx, caller(), !a.mayCapture(ctx, e))
 	}
 	if err == nil {
 		a.finish(ctx, e)

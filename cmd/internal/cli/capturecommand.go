@@ -28,6 +28,9 @@ What is said while capture is off is never recorded. THINKLOG_CAPTURE=off turns 
 				still = 0
 			}
 			a.catchUp(ctx, e, time.Now().Add(time.Minute), still) // what was said until now falls under the old setting
+			if on && !a.mayCapture(ctx, e) {
+				_ = e.CaptureCommits(ctx, caller(), true) // if this fails, their times still keep the commits out
+			}
 			name, err := e.SwitchCapture(ctx, caller(), on)
 			if err != nil {
 				return err

@@ -34,8 +34,11 @@ func (a *app) importCommits(ctx context.Context, e *engine.Engine, o importOptio
 	if err != nil {
 		return err
 	}
-	if counts.Added+counts.Known == 0 {
+	if counts.Added+counts.Known+counts.LeftOut == 0 {
 		fmt.Fprintln(a.err, "No commit of this branch has a body below its subject.")
+	}
+	if counts.LeftOut > 0 {
+		fmt.Fprintln(a.err, "A commit is left out if its message was erased: in this project, or with a whole project that had it too.")
 	}
 	return a.finishImport(ctx, e, counts, o.dryRun)
 }

@@ -31,7 +31,7 @@ func (w *Workspace) messagesOf(repository *git.Repository, revisions []string) (
 		}
 		redacted, _ := redact.Text(m.Text)
 		for _, text := range slices.Compact([]string{redacted, m.Text}) {
-			f := store.Filter{Projects: w.entries.Projects, Kinds: []store.Kind{store.Commit}, Digest: store.Digest(text), Limit: 1}
+			f := store.Filter{Projects: w.entries.Projects, Kinds: []store.Kind{store.Commit}, Digest: store.Digest(text), Newest: true, Limit: 1}
 			sameSecond := f
 			sameSecond.Since, sameSecond.Until = m.Authored, m.Authored.Add(time.Second)
 			for _, f := range []store.Filter{sameSecond, f} {
@@ -97,9 +97,7 @@ func (l *linker) linkCaptured(c *Clues, turns []store.Mention) error {
 		}
 		linked = append(linked, found...)
 	}
-	if linked != nil {
-		c.Turns = linked
-	}
+	c.Turns = linked
 	return err
 }
 

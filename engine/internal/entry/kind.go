@@ -39,7 +39,7 @@ var kinds = []Kind{
 	{Name: store.Refusal, Title: "Refusal", HasText: true, InSession: true, InWorkflow: true, Links: []store.LinkType{store.LinkSupersedes}},
 	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, InSession: true, Private: true, Links: reasoningLinks},
 	{Name: store.Turn, Title: "Turn", Reasoning: true, HasText: true, InSession: true, Private: true, Captured: true, Links: reasoningLinks},
-	{Name: store.Commit, Title: "Commit", Reasoning: true, HasText: true, InSession: true, Captured: true, Links: []store.LinkType{store.LinkSupersedes}},
+	{Name: store.Commit, Title: "Commit", Reasoning: true, HasText: true, InSession: true, Captured: true, Links: reasoningLinks},
 	{Name: store.Linking, Title: "Link", InSession: true, Links: []store.LinkType{store.LinkFrom, store.LinkSupersedes}},
 	{Name: store.Erasure, Title: "Erasure", Links: []store.LinkType{store.LinkErases}},
 }

@@ -32,7 +32,9 @@ func (s *Snapshot) Replacements(e *store.Entry) ([]*store.Entry, error) {
 			if err != nil {
 				return nil, err
 			}
-			seen[seq], found = true, append(found, next)
+			if next.Seq != 0 {
+				seen[seq], found = true, append(found, next)
+			}
 		}
 	}
 	slices.SortFunc(found[1:], func(a, b *store.Entry) int { return store.ByTime(b, a) })

@@ -175,9 +175,6 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 			traces = append(traces, t.Entries.Workflow)
 		}
 	}
-	if seqs, err = withAllVersions(s, seqs); err != nil {
-		return nil, nil, err
-	}
 	if q.Project != "" {
 		_, err = projectToErase(s, q.Project)
 	} else if q.OnCode() && s.Scope.Location.Name == project.Unfiled { // a reader would then get all projects
@@ -185,6 +182,9 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 	}
 	if len(q.IDs) == 0 && err == nil {
 		err = add(s.Scope.SelectExactly(s.Journal, q.Filter))
+	}
+	if err == nil {
+		seqs, err = withAllVersions(s, seqs)
 	}
 	if err != nil || !q.KeepDecisions {
 		return seqs, traces, err
@@ -207,21 +207,33 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 	return going, nil, nil
 }
 
-// withAllVersions adds to each turn the entries that have it as it was earlier or later, since they repeat its words.
+// withAllVersions adds to each turn and commit the entries that have it as it was earlier or later, since they repeat its words.
 func withAllVersions(s *entry.Snapshot, seqs []int64) ([]int64, error) {
+	listed := map[int64]bool{}
+	for _, seq := range seqs {
+		listed[seq] = true
+	}
 	for i := 0; i < len(seqs); i++ {
-		e, err := s.Journal.Entry(seqs[i])
+		fresh := entry.NewSnapshot(s.Journal, s.Scope) // which keeps few entries in memory
+		e, err := fresh.Entry(seqs[i])
 		if err != nil {
 			return nil, err
 		}
-		if e.Kind != store.Turn {
+		if !entry.KindOf(e.Kind).Captured {
 			continue
 		}
-		others, err := s.Journal.Seqs(store.Filter{Seqs: append(append([]int64{}, e.Standing.Replaces...), e.Standing.SupersededBy...), Kinds: []store.Kind{store.Turn}})
+		versions, err := fresh.Versions(e.Seq)
+		if err == nil && versions != nil {
+			versions, err = s.Journal.Seqs(store.Filter{Seqs: versions, Kinds: []store.Kind{e.Kind}})
+		}
 		if err != nil {
 			return nil, err
 		}
-		seqs = append(seqs, slices.DeleteFunc(others, func(seq int64) bool { return slices.Contains(seqs, seq) })...)
+		for _, seq := range versions {
+			if !listed[seq] {
+				listed[seq], seqs = true, append(seqs, seq)
+			}
+		}
 	}
 	return seqs, nil
 }

@@ -96,9 +96,14 @@ func (r *Repository) FirstCommit() string {
 	return strings.TrimSpace(out)
 }
 
+// onlyFull leaves out what is not a full hash, since an imported entry may name anything as its commit.
+func onlyFull(hashes []string) []string {
+	return slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool { return len(hash) < 40 || strings.Trim(hash, "0123456789abcdef") != "" })
+}
+
 // InHistory returns which of the commits with these full hashes HEAD is, or was built on.
 func (r *Repository) InHistory(hashes []string) (map[string]bool, error) {
-	hashes = slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool { return len(hash) < 40 || strings.Trim(hash, "0123456789abcdef") != "" })
+	hashes = onlyFull(hashes)
 	known, err := r.run(strings.Join(hashes, "\n")+"\n", "cat-file", "--batch-check=%(objectname) %(objecttype)")
 	if err != nil {
 		return nil, err

@@ -2,6 +2,8 @@ package git
 
 import (
 	"bufio"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +24,7 @@ var (
 	addedByTools = lazy.Regexp(`(?im)^(?:(?:(?:signed-off|co-authored|reviewed|acked|tested)-by|change-id|git-svn-id): .*` +
 		`|\(cherry picked from commit \w+\)|(?:🤖 )?generated with \[.*|(?:# )?conflicts:(?:\n#?\t.*)+)$\n?`)
 	// reference matches a line that only points elsewhere, such as "Closes #12", "Link: https://example.com" or any other credit.
-	reference = lazy.Regexp(`(?i)^(?:[\w-]+: [!-~]+(?:, [!-~]+)*|(?:[\w-]+-by|cc): .*|fixes: [0-9a-f]{7,} .*` +
+	reference = lazy.Regexp(`(?i)^(?:[\w-]+:(?:,? (?:\S*[#/:!]\d+|\S+://\S+|(?-i:[A-Z]+)-\d+|\d{4,}|[0-9a-f]{7,}))+|(?:[\w-]+-by|cc): .*|fixes: [0-9a-f]{7,} .*` +
 		`|(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|see):?(?:,? [!-~]*\d[!-~]*)+|-+)$`)
 	lineEnd = lazy.Regexp(`[ \t\r]+\n`)
 )
@@ -71,6 +73,48 @@ func (r *Repository) Messages(selection []string, use func(Message) error) error
 	out.Close()    // which ends git
 	_ = cmd.Wait() // its complaint about that is not the cause
 	return err
+}
+
+// Dropped returns which of these commits the repository still holds, although no ref leads to them or to a commit with their message.
+// It says nothing of a commit that it lacks, which may be another clone's.
+func (r *Repository) Dropped(hashes []string) (map[string]bool, error) {
+	byText, since := map[string][]string{}, time.Now()
+	err := r.Messages(slices.Concat([]string{"--ignore-missing"}, onlyFull(hashes), []string{"--not", "--all"}), func(m Message) error {
+		byText[m.Text] = append(byText[m.Text], m.Hash)
+		if m.Authored.Before(since) {
+			since = m.Authored
+		}
+		return nil
+	})
+	if err != nil || len(byText) == 0 {
+		return nil, err
+	}
+	err = r.Messages([]string{"--all", fmt.Sprint("--max-age=", max(since.AddDate(0, 0, -1).Unix(), 0))}, func(m Message) error { // clocks differ
+		delete(byText, m.Text)
+		return nil
+	})
+	dropped := map[string]bool{}
+	for _, same := range byText {
+		for _, hash := range same {
+			dropped[hash] = true
+		}
+	}
+	return dropped, err
+}
+
+// BranchOf returns a function that names the branch of each commit which some arguments of rev-list select from the one that is checked out.
+// Unless that is a main branch, a commit that another branch has too gets "".
+func (r *Repository) BranchOf(selection []string) (func(hash string) string, error) {
+	if r.branch == "" || slices.Contains(UsualTrunks, r.branch) {
+		return func(string) string { return r.branch }, nil
+	}
+	others := []string{"--not", "--exclude=" + r.branch, "--branches", "--exclude=*/" + r.branch, "--remotes", "--"}
+	out, err := r.run("", slices.Concat([]string{"rev-list"}, selection, others)...)
+	own := map[string]string{}
+	for hash := range strings.FieldsSeq(out) {
+		own[hash] = r.branch
+	}
+	return func(hash string) string { return own[hash] }, err
 }
 
 func parseMessage(field string) Message {

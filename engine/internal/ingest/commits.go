@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/input"
@@ -21,9 +20,9 @@ const (
 	commitSession = "git-commits"
 	// commitsInBatch keeps a transaction to about a tenth of a second, so that other writers get their turn.
 	commitsInBatch = 500
-	// maxAlike bounds the entries of the same second, or with the same text, that a new commit is compared with.
-	maxAlike = 5
 )
+
+func commitSessionOf(project store.ID) store.ID { return store.IDOf(commitSession + project.String()) }
 
 // CommitSource is some commits of a working copy, and whose they are.
 type CommitSource struct {
@@ -31,6 +30,8 @@ type CommitSource struct {
 	At         scope.Location
 	Repository *git.Repository
 	Selection  []string // arguments of rev-list
+	// Live says that a hook reads them, and not an import that the user asked for. Off says that capture is off for that hook.
+	Live, Off bool
 	// Progress, if set, is told how many commits have been read.
 	Progress func(done int)
 }
@@ -39,14 +40,16 @@ type CommitSource struct {
 type commitImport struct {
 	*Importer
 	CommitSource
-	pending []*commit
-	met     map[int64]bool // the entries whose commits are known to be on the branch
+	pending    []*commit
+	offBranch  []offBranch    // among the project's latest commits, in the order of the log
+	registered bool           // the project, in this transaction
+	met        map[int64]bool // the entries whose commits are known to be on the branch
 }
 
 // commit is the entry for a commit, before it has a uid.
 type commit struct {
 	store.Body
-	// identity is what a rebase, an amendment and a cherry-pick all keep: the author's time and the message.
+	// identity is what a rebase, an amendment and a cherry-pick all keep: the message.
 	identity store.ID
 	redacted int
 }
@@ -57,35 +60,46 @@ func (im *Importer) Commits(ctx context.Context, from CommitSource) error {
 		return err
 	}
 	ci := &commitImport{Importer: im, CommitSource: from, met: map[int64]bool{}}
+	if err := ci.findOffBranch(ctx); err != nil {
+		return err
+	}
+	branchOf, err := from.Repository.BranchOf(from.Selection)
+	if err != nil {
+		return err
+	}
 	done := 0
-	err := from.Repository.Messages(from.Selection, func(m git.Message) error {
+	err = from.Repository.Messages(from.Selection, func(m git.Message) error {
 		done++
 		if from.Progress != nil {
 			from.Progress(done)
 		}
 		if m.HasBody() {
-			ci.pending = append(ci.pending, ci.newCommit(m))
+			ci.pending = append(ci.pending, ci.newCommit(m, branchOf(m.Hash)))
 		}
 		if len(ci.pending) < commitsInBatch {
 			return nil
 		}
 		return ci.flush(ctx)
 	})
-	if err != nil || len(ci.pending) == 0 {
+	if err == nil && len(ci.pending) > 0 {
+		err = ci.flush(ctx)
+	}
+	if err != nil || im.DryRun || from.Off {
 		return err
 	}
-	return ci.flush(ctx)
+	return ci.retractDropped(ctx)
 }
 
-func (ci *commitImport) newCommit(m git.Message) *commit {
+func (ci *commitImport) newCommit(m git.Message, branch string) *commit {
 	in := input.New(ci.Redact)
 	text := plain.Clip(m.Text, 2*input.MaxThought) // the last cut comes after redacting, since a part of a credential may not be known as one
 	c := &commit{
-		Body:     store.Body{Thought: plain.Clip(in.Redact(text), input.MaxThought), SessionName: commitSession, Author: m.Author, Client: "git", Commit: m.Hash, Claimed: m.Authored},
-		identity: store.IDOf(fmt.Sprint("commit:", m.Authored.Unix(), ":", redact.ForUIDs(text))),
+		Body:     store.Body{Thought: plain.Clip(in.Redact(text), input.MaxThought), SessionName: commitSession, Author: m.Author, Client: "git", Branch: branch, Commit: m.Hash, Claimed: m.Authored},
+		identity: store.IDOf("commit:" + redact.ForUIDs(text)),
 	}
 	c.redacted = in.Redacted()
 	in.Label(&c.Author)
+	in.Label(&c.Branch)
 	if c.Claimed.UTC().Year() > 9999 { // which JSON cannot hold
 		c.Claimed = ci.Now()
 	}
@@ -100,31 +114,13 @@ func (ci *commitImport) flush(ctx context.Context) error {
 		return err
 	}
 	return ci.inBatch(ctx, func(b *batch) error {
+		ci.registered = false
 		w, err := b.writer(ci.Caller, ci.At, b.Now())
-		if err == nil {
-			commits, err = ci.skipKnown(b, w, commits)
-		}
 		for i := 0; i < len(commits) && err == nil; i++ {
 			err = ci.add(b, w, commits[i])
 		}
 		return err
 	})
-}
-
-// skipKnown counts the commits before the first new one, and returns the rest. Only a new one
-// registers the project, so that a project which was erased does not get its name back.
-func (ci *commitImport) skipKnown(b *batch, w *write.Writer, commits []*commit) ([]*commit, error) {
-	for ; len(commits) > 0 && !b.DryRun; commits = commits[1:] {
-		_, known, err := ci.find(b, w.Scope.Here.ID, commits[0])
-		if err != nil {
-			return nil, err
-		}
-		if !known {
-			return commits, w.EnsureProject()
-		}
-		b.counts.Known++
-	}
-	return commits, nil
 }
 
 // addFiles gives each commit as many of its files as an entry may have. A merge has none,
@@ -147,20 +143,37 @@ func (ci *commitImport) addFiles(commits []*commit) error {
 	return err
 }
 
+// add appends a commit's entry, unless the project has it or must not get it. Only a new commit
+// registers the project, so that a project which was erased does not get its name back.
 func (ci *commitImport) add(b *batch, w *write.Writer, c *commit) error {
-	project := w.Scope.Here.ID
-	uid, known, err := ci.find(b, project, c)
-	if err != nil {
+	uid, isNew, err := ci.find(b, w.Scope.Here.ID, c)
+	if err != nil || !isNew {
 		return err
 	}
-	return b.offer(uid, c.Claimed, known, c.redacted, func() error {
-		links, err := ci.rewords(b, project, c)
+	if ci.Live {
+		wasOff, err := b.Off.Covers(b.r, w.Scope.Here.ID, w.Scope.Location.Place, c.Claimed, c.Claimed)
+		if err != nil {
+			return err
+		}
+		if wasOff || ci.CommitSource.Off || b.Off.Has(c.identity.String()) {
+			return b.Off.Add(c.identity.String())
+		}
+	}
+	if !ci.registered && !b.DryRun {
+		ci.registered = true
+		if err := w.EnsureProject(); err != nil {
+			return err
+		}
+		return ci.add(b, w, c) // that may have merged it with a project which has the commit
+	}
+	return b.offer(uid, c.Claimed, false, c.redacted, func() error {
+		project := w.Scope.Here.ID
+		links, err := ci.replaced(b, project, c)
 		if err != nil {
 			return err
 		}
 		e := store.Entry{Body: c.Body, WorkingCopy: w.Scope.WorkingCopy, Envelope: store.Envelope{
-			UID: uid, Kind: store.Commit, Appended: w.Appended, Imported: true, Links: links,
-			Project: project, Session: store.IDOf(commitSession + project.String()),
+			UID: uid, Kind: store.Commit, Appended: w.Appended, Imported: true, Links: links, Project: project, Session: commitSessionOf(project),
 		}}
 		err = b.tx.Append(&e)
 		ci.met[e.Seq] = true
@@ -168,59 +181,38 @@ func (ci *commitImport) add(b *batch, w *write.Writer, c *commit) error {
 	})
 }
 
-// find reports whether a project has a commit, even erased, and otherwise returns a free uid for it. Projects that share a commit
-// take its uids in turn. These do not depend on the project, so they still fit after a merge of projects, and in another journal.
-func (ci *commitImport) find(b *batch, project store.ID, c *commit) (uid store.ID, known bool, err error) {
-	for uid = c.identity; ; uid = store.IDOf("again:" + uid.String()) {
+// find returns a free uid for a commit that is new to a project, and counts any other. A message has further uids, for other projects,
+// for its return after it was dropped, and for other files. None depends on the project, so they still fit after a merge of projects.
+func (ci *commitImport) find(b *batch, project store.ID, c *commit) (uid store.ID, isNew bool, err error) {
+	for uid = c.identity; ; {
 		e, err := b.entryOf(uid)
-		if err != nil {
+		var retraction store.Entry // a commit that the user has retracted stays so
+		if e.Standing.RetractedIn != 0 {
+			retraction, err = b.r.Entry(e.Standing.RetractedIn)
+		}
+		switch {
+		case err != nil:
 			return uid, false, err
-		}
-		if e.Seq == 0 {
-			break
-		}
-		if e.Project == project || e.ProjectName == "" { // a project that was erased may have been this one
+		case e.Seq == 0 && b.counted[uid]:
+			b.counts.Known++
+			return uid, false, nil
+		case e.Seq == 0:
+			erased, err := b.has(uid) // before a restore
+			if erased {
+				b.counts.LeftOut++
+			}
+			return uid, !erased, err
+		case e.Erased && (e.Project == project || e.ProjectName == ""): // a project that was erased may have been this one
+			b.counts.LeftOut++
+			return uid, false, nil
+		case e.Project != project || retraction.Kind == store.Commit:
+			uid = store.IDOf("again:" + uid.String())
+		case slices.ContainsFunc(c.Files, func(file string) bool { return !slices.Contains(e.Files, file) }):
+			uid = store.IDOf(fmt.Sprint("files:", uid, c.Files))
+		default:
 			ci.met[e.Seq] = true
-			return uid, true, nil
+			b.counts.Known++
+			return uid, false, nil
 		}
 	}
-	if known, err := b.has(uid); known || err != nil {
-		return uid, true, err
-	}
-	// A commit that was only given another date has the same message and files.
-	redated, err := ci.rewritten(b, project, store.Filter{Digest: store.Digest(c.Thought)}, func(old *store.Entry) bool { return slices.Equal(old.Files, c.Files) })
-	return uid, redated != nil, err
-}
-
-// rewords returns links to the entries that c is a new wording of. They have its author and second, and its subject or its files.
-func (ci *commitImport) rewords(b *batch, project store.ID, c *commit) ([]store.Link, error) {
-	subject, _, _ := strings.Cut(c.Thought, "\n")
-	return ci.rewritten(b, project, store.Filter{Since: c.Claimed, Until: c.Claimed.Add(time.Second), Newest: true}, func(old *store.Entry) bool {
-		return old.Author == c.Author && (strings.HasPrefix(old.Thought, subject+"\n") || slices.Equal(old.Files, c.Files))
-	})
-}
-
-// rewritten returns links that supersede the entries within f which are alike, and whose commits have left the branch.
-func (ci *commitImport) rewritten(b *batch, project store.ID, f store.Filter, alike func(*store.Entry) bool) (links []store.Link, err error) {
-	f.Projects, f.Kinds, f.Limit = []store.ID{project}, []store.Kind{store.Commit}, maxAlike
-	found, err := b.r.Envelopes(f)
-	for _, e := range slices.DeleteFunc(found, func(e store.Envelope) bool { return ci.met[e.Seq] }) {
-		old, err := b.r.Entry(e.Seq)
-		if err != nil {
-			return nil, err
-		}
-		if !alike(&old) {
-			continue
-		}
-		onBranch, err := ci.Repository.InHistory([]string{old.Commit})
-		if err != nil {
-			return nil, err
-		}
-		if onBranch[old.Commit] {
-			ci.met[old.Seq] = true // so that git is asked once
-		} else {
-			links = append(links, store.Link{Type: store.LinkSupersedes, Target: old.UID})
-		}
-	}
-	return links, err
 }

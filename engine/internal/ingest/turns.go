@@ -197,6 +197,9 @@ func (b *batch) withdraw(w *write.Writer, call *Call) error {
 			Envelope: store.Envelope{Kind: store.Turn, Project: target.Project, Outcome: store.Retracted, Links: []store.Link{{Type: store.LinkAbout, Target: target.UID}}},
 			Body:     store.Body{Thought: "Withdrawn: the user rewound the conversation."},
 		}
+		if !entry.KindOf(target.Kind).Private { // the note must go wherever its target does
+			e.Kind = store.Thought
+		}
 		if err := b.offer(callUID(id), call.Time, known, 0, func() error { return appendAs(w, id, call.Time, &e) }); err != nil {
 			return err
 		}

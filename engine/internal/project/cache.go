@@ -68,18 +68,27 @@ func hash(parts ...string) string {
 	return fmt.Sprintf("%x", h.Sum(nil)[:16])
 }
 
-// Recorded returns the commit up to which a journal has the commits of this working copy, or "" if that is not known.
-func (p Place) Recorded(journal string) string {
+// Recorded says how far a journal has the commits of a working copy.
+type Recorded struct {
+	Commit string // the last HEAD that was read
+	Since  int64  // the Unix time from which commits are wanted
+	// Seq and UID are those of the journal's last entry at that time. A journal that has lost it may have lost the commits.
+	Seq int64
+	UID string
+}
+
+// Recorded returns what SetRecorded has noted for a journal, or nothing.
+func (p Place) Recorded(journal string) Recorded {
 	question := "recorded " + journal + " " + p.Top
-	known := loadAnswer[string](p.Cache, question)
+	known := loadAnswer[Recorded](p.Cache, question)
 	if known.Stamp != hash(question, p.Mark) {
-		return ""
+		return Recorded{}
 	}
 	return known.Value
 }
 
-// SetRecorded notes that a journal has the commits of this working copy, up to the one that is checked out.
-func (p Place) SetRecorded(journal string) {
+// SetRecorded notes how far a journal has the commits of this working copy.
+func (p Place) SetRecorded(journal string, r Recorded) {
 	question := "recorded " + journal + " " + p.Top
-	answer[string]{Value: p.Commit, Stamp: hash(question, p.Mark)}.save(p.Cache, question)
+	answer[Recorded]{Value: r, Stamp: hash(question, p.Mark)}.save(p.Cache, question)
 }

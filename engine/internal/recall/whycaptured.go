@@ -62,7 +62,7 @@ func (r *Reader) capturedBehind(subject *Subject, list []code.Captured, f store.
 			return nil, err
 		}
 		stands := e.Standing.Stands() || e.Kind == store.Commit && list[i].In != nil // the branch has this wording
-		if stands && !e.Erased && !r.isElsewhere(e, f) && !slices.Contains(found, e) {
+		if stands && entry.Recallable(e) && !r.isElsewhere(e, f) && !slices.Contains(found, e) {
 			found, r.links[e.Seq] = append(found, e), capturedLink(subject, e, list[i])
 		}
 	}

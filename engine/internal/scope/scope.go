@@ -156,7 +156,7 @@ func (s *Scope) Reader(r *store.Reader) *store.Reader {
 // Entry returns the entry with this number. Its Seq is 0 if there is none that the caller may see.
 func (s *Scope) Entry(r *store.Reader, seq int64) (store.Entry, error) {
 	e, err := s.Reader(r).Entry(seq)
-	if err != nil || !s.Sees(e.Project) {
+	if err != nil || e.Hidden || !s.Sees(e.Project) {
 		return store.Entry{}, err
 	}
 	return e, nil

@@ -105,7 +105,7 @@ func (s *Scope) Find(r *store.Reader, text string) (t Target, err error) {
 			return t, problem.NotFound("there is no workflow w%d: recall without a query lists the open ones", t.Seq)
 		}
 		t.Entries = store.Filter{Workflow: t.First.Workflow}
-	} else if t.First.Seq == 0 || t.First.Hidden {
+	} else if t.First.Seq == 0 {
 		return t, problem.NotFound("there is no thought #%d: use recall to find its number", t.Seq)
 	}
 	return t, nil

@@ -82,7 +82,7 @@ func ofSession(s *entry.Snapshot, f store.Filter) (record.Trace, error) {
 			t.End = session.LastTime
 		}
 	}
-	first, err := s.Entry(perProject[0].FirstSeq)
+	first, err := s.Journal.Entry(perProject[0].FirstSeq) // a hidden turn still has its time
 	if err != nil {
 		return t, err
 	}
@@ -102,8 +102,8 @@ func ofThought(s *entry.Snapshot, e *store.Entry) (record.Trace, error) {
 	var beside []int64
 	add := func(seq int64) (record.Entry, error) {
 		next, err := s.Entry(seq)
-		if next.Seq == 0 {
-			return record.Entry{}, cmp.Or(err, errGone)
+		if next.Seq == 0 { // another author's turn
+			return record.Entry{}, err
 		}
 		described, err := s.Describe(next)
 		t.Entries = append(t.Entries, described)
@@ -113,6 +113,9 @@ func ofThought(s *entry.Snapshot, e *store.Entry) (record.Trace, error) {
 		described, err := add(queue[0])
 		if err != nil {
 			return t, err
+		}
+		if described.ID == 0 {
+			continue
 		}
 		beside = append(beside, described.ReportedIn...)
 		linked, err := s.Versions(queue[0])
@@ -124,6 +127,9 @@ func ofThought(s *entry.Snapshot, e *store.Entry) (record.Trace, error) {
 				seen[seq], queue = true, append(queue, seq)
 			}
 		}
+	}
+	if t.Entries == nil {
+		return t, errGone
 	}
 	for _, seq := range append(beside, t.Entries[0].AboutIDs...) {
 		if !seen[seq] {
