@@ -12,6 +12,9 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
+// CaptureOffIn returns the CaptureOff of a home. It needs no journal.
+func CaptureOffIn(home string) CaptureOff { return project.OffIn(home) }
+
 // SwitchCapture turns capture on or off for the caller's project, and returns that project's name.
 // While it is off, ImportCalls passes over the project's calls. Those that were made in that time stay out for good.
 func (e *Engine) SwitchCapture(ctx context.Context, c Caller, on bool) (name string, err error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/exchange"
 	"github.com/thinklog/thinklog/engine/internal/export"
 	"github.com/thinklog/thinklog/engine/internal/ingest"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/reply"
@@ -43,6 +44,10 @@ type (
 	PastTurn = ingest.Turn
 	// Withdrawn names a PastCall that the user has taken back.
 	Withdrawn = ingest.Withdrawn
+	// Kept names the turns that a transcript still has.
+	Kept = ingest.Kept
+	// CaptureOff knows what was said while capture was off.
+	CaptureOff = project.Off
 	// Failure is a command that failed.
 	Failure = entry.Failure
 	// Sync asks for entries to be exchanged with a folder or a server.

@@ -208,14 +208,14 @@ func TestTurnsOfWorktreesAreOfOneProject(t *testing.T) {
 	h.git("apart", "commit", "--allow-empty", "-m", "start")
 	h.git("apart", "worktree", "add", "../second")
 	var want []string
-	for i, dir := range []string{"shop/.claude/worktrees/x", "shop/.worktrees/x", "shop-refunds", "apart", "second"} {
+	for i, dir := range []string{"shop/.claude/worktrees/x", "shop/.worktrees/x", "shop-refunds", "shop.worktrees/k", "shop/worktrees/q", "apart", "second"} {
 		dir = filepath.Join(h.User, dir)
 		line := func(kind, cwd string, content any) string {
 			return encode(args{"uuid": fmt.Sprint(kind, i), "type": kind, "cwd": cwd, "gitBranch": "refunds", "message": args{"content": content}}) + "\n"
 		}
 		edit := []args{{"type": "tool_use", "id": fmt.Sprint(i), "name": "Edit", "input": args{"file_path": filepath.Join(dir, "app", "a.go")}}}
 		h.file(fmt.Sprint(".claude/projects/p/", i, ".jsonl"), line("user", dir, "edit")+line("assistant", "/gone/elsewhere", edit))
-		want = append(want, []string{"shop", "apart"}[i/3]+" turn[] [app/a.go] Asked: edit")
+		want = append(want, []string{"shop", "apart"}[i/5]+" turn[] [app/a.go] Asked: edit")
 	}
 	h.run("import", "--from", "claude-code", "--conclusions")
 	if diff := cmp.Diff(want, h.described()); diff != "" {

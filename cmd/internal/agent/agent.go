@@ -89,6 +89,11 @@ func (c *CommandLine) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+var todoTools = strings.Fields(`todowrite todoread writetodos updatetodo managetodolist updateplan taskcreate taskupdate tasklist reportintent`)
+
+// KeepsTodos reports whether a tool only keeps the agent's list of things to do.
+func KeepsTodos(tool string) bool { return slices.Contains(todoTools, plainName(tool)) }
+
 var questionTools = strings.Fields(`askuserquestion askuser requestuserinput question askquestion askquestions`)
 
 // AsksUser reports whether a tool puts a question to the user, so that its result is the user's answer.

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // notices start a message that the user wrote no part of.
@@ -12,61 +13,92 @@ var notices = []string{
 	"Stop hook feedback:", "System: Please continue.", "# AGENTS.md instructions",
 }
 
-// addedTags enclose what clients add to a user's message.
+// addedTags enclose what clients and memory tools are known to add to a user's message.
 var addedTags = strings.Fields(`hook_context hook_prompt session_context system-reminder environment_context user_instructions
 	ide_opened_file ide_selection ide_diagnostics local-command-stdout local-command-stderr local-command-caveat bash-input bash-stdout bash-stderr
-	command-message task-notification cross-session-message turn_aborted user_shell_command`)
+	command-message task-notification cross-session-message turn_aborted user_shell_command
+	relevant-memories relevant_memories claude-mem-context supermemory supermemory-context mem0`)
+
+const opening = `<([\w-]+)(?:\s[^<>]*)?>`
 
 var (
-	openingTag = regexp.MustCompile(`<([\w-]+)(?:\s[^<>]*)?>`)
-	// addedName matches the names under which other tools and hooks add a block. A user's own markup seldom has such a name.
-	addedName = regexp.MustCompile(`(?i)memories|[_-]memory|memory[_-]|^recall|[_-](?:context|reminder|notification|hook)$`)
+	codeOrTag = regexp.MustCompile("(?s)```.*?```|`[^`\n]+`|" + opening)
+	firstTag  = regexp.MustCompile(`^\s*` + opening)
+	// addedName guesses the names under which other tools and hooks add a block.
+	addedName = regexp.MustCompile(`(?i)memories|memory$|^recall|(?:mem|memory|session|hook|additional|injected|retrieved)[_-]context$|[_-](?:reminder|notification|hook)$`)
 	// commandTags enclose the parts of a slash command that the user typed.
 	commandTags = strings.NewReplacer("<command-name>", "", "</command-name>", "", "<command-args>", "", "</command-args>", "")
+	// codexRequest follows the open files that Codex's editor extension lists.
+	codexRequest = regexp.MustCompile(`(?m)(?:^|## )My request for Codex:`)
 )
 
 // Request returns a user's message without what the client, a hook or another tool added to it.
 func Request(message string) string {
-	rest := strings.TrimSpace(withoutAddedBlocks(message))
+	rest := withoutGuessedEnds(withoutKnownBlocks(message))
 	for _, notice := range notices {
 		if strings.HasPrefix(rest, notice) || strings.HasPrefix(strings.TrimSpace(message), notice) {
 			return ""
 		}
 	}
-	if _, own, ok := strings.Cut(rest, "## My request for Codex:"); ok { // its editor extension lists the open files first
-		rest = own
+	parts := codexRequest.Split(rest, 2)
+	if len(parts) == 2 {
+		rest = parts[1]
 	}
 	if steering, ok := strings.CutPrefix(rest, "User steering update:\n<user_input>"); ok { // typed while Gemini CLI works
 		rest, _, _ = strings.Cut(steering, "</user_input>")
 	}
 	rest, _, _ = strings.Cut(rest, "--- Content from referenced files ---") // Gemini CLI appends the files that were named with @
-	return strings.TrimSpace(commandTags.Replace(rest))
+	if strings.HasPrefix(rest, "<command-") {
+		rest = commandTags.Replace(rest)
+	}
+	return strings.TrimSpace(rest)
 }
 
-// withoutAddedBlocks drops the blocks of addedTags, and those of an addedName that start a line outside a code fence.
-func withoutAddedBlocks(message string) string {
+// withoutKnownBlocks drops the blocks of addedTags, except within backticks.
+func withoutKnownBlocks(message string) string {
 	var kept strings.Builder
-	unclosed, fences := map[string]bool{}, 0
+	unclosed := map[string]bool{}
 	for {
-		m := openingTag.FindStringSubmatchIndex(message)
+		m := codeOrTag.FindStringSubmatchIndex(message)
 		if m == nil {
 			return kept.String() + message
 		}
-		before, tag, name := message[:m[0]], message[m[0]:m[1]], message[m[2]:m[3]]
-		message = message[m[1]:]
-		kept.WriteString(before)
-		fences += strings.Count(before, "```")
-		startsLine := kept.Len() == 0 || strings.HasSuffix(kept.String(), "\n")
-		isAdded := slices.Contains(addedTags, name) || startsLine && fences%2 == 0 && addedName.MatchString(name)
-		if isAdded && !unclosed[name] {
-			_, after, closed := strings.Cut(message, "</"+name+">")
+		name := message[max(m[2], 0):max(m[3], 0)] // code has none
+		end, rest := m[1], message[m[1]:]
+		if slices.Contains(addedTags, name) && !unclosed[name] {
+			_, after, closed := strings.Cut(rest, "</"+name+">")
 			if closed {
-				message = after
-				continue
+				end, rest = m[0], after
 			}
-			unclosed[name] = true
+			unclosed[name] = !closed
 		}
-		kept.WriteString(tag)
+		kept.WriteString(message[:end])
+		message = rest
+	}
+}
+
+// withoutGuessedEnds drops those with an addedName from the blocks that a message starts or ends with.
+func withoutGuessedEnds(message string) string {
+	var kept strings.Builder
+	for m := firstTag.FindStringSubmatch(message); m != nil; m = firstTag.FindStringSubmatch(message) {
+		_, after, closed := strings.Cut(message, "</"+m[1]+">")
+		if !closed {
+			break
+		}
+		if !addedName.MatchString(m[1]) {
+			kept.WriteString(message[:len(message)-len(after)])
+		}
+		message = after
+	}
+	for {
+		message = strings.TrimRightFunc(message, unicode.IsSpace)
+		name, isTag := strings.CutSuffix(message[max(strings.LastIndex(message, "</"), 0):], ">")
+		name = strings.TrimPrefix(name, "</")
+		start := strings.LastIndex(message, "<"+name)
+		if !isTag || start < 0 || !addedName.MatchString(name) {
+			return strings.TrimSpace(kept.String() + message)
+		}
+		message = message[:start]
 	}
 }
 

@@ -22,23 +22,22 @@ type bookmark struct {
 	// Project is that of the conversation's hooks. It counts where the transcript names no folder, and always if it was Named.
 	Project string
 	Named   bool
+	// Session is that of the conversation's hooks. It counts where the transcript names none.
+	Session string
 	// Installed says that the client's settings had the hook turn-end. Otherwise that was run in some other way.
 	Installed bool
-	// Off says that a turn has begun under THINKLOG_CAPTURE=off, and was not read yet.
-	Off bool
 
 	Journal engine.Mark // after the turn at File.From was recorded
 	Stamp   string      // of the transcript, when it was last read to its end
 	Read    time.Time   // when that reading began
 	Waiting bool        // its last turn was left for later, because it has no answer yet
-	Turns   []string    `json:",omitempty"` // the ids of all turns, if the client rewinds by cutting
 
 	// Ended is when turn-end last ran, and Problem is what kept it from recording, or "".
 	Ended   time.Time
 	Problem string
-	// Latest names the last turn that was found, and Understood is how large the transcript was then.
-	Latest     string
-	Understood int64
+	// Latest names the last turn that a turn-end found, and EndSize is how large the transcript was then.
+	Latest  string
+	EndSize int64
 }
 
 // bookmarks is the folder of the home that holds them.
@@ -60,6 +59,9 @@ func readBookmark(path string) (b bookmark) {
 	return b
 }
 
+// unsaved is a file that says that the last save failed. It is empty, so that a full disk has room for it.
+func (dir bookmarks) unsaved() string { return filepath.Join(string(dir), "unsaved") }
+
 func (dir bookmarks) save(b *bookmark) error {
 	content, err := json.Marshal(b)
 	if err != nil {
@@ -68,7 +70,11 @@ func (dir bookmarks) save(b *bookmark) error {
 	if err := os.MkdirAll(string(dir), 0o700); err != nil {
 		return err
 	}
-	return disk.WriteCache(dir.path(b.File), content)
+	if err := disk.WriteCache(dir.path(b.File), content); err != nil {
+		_ = os.WriteFile(dir.unsaved(), nil, 0o600)
+		return err
+	}
+	return os.RemoveAll(dir.unsaved())
 }
 
 // keptBookmarks bounds what each hook looks at. It is more conversations than one person has open.
@@ -88,7 +94,7 @@ func (dir bookmarks) recent() (all []bookmark) {
 	for _, info := range files {
 		path := filepath.Join(string(dir), info.Name())
 		b := readBookmark(path)
-		if b.Source == "" || len(all) >= keptBookmarks && !b.Off {
+		if b.Source == "" || len(all) >= keptBookmarks {
 			_ = os.Remove(path)
 			continue
 		}
@@ -97,10 +103,11 @@ func (dir bookmarks) recent() (all []bookmark) {
 	return all
 }
 
-// forget deletes the bookmarks after an erasure, since they name folders, branches and sessions.
+// forget deletes the bookmarks after an erasure, since they name folders, branches and sessions. It spares those that have a turn still to record.
 func (dir bookmarks) forget() {
 	for _, b := range dir.recent() {
-		if !b.Off {
+		stamp, _, _ := stampOf(b.File.Path)
+		if stamp == "" || stamp == b.Stamp && !b.Waiting {
 			_ = os.Remove(dir.path(b.File))
 		}
 	}

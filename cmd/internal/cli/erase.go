@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +37,7 @@ func (a *app) eraseCommand() *cobra.Command {
 			_, err := previewErasure(ctx, a.out, e, q)
 			return err
 		}
+		a.catchUp(ctx, e, time.Now().Add(captureTime), abandoned) // so that the selection has those turns too
 		if !yes {
 			if err := a.confirmErasure(ctx, e, q); err != nil {
 				return err

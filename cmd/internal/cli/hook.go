@@ -117,6 +117,9 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 		return err
 	}
 	defer e.Close()
+	if err := a.markOff(ctx, name, client, event); err != nil && name == hooks.TurnEnd {
+		return err
+	}
 	c := engine.Caller{Author: caller().Author, Client: cmp.Or(client, hooks.ClaudeCode), Session: event.Session}
 	to := listener(c, client, event)
 	state := hooks.StateIn(a.config.Home)
@@ -130,7 +133,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	case hooks.TurnEnd:
 		err = a.captureTurns(ctx, e, client, event, namesProject)
 	case hooks.PostCompact:
-		if !a.mayCapture(ctx, e) {
+		if !a.mayCapture(ctx, e) || a.wasOff(event.Session) {
 			return nil
 		}
 		return e.Summarize(ctx, c, event.Summary)

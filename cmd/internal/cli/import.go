@@ -149,6 +149,8 @@ type imported struct {
 	Files        int `json:"files,omitempty"`
 	SkippedCalls int `json:"skipped_calls,omitempty"` // that had failed, or are not valid
 	SkippedLines int `json:"skipped_lines,omitempty"`
+	// NotUnderstood counts the transcripts in which no request was found.
+	NotUnderstood int `json:"not_understood,omitempty"`
 	// Others has, if nothing was found, how much each flag that was not given would find.
 	Others map[string]int `json:"-"`
 }
@@ -185,7 +187,9 @@ func (a *app) printImported(n imported, dryRun bool) error {
 		}
 	}
 	text += "."
-	if n.Others != nil {
+	if n.Files > 0 && n.NotUnderstood == n.Files {
+		text += "\nNo request was understood in these transcripts. Check that --from names their client; if it does, their format may have changed, so upgrade thinklog."
+	} else if n.Others != nil {
 		text += "\nThese transcripts hold no call of a thinking tool that succeeded."
 	}
 	if found, ok := n.Others["--conclusions"]; ok {

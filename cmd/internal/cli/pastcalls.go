@@ -114,14 +114,14 @@ func (im *transcriptImport) callsNumbered(number int64, by time.Time) (ids []str
 func (im *transcriptImport) decode(c transcripts.Call) (engine.PastCall, error) {
 	call := engine.PastCall{
 		Caller: im.caller, Time: c.Time, Branch: c.Branch, Commit: c.Commit, Remote: c.Remote,
-		Turn: c.Turn, Withdrawn: c.Withdrawn, Summary: c.Tool == transcripts.Summary, MadeBy: map[int64][]string{},
+		Turn: c.Turn, Withdrawn: c.Withdrawn, Kept: c.Kept, Turns: c.Turns, Summary: c.Tool == transcripts.Summary, MadeBy: map[int64][]string{},
 		Live: im.live, Off: im.off,
 	}
 	call.Project, call.Session, call.CallID = cmp.Or(c.Dir, call.Project), c.Session, c.ID
 	if im.overrules {
 		call.Project = im.caller.Project
 	}
-	if c.Turn != nil || c.Withdrawn != nil {
+	if c.Turn != nil || c.Tool == transcripts.Withdrawal {
 		return call, nil
 	}
 	if c.Tool == arguments.StepTool {

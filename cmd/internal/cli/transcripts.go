@@ -123,6 +123,9 @@ func (a *app) readTranscripts(ctx context.Context, source transcripts.Source, fi
 		progress(f.Size) // a database reports none
 		done, unread = done+f.Size, errors.Join(unread, readErr)
 		n.Files, n.SkippedLines = n.Files+1, n.SkippedLines+stats.Skipped
+		if stats.NoRequest {
+			n.NotUnderstood++
+		}
 	}
 	_ = bar.Finish()
 	return unread, nil

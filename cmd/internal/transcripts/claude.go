@@ -93,7 +93,8 @@ func (f *claudeFormat) matters(line []byte) bool {
 			return true
 		}
 	}
-	if isResult {
+	mayBeTwo := bytes.Count(line, []byte(`"message"`)) > 1 // a record can follow half a result
+	if isResult && !mayBeTwo {
 		return slices.Contains(slices.Collect(valuesOf(line, `"is_error"`)), "true") || containsAny(line, `"tool_use"`, `"text"`)
 	}
 	return containsAny(line, `"message"`, `"queued_command"`) || namesThinkingTool(line)
@@ -170,7 +171,7 @@ func (f *claudeFormat) noteSubagent(line []byte, text string) {
 	}
 	if id != "" {
 		dir, name := filepath.Dir(f.path), filepath.Base("agent-"+id+".jsonl")
-		f.delegate(filepath.Join(dir, stem(f.path), "subagents", name), filepath.Join(dir, f.place.Session, "subagents", name), filepath.Join(dir, name))
+		f.delegate(filepath.Join(dir, Stem(f.path), "subagents", name), filepath.Join(dir, f.place.Session, "subagents", name), filepath.Join(dir, name))
 	}
 }
 
@@ -183,7 +184,7 @@ func isHuman(origin string) bool {
 func (f *claudeFormat) moveTo(l *claudeLine, number int) string {
 	p := &f.place
 	p.advance(l.Timestamp)
-	p.Session = cmp.Or(l.SessionID, p.Session)
+	p.name(l.SessionID)
 	if l.Cwd != "" || l.GitBranch != "" {
 		p.Dir, p.Branch, f.cwd = cmp.Or(p.Dir, l.Cwd), l.GitBranch, cmp.Or(l.Cwd, f.cwd) // the project stays when the agent runs cd
 	}
@@ -203,7 +204,11 @@ func (l *claudeLine) text() string {
 }
 
 func (f *claudeFormat) fromModel(l *claudeLine, lineID string) {
-	if l.Message.StopReason != "tool_use" && !l.Sidechain {
+	switch {
+	case bool(l.Sidechain):
+	case l.Message.StopReason == "tool_use":
+		f.remark(l.text())
+	default:
 		f.say(lineID+":answer", l.text())
 	}
 	for i, b := range l.Message.Content {
@@ -222,8 +227,9 @@ func (f *claudeFormat) fromModel(l *claudeLine, lineID string) {
 	}
 }
 
-// refusal matches the result of a call that did not run, because the user, a hook or the client stopped it.
-var refusal = regexp.MustCompile(`^(?:The user doesn't want|Permission (?:for|to) |Claude requested permission|PreToolUse:|<tool_use_error>|\[Request interrupted|\[Tool call )`)
+// refusal matches the result of a call that did not run to its end, because the user, a hook or the client stopped it.
+var refusal = regexp.MustCompile(`^(?:Exit code \d+\s+)?(?:The user doesn't want|\[Request interrupted)|<error>Command was aborted|` +
+	`^(?:Permission (?:for|to) |Claude requested permission|PreToolUse:|<tool_use_error>|\[Tool call )`)
 
 // answerFrame matches what Claude Code tells the model before and after the user's answers to its questions.
 var answerFrame = regexp.MustCompile(`^(?:User has answered your questions|Your questions have been answered|The user answered): |\.? (?:You can now continue|Read the answers carefully)[^"]*$`)

@@ -25,6 +25,9 @@ type codexFormat struct {
 	// concluded is the last call of a turn that is over. Format 2 named an answer after such a call.
 	concluded string
 	start     *Place // as of the first session_meta line
+	// A message is an item, an event, or both. Events count until a request has come as an item. lastEvent is the text of the last that did.
+	hasItems  bool
+	lastEvent string
 }
 
 func newCodexFormat(c *conversation, file File) format {
@@ -37,7 +40,7 @@ func newCodexFormat(c *conversation, file File) format {
 
 func isCodexs(line []byte) bool {
 	var l codexLine
-	return unmarshal(line, &l) == nil && (l.Type == "session_meta" || l.Type == "response_item")
+	return unmarshal(line, &l) == nil && (l.Type == "session_meta" || l.Type == "response_item" || l.Type == "event_msg")
 }
 
 type codexLine struct {
@@ -134,9 +137,8 @@ func (p *present) UnmarshalJSON(data []byte) error {
 }
 
 func (f *codexFormat) wants(line []byte) bool {
-	return f.Conclusions || namesThinkingTool(line) ||
+	return f.Conclusions || f.Reasoning || namesThinkingTool(line) ||
 		containsAny(line, `session_meta"`, `turn_context"`, `thread_rolled_back"`, `"user"`) ||
-		f.Reasoning && containsAny(line, `reasoning"`) ||
 		f.queue.mentioned(line, `"call_id"`)
 }
 
@@ -174,7 +176,7 @@ func (f *codexFormat) describe(p *codexPayload) {
 		return
 	}
 	f.subagent, f.isFork = f.subagent || bool(p.Source.Subagent), p.ForkedFrom != ""
-	f.place.Session = cmp.Or(p.ID, f.place.Session)
+	f.place.name(p.ID)
 	f.place.Dir, f.place.Branch, f.place.Commit, f.place.Remote = p.Cwd, p.Git.Branch, p.Git.Commit, p.Git.Remote
 	f.start = new(f.place)
 }
@@ -206,7 +208,10 @@ func (f *codexFormat) responseItem(p *codexPayload, number int) {
 	case "reasoning":
 		f.reason(id, string(cmp.Or(p.Content, p.Summary)))
 	case "message":
-		f.message(p, id)
+		if string(p.Content) != f.lastEvent {
+			f.message(p, id)
+		}
+		f.hasItems, f.lastEvent = f.hasItems || p.Role == "user" && agent.Request(string(p.Content)) != "", ""
 	}
 }
 
@@ -282,7 +287,9 @@ func (f *codexFormat) message(p *codexPayload, id string) {
 			f.concluded = f.lastCall
 		}
 		f.ask(p.ID, message)
-	case p.Role == "assistant" && p.Phase != "commentary":
+	case p.Role == "assistant" && p.Phase == "commentary":
+		f.remark(message)
+	case p.Role == "assistant":
 		_, rest, _ := strings.Cut(message, "<proposed_plan>")
 		plan, _, _ := strings.Cut(rest, "</proposed_plan>")
 		f.plan(id, plan)
@@ -298,6 +305,12 @@ var planTags = strings.NewReplacer("<proposed_plan>", "", "</proposed_plan>", ""
 func (f *codexFormat) event(p *codexPayload, number int) {
 	item := &p.Item
 	switch {
+	case (p.Type == "user_message" || p.Type == "agent_message") && !f.hasItems:
+		p.Role, p.Content, f.lastEvent = "user", text(p.Message), p.Message
+		if p.Type == "agent_message" {
+			p.Role = "assistant"
+		}
+		f.message(p, f.place.lineID(number))
 	case p.Type == "thread_rolled_back":
 		f.withdrawLast(p.Turns)
 	case p.Type == "exec_command_end":

@@ -17,6 +17,7 @@ const (
 	maxEdits, maxPath = 1000, 4096
 	maxPending        = 64 // more calls than a model makes at once
 	maxFailures       = 50
+	maxAsides         = 8       // the last few hold the conclusion
 	maxOutput         = 8 << 20 // of all the failures
 )
 
@@ -29,7 +30,8 @@ type conversation struct {
 	cwd string
 	// subagent says that an agent wrote the requests, so there are no turns.
 	subagent         bool
-	depth            int // of a subagent that is read for its parent
+	heardUser        bool // a message to the model has been understood
+	depth            int  // of a subagent that is read for its parent
 	editsOfSubagents func() []edit
 	turn             turn
 	// turnEnded says that a turn has just been queued, so no result is still to come.
@@ -43,16 +45,20 @@ type conversation struct {
 
 // A turn is a user's request and what came of it. If the agent goes on after its answer, that is another, without a request.
 type turn struct {
-	id           string
+	id, callID   string // the client's own, and that of the Call
 	began, ended Place
 	request      []string
 	answer       []message // what the model has said since it last used a tool
-	edits        []edit
-	delegated    []string // the transcripts of subagents
-	isCommand    bool     // one that the client may carry out by itself, such as /model
-	pending      []pendingCall
-	failures     []engine.Failure
-	outputSize   int
+	// remark is what the model has said along with a call that is still to be read.
+	remark string
+	// asides are what it said before calls that only keep notes, since it last did any work. They start the answer.
+	asides     []string
+	edits      []edit
+	delegated  []string // the transcripts of subagents
+	isCommand  bool     // one that the client may carry out by itself, such as /model
+	pending    []pendingCall
+	failures   []engine.Failure
+	outputSize int
 }
 
 type (
@@ -77,15 +83,17 @@ func (c *conversation) summary(id, text string) {
 }
 
 // ask is for a message in the user's name, which starts a turn. The id must be the same in every copy of the
-// conversation, and differ from all others. If the client has no such id, pass "".
+// conversation. If the client has no such id, pass "".
 func (c *conversation) ask(id, message string) {
 	request := agent.Request(message)
+	c.heardUser = true
 	switch {
 	case c.subagent:
 	case strings.HasPrefix(message, "[Request interrupted"), strings.HasPrefix(message, "<turn_aborted>"):
 		// What the model had said is kept, since an earlier reading may have taken it for the answer.
 	case request != "":
-		c.begin(id, request)
+		c.begin(id, message)
+		c.turn.request = []string{request}
 		c.turn.isCommand = strings.Contains(message, "<command-name>")
 	case message != "":
 		c.prod(id)
@@ -94,24 +102,24 @@ func (c *conversation) ask(id, message string) {
 
 // prod is for a message that the client or a hook wrote. After an answer, it makes the agent go on.
 func (c *conversation) prod(id string) {
+	c.heardUser = true
 	resumesHere := c.resumed && c.steps == nil // so an earlier reading saw the answer
 	if (c.turn.answer != nil || resumesHere) && !c.subagent {
 		c.begin(id, "")
 	}
 }
 
-func (c *conversation) begin(id, request string) {
+// begin starts a turn. Its Call's id has a check of the message, since a client's ids may repeat. The uid outlasts
+// an erasure, so the check has only 16 bits. It is of the message as written, which no later release reads otherwise.
+func (c *conversation) begin(id, message string) {
 	c.turnEnded = c.endTurn() != nil
 	c.last = c.at
 	c.last.Place, c.last.Previous = c.place, c.turn.id
-	if id == "" {
-		id = fmt.Sprintf("%x", digestOf(cmp.Or(c.turn.id, c.place.Session)+"\n"+request))
-	}
-	c.turn = turn{id: id, began: c.place, ended: c.place}
-	c.steps = append(c.steps, step{id: id, isRequest: request != ""})
-	if request != "" {
-		c.turn.request = []string{request}
-	}
+	sum := digestOf(message)
+	check := fmt.Sprintf(":%x", sum[:2])
+	id = cmp.Or(id, fmt.Sprintf("%x", digestOf(cmp.Or(c.turn.id, c.place.Session)+check)))
+	c.turn = turn{id: id, callID: "turn:" + id + check, began: c.place, ended: c.place}
+	c.steps = append(c.steps, step{id: id, callID: c.turn.callID, isRequest: message != ""})
 }
 
 // current returns the turn that is under way. A transcript may start in the middle of one.
@@ -140,19 +148,44 @@ func (c *conversation) say(id, text string) {
 	}
 	t := c.current()
 	t.answer = slices.DeleteFunc(t.answer, func(m message) bool { return m.id == id && strings.HasPrefix(text, m.text) })
-	t.answer = append(t.answer, message{id, text})
+	t.answer, t.remark = append(t.answer, message{id, text}), ""
+}
+
+// remark is for the model's words that come with a call.
+func (c *conversation) remark(text string) {
+	text = strings.TrimSpace(text)
+	if text != "" {
+		c.current().remark = text
+	}
+}
+
+// said returns the paragraphs of the answer so far.
+func (t *turn) said() []string {
+	all := slices.Clone(t.asides)
+	for _, m := range t.answer {
+		if !slices.Contains(t.asides, m.text) { // Gemini CLI writes a message again as it grows
+			all = append(all, m.text)
+		}
+	}
+	return all
 }
 
 // call is for a call of any tool. The id must differ from those in all other conversations.
 func (c *conversation) call(id, tool string, args json.RawMessage) {
-	c.use(id, agent.Files(tool, args))
+	t := c.current()
 	name, isThinking := thinkingTool(tool)
+	var asides []string
+	if isThinking || agent.KeepsTodos(tool) {
+		c.say("", t.remark)
+		asides = t.said()
+	}
+	c.use(id, agent.Files(tool, args))
+	t.asides = asides[max(0, len(asides)-maxAsides):]
 	if isThinking {
 		c.enqueue(c.place.call(id, name, arguments(args)))
 	}
 	command := agent.Command(tool, args)
 	if command != "" || agent.AsksUser(tool) {
-		t := &c.turn
 		t.pending = append(t.pending[max(0, len(t.pending)-maxPending):], pendingCall{id, command})
 	}
 }
@@ -160,7 +193,8 @@ func (c *conversation) call(id, tool string, args json.RawMessage) {
 // use notes that the agent works, and the files that it changes.
 func (c *conversation) use(callID string, files []string) {
 	t := c.current()
-	t.answer, t.isCommand, c.lastCall = nil, false, callID
+	t.answer, t.asides, t.remark = nil, nil, ""
+	t.isCommand, c.lastCall = false, callID
 	dir := cmp.Or(c.cwd, c.place.Dir)
 	for _, file := range files {
 		if !filepath.IsAbs(file) && filepath.IsAbs(dir) {
@@ -174,9 +208,9 @@ func (c *conversation) use(callID string, files []string) {
 
 // asSubagent is for what a subagent reports among its parent's records. One in the background may work on after the parent's answer.
 func (c *conversation) asSubagent(report func()) {
-	answer := c.turn.answer
+	answer, asides := c.turn.answer, c.turn.asides
 	report()
-	c.turn.answer = answer
+	c.turn.answer, c.turn.asides = answer, asides
 }
 
 // result notes what came of a call of any tool. output is JSON: a string, or a list of parts with text.
@@ -241,11 +275,10 @@ func (c *conversation) endTurn() *Call {
 	}
 	said := engine.PastTurn{Began: t.began.Time}
 	said.Request, said.Failures = strings.Join(t.request, "\n\n"), t.failures
-	var answers []string
+	said.Answer = strings.Join(t.said(), "\n\n")
 	for _, m := range t.answer {
-		answers, said.Conclusion = append(answers, m.text), m.id
+		said.Conclusion = m.id
 	}
-	said.Answer = strings.Join(answers, "\n\n")
 	for _, e := range t.edits {
 		if !slices.Contains(said.Files, e.file) {
 			said.Files = append(said.Files, e.file)
@@ -254,8 +287,9 @@ func (c *conversation) endTurn() *Call {
 	if !c.Conclusions || c.subagent || said.Answer == "" && said.Failures == nil && (said.Request == "" || t.isCommand) {
 		return nil
 	}
-	call := t.ended.call("turn:"+t.id, Turn, json.RawMessage(noArguments))
+	call := t.ended.call(t.callID, Turn, json.RawMessage(noArguments))
 	call.Turn, call.Position = &said, c.last
-	t.request, t.answer, t.failures = nil, nil, nil
+	c.steps[len(c.steps)-1].conclusion = said.Conclusion
+	t.request, t.answer, t.asides, t.failures = nil, nil, nil, nil
 	return c.enqueue(call)
 }

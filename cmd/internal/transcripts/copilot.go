@@ -121,7 +121,7 @@ func (f *copilotFormat) decode(line []byte, number int) error {
 	}
 	switch l.Type {
 	case "session.start", "session.resume":
-		f.place.Session = cmp.Or(d.SessionID, f.place.Session)
+		f.place.name(d.SessionID)
 		f.moveTo(d.Context)
 	case "session.context_changed":
 		var changed struct{ Data copilotContext }
@@ -138,6 +138,8 @@ func (f *copilotFormat) decode(line []byte, number int) error {
 		f.reason(id, d.ReasoningText)
 		if len(d.ToolRequests) == 0 {
 			f.say(id, d.Content)
+		} else {
+			f.remark(d.Content)
 		}
 	case "session.task_complete":
 		f.say(id, d.Summary)

@@ -155,7 +155,14 @@ func (t *timestamp) UnmarshalJSON(data []byte) error {
 type Place struct {
 	Time                         time.Time
 	Session, Dir, Branch, Commit string
+	IsNamed                      bool   // Session is not just the name of the file
 	Remote                       string `json:"-"` // it may hold a password
+}
+
+func (p *Place) name(session string) {
+	if session != "" {
+		p.Session, p.IsNamed = session, true
+	}
 }
 
 func (p *Place) advance(t timestamp) {
@@ -173,6 +180,6 @@ func (p *Place) lineID(number int) string {
 func (p *Place) call(id, tool string, args json.RawMessage) Call {
 	return Call{
 		ID: id, Tool: tool, Arguments: args, Time: p.Time,
-		Session: p.Session, Dir: p.Dir, Branch: p.Branch, Commit: p.Commit, Remote: p.Remote,
+		Session: p.Session, IsNamed: p.IsNamed, Dir: p.Dir, Branch: p.Branch, Commit: p.Commit, Remote: p.Remote,
 	}
 }

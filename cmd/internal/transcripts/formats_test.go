@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 func assistant(uuid, blocks string) string {
@@ -191,7 +192,7 @@ func TestPlace(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			got, _ := readAll(t, tt.source, writeTranscript(t, "name.jsonl", tt.input), false)
 			tt.want.ID, tt.want.Tool, tt.want.Arguments = "a", "think", json.RawMessage(`{"thought":"t"}`)
-			if diff := cmp.Diff([]Call{tt.want}, got); diff != "" {
+			if diff := cmp.Diff([]Call{tt.want}, got, cmpopts.IgnoreFields(Call{}, "Turns", "IsNamed")); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})

@@ -102,7 +102,7 @@ func (f *geminiFormat) decode(line []byte, number int) error {
 	if err := unmarshal(line, &l); err != nil {
 		return err
 	}
-	f.place.Session = cmp.Or(l.SessionID, f.place.Session)
+	f.place.name(l.SessionID)
 	f.place.advance(l.StartTime)
 	f.subagent = f.subagent || l.Kind == "subagent"
 	f.needsStart = f.needsStart || f.resumed && l.Set.Messages != nil
@@ -147,13 +147,11 @@ func (f *geminiFormat) flush() {
 	}
 	at, place := f.at, f.place
 	f.at, f.place, f.held = m.at, m.place, nil
-	request := digestOf(agent.Request(m.text))
-	id := fmt.Sprintf("%x", digestOf(m.id+string(request[:])))
-	f.ask(id, m.text)
+	f.ask(m.id, m.text)
 	f.at, f.place = at, place
-	f.asked[request] = f.turn.id
+	f.asked[digestOf(agent.Request(m.text))] = f.turn.id
 	isPassing := strings.HasPrefix(m.text, "/") || strings.HasPrefix(m.text, "?") || strings.HasPrefix(m.text, "<hook_context>")
-	f.messages[m.id] = geminiSeen{f.turn.id, f.turn.id == id, isPassing}
+	f.messages[m.id] = geminiSeen{f.turn.id, f.turn.id == m.id, isPassing}
 }
 
 func (f *geminiFormat) message(m *geminiMessage, id string) {

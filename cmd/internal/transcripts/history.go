@@ -12,23 +12,60 @@ type history struct {
 	steps []step
 	// resumed says that the reading began after the start, and needsStart that a rewind has reached back further.
 	resumed, needsStart bool
+	// fits says that the record at which it began is still the same, and cuts that the client rewinds by deleting records.
+	fits, cuts bool
 }
 
 // A step is a turn that has begun, with the calls that were queued during it.
 type step struct {
-	id        string
-	isRequest bool
-	calls     []*Call
+	id, callID string
+	conclusion string // as in engine.PastTurn
+	isRequest  bool
+	calls      []*Call
 }
 
 // enqueue queues a call as part of the current turn. It returns nil for one that was queued before.
 func (c *conversation) enqueue(call Call) *Call {
+	call.Turns = c.turnsOf(&call)
 	queued := c.queue.add(call)
 	if queued != nil && len(c.steps) > 0 {
 		last := &c.steps[len(c.steps)-1]
 		last.calls = append(last.calls, queued)
 	}
 	return queued
+}
+
+// maxSummarized is more turns than fit in a model's context.
+const maxSummarized = 1000
+
+// turnsOf returns what a call that is made now has as its Turns.
+func (c *conversation) turnsOf(call *Call) []string {
+	switch {
+	case c.subagent || len(c.steps) == 0:
+		return []string{SessionID(call.Session)}
+	case call.Tool == Summary:
+		return c.turnIDs(max(0, len(c.steps)-maxSummarized))
+	}
+	return c.turnIDs(len(c.steps) - 1)
+}
+
+// SessionID is what stands for a turn in the Turns of a call that belongs to none, such as a subagent's.
+func SessionID(session string) string { return "session:" + session }
+
+func (c *conversation) turnIDs(from int) (ids []string) {
+	for _, s := range c.steps[from:] {
+		ids = append(ids, s.callID)
+	}
+	return ids
+}
+
+// noteKept queues the turns that the transcript still has, for a client that rewinds by deleting the others.
+func (c *conversation) noteKept() {
+	if c.Conclusions && !c.subagent && len(c.steps) > 0 {
+		call := c.place.call("kept", Withdrawal, json.RawMessage(noArguments))
+		call.Kept = &engine.Kept{Turns: c.turnIDs(0), FromStart: !c.resumed}
+		c.queue.add(call)
+	}
 }
 
 // withdraw is for a rewind to before the message that was given to ask with this id.
@@ -59,7 +96,7 @@ func (c *conversation) withdrawFrom(i int) {
 	for _, s := range c.steps[i:] {
 		for _, made := range s.calls {
 			call := c.place.call("withdrawn:"+made.ID, Withdrawal, json.RawMessage(noArguments))
-			call.Withdrawn = &engine.Withdrawn{CallID: made.ID, Number: made.Number, Time: made.Time}
+			call.Withdrawn = &engine.Withdrawn{CallID: made.ID, Number: made.Number, Time: made.Time, Conclusion: s.conclusion}
 			c.queue.add(call)
 		}
 	}

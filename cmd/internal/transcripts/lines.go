@@ -158,6 +158,22 @@ func shorten(start, end []byte) []byte {
 	return line
 }
 
+// lastObject returns the JSON object with which a damaged line ends, or nil.
+func lastObject(line []byte) []byte {
+	const tries = 256 // each may cost the line's length
+	for range tries {
+		i := bytes.Index(line[1:], []byte(`{"`))
+		if i < 0 {
+			break
+		}
+		line = line[1+i:]
+		if json.Valid(line) {
+			return line
+		}
+	}
+	return nil
+}
+
 func braced(line []byte) bool {
 	return len(line) >= 2 && line[0] == '{' && line[len(line)-1] == '}'
 }

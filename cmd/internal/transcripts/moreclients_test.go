@@ -34,6 +34,9 @@ func putFile(t *testing.T, dir, name string, lines ...string) File {
 func withTurns(t *testing.T, s Source, f File) (calls []Call, lines []string) {
 	t.Helper()
 	_, err := Read(t.Context(), s, f, Extras{Conclusions: true}, nil, func(c Call) error {
+		if c.Kept != nil {
+			return nil
+		}
 		line := c.Tool + " " + string(c.Arguments)
 		if c.Turn != nil {
 			line = c.Turn.Request + " => " + c.Turn.Answer

@@ -107,8 +107,8 @@ func (s Source) Client() string {
 	return cmp.Or(c.name, string(s))
 }
 
-// RewindsByCutting reports whether the client takes turns back by deleting them. The others note that in their transcripts.
-func (s Source) RewindsByCutting() bool { return s != ClaudeCode && s != Codex && s != Gemini }
+// rewindsByCutting reports whether the client takes turns back by deleting them. The others note that in their transcripts.
+func (s Source) rewindsByCutting() bool { return s != ClaudeCode && s != Codex && s != Gemini }
 
 // SourceOf tells from a transcript's first lines which client wrote it. It returns "" if they do not show that.
 func SourceOf(path string) Source {

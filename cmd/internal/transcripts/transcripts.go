@@ -61,13 +61,18 @@ type Call struct {
 	// Session is never empty: it falls back to the file's name. The others are
 	// empty where the client did not record them.
 	Session, Dir, Branch, Commit, Remote string
-	// Turn and Withdrawn are set for those values of Tool.
+	// IsNamed says that Session is from the transcript.
+	IsNamed bool
+	// Turn is set for that value of Tool, and one of the other two for a Withdrawal.
 	Turn      *engine.PastTurn
 	Withdrawn *engine.Withdrawn
+	Kept      *engine.Kept
+	// Turns has the ID of the turn that the call is part of or, for a Summary, of those before it.
+	Turns []string
 	// Position is where a Turn began. All that came before has been yielded.
 	Position Position
-	// Last marks the Turn with which the transcript ends. It may still be under way.
-	Last bool
+	// Open marks a Turn with which the transcript ends, if its closing answer may still come.
+	Open bool
 	// Number is that of the entry which the call's result says was recorded, or 0.
 	Number int64
 	// Failed reports that the call's result was an error.
@@ -85,8 +90,10 @@ type Stats struct {
 	// half written. A line that cannot hold a call is only checked for its
 	// outer braces.
 	Lines, Skipped int
-	// Unfinished says that the file ends in half a line, and Resumed that the calls before File.From were not yielded.
-	Unfinished, Resumed bool
+	// Unfinished says that the file ends in half a line.
+	Unfinished bool
+	// NoRequest says that turns were wanted, and that no line was understood as a message to the model.
+	NoRequest bool
 }
 
 // Position is where a reading can resume: at the record that began a turn. It holds no text of the conversation.
@@ -124,7 +131,7 @@ func Read(ctx context.Context, s Source, f File, extras Extras, progress func(by
 		return stats, err
 	}
 	var yielded int64 // by earlier readings
-	if stats.Resumed {
+	if c.fits {
 		yielded = f.From.Offset
 	}
 	f.From = Position{}
@@ -134,13 +141,12 @@ func Read(ctx context.Context, s Source, f File, extras Extras, progress func(by
 		}
 		return yield(call)
 	})
-	stats, err = c.read(ctx, client.format(c, f), f, progress)
-	stats.Resumed = yielded > 0
-	return stats, err
+	return c.read(ctx, client.format(c, f), f, progress)
 }
 
 func newConversation(ctx context.Context, client client, f File, extras Extras, yield func(Call) error) *conversation {
-	c := &conversation{queue: newQueue(yield), Extras: extras, place: Place{Session: cmp.Or(f.Session, stem(f.Path))}}
+	c := &conversation{queue: newQueue(yield), Extras: extras, place: Place{Session: cmp.Or(f.Session, Stem(f.Path))}}
+	c.cuts = client.source.rewindsByCutting()
 	c.editsOfSubagents = func() []edit { return c.delegatedEdits(ctx, client) }
 	if f.From.Offset > 0 {
 		c.place, c.turn.id, c.resumed = f.From.Place, f.From.Previous, true
@@ -149,13 +155,13 @@ func newConversation(ctx context.Context, client client, f File, extras Extras, 
 }
 
 func (c *conversation) read(ctx context.Context, form format, f File, progress func(int64)) (stats Stats, err error) {
-	stats.Lines, stats.Resumed = f.From.Lines, c.resumed
+	stats.Lines = f.From.Lines
 	records := fileRecords(&meter{ctx: ctx, progress: progress}, f, &stats)
 	db, isDatabase := form.(database)
 	if isDatabase {
 		records = db.records(ctx, f, f.From.Offset)
 	}
-	fits := !c.resumed
+	c.fits = !c.resumed
 	var damage error
 	for r, err := range records {
 		if err != nil {
@@ -163,12 +169,13 @@ func (c *conversation) read(ctx context.Context, form format, f File, progress f
 			break
 		}
 		c.at = Position{Offset: r.offset, Lines: max(stats.Lines-1, 0), Check: crc32.ChecksumIEEE(r.line)}
-		fits = fits || c.at.Check == f.From.Check
-		if !fits {
+		c.fits = c.fits || c.at.Check == f.From.Check
+		if !c.fits {
 			break
 		}
 		if form.wants(r.line) && form.decode(r.line, stats.Lines) != nil {
 			stats.Skipped++
+			_ = form.decode(lastObject(r.line), stats.Lines) // after a crash, the next record follows half a line
 		}
 		if c.needsStart {
 			return stats, nil
@@ -181,19 +188,22 @@ func (c *conversation) read(ctx context.Context, form format, f File, progress f
 			return stats, err
 		}
 	}
-	if !fits && damage == nil {
-		c.needsStart, stats.Resumed = true, false
-	}
+	c.needsStart = !c.fits && damage == nil
 	if ctx.Err() != nil { // the turn that was being read is not whole
 		return stats, ctx.Err()
 	}
 	if held, ok := form.(interface{ flush() }); ok {
 		held.flush()
 	}
+	isOpen := c.turn.answer == nil
 	last := c.endTurn()
 	if last != nil {
-		last.Last = true
+		last.Open = isOpen
 	}
+	if c.cuts && damage == nil && !stats.Unfinished {
+		c.noteKept()
+	}
+	stats.NoRequest = c.Conclusions && stats.Lines > 0 && !c.heardUser && !c.subagent
 	return stats, cmp.Or(c.queue.release(ctx, 0), damage)
 }
 
@@ -253,8 +263,8 @@ func explain(path string, err error) error {
 	}
 }
 
-// stem is the name that a transcript keeps when it is moved or compressed.
-func stem(path string) string {
+// Stem is the name that a transcript keeps when it is moved or compressed.
+func Stem(path string) string {
 	name := filepath.Base(path)
 	s := strings.TrimSuffix(strings.TrimSuffix(name, ".zst"), ".jsonl")
 	if s != "" {

@@ -36,6 +36,10 @@ func codexSays(role, text string) string {
 	return rollout("response_item", fmt.Sprintf(`{"type":"message","role":%q,"content":[{"text":%q}]}`, role, text))
 }
 
+func codexTells(who, text string) string {
+	return rollout("event_msg", fmt.Sprintf(`{"type":"%s_message","message":%q}`, who, text))
+}
+
 func codexUses(id, tool, args, output string) string {
 	return functionCall(id, tool, args) + rollout("response_item", fmt.Sprintf(`{"type":"function_call_output","call_id":%q,"output":%q}`, id, output))
 }
@@ -77,6 +81,18 @@ var turnCases = []struct {
 			claudeUses("5", "Agent", "{}", "applied", false, `,"toolUseResult":{"agentId":"a1"}`) + claudeSays("assistant", `"done"`),
 		others: map[string]string{"t/subagents/agent-a1.jsonl": claudeSays("user", `"step 2"`, `,"isSidechain":true`) + claudeUses("6", "Edit", `{"file_path":"b"}`, "ok", false)},
 		want:   []string{"go|done|[/app/b]|[{make Exit code 2\nno rule}]"}},
+	{name: "an answer before bookkeeping", source: ClaudeCode,
+		input: claudeSays("user", `"go"`) + claudeSays("assistant", `"looking"`) + claudeUses("1", "Read", "{}", "ok", false) +
+			`{"type":"assistant","message":{"stop_reason":"tool_use","content":"cents"}}` + "\n" + claudeUses("2", "mcp__thinklog__think", "{}", "ok", false) +
+			claudeSays("assistant", `"for good"`) + claudeUses("3", "TodoWrite", "{}", "ok", false) + claudeSays("assistant", `"noted"`),
+		want: []string{"go|cents\n\nfor good\n\nnoted|[]|[]"}},
+	{name: "an interrupted command", source: ClaudeCode,
+		input: claudeSays("user", `"go"`) + claudeUses("1", "Bash", `{"command":"a"}`, "Exit code 137\n[Request interrupted by user for tool use]\nso far", true) +
+			claudeUses("2", "Bash", `{"command":"b"}`, "Exit code 137\nThe user doesn't want to proceed with this tool use.", true) + claudeSays("assistant", `"done"`),
+		want: []string{"go|done|[]|[]"}},
+	{name: "a record after half a line", source: ClaudeCode,
+		input: exchange("a", "null") + `{"type":"user","message":{"content":[{"tool_use_id":"1","con` + exchange("b", `"a!"`),
+		want:  []string{"a|done a|[]|[]", "b|done b|[]|[]"}},
 	{name: "a subagent", source: ClaudeCode, input: claudeSays("user", `"step 2"`, `,"isSidechain":true`) + claudeSays("assistant", `"applied"`, `,"isSidechain":true`)},
 
 	{name: "rewinds", source: Codex,
@@ -93,6 +109,10 @@ var turnCases = []struct {
 			codexUses("5", "spawn_agent", "{}", `{"agent_id":"kid"}`) + codexSays("assistant", "done"),
 		others: map[string]string{"rollout-1-kid.jsonl": sessionMeta("kid") + codexUses("6", "apply_patch", `{"input":"*** Add File: b"}`, "ok")},
 		want:   []string{"fix it\n\nstore: Redis|done|[/src/app/b]|[{make Exit code 2\nno rule}]"}},
+	{name: "events, alone and beside items", source: Codex,
+		input: sessionMeta("s") + codexTells("user", "a") + codexTells("agent", "A") + codexTells("user", "b") + codexSays("user", "b") + codexSays("assistant", "B") +
+			codexSays("user", "c") + codexTells("user", "c") + codexTells("agent", "C") + codexSays("assistant", "C"),
+		want: []string{"a|A|[]|[]", "b|B|[]|[]", "c|C|[]|[]"}},
 	{name: "a subagent", source: Codex,
 		input: rollout("session_meta", `{"id":"kid","source":{"subagent":{}}}`) + codexSays("user", "step 2") + codexSays("assistant", "applied")},
 
@@ -120,7 +140,7 @@ func readTurns(t *testing.T, s Source, f File, turns map[string]string) Position
 		if c.Turn != nil && c.Turn.Answer != "" {
 			turns[c.ID] = fmt.Sprint(c.Turn.Request, "|", c.Turn.Answer, "|", c.Turn.Files, "|", c.Turn.Failures)
 			f.From = c.Position
-		} else if c.Turn != nil && !c.Last {
+		} else if c.Turn != nil && !c.Open {
 			turns[c.ID] = c.Turn.Request
 		}
 		if c.Withdrawn != nil && !strings.HasSuffix(turns[c.Withdrawn.CallID], " withdrawn") {
@@ -171,7 +191,8 @@ func TestAPasteOverTheLineLimitKeepsItsEnds(t *testing.T) {
 	turns := map[string]string{}
 	paste := `"start` + strings.Repeat(`\na line of the log`, maxLine/15) + `\nend"`
 	readTurns(t, ClaudeCode, writeTranscript(t, "t.jsonl", link("a", "null", "user", paste)+link("b", `"a"`, "assistant", `"done"`)), turns)
-	if !strings.HasPrefix(turns["turn:a"], "start\na line") || !strings.HasSuffix(turns["turn:a"], "log\nend|done|[]|[]") {
-		t.Errorf("got %d turns, and %d bytes of that one", len(turns), len(turns["turn:a"]))
+	text := strings.Join(slices.Collect(maps.Values(turns)), "")
+	if len(turns) != 1 || !strings.HasPrefix(text, "start\na line") || !strings.HasSuffix(text, "log\nend|done|[]|[]") {
+		t.Errorf("got %d turns, and %d bytes of that one", len(turns), len(text))
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Call is a call from a client's transcript. It has a CallID, and one of Thought, Step, Turn and Withdrawn.
+// Call is a call from a client's transcript. It has a CallID, and one of Thought, Step, Turn, Withdrawn and Kept.
 type Call struct {
 	scope.Caller
 	Time           time.Time
@@ -28,13 +28,16 @@ type Call struct {
 	Step           *workflow.Call
 	Turn           *Turn
 	Withdrawn      *Withdrawn
+	Kept           *Kept
+	// Turns has the CallID of each turn that the call is part of, or sums up. It stays out if any of them does.
+	Turns []string
 	// Remote is the URL of the repository. It tells the project if the folder is gone.
 	Remote string
 	// Summary says that Thought is what the client kept of the conversation when it compacted it.
 	Summary bool
 	// Live says that a hook has read the call. Only turns and withdrawals are then recorded.
 	Live bool
-	// Off says that capture is off for the process that made the call, or that reads it.
+	// Off says that capture is off for the process that reads the call.
 	Off bool
 	// MadeBy has, for each entry number that the call names, the ids of the earlier calls that were given that number, latest first.
 	// The numbers are those of whatever journal there was then, so one that is not here is ignored.
@@ -102,6 +105,12 @@ func (b *batch) offerCall(w *write.Writer, call *Call, in *input.Checker, texts 
 	if call.Withdrawn != nil {
 		return b.withdraw(w, call)
 	}
+	if call.Kept != nil {
+		return b.withdrawCut(w, call)
+	}
+	if call.Live && call.Turn == nil {
+		return nil
+	}
 	began := call.Time
 	if call.Turn != nil && !call.Turn.Began.IsZero() {
 		began = call.Turn.Began
@@ -110,7 +119,7 @@ func (b *batch) offerCall(w *write.Writer, call *Call, in *input.Checker, texts 
 	switch {
 	case err != nil:
 		return err
-	case off || call.Off || b.Off.Has(call.CallID):
+	case off || call.Off || slices.ContainsFunc(call.Turns, func(turn string) bool { return b.Off.Has(call.Session, turn) }):
 		b.counts.Withheld++
 		if call.Live {
 			return b.Off.Add(call.CallID)
@@ -118,8 +127,6 @@ func (b *batch) offerCall(w *write.Writer, call *Call, in *input.Checker, texts 
 		return nil
 	case call.Turn != nil:
 		return b.offerTurn(w, call, in)
-	case call.Live:
-		return nil
 	}
 	known, err := b.hasCall(w.Scope, call, texts)
 	if err != nil {
@@ -143,7 +150,7 @@ func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 	in.Label(&c.Branch)
 	in.Label(&c.Commit)
 	isCall := c.Step != nil || c.Thought != nil
-	if !isCall && c.Turn == nil && c.Withdrawn == nil || c.CallID == "" || c.Time.Year() > 9999 {
+	if !isCall && c.Turn == nil && c.Withdrawn == nil && c.Kept == nil || c.CallID == "" || c.Time.Year() > 9999 {
 		in.Fail("a past call needs an id, a time, and a thought or a step")
 		return nil
 	}
@@ -174,6 +181,11 @@ func (c *Call) check(in *input.Checker, redacts bool) (texts []string) {
 func (b *batch) hasCall(s *scope.Scope, call *Call, texts []string) (bool, error) {
 	if known, err := b.has(call.CallUID()); known || err != nil {
 		return true, err
+	}
+	for _, turn := range call.Turns {
+		if t, err := b.storedTurn(turn); t.erased || err != nil {
+			return true, err
+		}
 	}
 	if call.Summary { // the hook gets it in other words than the transcript has
 		f := store.Filter{Kinds: []store.Kind{store.Summary}, Since: call.Time.Add(-time.Minute), Until: call.Time.Add(time.Minute)}

@@ -23,14 +23,6 @@ type Turn struct {
 	Conclusion string
 }
 
-// Withdrawn names an earlier call that the user has taken back.
-type Withdrawn struct {
-	CallID string
-	// Number is that of the entry which the call made when it was live, or 0. Time is when that was.
-	Number int64
-	Time   time.Time
-}
-
 // What is kept of a turn, in characters. With the most failures that a transcript gives, it fits in input.MaxThought.
 const (
 	maxWords   = 16_000 // of the request, and of the answer: about five pages
@@ -48,18 +40,30 @@ const (
 
 func versionID(id string, version int) string { return fmt.Sprint(id, ":", version) }
 
-// turnVersions returns the entries of a turn, oldest first, and the number that another version would get.
-func (b *batch) turnVersions(id string) (versions []store.Entry, next int, err error) {
-	for n := unanswered; n <= max(next, answered); n++ {
-		e, err := b.entryOf(callUID(versionID(id, n)))
+// storedTurn is what the journal has of a turn.
+type storedTurn struct {
+	versions []store.Entry // oldest first
+	next     int           // the number that another would get
+	erased   bool          // any of them, perhaps before a restore
+}
+
+func (b *batch) storedTurn(id string) (t storedTurn, err error) {
+	for n := unanswered; n <= max(t.next, answered); n++ {
+		uid := callUID(versionID(id, n))
+		known, err := b.r.Knows(uid)
 		if err != nil {
-			return nil, 0, err
+			return t, err
 		}
-		if e.Seq != 0 {
-			versions, next = append(versions, e), n+1
+		if !known {
+			continue
 		}
+		e, err := b.entryOf(uid)
+		if err != nil {
+			return t, err
+		}
+		t.versions, t.next, t.erased = append(t.versions, e), n+1, t.erased || e.Erased || e.Seq == 0
 	}
-	return versions, next, nil
+	return t, nil
 }
 
 // shortRequest is the size in bytes up to which format 2 quoted, in a conclusion, the last longer request too.
@@ -90,42 +94,47 @@ func (b *batch) passOnErasures(calls []Call) error {
 	return nil
 }
 
-// offerTurn adds a turn, unless the journal has as much of it, or has erased any of it.
+// offerTurn adds a turn, unless the journal has all that it says, or has erased any of it.
+// It replaces an earlier reading of itself, but not the other answer that the same request got in a fork.
 func (b *batch) offerTurn(w *write.Writer, call *Call, in *input.Checker) error {
 	t := call.Turn
-	versions, next, err := b.turnVersions(call.CallID)
+	stored, err := b.storedTurn(call.CallID)
 	if err != nil {
 		return err
 	}
 	if t.Answer != "" {
-		next = max(next, answered)
+		stored.next = max(stored.next, answered)
 	}
-	id := versionID(call.CallID, next)
-	known := slices.ContainsFunc(versions, func(e store.Entry) bool { return e.Erased })
-	for _, other := range []string{id, t.Conclusion} {
-		has, err := b.has(callUID(other))
-		if err != nil {
-			return err
+	id := versionID(call.CallID, stored.next)
+	known, err := b.has(callUID(t.Conclusion))
+	if err != nil {
+		return err
+	}
+	e := store.Entry{Envelope: store.Envelope{Kind: store.Turn}, Body: store.Body{Thought: t.text(in), Began: t.Began.UTC()}}
+	known = known || stored.erased || b.counted[callUID(id)] || e.Thought == ""
+	for _, old := range stored.versions {
+		isSameSession := old.SessionName == call.Session
+		switch {
+		case includes(old.Thought, e.Thought):
+			known = true
+		case includes(e.Thought, old.Thought), isSameSession && !call.Time.Before(old.Claimed):
+			e.Links = []store.Link{{Type: store.LinkSupersedes, Target: old.UID}}
+		case isSameSession: // the transcript is an older copy
+			known = true
 		}
-		known = known || has
 	}
-	e := store.Entry{Envelope: store.Envelope{Kind: store.Turn}, Body: store.Body{Began: t.Began.UTC()}}
-	var last store.Entry
-	if versions != nil {
-		last = versions[len(versions)-1]
-		gotAnswer := t.Answer != "" && len(versions) == 1 && next == answered
-		known = known || !gotAnswer && !call.Time.After(last.Claimed)
-		e.Links = []store.Link{{Type: store.LinkSupersedes, Target: last.UID}}
-	}
-	if !known {
-		e.Thought = t.text(in)
-	}
-	return b.offer(callUID(id), call.Time, known || e.Thought == last.Thought, in.Redacted(), func() error {
+	return b.offer(callUID(id), call.Time, known, in.Redacted(), func() error {
 		for _, file := range call.stored(w, t.Files[:min(len(t.Files), input.MaxItems)]) {
 			e.Files = append(e.Files, in.Redact(strings.ToValidUTF8(file, "\uFFFD")))
 		}
 		return appendAs(w, id, call.Time, &e)
 	})
+}
+
+// includes reports whether the text of one version of a turn has all that another's has.
+func includes(whole, part string) bool {
+	w, p := entry.ReadTurn(whole), entry.ReadTurn(part)
+	return strings.HasPrefix(w.Request, p.Request) && strings.Contains(w.Answer, p.Answer) && len(w.Failures) >= len(p.Failures)
 }
 
 func appendAs(w *write.Writer, callID string, at time.Time, e *store.Entry) error {
@@ -165,44 +174,4 @@ func ends(text string, limit int) string {
 	start, rest := plain.Split(text, limit/2)
 	_, end := plain.Split(rest, over)
 	return fmt.Sprintf("%s\n[%d characters left out]\n%s", start, over, end)
-}
-
-// withdraw retracts the entries that a call made, unless they are erased.
-func (b *batch) withdraw(w *write.Writer, call *Call) error {
-	old := call.Withdrawn
-	targets, _, err := b.turnVersions(old.CallID)
-	if err != nil {
-		return err
-	}
-	made, err := b.entryOf(callUID(old.CallID))
-	if err == nil && made.Seq == 0 && old.Number != 0 { // not every client tells a server its call ids
-		made, err = b.r.Entry(old.Number)
-		if made.Imported || made.Project != w.Scope.Here.ID || made.Appended.Sub(old.Time).Abs() > liveWindow {
-			made = store.Entry{}
-		}
-	}
-	if err != nil {
-		return err
-	}
-	for _, target := range append(targets, made) {
-		if !entry.Recallable(&target) {
-			continue
-		}
-		id := fmt.Sprint("withdrawn:", target.UID)
-		known, err := b.has(callUID(id))
-		if err != nil {
-			return err
-		}
-		e := store.Entry{
-			Envelope: store.Envelope{Kind: store.Turn, Project: target.Project, Outcome: store.Retracted, Links: []store.Link{{Type: store.LinkAbout, Target: target.UID}}},
-			Body:     store.Body{Thought: "Withdrawn: the user rewound the conversation."},
-		}
-		if !entry.KindOf(target.Kind).Private { // the note must go wherever its target does
-			e.Kind = store.Thought
-		}
-		if err := b.offer(callUID(id), call.Time, known, 0, func() error { return appendAs(w, id, call.Time, &e) }); err != nil {
-			return err
-		}
-	}
-	return nil
 }

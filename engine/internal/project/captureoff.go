@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,8 +17,8 @@ import (
 // offKey holds a time in which a project was not captured: its start and its end in Unix milliseconds. The end is 0 while it lasts.
 const offKey = "capture-off:"
 
-// Off is a folder of the home, with an empty file for each call that was made while capture was off, and for each
-// folder in which it is off. The names are hashes. They outlast a restore, and the erasure of a project with its keys.
+// Off is a folder of the home, with a file for each turn that was made while capture was off, and for each folder and
+// session in which it is off. It holds only hashes. They outlast a restore, and the erasure of a project with its keys.
 type Off string
 
 // OffIn returns the Off of a home.
@@ -25,16 +26,38 @@ func OffIn(home string) Off { return Off(filepath.Join(home, "capture-off")) }
 
 func (o Off) path(name string) string { return filepath.Join(string(o), hash(name)) }
 
-// Has reports whether a call's id was added.
-func (o Off) Has(id string) bool { return disk.Exists(o.path(id)) }
+// Has reports whether a turn of a session must stay out.
+func (o Off) Has(session, turn string) bool {
+	earlier, err := os.ReadFile(o.marker(session))
+	return err == nil && !bytes.Contains(earlier, []byte(hash(turn))) || disk.Exists(o.path(turn))
+}
 
-// Add keeps the call with this id out of the journal for good.
-func (o Off) Add(id string) error {
+// Add keeps the turn with this id out of the journal for good.
+func (o Off) Add(turn string) error { return o.write(o.path(turn), nil) }
+
+func (o Off) write(path string, content []byte) error {
 	if err := os.MkdirAll(string(o), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(o.path(id), nil, 0o600)
+	return os.WriteFile(path, content, 0o600)
 }
+
+func (o Off) marker(session string) string { return o.path("marker " + session) }
+
+// Mark keeps all turns of a session out but the earlier ones, until Unmark. If the disk is too full to list those, they stay out too.
+func (o Off) Mark(session string, earlier []string) error {
+	var list []byte
+	for _, turn := range earlier {
+		list = fmt.Appendln(list, hash(turn))
+	}
+	return o.write(o.marker(session), list)
+}
+
+// IsMarked reports whether Mark holds for a session.
+func (o Off) IsMarked(session string) bool { return disk.Exists(o.marker(session)) }
+
+// Unmark ends that. The turns that were added stay out.
+func (o Off) Unmark(session string) error { return os.Remove(o.marker(session)) }
 
 func (p Place) offName() string { return fmt.Sprint("folder ", p.Root, " ", p.Name) }
 

@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	// innerWorktree matches the usual places of a worktree within its repository.
-	innerWorktree = lazy.Regexp(`^(.+?)[/\\](?:\.\w+[/\\]worktrees|\.worktrees|\.trees)[/\\][^/\\]+`)
+	// usualWorktree matches the usual places of a worktree, after the path of its repository.
+	usualWorktree = lazy.Regexp(`^(.+?)(?:[/\\]\.\w+[/\\]worktrees|[/\\]\.trees|[/\\]?\.worktrees|([/\\_-]worktrees))[/\\][^/\\]+`)
 	// commonBranches are in so many repositories that they show nothing.
 	commonBranches = strings.Fields("HEAD main master trunk develop dev")
 )
@@ -25,9 +25,10 @@ func InPlaceOfRemoved(name, branch string) string {
 	if !filepath.IsAbs(name) || disk.Exists(name) {
 		return name
 	}
-	inner := innerWorktree().FindStringSubmatch(name)
-	if inner != nil && !disk.Exists(inner[0]) {
-		return inner[1] + name[len(inner[0]):]
+	usual := usualWorktree().FindStringSubmatch(name)
+	// Without a dot, the folder may just as well hold the worktrees of many repositories.
+	if usual != nil && !disk.Exists(usual[0]) && (usual[2] == "" || disk.Exists(filepath.Join(usual[1], ".git"))) {
+		return usual[1] + name[len(usual[0]):]
 	}
 	name = filepath.Clean(name)
 	gone := name
