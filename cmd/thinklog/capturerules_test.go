@@ -69,6 +69,15 @@ func TestTurnsWithOneIdAreKeptApart(t *testing.T) {
 	}
 }
 
+func TestAPlanDoesNotHideItsTurn(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	const line = `{"type":"response_item","payload":{"type":"message","id":%[1]q,"role":%[1]q,"content":%q}}` + "\n"
+	rollout := fmt.Sprintf(line, "user", "Plan it") + fmt.Sprintf(line, "assistant", "<proposed_plan>Cents</proposed_plan>")
+	h.run("import", "--from", "codex", "--conclusions", h.file("rollout.jsonl", rollout))
+	h.wantTexts("Cents", "Plan it > Cents")
+}
+
 func TestAnImportTellsACutFromAnOlderCopy(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)

@@ -135,7 +135,7 @@ func (f *copilotFormat) decode(line []byte, number int) error {
 	case "user.message":
 		f.fromUser(&l)
 	case "assistant.message":
-		f.reason(id, d.ReasoningText)
+		f.reason(id+":reasoning", d.ReasoningText)
 		if len(d.ToolRequests) == 0 {
 			f.say(id, d.Content)
 		} else {

@@ -110,6 +110,11 @@ func (b *batch) offerTurn(w *write.Writer, call *Call, in *input.Checker) error 
 	if err != nil {
 		return err
 	}
+	conclusion, err := b.entryOf(callUID(t.Conclusion))
+	if err != nil {
+		return err
+	}
+	known = known && !slices.Contains(conclusion.Tags, "plan") // in Codex, that has the id of its answer
 	e := store.Entry{Envelope: store.Envelope{Kind: store.Turn}, Body: store.Body{Thought: t.text(in), Began: t.Began.UTC()}}
 	known = known || stored.erased || b.counted[callUID(id)] || e.Thought == ""
 	for _, old := range stored.versions {
