@@ -43,9 +43,11 @@ func (a *app) bookmarkOf(client string, event hooks.Event, namesProject bool) (b
 // captureTurns is the hook turn-end: it records the turns of the event's transcript that are new, and the project's new commits.
 func (a *app) captureTurns(ctx context.Context, e *engine.Engine, client string, event hooks.Event, namesProject bool) error {
 	b, _ := a.bookmarkOf(client, event, namesProject)
-	isEmpty := event.Name == "SessionEnd" && !disk.Exists(b.File.Path)
-	if isEmpty || offByVariable() {
+	if event.Name == "SessionEnd" && !disk.Exists(b.File.Path) { // nothing was said
 		return nil
+	}
+	if offByVariable() {
+		return e.CaptureCommits(ctx, caller(), true)
 	}
 	var err error
 	if b.File.Path == "" && client == hooks.Cursor {

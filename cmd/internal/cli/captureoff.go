@@ -28,7 +28,7 @@ func (a *app) mayCapture(ctx context.Context, e *engine.Engine) bool {
 
 // wasOff reports whether any hook of a session has run under THINKLOG_CAPTURE=off.
 func (a *app) wasOff(session string) bool {
-	return engine.CaptureOffIn(a.config.Home).Has(session, transcripts.SessionID(session))
+	return engine.CaptureOffIn(a.config.Home).Keeps(transcripts.SessionID(session))
 }
 
 // markOff keeps out what is said in a process that has THINKLOG_CAPTURE=off. Its first hook marks the session, which then stays out

@@ -155,7 +155,7 @@ func (ci *commitImport) add(b *batch, w *write.Writer, c *commit) error {
 		if err != nil {
 			return err
 		}
-		if wasOff || ci.CommitSource.Off || b.Off.Has(c.identity.String()) {
+		if wasOff || ci.CommitSource.Off || b.Off.Keeps(c.identity.String()) {
 			return b.Off.Add(c.identity.String())
 		}
 	}

@@ -29,11 +29,14 @@ func (o Off) path(name string) string { return filepath.Join(string(o), hash(nam
 // Has reports whether a turn of a session must stay out.
 func (o Off) Has(session, turn string) bool {
 	earlier, err := os.ReadFile(o.marker(session))
-	return err == nil && !bytes.Contains(earlier, []byte(hash(turn))) || disk.Exists(o.path(turn))
+	return err == nil && !bytes.Contains(earlier, []byte(hash(turn))) || o.Keeps(turn)
 }
 
-// Add keeps the turn with this id out of the journal for good.
-func (o Off) Add(turn string) error { return o.write(o.path(turn), nil) }
+// Keeps reports whether an id was added.
+func (o Off) Keeps(id string) bool { return disk.Exists(o.path(id)) }
+
+// Add keeps the turn or commit with this id out of the journal for good.
+func (o Off) Add(id string) error { return o.write(o.path(id), nil) }
 
 func (o Off) write(path string, content []byte) error {
 	if err := os.MkdirAll(string(o), 0o700); err != nil {
