@@ -179,6 +179,10 @@ func TestAReversalIsToldWithWhatItReverses(t *testing.T) {
 			}
 			f.talk("last", reversed)
 		},
+		"in few of its words": func(f *fixture) {
+			f.talk("old", decided)
+			f.talk("last", Turn{Request: "Ops cannot run Redis, so the cache is a map."})
+		},
 		"of a thought": func(f *fixture) {
 			f.think(in("old"), "## Decision\nThe invoice totals cache is in Redis")
 			f.talk("last", reversed)
@@ -231,4 +235,11 @@ func TestErrorsAreToldApartByTheirMessages(t *testing.T) {
 		contains(t, f.told(in("new"), Cue{Error: fmt.Sprintf(c.form, "Refunds", c.same)}), c.same, "remedy")
 		without(t, f.told(in("new"), Cue{Error: fmt.Sprintf(c.form, "Orders", c.other)}), "thinklog")
 	}
+}
+
+func TestRecallNamesTheReplyThatUndidATurn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.talk("old", Turn{Request: "Cache the invoice totals in Redis.", Answer: "Done."}, Turn{Request: "Actually no, scrap that."})
+	contains(t, f.recall(Query{Text: "invoice totals redis"}, 1).Text(), "Followed by #2", "scrap that")
 }

@@ -91,3 +91,18 @@ func TestLaterTurnsDoNotExplainAnOldLine(t *testing.T) {
 	lacks(t, h.run("why", "pay.py:1"), "tinker")
 	contains(t, h.run("why", "pay.py"), "tinker")
 }
+
+func TestACommitThatWasSquashedUnderAnotherMessageStands(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.commitSaying("a.go", "Start\n\nThe shop opens.")
+	h.git("shop", "checkout", "-b", "feature")
+	h.commitSaying("b.go", "Cache totals in process\n\nRedis was rejected, since we run one instance.")
+	h.afterTurn()
+	h.git("shop", "checkout", "main")
+	h.git("shop", "merge", "--squash", "feature")
+	h.git("shop", "commit", "-m", "Cache totals (#12)")
+	h.git("shop", "branch", "-D", "feature")
+	lacks(t, h.afterTurn(), "retracted")
+	contains(t, h.run("recall", "--file", "b.go"), "Redis was rejected")
+}

@@ -102,6 +102,12 @@ func (r *Repository) Dropped(hashes []string) (map[string]bool, error) {
 	return dropped, err
 }
 
+// ChangedSince reports whether the branch has a commit that changes one of the files, and that is not in the history of another commit.
+func (r *Repository) ChangedSince(hash string, files []string) (bool, error) {
+	out, err := r.run("", slices.Concat([]string{"rev-list", "-1", "HEAD", "^" + hash, "--"}, literal(files))...)
+	return strings.TrimSpace(out) != "", err
+}
+
 // BranchOf returns a function that names the branch of each commit which some arguments of rev-list select from the one that is checked out.
 // Unless that is a main branch, a commit that another branch has too gets "".
 func (r *Repository) BranchOf(selection []string) (func(hash string) string, error) {

@@ -107,6 +107,7 @@ func (ci *commitImport) replaced(b *batch, project store.ID, c *commit) (links [
 }
 
 // retractDropped retracts the dropped commits that still stand. It takes the latest first, since what that one replaced then stands again.
+// One whose files the branch has changed since may have been squashed under another message. Its entry is then the only copy of the reason, and stays.
 func (ci *commitImport) retractDropped(ctx context.Context) error {
 	dropped := slices.DeleteFunc(ci.offBranch, func(old offBranch) bool { return !old.dropped || old.Standing.RetractedIn != 0 })
 	slices.Reverse(dropped)
@@ -116,6 +117,10 @@ func (ci *commitImport) retractDropped(ctx context.Context) error {
 		}
 		old, err := b.r.Entry(was.Seq)
 		if err != nil || !entry.Recallable(&old) || !old.Standing.Stands() {
+			return err
+		}
+		mayBeSquashed, err := ci.Repository.ChangedSince(old.Commit, old.Files)
+		if err != nil || mayBeSquashed {
 			return err
 		}
 		return b.tx.Append(&store.Entry{

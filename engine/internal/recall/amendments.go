@@ -18,7 +18,7 @@ const (
 	laterLikeness, earlierLikeness = 0.16, 0.25
 	// Within one conversation, a word or two are enough to come back to a matter.
 	returnLikeness = 0.07
-	leastShared    = 3 // words, for another conversation
+	leastShared    = 3 // words, for another conversation. A later one that matches the request needs one less
 	// mostAlike is how many other conversations are taken for their likeness. The newest is taken too, since it has the last word.
 	mostAlike = 2
 )
@@ -65,13 +65,14 @@ func (r *Reader) matterOf(e *store.Entry, text string, hits []search.Hit) (m mat
 		session, isLater := conversationOf(other), store.ByTime(other, e) > 0
 		likeness := s.Share + matchShare*match[session]
 		isTaken := slices.ContainsFunc(m.others, func(t alikeTurn) bool { return conversationOf(t.Entry) == session })
+		sharesEnough := s.Words >= leastShared || s.Words == leastShared-1 && isLater && match[session] > 0
 		switch {
 		case !tells(other) || other.Postdated():
 		case session == conversationOf(e) && e.Kind == store.Turn:
 			if isLater {
 				m.returns = append(m.returns, alikeTurn{other, s.Share})
 			}
-		case !isTaken && s.Words >= leastShared && (likeness >= earlierLikeness || isLater && likeness >= laterLikeness):
+		case !isTaken && sharesEnough && (likeness >= earlierLikeness || isLater && likeness >= laterLikeness):
 			m.others = append(m.others, alikeTurn{other, likeness})
 		}
 	}
@@ -103,4 +104,20 @@ func (r *Reader) turnsFollowing(seq int64) (seqs []int64, err error) {
 		}
 	}
 	return seqs, err
+}
+
+// replyTo returns the number of the next turn of a conversation, if that goes on from a turn, and otherwise 0.
+// "No, scrap that" shares no words with what it undoes.
+func (r *Reader) replyTo(seq int64) (int64, error) {
+	e, err := r.Entry(seq)
+	if err != nil || e.Kind != store.Turn {
+		return 0, err
+	}
+	const versions = 3 // a turn may have earlier readings
+	next, err := r.Journal.Entries(store.Filter{Sessions: []store.ID{e.Session}, Kinds: []store.Kind{store.Turn}, After: seq, Limit: versions})
+	i := slices.IndexFunc(next, func(n store.Entry) bool { return tells(&n) })
+	if i < 0 || !repliesTo(&next[i], e) {
+		return 0, err
+	}
+	return next[i].Seq, err
 }

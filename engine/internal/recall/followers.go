@@ -17,6 +17,13 @@ const (
 func (r *Reader) addFollowers(hits []Hit) error {
 	for i := range hits {
 		hit := &hits[i]
+		if hit.Captured && !hit.Weak {
+			reply, err := r.replyTo(hit.ID)
+			if err != nil {
+				return err
+			}
+			hit.Followers = slices.Insert(hit.Followers, min(len(hit.Followers), 1), reply)
+		}
 		for _, c := range candidatesFor(hit, hits[:i]) {
 			e, err := r.Entry(c.seq)
 			if err != nil {
