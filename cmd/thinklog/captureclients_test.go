@@ -81,6 +81,12 @@ func TestCaptureInOpenCode(t *testing.T) {
 	silent(t, h.hook(idle, "turn-end", "--client", "opencode"))
 	h.wantCaptured("opencode", "Refunds become store credit", "Store credit is now a ledger row")
 
+	other := newHome(t)
+	other.hook(args{"session_id": idle["session_id"], "transcript_path": filepath.Join(h.User, ".local/share/opencode/opencode.db")}, "turn-end")
+	if len(other.entries()) != 2 {
+		t.Error("without --client, the database was not recognised")
+	}
+
 	// The request after /undo does this, and a hook of any other conversation notices.
 	_, err = db.Exec("DELETE FROM message WHERE time_created > 1798911178000; UPDATE session SET time_updated = ?", time.Now().UnixMilli()+1)
 	check(t, err)

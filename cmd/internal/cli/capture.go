@@ -32,6 +32,9 @@ func (a *app) bookmarkOf(client string, event hooks.Event, namesProject bool) (b
 	if file.Path == "" || file.Session != "" && event.Agent != "" { // a subagent's session is read with its parent's
 		return b, false
 	}
+	if file.Session != "" {
+		client = string(transcripts.OpenCode)
+	}
 	b = readBookmark(a.bookmarks().path(file))
 	saved = b.Source != ""
 	if !saved {

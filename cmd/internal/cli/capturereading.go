@@ -88,6 +88,9 @@ func (r *reading) add(ctx context.Context, c transcripts.Call) error {
 	if c.Turn != nil {
 		r.last = c
 	}
+	if c.Withdrawn != nil { // until the next turn, the user may return to any of those taken back
+		r.last.Position = transcripts.Position{}
+	}
 	if len(r.im.batch) > 0 {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/thinklog/thinklog/cmd/internal/agent"
+	"github.com/thinklog/thinklog/cmd/internal/transcripts"
 )
 
 // Event is what a client sends a hook, in the same form for every client.
@@ -101,10 +102,15 @@ func Read(r io.Reader) (Event, error) {
 		e.Sender = Cursor
 	case in.CamelSession != "" || in.CamelName != "":
 		e.Sender = Copilot
-	case in.Timestamp != nil && filepath.Base(filepath.Dir(filepath.Dir(in.Transcript))) != "projects": // where Claude Code keeps its own
+	case in.Timestamp != nil && !isClaudes(in.Transcript):
 		e.Sender = Copilot
 	}
 	return e, nil
+}
+
+// isClaudes reports whether a transcript is Claude Code's. One that is still to be written is known by its place.
+func isClaudes(transcript string) bool {
+	return filepath.Base(filepath.Dir(filepath.Dir(transcript))) == "projects" || transcripts.SourceOf(transcript) == transcripts.ClaudeCode
 }
 
 // Concerns reports whether the subcommand has anything to do for the event, so that it need not open the journal to find out.

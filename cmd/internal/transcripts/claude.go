@@ -23,10 +23,14 @@ type claudeFormat struct {
 	head   string
 	// isChained says that a line's parent has been found, so a later line without one starts over.
 	isChained bool
+	// prompts has those of the subagents that are at work, by the id of their call.
+	prompts   map[string]string
+	subagents func() map[string][]string
 }
 
 func newClaudeFormat(c *conversation, f File) format {
-	return &claudeFormat{conversation: c, path: f.Path, turnOf: map[digest]string{}}
+	subagents := subagentsByPrompt(filepath.Join(filepath.Dir(f.Path), Stem(f.Path)))
+	return &claudeFormat{conversation: c, path: f.Path, turnOf: map[digest]string{}, prompts: map[string]string{}, subagents: subagents}
 }
 
 func isClaudes(line []byte) bool {
@@ -149,6 +153,7 @@ func (f *claudeFormat) follow(parent string, line []byte) {
 
 // rewind withdraws the turns after the one that the current line goes on from.
 func (f *claudeFormat) rewind() {
+	f.returnTo(f.head)
 	last := len(f.steps) - 1
 	if last < 0 || f.steps[last].id == f.head {
 		return
@@ -169,6 +174,12 @@ func (f *claudeFormat) noteSubagent(line []byte, text string) {
 		_, id, _ = strings.Cut(text, "<task-id>")
 		id, _, _ = strings.Cut(id, "<")
 	}
+	for call := range valuesOf(line, `"tool_use_id"`) {
+		if f.prompts[call] != "" && !containsAny(line, `"agentId"`) {
+			f.delegate(f.subagents()[f.prompts[call]]...)
+		}
+		delete(f.prompts, call)
+	}
 	if id != "" {
 		dir, name := filepath.Dir(f.path), filepath.Base("agent-"+id+".jsonl")
 		f.delegate(filepath.Join(dir, Stem(f.path), "subagents", name), filepath.Join(dir, f.place.Session, "subagents", name), filepath.Join(dir, name))
@@ -186,7 +197,7 @@ func (f *claudeFormat) moveTo(l *claudeLine, number int) string {
 	p.advance(l.Timestamp)
 	p.name(l.SessionID)
 	if l.Cwd != "" || l.GitBranch != "" {
-		p.Dir, p.Branch, f.cwd = cmp.Or(p.Dir, l.Cwd), l.GitBranch, cmp.Or(l.Cwd, f.cwd) // the project stays when the agent runs cd
+		p.Dir, p.Branch, p.Cwd = cmp.Or(p.Dir, l.Cwd), l.GitBranch, cmp.Or(l.Cwd, p.Cwd) // the project stays when the agent runs cd
 	}
 	// A resumed conversation copies its history into a new file and keeps the
 	// uuids, so ids made from them find the copies too.
@@ -216,7 +227,10 @@ func (f *claudeFormat) fromModel(l *claudeLine, lineID string) {
 		switch b.Type {
 		case "tool_use":
 			id = cmp.Or(b.ID, id)
-			var input struct{ Plan string }
+			var input struct{ Plan, Prompt string }
+			if (b.Name == "Task" || b.Name == "Agent") && unmarshal(b.Input, &input) == nil {
+				f.prompts[id] = strings.TrimSpace(input.Prompt)
+			}
 			if b.Name == "ExitPlanMode" && unmarshal(b.Input, &input) == nil {
 				f.plan(id, input.Plan)
 			}

@@ -184,10 +184,10 @@ func (f *codexFormat) describe(p *codexPayload) {
 // moveTo follows a change of folder. The branch, the commit and the remote are recorded
 // once, so they are only claimed within the folder they were recorded for.
 func (f *codexFormat) moveTo(dir string) {
-	if dir == "" {
+	if !f.changeFolder(dir) {
 		return
 	}
-	f.place.Dir, f.place.Branch, f.place.Commit, f.place.Remote = dir, "", "", ""
+	f.place.Branch, f.place.Commit, f.place.Remote = "", "", ""
 	if f.start == nil {
 		return
 	}

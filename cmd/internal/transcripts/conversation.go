@@ -26,8 +26,6 @@ type conversation struct {
 	Extras
 	queue *queue
 	place Place
-	// cwd is where the agent's relative paths start, if it has left place.Dir.
-	cwd string
 	// subagent says that an agent wrote the requests, so there are no turns.
 	subagent         bool
 	heardUser        bool // a message to the model has been understood
@@ -109,6 +107,9 @@ func (c *conversation) prod(id string) {
 	}
 }
 
+// uniqueID is the length of a UUID without dashes. A shorter id may be that of another conversation too.
+const uniqueID = 32
+
 // begin starts a turn. Its Call's id has a check of the message, since a client's ids may repeat. The uid outlasts
 // an erasure, so the check has only 16 bits. It is of the message as written, which no later release reads otherwise.
 func (c *conversation) begin(id, message string) {
@@ -117,14 +118,30 @@ func (c *conversation) begin(id, message string) {
 	c.last.Place, c.last.Previous = c.place, c.turn.id
 	sum := digestOf(message)
 	check := fmt.Sprintf(":%x", sum[:2])
+	if id != "" && len(id) < uniqueID { // a fork repeats the request's time and folder too
+		check += fmt.Sprintf(":%d:%x", c.place.Time.UnixMilli(), digestOf(c.place.Dir))
+	}
 	id = cmp.Or(id, fmt.Sprintf("%x", digestOf(cmp.Or(c.turn.id, c.place.Session)+check)))
 	c.turn = turn{id: id, callID: "turn:" + id + check, began: c.place, ended: c.place}
-	c.steps = append(c.steps, step{id: id, callID: c.turn.callID, isRequest: message != ""})
+	s := step{id: id, callID: c.turn.callID, isRequest: message != ""}
+	if len(c.steps) > 0 {
+		s.parent = c.steps[len(c.steps)-1].id
+	}
+	c.steps = append(c.steps, s)
 }
 
-// current returns the turn that is under way. A transcript may start in the middle of one.
+// changeFolder notes where the agent works, and reports whether that is the project's folder. The first turn fixes which that is.
+func (c *conversation) changeFolder(dir string) bool {
+	c.place.Cwd = cmp.Or(dir, c.place.Cwd)
+	if c.place.Dir == "" || c.steps == nil && !c.resumed {
+		c.place.Dir = cmp.Or(dir, c.place.Dir)
+	}
+	return dir != "" && dir == c.place.Dir
+}
+
+// current returns the turn that is under way. A transcript may start in the middle of one, or be rewound to there.
 func (c *conversation) current() *turn {
-	if c.steps == nil {
+	if c.turn.callID == "" {
 		c.begin("", "")
 	}
 	c.turn.ended = c.place
@@ -195,7 +212,7 @@ func (c *conversation) use(callID string, files []string) {
 	t := c.current()
 	t.answer, t.asides, t.remark = nil, nil, ""
 	t.isCommand, c.lastCall = false, callID
-	dir := cmp.Or(c.cwd, c.place.Dir)
+	dir := cmp.Or(c.place.Cwd, c.place.Dir)
 	for _, file := range files {
 		if !filepath.IsAbs(file) && filepath.IsAbs(dir) {
 			file = filepath.Join(dir, file)

@@ -152,8 +152,8 @@ func (f *copilotFormat) decode(line []byte, number int) error {
 }
 
 func (f *copilotFormat) moveTo(c copilotContext) {
-	if c.Cwd != "" {
-		f.place.Dir, f.place.Branch, f.place.Commit = c.Cwd, c.Branch, c.HeadCommit
+	if f.changeFolder(c.Cwd) {
+		f.place.Branch, f.place.Commit = c.Branch, c.HeadCommit
 	}
 }
 

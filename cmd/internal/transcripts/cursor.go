@@ -2,14 +2,12 @@ package transcripts
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -22,8 +20,7 @@ type cursorFormat struct {
 }
 
 func newCursorFormat(c *conversation, f File) format {
-	form := &cursorFormat{conversation: c}
-	form.subagents = sync.OnceValue(func() map[string][]string { return cursorSubagents(f.Path) })
+	form := &cursorFormat{conversation: c, subagents: subagentsByPrompt(filepath.Dir(f.Path))}
 	info, err := os.Stat(f.Path)
 	if err == nil {
 		form.written = info.ModTime().UTC()
@@ -168,21 +165,4 @@ func (f *cursorFormat) fromModel(b *claudeBlock) {
 	if input.Prompt != "" {
 		f.delegate(f.subagents()[strings.TrimSpace(input.Prompt)]...)
 	}
-}
-
-// cursorSubagents returns the transcripts of a conversation's subagents by their prompts. Nothing else ties one to a call.
-func cursorSubagents(transcript string) map[string][]string {
-	byPrompt := map[string][]string{}
-	files, _ := Find([]string{filepath.Join(filepath.Dir(transcript), "subagents")}) // most conversations have none
-	for _, file := range files {
-		for first, err := range fileRecords(&meter{ctx: context.Background()}, file, new(Stats)) {
-			var l cursorLine
-			if err == nil && unmarshal(first.line, &l) == nil {
-				prompt := cursorRequest(textOf(l.Message.Content))
-				byPrompt[prompt] = append(byPrompt[prompt], file.Path)
-			}
-			break
-		}
-	}
-	return byPrompt
 }

@@ -155,6 +155,7 @@ func (t *timestamp) UnmarshalJSON(data []byte) error {
 type Place struct {
 	Time                         time.Time
 	Session, Dir, Branch, Commit string
+	Cwd                          string // where the agent's relative paths start, if it has left Dir
 	IsNamed                      bool   // Session is not just the name of the file
 	Remote                       string `json:"-"` // it may hold a password
 }

@@ -48,7 +48,7 @@ func DefaultPaths(s Source, userHome string, getenv func(string) string) []strin
 // Copilot only with some events, and Cursor not always. The result has no Path if there is no transcript to be found.
 func Locate(s Source, path, session string) File {
 	userHome, _ := os.UserHomeDir() // without it, nothing is found
-	if s == OpenCode && session != "" {
+	if (s == OpenCode || filepath.Ext(path) == ".db") && session != "" {
 		database, _ := filepath.Abs(cmp.Or(path, openCodeFolders(userHome, os.Getenv)[0]))
 		return File{Path: database, Session: session}
 	}
@@ -118,36 +118,41 @@ var transcriptName = regexp.MustCompile(`\.jsonl(?:\.zst)?$|^session-.*\.json$|^
 var firstTime = regexp.MustCompile(`"(?:timestamp|startTime)":\s*("[^"]*"|\d+)`)
 
 // SortByStart puts files in the order in which their conversations began, so that one can go on with the work of another.
+// A fork begins when its original does, so of those two the one that was written last comes last.
 func SortByStart(files []File) {
-	starts := map[string]time.Time{}
+	starts, ends := map[string]time.Time{}, map[string]time.Time{}
 	for _, f := range files {
 		if !f.Pipe && f.Session == "" {
-			starts[f.Path] = startOf(f.Path)
+			starts[f.Path], ends[f.Path] = timesOf(f.Path)
 		}
 	}
-	slices.SortStableFunc(files, func(a, b File) int { return starts[a.Path].Compare(starts[b.Path]) })
+	slices.SortStableFunc(files, func(a, b File) int {
+		return cmp.Or(starts[a.Path].Compare(starts[b.Path]), ends[a.Path].Compare(ends[b.Path]))
+	})
 }
 
-// startOf returns the zero time for a file that has none near its start. Read reports what is wrong with it.
-func startOf(path string) time.Time {
+// timesOf returns zero times for a file that has none near its start. Read reports what is wrong with it.
+func timesOf(path string) (start, written time.Time) {
 	const near = 256 << 10
 	file, err := os.Open(path)
 	if err != nil {
-		return time.Time{}
+		return start, written
 	}
 	defer file.Close()
 	r, err := unpacked(path, file)
 	if err != nil {
-		return time.Time{}
+		return start, written
 	}
 	defer r.Close()
 	var t timestamp
 	head, _ := io.ReadAll(io.LimitReader(r, near))
 	m := firstTime.FindSubmatch(head)
-	if m != nil {
-		_ = t.UnmarshalJSON(m[1]) // it never fails
+	info, err := file.Stat()
+	if m == nil || err != nil {
+		return start, written
 	}
-	return t.at
+	_ = t.UnmarshalJSON(m[1]) // it never fails
+	return t.at, info.ModTime()
 }
 
 // FirstCall returns the first call or turn in f, which says where the conversation was held. It is zero if there is none.

@@ -117,6 +117,7 @@ func (f *geminiFormat) decode(line []byte, number int) error {
 	case l.RewindTo != "":
 		f.flush()
 		f.remove(l.RewindTo)
+		f.removeAnswer(l.RewindTo)
 	case l.Patch.RemoveIDs != nil && f.copying:
 		f.copying, f.held = false, nil
 	case l.Patch.RemoveIDs != nil:
@@ -124,6 +125,12 @@ func (f *geminiFormat) decode(line []byte, number int) error {
 		for _, id := range l.Patch.RemoveIDs {
 			if !f.messages[id].isPassing {
 				f.remove(id)
+			}
+		}
+		for _, m := range f.turn.answer {
+			if slices.Contains(l.Patch.RemoveIDs, m.id) {
+				f.removeAnswer(m.id)
+				break
 			}
 		}
 	}
@@ -136,6 +143,20 @@ func (f *geminiFormat) remove(id string) {
 	f.needsStart = f.needsStart || f.resumed && !seen
 	if m.isRequest {
 		f.withdraw(m.turn)
+	}
+}
+
+// removeAnswer withdraws the turn of a model's message, and all after it. If that is the last turn, its request begins another.
+func (f *geminiFormat) removeAnswer(id string) {
+	m := f.messages[id]
+	if m.isRequest || !slices.ContainsFunc(f.steps, func(s step) bool { return s.id == m.turn }) {
+		return
+	}
+	last := f.turn
+	f.withdraw(m.turn)
+	f.begin(m.turn, id)
+	if last.id == m.turn {
+		f.turn.request = last.request
 	}
 }
 

@@ -2,6 +2,7 @@ package transcripts
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/thinklog/thinklog/engine"
@@ -10,6 +11,8 @@ import (
 // A history has what a rewind can take back. It holds no text.
 type history struct {
 	steps []step
+	// left has the steps that were taken back, by id.
+	left map[string]step
 	// resumed says that the reading began after the start, and needsStart that a rewind has reached back further.
 	resumed, needsStart bool
 	// fits says that the record at which it began is still the same, and cuts that the client rewinds by deleting records.
@@ -19,6 +22,8 @@ type history struct {
 // A step is a turn that has begun, with the calls that were queued during it.
 type step struct {
 	id, callID string
+	parent     string // the id of the step before
+	changes    int    // as in engine.Withdrawn
 	conclusion string // as in engine.PastTurn
 	isRequest  bool
 	calls      []*Call
@@ -59,11 +64,11 @@ func (c *conversation) turnIDs(from int) (ids []string) {
 	return ids
 }
 
-// noteKept queues the turns that the transcript still has, for a client that rewinds by deleting the others.
+// noteKept queues the turns that the transcript still has.
 func (c *conversation) noteKept() {
 	if c.Conclusions && !c.subagent && len(c.steps) > 0 {
 		call := c.place.call("kept", Withdrawal, json.RawMessage(noArguments))
-		call.Kept = &engine.Kept{Turns: c.turnIDs(0), FromStart: !c.resumed}
+		call.Kept = &engine.Kept{Turns: c.turnIDs(0), Cuts: c.cuts, FromStart: !c.resumed}
 		c.queue.add(call)
 	}
 }
@@ -94,12 +99,32 @@ func (c *conversation) withdrawFrom(i int) {
 	}
 	c.endTurn()
 	for _, s := range c.steps[i:] {
-		for _, made := range s.calls {
-			call := c.place.call("withdrawn:"+made.ID, Withdrawal, json.RawMessage(noArguments))
-			call.Withdrawn = &engine.Withdrawn{CallID: made.ID, Number: made.Number, Time: made.Time, Conclusion: s.conclusion}
-			c.queue.add(call)
-		}
+		c.left[s.id] = c.change(s)
 	}
 	c.steps = c.steps[:i]
 	c.turn = turn{id: c.turn.id}
+}
+
+// returnTo is for a conversation that goes on from a step which was taken back. That stands again, and so do those that led to it.
+func (c *conversation) returnTo(id string) {
+	s, wasLeft := c.left[id]
+	if !wasLeft {
+		return
+	}
+	delete(c.left, id)
+	c.endTurn()
+	c.turn = turn{id: c.turn.id}
+	c.returnTo(s.parent)
+	c.steps = append(c.steps, c.change(s))
+}
+
+// change queues that a step's calls are taken back or, if they were, that they stand again.
+func (c *conversation) change(s step) step {
+	s.changes++
+	for _, made := range s.calls {
+		call := c.place.call(fmt.Sprint("withdrawn:", made.ID, ":", s.changes), Withdrawal, json.RawMessage(noArguments))
+		call.Withdrawn = &engine.Withdrawn{CallID: made.ID, Turn: s.callID, Conclusion: s.conclusion, Changes: s.changes, Number: made.Number, Time: made.Time}
+		c.queue.add(call)
+	}
+	return s
 }

@@ -2,7 +2,9 @@ package transcripts
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"sync"
 )
 
 // maxDepth is deeper than clients let subagents start others.
@@ -16,6 +18,25 @@ func (c *conversation) delegate(paths ...string) {
 			t.delegated = append(t.delegated, path)
 		}
 	}
+}
+
+// subagentsByPrompt lists, when first asked, the transcripts in a conversation's folder "subagents". Often only its prompt ties one to a call.
+func subagentsByPrompt(dir string) func() map[string][]string {
+	return sync.OnceValue(func() map[string][]string {
+		byPrompt := map[string][]string{}
+		files, _ := Find([]string{filepath.Join(dir, "subagents")}) // most conversations have none
+		for _, file := range files {
+			for first, err := range fileRecords(&meter{ctx: context.Background()}, file, new(Stats)) {
+				var l cursorLine // Claude Code has its content in the same place
+				if err == nil && unmarshal(first.line, &l) == nil {
+					prompt := cursorRequest(textOf(l.Message.Content))
+					byPrompt[prompt] = append(byPrompt[prompt], file.Path)
+				}
+				break
+			}
+		}
+		return byPrompt
+	})
 }
 
 // delegatedEdits reads the transcripts of the turn's subagents. What cannot be read has no edits.

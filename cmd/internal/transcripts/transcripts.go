@@ -39,7 +39,7 @@ const (
 	Plan      = "plan"
 	Summary   = "summary"
 	Turn      = "turn"
-	// Withdrawal says that the user has taken back an earlier Call by a rewind.
+	// Withdrawal says that the user has taken back an earlier Call by a rewind, or has returned to it.
 	Withdrawal = "withdrawal"
 )
 
@@ -146,7 +146,7 @@ func Read(ctx context.Context, s Source, f File, extras Extras, progress func(by
 
 func newConversation(ctx context.Context, client client, f File, extras Extras, yield func(Call) error) *conversation {
 	c := &conversation{queue: newQueue(yield), Extras: extras, place: Place{Session: cmp.Or(f.Session, Stem(f.Path))}}
-	c.cuts = client.source.rewindsByCutting()
+	c.cuts, c.left = client.source.rewindsByCutting(), map[string]step{}
 	c.editsOfSubagents = func() []edit { return c.delegatedEdits(ctx, client) }
 	if f.From.Offset > 0 {
 		c.place, c.turn.id, c.resumed = f.From.Place, f.From.Previous, true
@@ -200,7 +200,7 @@ func (c *conversation) read(ctx context.Context, form format, f File, progress f
 	if last != nil {
 		last.Open = isOpen
 	}
-	if c.cuts && damage == nil && !stats.Unfinished {
+	if damage == nil && !stats.Unfinished {
 		c.noteKept()
 	}
 	stats.NoRequest = c.Conclusions && stats.Lines > 0 && !c.heardUser && !c.subagent

@@ -81,6 +81,10 @@ var turnCases = []struct {
 			claudeUses("5", "Agent", "{}", "applied", false, `,"toolUseResult":{"agentId":"a1"}`) + claudeSays("assistant", `"done"`),
 		others: map[string]string{"t/subagents/agent-a1.jsonl": claudeSays("user", `"step 2"`, `,"isSidechain":true`) + claudeUses("6", "Edit", `{"file_path":"b"}`, "ok", false)},
 		want:   []string{"go|done|[/app/b]|[{make Exit code 2\nno rule}]"}},
+	{name: "a subagent that only its prompt names", source: ClaudeCode,
+		input:  claudeSays("user", `"go"`) + claudeUses("1", "Task", `{"prompt":"step 2"}`, "applied", false) + claudeSays("assistant", `"done"`),
+		others: map[string]string{"t/subagents/agent-a1.jsonl": claudeSays("user", `"step 2"`) + claudeUses("2", "Edit", `{"file_path":"b"}`, "ok", false)},
+		want:   []string{"go|done|[/app/b]|[]"}},
 	{name: "an answer before bookkeeping", source: ClaudeCode,
 		input: claudeSays("user", `"go"`) + claudeSays("assistant", `"looking"`) + claudeUses("1", "Read", "{}", "ok", false) +
 			`{"type":"assistant","message":{"stop_reason":"tool_use","content":"cents"}}` + "\n" + claudeUses("2", "mcp__thinklog__think", "{}", "ok", false) +
@@ -120,6 +124,10 @@ var turnCases = []struct {
 		input: `{"sessionId":"s"}` + "\n" + geminiExchange("a") + geminiExchange("b") + geminiExchange("c") + `{"$rewindTo":"b"}` + "\n" +
 			geminiExchange("d") + `{"$patch":{"removeIds":["d","d!"]}}` + "\n" + geminiExchange("e") + `{"$patch":{"updates":[{"id":"e!"}]}}` + "\n",
 		want: []string{"a|done a|[]|[]", "b|done b|[]|[] withdrawn", "c|done c|[]|[] withdrawn", "d|done d|[]|[] withdrawn", "e|done e|[]|[]"}},
+	{name: "answers that are removed", source: Gemini,
+		input: geminiExchange("a") + `{"$rewindTo":"a!"}` + "\n" + geminiSays("1", "gemini", `"again"`) +
+			geminiExchange("b") + `{"$patch":{"removeIds":["b!"]}}` + "\n" + geminiSays("2", "gemini", `"anew"`),
+		want: []string{"a|again|[]|[]", "a|done a|[]|[] withdrawn", "b|anew|[]|[]", "b|done b|[]|[] withdrawn"}},
 	{name: "compression is no rewind", source: Gemini,
 		input: `{"sessionId":"s"}` + "\n" + geminiExchange("a") + geminiExchange("b") +
 			geminiSays("1", "user", `"<state_snapshot>a</state_snapshot>"`) + geminiSays("2", "gemini", `[{"text":"Got it."}]`) +

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -17,6 +19,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/engine/internal/write"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // Call is a call from a client's transcript. It has a CallID, and one of Thought, Step, Turn, Withdrawn and Kept.
@@ -42,6 +45,9 @@ type Call struct {
 	// MadeBy has, for each entry number that the call names, the ids of the earlier calls that were given that number, latest first.
 	// The numbers are those of whatever journal there was then, so one that is not here is ignored.
 	MadeBy map[int64][]string
+
+	// owner is the repository or folder in which the session began, if Project is gone and the journal knows that.
+	owner string
 }
 
 const (
@@ -56,7 +62,7 @@ const (
 
 // Calls imports past calls in one transaction, and changes them as it checks them. It returns how many were not valid.
 func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err error) {
-	type where struct{ project, remote, branch string }
+	type where struct{ project, remote, branch, owner string }
 	locations := map[where]scope.Location{}
 	err = im.inBatch(ctx, func(b *batch) error {
 		if err := b.passOnErasures(calls); err != nil {
@@ -69,7 +75,10 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 				invalid++
 				continue
 			}
-			key := where{call.Project, call.Remote, call.Branch}
+			if err := b.findOwner(&call); err != nil {
+				return err
+			}
+			key := where{call.Project, call.Remote, call.Branch, call.owner}
 			at, ok := locations[key]
 			if !ok {
 				at = LocationOf(im.Host, &call)
@@ -95,10 +104,43 @@ func (im *Importer) Calls(ctx context.Context, calls []Call) (invalid int, err e
 // LocationOf returns where a past call was made. Its folder may be gone.
 func LocationOf(h scope.Host, call *Call) scope.Location {
 	c := call.Caller
-	c.Project = project.InPlaceOfRemoved(c.Project, call.Branch)
+	c.Project = call.inPlaceOfRemoved(h, c.Project)
 	at := h.LocationOf(c)
 	at.Place, at.Around = at.WithRemote(call.Remote), project.Place{}
 	return at
+}
+
+// findOwner keeps a session in its project when its folder is gone, as when the agent has removed its own worktree.
+func (b *batch) findOwner(call *Call) error {
+	gone := project.Removed(call.Project)
+	if gone == "" || call.Session == "" {
+		return nil
+	}
+	sessions, err := b.r.Sessions(store.SessionFilter{Name: call.Session, Author: &call.Author, Client: &call.Client})
+	if err != nil || len(sessions) == 0 {
+		return err
+	}
+	began, err := b.r.WorkingCopyOf(sessions[0].FirstSeq)
+	if err != nil {
+		return err
+	}
+	copies, err := b.r.WorkingCopiesOf(sessions[0].Project)
+	for _, c := range copies {
+		isAbove := strings.HasPrefix(gone, c.Path+string(filepath.Separator)) // so gone is no project of its own anyway
+		if c.ID == began && (c.Path == gone || !isAbove && disk.Exists(c.Path)) {
+			call.owner = c.Path
+		}
+	}
+	return err
+}
+
+// inPlaceOfRemoved returns what a path in a worktree that has been removed is in that worktree's repository.
+func (c *Call) inPlaceOfRemoved(h scope.Host, name string) string {
+	gone := project.Removed(name)
+	if c.owner != "" && gone == project.Removed(c.Project) {
+		return c.owner + filepath.Clean(name)[len(gone):]
+	}
+	return project.InPlaceOfRemoved(name, c.Branch, func(top string) bool { return c.Remote == "" || h.Locate(top).HasRemote(c.Remote) })
 }
 
 func (b *batch) offerCall(w *write.Writer, call *Call, in *input.Checker, texts []string) error {
@@ -106,7 +148,7 @@ func (b *batch) offerCall(w *write.Writer, call *Call, in *input.Checker, texts 
 		return b.withdraw(w, call)
 	}
 	if call.Kept != nil {
-		return b.withdrawCut(w, call)
+		return b.followKept(w, call)
 	}
 	if call.Live && call.Turn == nil {
 		return nil
@@ -139,7 +181,7 @@ func (b *batch) offerCall(w *write.Writer, call *Call, in *input.Checker, texts 
 func (c *Call) stored(w *write.Writer, files []string) []string {
 	var found []string
 	for _, file := range files {
-		found = append(found, project.InPlaceOfRemoved(file, c.Branch))
+		found = append(found, c.inPlaceOfRemoved(w.Scope.Host, file))
 	}
 	return w.Files(found)
 }

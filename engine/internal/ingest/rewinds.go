@@ -10,29 +10,41 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// Withdrawn names an earlier call that the user has taken back.
+// Withdrawn names an earlier call that the user has taken back, or has returned to.
 type Withdrawn struct {
 	CallID string
-	// Conclusion is that of the call's Turn.
-	Conclusion string
+	// Turn is the CallID of the call's turn, and Conclusion is as in that Turn.
+	Turn, Conclusion string
+	// Changes counts how often the conversation has left that turn or returned to it. If it is even, the call stands.
+	Changes int
 	// Number is that of the entry which the call made when it was live, or 0. Time is when that was.
 	Number int64
 	Time   time.Time
 }
 
-// Kept names, in order, the turns that a transcript still has from some point on. Its client rewinds by deleting turns.
+// Kept names, in order, the turns that a transcript still has from some point on.
 type Kept struct {
 	Turns []string
+	// Cuts says that its client rewinds by deleting turns.
+	Cuts bool
 	// FromStart says that the transcript has none before them, and ToEnd that it is neither an older copy nor half written.
 	FromStart, ToEnd bool
 }
 
-// withdraw retracts the entries that a call made.
+// withdraw retracts or restores the entries that a call made, unless its turn is one that a fork only repeats.
 func (b *batch) withdraw(w *write.Writer, call *Call) error {
 	old := call.Withdrawn
-	turn, err := b.storedTurn(old.CallID)
+	turn, err := b.storedTurn(old.Turn)
 	if err != nil {
 		return err
+	}
+	isOthers := func(e store.Entry) bool { return e.Imported && e.SessionName != call.Session }
+	own := slices.DeleteFunc(slices.Clone(turn.versions), isOthers)
+	if len(own) == 0 && len(turn.versions) > 0 {
+		return nil
+	}
+	if old.CallID != old.Turn {
+		own = nil
 	}
 	conclusion, err := b.entryOf(callUID(old.Conclusion))
 	if err != nil {
@@ -48,12 +60,18 @@ func (b *batch) withdraw(w *write.Writer, call *Call) error {
 	if err != nil {
 		return err
 	}
-	return b.retract(w, call, append(turn.versions, conclusion, made))
+	for _, target := range slices.DeleteFunc(append(own, conclusion, made), isOthers) {
+		if err := b.rewind(w, call, target, func(notes int, _ store.Entry) bool { return notes < old.Changes }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// withdrawCut retracts the session's turns that are missing between the first and the last that were kept.
+// followKept restores the turns that were kept, and retracts those of the session that are missing between the first and the last of them.
 // Only a hook knows that its transcript is the session's own, and so may take it to have no others before or after those.
-func (b *batch) withdrawCut(w *write.Writer, call *Call) error {
+func (b *batch) followKept(w *write.Writer, call *Call) error {
+	var turns []store.Entry
 	var first, last store.Entry
 	kept := map[store.ID]bool{}
 	for _, id := range call.Kept.Turns {
@@ -67,10 +85,32 @@ func (b *batch) withdrawCut(w *write.Writer, call *Call) error {
 		if first.Seq == 0 {
 			first = last
 		}
+		turns = append(turns, turn.versions...)
 	}
+	if call.Kept.Cuts {
+		missing, err := b.missingTurns(w, call, first, last, kept)
+		if err != nil {
+			return err
+		}
+		turns = append(turns, missing...)
+	}
+	for _, e := range turns {
+		isLatest := call.Live && call.Kept.Cuts && call.Kept.ToEnd && e.SessionName == call.Session
+		err := b.rewind(w, call, e, func(notes int, note store.Entry) bool {
+			hasGoneOn := last.Seq > note.Seq && !last.Claimed.Before(note.Claimed) // so the transcript is no older copy
+			return kept[e.UID] == (notes%2 == 1) && (notes == 0 || isLatest || hasGoneOn)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) missingTurns(w *write.Writer, call *Call, first, last store.Entry, kept map[store.ID]bool) ([]store.Entry, error) {
 	sessions, _, err := w.Scope.Sessions(b.r, nil)
 	if err != nil || len(sessions) == 0 || first.Seq == 0 {
-		return err
+		return nil, err
 	}
 	fromStart := call.Live && call.Kept.FromStart
 	f := store.Filter{Sessions: sessions, Kinds: []store.Kind{store.Turn}, WithText: true}
@@ -78,39 +118,50 @@ func (b *batch) withdrawCut(w *write.Writer, call *Call) error {
 		f.After = first.Seq
 	}
 	turns, err := b.r.Entries(f)
-	if err != nil {
-		return err
-	}
 	follows := func(later, earlier store.Entry) bool {
 		return later.Seq > earlier.Seq && !later.Began.Before(earlier.Began)
 	}
-	return b.retract(w, call, slices.DeleteFunc(turns, func(e store.Entry) bool {
+	return slices.DeleteFunc(turns, func(e store.Entry) bool {
 		isWithin := (fromStart || follows(e, first)) && (call.Kept.ToEnd || follows(last, e))
 		return kept[e.UID] || !isWithin || e.Outcome != "" || e.Client != call.Client
-	}))
+	}), err
 }
 
-// retract says once of each entry that is not erased that the user has taken it back.
-func (b *batch) retract(w *write.Writer, call *Call, targets []store.Entry) error {
-	for _, target := range targets {
-		if !entry.Recallable(&target) {
+// rewind adds notes to an entry that is not erased, for as long as needsMore says so of their number and the last of them.
+// The first note retracts the entry, and each further one the note before. So the entry stands if their number is even.
+func (b *batch) rewind(w *write.Writer, call *Call, target store.Entry, needsMore func(notes int, last store.Entry) bool) error {
+	if !entry.Recallable(&target) {
+		return nil
+	}
+	last := target
+	for notes := 0; ; notes++ {
+		id := fmt.Sprint("withdrawn:", last.UID)
+		note, err := b.entryOf(callUID(id))
+		if err != nil {
+			return err
+		}
+		if note.Seq != 0 {
+			last = note
 			continue
 		}
-		id := fmt.Sprint("withdrawn:", target.UID)
+		if !needsMore(notes, last) {
+			return nil
+		}
 		known, err := b.has(callUID(id))
 		if err != nil {
 			return err
 		}
-		e := store.Entry{
-			Envelope: store.Envelope{Kind: store.Turn, Project: target.Project, Outcome: store.Retracted, Links: []store.Link{{Type: store.LinkAbout, Target: target.UID}}},
-			Body:     store.Body{Thought: "Withdrawn: the user rewound the conversation."},
+		note = store.Entry{
+			Envelope: store.Envelope{Kind: store.Turn, Project: target.Project, Outcome: store.Retracted, Links: []store.Link{{Type: store.LinkAbout, Target: last.UID}}},
+			Body:     store.Body{Thought: []string{"Withdrawn: the user rewound the conversation.", "Restored: the user went back to that turn."}[notes%2]},
 		}
 		if !entry.KindOf(target.Kind).Private { // the note must go wherever its target does
-			e.Kind = store.Thought
+			note.Kind = store.Thought
 		}
-		if err := b.offer(callUID(id), call.Time, known, 0, func() error { return appendAs(w, id, call.Time, &e) }); err != nil {
+		err = b.offer(callUID(id), call.Time, known, 0, func() error { return appendAs(w, id, call.Time, &note) })
+		if err != nil || note.Seq == 0 { // it was erased, or this is a dry run
 			return err
 		}
+		last = note
 	}
-	return nil
 }

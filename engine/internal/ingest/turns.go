@@ -117,18 +117,20 @@ func (b *batch) offerTurn(w *write.Writer, call *Call, in *input.Checker) error 
 	known = known && !slices.Contains(conclusion.Tags, "plan") // in Codex, that has the id of its answer
 	e := store.Entry{Envelope: store.Envelope{Kind: store.Turn}, Body: store.Body{Thought: t.text(in), Began: t.Began.UTC()}}
 	known = known || stored.erased || b.counted[callUID(id)] || e.Thought == ""
+	isRecorded := false
 	for _, old := range stored.versions {
 		isSameSession := old.SessionName == call.Session
 		switch {
 		case includes(old.Thought, e.Thought):
-			known = true
+			isRecorded = true
 		case includes(e.Thought, old.Thought), isSameSession && !call.Time.Before(old.Claimed):
+			isRecorded = isRecorded && (!call.Live || !isSameSession) // the user has gone back to an earlier answer
 			e.Links = []store.Link{{Type: store.LinkSupersedes, Target: old.UID}}
 		case isSameSession: // the transcript is an older copy
-			known = true
+			isRecorded = true
 		}
 	}
-	return b.offer(callUID(id), call.Time, known, in.Redacted(), func() error {
+	return b.offer(callUID(id), call.Time, known || isRecorded, in.Redacted(), func() error {
 		for _, file := range call.stored(w, t.Files[:min(len(t.Files), input.MaxItems)]) {
 			e.Files = append(e.Files, in.Redact(strings.ToValidUTF8(file, "\uFFFD")))
 		}

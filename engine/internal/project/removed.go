@@ -15,14 +15,28 @@ import (
 var (
 	// usualWorktree matches the usual places of a worktree, after the path of its repository.
 	usualWorktree = lazy.Regexp(`^(.+?)(?:[/\\]\.\w+[/\\]worktrees|[/\\]\.trees|[/\\]?\.worktrees|([/\\_-]worktrees))[/\\][^/\\]+`)
-	// commonBranches are in so many repositories that they show nothing.
+	// commonBranches are what a repository's first working copy has checked out.
 	commonBranches = strings.Fields("HEAD main master trunk develop dev")
 )
 
+// Removed returns the topmost folder of an absolute path that does not exist, or "" if all of the path does.
+func Removed(name string) (gone string) {
+	for name = filepath.Clean(name); filepath.IsAbs(name) && name != gone && !disk.Exists(name); name = filepath.Dir(name) {
+		gone = name
+	}
+	return gone
+}
+
+// HasRemote reports whether a URL is a form of the repository's remote.
+func (p Place) HasRemote(url string) bool {
+	return slices.Contains([]string{p.Remote, p.Written, p.Mirror}, newRemote(url, url, p.Root).Remote)
+}
+
 // InPlaceOfRemoved returns what a path in a worktree that has been removed is in that worktree's repository.
-// branch is the one that was checked out there. It returns any other path as it is.
-func InPlaceOfRemoved(name, branch string) string {
-	if !filepath.IsAbs(name) || disk.Exists(name) {
+// branch is the one that was checked out there, and fits can rule out a repository beside it. It returns any other path as it is.
+func InPlaceOfRemoved(name, branch string, fits func(top string) bool) string {
+	gone := Removed(name)
+	if gone == "" {
 		return name
 	}
 	usual := usualWorktree().FindStringSubmatch(name)
@@ -31,15 +45,11 @@ func InPlaceOfRemoved(name, branch string) string {
 		return usual[1] + name[len(usual[0]):]
 	}
 	name = filepath.Clean(name)
-	gone := name
-	for gone != filepath.Dir(gone) && !disk.Exists(filepath.Dir(gone)) {
-		gone = filepath.Dir(gone)
-	}
 	var owners []string
 	siblings, _ := os.ReadDir(filepath.Dir(gone))
 	for _, sibling := range siblings {
 		top := filepath.Join(filepath.Dir(gone), sibling.Name())
-		if hadWorktree(top, gone, branch) {
+		if hadWorktree(top, gone, branch) && fits(top) {
 			owners = append(owners, top)
 		}
 	}
@@ -50,7 +60,7 @@ func InPlaceOfRemoved(name, branch string) string {
 }
 
 // hadWorktree reports whether gone was a worktree of the repository at top. Git forgets one that it has removed itself.
-// Then two of three signs are needed: the repository has the branch, the folder is named after the repository, or after the branch.
+// Then the folder must be named after the repository, or after a branch of it. A main branch shows a repository of its own, since only one worktree can have that.
 func hadWorktree(top, gone, branch string) bool {
 	gitDir, common := gitDirs(top)
 	if gitDir == "" || gitDir != common {
@@ -61,13 +71,16 @@ func hadWorktree(top, gone, branch string) bool {
 	if recorded != "" && WithoutLinks(recorded) == WithoutLinks(filepath.Join(gone, ".git")) {
 		return true
 	}
-	if branch == "" || slices.Contains(commonBranches, branch) {
+	if slices.Contains(commonBranches, branch) {
 		return false
 	}
+	rest, afterRepository := strings.CutPrefix(name, filepath.Base(top))
+	if afterRepository && strings.IndexAny(rest, "-_.") == 0 {
+		return true
+	}
 	ref := "refs/heads/" + branch
-	hasBranch := readRef(common, ref) != "" || packedCommit(common, ref) != ""
-	afterRepository, afterBranch := strings.HasPrefix(name, filepath.Base(top)), strings.HasSuffix(name, path.Base(branch))
-	return hasBranch && (afterRepository || afterBranch) || afterRepository && afterBranch
+	hasBranch := branch != "" && (readRef(common, ref) != "" || packedCommit(common, ref) != "")
+	return hasBranch && (afterRepository || strings.HasSuffix(name, path.Base(branch)))
 }
 
 // withWorktreeOf returns the project of another working copy that has the git folder of p, or the zero Project.
