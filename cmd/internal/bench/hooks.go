@@ -121,5 +121,8 @@ func (b *bench) timeHooks(h driver.Home, changes []change) error {
 		}
 		report("hook "+kind.name, "%s; spoke %s", took, spoke)
 	}
+	if help, _ := h.Run("hook", "--help"); !strings.Contains(help, "turn-end") { // an earlier release is measured
+		return nil
+	}
 	return b.timeTurnEnd(h, l)
 }
