@@ -48,6 +48,7 @@ type Engine struct {
 	index    *search.Index
 	relating chan struct{} // has a token for each write that is looking for related thoughts
 	finished atomic.Bool   // Finish was called
+	revised  atomic.Bool   // a thought has gained or lost cues, and its vectors are not swept yet
 	stop     func()        // ends followHosts, and waits for it
 }
 

@@ -17,16 +17,6 @@ func (e *Engine) readDocuments(ctx context.Context, read func(search.Snapshot) e
 	return e.journal.View(ctx, func(r *store.Reader) error { return read(indexSource{r}) })
 }
 
-// LastErasure also changes when projects are merged, since that too changes what the index holds of old entries.
-func (s indexSource) LastErasure() (int64, error) {
-	last, err := s.Reader.LastErasure()
-	if err != nil {
-		return 0, err
-	}
-	merges, err := s.CountMerges()
-	return last + merges, err
-}
-
 func (s indexSource) Documents(first, last int64) ([]search.Document, error) {
 	entries, err := s.Texts(first, last)
 	docs := make([]search.Document, 0, len(entries))
@@ -38,9 +28,13 @@ func (s indexSource) Documents(first, last int64) ([]search.Document, error) {
 	return docs, err
 }
 
-// completeIndex rebuilds what an erasure or a restore has outdated. Those have succeeded, whatever comes of it.
+// completeIndex rebuilds what an erasure, a restore or new cues have outdated. Those have succeeded, whatever comes of it.
 func (e *Engine) completeIndex(ctx context.Context) {
-	if err := e.index.Complete(ctx); err != nil {
+	err := e.index.Complete(ctx)
+	if err == nil && e.revised.Swap(false) {
+		err = e.index.Meaning.Sweep(ctx)
+	}
+	if err != nil && ctx.Err() == nil {
 		e.config.Log.Warn("the index is not rebuilt yet", "error", err)
 	}
 }

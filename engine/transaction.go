@@ -107,7 +107,13 @@ func (e *Engine) update(ctx context.Context, do func(*store.Tx) error) error {
 	var before, after int64
 	err := e.journal.Update(ctx, func(tx *store.Tx) error {
 		err := do(tx)
+		if err == nil {
+			err = tx.Settle()
+		}
 		before, after = tx.Appended()
+		if tx.Revised() {
+			e.revised.Store(true)
+		}
 		return err
 	})
 	if err == nil {

@@ -20,7 +20,8 @@ CREATE TABLE standing (
     reported_in   BLOB,
     outcome       TEXT NOT NULL,
     outcome_in    INTEGER NOT NULL,
-    retracted_in  INTEGER NOT NULL
+    retracted_in  INTEGER NOT NULL,
+    noted_in      INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX what_holds ON standing (holds, project, time);
 CREATE INDEX roles_with_a_tag ON standing (role) WHERE role NOT IN ('', 'decision');
@@ -29,6 +30,21 @@ CREATE INDEX roles_with_a_tag ON standing (role) WHERE role NOT IN ('', 'decisio
 CREATE INDEX captured ON entries (kind, project, time) WHERE kind = 'turn' OR kind = 'commit';
 
 -- The tables below are outside the log.
+
+-- What distilling has read, and what it has added. An entry that has no row, or an undone one, may be pending.
+CREATE TABLE distilled (
+    seq    INTEGER PRIMARY KEY,
+    runner INTEGER NOT NULL, -- a checksum of the name of the user who ran it
+    run    INTEGER NOT NULL, -- when that began, in Unix microseconds; 0 if it can no longer be undone
+    added  INTEGER NOT NULL,
+    undone INTEGER NOT NULL
+) STRICT;
+CREATE INDEX distilled_by_run ON distilled (runner, run);
+
+-- For each block of 256 entries in which a thought has gained or lost a note: the journal's size when that last happened.
+-- It tells the index which shards to build again.
+CREATE TABLE revisions (block INTEGER PRIMARY KEY, size INTEGER NOT NULL) STRICT;
+CREATE INDEX latest_revision ON revisions (size);
 
 -- The folders in which a project is worked on. An entry's envelope names the working copy that it was written in,
 -- and project_merges leads from that to the project. So a working copy can leave a project and take its entries along.

@@ -25,8 +25,10 @@ import (
 // list is the simplest Snapshot. Package engine tests the index over a real journal.
 type list []Document
 
-func (l list) Size() (int64, error)      { return int64(len(l)), nil }
-func (list) LastErasure() (int64, error) { return 0, nil }
+func (l list) Size() (int64, error)     { return int64(len(l)), nil }
+func (list) LastChange() (int64, error) { return 0, nil }
+
+func (list) Revision(_, _ int64) (string, error) { return "", nil }
 
 func (l list) Fingerprint(first, last int64) ([32]byte, error) {
 	return sha256.Sum256([]byte(l[first-1].Text + l[last-1].Text)), nil

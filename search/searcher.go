@@ -67,7 +67,7 @@ func (s *Searcher) PossiblyReversed(d Document) ([]int64, error) {
 
 func (s *Searcher) meaningOf(d Document) vector.Comparer {
 	start := time.Now()
-	q := s.meaning.Document(s.ctx, d.Text, start.Add(relatedPatience-time.Duration(s.waited.Load())))
+	q := s.meaning.Document(s.ctx, d.WithCues(), start.Add(relatedPatience-time.Duration(s.waited.Load())))
 	s.waited.Add(int64(time.Since(start)))
 	return q
 }

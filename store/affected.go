@@ -43,6 +43,7 @@ type spread struct {
 func (s *spread) followLinks(n *node) {
 	s.add(n)
 	s.queue = append(append(s.queue, s.source(n)), s.additions(n)...)
+	s.queue = append(s.queue, s.linking(LinkSource, n)...)
 	for _, target := range s.targets(n, LinkAbout) {
 		s.add(target)
 	}

@@ -16,6 +16,7 @@ type Tx struct {
 	tree      *ledger.Tree // nil before the first Append
 	before    int64
 	unsettled *unsettled // nil if there is nothing for Settle to do
+	revised   bool       // a thought has gained or lost a Note
 	project   ID         // of the last Append; it is known not to have been merged into another
 }
 

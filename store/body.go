@@ -32,6 +32,10 @@ type Body struct {
 	Claimed     time.Time `json:"time,omitzero"`       // when an imported entry says that it was written
 	Began       time.Time `json:"turn_began,omitzero"` // when a turn's request was made
 
+	Cues      []string `json:"cues,omitempty"`         // questions by which someone would look for the thought
+	Distilled bool     `json:"distilled,omitempty"`    // a language model wrote it
+	As        Role     `json:"distilled_as,omitempty"` // the role that a note gives to its thought
+
 	// A version of a document that git tracks has these. MainTime, in Unix microseconds, is when a main branch got
 	// the text or, if that is Unmerged, the text that it was edited from.
 	MainTime int64 `json:"main_time,omitempty"`

@@ -21,7 +21,7 @@ const (
 	Turn    Kind = "turn"    // one request in a conversation, and how it ended
 	Commit  Kind = "commit"  // the message of a commit
 	Erasure Kind = "erasure" // a tombstone
-	Linking Kind = "link"    // adds links to a thought that was recorded earlier
+	Linking Kind = "link"    // adds links or a Note to a thought that was recorded earlier, or takes back what distilling added
 )
 
 // Entry is one record of the journal.
@@ -38,6 +38,13 @@ type Entry struct {
 	ProjectName string // "" if the project was erased
 	WorkflowSeq int64  // the number of the workflow's first entry
 	Standing    Standing
+	Note        Note
+}
+
+// Note is what distilling has said of a thought that existed. It is in the body of the entry Standing.NotedIn.
+type Note struct {
+	Cues []string `json:"cues"`
+	As   Role     `json:"distilled_as"`
 }
 
 // Time returns the time that the entry is shown and filtered by.
@@ -51,7 +58,7 @@ func (e *Entry) Time() time.Time {
 // Document returns the path of the file that the entry is a version or a part of, or "" if it was not imported from a document.
 // Such an entry names only that file, and its session is named after it.
 func (e *Entry) Document() string {
-	if !e.Imported || len(e.Files) != 1 || e.SessionName == "" {
+	if !e.Imported || e.Distilled || len(e.Files) != 1 || e.SessionName == "" {
 		return ""
 	}
 	// A name is one line, and a long one is cut.

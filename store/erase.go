@@ -10,10 +10,15 @@ const maxErased = 1000
 
 // Erase removes the bodies of the entries with these numbers and all that was derived
 // from them, and appends tombstones. Entries that are erased already are passed over.
-// Its cost follows the entries that it erases. Copies of their text stay on disk until Scrub.
+// A thought's notes go with it. Its cost follows the entries that it erases. Copies of their text stay on disk until Scrub.
 //
 // The erasure of what IsOthers is for this journal only, unless another has erased it too, or everywhere is set.
 func (tx *Tx) Erase(seqs []int64, everywhere bool, author string, now time.Time) error {
+	notes, err := tx.notesOn(seqs)
+	if err != nil {
+		return err
+	}
+	seqs = slices.Concat(seqs, notes)
 	return tx.settleAfter(seqs, func() error { return tx.erase(seqs, everywhere, author, now) })
 }
 

@@ -21,6 +21,9 @@ type node struct {
 	own         Role
 	decision    bool // by its own text
 	canHold     bool // it is reasoning that has its text, and so can hold as something
+	captured    bool // it is a turn or a commit
+	isNote      bool // distilling added it to another thought
+	as          Role // that it gives to that one
 	document    bool // it is a version of an imported file
 	inheritable Roles
 	isChoice    bool // it is the step in which a workflow chose its approach
@@ -67,6 +70,7 @@ func (g *graph) add(e *Entry) *node {
 		seq: e.Seq, time: e.Time().UnixMicro(), rank: e.rank(), uid: e.UID, project: e.Project, workflow: e.Workflow,
 		outcome: e.Outcome, imported: e.Imported, erased: e.Erased, decision: e.Decision, document: e.Document() != "",
 		isChoice: e.Decision && e.Stage == SimplicityEvaluation, stored: e.Standing,
+		captured: e.Kind == Turn || e.Kind == Commit, isNote: e.Kind == Linking && e.Distilled, as: e.As,
 	}
 	if e.Kind == Thought || e.Kind == Step || e.Kind == Summary {
 		n.own, n.inheritable, n.canHold = e.OwnRole(), e.Inheritable(), !e.Erased

@@ -15,6 +15,10 @@ const (
 	LinkAbout      LinkType = "about"
 	LinkErases     LinkType = "erases"
 	LinkFrom       LinkType = "from" // names the thought that a Linking entry's other links start from
+	// LinkSource names a turn or a commit that a distilled thought was drawn from. The latest comes last.
+	LinkSource LinkType = "source"
+	// LinkWouldSupersede is a replacement that waits for a person. It changes nothing.
+	LinkWouldSupersede LinkType = "would_supersede"
 )
 
 // Link points from an entry to the one whose uid is Target. The target need not be in this journal.
@@ -62,4 +66,10 @@ func (r *Reader) tombstone(e *Envelope) (int64, error) {
 func (r *Reader) LinkedFrom(e *Entry) ([]int64, error) {
 	return conn.Collect(r.c, conn.Value[int64],
 		"SELECT DISTINCT l.seq FROM links l CROSS JOIN entries e ON e.seq = l.seq WHERE l.target = ? AND e.project = ? ORDER BY 1", e.UID, e.Project)
+}
+
+// Linking returns the entries of e's project that have a link of one type to e, in order.
+func (r *Reader) Linking(t LinkType, e *Entry) ([]int64, error) {
+	return conn.Collect(r.c, conn.Value[int64],
+		"SELECT l.seq FROM links l CROSS JOIN entries e ON e.seq = l.seq WHERE l.target = ? AND l.type = ? AND e.project = ? ORDER BY 1", e.UID, t, e.Project)
 }

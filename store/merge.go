@@ -88,8 +88,10 @@ func (r *Reader) OtherIDs(project ID) ([]ID, error) {
 
 // CountMerges counts the times that entries have moved to another project.
 func (r *Reader) CountMerges() (int64, error) {
-	return conn.Value[int64](r.c.Row("SELECT count(*) FROM project_merges WHERE last_seq > 0"))
+	return conn.Value[int64](r.c.Row(countMerges))
 }
+
+const countMerges = "SELECT count(*) FROM project_merges WHERE last_seq > 0"
 
 // merges returns MergedInto for every id that was merged.
 func (r *Reader) merges() (map[ID]ID, error) {

@@ -88,11 +88,6 @@ func (r *Reader) Fingerprint(first, last int64) ([32]byte, error) {
 	return tlog.NodeHash(hash, tlog.RecordHash(append(erased, moved...))), err
 }
 
-// LastErasure returns the number of the latest tombstone, or 0.
-func (r *Reader) LastErasure() (int64, error) {
-	return conn.Value[int64](r.c.Row("SELECT coalesce(max(seq), 0) FROM entries INDEXED BY erasures WHERE kind = 'erasure'"))
-}
-
 // subtree returns the stored hash of the 2^level entries that end with last.
 func (r *Reader) subtree(level int, last int64) (tlog.Hash, error) {
 	hashes, err := conn.Value[[]byte](r.c.Row("SELECT hashes FROM entries WHERE seq = ?", last))

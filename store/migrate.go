@@ -21,7 +21,7 @@ func deriveFormat2(c *conn.Conn) error {
 	// This list must stay as it is when lookups grows.
 	added := []lookup{{"digests", "digest", (*Body).otherDigests}, {"files", "path", (*Body).fileKeys}, {"heads", "head", (*Body).headKeys}}
 	workflows := map[ID]Workflow{}
-	err := c.Each(selectTexts+" ORDER BY seq", nil, func(row conn.Row) error {
+	err := c.Each("SELECT envelope, project, salt, body, NULL FROM entries"+joinBodies+" ORDER BY seq", nil, func(row conn.Row) error {
 		e, err := scanText(row)
 		if err != nil {
 			return unlessDamaged(err)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"encoding/json"
 	"math"
 	"time"
 
@@ -9,12 +10,13 @@ import (
 )
 
 const (
-	selectEntries = `SELECT e.envelope, e.project, b.salt, b.body,
+	selectEntries = `SELECT e.envelope, e.project, b.salt, b.body, (SELECT body FROM bodies WHERE seq = s.noted_in),
 		coalesce((SELECT name FROM project_names WHERE id = e.project), ''),
 		coalesce((SELECT first_seq FROM workflows WHERE id = e.workflow), 0), ` + standingColumns + " FROM "
 	joinRest    = " LEFT JOIN bodies b ON b.seq = e.seq LEFT JOIN standing s ON s.seq = e.seq"
 	joinBodies  = " LEFT JOIN bodies b USING (seq)"
-	selectTexts = "SELECT envelope, project, salt, body FROM entries" + joinBodies
+	selectTexts = `SELECT envelope, project, salt, body,
+		(SELECT n.body FROM standing s CROSS JOIN bodies n ON n.seq = s.noted_in WHERE s.seq = entries.seq) FROM entries` + joinBodies
 )
 
 // scanEntry reads a row of selectEntries.
@@ -31,13 +33,16 @@ func scanEntry(row conn.Row) (Entry, error) {
 func scanText(row conn.Row) (Entry, error) { return scanTextAnd(row) }
 
 func scanTextAnd(row conn.Row, more ...any) (Entry, error) {
-	var envelope, salt, body []byte
+	var envelope, salt, body, note []byte
 	var project ID
-	if err := row.Scan(append([]any{&envelope, &project, &salt, &body}, more...)...); err != nil {
+	if err := row.Scan(append([]any{&envelope, &project, &salt, &body, &note}, more...)...); err != nil {
 		return Entry{}, err
 	}
 	e, err := decodeEntry(envelope, salt, body)
 	e.Project = project
+	if note != nil {
+		_ = json.Unmarshal(note, &e.Note) // Verify reports a damaged one
+	}
 	return e, err
 }
 

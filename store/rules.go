@@ -32,6 +32,7 @@ type retraction struct {
 
 // retraction looks for the latest report that says retracted or worked, and is not retracted itself.
 // A report that says failed does not bring back what was retracted.
+// If no report decides, a distilled thought is retracted while its latest source is.
 func (r *rules) retraction(n *node) (found retraction) {
 	if known, ok := r.retractions[n]; ok {
 		return known
@@ -56,11 +57,29 @@ func (r *rules) retraction(n *node) (found retraction) {
 			return retraction{}
 		}
 	}
-	return retraction{}
+	source := r.latestSource(n)
+	if source == nil {
+		return retraction{}
+	}
+	return r.retraction(source)
+}
+
+// latestSource returns the last turn or commit that n was drawn from, or nil if the journal lacks that.
+func (r *rules) latestSource(n *node) *node {
+	sources := r.targets(n, LinkSource)
+	for _, link := range slices.Backward(n.links) {
+		if link.Type == LinkSource {
+			sources = slices.DeleteFunc(sources, func(s *node) bool { return s.uid != link.Target || !s.captured })
+			break
+		}
+	}
+	return append(sources, nil)[0]
 }
 
 func (r *rules) wasEverRetracted(n *node) bool {
-	return slices.ContainsFunc(r.reports(n), func(report *node) bool { return report.outcome == Retracted })
+	isRetraction := func(report *node) bool { return report.outcome == Retracted }
+	source := r.latestSource(n)
+	return slices.ContainsFunc(r.reports(n), isRetraction) || source != nil && slices.ContainsFunc(r.reports(source), isRetraction)
 }
 
 // counts is false for a retracted entry. Its links and its outcome have no effect.
@@ -69,6 +88,16 @@ func (r *rules) counts(n *node) bool { return r.retraction(n).in == 0 }
 // additions returns the entries that add links to n.
 func (r *rules) additions(n *node) []*node {
 	return slices.DeleteFunc(r.linking(LinkFrom, n), func(holder *node) bool { return r.source(holder) != n })
+}
+
+// note returns the latest of n's notes that is not retracted, or an empty node. Only a thought that has its text has one.
+func (r *rules) note(n *node) *node {
+	for _, holder := range slices.Backward(r.additions(n)) {
+		if n.canHold && holder.isNote && r.counts(holder) {
+			return holder
+		}
+	}
+	return new(node)
 }
 
 // namedAsReplaced returns the entries that n says it supersedes, with those that were added to it later.
@@ -157,7 +186,7 @@ func (r *rules) role(n *node) Role {
 // Each starts from its own role and only gains weight, so this ends even if thoughts supersede each other in a circle.
 func (r *rules) passOnRoles(nodes []*node) {
 	for _, n := range nodes {
-		r.roles[n] = n.own
+		r.roles[n] = cmp.Or(r.note(n).as, n.own)
 	}
 	for queue := slices.Clone(nodes); len(queue) > 0; queue = queue[1:] {
 		n := queue[0]
@@ -173,7 +202,7 @@ func (r *rules) passOnRoles(nodes []*node) {
 
 // standing returns that of n, and the time by which it is listed: for a dead end that of the report, and otherwise its own.
 func (r *rules) standing(n *node) (st Standing, listedAt int64) {
-	st = Standing{Role: r.role(n), Replaces: sortedNumbers(r.namedAsReplaced(n)), RetractedIn: r.retraction(n).in}
+	st = Standing{Role: r.role(n), Replaces: sortedNumbers(r.namedAsReplaced(n)), RetractedIn: r.retraction(n).in, NotedIn: r.note(n).seq}
 	if holders := r.supersededBy(n); holders != nil {
 		st.ReplacedIn = slices.MaxFunc(holders, byRank).seq
 		for i, holder := range holders {
@@ -184,22 +213,27 @@ func (r *rules) standing(n *node) (st Standing, listedAt int64) {
 	reports := r.reports(n)
 	r.complete(reports...)
 	var outcomeIn *node
-	for _, report := range reports {
+	answered := false
+	for _, holder := range reports {
+		report := r.source(holder)
+		if report != holder && (report == n || !r.counts(holder)) {
+			continue
+		}
 		st.ReportedIn = append(st.ReportedIn, report.seq)
-		if report.outcome != "" && r.counts(report) {
-			st.Outcome, st.OutcomeIn, outcomeIn = report.outcome, report.seq, report
+		answered = answered || st.Role == Question && r.counts(report)
+		if holder.outcome != "" && r.counts(report) {
+			st.Outcome, st.OutcomeIn, outcomeIn = holder.outcome, report.seq, report
 		}
 	}
 	if st.RetractedIn != 0 && !st.DeadEnd() { // a rule that is broken after its retraction is still just retracted
 		st.Outcome, st.OutcomeIn = Retracted, st.RetractedIn
 	}
-	answered := st.Role == Question && slices.ContainsFunc(reports, r.counts)
 	switch {
 	case !n.canHold:
 	case st.DeadEnd():
 		st.Holds = DeadEnd
 		return st, outcomeIn.time
-	case st.Stands() && !answered:
+	case st.Stands() && !answered && st.Role.Lasts():
 		st.Holds = st.Role
 	}
 	return st, n.time

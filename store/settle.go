@@ -93,18 +93,24 @@ func (tx *Tx) settleAfter(seqs []int64, change func() error) error {
 
 func (tx *Tx) saveStanding(n *node, st Standing, listedAt int64) error {
 	// The column decision is set for a thought that replaces a decision too, so that every filter and count takes it for one.
-	if !n.erased && !n.decision && (st.Role == Decision) != (n.stored.Role == Decision) {
-		if err := tx.c.Exec("UPDATE entries SET decision = ? WHERE seq = ?", st.Role == Decision, n.seq); err != nil {
+	decision := isDecision(n.decision, st.Role)
+	if !n.erased && decision != isDecision(n.decision, n.stored.Role) {
+		if err := tx.c.Exec("UPDATE entries SET decision = ? WHERE seq = ?", decision, n.seq); err != nil {
+			return err
+		}
+	}
+	if st.NotedIn != n.stored.NotedIn {
+		if err := tx.revise(n.seq); err != nil {
 			return err
 		}
 	}
 	switch {
 	case !st.isZero():
-		return tx.c.Exec(`INSERT INTO standing VALUES (?1,?2,?3,?4,?5,?6,?7,?8,?9,?10,?11,?12) ON CONFLICT (seq) DO UPDATE
-			SET (project, time, role, holds, replaces, superseded_by, replaced_in, reported_in, outcome, outcome_in, retracted_in)
-			= (?2,?3,?4,?5,?6,?7,?8,?9,?10,?11,?12)`,
+		return tx.c.Exec(`INSERT INTO standing VALUES (?1,?2,?3,?4,?5,?6,?7,?8,?9,?10,?11,?12,?13) ON CONFLICT (seq) DO UPDATE
+			SET (project, time, role, holds, replaces, superseded_by, replaced_in, reported_in, outcome, outcome_in, retracted_in, noted_in)
+			= (?2,?3,?4,?5,?6,?7,?8,?9,?10,?11,?12,?13)`,
 			n.seq, n.project, listedAt, string(st.Role), string(st.Holds), st.Replaces, st.SupersededBy, st.ReplacedIn,
-			st.ReportedIn, st.Outcome, st.OutcomeIn, st.RetractedIn)
+			st.ReportedIn, st.Outcome, st.OutcomeIn, st.RetractedIn, st.NotedIn)
 	case !n.stored.isZero():
 		return tx.c.Exec("DELETE FROM standing WHERE seq = ?", n.seq)
 	}
@@ -114,7 +120,7 @@ func (tx *Tx) saveStanding(n *node, st Standing, listedAt int64) error {
 // unsettleAll makes the next Settle work out every row. It starts from the entries that have a role or a link, from or to them.
 func (tx *Tx) unsettleAll() error {
 	seqs, err := conn.Collect(tx.c, conn.Value[int64], `SELECT seq FROM entries INDEXED BY decisions WHERE decision
-		UNION SELECT seq FROM tags WHERE tag IN ('rule', 'finding', 'question')
+		UNION SELECT seq FROM tags WHERE tag IN ('rule', 'finding', 'question', 'dead_end')
 		UNION SELECT seq FROM links WHERE type != 'erases'
 		UNION SELECT t.seq FROM links l CROSS JOIN entries t ON t.uid = l.target WHERE l.type != 'erases'
 		UNION SELECT seq FROM standing ORDER BY 1`)

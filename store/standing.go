@@ -17,14 +17,22 @@ import (
 // Role says in what way later work must respect a thought. Most thoughts have none.
 type Role string
 
-// The roles. A rule, a finding and a question have their role as a tag.
+// The roles. A rule, a finding, a question and a dead end have their role as a tag.
 const (
 	Rule     Role = "rule"
 	Decision Role = "decision"
 	Finding  Role = "finding"
 	Question Role = "question"
-	DeadEnd  Role = "dead_end" // only a report makes one, so this is never Standing.Role
+	// DeadEnd is the role of a thought that tells of a failed attempt. An attempt that is reported as failed holds as one too.
+	DeadEnd Role = "dead_end"
+	Scratch Role = "scratch" // only a Note gives it, to a thought that does not last
 )
+
+// AllRoles lists them.
+func AllRoles() Roles { return Roles{Scratch, DeadEnd, Question, Finding, Decision, Rule} }
+
+// Lasts reports whether later work must respect a thought of this role.
+func (r Role) Lasts() bool { return r != "" && r != Scratch }
 
 // What a thought may say of the one that it is about.
 const (
@@ -35,7 +43,7 @@ const (
 
 // Standing is what the rest of its project says of an entry. It is kept in the table standing, so reading it costs nothing more.
 type Standing struct {
-	// Role is the entry's own, or that of what it replaces. An erased entry keeps it.
+	// Role is the entry's own, that of its Note, or that of what it replaces. An erased entry keeps it.
 	Role Role
 	// Holds is what the entry is today: its Role while it stands and is not answered, DeadEnd if it failed, and otherwise "".
 	Holds Role
@@ -48,6 +56,8 @@ type Standing struct {
 	Outcome     string  // the latest that those give, unless that report is retracted
 	OutcomeIn   int64
 	RetractedIn int64 // the retraction that is in force, or 0
+
+	NotedIn int64 // the entry that holds its Note, or 0
 }
 
 // DeadEnd reports whether the entry failed. A rule that failed was only broken.
@@ -59,7 +69,9 @@ func (st Standing) Stands() bool {
 }
 
 // IsDecision reports whether e is a decision, or replaces one, whether or not it stands.
-func (e *Entry) IsDecision() bool { return e.Decision || e.Standing.Role == Decision && !e.Erased }
+func (e *Entry) IsDecision() bool { return !e.Erased && isDecision(e.Decision, e.Standing.Role) }
+
+func isDecision(byText bool, role Role) bool { return byText && role != Scratch || role == Decision }
 
 // HasTag reports whether the entry has a tag, in any letter case.
 func (b *Body) HasTag(tag string) bool {
@@ -77,6 +89,8 @@ func (b *Body) OwnRole() Role {
 		return Decision
 	case b.HasTag(string(Finding)):
 		return Finding
+	case b.HasTag(string(DeadEnd)):
+		return DeadEnd
 	}
 	return ""
 }
@@ -145,17 +159,17 @@ func RoleOfTag(tag string) Role { return (&Body{Tags: []string{tag}}).OwnRole() 
 
 // standingColumns selects a Standing from the table standing, which is named s and may have no row.
 const standingColumns = `coalesce(s.role, ''), coalesce(s.holds, ''), s.replaces, s.superseded_by, coalesce(s.replaced_in, 0),
-	s.reported_in, coalesce(s.outcome, ''), coalesce(s.outcome_in, 0), coalesce(s.retracted_in, 0)`
+	s.reported_in, coalesce(s.outcome, ''), coalesce(s.outcome_in, 0), coalesce(s.retracted_in, 0), coalesce(s.noted_in, 0)`
 
 // fields returns what standingColumns are scanned into.
 func (st *Standing) fields() []any {
 	return []any{(*string)(&st.Role), (*string)(&st.Holds), &st.Replaces, &st.SupersededBy, &st.ReplacedIn,
-		&st.ReportedIn, &st.Outcome, &st.OutcomeIn, &st.RetractedIn}
+		&st.ReportedIn, &st.Outcome, &st.OutcomeIn, &st.RetractedIn, &st.NotedIn}
 }
 
 // isZero is true of most entries, and those have no row.
 func (st Standing) isZero() bool {
-	return st.Role == "" && len(st.Replaces)+len(st.SupersededBy)+len(st.ReportedIn) == 0
+	return st.Role == "" && len(st.Replaces)+len(st.SupersededBy)+len(st.ReportedIn) == 0 && st.RetractedIn+st.NotedIn == 0
 }
 
 // Numbers is a list of entry numbers. In the database it is their varints, end to end.

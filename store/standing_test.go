@@ -350,7 +350,7 @@ func TestVerifyChecksStanding(t *testing.T) {
 	for _, change := range []string{
 		"DELETE FROM standing WHERE seq = 2", "UPDATE standing SET holds = 'rule' WHERE seq = 8", "UPDATE standing SET time = 1 WHERE seq = 4",
 		"UPDATE standing SET superseded_by = NULL WHERE seq = 4", "UPDATE standing SET seq = 1 WHERE seq = 2", "UPDATE standing SET role = 'rule'",
-		"INSERT INTO standing SELECT 99, project, time, role, holds, replaces, superseded_by, 0, reported_in, outcome, 0, 0 FROM standing WHERE seq = 2",
+		"INSERT INTO standing SELECT 99, project, time, role, holds, replaces, superseded_by, 0, reported_in, outcome, 0, 0, 0 FROM standing WHERE seq = 2",
 	} {
 		j := sample(t)
 		check(t, j.Update(t.Context(), func(tx *Tx) error { return tx.c.Exec(change) }))

@@ -81,6 +81,7 @@ func Think(raw json.RawMessage, c *engine.Caller) (engine.Thought, error) {
 	t.About, t.AboutHandle = v.thought("about")
 	t.Outcome = v.choice("outcome", engine.Outcomes()...)
 	t.Files = v.texts("files", filesExample)
+	t.Cues = v.texts("cues", `["How long do we keep invoices?"]`)
 	return t, v.err
 }
 

@@ -22,6 +22,7 @@ type bench struct {
 	model                 string // the absolute path of its folder, or ""
 	postgres              string // the folder of its programs, or ""
 	judge                 string // a shell command that asks a language model, or ""
+	distiller             string // the same, for distilling
 	misses                bool   // print each question that goes wrong
 	sizes                 []int
 	soak                  time.Duration
@@ -36,7 +37,7 @@ type part struct {
 }
 
 var parts = []part{
-	{"tasks", (*bench).tasks}, {"answers", (*bench).answers}, {"quality", (*bench).quality}, {"related", (*bench).related},
+	{"tasks", (*bench).tasks}, {"answers", (*bench).answers}, {"distill", (*bench).distill}, {"quality", (*bench).quality}, {"related", (*bench).related},
 	{"meaning", (*bench).meaning}, {"speed", (*bench).speed}, {"project", (*bench).oneProject},
 	{"why", (*bench).why}, {"hooks", (*bench).hooks}, {"stream", (*bench).stream}, {"http", (*bench).http}, {"hosts", (*bench).hosts},
 	{"transcript", (*bench).transcript}, {"growth", (*bench).growth}, {"upkeep", (*bench).upkeep}, {"sync", (*bench).sync},
@@ -62,9 +63,10 @@ func run() (err error) {
 	flag.StringVar(&b.binary, "binary", "", "the thinklog to measure (default: build this checkout)")
 	flag.BoolVar(&b.misses, "misses", false, "print each question that the part answers gets wrong")
 	flag.StringVar(&b.judge, "judge", "", "a `command` that gives its input to a language model and prints the answer, for the part tasks")
+	flag.StringVar(&b.distiller, "distiller", "", "the same kind of `command`, for the part distill")
 	flag.StringVar(&b.postgres, "postgres", "", "the `folder` of PostgreSQL's programs, for the part hosts")
 	beside := flag.String("beside", "", "the binary of an earlier release, to measure before each part")
-	flag.Func("model", "the `folder` of a model, for the parts tasks, answers, quality, related, meaning, hooks and http", func(folder string) (err error) {
+	flag.Func("model", "the `folder` of a model, for the parts tasks, answers, distill, quality, related, meaning, hooks and http", func(folder string) (err error) {
 		b.model, err = filepath.Abs(folder)
 		return err
 	})

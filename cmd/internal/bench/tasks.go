@@ -72,12 +72,20 @@ func hookOnRequest(h driver.Home, request string) (string, error) {
 
 // tasks measures whether the prompt hook delivers what an earlier conversation has settled, and prints what it said.
 func (b *bench) tasks() error {
-	tasks, err := eval.ReadLines[task](os.DirFS(b.data), "tasks/requests.jsonl")
-	if err != nil {
-		return err
-	}
 	h := b.newHome()
 	if err := b.importConversations(h, tasksProject); err != nil {
+		return err
+	}
+	return b.askTasks(h)
+}
+
+func (b *bench) readTasks() ([]task, error) {
+	return eval.ReadLines[task](os.DirFS(b.data), "tasks/requests.jsonl")
+}
+
+func (b *bench) askTasks(h driver.Home) error {
+	tasks, err := b.readTasks()
+	if err != nil {
 		return err
 	}
 	var delivered, complete, withoutCause eval.Share

@@ -106,7 +106,7 @@ func (a *app) root() *cobra.Command {
 		{"Start:", []*cobra.Command{a.setupCommand(), a.modelCommand(), a.serveCommand(), a.uiCommand(), a.doctorCommand()}},
 		{"Write and read:", []*cobra.Command{a.thinkCommand(), a.supersedeCommand(), a.recallCommand(), a.whyCommand(), a.briefCommand(), a.showCommand(), a.logCommand(), a.projectsCommand()}},
 		{"Audit and share:", []*cobra.Command{a.syncCommand(), a.auditCommand(), a.exportCommand(), a.importCommand(), a.checkpointCommand(), a.verifyCommand()}},
-		{"Look after:", []*cobra.Command{a.captureCommand(), a.eraseCommand(), a.backupCommand(), a.restoreCommand(), a.reindexCommand(), a.tokenCommand(), a.hookCommand()}},
+		{"Look after:", []*cobra.Command{a.captureCommand(), a.distillCommand(), a.eraseCommand(), a.backupCommand(), a.restoreCommand(), a.reindexCommand(), a.tokenCommand(), a.hookCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

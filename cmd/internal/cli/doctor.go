@@ -27,13 +27,13 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation",
-		Long: "Check the home, the journal, the index, the model, kept syncs, this folder's project, and each client's entry,\n" +
+		Long: "Check the home, the journal, the index, the model, kept syncs, distilling, this folder's project, and each client's entry,\n" +
 			"with a real handshake with the program that it names. Each problem comes with its fix.",
 		Example: "  thinklog doctor",
 		Args:    cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			journal := a.checkJournal(ctx, e) // first, because it creates the files of a new home
-			return a.report(slices.Concat([]check{checkHome(a.config.Home), checkPermissions(a.config.Home)}, journal, a.checkCapture(ctx, e), a.checkClients(ctx)))
+			return a.report(slices.Concat([]check{checkHome(a.config.Home), checkPermissions(a.config.Home)}, journal, a.checkCapture(ctx, e), a.checkDistilling(e), a.checkClients(ctx)))
 		}),
 	}
 	a.addJSON(cmd)

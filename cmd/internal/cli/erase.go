@@ -45,7 +45,7 @@ func (a *app) eraseCommand() *cobra.Command {
 		}
 		return a.erase(ctx, e, q, !yes)
 	})
-	cmd.Flags().BoolVar(&q.KeepDecisions, "keep-decisions", false, "spare all that lasts: decisions, rules, findings, dead ends and questions, with their workflows and outcomes")
+	cmd.Flags().BoolVar(&q.KeepDecisions, "keep-decisions", false, "spare all that lasts: decisions, rules, findings, dead ends and questions, with their workflows and outcomes, even if they were distilled from a turn that goes")
 	cmd.Flags().BoolVar(&q.Everywhere, "everywhere", false, "have the next sync also erase what came from others, for everyone")
 	cmd.Flags().BoolVar(&q.DryRun, "dry-run", false, "only show what would go")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
@@ -87,6 +87,7 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.EraseQuery, 
 				"The rest of that earlier copy of the journal stays until you delete it, even if it quotes the text or fits your filters.\n", path)
 		}
 	}
+	defer a.warnOfEntries(erased.Restating, "was distilled as a replacement, may repeat some of that text, and stays")
 	defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // even after an error: once the text is gone, a second run cannot find its copies
 	switch {
 	case err != nil:

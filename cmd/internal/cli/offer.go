@@ -32,7 +32,7 @@ type advice struct{ what, arguments string }
 func (a *app) offerMemory(ctx context.Context, o setupOptions) {
 	dir, _ := os.Getwd() // without one, there is no project
 	top := engine.ProjectFolder(dir)
-	offers := slices.Concat(a.importOffers(o, top), a.modelOffers(ctx, o))
+	offers := slices.Concat(a.importOffers(o, top), a.modelOffers(ctx, o), a.distillOffers(o))
 	for i, offer := range offers {
 		if o.mayAsk && offer.question != "" {
 			offers[i].agreed = a.confirm(offer.question, "") == nil
@@ -73,6 +73,10 @@ func (a *app) take(ctx context.Context, o offer) error {
 	if err := o.take(ctx, e); err != nil {
 		return err
 	}
+	return a.embedIfBehind(ctx, e)
+}
+
+func (a *app) embedIfBehind(ctx context.Context, e *engine.Engine) error {
 	s, err := e.Model().Status(ctx)
 	if err != nil || s.Embedded == s.Entries {
 		return err

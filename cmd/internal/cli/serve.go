@@ -126,11 +126,12 @@ func (a *app) whileServing(serve func(context.Context, *engine.Engine) error) er
 	return serve(ctx, e)
 }
 
-// repeatSyncs syncs with the kept targets in the background, until the function that it returns is called.
-func repeatSyncs(ctx context.Context, e *engine.Engine) (stop func()) {
+// inBackground syncs with the kept targets and distils, as far as the user has asked for those, until the function that it returns is called.
+func inBackground(ctx context.Context, e *engine.Engine) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var repeating sync.WaitGroup
 	repeating.Go(func() { e.RepeatSyncs(ctx) })
+	repeating.Go(func() { e.Distiller(caller(), models{}).Repeat(ctx) })
 	return func() {
 		cancel()
 		repeating.Wait()
@@ -138,7 +139,7 @@ func repeatSyncs(ctx context.Context, e *engine.Engine) (stop func()) {
 }
 
 func (a *app) serveStdio(ctx context.Context, e *engine.Engine, started time.Time, readOnlyHint bool) error {
-	defer repeatSyncs(ctx, e)()
+	defer inBackground(ctx, e)()
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintln(a.err, "Waiting for an MCP client on stdin. `thinklog setup` registers this server with your editor; Ctrl-C ends it.")
 	}
@@ -165,7 +166,7 @@ func (a *app) serveHTTP(h httpserver.Config, listening func(*httpserver.Server))
 		}
 		listening(s)
 		if !h.ViewerOnly {
-			defer repeatSyncs(ctx, e)()
+			defer inBackground(ctx, e)()
 		}
 		return s.Serve(ctx)
 	})

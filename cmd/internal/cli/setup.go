@@ -13,14 +13,18 @@ import (
 	"golang.org/x/term"
 
 	"github.com/thinklog/thinklog/cmd/internal/clients"
+	"github.com/thinklog/thinklog/engine"
 )
 
 // setupOptions are the flags of setup.
 type setupOptions struct {
 	clients.Options
-	model                 bool
-	namesModel, namesHome bool // the flag was given
-	mayAsk                bool
+	modelFlags
+	model, distill                      bool
+	dailyCalls                          int
+	distilling                          engine.DistillSettings // as those flags give them
+	namesModel, namesHome, namesDistill bool                   // the flag was given
+	mayAsk                              bool
 }
 
 func (a *app) setupCommand() *cobra.Command {
@@ -32,10 +36,11 @@ func (a *app) setupCommand() *cobra.Command {
 			"\nEverything else in a file stays as it is, and a backup is left beside it. For Gemini CLI, setup also allows\n" +
 			"thinklog's tools to run without asking. With --database or $THINKLOG_DATABASE, the URL is saved in the home, and every later command uses it.\n\n" +
 			"--hooks also installs capture, which stores each turn's request, answer, changed files and failed commands.\n" +
-			"On a terminal it then offers to import this project's conversations and commits, and to download the model.",
+			"On a terminal it then offers to import this project's conversations and commits, to download the model, and to distil.",
 		Example: `  thinklog setup --hooks
   thinklog setup claude-code --hooks --no-capture
   thinklog setup --yes --model
+  thinklog setup --distill --daily-calls 10
   thinklog setup cursor --print
   thinklog setup vscode --remove`,
 		ValidArgs: clients.Names(),
@@ -45,6 +50,9 @@ func (a *app) setupCommand() *cobra.Command {
 			}
 			if o.NoCapture && o.Remove {
 				return fmt.Errorf("%w: give --no-capture to take out only capture, or --remove to take out everything", errUsage)
+			}
+			if o.distilling, err = distillSettings(cmd, o); err != nil {
+				return err
 			}
 			if o.Env, err = clientEnv(); err != nil {
 				return err
@@ -62,8 +70,14 @@ func (a *app) setupCommand() *cobra.Command {
 			if err := clients.Setup(o.Options); err != nil {
 				return err
 			}
+			if o.distill {
+				if err := a.startDistilling(o.Home, o.distilling); err != nil {
+					return err
+				}
+			}
 			if !o.Print && !o.Remove && (o.Hooks || !o.NoCapture) {
 				o.namesModel, o.namesHome = cmd.Flags().Changed("model"), cmd.Flags().Changed("home")
+				o.namesDistill = cmd.Flags().Changed("distill")
 				o.mayAsk = !o.Yes && a.err.terminal && term.IsTerminal(int(os.Stdin.Fd()))
 				a.offerMemory(cmd.Context(), o)
 			}
@@ -75,6 +89,9 @@ func (a *app) setupCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.Hooks, "hooks", false, "also add the hooks that record each conversation's turns and tell it what was decided")
 	cmd.Flags().BoolVar(&o.NoCapture, "no-capture", false, "leave out the hook that records turns, or take it out")
 	cmd.Flags().BoolVar(&o.model, "model", false, "also download the model for recall by meaning, unless one is installed")
+	cmd.Flags().BoolVar(&o.distill, "distill", false, "also let running servers have your language model note what lasts, which uses your quota")
+	cmd.Flags().IntVar(&o.dailyCalls, "daily-calls", engine.DefaultDistillSettings().DailyCalls, "the budget for that: the most `calls` on one day")
+	o.add(cmd)
 	cmd.Flags().BoolVarP(&o.Yes, "yes", "y", false, "set up every installed client without asking; import and download nothing")
 	return cmd
 }

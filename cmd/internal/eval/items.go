@@ -44,13 +44,21 @@ func ReadLines[T any](folder fs.FS, file string) ([]T, error) {
 		return nil, err
 	}
 	defer f.Close()
+	items, err := decodeLines[T](f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return items, nil
+}
+
+func decodeLines[T any](r io.Reader) ([]T, error) {
 	var items []T
-	for dec := json.NewDecoder(f); ; {
+	for dec := json.NewDecoder(r); ; {
 		var d T
 		if err := dec.Decode(&d); errors.Is(err, io.EOF) {
 			return items, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
+			return nil, err
 		}
 		items = append(items, d)
 	}

@@ -19,6 +19,7 @@ func thinkTool() tool {
 			{Name: "supersedes", Type: "array", Items: &property{Type: "integer"}, Description: "Numbers of this project's thoughts that this one replaces."},
 			{Name: "about", Type: "integer", Description: "The number of the thought that this one reports on or answers."},
 			{Name: "outcome", Type: "string", Enum: engine.Outcomes(), Description: "What came of that thought. Needs about."},
+			{Name: "cues", Type: "array", Items: &property{Type: "string"}, Description: "For what should last: up to 5 short questions that it answers, in everyday words that it lacks."},
 			filesProperty, projectProperty, sessionProperty,
 		},
 	}

@@ -34,17 +34,20 @@ type Kind struct {
 
 // kinds is the one list of the kinds of entry. Other code asks what a kind may do, and never lists those that may not.
 var kinds = []Kind{
-	{Name: store.Thought, Title: "Thought", Reasoning: true, MayDecide: true, HasText: true, InSession: true, Links: reasoningLinks},
+	{Name: store.Thought, Title: "Thought", Reasoning: true, MayDecide: true, HasText: true, InSession: true, Links: thoughtLinks},
 	{Name: store.Step, Title: "Step", Reasoning: true, MayDecide: true, HasText: true, InSession: true, InWorkflow: true, Links: reasoningLinks},
 	{Name: store.Refusal, Title: "Refusal", HasText: true, InSession: true, InWorkflow: true, Links: []store.LinkType{store.LinkSupersedes}},
 	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, InSession: true, Private: true, Links: reasoningLinks},
 	{Name: store.Turn, Title: "Turn", Reasoning: true, HasText: true, InSession: true, Private: true, Captured: true, Links: reasoningLinks},
 	{Name: store.Commit, Title: "Commit", Reasoning: true, HasText: true, InSession: true, Captured: true, Links: reasoningLinks},
-	{Name: store.Linking, Title: "Link", InSession: true, Links: []store.LinkType{store.LinkFrom, store.LinkSupersedes}},
+	{Name: store.Linking, Title: "Link", InSession: true, Links: []store.LinkType{store.LinkFrom, store.LinkSupersedes, store.LinkAbout, store.LinkWouldSupersede}},
 	{Name: store.Erasure, Title: "Erasure", Links: []store.LinkType{store.LinkErases}},
 }
 
-var reasoningLinks = []store.LinkType{store.LinkSupersedes, store.LinkAbout}
+var (
+	reasoningLinks = []store.LinkType{store.LinkSupersedes, store.LinkAbout}
+	thoughtLinks   = []store.LinkType{store.LinkSupersedes, store.LinkAbout, store.LinkSource, store.LinkWouldSupersede}
+)
 
 // KindOf looks a kind up. One that a later release added has only a title, so it is shown and has no other effect.
 func KindOf[Name ~string](name Name) Kind {

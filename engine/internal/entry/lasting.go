@@ -11,10 +11,13 @@ import (
 // An erased one lasts only for the role that its replacement has from it.
 func Lasts(e *store.Entry) bool {
 	if e.Erased {
-		return e.Standing.Role != "" && Superseded(e)
+		return e.Standing.Role.Lasts() && Superseded(e)
 	}
-	return Recallable(e) && (e.Standing.Role != "" || e.Standing.DeadEnd())
+	return Recallable(e) && !TakenBack(e) && (e.Standing.Role.Lasts() || e.Standing.DeadEnd())
 }
+
+// TakenBack reports whether distilling added e, and that was undone or retracted. Nobody has ever said it, so it is neither found nor shared.
+func TakenBack(e *store.Entry) bool { return e.Distilled && e.Standing.RetractedIn != 0 }
 
 // Part is some entries of a journal with all that they need to be understood: the workflows that have
 // one of them, and whatever replaces, answers or gives an outcome to any of these.
@@ -55,7 +58,7 @@ func (p *Part) Has(seq int64) (has bool, err error) {
 	return has, err
 }
 
-// follows returns the entries that e must go along with: those that it replaces, answers or gives an outcome, or says were merged.
+// follows returns the entries that e must go along with: those that it replaces, answers or gives an outcome, says were merged, or is a note on.
 func (p *Part) follows(e *store.Entry) ([]int64, error) {
 	seqs := slices.Clone(e.Standing.Replaces)
 	about, err := p.s.targets(e, store.LinkAbout)
@@ -64,7 +67,7 @@ func (p *Part) follows(e *store.Entry) ([]int64, error) {
 			seqs = append(seqs, target.Seq)
 		}
 	}
-	if err != nil || e.MainTime == 0 {
+	if err != nil || e.MainTime == 0 && !e.Distilled {
 		return seqs, err
 	}
 	merged, err := p.s.targets(e, store.LinkFrom)

@@ -42,3 +42,27 @@ func numbersOf(entries []*store.Entry) (seqs []int64) {
 	}
 	return seqs
 }
+
+// Sources returns the numbers of the turns and commits that e was drawn from, as far as the caller may see them.
+func (s *Snapshot) Sources(e *store.Entry) ([]int64, error) {
+	sources, err := s.targets(e, store.LinkSource)
+	return numbersOf(sources), err
+}
+
+// DrawnFrom returns the thoughts that were distilled from a turn or a commit, unless they were erased or taken back.
+func (s *Snapshot) DrawnFrom(source *store.Entry) (drawn []*store.Entry, err error) {
+	if !KindOf(source.Kind).Captured {
+		return nil, nil
+	}
+	seqs, err := s.Journal.Linking(store.LinkSource, source)
+	for _, seq := range seqs {
+		e, err := s.Entry(seq)
+		if err != nil {
+			return nil, err
+		}
+		if Recallable(e) && !TakenBack(e) {
+			drawn = append(drawn, e)
+		}
+	}
+	return drawn, err
+}

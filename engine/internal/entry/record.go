@@ -19,6 +19,7 @@ func Record(e *store.Entry) record.Entry {
 		Final: e.Final, Asks: e.Asks, Answers: e.Answers,
 		Request: e.Request, Questions: e.Questions, Answer: e.Answer, Issue: e.Issue, Reason: e.Reason,
 		Author: e.Author, Client: e.Client, Branch: e.Branch, Commit: e.Commit, Traceparent: e.Traceparent,
+		Cues: e.Cues, Distilled: e.Distilled, As: e.As,
 		Began: e.Began, MainTime: e.MainTime, Unmerged: e.Unmerged, Unknown: e.Unknown,
 	}
 	if e.Erased || e.Blank {
@@ -44,6 +45,10 @@ func LinkField(e *record.Entry, t store.LinkType) *[]string {
 		return &e.About
 	case store.LinkFrom:
 		return &e.From
+	case store.LinkSource:
+		return &e.Sources
+	case store.LinkWouldSupersede:
+		return &e.WouldSupersede
 	case store.LinkErases:
 		return &e.Erases
 	}
@@ -65,12 +70,14 @@ func (s *Snapshot) Describe(e *store.Entry) (record.Entry, error) {
 	out.LatestOutcome, out.LatestOutcomeIn = st.Outcome, st.OutcomeIn
 	about, aboutErr := s.targets(e, store.LinkAbout)
 	from, fromErr := s.targets(e, store.LinkFrom)
+	sources, sourcesErr := s.targets(e, store.LinkSource)
+	out.SourceIDs, out.NotedIn, out.NotedCues = numbersOf(sources), st.NotedIn, e.Note.Cues
 	ending, endingErr := s.ending(e)
 	out.AboutIDs, out.Ending = numbersOf(about), ending
 	if len(from) > 0 {
 		out.FromID = from[0].Seq
 	}
-	err := cmp.Or(aboutErr, fromErr, endingErr, s.nameLinked(&out, slices.Concat(out.Replaces, out.SupersededBy, out.ReportedIn, out.AboutIDs, numbersOf(from))))
+	err := cmp.Or(aboutErr, fromErr, sourcesErr, endingErr, s.nameLinked(&out, slices.Concat(out.Replaces, out.SupersededBy, out.ReportedIn, out.AboutIDs, out.SourceIDs, numbersOf(from))))
 	return out, err
 }
 

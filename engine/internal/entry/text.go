@@ -2,6 +2,7 @@ package entry
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -42,6 +43,9 @@ func Title(first *store.Entry, limit int) string {
 	return Gist(first, limit)
 }
 
+// Cues returns the thought's own, and those of its note.
+func Cues(e *store.Entry) []string { return slices.Concat(e.Cues, e.Note.Cues) }
+
 // Document returns what the index holds of an entry. A change here needs a new index format in package search.
 func Document(e *store.Entry) search.Document {
 	text := e.Thought
@@ -56,9 +60,10 @@ func Document(e *store.Entry) search.Document {
 	add("Questions", strings.Join(e.Questions, " "))
 	add("Answer", e.Answer)
 	add("Issue", e.Issue)
+	isDecision := e.Decision && e.Note.As != store.Scratch || e.Note.As == store.Decision // the index does not know standing
 	d := search.Document{
-		Seq: e.Seq, Text: text, Tags: e.Tags, Time: e.Time(),
-		Project: e.Project, Session: e.Session, Decision: e.Decision, Captured: KindOf(e.Kind).Captured,
+		Seq: e.Seq, Text: text, Tags: e.Tags, Cues: Cues(e), Time: e.Time(),
+		Project: e.Project, Session: e.Session, Decision: isDecision, Captured: KindOf(e.Kind).Captured,
 	}
 	if e.Kind == store.Commit { // it is no part of a conversation with the commits around it
 		d.Session = e.UID

@@ -38,6 +38,8 @@ type Result struct {
 	Entries int
 	Preview []string // the first few entries, a line each
 	Copies  []int64  // other entries that have one of the same texts in any field, and stay
+	// Restating is the distilled thoughts that replace one of the Entries, and stay. They may repeat the parts of it that did not change.
+	Restating []int64
 	// KeptCopies is the paths of the copies that migrations and restores left in the home. The same text is erased in them.
 	// DamagedCopies is those that were left as they are, because they are damaged or of a newer format.
 	KeptCopies, DamagedCopies []string
@@ -74,6 +76,11 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		if e.IsOthers(j.Author) || j.clearsOutDocument(&e) {
 			result.Received = append(result.Received, e.Seq)
 		}
+		restating, err := restatements(s, &e, seqs)
+		if err != nil {
+			return j, result, err
+		}
+		result.Restating = append(result.Restating, restating...)
 		if i < maxPreview {
 			line, err := previewOf(shown, seq)
 			if err != nil {
@@ -102,7 +109,20 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		}
 	}
 	result.Copies = slices.Sorted(maps.Keys(copies))
+	result.Restating = slices.Compact(slices.Sorted(slices.Values(result.Restating)))
 	return j, result, nil
+}
+
+// restatements returns the distilled thoughts that replace e, directly or not, and are not among those going.
+func restatements(s *entry.Snapshot, e *store.Entry, going []int64) (seqs []int64, err error) {
+	later, err := entry.NewSnapshot(s.Journal, s.Scope).Replacements(e)
+	for _, newer := range later {
+		_, goes := slices.BinarySearch(going, newer.Seq)
+		if newer.Distilled && !goes {
+			seqs = append(seqs, newer.Seq)
+		}
+	}
+	return seqs, err
 }
 
 func previewOf(r *store.Reader, seq int64) (string, error) {
@@ -184,7 +204,7 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 		err = add(s.Scope.SelectExactly(s.Journal, q.Filter))
 	}
 	if err == nil {
-		seqs, err = withAllVersions(s, seqs)
+		seqs, err = withRepeats(s, seqs)
 	}
 	if err != nil || !q.KeepDecisions {
 		return seqs, traces, err
@@ -207,8 +227,8 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 	return going, nil, nil
 }
 
-// withAllVersions adds to each turn and commit the entries that have it as it was earlier or later, since they repeat its words.
-func withAllVersions(s *entry.Snapshot, seqs []int64) ([]int64, error) {
+// withRepeats adds to each turn and commit the entries that repeat its words: its earlier and later versions, and the thoughts that were drawn from it.
+func withRepeats(s *entry.Snapshot, seqs []int64) ([]int64, error) {
 	listed := map[int64]bool{}
 	for _, seq := range seqs {
 		listed[seq] = true
@@ -229,7 +249,11 @@ func withAllVersions(s *entry.Snapshot, seqs []int64) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, seq := range versions {
+		drawn, err := s.Journal.Linking(store.LinkSource, e)
+		if err != nil {
+			return nil, err
+		}
+		for _, seq := range append(versions, drawn...) {
 			if !listed[seq] {
 				listed[seq], seqs = true, append(seqs, seq)
 			}

@@ -47,6 +47,7 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 			Thought: e.Thought, Decision: e.Decision, Tags: e.Tags, Files: e.Files,
 			Request: e.Request, Questions: e.Questions, Answer: e.Answer, Issue: e.Issue, Reason: e.Reason,
 			SessionName: e.Session, Author: e.Author, Client: e.Client, Branch: e.Branch, Commit: e.Commit, Traceparent: e.Traceparent,
+			Cues: e.Cues, Distilled: e.Distilled, As: e.As,
 			Claimed: e.Time, Began: e.Began, MainTime: e.MainTime, Unmerged: e.Unmerged, Unknown: e.Unknown,
 		},
 		ProjectName: e.Project,
@@ -58,8 +59,9 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 	if e.Order < 0 || e.Order > maxOrder {
 		in.Fail("order_time must be a time in Unix microseconds")
 	}
-	if !slices.Contains([]store.Role{"", store.Rule, store.Decision, store.Finding, store.Question}, e.ErasedAs) {
-		in.Fail("erased_as must be one of rule, decision, finding, question; if a newer thinklog wrote the file, upgrade")
+	roles := append(store.AllRoles(), "")
+	if !slices.Contains(roles, e.ErasedAs) || !slices.Contains(roles, e.As) {
+		in.Fail("erased_as and distilled_as must be one of rule, decision, finding, question, dead_end, scratch; if a newer thinklog wrote the file, upgrade")
 	}
 	if kind.InWorkflow {
 		l.readTransition(e, in)
@@ -136,6 +138,7 @@ func (l *line) checkText(in *input.Checker) {
 	in.Name("project_basis", &l.basis)
 	in.List("tags", &l.Tags, input.MaxName)
 	in.List("files", &l.Files, input.MaxPath)
+	in.Cues(&l.Cues)
 	l.Unknown = redactUnknown(l.Unknown, in)
 	if l.unknownSize() > maxUnknown {
 		in.Fail("its fields that thinklog does not know have %d bytes and the limit is %d MiB: remove them", l.unknownSize(), maxUnknown>>20)

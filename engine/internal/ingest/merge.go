@@ -95,6 +95,15 @@ func (m *merger) addTo(project store.ID, e *store.Entry) (err error) {
 		}
 		e.Copied = !own
 	}
+	for _, uid := range e.Linked(store.LinkFrom) { // cues must not outlive their thought
+		thought, err := m.entryOf(uid)
+		if err != nil {
+			return err
+		}
+		if thought.Erased {
+			e.Cues = nil
+		}
+	}
 	e.Project, e.Appended = project, m.Appended
 	return m.Tx.Append(e)
 }

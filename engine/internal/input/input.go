@@ -19,6 +19,7 @@ const (
 	MaxItems   = 32
 	MaxName    = 200
 	MaxPath    = 4096
+	MaxCues    = 5
 )
 
 // Redactor returns text without its credentials, and the kind of each.
@@ -119,6 +120,14 @@ func (in *Checker) List(field string, items *[]string, limit int) {
 	}
 	in.Length(field, strings.Join(kept, ""), MaxThought)
 	*items = kept
+}
+
+// Cues checks the cues of a thought.
+func (in *Checker) Cues(cues *[]string) {
+	in.List("cues", cues, MaxName)
+	if len(*cues) > MaxCues {
+		in.Fail("cues has %d items and the limit is %d: send fewer", len(*cues), MaxCues)
+	}
 }
 
 // Project checks a project's name or path.

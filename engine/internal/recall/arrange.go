@@ -156,6 +156,9 @@ func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 			return err
 		}
 	}
+	if err := a.addLessons(hit, weak, waiting); err != nil {
+		return err
+	}
 	if _, matches := a.matches[hit.Later]; hit.Later != 0 && (matches || hasRoom()) {
 		return a.add(hit.Later, weak, waiting)
 	}
@@ -168,6 +171,26 @@ func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 		}
 	}
 	return nil
+}
+
+// addLessons adds what was learnt from a hit: the lasting thought that refutes it, or those that were distilled from it.
+func (a *arrangement) addLessons(hit *Hit, weak bool, waiting int) error {
+	e, err := a.Entry(hit.ID)
+	if err != nil {
+		return err
+	}
+	lessons, err := a.DrawnFrom(e)
+	if err == nil && e.Standing.DeadEnd() {
+		var report *store.Entry
+		report, err = a.Entry(e.Standing.OutcomeIn)
+		lessons = append(lessons, report)
+	}
+	for i := 0; i < len(lessons) && err == nil; i++ {
+		if entry.Lasts(lessons[i]) {
+			err = a.add(lessons[i].Seq, weak, waiting)
+		}
+	}
+	return err
 }
 
 // describe returns e with what the journal knows of it.

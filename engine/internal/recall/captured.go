@@ -31,9 +31,9 @@ func (r *Reader) isElsewhere(e *store.Entry, f store.Filter) bool {
 	return entry.KindOf(e.Kind).Captured && e.Project != r.ownProject(f)
 }
 
-// isBookkeeping reports whether e is an earlier reading of a turn, or only the note that a turn or a commit was taken back.
+// isBookkeeping reports whether e is an earlier reading of a turn, only the note that a turn or a commit was taken back, or a distilled thought that was.
 func isBookkeeping(e *store.Entry) bool {
-	return e.Kind == store.Turn && entry.Superseded(e) || entry.KindOf(e.Kind).Captured && e.Outcome != ""
+	return e.Kind == store.Turn && entry.Superseded(e) || entry.KindOf(e.Kind).Captured && e.Outcome != "" || entry.TakenBack(e)
 }
 
 // searchBoth searches the thoughts, and then the turns and commits. Those that answer come after their project's

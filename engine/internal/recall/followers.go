@@ -29,7 +29,7 @@ func (r *Reader) addFollowers(hits []Hit) error {
 			if err != nil {
 				return err
 			}
-			if len(hit.FollowedBy) == maxFollowers || !entry.Recallable(e) || c.guessed && !mayFollow(e, hit) || hit.Captured && !e.Standing.Stands() ||
+			if len(hit.FollowedBy) == maxFollowers || !entry.Recallable(e) || entry.TakenBack(e) || c.guessed && !mayFollow(e, hit) || hit.Captured && !e.Standing.Stands() ||
 				slices.ContainsFunc(hit.FollowedBy, func(f Follower) bool { return f.ID == e.Seq }) {
 				continue
 			}

@@ -87,7 +87,7 @@ func (r *Reader) reversedBy(e *store.Entry) (earlier []*store.Entry, likeliest *
 // a summary and the steps that lead up to a choice take none. Nor does a thought that only lays out a problem or its options.
 func reversible(e *store.Entry) bool {
 	if role := cmp.Or(e.Standing.Role, e.OwnRole()); role != "" {
-		return role != store.Question
+		return role.Lasts() && role != store.Question
 	}
 	return e.Kind == store.Thought && e.Outcome == "" && !thought.OnlyWeighs(e.Thought)
 }

@@ -24,7 +24,8 @@ const (
 // Reminder is a record that a conversation is told of without asking.
 type Reminder struct {
 	Precedent
-	Later int64 // an entry that seems to correct, continue or replace it, or 0
+	Later   int64   // an entry that seems to correct, continue or replace it, or 0
+	Sources []int64 // that it was distilled from
 }
 
 // choreWords are said in requests of any kind. They count less, and a prompt that has no others has no subject.
@@ -146,6 +147,9 @@ func (r *Reader) reminder(seq int64) (m Reminder, err error) {
 	if err == nil {
 		m.Precedent, err = r.precedent(e)
 	}
+	if err == nil {
+		m.Sources, err = r.Sources(m.Entry)
+	}
 	return m, err
 }
 
@@ -156,13 +160,16 @@ func (m Reminder) holds() bool {
 	return blocks || !entry.Superseded(m.Entry) && slices.Contains([]store.Role{store.Rule, store.Decision, store.DeadEnd}, m.Standing.Holds)
 }
 
-// isNote reports whether m is another thought that stands, and is no question.
+// isNote reports whether m is another thought that stands, and is neither a question nor scratch.
 func (m Reminder) isNote() bool {
-	return m.Kind == store.Thought && !m.Erased && m.Standing.Stands() && m.Standing.Role != store.Question
+	return m.Kind == store.Thought && !m.Erased && m.Standing.Stands() && m.Standing.Role != store.Question && m.Standing.Role != store.Scratch
 }
 
 // firstNew keeps the first few that the conversation has not written, been told or loaded from a rules file.
 func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Reminder, err error) {
+	if len(list) == 0 {
+		return nil, nil
+	}
 	own, err := r.ownSessions()
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 // document gives the index the text of a candidate. That comes from the journal, so no index can show erased text.
 func (r *Reader) document(seq int64) (search.Document, bool, error) {
 	e, err := r.Entry(seq)
-	return entry.Document(e), entry.Recallable(e), err
+	return entry.Document(e), entry.Recallable(e) && !entry.TakenBack(e), err
 }
 
 // homes returns the projects whose hits come first: the one that the question names, and the caller's.

@@ -39,6 +39,12 @@ type Entry struct {
 	ErasedHere bool       `json:"-"`                    // and nowhere else, so it must not be sent
 	Order      int64      `json:"order_time,omitempty"` // places it among the others, if its time does not
 
+	Cues           []string   `json:"cues,omitempty"`
+	Distilled      bool       `json:"distilled,omitempty"`
+	As             store.Role `json:"distilled_as,omitempty"`    // the role that a link gives to the thought that it starts from
+	Sources        []string   `json:"distilled_from,omitempty"`  // uids
+	WouldSupersede []string   `json:"would_supersede,omitempty"` // uids
+
 	Workflow   string   `json:"workflow,omitempty"` // the handle, such as w12
 	WorkflowID string   `json:"workflow_id,omitempty"`
 	Stage      string   `json:"thinking_stage,omitempty"`
@@ -78,6 +84,10 @@ type Entry struct {
 	FromID       int64    `json:"link_from_id,omitempty"`
 	AboutIDs     []int64  `json:"about_ids,omitempty"`
 	ReportedIn   []int64  `json:"reported_in,omitempty"` // the thoughts that are about it, oldest first
+	SourceIDs    []int64  `json:"distilled_from_ids,omitempty"`
+	// NotedIn is the link in which distilling gave it NotedCues, a role or links.
+	NotedIn   int64    `json:"distilled_in,omitempty"`
+	NotedCues []string `json:"-"`
 	// LatestOutcome is what came of it, as the thought LatestOutcomeIn says.
 	LatestOutcome   string `json:"latest_outcome,omitempty"`
 	LatestOutcomeIn int64  `json:"latest_outcome_in,omitempty"`

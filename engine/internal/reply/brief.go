@@ -226,7 +226,11 @@ func listSection(title string, list recall.List, limit int) *section {
 }
 
 func briefLine(e *store.Entry, limit int) string {
-	return fmt.Sprintf("#%d (%s%s) %s", e.Seq, e.Time().Format(time.DateOnly), credit(", ", e.Copied, e.Author), inQuotes(entry.Gist(e, limit)))
+	labels := credit(", ", e.Copied, e.Author)
+	if e.Distilled {
+		labels += ", distilled"
+	}
+	return fmt.Sprintf("#%d (%s%s) %s", e.Seq, e.Time().Format(time.DateOnly), labels, inQuotes(entry.Gist(e, limit)))
 }
 
 var quoteEscapes = strings.NewReplacer(`"`, `\"`, `\`, `\\`)

@@ -9,6 +9,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
+	"github.com/thinklog/thinklog/store"
 )
 
 // quote returns the excerpt as a quotation of at most room characters, or "" if there is no room.
@@ -64,6 +65,7 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 		}
 	}
 	add(h.Decision, "decision")
+	add(h.Role == store.DeadEnd, "dead end")
 	add(needsKindLabel(&h.Entry), h.Kind)
 	add(h.LatestOutcome != "", outcomeLabel(h.LatestOutcome, h.LatestOutcomeIn))
 	add(len(h.SupersededBy) > 0, "superseded by "+few(h.SupersededBy))
@@ -76,7 +78,8 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 	add(len(h.AboutIDs) > 0, aboutLabel(&h.Entry))
 	add(h.Status == workflow.Blocked, "blocked")
 	add(h.Workflow != "", h.Workflow+" "+h.Stage+conclusion(h))
-	add(h.Imported && (!h.Captured || h.Copied), "imported"+credit(" · ", h.Copied, h.Author))
+	add(h.Distilled || h.NotedIn != 0, distilledLabel(h.SourceIDs))
+	add(needsImportedLabel(&h.Entry), "imported"+credit(" · ", h.Copied, h.Author))
 	// The outcome matters more than the place and the time.
 	if text := strings.Join(parts, " · "); plain.Len(text) <= limit || h.LatestOutcome+h.Decided.Outcome == "" {
 		return plain.Clip(text, limit)

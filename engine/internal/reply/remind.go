@@ -107,10 +107,15 @@ func reminderLine(m recall.Reminder, quote func(*store.Entry) string) string {
 	case m.Standing.DeadEnd():
 		label = "dead end"
 		report = " " + outcomeLabel(m.Standing.Outcome, m.Standing.OutcomeIn) + endingLabel(m.Standing) + quote(m.Why)
+	case m.Standing.Role == store.DeadEnd:
+		label = "dead end"
 	case m.Status == workflow.Blocked:
 		label = "blocked"
 	case m.IsDecision():
 		label = "decision"
+	}
+	if m.Distilled {
+		label += ", " + distilledLabel(m.Sources)
 	}
 	if m.Later != 0 {
 		label += fmt.Sprintf("; see also the later #%d", m.Later)

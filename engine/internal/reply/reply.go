@@ -30,6 +30,19 @@ func needsKindLabel(e *record.Entry) bool {
 	return kind.Reasoning && !kind.InWorkflow && kind.Name != store.Thought
 }
 
+// needsImportedLabel is false for what this journal has captured or distilled, which has a label of its own.
+func needsImportedLabel(e *record.Entry) bool {
+	return e.Imported && (e.Copied || !entry.KindOf(e.Kind).Captured && !e.Distilled)
+}
+
+// distilledLabel names the turns and commits that a thought was drawn from, if there are any.
+func distilledLabel(sources []int64) string {
+	if len(sources) == 0 {
+		return "distilled"
+	}
+	return "distilled from " + few(sources)
+}
+
 // credit names, after a separator, the author of an entry that was copied from another journal.
 func credit(separator string, copied bool, author string) string {
 	name := entry.AuthorName(author)

@@ -9,23 +9,24 @@ import (
 
 // Chooser finds the entries of a rule's Depth, within one snapshot.
 type Chooser struct {
-	rule   Rule
-	s      *entry.Snapshot
-	part   *entry.Part
-	chosen func(seq int64) bool
+	rule         Rule
+	s            *entry.Snapshot
+	part         *entry.Part
+	chosen, held func(seq int64) bool
 }
 
-// Chooser needs to know what was chosen before, and what the target has. An erased entry no longer
-// says whether it lasted, but if it is one of those, what replaces it must still follow it.
+// Chooser needs to know what was chosen before, and what the target has. An erased or distilled entry may no longer
+// say that it lasted, but if it is one of those, what replaces it or takes it back must still follow it.
 func (r Rule) Chooser(j *store.Reader, chosen, held func(seq int64) bool) *Chooser {
 	s := entry.Whole(j)
 	starts := func(e *store.Entry) bool {
-		if e.IsDecision() || e.Standing.Role == store.Decision && entry.Lasts(e) || e.Erased && (chosen(e.Seq) || held(e.Seq)) {
+		mayHaveLasted := e.Erased || e.Distilled || e.Standing.NotedIn != 0
+		if e.IsDecision() && !entry.TakenBack(e) || e.Standing.Role == store.Decision && entry.Lasts(e) || mayHaveLasted && (chosen(e.Seq) || held(e.Seq)) {
 			return true
 		}
 		return r.Depth != Decisions && (!e.Workflow.IsZero() || entry.Lasts(e) || r.Private && entry.KindOf(e.Kind).Private)
 	}
-	return &Chooser{r, s, entry.NewPart(s, starts), chosen}
+	return &Chooser{r, s, entry.NewPart(s, starts), chosen, held}
 }
 
 // Choose returns those of the entries that go, and the earlier ones that go because of them, such as the steps that led to a decision.
@@ -56,7 +57,7 @@ func (c *Chooser) Choose(seqs []int64) (found []int64, err error) {
 
 func (c *Chooser) goes(seq int64) (bool, error) {
 	e, err := c.s.Entry(seq)
-	if err != nil || !c.rule.takes(entry.KindOf(e.Kind)) {
+	if err != nil || !c.rule.takes(entry.KindOf(e.Kind)) || entry.TakenBack(e) && !c.held(seq) {
 		return false, err
 	}
 	return c.part.Has(seq)

@@ -77,8 +77,9 @@ func (p *Paths) Clean(e *record.Entry) {
 	}
 	e.FilesInText = slices.DeleteFunc(slices.Clone(e.FilesInText), func(file string) bool { return p.CleanText(file) == outsidePath })
 	e.Files, e.Questions, e.Tags = files, slices.Clone(e.Questions), slices.Clone(e.Tags)
+	e.Cues, e.NotedCues = slices.Clone(e.Cues), slices.Clone(e.NotedCues)
 	texts := []*string{&e.Thought, &e.Request, &e.Answer, &e.Issue, &e.Reason, &e.Session}
-	for _, list := range [][]string{e.Questions, e.Tags} {
+	for _, list := range [][]string{e.Questions, e.Tags, e.Cues, e.NotedCues} {
 		for i := range list {
 			texts = append(texts, &list[i])
 		}

@@ -77,6 +77,7 @@ func (w *Writer) resend(t *Written, copies store.Filter) error {
 	}
 	addsMore := slices.ContainsFunc(t.Tags, func(tag string) bool { return !slices.Contains(recorded.Tags, tag) }) ||
 		slices.ContainsFunc(t.Files, func(file string) bool { return !slices.Contains(recorded.Files, file) }) ||
+		len(t.Cues) > 0 && len(recorded.Cues) == 0 ||
 		t.About.Seq != 0 && (t.Outcome != recorded.Outcome || !slices.Contains(recorded.Linked(store.LinkAbout), t.About.UID))
 	// Words such as "Reverted." that replaced something before are now said of something new.
 	saidAnew := recorded.Linked(store.LinkSupersedes) != nil && slices.ContainsFunc(t.Replaced, func(old store.Entry) bool { return old.Seq > recorded.Seq })

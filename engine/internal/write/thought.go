@@ -21,6 +21,7 @@ type Thought struct {
 	About      int64    // the number of the thought of this project that it reports on or answers
 	Outcome    string   // what came of that one: one of record.Outcomes, or ""
 	Files      []string // the code that it is about, each as PATH, PATH:LINE or PATH:FROM-TO
+	Cues       []string // questions by which someone would look for it, in other words than its own
 
 	// These are like Supersedes and About, with handles such as @1a2b3c4d, which mean the same in every journal.
 	// SupersedesHandles adds to Supersedes, and AboutHandle is used in place of About.
@@ -33,6 +34,7 @@ func (t *Thought) Check(in *input.Checker) {
 	in.Thought(&t.Text)
 	in.List("tags", &t.Tags, input.MaxName)
 	in.List("files", &t.Files, input.MaxPath)
+	in.Cues(&t.Cues)
 	if n := len(t.Supersedes) + len(t.SupersedesHandles); n > input.MaxItems {
 		in.Fail("supersedes has %d items and the limit is %d: send fewer", n, input.MaxItems)
 	}
@@ -63,7 +65,7 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 	}
 	out.Entry = store.Entry{
 		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID, Outcome: t.Outcome},
-		Body:     store.Body{Thought: t.Text, Tags: t.Tags, Files: w.Files(t.Files), Decision: decision},
+		Body:     store.Body{Thought: t.Text, Tags: t.Tags, Cues: t.Cues, Files: w.Files(t.Files), Decision: decision},
 	}
 	if err := w.resolveLinks(t, &out); err != nil {
 		return out, err
@@ -101,7 +103,7 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 func isRetry(made store.Entry, t Written) bool {
 	inherit(&t)
 	return made.Kind == t.Kind && made.Project == t.Project && made.Thought == t.Thought && made.Outcome == t.Outcome &&
-		slices.Equal(made.Tags, t.Tags) && slices.Equal(made.Files, t.Files) && slices.Equal(made.Links, t.Links)
+		slices.Equal(made.Tags, t.Tags) && slices.Equal(made.Cues, t.Cues) && slices.Equal(made.Files, t.Files) && slices.Equal(made.Links, t.Links)
 }
 
 func (w *Writer) resolveLinks(t Thought, out *Written) (err error) {

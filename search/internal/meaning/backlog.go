@@ -52,7 +52,7 @@ func (ix *Index) next(ctx context.Context, b *backlog) (batch []shard.Document, 
 		if err != nil {
 			return err
 		}
-		if now.erasure, err = snap.LastErasure(); err != nil {
+		if now.erasure, err = snap.LastChange(); err != nil {
 			return err
 		}
 		if now != b.state || size < b.size {
@@ -109,7 +109,7 @@ func (ix *Index) encodeMissing(ctx context.Context, b *backlog, batch []shard.Do
 		if vectors[i].Data != nil {
 			continue
 		}
-		pieces, err := a.Pieces(d.Text)
+		pieces, err := a.Pieces(d.WithCues())
 		if err != nil {
 			_ = group.Wait() // its error would have the same cause
 			return err
@@ -135,7 +135,7 @@ func (ix *Index) encodeMissing(ctx context.Context, b *backlog, batch []shard.Do
 func (ix *Index) embed(ctx context.Context, b *backlog, batch []shard.Document) error {
 	a, vectors, entries := b.state.active, make([]store.Vector, len(batch)), make([]vector.Entry, len(batch))
 	for i, d := range batch {
-		vectors[i] = store.Vector{Seq: d.Seq, Digest: store.Digest(d.Text)}
+		vectors[i] = store.Vector{Seq: d.Seq, Digest: d.Digest()}
 	}
 	if err := ix.share(ctx, a.ID, vectors, func() error { return ix.encodeMissing(ctx, b, batch, vectors) }); err != nil {
 		return err
@@ -158,7 +158,7 @@ func (ix *Index) embed(ctx context.Context, b *backlog, batch []shard.Document) 
 		err := ix.source(ctx, func(snap shard.Snapshot) error {
 			docs, err := snap.Documents(batch[0].Seq, batch[len(batch)-1].Seq)
 			for _, d := range docs {
-				digests[d.Seq] = store.Digest(d.Text)
+				digests[d.Seq] = d.Digest()
 			}
 			return err
 		})

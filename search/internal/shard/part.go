@@ -164,7 +164,7 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 		count(DecisionKey, 1)
 	}
 	return terms, Row{
-		Time: d.Time.UnixMicro(), Digest: store.Digest(d.Text), Length: max(length, 1),
+		Time: d.Time.UnixMicro(), Digest: d.Digest(), Length: max(length, 1),
 		Project: ProjectID(d.Project, d.Captured), Session: ShortID(d.Session),
 		Decision: d.Decision || statesDecision(d.Text), Captured: d.Captured,
 	}
@@ -185,12 +185,12 @@ func textBytes(docs []Document) (n int) {
 	return n
 }
 
-// Searchable returns the text, followed by the tags.
+// Searchable returns the text, followed by the cues and the tags.
 func (d *Document) Searchable() string {
 	if len(d.Tags) == 0 {
-		return d.Text
+		return d.WithCues()
 	}
-	return d.Text + "\n" + strings.Join(d.Tags, "\n")
+	return d.WithCues() + "\n" + strings.Join(d.Tags, "\n")
 }
 
 // ShortID hashes the id of a project or session for ranking, where a collision does little harm.

@@ -2,6 +2,7 @@ package shard
 
 import (
 	"cmp"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -45,7 +46,7 @@ func (pl *planner) plan() error {
 		return err
 	}
 	slices.SortFunc(pl.view.Parts, func(a, b *Part) int { return int(a.First - b.First) })
-	pl.view.complete = pl.view.hasAllShards() || pl.readOnly()
+	pl.view.complete = pl.view.hasAllShards() && pl.view.standIns == nil || pl.readOnly()
 	return nil
 }
 
@@ -108,9 +109,12 @@ func (pl *planner) addShards() (gaps []span, err error) {
 			path := pl.set.pathOf(s, name)
 			if small[path] || !s.small() && large()[path] {
 				found = pl.set.open(path, s)
-				if found != nil {
-					break
-				}
+			}
+			if found == nil && !s.small() {
+				found = pl.standIn(s, name, large())
+			}
+			if found != nil {
+				break
 			}
 		}
 		if found != nil {
@@ -121,6 +125,25 @@ func (pl *planner) addShards() (gaps []span, err error) {
 		}
 	}
 	return gaps, nil
+}
+
+// standIn returns a shard that differs from the named one only in its cues, or nil. It serves until that one is built, so that no search waits for new cues.
+func (pl *planner) standIn(s span, name string, onDisk map[string]bool) (p *Part) {
+	for path := range onDisk {
+		if p != nil || withoutRevision(path) != withoutRevision(name) {
+			continue
+		}
+		p = pl.open[filepath.Base(path)]
+		if p != nil && p.file != nil {
+			p.retain()
+		} else {
+			p = pl.set.open(path, s)
+		}
+	}
+	if p != nil {
+		pl.view.standIns = append(pl.view.standIns, p)
+	}
+	return p
 }
 
 // addTail indexes the gaps in memory, newest first, as far as maxTail and tailTime allow.

@@ -2,6 +2,7 @@ package shard
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/store"
@@ -11,12 +12,23 @@ import (
 type Document struct {
 	Seq              int64
 	Text             string
-	Tags             []string
+	Tags, Cues       []string // searched, and not shown
 	Project, Session store.ID
 	Time             time.Time
 	Decision         bool
 	// Captured documents are indexed apart from the others. A search reads only one of the two sets, and pays nothing for the other.
 	Captured bool
+}
+
+// Digest identifies the text and the cues, which are what its vectors are made of.
+func (d *Document) Digest() int64 { return store.Digest(d.WithCues()) }
+
+// WithCues returns the text, followed by the cues.
+func (d *Document) WithCues() string {
+	if len(d.Cues) == 0 {
+		return d.Text
+	}
+	return d.Text + "\n" + strings.Join(d.Cues, "\n")
 }
 
 // Source calls read with a consistent view of the journal.
@@ -26,11 +38,13 @@ type Source func(ctx context.Context, read func(Snapshot) error) error
 type Snapshot interface {
 	// Size returns the number of the last entry.
 	Size() (int64, error)
-	// LastErasure returns a number that changes whenever an existing entry's Document does, as by an erasure or a merge of projects.
-	LastErasure() (int64, error)
+	// LastChange returns a number that changes whenever an existing entry's Document does, as by an erasure or a merge of projects.
+	LastChange() (int64, error)
 	// Fingerprint identifies what the entries first to last hold.
 	// Their count is a power of two that divides last.
 	Fingerprint(first, last int64) ([32]byte, error)
+	// Revision changes whenever the cues of any of those entries do, or whether it is a decision. Fingerprint need not.
+	Revision(first, last int64) (string, error)
 	// Documents returns those of the entries first to last that can be found, in order.
 	Documents(first, last int64) ([]Document, error)
 }
@@ -43,7 +57,7 @@ type State struct {
 
 // Next returns the journal's present state. continues says that nothing was erased or restored since old.
 func (old State) Next(snap Snapshot) (now State, continues bool, err error) {
-	if now.Erasure, err = snap.LastErasure(); err != nil {
+	if now.Erasure, err = snap.LastChange(); err != nil {
 		return now, false, err
 	}
 	if now.Size, err = snap.Size(); err != nil || now.Size == 0 {

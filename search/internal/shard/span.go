@@ -2,7 +2,9 @@ package shard
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // span is a range of entry numbers, both ends included.
@@ -48,10 +50,20 @@ func divide(s span, sizes []int64) []span {
 	}
 }
 
-// partName returns the name that a part over s has if it is up to date: its span and its fingerprint.
+// partName returns the name that a part over s has if it is up to date: its span, its fingerprint and any revision.
 func partName(snap Snapshot, s span) (string, error) {
 	fingerprint, err := snap.Fingerprint(s.First, s.Last)
-	return fmt.Sprintf("%s%x", s.namePrefix(), fingerprint[:12]), err
+	if err != nil {
+		return "", err
+	}
+	revision, err := snap.Revision(s.First, s.Last)
+	return strings.TrimSuffix(fmt.Sprintf("%s%x+%.16s", s.namePrefix(), fingerprint[:12], revision), "+"), err
+}
+
+// withoutRevision returns what a part's name, or its path, shares with those of the same entries with other cues.
+func withoutRevision(name string) string {
+	name, _, _ = strings.Cut(filepath.Base(name), "+")
+	return name
 }
 
 func (s span) namePrefix() string { return fmt.Sprintf("%010d-%010d-", s.First, s.Last) }

@@ -19,6 +19,7 @@ const (
 
 // View is the index for one state of the journal. It never changes.
 type View struct {
+	standIns []*Part // those of Parts whose cues are out of date
 	state    State
 	Parts    []*Part // in order
 	Missing  int64   // how many entries no part covers

@@ -14,12 +14,18 @@ CREATE TABLE standing (
     reported_in   bytea,
     outcome       bytea NOT NULL,
     outcome_in    bigint NOT NULL,
-    retracted_in  bigint NOT NULL
+    retracted_in  bigint NOT NULL,
+    noted_in      bigint NOT NULL
 );
 CREATE INDEX what_holds ON standing (holds, project, time, seq);
 CREATE INDEX roles_with_a_tag ON standing (role) WHERE role NOT IN ('', 'decision');
 
 CREATE INDEX captured ON entries (kind, project, time) WHERE kind = 'turn' OR kind = 'commit';
+
+CREATE TABLE distilled (seq bigint PRIMARY KEY, runner bigint NOT NULL, run bigint NOT NULL, added boolean NOT NULL, undone boolean NOT NULL);
+CREATE INDEX distilled_by_run ON distilled (runner, run);
+CREATE TABLE revisions (block bigint PRIMARY KEY, size bigint NOT NULL);
+CREATE INDEX latest_revision ON revisions (size);
 
 -- A path or a mark can be too long for a B-tree.
 CREATE TABLE working_copies (

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"time"
+
+	"github.com/thinklog/thinklog/store/internal/conn"
+)
+
+// Run is one run of distilling, which can be undone as a whole.
+type Run struct {
+	Runner string // the user
+	Began  time.Time
+}
+
+func (run Run) runner() int64 { return checksum(run.Runner) }
+
+// undistilled is the condition of Filter.Undistilled. A commit counts as read once a teammate's thought names it as a source.
+const undistilled = `coalesce((SELECT x.undone AND ? FROM distilled x WHERE x.seq = e.seq),
+	NOT EXISTS (SELECT 1 FROM links l WHERE l.target = e.uid AND l.type = 'source'))`
+
+// MarkDistilled records that a run has read some entries, and added others.
+func (tx *Tx) MarkDistilled(run Run, read, added []int64) error {
+	for i, seq := range append(read[:len(read):len(read)], added...) {
+		err := tx.c.Exec("INSERT INTO distilled VALUES (?1, ?2, ?3, ?4, FALSE) ON CONFLICT (seq) DO UPDATE SET (runner, run, added, undone) = (?2, ?3, ?4, FALSE)",
+			seq, run.runner(), run.Began.UnixMicro(), i >= len(read))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// IsDistilled reports whether a run that is not undone has read or added the entry with this number.
+func (r *Reader) IsDistilled(seq int64) (bool, error) {
+	return conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM distilled WHERE seq = ? AND NOT undone)", seq))
+}
+
+// LastRun returns a user's latest run that can be undone, and the entries that it added. Began is zero if there is none.
+func (r *Reader) LastRun(runner string) (run Run, added []int64, err error) {
+	run.Runner = runner
+	err = r.c.Row("SELECT run FROM distilled WHERE runner = ? AND run > 0 ORDER BY run DESC LIMIT 1", run.runner()).Scan(micros{&run.Began})
+	if err != nil {
+		return run, nil, conn.Optional(err)
+	}
+	added, err = conn.Collect(r.c, conn.Value[int64], "SELECT seq FROM distilled WHERE runner = ? AND run = ? AND added ORDER BY seq", run.runner(), run.Began.UnixMicro())
+	return run, added, err
+}
+
+// MarkUndone makes what a run has read pending again, and returns how many entries that is.
+// The sources of an erased thought stay as they are, so that no later run brings it back.
+func (tx *Tx) MarkUndone(run Run) (int, error) {
+	const ofRun = " WHERE runner = ? AND run = ?"
+	key := []any{run.runner(), run.Began.UnixMicro()}
+	err := tx.c.Exec("UPDATE distilled SET undone = TRUE"+ofRun+` AND NOT added AND NOT EXISTS (SELECT 1 FROM entries e CROSS JOIN links l ON l.target = e.uid
+		CROSS JOIN entries drawn ON drawn.seq = l.seq WHERE e.seq = distilled.seq AND l.type = 'source' AND drawn.erased)`, key...)
+	if err != nil {
+		return 0, err
+	}
+	pending, err := conn.Value[int](tx.c.Row("SELECT count(*) FROM distilled"+ofRun+" AND undone", key...))
+	if err != nil {
+		return 0, err
+	}
+	return pending, tx.c.Exec("UPDATE distilled SET run = 0"+ofRun, key...)
+}
