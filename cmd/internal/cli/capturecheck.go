@@ -28,6 +28,8 @@ func (r *reading) noteEnd(err error, event string) {
 		r.Problem = "capture ran out of time, because the transcript is long or the journal is busy"
 	case err != nil:
 		r.Problem = withoutPasswords(err.Error())
+	case r.stats.IsDistilling: // it is rightly not recorded, and says nothing about the user's own turns
+		r.Problem, r.Ended = "", time.Time{}
 	case !r.stats.NoRequest && (isFound || r.Waiting || r.stats.Unfinished):
 		r.Problem, r.Latest, r.EndSize = "", latest, r.File.Size
 	case event == "SessionEnd": // it need not follow a turn

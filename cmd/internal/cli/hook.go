@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/thinklog/thinklog/cmd/internal/clients"
+	"github.com/thinklog/thinklog/cmd/internal/headless"
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
 	"github.com/thinklog/thinklog/engine"
 )
@@ -47,6 +49,9 @@ func (a *app) hookCommand() *cobra.Command {
 			if client != "" && !slices.Contains(hooks.Clients(), client) {
 				return fmt.Errorf("%w: --client must be one of %s", errUsage, strings.Join(hooks.Clients(), ", "))
 			}
+			if os.Getenv(headless.Variable) != "" { // a call for distilling is not the user's conversation
+				return within(cmd.Context(), remindTime, discardInput)
+			}
 			debug.SetGCPercent(800) // it ends too soon for collecting to pay
 			limit := hookTime
 			if args[0] == hooks.Prompt || args[0] == hooks.PreEdit || args[0] == hooks.ToolFailed {
@@ -59,6 +64,14 @@ func (a *app) hookCommand() *cobra.Command {
 	cmd.Flags().StringVar(&a.config.Project, "project", "", "the project's `name` or path (default: that of the client's folder)")
 	a.addNoRedact(cmd)
 	return cmd
+}
+
+// discardInput reads a hook's event, since a client may report a hook that closes its input early.
+func discardInput(context.Context) error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+	}
+	return nil
 }
 
 // within returns by the limit even if run is in something that cannot be interrupted, such as a read of stdin.

@@ -9,6 +9,9 @@ const editTools = ["edit", "write", "multiedit", "patch", "apply_patch"]
 const writingTools = ["thinklog_think", "thinklog_occams_razor_thinking"]
 
 export const Thinklog = async ({ directory }) => {
+  // A call of `thinklog distill` is not the user's conversation.
+  if (process.env.THINKLOG_DISTILLING) return {}
+
   // A subagent has a session of its own.
   const subagents = new Set()
 

@@ -28,6 +28,7 @@ type conversation struct {
 	place Place
 	// subagent says that an agent wrote the requests, so there are no turns.
 	subagent         bool
+	isDistilling     bool // it is thinklog's own call, of which nothing is yielded
 	heardUser        bool // a message to the model has been understood
 	depth            int  // of a subagent that is read for its parent
 	editsOfSubagents func() []edit
@@ -87,6 +88,8 @@ func (c *conversation) ask(id, message string) {
 	c.heardUser = true
 	switch {
 	case c.subagent:
+	case c.startsDistilling(request):
+		c.isDistilling = true
 	case strings.HasPrefix(message, "[Request interrupted"), strings.HasPrefix(message, "<turn_aborted>"):
 		// What the model had said is kept, since an earlier reading may have taken it for the answer.
 	case request != "":
@@ -96,6 +99,17 @@ func (c *conversation) ask(id, message string) {
 	case message != "":
 		c.prod(id)
 	}
+}
+
+// maxWrapping is how many bytes a client or a user's command line may put before a prompt for distilling.
+const maxWrapping = 1000
+
+// startsDistilling reports whether request is a prompt for distilling, and comes before the model has said or done anything.
+// The mark must start a line, so that a user who mentions it, or pastes such a prompt later on, loses no conversation.
+func (c *conversation) startsDistilling(request string) bool {
+	isFirst := !c.resumed && len(c.steps) <= 1 && c.turn.answer == nil && c.lastCall == ""
+	start := request[:min(len(request), maxWrapping+len(engine.DistillMark))]
+	return isFirst && strings.Contains("\n"+start, "\n"+engine.DistillMark)
 }
 
 // prod is for a message that the client or a hook wrote. After an answer, it makes the agent go on.

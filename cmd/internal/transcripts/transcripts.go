@@ -94,6 +94,8 @@ type Stats struct {
 	Unfinished bool
 	// NoRequest says that turns were wanted, and that no line was understood as a message to the model.
 	NoRequest bool
+	// IsDistilling says that the conversation is a call of `thinklog distill`. Nothing of it is yielded or counted.
+	IsDistilling bool
 }
 
 // Position is where a reading can resume: at the record that began a turn. It holds no text of the conversation.
@@ -177,6 +179,9 @@ func (c *conversation) read(ctx context.Context, form format, f File, progress f
 			stats.Skipped++
 			_ = form.decode(lastObject(r.line), stats.Lines) // after a crash, the next record follows half a line
 		}
+		if c.isDistilling {
+			return Stats{IsDistilling: true}, nil
+		}
 		if c.needsStart {
 			return stats, nil
 		}
@@ -194,6 +199,9 @@ func (c *conversation) read(ctx context.Context, form format, f File, progress f
 	}
 	if held, ok := form.(interface{ flush() }); ok {
 		held.flush()
+	}
+	if c.isDistilling {
+		return Stats{IsDistilling: true}, nil
 	}
 	isOpen := c.turn.answer == nil
 	last := c.endTurn()
