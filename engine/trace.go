@@ -8,6 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/export"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/trace"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Trace returns what id names: a thought with its history of supersession (12), a workflow
@@ -23,6 +24,20 @@ func (e *Engine) Trace(ctx context.Context, c Caller, id string, after int64, li
 			t.Entries.After, t.Entries.Limit = after, limit
 		}
 		return trace.Of(s, t)
+	})
+}
+
+// Sources returns the turns and commits that an entry was distilled from, as far as the caller may see them.
+func (e *Engine) Sources(ctx context.Context, c Caller, of *Entry) ([]Entry, error) {
+	if len(of.SourceIDs) == 0 {
+		return nil, nil
+	}
+	return read(ctx, e, c, func(s *entry.Snapshot) ([]Entry, error) {
+		sources, err := s.Journal.Entries(store.Filter{Seqs: of.SourceIDs, Projects: s.Scope.Visible()})
+		if err != nil {
+			return nil, err
+		}
+		return s.DescribeAll(sources)
 	})
 }
 

@@ -71,13 +71,14 @@ func TestSetupOnATerminalEndsWithAMemory(t *testing.T) {
 	t.Parallel()
 	h := shopBeforeSetup(t)
 	h.run("model", "install", tinyModel(t))
-	seen := h.onTerminal([]string{"y", "y", "y"}, "setup", "--hooks")
+	seen := h.onTerminal([]string{"y", "y", "y", "y"}, "setup", "--hooks")
 	notice, _, _ := strings.Cut(seen, "[y/N]")
 	contains(t, notice, "stores your request", "capture off", "--no-capture")
 	lacks(t, seen, "thinklog import", "⚠")
 	if s := h.modelStatus(); s.Entries != 2 || s.Embedded != 2 {
 		t.Fatalf("want this project's turn and commit, both embedded; got %+v after:\n%s", s, seen)
 	}
+	contains(t, seen, "uses your quota, for at most 20 calls a day", "Distilling is on")
 	contains(t, h.run("recall", "refunds"), "store credit")
 	contains(t, h.run("recall", "idempotency"), "never bill twice")
 }
@@ -90,9 +91,10 @@ func TestSetupTakesNothingUnasked(t *testing.T) {
 	for _, seen := range []string{
 		h.stderr("setup", "claude-code", "--hooks"),
 		h.onTerminal(nil, "setup", "--hooks", "--yes"),
-		h.onTerminal([]string{"n", "", "no"}, "setup", "claude-code", "--hooks"),
+		h.onTerminal([]string{"n", "", "no", ""}, "setup", "claude-code", "--hooks"),
 	} {
-		contains(t, seen, "thinklog import --from claude-code --conclusions", "thinklog import --from git", "thinklog model install")
+		contains(t, seen, "thinklog import --from claude-code --conclusions", "thinklog import --from git", "thinklog model install", "thinklog setup --distill")
+		lacks(t, seen, "Distilling is on")
 	}
 	if requests.Load() > 0 || len(h.entries()) > 0 {
 		t.Fatalf("got %d requests and the entries %v", requests.Load(), h.described())

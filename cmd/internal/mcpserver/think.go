@@ -15,11 +15,11 @@ func thinkTool() tool {
 		name: arguments.ThinkTool, title: "Think", required: []string{"thought"}, handle: think,
 		properties: []property{
 			{Name: "thought", Type: "string", Description: "Your reasoning, in Markdown."},
-			{Name: "tags", Type: "array", Items: &property{Type: "string"}, Description: "Labels to filter by later. rule marks a standing rule, and question an open question."},
-			{Name: "supersedes", Type: "array", Items: &property{Type: "integer"}, Description: "Numbers of this project's thoughts that this one replaces."},
-			{Name: "about", Type: "integer", Description: "The number of the thought that this one reports on or answers."},
+			{Name: "tags", Type: "array", Items: &property{Type: "string"}, Description: "Labels, such as rule, finding or question."},
+			{Name: "supersedes", Type: "array", Items: &property{Type: "integer"}, Description: "Numbers of the thoughts that this one replaces."},
+			{Name: "about", Type: "integer", Description: "The thought that this one reports on or answers."},
 			{Name: "outcome", Type: "string", Enum: engine.Outcomes(), Description: "What came of that thought. Needs about."},
-			{Name: "cues", Type: "array", Items: &property{Type: "string"}, Description: "For what should last: up to 5 short questions that it answers, in everyday words that it lacks."},
+			{Name: "cues", Type: "array", Items: &property{Type: "string"}, Description: "If it should last: up to 5 short questions that it answers, in other, everyday words."},
 			filesProperty, projectProperty, sessionProperty,
 		},
 	}

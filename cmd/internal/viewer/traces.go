@@ -143,6 +143,8 @@ func (v *viewer) sessionHeading(r request, id string) (string, error) {
 }
 
 type thoughtPage struct {
+	Cues      []string
+	Sources   []card
 	Heading   string
 	Card      card
 	AsWritten []passage
@@ -157,7 +159,12 @@ func (v *viewer) thought(r request) (page, error) {
 		return nil, err
 	}
 	e := &t.Entries[slices.IndexFunc(t.Entries, func(e engine.Entry) bool { return e.UID == t.UID })]
-	p := thoughtPage{Card: cardOf(e, true), AsWritten: passages(e, engine.TextAsWritten)}
+	p := thoughtPage{Card: cardOf(e, true), AsWritten: passages(e, engine.TextAsWritten), Cues: slices.Concat(e.Cues, e.NotedCues)}
+	sources, err := v.engine.Sources(r.Context(), r.caller, e)
+	if err != nil {
+		return nil, err
+	}
+	p.Sources = cards(sources, e.Project, e.Session)
 	switch e.Kind {
 	case "turn":
 		p.Heading = "Turn #" + t.ID

@@ -72,12 +72,14 @@ func (s *Snapshot) Describe(e *store.Entry) (record.Entry, error) {
 	from, fromErr := s.targets(e, store.LinkFrom)
 	sources, sourcesErr := s.targets(e, store.LinkSource)
 	out.SourceIDs, out.NotedIn, out.NotedCues = numbersOf(sources), st.NotedIn, e.Note.Cues
+	waiting, waitingErr := s.targets(e, store.LinkWouldSupersede)
+	out.WouldReplace = numbersOf(slices.DeleteFunc(waiting, func(rule *store.Entry) bool { return !rule.Standing.Stands() || TakenBack(e) }))
 	ending, endingErr := s.ending(e)
 	out.AboutIDs, out.Ending = numbersOf(about), ending
 	if len(from) > 0 {
 		out.FromID = from[0].Seq
 	}
-	err := cmp.Or(aboutErr, fromErr, sourcesErr, endingErr, s.nameLinked(&out, slices.Concat(out.Replaces, out.SupersededBy, out.ReportedIn, out.AboutIDs, out.SourceIDs, numbersOf(from))))
+	err := cmp.Or(aboutErr, fromErr, sourcesErr, waitingErr, endingErr, s.nameLinked(&out, slices.Concat(out.Replaces, out.SupersededBy, out.ReportedIn, out.AboutIDs, out.SourceIDs, numbersOf(from))))
 	return out, err
 }
 

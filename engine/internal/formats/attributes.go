@@ -92,6 +92,8 @@ func putEntry(to pcommon.Map, e *record.Entry) {
 	putList(to, "thinklog.link_from", e.From)
 	putFlag(to, "thinklog.decision", e.Decision)
 	putFlag(to, "thinklog.superseded", len(e.SupersededBy) > 0)
+	putFlag(to, "thinklog.distilled", e.Distilled)
+	putList(to, "thinklog.distilled_from", e.Sources)
 	putFlag(to, "thinklog.erased", e.Erased)
 	putList(to, "thinklog.clarification_questions", e.Questions)
 	putList(to, "thinklog.files", e.Files)

@@ -91,7 +91,7 @@ func entryTitle(e *record.Entry) string {
 
 // entryFacts leaves out what the heading of the trace already says.
 func entryFacts(t *record.Trace, e *record.Entry) []field {
-	var project, session, handle string
+	var project, session, handle, distilled string
 	if e.Project != t.Project {
 		project = e.Project
 	}
@@ -102,8 +102,11 @@ func entryFacts(t *record.Trace, e *record.Entry) []field {
 		handle = e.Workflow
 	}
 	commit, _ := plain.Split(e.Commit, 12)
+	if e.Distilled {
+		distilled = "by a language model"
+	}
 	return given(
-		field{"by", e.Author}, field{"via", e.Client}, field{"project", project}, field{"session", session},
+		field{"by", e.Author}, field{"via", e.Client}, field{"distilled", distilled}, field{"project", project}, field{"session", session},
 		field{"workflow", handle}, field{"branch", e.Branch}, field{"commit", commit}, field{"tags", strings.Join(e.Tags, ", ")},
 		field{"files", strings.Join(e.Files, ", ")}, field{"was", e.Ending},
 	)

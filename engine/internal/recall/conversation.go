@@ -30,8 +30,8 @@ type Conversation struct {
 }
 
 // sureConversations returns the conversations that surely bear on a prompt, and those that may amend them or the thoughts.
-// It leaves out what was told, and what a lasting thought has since summed up. speaks says that some of the thoughts are about to be told.
-func (r *Reader) sureConversations(ask search.Query, prompt Prompt, thoughts []Reminder, speaks bool, wasTold func(int64) bool) ([]Conversation, error) {
+// It leaves out what a lasting thought has since summed up.
+func (r *Reader) sureConversations(ask search.Query, prompt Prompt, thoughts []Reminder) (*choice, error) {
 	own, err := r.ownSessions()
 	if err != nil {
 		return nil, err
@@ -43,16 +43,19 @@ func (r *Reader) sureConversations(ask search.Query, prompt Prompt, thoughts []R
 	if err != nil {
 		return nil, err
 	}
-	c := choice{Reader: r, prompt: prompt, hits: found.Hits, taken: map[store.ID]bool{}}
+	c := &choice{Reader: r, prompt: prompt, own: own, hits: found.Hits, taken: map[store.ID]bool{}}
 	for _, m := range thoughts {
 		if err := c.addAfter(m); err != nil {
 			return nil, err
 		}
 	}
-	if err := c.addSure(); err != nil {
-		return nil, err
-	}
-	chosen := slices.DeleteFunc(c.chosen, func(c Conversation) bool { return wasTold(c.Best.Seq) })
+	return c, c.addSure()
+}
+
+// untold returns what the caller has not been told of the chosen conversations. speaks says that some thoughts are about to be told.
+func (c *choice) untold(speaks bool, wasTold func(int64) bool) (chosen []Conversation, err error) {
+	own := c.own
+	chosen = slices.DeleteFunc(c.chosen, func(c Conversation) bool { return wasTold(c.Best.Seq) })
 	// The caller's own turns are told only beside what they may amend. It may have lost them to a compaction.
 	if !speaks && !slices.ContainsFunc(chosen, func(c Conversation) bool { return !slices.Contains(own, c.Best.Session) }) {
 		return nil, nil
@@ -73,6 +76,7 @@ func (r *Reader) sureConversations(ask search.Query, prompt Prompt, thoughts []R
 type choice struct {
 	*Reader
 	prompt Prompt
+	own    []store.ID // the caller's sessions
 	hits   []search.Hit
 	taken  map[store.ID]bool // the conversations that are chosen, or that a thought sums up
 	chosen []Conversation

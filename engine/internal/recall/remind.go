@@ -93,10 +93,17 @@ func (r *Reader) OnPrompt(prompt Prompt, isNew, wasTold func(int64) bool) (d Del
 	if err != nil {
 		return d, err
 	}
+	c, err := r.sureConversations(ask, prompt, thoughts)
+	if err != nil {
+		return d, err
+	}
+	if thoughts, err = c.giveWayToDistilled(thoughts); err != nil {
+		return d, err
+	}
 	if d.Thoughts, err = r.firstNew(thoughts, isNew); err != nil {
 		return d, err
 	}
-	d.Conversations, err = r.sureConversations(ask, prompt, thoughts, len(d.Thoughts) > 0, wasTold)
+	d.Conversations, err = c.untold(len(d.Thoughts) > 0, wasTold)
 	return d, err
 }
 

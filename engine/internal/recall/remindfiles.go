@@ -78,13 +78,13 @@ func (r *Reader) lastingAmong(f store.Filter, seqs []int64) (all []*store.Entry,
 	return all, nil
 }
 
-// inPlaceOf returns e if it holds, and what has replaced it, which need not name e's files again.
+// inPlaceOf returns e if it holds or is a note, and what has replaced it, which need not name e's files again.
 func (r *Reader) inPlaceOf(e *store.Entry) (list []Reminder, err error) {
 	m, err := r.reminder(e.Seq)
 	if err != nil {
 		return nil, err
 	}
-	if m.holds() {
+	if m.holds() || m.isNote() {
 		list = append(list, m)
 	}
 	replacements, err := r.Replacements(m.Entry)

@@ -85,6 +85,7 @@ type Entry struct {
 	AboutIDs     []int64  `json:"about_ids,omitempty"`
 	ReportedIn   []int64  `json:"reported_in,omitempty"` // the thoughts that are about it, oldest first
 	SourceIDs    []int64  `json:"distilled_from_ids,omitempty"`
+	WouldReplace []int64  `json:"would_supersede_ids,omitempty"`
 	// NotedIn is the link in which distilling gave it NotedCues, a role or links.
 	NotedIn   int64    `json:"distilled_in,omitempty"`
 	NotedCues []string `json:"-"`

@@ -75,6 +75,7 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 	add(h.Weak, "weak match")
 	add(len(followers) > 0, "followed by "+few(followers))
 	add(len(h.Replaces) > 0, "supersedes "+few(h.Replaces))
+	add(len(h.WouldReplace) > 0, "not accepted as a change to rule "+few(h.WouldReplace))
 	add(len(h.AboutIDs) > 0, aboutLabel(&h.Entry))
 	add(h.Status == workflow.Blocked, "blocked")
 	add(h.Workflow != "", h.Workflow+" "+h.Stage+conclusion(h))

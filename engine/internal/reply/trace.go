@@ -71,6 +71,7 @@ func writeEntry(w *strings.Builder, e *record.Entry, t *record.Trace) {
 	add(e.Decision, "decision")
 	add(e.FromID != 0, fmt.Sprint("from #", e.FromID))
 	add(len(e.Replaces) > 0, "supersedes "+plain.Numbers(e.Replaces))
+	add(len(e.WouldReplace) > 0, "not accepted as a change to rule "+few(e.WouldReplace))
 	add(len(e.SupersededBy) > 0, "superseded by "+plain.Numbers(e.SupersededBy))
 	add(entry.Withdrawn(e), "withdrawn")
 	add(e.LatestOutcome != "", outcomeLabel(e.LatestOutcome, e.LatestOutcomeIn))
