@@ -40,6 +40,12 @@ var causes = []struct {
 		"is over its quota", func(subject) string { return "wait until that is renewed, or distill with another model" },
 	},
 	{
+		regexp.MustCompile(`(?i)missing environment variable|must specify the \w+ environment variable`),
+		"lacks the variable that holds its key", func(subject) string {
+			return "set it, and if a server distils, also in thinklog's entry in the client's MCP settings"
+		},
+	},
+	{
 		regexp.MustCompile(`(?i)[ (]401\b|unauthorized|authenticat|auth method|not (logged|signed) in|/login|api.?key`),
 		"is logged out", func(s subject) string { return s.login },
 	},

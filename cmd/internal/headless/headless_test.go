@@ -68,6 +68,7 @@ func TestCommandFails(t *testing.T) {
 	for name, c := range map[string]struct{ line, message, output string }{
 		"not found":      {"./swordfish.sh", "give absolute paths", "swordfish.sh"},
 		"logged out":     {"cat; echo 'Not logged in'; exit 1", "is logged out", "Not logged in"},
+		"no key":         {"echo 'Missing environment variable: MY_API_KEY' >&2; exit 1", "lacks the variable", "MY_API_KEY"},
 		"status 401":     {"echo 'HTTP 401' >&2; exit 1", "is logged out", "HTTP 401"},
 		"over its quota": {"echo 'Quota exceeded: use another API key' >&2; exit 1", "is over its quota", "Quota exceeded"},
 		"a stack trace":  {"echo 'at main.js:429:401' >&2; exit 1", "failed (exit status 1)", "main.js"},
