@@ -35,7 +35,7 @@ func realClients() []realClient {
 	claude := "@anthropic-ai/claude-code-" + platform + "/claude"
 	return []realClient{
 		{"claude-code", []string{claude, "--allowedTools", "mcp__thinklog,Write,Bash,Agent", "--permission-mode", "acceptEdits", "-p"}, claudeEvents, configureClaude},
-		{"codex", []string{".bin/codex", "exec", "-m", "mock"}, codexEvents, configureCodex},
+		{"codex", []string{".bin/codex", "exec"}, codexEvents, configureCodex},
 		{"copilot", []string{"@github/copilot-" + platform + "/copilot", "--allow-all-tools", "-p"}, copilotEvents, configureCopilot},
 		{"gemini", []string{".bin/gemini", "--approval-mode", "yolo", "-p"}, geminiEvents, configureGemini},
 		{"opencode", []string{"opencode-" + platform + "/bin/opencode", "run"}, openCodeEvents, configureOpenCode},
@@ -59,6 +59,7 @@ func TestRealClients(t *testing.T) {
 		c.command[0] = filepath.Join(installed, c.command[0])
 		t.Run(c.name+"/talk", c.testTalk)
 		t.Run(c.name+"/work", c.testWork)
+		t.Run(c.name+"/distill", c.testDistill)
 	}
 }
 
@@ -223,7 +224,8 @@ func configureCodex(h home, url string) []string {
 	catalogue := h.file("models.json", `{"models": [{"slug": "mock", "display_name": "mock", "supported_reasoning_levels": [], "shell_type": "unified_exec",
 		"visibility": "list", "supported_in_api": true, "priority": 1, "base_instructions": "Follow the script.", "support_verbosity": false,
 		"apply_patch_tool_type": "freeform", "truncation_policy": {"mode": "tokens", "limit": 10000}, "experimental_supported_tools": []}]}`)
-	h.file(".codex/config.toml", fmt.Sprintf(`model_provider = "mock"
+	h.file(".codex/config.toml", fmt.Sprintf(`model = "mock"
+model_provider = "mock"
 model_catalog_json = %q
 sandbox_mode = "workspace-write"
 check_for_update_on_startup = false

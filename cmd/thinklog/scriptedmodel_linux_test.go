@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/thinklog/thinklog/engine"
 )
 
 // move is what a scripted model does next: it calls one of thinklog's tools, writes a file, runs a command, starts a subagent, or answers.
@@ -58,7 +60,7 @@ func newScriptedModel(t *testing.T, events func(m move, id string) []args) *scri
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		next := move{answer: "A title"} // clients ask for such things without offering tools
-		if strings.Contains(string(body), occam) {
+		if strings.Contains(string(body), occam) || strings.Contains(string(body), engine.DistillMark) {
 			s.requests = append(s.requests, string(body))
 			if len(s.moves) > 0 {
 				next, s.moves = s.moves[0], s.moves[1:]
