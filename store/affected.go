@@ -61,6 +61,7 @@ func (s *spread) add(n *node) {
 		return
 	}
 	s.found[n] = true
+	s.queue = append(s.queue, s.linking(LinkWouldSupersede, n)...)
 	if s.wasEverRetracted(n) {
 		s.queue = append(s.queue, n)
 	}

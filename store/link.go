@@ -17,7 +17,7 @@ const (
 	LinkFrom       LinkType = "from" // names the thought that a Linking entry's other links start from
 	// LinkSource names a turn or a commit that a distilled thought was drawn from. The latest comes last.
 	LinkSource LinkType = "source"
-	// LinkWouldSupersede is a replacement that waits for a person. It changes nothing.
+	// LinkWouldSupersede is a replacement that waits for a person. A thought that has it holds as nothing while its target is in force.
 	LinkWouldSupersede LinkType = "would_supersede"
 )
 

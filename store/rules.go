@@ -200,6 +200,11 @@ func (r *rules) passOnRoles(nodes []*node) {
 	}
 }
 
+// waits reports whether n would supersede a rule that is still in force.
+func (r *rules) waits(n *node) bool {
+	return slices.ContainsFunc(r.targets(n, LinkWouldSupersede), func(rule *node) bool { return r.counts(rule) && r.supersededBy(rule) == nil })
+}
+
 // standing returns that of n, and the time by which it is listed: for a dead end that of the report, and otherwise its own.
 func (r *rules) standing(n *node) (st Standing, listedAt int64) {
 	st = Standing{Role: r.role(n), Replaces: sortedNumbers(r.namedAsReplaced(n)), RetractedIn: r.retraction(n).in, NotedIn: r.note(n).seq}
@@ -233,7 +238,7 @@ func (r *rules) standing(n *node) (st Standing, listedAt int64) {
 	case st.DeadEnd():
 		st.Holds = DeadEnd
 		return st, outcomeIn.time
-	case st.Stands() && !answered && st.Role.Lasts():
+	case st.Stands() && !answered && st.Role.Lasts() && !r.waits(n):
 		st.Holds = st.Role
 	}
 	return st, n.time

@@ -45,7 +45,7 @@ const (
 type Standing struct {
 	// Role is the entry's own, that of its Note, or that of what it replaces. An erased entry keeps it.
 	Role Role
-	// Holds is what the entry is today: its Role while it stands and is not answered, DeadEnd if it failed, and otherwise "".
+	// Holds is what the entry is today: its Role while it stands and is neither answered nor waiting, DeadEnd if it failed, and otherwise "".
 	Holds Role
 
 	Replaces     Numbers // the entries that it names in supersedes, also those that were added later

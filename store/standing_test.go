@@ -86,7 +86,11 @@ func (m model) reports(e *Entry) []*Entry {
 // retraction returns nil for an entry that is not retracted. asking is the entries whose answers wait for this one.
 func (m model) retraction(e *Entry, asking ...*Entry) (by *Entry, circle bool) {
 	reports := m.reports(e)
-	if !slices.ContainsFunc(reports, func(r *Entry) bool { return r.Outcome == Retracted }) {
+	all := reports
+	if source := m.latestSource(e); source != nil {
+		all = slices.Concat(reports, m.reports(source))
+	}
+	if !slices.ContainsFunc(all, func(r *Entry) bool { return r.Outcome == Retracted }) {
 		return nil, false
 	}
 	if slices.Contains(asking, e) {
@@ -104,7 +108,25 @@ func (m model) retraction(e *Entry, asking ...*Entry) (by *Entry, circle bool) {
 			return report, false
 		}
 	}
+	if source := m.latestSource(e); source != nil {
+		return m.retraction(source, append(asking, e)...)
+	}
 	return nil, false
+}
+
+func (m model) latestSource(e *Entry) *Entry {
+	sources := e.Linked(LinkSource)
+	return append(m.where(func(s *Entry) bool {
+		return s.Kind == Turn && points(e, LinkSource, s) && s.UID == sources[len(sources)-1]
+	}), nil)[0]
+}
+
+// note returns an empty entry if e has none.
+func (m model) note(e *Entry) *Entry {
+	notes := m.where(func(note *Entry) bool {
+		return note.Kind == Linking && note.Distilled && points(note, LinkFrom, e) && !m.retracted(note) && !e.Erased && (e.Kind == Thought || e.Kind == Step)
+	})
+	return append([]*Entry{{}}, notes...)[len(notes)]
 }
 
 func (m model) retracted(e *Entry) bool {
@@ -175,14 +197,18 @@ func (m model) replaces(e *Entry) []*Entry {
 // roles returns the own roles of e and of all that it replaces, directly or not.
 func (m model) roles(e *Entry, path ...*Entry) (roles []Role) {
 	switch {
-	case e.Kind == Linking || slices.Contains(path, e):
+	case e.Kind == Linking || e.Kind == Turn || slices.Contains(path, e):
 		return nil
 	case e.Erased && m.erasedAs[e.Seq] == Question:
 		return []Role{Question}
 	case e.Erased:
 		roles = []Role{m.erasedAs[e.Seq]}
+	case slices.Contains(e.Tags, "Question") && m.note(e).As != "":
+		return []Role{m.note(e).As}
 	case slices.Contains(e.Tags, "Question"):
 		return []Role{Question}
+	case m.note(e).As != "":
+		roles = []Role{m.note(e).As}
 	case slices.Contains(e.Tags, "rule"):
 		roles = []Role{Rule}
 	case e.Decision:
@@ -192,7 +218,7 @@ func (m model) roles(e *Entry, path ...*Entry) (roles []Role) {
 	}
 	for _, old := range m.replaces(e) {
 		for _, role := range m.roles(old, append(path, e)...) {
-			if e.Document() == "" && (role != Question || strings.HasSuffix(e.Thought, "?")) {
+			if e.Document() == "" && role != Scratch && role != DeadEnd && (role != Question || strings.HasSuffix(e.Thought, "?")) {
 				roles = append(roles, role)
 			}
 		}
@@ -207,20 +233,32 @@ func (m model) standing(e *Entry) (st Standing) {
 		}
 		return seqs
 	}
-	for _, role := range []Role{Question, Finding, Decision, Rule} {
+	for _, role := range []Role{Scratch, DeadEnd, Question, Finding, Decision, Rule} {
 		if slices.Contains(m.roles(e), role) {
 			st.Role = role
 		}
 	}
 	st.Replaces = slices.Sorted(slices.Values(numbers(m.replaces(e))))
 	st.SupersededBy = slices.Compact(slices.Sorted(slices.Values(numbers(m.supersededBy(e)))))
-	st.ReportedIn = numbers(m.reports(e))
-	counting := slices.DeleteFunc(m.reports(e), m.retracted)
-	for _, report := range counting {
-		if report.Outcome != "" {
-			st.Outcome, st.OutcomeIn = report.Outcome, report.Seq
+	st.NotedIn = m.note(e).Seq
+	var counting []*Entry
+	for _, holder := range m.reports(e) {
+		report := m.source(holder)
+		if report == e || report != holder && m.retracted(holder) {
+			continue
+		}
+		st.ReportedIn = append(st.ReportedIn, report.Seq)
+		if m.retracted(report) {
+			continue
+		}
+		counting = append(counting, report)
+		if holder.Outcome != "" {
+			st.Outcome, st.OutcomeIn = holder.Outcome, report.Seq
 		}
 	}
+	inForce := m.where(func(rule *Entry) bool {
+		return points(e, LinkWouldSupersede, rule) && !m.retracted(rule) && m.supersededBy(rule) == nil
+	})
 	failed := st.Outcome == Failed && st.Role != Rule
 	if by, _ := m.retraction(e); by != nil {
 		st.RetractedIn = by.Seq
@@ -229,9 +267,10 @@ func (m model) standing(e *Entry) (st Standing) {
 		st.Outcome, st.OutcomeIn = Retracted, st.RetractedIn
 	}
 	switch {
-	case e.Erased, e.Kind == Linking:
+	case e.Erased, e.Kind == Linking, e.Kind == Turn:
 	case failed:
 		st.Holds = DeadEnd
+	case st.Role == Scratch, inForce != nil:
 	case st.SupersededBy == nil && st.RetractedIn == 0 && (st.Role != Question || len(counting) == 0):
 		st.Holds = st.Role
 	}
@@ -271,7 +310,22 @@ func tangle(random *rand.Rand, projects [2]ID) []*Entry {
 			e.Kind, e.Thought = Linking, ""
 			link(LinkFrom)
 			link(LinkSupersedes)
+		case oneIn(7):
+			e.Kind, e.Thought, e.Distilled, e.As = Linking, "", true, Role(pick("", "scratch", "dead_end", "finding", "decision"))
+			link(LinkFrom)
+			if oneIn(2) {
+				link(LinkAbout)
+				e.Outcome = Failed
+			}
+		case oneIn(7):
+			e.Kind, e.Thought = Turn, fmt.Sprint("turn ", i)
 		default:
+			for oneIn(4) {
+				link(LinkSource)
+			}
+			if oneIn(6) {
+				link(LinkWouldSupersede)
+			}
 			e.Tags, e.Decision = strings.Fields(pick("", "", "", "", "rule", "finding", "Question")), oneIn(4)
 			for oneIn(3) {
 				link(LinkSupersedes)
@@ -343,7 +397,7 @@ func TestStandingFollowsTheRulesInAnyOrder(t *testing.T) {
 }
 
 // seeds is enough to meet every rule several times.
-const seeds = 200
+const seeds = 300
 
 func TestVerifyChecksStanding(t *testing.T) {
 	t.Parallel()

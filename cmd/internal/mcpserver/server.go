@@ -64,7 +64,7 @@ type property struct {
 var (
 	filesProperty   = property{Name: "files", Type: "array", Items: &property{Type: "string"}, Description: "The code concerned: path, path:LINE or path:FROM-TO."}
 	projectProperty = property{Name: "project", Type: "string", Description: "Name or absolute path of the codebase. Default: the current one."}
-	sessionProperty = property{Name: "session", Type: "string", Description: "Name of this conversation. Usually left out."}
+	sessionProperty = property{Name: "session", Type: "string", Description: "Usually left out."}
 )
 
 // New returns the MCP server. Each transport says who is calling, with WithCaller.

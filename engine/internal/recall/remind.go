@@ -167,9 +167,9 @@ func (m Reminder) holds() bool {
 	return blocks || !entry.Superseded(m.Entry) && slices.Contains([]store.Role{store.Rule, store.Decision, store.DeadEnd}, m.Standing.Holds)
 }
 
-// isNote reports whether m is another thought that stands, and is neither a question nor scratch.
+// isNote reports whether m is another thought that stands, and is no question, no scratch and no change that waits.
 func (m Reminder) isNote() bool {
-	return m.Kind == store.Thought && !m.Erased && m.Standing.Stands() && m.Standing.Role != store.Question && m.Standing.Role != store.Scratch
+	return m.Kind == store.Thought && !m.Erased && m.Standing.Stands() && m.Standing.Role != store.Question && m.Standing.Holds == m.Standing.Role
 }
 
 // firstNew keeps the first few that the conversation has not written, been told or loaded from a rules file.
