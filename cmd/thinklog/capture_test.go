@@ -226,11 +226,7 @@ func TestTurnsOfWorktreesAreOfOneProject(t *testing.T) {
 func TestConclusionsOfFormat2AreNeitherDoubledNorBroughtBack(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	old := h
-	old.Binary = os.Getenv("THINKLOG_FORMAT2_BINARY")
-	if old.Binary == "" {
-		t.Skip("THINKLOG_FORMAT2_BINARY is not set")
-	}
+	old := h.byFormat2Release()
 	c := h.newLiveChat("chat")
 	c.turn("Should the totals be kept in the ledger?", "Yes. Shall I?")
 	for _, request := range []string{"do it", "Now rename the ledger's table"} {

@@ -98,11 +98,7 @@ func TestAnImportTellsACutFromAnOlderCopy(t *testing.T) {
 func TestARewindRetractsAConclusionOfFormat2(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	old := h
-	old.Binary = os.Getenv("THINKLOG_FORMAT2_BINARY")
-	if old.Binary == "" {
-		t.Skip("THINKLOG_FORMAT2_BINARY is not set")
-	}
+	old := h.byFormat2Release()
 	c := h.newLiveChat("chat")
 	add := func(id, parent, kind string, content any) {
 		c.WriteString(encode(args{"uuid": id, "parentUuid": parent, "type": kind, "cwd": "/gone/shop", "message": args{"content": content}}) + "\n")

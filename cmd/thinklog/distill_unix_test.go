@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/thinklog/thinklog/engine"
@@ -120,6 +121,16 @@ func TestDistilledThoughtIsDeliveredWithItsSources(t *testing.T) {
 	lacks(t, h.run("brief"), "500")
 	contains(t, h.stderr("erase", "1", "--yes"), "#5 was distilled as a replacement")
 	h.run("verify")
+}
+
+func TestBrowserShowsTheSourcesOfAThought(t *testing.T) {
+	t.Parallel()
+	h, _ := refundShop(t)
+	b, server := openViewer(h)
+	b.load(200, chromedp.Navigate(server.URL+"/thoughts/3"))
+	contains(t, b.text("#entry-3"), "Distilled from #1", refundText)
+	contains(t, b.text("#sources + #entry-1"), refundRequest)
+	lacks(t, b.text("main"), "logo")
 }
 
 func TestCuesOfThink(t *testing.T) {

@@ -31,22 +31,22 @@ var errReported = errors.New("it reported an error")
 // causes are known by what is printed. Quota comes first, since advice on it often mentions logging in.
 // A status must follow a space or a bracket, so that a line number in a stack trace is not taken for one.
 var causes = []struct {
-	pattern *regexp.Regexp
+	pattern string
 	problem string
 	fix     func(subject) string
 }{
 	{
-		regexp.MustCompile(`(?i)[ (]429\b|quota|rate.?limit|usage limit|hit your .{0,20}limit|too many requests|credit balance|out of credits`),
+		`(?i)[ (]429\b|quota|rate.?limit|usage limit|hit your .{0,20}limit|too many requests|credit balance|out of credits`,
 		"is over its quota", func(subject) string { return "wait until that is renewed, or distill with another model" },
 	},
 	{
-		regexp.MustCompile(`(?i)missing environment variable|must specify the \w+ environment variable`),
+		`(?i)missing environment variable|must specify the \w+ environment variable`,
 		"lacks the variable that holds its key", func(subject) string {
 			return "set it, and if a server distils, also in thinklog's entry in the client's MCP settings"
 		},
 	},
 	{
-		regexp.MustCompile(`(?i)[ (]401\b|unauthorized|authenticat|auth method|not (logged|signed) in|/login|api.?key`),
+		`(?i)[ (]401\b|unauthorized|authenticat|auth method|not (logged|signed) in|/login|api.?key`,
 		"is logged out", func(s subject) string { return s.login },
 	},
 }
@@ -74,7 +74,7 @@ func (s subject) explain(err error, printed string) error {
 	}
 	end := tail(printed, searchedOutput)
 	for _, cause := range causes {
-		if cause.pattern.MatchString(end) {
+		if regexp.MustCompile(cause.pattern).MatchString(end) {
 			return s.fail(cause.problem, cause.fix(s), printed)
 		}
 	}
