@@ -24,24 +24,28 @@ func (b *bench) distill() error {
 	if err != nil {
 		return err
 	}
-	for _, set := range eval.Sets() {
-		fmt.Printf("\n%s:\n", set)
-		j, err := eval.ReadJournals(set)
+	// Half of the journals, since each call costs quota.
+	j, err := eval.ReadJournals("journals/clinic", "journals/podcut", "more-journals")
+	if err != nil {
+		return err
+	}
+	labelled := len(j.Thoughts)
+	j.Thoughts = append(j.Thoughts, others...)
+	err = b.withServer(j.Thoughts, func(h driver.Home, s *driver.Stdio) error {
+		fmt.Println("\nbefore:")
+		if err := b.ask(j, s); err != nil {
+			return err
+		}
+		fmt.Println("\nafter:")
+		entries, err := b.distillProjects(h, labelled, j.Projects...)
 		if err != nil {
 			return err
 		}
-		j.Thoughts = append(j.Thoughts, others...)
-		err = b.withServer(j.Thoughts, func(h driver.Home, s *driver.Stdio) error {
-			entries, err := b.distillProjects(h, len(j.Thoughts)-len(others), j.Projects...)
-			if err != nil {
-				return err
-			}
-			report("current answers wrongly ended", "%s", j.WronglyEnded(eval.Ended(entries)))
-			return b.ask(j, s)
-		})
-		if err != nil {
-			return err
-		}
+		report("current answers wrongly ended", "%s", j.WronglyEnded(eval.Ended(entries)))
+		return b.ask(j, s)
+	})
+	if err != nil {
+		return err
 	}
 	return b.distillTasks()
 }

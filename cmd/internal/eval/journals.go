@@ -25,26 +25,35 @@ type Journals struct {
 	Projects  []string
 }
 
-// ReadJournals reads one of the Sets. Each item gets the name of its folder as its project.
-func ReadJournals(set string) (j Journals, err error) {
-	projects, err := fs.ReadDir(data, path.Join("testdata", set))
-	if err != nil {
-		return j, err
-	}
-	for _, project := range projects {
-		j.Projects = append(j.Projects, project.Name())
-		for file, list := range map[string]*[]Item{"corpus.jsonl": &j.Thoughts, "queries.jsonl": &j.Questions} {
-			items, err := ReadLines[Item](data, path.Join("testdata", set, project.Name(), file))
-			if err != nil {
-				return j, err
+// ReadJournals reads one of the Sets, or projects such as "journals/clinic". Each item gets the name of its folder as its project.
+func ReadJournals(names ...string) (j Journals, err error) {
+	for _, name := range names {
+		err = fs.WalkDir(data, path.Join("testdata", name), func(file string, _ fs.DirEntry, err error) error {
+			if err != nil || path.Base(file) != "corpus.jsonl" {
+				return err
 			}
-			for _, it := range items {
-				it.Project = project.Name()
-				*list = append(*list, it)
-			}
+			return j.add(path.Dir(file))
+		})
+		if err != nil {
+			break
 		}
 	}
-	return j, nil
+	return j, err
+}
+
+func (j *Journals) add(folder string) error {
+	j.Projects = append(j.Projects, path.Base(folder))
+	for file, list := range map[string]*[]Item{"corpus.jsonl": &j.Thoughts, "queries.jsonl": &j.Questions} {
+		items, err := ReadLines[Item](data, path.Join(folder, file))
+		if err != nil {
+			return err
+		}
+		for _, it := range items {
+			it.Project = path.Base(folder)
+			*list = append(*list, it)
+		}
+	}
+	return nil
 }
 
 var mention = regexp.MustCompile(`#(\d+)`)
