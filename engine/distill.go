@@ -39,7 +39,7 @@ var errErasing = errors.New("an erase was cut short: run it again first, so that
 // Distiller returns one for the person who runs this process. It must be out of use before Close.
 func (e *Engine) Distiller(c Caller, models distill.Models) *Distiller {
 	return &Distiller{
-		Home: e.config.Home, User: c.Author, Shared: e.host().Shared, Models: models, Index: e.index,
+		Home: e.config.Home, User: c.Author, Models: models, Index: e.index,
 		View: func() entry.View { return e.viewAs(c) }, Update: e.updateBesideErasures, Now: e.config.Now, Log: e.config.Log,
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 // Run is one run of distilling, which can be undone as a whole.
 type Run struct {
-	Runner string // the user
-	Began  time.Time
+	Runner string    // the user
+	Began  time.Time // zero for one that cannot be undone
 }
 
 func (run Run) runner() int64 { return checksum(run.Runner) }
@@ -17,6 +17,14 @@ func (run Run) runner() int64 { return checksum(run.Runner) }
 // undistilled is the condition of Filter.Undistilled. A commit counts as read once a teammate's thought names it as a source.
 const undistilled = `coalesce((SELECT x.undone AND ? FROM distilled x WHERE x.seq = e.seq),
 	NOT EXISTS (SELECT 1 FROM links l WHERE l.target = e.uid AND l.type = 'source'))`
+
+const noByproducts = `NOT EXISTS (SELECT 1 FROM distilled x LEFT JOIN standing s ON s.seq = x.seq
+	WHERE x.seq = e.seq AND x.added AND (e.kind = 'link' OR s.retracted_in != 0))`
+
+// TakenBack returns what distilling has added here, as far as that is retracted.
+func (r *Reader) TakenBack() ([]int64, error) {
+	return conn.Collect(r.c, conn.Value[int64], "SELECT x.seq FROM distilled x CROSS JOIN standing s ON s.seq = x.seq WHERE x.added AND s.retracted_in != 0")
+}
 
 // MarkDistilled records that a run has read some entries, and added others.
 func (tx *Tx) MarkDistilled(run Run, read, added []int64) error {
@@ -35,6 +43,11 @@ func (r *Reader) IsDistilled(seq int64) (bool, error) {
 	return conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM distilled WHERE seq = ? AND NOT undone)", seq))
 }
 
+// HasErasedThought reports whether a thought that was drawn from a turn or a commit has been erased.
+func (r *Reader) HasErasedThought(source *Entry) (bool, error) {
+	return conn.Value[bool](r.c.Row("SELECT EXISTS (SELECT 1 FROM links l CROSS JOIN entries e ON e.seq = l.seq WHERE l.target = ? AND l.type = 'source' AND e.erased)", source.UID))
+}
+
 // LastRun returns a user's latest run that can be undone, and the entries that it added. Began is zero if there is none.
 func (r *Reader) LastRun(runner string) (run Run, added []int64, err error) {
 	run.Runner = runner
@@ -47,18 +60,12 @@ func (r *Reader) LastRun(runner string) (run Run, added []int64, err error) {
 }
 
 // MarkUndone makes what a run has read pending again, and returns how many entries that is.
-// The sources of an erased thought stay as they are, so that no later run brings it back.
 func (tx *Tx) MarkUndone(run Run) (int, error) {
 	const ofRun = " WHERE runner = ? AND run = ?"
 	key := []any{run.runner(), run.Began.UnixMicro()}
-	err := tx.c.Exec("UPDATE distilled SET undone = TRUE"+ofRun+` AND NOT added AND NOT EXISTS (SELECT 1 FROM entries e CROSS JOIN links l ON l.target = e.uid
-		CROSS JOIN entries drawn ON drawn.seq = l.seq WHERE e.seq = distilled.seq AND l.type = 'source' AND drawn.erased)`, key...)
+	pending, err := conn.Value[int](tx.c.Row("SELECT count(*) FROM distilled"+ofRun+" AND NOT added", key...))
 	if err != nil {
 		return 0, err
 	}
-	pending, err := conn.Value[int](tx.c.Row("SELECT count(*) FROM distilled"+ofRun+" AND undone", key...))
-	if err != nil {
-		return 0, err
-	}
-	return pending, tx.c.Exec("UPDATE distilled SET run = 0"+ofRun, key...)
+	return pending, tx.c.Exec("UPDATE distilled SET run = 0, undone = NOT added"+ofRun, key...)
 }

@@ -27,6 +27,7 @@ type Filter struct {
 	MayBeDocument bool     // only entries whose session has a dot in its name, as that of a document has; it narrows a search, and cannot lead one
 	Undistilled   bool     // only what no run of distilling has read
 	OrUndone      bool     // with Undistilled, also what a run has read that was undone
+	NoByproducts  bool     // of what distilling has added here, only the thoughts that were not taken back
 	Role          Role     // by Standing.Role, whether or not the entry stands; it narrows a search, and cannot lead one
 	// Holds selects by Standing.Holds, and cannot go with Digest. Since, Until and Newest then take a dead end's time to be that of its report.
 	Holds         Role
@@ -126,6 +127,7 @@ func (f *Filter) clause() *clause {
 	c.add(f.Role != "", "EXISTS (SELECT 1 FROM standing r WHERE r.seq = e.seq AND r.role = ?)", string(f.Role))
 	c.add(f.MayBeDocument, "EXISTS (SELECT 1 FROM sessions n WHERE n.id = e.session AND n.project = e.project AND instr(n.name, '.') > 0)")
 	c.add(f.Undistilled, undistilled, f.OrUndone)
+	c.add(f.NoByproducts, noByproducts)
 	c.add(f.Erased, "e.erased")
 	c.add(f.NoSteps, "e.workflow IS NULL")
 	c.add(f.LastSteps, "e.seq = (SELECT last_step FROM workflows WHERE id = e.workflow)")

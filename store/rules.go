@@ -186,7 +186,7 @@ func (r *rules) role(n *node) Role {
 // Each starts from its own role and only gains weight, so this ends even if thoughts supersede each other in a circle.
 func (r *rules) passOnRoles(nodes []*node) {
 	for _, n := range nodes {
-		r.roles[n] = cmp.Or(r.note(n).as, n.own)
+		r.roles[n] = cmp.Or(n.own, r.note(n).as)
 	}
 	for queue := slices.Clone(nodes); len(queue) > 0; queue = queue[1:] {
 		n := queue[0]

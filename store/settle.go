@@ -93,8 +93,8 @@ func (tx *Tx) settleAfter(seqs []int64, change func() error) error {
 
 func (tx *Tx) saveStanding(n *node, st Standing, listedAt int64) error {
 	// The column decision is set for a thought that replaces a decision too, so that every filter and count takes it for one.
-	decision := isDecision(n.decision, st.Role)
-	if !n.erased && decision != isDecision(n.decision, n.stored.Role) {
+	decision := st.Role == Decision
+	if !n.erased && !n.decision && decision != (n.stored.Role == Decision) {
 		if err := tx.c.Exec("UPDATE entries SET decision = ? WHERE seq = ?", decision, n.seq); err != nil {
 			return err
 		}

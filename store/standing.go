@@ -69,9 +69,7 @@ func (st Standing) Stands() bool {
 }
 
 // IsDecision reports whether e is a decision, or replaces one, whether or not it stands.
-func (e *Entry) IsDecision() bool { return !e.Erased && isDecision(e.Decision, e.Standing.Role) }
-
-func isDecision(byText bool, role Role) bool { return byText && role != Scratch || role == Decision }
+func (e *Entry) IsDecision() bool { return !e.Erased && (e.Decision || e.Standing.Role == Decision) }
 
 // HasTag reports whether the entry has a tag, in any letter case.
 func (b *Body) HasTag(tag string) bool {

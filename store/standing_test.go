@@ -203,18 +203,16 @@ func (m model) roles(e *Entry, path ...*Entry) (roles []Role) {
 		return []Role{Question}
 	case e.Erased:
 		roles = []Role{m.erasedAs[e.Seq]}
-	case slices.Contains(e.Tags, "Question") && m.note(e).As != "":
-		return []Role{m.note(e).As}
 	case slices.Contains(e.Tags, "Question"):
 		return []Role{Question}
-	case m.note(e).As != "":
-		roles = []Role{m.note(e).As}
 	case slices.Contains(e.Tags, "rule"):
 		roles = []Role{Rule}
 	case e.Decision:
 		roles = []Role{Decision}
 	case slices.Contains(e.Tags, "finding"):
 		roles = []Role{Finding}
+	case m.note(e).As != "":
+		roles = []Role{m.note(e).As}
 	}
 	for _, old := range m.replaces(e) {
 		for _, role := range m.roles(old, append(path, e)...) {

@@ -37,7 +37,7 @@ func (a *app) distillCommand() *cobra.Command {
   thinklog distill --project billing-api --since 30d
   thinklog distill --with 'ollama run qwen3'
   thinklog distill --undo`,
-		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: []string{"off"},
 	}
 	addFilter(cmd, &o.Filter)
@@ -48,6 +48,9 @@ func (a *app) distillCommand() *cobra.Command {
 	cmd.RunE = a.withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
 		ctx, stop := interruptible()
 		defer stop()
+		if len(args) > 0 && args[0] != "off" {
+			return fmt.Errorf("%w: the only argument is `off`; `thinklog setup --distill` turns it on", errUsage)
+		}
 		others := o.dryRun || o.Filter != engine.Filter{} || o.modelFlags != modelFlags{}
 		if (o.undo || len(args) > 0) && others || o.undo && len(args) > 0 {
 			return fmt.Errorf("%w: `distill off` and `distill --undo` take no other flags", errUsage)
@@ -160,8 +163,11 @@ func (a *app) undoDistilling(ctx context.Context, e *engine.Engine, d *engine.Di
 		return err
 	}
 	defer a.embedWhatIsMissing(ctx, e)
+	for _, line := range u.Thoughts {
+		fmt.Fprintln(a.out, line)
+	}
 	_, err = fmt.Fprintf(a.out, "Took back the run of %s UTC: %s, and what it said of %s. Only `thinklog distill` will read its %s again.\n",
-		minute(u.Began), count(u.Thoughts, "new thought", "new thoughts"), count(u.Notes, "other", "others"), count(u.Pending, "entry", "entries"))
+		minute(u.Began), count(len(u.Thoughts), "new thought", "new thoughts"), count(u.Notes, "other", "others"), count(u.Pending, "entry", "entries"))
 	return err
 }
 
@@ -176,17 +182,18 @@ func (a *app) embedWhatIsMissing(ctx context.Context, e *engine.Engine) {
 // distillProgress prints each call as it ends, and adds them up.
 type distillProgress struct {
 	*app
-	planned, added, succeeded int
-	total                     engine.Distilled
-	failure                   error
+	planned, added, ended, succeeded int
+	total                            engine.Distilled
+	failure                          error
 }
 
 func (p *distillProgress) report(r engine.Distilled) {
 	t := &p.total
 	t.Calls, t.Sent, t.Received = t.Calls+1, t.Sent+r.Sent, t.Received+r.Received
-	t.Described, t.Ended, t.Refused, p.added = t.Described+r.Described, t.Ended+r.Ended, t.Refused+r.Refused, p.added+len(r.Added)
+	t.Described, t.Refused = t.Described+r.Described, t.Refused+r.Refused
+	p.added, p.ended = p.added+len(r.Added), p.ended+len(r.Ended)
 	fmt.Fprintf(p.err, "Call %d of %d: %s of %s\n", t.Calls, p.planned, contents(r.Call), r.Project)
-	for _, line := range r.Added {
+	for _, line := range slices.Concat(r.Added, r.Ended) {
 		fmt.Fprintln(p.out, line)
 	}
 	for _, c := range r.Waiting {
@@ -209,7 +216,7 @@ func (p *distillProgress) report(r engine.Distilled) {
 func (p *distillProgress) sumUp() {
 	t := p.total
 	fmt.Fprintf(p.out, "Added %s, described %d, and ended %d. That took %s, with %d characters sent and %d received.\n",
-		count(p.added, "thought", "thoughts"), t.Described, t.Ended, count(t.Calls, "call", "calls"), t.Sent, t.Received)
+		count(p.added, "thought", "thoughts"), t.Described, p.ended, count(t.Calls, "call", "calls"), t.Sent, t.Received)
 	if t.Refused > 0 {
 		fmt.Fprintf(p.out, "Left out %s of the answers that failed a check, such as a rule without the user's words or a link to what was not shown.\n", count(t.Refused, "part", "parts"))
 	}

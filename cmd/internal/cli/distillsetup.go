@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -43,6 +42,9 @@ func modelName(with string) string {
 	return "your command"
 }
 
+// ownClient is the value of --with that stands for the default.
+const ownClient = "own"
+
 // modelFlags are those that distill and setup share.
 type modelFlags struct {
 	with    string
@@ -51,7 +53,7 @@ type modelFlags struct {
 
 func (f *modelFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.with, "with", "", "distil with this `command`, which reads a prompt on stdin, or with one of: "+
-		strings.Join(headless.Clients(), ", ")+" (default: what setup saved, else each conversation's own client)")
+		strings.Join(headless.Clients(), ", ")+", or "+ownClient+" for each conversation's own (default: what setup saved, else "+ownClient+")")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 0, "how long one call for distilling may take (default 5m)")
 }
 
@@ -70,6 +72,12 @@ func (f *modelFlags) apply(cmd *cobra.Command, s *engine.DistillSettings) error 
 	if s.With == "" { // a variable that is not set in a script must not send the journal elsewhere
 		return fmt.Errorf("%w: --with is empty: give it a command, or leave it out", errUsage)
 	}
+	switch s.With {
+	case ownClient:
+		s.With = ""
+	case "claude": // as a command, it would run with all its tools
+		s.With = "claude-code"
+	}
 	if strings.HasPrefix(filepath.ToSlash(s.With), "./") || strings.HasPrefix(filepath.ToSlash(s.With), "../") { // it will run in another folder
 		dir, err := os.Getwd()
 		s.With = clients.QuoteShell(dir, runtime.GOOS) + string(filepath.Separator) + s.With
@@ -78,10 +86,16 @@ func (f *modelFlags) apply(cmd *cobra.Command, s *engine.DistillSettings) error 
 	return nil
 }
 
-// distillSettings returns what `setup --distill` is to save. Its flags say all of it, and nothing stays from before.
+// distillSettings returns what `setup --distill` is to save. A flag changes only its own setting.
 func distillSettings(cmd *cobra.Command, o setupOptions) (engine.DistillSettings, error) {
-	s := engine.DefaultDistillSettings()
-	s.On, s.DailyCalls = true, o.dailyCalls
+	s, err := engine.DistillSettingsIn(o.Home)
+	if err != nil && o.distill {
+		return s, err
+	}
+	s.On = true
+	if cmd.Flags().Changed("daily-calls") {
+		s.DailyCalls = o.dailyCalls
+	}
 	for _, name := range []string{"with", "timeout", "daily-calls"} {
 		if cmd.Flags().Changed(name) && !o.distill {
 			return s, fmt.Errorf("%w: --%s needs --distill", errUsage, name)
@@ -99,11 +113,11 @@ func distillSettings(cmd *cobra.Command, o setupOptions) (engine.DistillSettings
 // distillOffers offers to let servers distil, unless they do.
 func (a *app) distillOffers(o setupOptions) []offer {
 	now, _ := engine.DistillSettingsIn(o.Home) // doctor reports those that cannot be read
-	if now.On || !o.Hooks || o.NoCapture || o.namesDistill {
+	if now.On || now.With != "" || !o.Hooks || o.NoCapture || o.namesDistill {
 		return nil
 	}
 	return []offer{{
-		question: fmt.Sprintf("Have each conversation's own client read it again afterwards, and note what lasts? That uses your quota, for at most %d calls a day.", o.dailyCalls),
+		question: fmt.Sprintf("Have each conversation's own client read it again afterwards, and note what lasts? That uses your quota, for at most %d calls a day.", now.DailyCalls),
 		take:     func(context.Context, *engine.Engine) error { return a.startDistilling(o.Home, o.distilling) },
 		later:    []advice{{"decisions and rules, drawn by your own model", "setup --distill"}},
 	}}
@@ -146,14 +160,17 @@ func (a *app) checkDistilling(e *engine.Engine) []check {
 	if !s.On {
 		return []check{{Name: "distill", OK: true, Detail: "off; `thinklog setup --distill` lets your own model note what lasts"}}
 	}
-	today, setbacks := e.Distiller(caller(), models{}).Status()
+	d := e.Distiller(caller(), models{})
+	today, used := d.SpentToday(), headless.Clients()
+	if s.With != "" {
+		used = []string{s.With}
+	}
 	checks := []check{{Name: "distill", OK: true, Detail: fmt.Sprintf("on, %s; today %d of %s, with %d characters sent and %d received",
 		destination(s), today.Calls, count(s.DailyCalls, "call", "calls"), today.Sent, today.Received)}}
-	for _, with := range slices.Sorted(maps.Keys(setbacks)) {
-		isUsed := with == s.With || s.With == "" && slices.Contains(headless.Clients(), with)
-		if isUsed {
-			checks = append(checks, failed("distill", fmt.Sprintf("%s failed: %s", modelName(with), setbacks[with].Problem),
-				"mend that; servers try again from "+minute(setbacks[with].Retry)+" UTC, and thinklog distill does at once"))
+	for _, with := range used {
+		if setback, hasFailed := d.Setback(with); hasFailed {
+			checks = append(checks, failed("distill", fmt.Sprintf("%s failed: %s", modelName(with), setback.Problem),
+				"servers try again from "+minute(setback.Retry)+" UTC; thinklog distill does at once, and shows what was printed"))
 		}
 	}
 	return checks

@@ -127,11 +127,14 @@ func (a *app) whileServing(serve func(context.Context, *engine.Engine) error) er
 }
 
 // inBackground syncs with the kept targets and distils, as far as the user has asked for those, until the function that it returns is called.
-func inBackground(ctx context.Context, e *engine.Engine) (stop func()) {
+// ofProject says that a client has started this server in a project.
+func inBackground(ctx context.Context, e *engine.Engine, ofProject bool) (stop func()) {
+	d := e.Distiller(caller(), models{})
+	d.OnlyHere = ofProject
 	ctx, cancel := context.WithCancel(ctx)
 	var repeating sync.WaitGroup
 	repeating.Go(func() { e.RepeatSyncs(ctx) })
-	repeating.Go(func() { e.Distiller(caller(), models{}).Repeat(ctx) })
+	repeating.Go(func() { d.Repeat(ctx) })
 	return func() {
 		cancel()
 		repeating.Wait()
@@ -139,7 +142,6 @@ func inBackground(ctx context.Context, e *engine.Engine) (stop func()) {
 }
 
 func (a *app) serveStdio(ctx context.Context, e *engine.Engine, started time.Time, readOnlyHint bool) error {
-	defer inBackground(ctx, e)()
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintln(a.err, "Waiting for an MCP client on stdin. `thinklog setup` registers this server with your editor; Ctrl-C ends it.")
 	}
@@ -147,6 +149,7 @@ func (a *app) serveStdio(ctx context.Context, e *engine.Engine, started time.Tim
 		Caller:       engine.Caller{Author: caller().Author, Session: engine.NewSessionName()},
 		AskForFolder: a.config.Project == userHome() || a.config.Project == "/",
 	}
+	defer inBackground(ctx, e, !peer.AskForFolder)()
 	id := os.Getenv("CLAUDE_CODE_SESSION_ID")
 	if id != "" && len(id) <= hooks.MaxID {
 		peer.Conversation = func() string { return cmp.Or(hooks.StateIn(a.config.Home).Announced(started), id) }
@@ -166,7 +169,7 @@ func (a *app) serveHTTP(h httpserver.Config, listening func(*httpserver.Server))
 		}
 		listening(s)
 		if !h.ViewerOnly {
-			defer inBackground(ctx, e)()
+			defer inBackground(ctx, e, false)()
 		}
 		return s.Serve(ctx)
 	})

@@ -51,13 +51,13 @@ func (a *app) setupCommand() *cobra.Command {
 			if o.NoCapture && o.Remove {
 				return fmt.Errorf("%w: give --no-capture to take out only capture, or --remove to take out everything", errUsage)
 			}
-			if o.distilling, err = distillSettings(cmd, o); err != nil {
-				return err
-			}
 			if o.Env, err = clientEnv(); err != nil {
 				return err
 			}
 			if o.Home, err = a.home(); err != nil {
+				return err
+			}
+			if o.distilling, err = distillSettings(cmd, o); err != nil {
 				return err
 			}
 			if o.Binary, err = ownPath(); err != nil {

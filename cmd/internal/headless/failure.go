@@ -64,7 +64,7 @@ func (s subject) fail(problem, fix, printed string) error {
 		}
 		return r
 	}
-	return &Failure{fmt.Sprintf("%s %s: %s", s.name, problem, fix), strings.Map(harmless, tail(printed, shownOutput))}
+	return &Failure{fmt.Sprintf("it %s: %s", problem, fix), strings.Map(harmless, tail(printed, shownOutput))}
 }
 
 // explain turns an error of run into a Failure.
@@ -78,7 +78,7 @@ func (s subject) explain(err error, printed string) error {
 			return s.fail(cause.problem, cause.fix(s), printed)
 		}
 	}
-	return s.fail(fmt.Sprintf("failed (%v)", err), "run `thinklog distill` in a terminal to see what it prints", printed)
+	return s.fail(fmt.Sprintf("ended without an answer (%v)", err), "check that it works by itself", printed)
 }
 
 // accept returns the answer of a call that has succeeded, unless that is empty or too long.

@@ -51,7 +51,7 @@ func Ask(ctx context.Context, with, prompt string) (answer string, err error) {
 
 func askCommand(ctx context.Context, dir, line, prompt string) (string, error) {
 	// An error does not quote the command line, which may hold a key.
-	who := subject{name: "the command for distilling", login: "check its login or key"}
+	who := subject{login: "check its login or key"}
 	cmd := shell(line)
 	cmd.Dir, cmd.Stdin = dir, strings.NewReader(prompt)
 	cmd.Env = environment(cmd)
@@ -61,7 +61,7 @@ func askCommand(ctx context.Context, dir, line, prompt string) (string, error) {
 		return "", who.fail("was not found or cannot be run", fix, out.stderr)
 	}
 	if err != nil {
-		return "", who.explain(err, out.stdout+"\n"+out.stderr)
+		return "", who.explain(err, strings.ReplaceAll(out.stdout+"\n"+out.stderr, prompt, "")) // an echo of the prompt says nothing of the cause
 	}
 	return who.accept(out.stdout, out.stderr)
 }

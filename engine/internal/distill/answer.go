@@ -34,18 +34,30 @@ func (n *number) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// list is nil only if the answer lacks it. A null counts as an empty one.
+type list []json.RawMessage
+
+func (l *list) UnmarshalJSON(data []byte) error {
+	var items []json.RawMessage
+	err := json.Unmarshal(data, &items)
+	*l = append(list{}, items...)
+	return err
+}
+
 // errNonsense never quotes the answer, which may hold text of the journal.
 var errNonsense = errors.New("its answer is not the JSON object that was asked for: use a more capable model")
 
 // maxStarts bounds the time that is spent on an answer full of braces.
 const maxStarts = 500
 
-// readAnswer takes the last object in output that has thoughts or entries. Some commands print the prompt before it, and some models a draft.
+// readAnswer takes the last object in output that has some thoughts or entries. Some commands print the prompt before it, and some models a draft.
+// An answer without any has an empty list of them, or is nothing but an empty object.
 func readAnswer(output string) (a answer, err error) {
 	echo := strings.LastIndex(output, strings.TrimRight(closing[1:], "\n"))
 	output = output[max(echo, 0):]
-	type lists struct{ Thoughts, Entries []json.RawMessage }
-	var found *lists
+	type lists struct{ Thoughts, Entries list }
+	var found lists
+	isAnswer := slices.Contains([]string{"{}", "```{}```", "```json{}```"}, strings.Join(strings.Fields(output), ""))
 	for tries := 0; tries < maxStarts && strings.Contains(output, "{"); tries++ {
 		output = output[strings.IndexByte(output, '{'):]
 		var object lists
@@ -54,14 +66,13 @@ func readAnswer(output string) (a answer, err error) {
 			output = output[1:]
 			continue
 		}
-		text := output[:decoder.InputOffset()]
-		isOnlyEmpty := tries == 0 && strings.TrimSpace(text[1:len(text)-1]) == ""
-		if object.Thoughts != nil || object.Entries != nil || isOnlyEmpty {
-			found = &object
+		isAnswer = isAnswer || object.Thoughts != nil || object.Entries != nil
+		if len(object.Thoughts)+len(object.Entries) > 0 {
+			found = object
 		}
-		output = output[len(text):]
+		output = output[decoder.InputOffset():]
 	}
-	if found == nil {
+	if !isAnswer {
 		return a, errNonsense
 	}
 	a.thoughts = a.items(found.Thoughts, func(it item) bool { return it.Kind.Lasts() && strings.TrimSpace(it.Text) != "" })
@@ -73,8 +84,8 @@ func readAnswer(output string) (a answer, err error) {
 }
 
 // items returns those that decode, have a kind that exists, and are complete. It counts the others.
-func (a *answer) items(list []json.RawMessage, isComplete func(item) bool) (items []item) {
-	for _, raw := range list {
+func (a *answer) items(all list, isComplete func(item) bool) (items []item) {
+	for _, raw := range all {
 		var it item
 		if json.Unmarshal(raw, &it) != nil || !slices.Contains(append(store.AllRoles(), ""), it.Kind) || !isComplete(it) {
 			a.malformed++

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -28,13 +30,20 @@ const (
 type Outcome struct {
 	Added     []string // the new thoughts, a line each
 	Described int      // thoughts that existed, and got cues, a kind or links
-	Ended     int      // thoughts that were superseded or refuted
+	Ended     []string // the thoughts that were superseded or refuted, a line each
 	Waiting   []Change
 	Refused   int // thoughts and links of the answer that failed a check
 }
 
 // Change is a replacement of a rule, which waits for a person.
 type Change struct{ Old, New int64 }
+
+// gistLength is that of a thought's line in a report.
+const gistLength = 100
+
+func line(e *store.Entry) string {
+	return fmt.Sprintf("#%d %s: %s", e.Seq, strings.ReplaceAll(string(e.OwnRole()), "_", " "), entry.Gist(e, gistLength))
+}
 
 var errChanged = errors.New("some of its entries changed while the model read them")
 
@@ -50,7 +59,7 @@ type writer struct {
 
 // apply records the parts of an answer that pass the checks, and that the new entries have been read.
 // It returns errChanged if anything that was shown has been erased or moved, or if another process has distilled it.
-func (d *Distiller) apply(tx *store.Tx, run store.Run, r reading, a answer) (Outcome, error) {
+func (d *Distiller) apply(tx *store.Tx, run run, r reading, a answer) (Outcome, error) {
 	w := &writer{Distiller: d, tx: tx, shown: map[number]*store.Entry{}, fresh: map[int64]bool{}, Outcome: Outcome{Refused: a.malformed}}
 	s := entry.Whole(tx.Reader)
 	for _, then := range slices.Concat(r.fresh, r.known) {
@@ -61,21 +70,17 @@ func (d *Distiller) apply(tx *store.Tx, run store.Run, r reading, a answer) (Out
 		w.shown[number(now.Seq)] = now
 	}
 	var read []int64
-	var sources []*store.Entry
 	for _, e := range r.fresh {
 		read, w.fresh[e.Seq] = append(read, e.Seq), true
-		if entry.KindOf(e.Kind).Captured {
-			sources = append(sources, e)
-		}
 	}
 	still, err := d.stillPending(s, read)
 	if err != nil || len(still) < len(read) {
 		return Outcome{}, cmp.Or(err, errChanged)
 	}
 	for _, it := range a.thoughts {
-		if len(w.Added) >= thoughtsPerSource*len(sources) {
+		if len(w.Added) >= thoughtsPerSource*len(read) {
 			w.Refused++
-		} else if err := w.addThought(it, sources); err != nil {
+		} else if err := w.addThought(it); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -88,19 +93,21 @@ func (d *Distiller) apply(tx *store.Tx, run store.Run, r reading, a answer) (Out
 		}
 		described[it.ID] = true
 	}
-	return w.Outcome, tx.MarkDistilled(run, read, w.added)
+	if run.byServer && w.added == nil { // Undo must not stop at a run that nobody has seen anything of
+		run.Began = time.Time{}
+	}
+	return w.Outcome, tx.MarkDistilled(run.Run, read, w.added)
 }
 
-// addThought adds a new thought. One that names no source counts as drawn from all the new ones, so that no erasure misses it.
-func (w *writer) addThought(it item, all []*store.Entry) error {
-	sources := w.captured(it.From)
-	if it.From == nil {
-		sources = slices.SortedFunc(slices.Values(all), store.ByTime)
+// addThought adds a new thought. One that names no source counts as drawn from all that were shown, so that no erasure misses it.
+func (w *writer) addThought(it item) error {
+	if len(it.From) == 0 {
+		it.From = slices.Collect(maps.Keys(w.shown))
 	}
+	sources := w.captured(it.From)
+	fresh := slices.DeleteFunc(slices.Clone(sources), func(s *store.Entry) bool { return !w.fresh[s.Seq] })
 	text, _ := redact.Text(strings.TrimSpace(plain.Clean(it.Text)))
-	isQuoted := quotes(it.Quote, sources)
-	isNew := slices.ContainsFunc(sources, func(s *store.Entry) bool { return w.fresh[s.Seq] })
-	if !isNew || text == "" || plain.Len(text) > longestThought || it.Kind == store.Rule && !isQuoted {
+	if len(fresh) == 0 || text == "" || plain.Len(text) > longestThought || it.Kind == store.Rule && !quotes(it.Quote, sources) {
 		w.Refused++
 		return nil
 	}
@@ -119,22 +126,13 @@ func (w *writer) addThought(it item, all []*store.Entry) error {
 	for _, s := range sources {
 		e.Links = append(e.Links, store.Link{Type: store.LinkSource, Target: s.UID})
 	}
-	if isKnown, err := w.standsAlready(e); isKnown || err != nil {
-		return err
-	}
-	waiting := w.link(e, latest, it, isQuoted && it.Kind != store.Question)
+	linked := w.link(e, latest, it, quotes(it.Quote, fresh) && it.Kind != store.Question)
 	if err := w.append(e); err != nil {
 		return err
 	}
-	w.wait(waiting, e.Seq)
-	w.Added = append(w.Added, fmt.Sprintf("#%d %s: %s", e.Seq, strings.ReplaceAll(string(it.Kind), "_", " "), entry.Gist(e, 100)))
+	w.report(linked, e.Seq)
+	w.Added = append(w.Added, line(e))
 	return nil
-}
-
-// standsAlready reports whether the project has a standing thought with the text of e.
-func (w *writer) standsAlready(e *store.Entry) (bool, error) {
-	same, err := w.tx.Entries(store.Filter{Digest: store.Digest(e.Thought), Projects: []store.ID{e.Project}, Kinds: []store.Kind{store.Thought}})
-	return slices.ContainsFunc(same, func(other store.Entry) bool { return other.Standing.Stands() }), err
 }
 
 // addNote adds what the answer says of a thought that exists. Of one that was only shown beside the new entries, it takes just the links to those.
@@ -149,9 +147,8 @@ func (w *writer) addNote(it item) error {
 		return err
 	}
 	e.Links = []store.Link{{Type: store.LinkFrom, Target: thought.UID}}
-	isQuoted := quotes(it.Quote, w.captured(it.From))
 	if w.fresh[thought.Seq] {
-		e.As = roleFor(thought, it, isQuoted)
+		e.As = roleFor(thought, it)
 		if len(thought.Cues) == 0 {
 			e.Cues = cues(it.Cues)
 		}
@@ -160,34 +157,37 @@ func (w *writer) addNote(it item) error {
 		it.Supersedes, it.Refutes = slices.DeleteFunc(it.Supersedes, isOld), slices.DeleteFunc(it.Refutes, isOld)
 		e.As, e.Cues = thought.Note.As, thought.Note.Cues // only its latest note counts
 	}
-	waiting := w.link(e, thought, it, isQuoted || thought.Standing.Role == store.Rule)
+	linked := w.link(e, thought, it, thought.Standing.Role == store.Rule)
 	if len(e.Links) == 1 && (!w.fresh[thought.Seq] || e.As == "" && e.Cues == nil) {
 		return nil
 	}
-	w.wait(waiting, thought.Seq)
+	w.report(linked, thought.Seq)
 	w.Described++
 	return w.append(e)
 }
 
-// roleFor returns the role that a note gives, or "" if the thought keeps its own. A role that its writer chose by a tag or a workflow is never changed.
-func roleFor(thought *store.Entry, it item, isQuoted bool) store.Role {
-	role := it.Kind
-	if role == store.Rule && !isQuoted {
-		role = store.Decision
+// roleFor returns the role that a note gives, which is none if the thought has one from its writer. No words of the user's are at hand for a rule.
+func roleFor(thought *store.Entry, it item) store.Role {
+	switch {
+	case thought.OwnRole() != "":
+		return ""
+	case it.Kind == store.Rule:
+		return store.Decision
+	case !it.Kind.Lasts() && len(it.Refutes) > 0:
+		return store.Finding
 	}
-	if !role.Lasts() && len(it.Refutes) > 0 {
-		role = store.Finding
-	}
-	own := thought.OwnRole()
-	if own == "" || own == store.Decision && thought.Kind == store.Thought && (role == store.Scratch || role == store.Rule) {
-		return role
-	}
-	return ""
+	return it.Kind
+}
+
+// ending is a link that ends a thought, or waits to.
+type ending struct {
+	old *store.Entry
+	how store.LinkType
 }
 
 // link gives e the links of an item, from the thought or the turn from. They go only to earlier thoughts that were shown and still stand.
-// A rule is ended only if it was distilled and the user has spoken again. link returns the other rules, which wait.
-func (w *writer) link(e, from *store.Entry, it item, userSpoke bool) (waiting []int64) {
+// A rule is ended only if it was distilled and the user has spoken again. The link to any other rule waits.
+func (w *writer) link(e, from *store.Entry, it item, userSpoke bool) (linked []ending) {
 	seen := map[number]bool{}
 	for i, n := range slices.Concat(it.Refutes, it.Supersedes) {
 		old := w.shown[n]
@@ -202,15 +202,13 @@ func (w *writer) link(e, from *store.Entry, it item, userSpoke bool) (waiting []
 		link, role := store.Link{Type: store.LinkSupersedes, Target: old.UID}, old.Standing.Role
 		switch {
 		case role == store.Rule && (!old.Distilled || !userSpoke):
-			link.Type, waiting = store.LinkWouldSupersede, append(waiting, old.Seq)
-			w.Ended--
+			link.Type = store.LinkWouldSupersede
 		case i < len(it.Refutes) && role != store.Rule && role != store.Question:
 			link.Type, e.Outcome = store.LinkAbout, store.Failed
 		}
-		e.Links = append(e.Links, link)
-		w.Ended++
+		e.Links, linked = append(e.Links, link), append(linked, ending{old, link.Type})
 	}
-	return waiting
+	return linked
 }
 
 // isLaterInLog breaks a tie between two thoughts of the same time, so that they cannot end each other.
@@ -218,9 +216,17 @@ func isLaterInLog(old, from *store.Entry) bool {
 	return !entry.KindOf(from.Kind).Captured && store.ByTime(old, from) > 0
 }
 
-func (w *writer) wait(rules []int64, newer int64) {
-	for _, old := range rules {
-		w.Waiting = append(w.Waiting, Change{old, newer})
+func (w *writer) report(linked []ending, newer int64) {
+	for _, l := range linked {
+		verb := "supersedes"
+		if l.how == store.LinkAbout {
+			verb = "refutes"
+		}
+		if l.how == store.LinkWouldSupersede {
+			w.Waiting = append(w.Waiting, Change{l.old.Seq, newer})
+		} else {
+			w.Ended = append(w.Ended, fmt.Sprintf("#%d %s #%d: %s", newer, verb, l.old.Seq, entry.Gist(l.old, gistLength)))
+		}
 	}
 }
 

@@ -25,7 +25,7 @@ const (
 // pause divides a session into stretches, so that one which goes on for weeks is read in step with the others.
 const pause = 6 * time.Hour
 
-// Call is the pending entries that a model reads at once. All are of one project.
+// Call is the pending entries that a model reads at once. All are of one project, and are either turns, commits or thoughts.
 type Call struct {
 	Project string
 	With    string // a client or a command
@@ -75,22 +75,39 @@ func (p Plan) Total() (total Call) {
 type pending struct {
 	Call
 	project, session store.ID
+	kind             store.Kind // Turn, Commit or Thought
 }
 
 // isPending reports whether an entry that no run has read is one to distil.
-func (d *Distiller) isPending(e *store.Entry) bool {
+func (d *Distiller) isPending(s *entry.Snapshot, e *store.Entry) (bool, error) {
 	switch {
-	case !entry.Recallable(e) || !e.Standing.Stands() || e.Copied || e.Distilled:
-		return false
-	case e.Kind == store.Commit:
-		return e.Outcome == ""
-	case d.Shared && e.IsOthers(d.User):
-		return false
-	case e.Kind == store.Turn:
-		return e.Outcome == ""
+	case e.Distilled || e.IsOthers(d.User):
+		return false, nil
+	case entry.KindOf(e.Kind).Captured:
+		return mayShow(s, e)
 	}
 	isThought := e.Kind == store.Thought && e.Document() == "" || e.Kind == store.Step && e.Decision
-	return isThought && e.Links == nil
+	return isThought && e.Links == nil && entry.Recallable(e) && e.Standing.Stands(), nil
+}
+
+// mayShow reports whether a model may read a turn or a commit. Once a thought that was drawn from any version of it has been erased,
+// it may not, since it would bring that back.
+func mayShow(s *entry.Snapshot, e *store.Entry) (bool, error) {
+	if !entry.Recallable(e) || !e.Standing.Stands() || e.Outcome != "" {
+		return false, nil
+	}
+	for versions, i := []int64{e.Seq}, 0; i < len(versions); i++ {
+		version, err := s.Entry(versions[i])
+		if err != nil {
+			return false, err
+		}
+		if erased, err := s.Journal.HasErasedThought(version); erased || err != nil {
+			return false, err
+		}
+		isListed := func(seq int64) bool { return slices.Contains(versions, seq) }
+		versions = append(versions, slices.DeleteFunc(slices.Clone(version.Standing.Replaces), isListed)...)
+	}
+	return true, nil
 }
 
 // Plan looks for what is pending within f. with is the model for all of it, or "" for each conversation's own client.
@@ -99,12 +116,15 @@ func (d *Distiller) Plan(ctx context.Context, f scope.Filter, with string) (Plan
 	return d.plan(ctx, f, with, false)
 }
 
-// plan leaves out, for a server, what was undone and the conversations that are not idle yet.
+// plan leaves out, for a server, what was undone, the conversations that are not idle yet, and the projects that are not its own.
 func (d *Distiller) plan(ctx context.Context, f scope.Filter, with string, forServer bool) (Plan, error) {
 	p, view := Plan{Stranded: map[string]int{}}, d.View()
 	var selected store.Filter
 	err := view(ctx, func(s *entry.Snapshot) (err error) {
 		selected, err = s.Select(f)
+		if forServer && d.OnlyHere && with == "" {
+			selected.Projects = []store.ID{s.Scope.Here.ID}
+		}
 		return err
 	})
 	selected = entry.OnlyRecallable(selected)
@@ -118,7 +138,8 @@ func (d *Distiller) plan(ctx context.Context, f scope.Filter, with string, forSe
 			for i := 0; i < len(page) && err == nil; i++ {
 				e := &page[i]
 				selected.After = e.Seq
-				if !d.isPending(e) {
+				var isPending bool
+				if isPending, err = d.isPending(s, e); !isPending {
 					continue
 				}
 				one := newPending(e)
@@ -144,14 +165,14 @@ func (d *Distiller) plan(ctx context.Context, f scope.Filter, with string, forSe
 
 func newPending(e *store.Entry) pending {
 	at := slices.MinFunc([]time.Time{e.Time(), e.Appended}, time.Time.Compare) // an entry may be dated in the future
-	p := pending{Call{Project: e.ProjectName, seqs: []int64{e.Seq}, uids: []store.ID{e.UID}, characters: plain.Len(e.Thought), first: at, last: at}, e.Project, e.Session}
+	p := pending{Call{Project: e.ProjectName, seqs: []int64{e.Seq}, uids: []store.ID{e.UID}, characters: plain.Len(e.Thought), first: at, last: at}, e.Project, e.Session, e.Kind}
 	switch e.Kind {
 	case store.Turn:
 		p.Turns = 1
 	case store.Commit:
 		p.Commits, p.session = 1, e.UID
 	default:
-		p.Thoughts = 1
+		p.Thoughts, p.kind = 1, store.Thought
 	}
 	return p
 }
@@ -201,12 +222,13 @@ func onlyIdle(all []pending, now time.Time) (rested []pending, due time.Time) {
 	return slices.DeleteFunc(all, func(p pending) bool { return busy[p.session] }), due
 }
 
-// pack puts the entries of each conversation together, and as many conversations in a call as fit. Commits get calls of their own.
+// pack puts the entries of each conversation together, and as many conversations in a call as fit.
+// Turns, commits and thoughts each get calls of their own. So a note, which names no source, can repeat no turn.
 func pack(all []pending) (calls []Call) {
 	type group struct {
 		project store.ID
 		with    string
-		commits bool
+		kind    store.Kind
 	}
 	type conversation struct {
 		group
@@ -220,7 +242,7 @@ func pack(all []pending) (calls []Call) {
 	var stretches []*stretch
 	latest := map[conversation]*stretch{}
 	for _, p := range all {
-		key := conversation{group{p.project, p.With, p.Commits > 0}, p.session}
+		key := conversation{group{p.project, p.With, p.kind}, p.session}
 		s := latest[key]
 		if s == nil || !s.hasRoomFor(p.Call) || p.first.Sub(s.last) > pause {
 			s = &stretch{group: key.group}

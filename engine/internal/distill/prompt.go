@@ -1,6 +1,7 @@
 package distill
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -76,7 +77,11 @@ func (d *Distiller) stillPending(s *entry.Snapshot, seqs []int64) (entries []*st
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(unread, seq) && d.isPending(e) {
+		isPending, err := d.isPending(s, e)
+		if err != nil {
+			return nil, err
+		}
+		if isPending && slices.Contains(unread, seq) {
 			entries = append(entries, e)
 		}
 	}
@@ -103,12 +108,13 @@ func (d *Distiller) known(r *recall.Reader, fresh []*store.Entry) (known []*stor
 		}
 		var list []*store.Entry
 		for _, other := range nearest {
-			isRead, err := r.Journal.IsDistilled(other.Seq)
-			if err != nil {
-				return nil, err
+			var stillToCome []*store.Entry // a later call has it as new, and is then shown these
+			if !entry.KindOf(e.Kind).Captured && store.ByTime(other, latest) > 0 {
+				if stillToCome, err = d.stillPending(r.Snapshot, []int64{other.Seq}); err != nil {
+					return nil, err
+				}
 			}
-			isStillToCome := !isRead && d.isPending(other) && store.ByTime(other, latest) > 0
-			if !shown[other.Seq] && !isStillToCome {
+			if !shown[other.Seq] && stillToCome == nil {
 				list = append(list, other)
 			}
 		}
@@ -138,14 +144,16 @@ func saidBefore(r *recall.Reader, e *store.Entry) (before []*store.Entry, err er
 	})
 	for i := range turns {
 		drawn, err := r.DrawnFrom(&turns[i])
-		if err != nil {
+		isShown, showErr := mayShow(r.Snapshot, &turns[i])
+		if err = cmp.Or(err, showErr); err != nil {
 			return nil, err
 		}
-		if turns[i].Client == e.Client {
-			before = append(append(before, drawn...), &turns[i])
+		before = append(before, drawn...)
+		if isShown && turns[i].Client == e.Client {
+			before = append(before, &turns[i])
 		}
 	}
-	return slices.DeleteFunc(before, func(e *store.Entry) bool { return !e.Standing.Stands() || e.Kind == store.Turn && e.Outcome != "" }), err
+	return slices.DeleteFunc(before, func(e *store.Entry) bool { return !e.Standing.Stands() }), err
 }
 
 func (r reading) prompt() string {

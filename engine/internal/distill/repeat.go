@@ -68,7 +68,7 @@ func (d *Distiller) repeat(ctx context.Context, s Settings, last *look) error {
 	p.Calls = append(slices.DeleteFunc(slices.Clone(p.Calls), isOld), slices.DeleteFunc(p.Calls, func(c Call) bool { return !isOld(c) })...)
 	may := func(st *state, c Call) bool {
 		now, _ := ReadSettings(d.Home)
-		return now == s && st.Today.Calls < s.DailyCalls && !d.Now().Before(st.Setbacks[c.With].Retry)
+		return now == s && st.Today.Calls < s.DailyCalls && !d.Now().Before(st.Setbacks[key(c.With)].Retry)
 	}
 	return d.run(ctx, p, s, may, func(r Result) {
 		if r.Err != nil {

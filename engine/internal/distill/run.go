@@ -27,7 +27,6 @@ type Models interface {
 type Distiller struct {
 	Home   string
 	User   string
-	Shared bool // other users have the same journal, and distil their own entries
 	Models Models
 	Index  *search.Index
 	View   func() entry.View
@@ -35,6 +34,8 @@ type Distiller struct {
 	Update func(context.Context, func(*store.Tx) error) error
 	Now    func() time.Time
 	Log    *slog.Logger
+	// OnlyHere keeps Repeat to the current project, unless the settings name a model. The environment, which may choose a client's provider, is that project's.
+	OnlyHere bool
 	// OnWait, if set, is called before it waits for another process's call.
 	OnWait func()
 }
@@ -59,11 +60,17 @@ type Result struct {
 // Run makes the calls of a plan one by one, and reports each. Of the settings it uses With and the time limit.
 // It gives up on a model that fails, and goes on with the others. Its own error is of the journal or the home.
 func (d *Distiller) Run(ctx context.Context, p Plan, s Settings, report func(Result)) error {
-	return d.run(ctx, p, s, func(*state, Call) bool { return true }, report)
+	return d.run(ctx, p, s, nil, report)
 }
 
+type run struct {
+	store.Run
+	byServer bool
+}
+
+// run asks may before each call of a server. It is nil for a run by hand.
 func (d *Distiller) run(ctx context.Context, p Plan, s Settings, may func(*state, Call) bool, report func(Result)) error {
-	run, strikes := store.Run{Runner: d.User, Began: d.Now()}, map[string]int{}
+	run, strikes := run{store.Run{Runner: d.User, Began: d.Now()}, may != nil}, map[string]int{}
 	// A call that fails again and again must not hold up the others.
 	failed := d.readState().Failed
 	slices.SortStableFunc(p.Calls, func(a, b Call) int { return cmp.Compare(failed[a.seqs[0]]/2, failed[b.seqs[0]]/2) })
@@ -73,7 +80,7 @@ func (d *Distiller) run(ctx context.Context, p Plan, s Settings, may func(*state
 		}
 		result := Result{Call: c}
 		err := d.inTurn(ctx, func(st *state) error {
-			if !may(st, c) {
+			if run.byServer && !may(st, c) {
 				strikes[c.With] = nonsenseInARow
 				return nil
 			}
@@ -99,7 +106,7 @@ func (d *Distiller) run(ctx context.Context, p Plan, s Settings, may func(*state
 
 // call asks the model, unless nothing is pending any more. It holds no snapshot or lock of the journal meanwhile.
 // The call is counted before it is made, so that no kill lets it go unseen.
-func (d *Distiller) call(ctx context.Context, run store.Run, s Settings, st *state, result *Result) error {
+func (d *Distiller) call(ctx context.Context, run run, s Settings, st *state, result *Result) error {
 	r, err := d.read(ctx, result.Call)
 	if err != nil || len(r.fresh) == 0 {
 		return err
@@ -123,7 +130,7 @@ func (d *Distiller) call(ctx context.Context, run store.Run, s Settings, st *sta
 		return d.saveState(st)
 	}
 	delete(st.Failed, first)
-	delete(st.Setbacks, result.With)
+	delete(st.Setbacks, key(result.With))
 	err = d.Update(ctx, func(tx *store.Tx) (err error) {
 		result.Outcome, err = d.apply(tx, run, r, a)
 		return err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/thinklog/thinklog/store"
 	"github.com/thinklog/thinklog/store/disk"
 )
 
@@ -47,7 +48,7 @@ func ReadSettings(home string) (Settings, error) {
 		err = json.Unmarshal(content, &saved)
 	}
 	if err != nil {
-		return s, fmt.Errorf("read %s: %w; `thinklog setup --distill` or `thinklog distill off` writes it anew", path, err)
+		return s, fmt.Errorf("read %s: %w; mend it, or start anew with `thinklog distill off`", path, err)
 	}
 	return saved, nil
 }
@@ -79,7 +80,7 @@ type Setback struct {
 type state struct {
 	Day      string // local
 	Today    Spent
-	Setbacks map[string]Setback // by model
+	Setbacks map[string]Setback // by the key of a model
 	// Failed counts the failures of each call, by the number of its first entry.
 	Failed map[int64]int
 }
@@ -106,18 +107,24 @@ func (d *Distiller) saveState(s *state) error {
 	return nil
 }
 
-// Status returns what today's calls have cost, and the setbacks of the models whose last call failed.
-func (d *Distiller) Status() (Spent, map[string]Setback) {
-	s := d.readState()
-	return s.Today, s.Setbacks
+// SpentToday returns what today's calls have cost.
+func (d *Distiller) SpentToday() Spent { return d.readState().Today }
+
+// Setback reports whether the last call of a client or a command has failed.
+func (d *Distiller) Setback(with string) (Setback, bool) {
+	s, failed := d.readState().Setbacks[key(with)]
+	return s, failed
 }
+
+// key stands for a model in the state, since a command may hold a credential.
+func key(with string) string { return store.IDOf(with).String() }
 
 // The pause after a failure doubles with each further one.
 const firstPause, longestPause = 5 * time.Minute, 6 * time.Hour
 
 func (s *state) setBack(with string, err error, now time.Time) {
-	failures := s.Setbacks[with].Failures
-	s.Setbacks[with] = Setback{err.Error(), failures + 1, now.Add(min(firstPause<<min(failures, 10), longestPause))}
+	failures := s.Setbacks[key(with)].Failures
+	s.Setbacks[key(with)] = Setback{err.Error(), failures + 1, now.Add(min(firstPause<<min(failures, 10), longestPause))}
 }
 
 // inTurn calls do once no other process of this home is making a call or undoing a run.

@@ -12,9 +12,10 @@ import (
 
 // Undone is what Undo has taken back.
 type Undone struct {
-	Began           time.Time // the run
-	Thoughts, Notes int
-	Pending         int // entries that the next run reads again
+	Began    time.Time // the run
+	Thoughts []string  // a line each
+	Notes    int
+	Pending  int // entries that the next run reads again
 }
 
 // linksPerEntry stays within what a sync takes.
@@ -61,7 +62,7 @@ func (d *Distiller) retract(tx *store.Tx, added []int64, u *Undone) error {
 		}
 		links[at] = append(links[at], store.Link{Type: store.LinkAbout, Target: e.UID})
 		if entry.KindOf(e.Kind).Reasoning {
-			u.Thoughts++
+			u.Thoughts = append(u.Thoughts, line(&e))
 		} else {
 			u.Notes++
 		}
@@ -71,6 +72,9 @@ func (d *Distiller) retract(tx *store.Tx, added []int64, u *Undone) error {
 			e := d.ownEntry(store.Linking, at.project)
 			e.WorkingCopy, e.Outcome, e.Links = at.workingCopy, store.Retracted, some
 			if err := tx.Append(e); err != nil {
+				return err
+			}
+			if err := tx.MarkDistilled(store.Run{Runner: d.User}, nil, []int64{e.Seq}); err != nil {
 				return err
 			}
 		}

@@ -60,7 +60,7 @@ func Document(e *store.Entry) search.Document {
 	add("Questions", strings.Join(e.Questions, " "))
 	add("Answer", e.Answer)
 	add("Issue", e.Issue)
-	isDecision := e.Decision && e.Note.As != store.Scratch || e.Note.As == store.Decision // the index does not know standing
+	isDecision := e.Decision || e.Note.As == store.Decision // the index does not know standing
 	d := search.Document{
 		Seq: e.Seq, Text: text, Tags: e.Tags, Cues: Cues(e), Time: e.Time(),
 		Project: e.Project, Session: e.Session, Decision: isDecision, Captured: KindOf(e.Kind).Captured,

@@ -49,12 +49,26 @@ func (r *run) due(ctx context.Context, gone *set) ([]int64, error) {
 		return nil, err
 	}
 	due := set{*roaring.AndNot(&r.state.Chosen.Bitmap, roaring.FastOr(&held.Texts.Bitmap, &held.Blanks.Bitmap, &r.state.Received.Bitmap, &r.withheld.Bitmap))}
-	if err := r.leaveOtherBranches(ctx, &due); err != nil {
+	if err := cmp.Or(r.leaveTakenBack(ctx, &due), r.leaveOtherBranches(ctx, &due)); err != nil {
 		return nil, err
 	}
 	due.Or(roaring.And(&held.Texts.Bitmap, &gone.Bitmap))
 	due.AndNot(&held.Blanks.Bitmap)
 	return due.numbers(), nil
+}
+
+// leaveTakenBack takes from due what was distilled and then undone. Nobody has ever said it.
+func (r *run) leaveTakenBack(ctx context.Context, due *set) error {
+	if due.IsEmpty() {
+		return nil
+	}
+	return r.guarded.View(ctx, func(j *store.Reader) error {
+		var takenBack set
+		seqs, err := j.TakenBack()
+		takenBack.add(seqs...)
+		due.AndNot(&takenBack.Bitmap)
+		return err
+	})
 }
 
 // leaveOtherBranches takes from due what belongs to other branches. While nothing that the answer rests on changes, it asks no second time.

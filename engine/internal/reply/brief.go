@@ -227,7 +227,7 @@ func listSection(title string, list recall.List, limit int) *section {
 
 func briefLine(e *store.Entry, limit int) string {
 	labels := credit(", ", e.Copied, e.Author)
-	if e.Distilled {
+	if e.Distilled || e.Note.As != "" {
 		labels += ", distilled"
 	}
 	return fmt.Sprintf("#%d (%s%s) %s", e.Seq, e.Time().Format(time.DateOnly), labels, inQuotes(entry.Gist(e, limit)))

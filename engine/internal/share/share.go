@@ -119,6 +119,7 @@ func (r Rule) Narrow(f store.Filter) store.Filter {
 		f.Kinds = entry.KindsThat(r.takes)
 	} else { // an export also shows the kinds of a later release
 		f.NotKinds = entry.KindsThat(func(k entry.Kind) bool { return !r.takes(k) })
+		f.NoByproducts = !r.Importable
 	}
 	return f
 }

@@ -38,7 +38,7 @@ type backlog struct {
 type backlogState struct {
 	*active
 	generation int
-	erasure    int64
+	change     int64
 }
 
 // next returns a batch, which is empty if nothing is left.
@@ -52,7 +52,7 @@ func (ix *Index) next(ctx context.Context, b *backlog) (batch []shard.Document, 
 		if err != nil {
 			return err
 		}
-		if now.erasure, err = snap.LastChange(); err != nil {
+		if now.change, err = snap.LastChange(); err != nil {
 			return err
 		}
 		if now != b.state || size < b.size {

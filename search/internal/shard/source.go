@@ -51,13 +51,13 @@ type Snapshot interface {
 
 // State is how far a journal has come. It differs after any append, erasure or restore.
 type State struct {
-	Size, Erasure int64
-	Last          [32]byte // the fingerprint of the last entry
+	Size, Change int64
+	Last         [32]byte // the fingerprint of the last entry
 }
 
 // Next returns the journal's present state. continues says that nothing was erased or restored since old.
 func (old State) Next(snap Snapshot) (now State, continues bool, err error) {
-	if now.Erasure, err = snap.LastChange(); err != nil {
+	if now.Change, err = snap.LastChange(); err != nil {
 		return now, false, err
 	}
 	if now.Size, err = snap.Size(); err != nil || now.Size == 0 {
@@ -66,8 +66,8 @@ func (old State) Next(snap Snapshot) (now State, continues bool, err error) {
 	if now.Last, err = snap.Fingerprint(now.Size, now.Size); err != nil || old.Size >= now.Size {
 		return now, now == old, err
 	}
-	if old.Size == 0 || old.Erasure != now.Erasure {
-		return now, old.Erasure == now.Erasure, nil
+	if old.Size == 0 || old.Change != now.Change {
+		return now, old.Change == now.Change, nil
 	}
 	then, err := snap.Fingerprint(old.Size, old.Size)
 	return now, then == old.Last, err
