@@ -161,14 +161,14 @@ func guessingShop(t *testing.T) (home, distiller) {
 	h.Env = append(h.Env, "THINKLOG_PROJECT=shop")
 	d.h = h
 	for _, text := range []string{"Checkout times out, so the pool must be too small.", "A missing index on orders.created was the cause.",
-		decision("Keep totals in Redis."), "Totals are memoized in process now.", decision("Read the changelog first.")} {
+		decision("Keep totals in Redis."), "Totals are memoized in process now.", "Read the changelog first."} {
 		h.run("think", text)
 	}
 	return h, d
 }
 
 var guessingNotes = notes(args{"id": 1, "kind": "scratch"}, args{"id": 2, "kind": "finding", "refutes": []int{1}, "cues": []string{"Why was paying so sluggish?"}},
-	args{"id": 3, "kind": "decision", "cues": []string{"Where are sums cached?"}}, args{"id": "#4", "kind": "decision", "supersedes": []int{3}}, args{"id": 5, "kind": "scratch"})
+	args{"id": 3, "kind": "scratch", "cues": []string{"Where are sums cached?"}}, args{"id": "#4", "kind": "decision", "supersedes": []int{3}}, args{"id": 5, "kind": "scratch"})
 
 func TestDistillDescribesThoughtsAndUndoTakesThatBack(t *testing.T) {
 	t.Parallel()
@@ -178,7 +178,7 @@ func TestDistillDescribesThoughtsAndUndoTakesThatBack(t *testing.T) {
 		return h.run("brief") + h.run("recall", "sluggish paying") + h.run("recall", "checkout times out") + h.run("recall", "--decisions-only", "totals changelog")
 	}
 	before := state()
-	contains(t, d.run(guessingNotes), "described 5, and ended 2")
+	contains(t, d.run(guessingNotes), "#2 refutes #1: Checkout", "#4 supersedes #3", "described 5, and ended 2")
 	firstHit(t, h.run("recall", "sluggish paying"), 2)
 	found := h.run("recall", "checkout times out")
 	firstHit(t, found, 2)
@@ -217,16 +217,58 @@ func TestCuesReachAThoughtThatIsInAShard(t *testing.T) {
 func TestUndoHidesNewThoughtsAndBringsNoErasedOneBack(t *testing.T) {
 	t.Parallel()
 	h, d := refundShop(t)
-	h.run("distill", "--undo")
-	lacks(t, h.run("brief")+h.run("recall")+h.run("recall", "refund store credit"), "40 cents")
+	contains(t, h.run("distill", "--undo"), "#3 rule: Refunds")
+	folder := t.TempDir()
+	h.run("sync", folder)
+	lacks(t, h.run("brief")+h.run("recall")+h.run("recall", "refund store credit")+h.run("export", "--format", "markdown")+syncedText(t, folder), "40 cents")
+	lacks(t, h.run("export", "--format", "markdown"), "Link")
 	contains(t, d.run(thoughts(args{"kind": "decision", "text": refundText, "from": []int{1}})), "#5 decision")
 	firstHit(t, h.run("recall", "reversal costs"), 5)
 	h.run("erase", "5", "--yes")
 	h.run("distill", "--undo")
 	d.run("{}")
-	_, fresh, _ := strings.Cut(d.prompts()[2], "# New")
-	contains(t, fresh, "logo")
-	lacks(t, fresh, "refund")
+	contains(t, d.prompts()[2], "logo")
+	lacks(t, d.prompts()[2], "refund")
+}
+
+func TestATurnThatGrowsBringsNoErasedThoughtBack(t *testing.T) {
+	t.Parallel()
+	h, d := newDistiller(newHome(t))
+	c := newChat("monday", 1)
+	c.line("user", refundRequest)
+	c.say("Understood.")
+	h.importTurns(h.file("monday.jsonl", c.String()))
+	d.run(refundDecision)
+	h.run("erase", "2", "--yes")
+	c.say("And the tests pass.")
+	h.importTurns(h.file("monday.jsonl", c.String()))
+	contains(t, h.run("export", "--format", "jsonl"), "the tests pass")
+	contains(t, d.run(refundDecision), "Nothing is pending")
+}
+
+func TestTheHookTellsWhatNoThoughtSumsUp(t *testing.T) {
+	t.Parallel()
+	h, d := refundShop(t)
+	said := func(session string) string {
+		return h.hook(args{"session_id": session, "prompt": "a refund should become store credit above 500 euros"}, "prompt")
+	}
+	h.talk("monday", 1, refundRequest, "Rename the logo file", "Refunds become store credit up to 800 euros instead")
+	contains(t, said("unread"), "up to 800 euros instead")
+	oldWords := args{"kind": "rule", "text": "The limit is gone.", "from": []int{2, 4}, "quote": "Rename the logo file", "supersedes": []int{3}}
+	contains(t, d.run(thoughts(oldWords)), "#5 would replace the rule #3")
+	contains(t, said("waiting"), refundText, "up to 800 euros instead")
+	lacks(t, h.run("export", "--format", "summary"), "The limit is gone")
+}
+
+func TestANoteKeepsTheKindThatTheWriterGave(t *testing.T) {
+	t.Parallel()
+	h, d := newDistiller(newHome(t))
+	h.run("think", decision("Keep totals in Redis."))
+	h.run("think", "Always deploy from the runner.")
+	d.run(notes(args{"id": 1, "kind": "scratch"}, args{"id": 2, "kind": "rule"}) + `, or else {"entries": []}`)
+	brief := h.run("brief")
+	contains(t, brief, "Redis", `distilled) "Always deploy`)
+	lacks(t, brief, "Rules")
 }
 
 func TestErasingATurnErasesWhatWasDrawnFromIt(t *testing.T) {
@@ -302,9 +344,8 @@ func TestDistilledThoughtsTravelBySync(t *testing.T) {
 	before := sync()
 	contains(t, theirs.run("{}"), "Nothing is pending")
 	h.talk("monday", 1, refundRequest)
-	answer := strings.TrimSuffix(guessingNotes, "}") + "," + thoughts(args{"kind": "dead_end", "text": refundText, "from": []int{6}})[1:]
-	d.run(answer, "--session", "monday")
-	d.run(answer)
+	d.run(thoughts(args{"kind": "dead_end", "text": refundText, "from": []int{}}), "--session", "monday")
+	d.run(guessingNotes)
 	brief := sync()
 	contains(t, brief, "memoized", "40 cents", "pool must be")
 	lacks(t, brief, "Redis", "changelog")

@@ -4,6 +4,7 @@ package main_test
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -20,7 +21,9 @@ func TestAFailingModelLeavesTheWorkPending(t *testing.T) {
 	t.Parallel()
 	h, d := newDistiller(newHome(t))
 	h.talk("monday", 1, refundRequest)
-	contains(t, h.fail("distill"), "claude-code failed", "still pending")
+	contains(t, h.fail("distill"), "claude-code failed: it is not installed", "still pending")
+	contains(t, h.fail("distill", "--with", "claude"), "claude-code failed")
+	contains(t, h.fail("distill", "on"), "setup --distill")
 	for script, message := range map[string]string{
 		"no-such-model":                          "found",
 		"echo 'Please run /login' >&2; exit 1":   "logged out",
@@ -31,13 +34,14 @@ func TestAFailingModelLeavesTheWorkPending(t *testing.T) {
 		`echo '{"error": "overloaded"}'`:         "not the JSON object",
 		`echo '{"thoughts": [{"text": "No kind'`: "not the JSON object",
 		`echo '{"thoughts": [{"text": "x"}]}'`:   "not the JSON object",
+		"echo 'Error: bad body {}'":              "not the JSON object",
 		`cat "$HOME/prompts"`:                    "not the JSON object",
 	} {
 		d.does(script)
 		contains(t, h.fail("distill", "--with", d.command, "--timeout", "2s"), message, "still pending")
 	}
-	if files := h.filesWith("Please run"); files != nil {
-		t.Errorf("what the command printed is in %v", files)
+	if files := append(h.filesWith("Please run"), h.filesWith("model.sh")...); files != nil {
+		t.Errorf("the command, or what it printed, is in %v", files)
 	}
 	contains(t, d.run(refundDecision), "#2 decision")
 }
@@ -155,8 +159,29 @@ func TestServersDistilWithinTheBudget(t *testing.T) {
 	lacks(t, strings.Join(d.prompts(), ""), "under way")
 	contains(t, h.run("doctor"), "today 2 of 2 calls")
 	contains(t, h.run("brief", "--project", "shop"), "40 cents")
+	contains(t, h.run("distill", "--undo"), "40 cents") // the second call has added nothing
+	contains(t, h.stderr("setup", "claude-code", "--distill", "--daily-calls", "1"), "to your command")
+	contains(t, h.stderr("setup", "claude-code", "--distill", "--with", "own"), "to the client that was used", "budget is 1 call,")
 	h.run("distill", "off")
 	contains(t, h.run("doctor"), "distill: off")
+}
+
+func TestAServerGivesItsClientOnlyItsOwnProject(t *testing.T) {
+	t.Parallel()
+	h, d := newDistiller(newHome(t))
+	h.talk("monday", 1, refundRequest)
+	h.run("setup", "claude-code", "--distill")
+	check(t, os.Chmod(h.file("bin/claude", "#!/bin/sh\n"+`cat >> "$HOME/prompts"; echo '{"type": "result", "result": "{}"}'`), 0o700))
+	serveIn := func(project string) {
+		in := h
+		in.Env = append(slices.Clone(h.Env), "THINKLOG_PROJECT="+project)
+		in.serve()
+	}
+	serveIn("post")
+	time.Sleep(5 * time.Second) // it looks twice
+	d.wantCalls(0)
+	serveIn("shop")
+	waitFor(t, "the call", func() bool { return len(d.prompts()) == 1 })
 }
 
 func TestAServerBacksOffAndLeavesNoProcess(t *testing.T) {

@@ -66,7 +66,7 @@ func NewSummary() *Summary {
 // reports has the text of each thought that gives one of them its outcome.
 func (s *Summary) Add(t *record.Trace, reports map[int64]string) (n int) {
 	for _, d := range decisions(t) {
-		if !s.seen[d.entry.ID] && !d.entry.Ended {
+		if !s.seen[d.entry.ID] && !d.entry.Ended && len(d.entry.WouldReplace) == 0 {
 			s.addDecision(d)
 		}
 	}
@@ -77,7 +77,7 @@ func (s *Summary) Add(t *record.Trace, reports map[int64]string) (n int) {
 		}
 		s.seen[e.ID] = true
 		n++
-		if entry.KindOf(e.Kind).MayDecide && !e.Erased {
+		if entry.KindOf(e.Kind).MayDecide && !e.Erased && len(e.WouldReplace) == 0 {
 			s.addEntry(t, e, reports[e.LatestOutcomeIn])
 		}
 	}
