@@ -23,7 +23,7 @@ func TestAFailingModelLeavesTheWorkPending(t *testing.T) {
 	h.talk("monday", 1, refundRequest)
 	contains(t, h.fail("distill"), "claude-code failed: it is not installed", "still pending")
 	contains(t, h.fail("distill", "--with", "claude"), "claude-code failed")
-	contains(t, h.fail("distill", "on"), "setup --distill")
+	contains(t, h.refusedUsage("distill", "on"), "setup --distill")
 	for script, message := range map[string]string{
 		"no-such-model":                          "found",
 		"echo 'Please run /login' >&2; exit 1":   "logged out",

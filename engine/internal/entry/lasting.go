@@ -19,6 +19,9 @@ func Lasts(e *store.Entry) bool {
 // TakenBack reports whether distilling added e, and that was undone or retracted. Nobody has ever said it, so it is neither found nor shared.
 func TakenBack(e *store.Entry) bool { return e.Distilled && e.Standing.RetractedIn != 0 }
 
+// Weighed reports whether a language model has read e beside the earlier thoughts. Its links then say what it ends, and nothing need be guessed.
+func Weighed(e *store.Entry) bool { return e.Distilled || e.Standing.NotedIn != 0 }
+
 // Part is some entries of a journal with all that they need to be understood: the workflows that have
 // one of them, and whatever replaces, answers or gives an outcome to any of these.
 type Part struct {

@@ -68,7 +68,7 @@ func (r *Reader) matterOf(e *store.Entry, text string, hits []search.Hit) (m mat
 		sharesEnough := s.Words >= leastShared || s.Words == leastShared-1 && isLater && match[session] > 0
 		switch {
 		case !tells(other) || other.Postdated():
-		case session == conversationOf(e) && e.Kind == store.Turn:
+		case session == conversationOf(e) && (e.Kind == store.Turn || e.Distilled):
 			if isLater {
 				m.returns = append(m.returns, alikeTurn{other, s.Share})
 			}

@@ -184,7 +184,7 @@ func (r *Reader) briefList(project store.ID, role store.Role, budget int, v view
 // laterOnSubject returns the number of the first of the decisions that came after e and has its subject, or 0.
 func (r *Reader) laterOnSubject(e *store.Entry, decisions []*store.Entry) int64 {
 	for _, d := range decisions {
-		if store.ByTime(d, e) > 0 && !sameThought(d, e) && !linked(e, d) && subject.Same(r.subjectOf(e), r.subjectOf(d)) {
+		if store.ByTime(d, e) > 0 && !entry.Weighed(d) && !sameThought(d, e) && !linked(e, d) && subject.Same(r.subjectOf(e), r.subjectOf(d)) {
 			return d.Seq
 		}
 	}

@@ -92,6 +92,12 @@ func (c *choice) add(conversation Conversation) {
 // addAfter adds the later conversations on the matter of a thought. If that lasts, it takes the place of the earlier ones.
 func (c *choice) addAfter(thought Reminder) error {
 	m, err := c.matterOf(thought.Entry, thought.Thought, c.hits)
+	for _, t := range likeliest(m.returns) {
+		c.add(Conversation{Best: t.Entry, MayAmend: thought.Seq})
+	}
+	if thought.Distilled {
+		c.taken[thought.Session] = true
+	}
 	var later []alikeTurn
 	for _, t := range m.others {
 		if store.ByTime(t.Entry, thought.Entry) > 0 {

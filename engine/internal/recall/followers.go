@@ -76,9 +76,9 @@ func candidatesFor(hit *Hit, above []Hit) (list []candidate) {
 	return list
 }
 
-// mayFollow rules out a guess that the journal knows better: a thought that says it is
-// about another, and a step of the hit's own workflow, whose conclusion the hit's header names.
+// mayFollow rules out a guess that the journal knows better: a thought that says it is about another,
+// one that a model has weighed, and a step of the hit's own workflow, whose conclusion the hit's header names.
 func mayFollow(e *store.Entry, hit *Hit) bool {
-	return e.Project.String() == hit.ProjectID && e.Linked(store.LinkAbout) == nil && !e.Postdated() &&
+	return e.Project.String() == hit.ProjectID && e.Linked(store.LinkAbout) == nil && !entry.Weighed(e) && !e.Postdated() &&
 		(e.Workflow.IsZero() || e.Workflow.String() != hit.WorkflowID)
 }
