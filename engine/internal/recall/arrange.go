@@ -245,7 +245,7 @@ func (a *arrangement) laterDecision(e *store.Entry) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	later = slices.DeleteFunc(later, func(d *store.Entry) bool { return store.ByTime(d, e) < 0 })
+	later = slices.DeleteFunc(later, func(d *store.Entry) bool { return store.ByTime(d, e) < 0 || entry.Weighed(d) })
 	if replacement := latestStanding(later, e); replacement != nil {
 		return replacement.Seq, nil
 	}
