@@ -32,13 +32,17 @@ func TestAnswerQualityByWords(t *testing.T) {
 	})
 }
 
-func TestAnswerQualityWithTheDefaultModel(t *testing.T) {
-	t.Parallel()
+func defaultModel(t *testing.T) string {
 	models := os.Getenv("THINKLOG_TEST_MODELS")
 	if models == "" {
 		t.Skip("set THINKLOG_TEST_MODELS to the folder of the real models, as .ci/encoder does")
 	}
-	checkAnswers(t, filepath.Join(models, "granite-embedding-30m-english"), map[string]counts{
+	return filepath.Join(models, "granite-embedding-30m-english")
+}
+
+func TestAnswerQualityWithTheDefaultModel(t *testing.T) {
+	t.Parallel()
+	checkAnswers(t, defaultModel(t), map[string]counts{
 		"journals": {
 			"answered first": 282, "right first": 201, "stale first": 81, "misled": 13,
 			"needless pointer": 89, "false confidence": 7, "right but called weak": 34,
@@ -55,29 +59,38 @@ func checkAnswers(t *testing.T, model string, recorded map[string]counts) {
 	for _, set := range eval.Sets() {
 		t.Run(set, func(t *testing.T) {
 			t.Parallel()
-			j, err := eval.ReadJournals(set)
-			check(t, err)
-			endYesterday(t, j.Thoughts)
-			var lines strings.Builder
-			check(t, eval.WriteLines(&lines, slices.Values(j.Thoughts)))
-			h := newHome(t)
-			h.run("import", h.file("thoughts.jsonl", lines.String()))
-			if model != "" {
-				h.run("model", "install", model)
-			}
-			scores, err := j.Ask(h.serve().Stdio)
-			check(t, err)
-			for _, f := range scores.Figures {
-				want, ok := recorded[set][f.Name]
-				if !ok {
-					t.Errorf("no count is recorded for %s", f.Name)
-				}
-				t.Logf("%s: %s", f.Name, f.Share)
-				if f.Good && f.Yes < want-leeway || !f.Good && f.Yes > want+leeway {
-					t.Errorf("%s has got worse: it was %d. The benchmark's -misses shows the questions", f.Name, want)
-				}
-			}
+			h, j := labelledJournals(t, set, model)
+			h.wantScores(j, recorded[set])
 		})
+	}
+}
+
+func labelledJournals(t *testing.T, name, model string) (home, eval.Journals) {
+	j, err := eval.ReadJournals(name)
+	check(t, err)
+	endYesterday(t, j.Thoughts)
+	var lines strings.Builder
+	check(t, eval.WriteLines(&lines, slices.Values(j.Thoughts)))
+	h := newHome(t)
+	h.run("import", h.file("thoughts.jsonl", lines.String()))
+	if model != "" {
+		h.run("model", "install", model)
+	}
+	return h, j
+}
+
+func (h home) wantScores(j eval.Journals, recorded counts) {
+	scores, err := j.Ask(h.serve().Stdio)
+	check(h.t, err)
+	for _, f := range scores.Figures {
+		want, ok := recorded[f.Name]
+		if !ok {
+			h.t.Errorf("no count is recorded for %s", f.Name)
+		}
+		h.t.Logf("%s: %s", f.Name, f.Share)
+		if f.Good && f.Yes < want-leeway || !f.Good && f.Yes > want+leeway {
+			h.t.Errorf("%s has got worse: it was %d. The benchmark's -misses shows the questions", f.Name, want)
+		}
 	}
 }
 
