@@ -52,7 +52,7 @@ func TestClientsOutput(t *testing.T) {
 			for _, variable := range []string{"PATH", "HOME", "COPILOT_HOME", "GEMINI_CLI_HOME"} {
 				t.Setenv(variable, dir)
 			}
-			wantFailure(t, name, name+" is not installed", "")
+			wantFailure(t, name, "it is not installed", "")
 
 			const script = "#!/bin/sh\ncase $1 in mcp | debug) printf '%s\\n' \"$SERVERS\" ;; *) printf '%s\\n' \"$EVENTS\" ;; esac\n"
 			must(t, os.WriteFile(filepath.Join(dir, strings.TrimSuffix(name, "-code")), []byte(script), 0o700))
@@ -60,9 +60,9 @@ func TestClientsOutput(t *testing.T) {
 			t.Setenv("EVENTS", c.answer)
 			wantAnswer(t, name, "yes")
 			t.Setenv("EVENTS", c.answer+"\n"+c.loggedOut)
-			wantFailure(t, name, name+" is logged out: run `", "")
+			wantFailure(t, name, "it is logged out: run `", "")
 			t.Setenv("EVENTS", c.overQuota)
-			wantFailure(t, name, name+" is over its quota", "")
+			wantFailure(t, name, "it is over its quota", "")
 			t.Setenv("EVENTS", "not an event")
 			wantFailure(t, name, "empty answer", "")
 			if c.servers != "" {
