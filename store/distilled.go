@@ -14,9 +14,9 @@ type Run struct {
 
 func (run Run) runner() int64 { return checksum(run.Runner) }
 
-// undistilled is the condition of Filter.Undistilled. A commit counts as read once a teammate's thought names it as a source.
+// undistilled is the condition of Filter.Undistilled. A commit counts as read while a teammate's thought that is not retracted names it as a source.
 const undistilled = `coalesce((SELECT x.undone AND ? FROM distilled x WHERE x.seq = e.seq),
-	NOT EXISTS (SELECT 1 FROM links l WHERE l.target = e.uid AND l.type = 'source'))`
+	NOT EXISTS (SELECT 1 FROM links l LEFT JOIN standing s ON s.seq = l.seq WHERE l.target = e.uid AND l.type = 'source' AND coalesce(s.retracted_in, 0) = 0))`
 
 const noByproducts = `NOT EXISTS (SELECT 1 FROM distilled x LEFT JOIN standing s ON s.seq = x.seq
 	WHERE x.seq = e.seq AND x.added AND (e.kind = 'link' OR s.retracted_in != 0))`
@@ -59,13 +59,12 @@ func (r *Reader) LastRun(runner string) (run Run, added []int64, err error) {
 	return run, added, err
 }
 
-// MarkUndone makes what a run has read pending again, and returns how many entries that is.
-func (tx *Tx) MarkUndone(run Run) (int, error) {
-	const ofRun = " WHERE runner = ? AND run = ?"
-	key := []any{run.runner(), run.Began.UnixMicro()}
-	pending, err := conn.Value[int](tx.c.Row("SELECT count(*) FROM distilled"+ofRun+" AND NOT added", key...))
-	if err != nil {
-		return 0, err
-	}
-	return pending, tx.c.Exec("UPDATE distilled SET run = 0, undone = NOT added"+ofRun, key...)
+// MarkUndone makes what a run has read pending again.
+func (tx *Tx) MarkUndone(run Run) error {
+	return tx.c.Exec("UPDATE distilled SET run = 0, undone = NOT added WHERE runner = ? AND run = ?", run.runner(), run.Began.UnixMicro())
+}
+
+// UnmarkDistilled forgets that a run has read the entry with this number.
+func (tx *Tx) UnmarkDistilled(seq int64) error {
+	return tx.c.Exec("DELETE FROM distilled WHERE seq = ?", seq)
 }

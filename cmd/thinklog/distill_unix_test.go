@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/google/go-cmp/cmp"
@@ -119,7 +120,7 @@ func TestDistilledThoughtIsDeliveredWithItsSources(t *testing.T) {
 	lacks(t, fresh, "#1 ", "#2 ")
 	firstHit(t, h.run("recall", "customer money back"), 5)
 	lacks(t, h.run("brief"), "500")
-	contains(t, h.stderr("erase", "1", "--yes"), "#5 was distilled as a replacement")
+	contains(t, h.stderr("erase", "1", "--yes"), "#5 was distilled from the same conversation or as a replacement")
 	h.run("verify")
 }
 
@@ -191,7 +192,7 @@ func TestDistillDescribesThoughtsAndUndoTakesThatBack(t *testing.T) {
 	contains(t, h.run("doctor"), "ok    model")
 	h.run("verify")
 
-	contains(t, h.run("distill", "--undo"), "what it said of 5 others", "5 entries")
+	contains(t, h.run("distill", "--undo"), "what it said of 5 others")
 	if diff := cmp.Diff(before, state()); diff != "" {
 		t.Errorf("(-before +after the undo):\n%s", diff)
 	}
@@ -225,7 +226,10 @@ func TestUndoHidesNewThoughtsAndBringsNoErasedOneBack(t *testing.T) {
 	contains(t, d.run(thoughts(args{"kind": "decision", "text": refundText, "from": []int{1}})), "#5 decision")
 	firstHit(t, h.run("recall", "reversal costs"), 5)
 	h.run("erase", "5", "--yes")
-	h.run("distill", "--undo")
+	if files := h.filesWith("40 cents"); files != nil {
+		t.Errorf("the thought that was taken back is still in %v", files)
+	}
+	contains(t, h.run("distill", "--undo"), "0 new thoughts")
 	d.run("{}")
 	contains(t, d.prompts()[2], "logo")
 	lacks(t, d.prompts()[2], "refund")
@@ -265,7 +269,7 @@ func TestANoteKeepsTheKindThatTheWriterGave(t *testing.T) {
 	h, d := newDistiller(newHome(t))
 	h.run("think", decision("Keep totals in Redis."))
 	h.run("think", "Always deploy from the runner.")
-	d.run(notes(args{"id": 1, "kind": "scratch"}, args{"id": 2, "kind": "rule"}) + `, or else {"entries": []}`)
+	d.run(notes(args{"id": 1, "kind": "scratch"}, args{"id": 2, "kind": "rule"}) + `{"thoughts": []}`)
 	brief := h.run("brief")
 	contains(t, brief, "Redis", `distilled) "Always deploy`)
 	lacks(t, brief, "Rules")
@@ -275,7 +279,7 @@ func TestErasingATurnErasesWhatWasDrawnFromIt(t *testing.T) {
 	t.Parallel()
 	h, _ := refundShop(t)
 	contains(t, h.run("erase", "1", "--dry-run", "--keep-decisions"), "1 entry")
-	contains(t, h.run("erase", "2", "--yes"), "Erased 1 entry")
+	contains(t, h.stderr("erase", "2", "--yes"), "#3 was distilled from the same conversation")
 	contains(t, h.run("erase", "1", "--yes"), "Erased 2 entries")
 	if files := slices.Concat(h.filesWith("40 cents"), h.filesWith("customer")); files != nil {
 		t.Errorf("the thought is still in %v", files)
@@ -283,6 +287,50 @@ func TestErasingATurnErasesWhatWasDrawnFromIt(t *testing.T) {
 	h, _ = refundShop(t)
 	h.run("erase", "s:monday", "--keep-decisions", "--yes")
 	h.wantTexts(refundText)
+	contains(t, h.run("erase", "1", "--yes"), "Erased 1 entry")
+	h.wantTexts()
+}
+
+func TestADraftIsNoAnswer(t *testing.T) {
+	t.Parallel()
+	h, d := newDistiller(newHome(t))
+	h.talk("monday", 1, refundRequest)
+	for _, last := range []string{`{"thoughts": [], "entries": []}`, "```json\n{}\n```\n"} {
+		contains(t, d.run("Perhaps "+refundDecision+", but no.\n"+last), "Added 0 thoughts")
+		h.run("distill", "--undo")
+	}
+}
+
+func TestWhatWasSettledBeforeARewindIsDistilledAgain(t *testing.T) {
+	t.Parallel()
+	h, d := newDistiller(newHome(t))
+	c := newChat("monday", 1)
+	turn := func(id, parent, request string) {
+		c.at = c.at.Add(time.Minute)
+		for _, line := range []args{
+			{"uuid": id + "?", "parentUuid": parent, "type": "user", "message": args{"content": request}},
+			{"uuid": id, "parentUuid": id + "?", "type": "assistant", "message": args{"content": "Understood."}},
+		} {
+			line["sessionId"], line["cwd"], line["timestamp"] = c.session, "/gone/shop", c.at
+			c.WriteString(encode(line) + "\n")
+		}
+		h.importTurns(h.file("monday.jsonl", c.String()))
+	}
+	turn("a", "", "Rename the logo file")
+	turn("b", "a", "Refunds become store credit")
+	turn("c", "b", "The limit is 500 euros")
+	d.run(thoughts(args{"kind": "decision", "text": refundText, "from": []int{2, 3}}))
+	turn("d", "b", "The limit is 900 euros")
+	d.run("{}")
+	known, fresh, _ := strings.Cut(d.prompts()[1], "# New")
+	contains(t, fresh, "Refunds become store credit", "900 euros")
+	contains(t, known, "logo")
+	lacks(t, known+fresh, "500 euros")
+
+	turn("e", "b", "There is no limit")
+	d.run("{}")
+	known, _, _ = strings.Cut(d.prompts()[2], "# New")
+	contains(t, known, "logo", "Refunds become store credit")
 }
 
 func TestAThoughtGoesWithItsRewoundTurn(t *testing.T) {

@@ -148,7 +148,7 @@ func TestServersDistilWithinTheBudget(t *testing.T) {
 	c.think("A conversation that is still under way.")
 	contains(t, h.run("doctor"), "distill: off")
 	started, release := d.holds(refundDecision)
-	contains(t, h.stderr("setup", "claude-code", "--distill", "--daily-calls", "2", "--with", d.command), "daily budget is 2 calls")
+	contains(t, h.stderr("setup", "--distill", "--daily-calls", "2", "--with", d.command), "daily budget is 2 calls")
 	started()
 	firstHit(t, c.recall("conversation under way"), 4) // the call holds up no tool
 	c.think("Written meanwhile.")

@@ -166,8 +166,8 @@ func (a *app) undoDistilling(ctx context.Context, e *engine.Engine, d *engine.Di
 	for _, line := range u.Thoughts {
 		fmt.Fprintln(a.out, line)
 	}
-	_, err = fmt.Fprintf(a.out, "Took back the run of %s UTC: %s, and what it said of %s. Only `thinklog distill` will read its %s again.\n",
-		minute(u.Began), count(len(u.Thoughts), "new thought", "new thoughts"), count(u.Notes, "other", "others"), count(u.Pending, "entry", "entries"))
+	_, err = fmt.Fprintf(a.out, "Took back the run of %s UTC: %s, and what it said of %s. Servers will not read its entries again, but `thinklog distill` may.\n",
+		minute(u.Began), count(len(u.Thoughts), "new thought", "new thoughts"), count(u.Notes, "other", "others"))
 	return err
 }
 

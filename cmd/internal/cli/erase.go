@@ -87,7 +87,7 @@ func (a *app) erase(ctx context.Context, e *engine.Engine, q engine.EraseQuery, 
 				"The rest of that earlier copy of the journal stays until you delete it, even if it quotes the text or fits your filters.\n", path)
 		}
 	}
-	defer a.warnOfEntries(erased.Restating, "was distilled as a replacement, may repeat some of that text, and stays")
+	defer a.warnOfEntries(erased.Restating, "was distilled from the same conversation or as a replacement, so it may repeat some of that text, and stays")
 	defer a.warnOfEntries(erased.Copies, "has the same text, and stays") // even after an error: once the text is gone, a second run cannot find its copies
 	switch {
 	case err != nil:

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -67,7 +68,11 @@ func (a *app) setupCommand() *cobra.Command {
 				o.Agreed = func() error { return a.setUpDatabase(cmd.Context(), o.Print) }
 			}
 			o.Clients, o.In, o.Out, o.Err = names, os.Stdin, a.out, os.Stderr // a question has no newline to flush it
-			if err := clients.Setup(o.Options); err != nil {
+			err = clients.Setup(o.Options)
+			if errors.Is(err, clients.ErrNoClient) && o.distill && !o.Hooks { // such as the host of a team's server
+				err = o.Agreed()
+			}
+			if err != nil {
 				return err
 			}
 			if o.distill {

@@ -41,8 +41,8 @@ func (o Options) candidates() ([]client, error) {
 		return nil, fmt.Errorf("%w: only %s have hooks: name one, as in `thinklog setup %s --hooks`", ErrUsage, strings.Join(hooks.Clients(), ", "), claudeCode)
 	}
 	if len(chosen) == 0 {
-		return nil, fmt.Errorf("found no installed client: name one, as in `thinklog setup %s`; the choices are %s",
-			claudeCode, strings.Join(Names(), ", "))
+		return nil, fmt.Errorf("%w: name one, as in `thinklog setup %s`; the choices are %s",
+			ErrNoClient, claudeCode, strings.Join(Names(), ", "))
 	}
 	return chosen, nil
 }

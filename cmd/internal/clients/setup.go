@@ -17,6 +17,9 @@ import (
 // ErrUsage is wrapped by the errors that come from a wrong command line.
 var ErrUsage = errors.New("wrong usage")
 
+// ErrNoClient is wrapped by the error for a machine that has none.
+var ErrNoClient = errors.New("found no installed client")
+
 // Options are the arguments of `thinklog setup`.
 type Options struct {
 	Env Env

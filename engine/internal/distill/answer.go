@@ -50,29 +50,26 @@ var errNonsense = errors.New("its answer is not the JSON object that was asked f
 // maxStarts bounds the time that is spent on an answer full of braces.
 const maxStarts = 500
 
-// readAnswer takes the last object in output that has some thoughts or entries. Some commands print the prompt before it, and some models a draft.
-// An answer without any has an empty list of them, or is nothing but an empty object.
+// readAnswer takes the last of each list in output. Some commands print the prompt before it, and some models a draft.
+// An empty object is an answer only as the last line, since it is common in other text.
 func readAnswer(output string) (a answer, err error) {
 	echo := strings.LastIndex(output, strings.TrimRight(closing[1:], "\n"))
-	output = output[max(echo, 0):]
+	output = strings.TrimRight(output[max(echo, 0):], "` \t\r\n")
+	if strings.TrimSpace(output[strings.LastIndexByte(output, '\n')+1:]) == "{}" {
+		return a, nil
+	}
 	type lists struct{ Thoughts, Entries list }
 	var found lists
-	isAnswer := slices.Contains([]string{"{}", "```{}```", "```json{}```"}, strings.Join(strings.Fields(output), ""))
 	for tries := 0; tries < maxStarts && strings.Contains(output, "{"); tries++ {
 		output = output[strings.IndexByte(output, '{'):]
-		var object lists
-		decoder := json.NewDecoder(strings.NewReader(output))
+		object, decoder := found, json.NewDecoder(strings.NewReader(output))
 		if decoder.Decode(&object) != nil {
 			output = output[1:]
 			continue
 		}
-		isAnswer = isAnswer || object.Thoughts != nil || object.Entries != nil
-		if len(object.Thoughts)+len(object.Entries) > 0 {
-			found = object
-		}
-		output = output[decoder.InputOffset():]
+		found, output = object, output[decoder.InputOffset():]
 	}
-	if !isAnswer {
+	if found.Thoughts == nil && found.Entries == nil {
 		return a, errNonsense
 	}
 	a.thoughts = a.items(found.Thoughts, func(it item) bool { return it.Kind.Lasts() && strings.TrimSpace(it.Text) != "" })

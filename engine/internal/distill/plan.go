@@ -90,10 +90,15 @@ func (d *Distiller) isPending(s *entry.Snapshot, e *store.Entry) (bool, error) {
 	return isThought && e.Links == nil && entry.Recallable(e) && e.Standing.Stands(), nil
 }
 
+// wasSaid reports whether a turn or a commit still stands, and is not the note of a rewind.
+func wasSaid(e *store.Entry) bool {
+	return entry.Recallable(e) && e.Standing.Stands() && e.Outcome == ""
+}
+
 // mayShow reports whether a model may read a turn or a commit. Once a thought that was drawn from any version of it has been erased,
 // it may not, since it would bring that back.
 func mayShow(s *entry.Snapshot, e *store.Entry) (bool, error) {
-	if !entry.Recallable(e) || !e.Standing.Stands() || e.Outcome != "" {
+	if !wasSaid(e) {
 		return false, nil
 	}
 	for versions, i := []int64{e.Seq}, 0; i < len(versions); i++ {

@@ -31,7 +31,8 @@ const (
 	// Each new entry brings up to nearestShown of them, from among the nearestRead best matches.
 	nearestShown, nearestRead = 5, 25
 	// earlierTurns is how many turns before a call's first are shown, so that "yes, do that" has a meaning.
-	earlierTurns = 2
+	// They are looked for among the last turnsRead, which may have been rewound.
+	earlierTurns, turnsRead = 2, 50
 	// These are the most characters of one new entry, and of another.
 	longestNew, longestKnown = 40_000, 1500
 )
@@ -140,9 +141,10 @@ func (d *Distiller) known(r *recall.Reader, fresh []*store.Entry) (known []*stor
 func saidBefore(r *recall.Reader, e *store.Entry) (before []*store.Entry, err error) {
 	turns, err := r.Journal.Entries(store.Filter{
 		Sessions: []store.ID{e.Session}, Projects: []store.ID{e.Project}, Kinds: []store.Kind{store.Turn},
-		WithText: true, Before: e.Seq, Newest: true, Limit: earlierTurns,
+		WithText: true, Before: e.Seq, Newest: true, Limit: turnsRead,
 	})
-	for i := range turns {
+	turns = slices.DeleteFunc(turns, func(turn store.Entry) bool { return !wasSaid(&turn) })
+	for i := range min(len(turns), earlierTurns) {
 		drawn, err := r.DrawnFrom(&turns[i])
 		isShown, showErr := mayShow(r.Snapshot, &turns[i])
 		if err = cmp.Or(err, showErr); err != nil {

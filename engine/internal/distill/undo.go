@@ -15,7 +15,6 @@ type Undone struct {
 	Began    time.Time // the run
 	Thoughts []string  // a line each
 	Notes    int
-	Pending  int // entries that the next run reads again
 }
 
 // linksPerEntry stays within what a sync takes.
@@ -36,8 +35,7 @@ func (d *Distiller) Undo(ctx context.Context) (u Undone, err error) {
 			if err := d.retract(tx, added, &u); err != nil {
 				return err
 			}
-			u.Pending, err = tx.MarkUndone(run)
-			return err
+			return tx.MarkUndone(run)
 		})
 	})
 	return u, err
@@ -61,9 +59,9 @@ func (d *Distiller) retract(tx *store.Tx, added []int64, u *Undone) error {
 			places = append(places, at)
 		}
 		links[at] = append(links[at], store.Link{Type: store.LinkAbout, Target: e.UID})
-		if entry.KindOf(e.Kind).Reasoning {
+		if entry.Recallable(&e) {
 			u.Thoughts = append(u.Thoughts, line(&e))
-		} else {
+		} else if e.Kind == store.Linking {
 			u.Notes++
 		}
 	}

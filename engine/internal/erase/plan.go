@@ -38,7 +38,7 @@ type Result struct {
 	Entries int
 	Preview []string // the first few entries, a line each
 	Copies  []int64  // other entries that have one of the same texts in any field, and stay
-	// Restating is the distilled thoughts that replace one of the Entries, and stay. They may repeat the parts of it that did not change.
+	// Restating is the distilled thoughts that stay, although their model may have read one of the Entries: they replace it, or are of that turn's conversation.
 	Restating []int64
 	// KeptCopies is the paths of the copies that migrations and restores left in the home. The same text is erased in them.
 	// DamagedCopies is those that were left as they are, because they are damaged or of a newer format.
@@ -68,6 +68,7 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		return j, result, err
 	}
 	looked, copies := map[int64]bool{0: true}, map[int64]bool{}
+	beside := distilledBeside{conversations: map[store.ID]bool{}}
 	for i, seq := range seqs {
 		e, err := s.Journal.Entry(seq)
 		if err != nil {
@@ -76,11 +77,11 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		if e.IsOthers(j.Author) || j.clearsOutDocument(&e) {
 			result.Received = append(result.Received, e.Seq)
 		}
-		restating, err := restatements(s, &e, seqs)
-		if err != nil {
-			return j, result, err
+		if !q.KeepDecisions {
+			if err := beside.add(s, &e); err != nil {
+				return j, result, err
+			}
 		}
-		result.Restating = append(result.Restating, restating...)
 		if i < maxPreview {
 			line, err := previewOf(shown, seq)
 			if err != nil {
@@ -109,20 +110,8 @@ func plan(s *entry.Snapshot, q Request) (j job, result Result, err error) {
 		}
 	}
 	result.Copies = slices.Sorted(maps.Keys(copies))
-	result.Restating = slices.Compact(slices.Sorted(slices.Values(result.Restating)))
+	result.Restating = beside.apartFrom(seqs)
 	return j, result, nil
-}
-
-// restatements returns the distilled thoughts that replace e, directly or not, and are not among those going.
-func restatements(s *entry.Snapshot, e *store.Entry, going []int64) (seqs []int64, err error) {
-	later, err := entry.NewSnapshot(s.Journal, s.Scope).Replacements(e)
-	for _, newer := range later {
-		_, goes := slices.BinarySearch(going, newer.Seq)
-		if newer.Distilled && !goes {
-			seqs = append(seqs, newer.Seq)
-		}
-	}
-	return seqs, err
 }
 
 func previewOf(r *store.Reader, seq int64) (string, error) {
@@ -180,7 +169,7 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 		if err != nil {
 			return err
 		}
-		f.WithText = !q.Everywhere
+		f.WithText = false // what repeats an erased turn may have been spared
 		found, err := s.Journal.Seqs(f)
 		seqs = append(seqs, found...)
 		return err
@@ -225,41 +214,6 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 		}
 	}
 	return going, nil, nil
-}
-
-// withRepeats adds to each turn and commit the entries that repeat its words: its earlier and later versions, and the thoughts that were drawn from it.
-func withRepeats(s *entry.Snapshot, seqs []int64) ([]int64, error) {
-	listed := map[int64]bool{}
-	for _, seq := range seqs {
-		listed[seq] = true
-	}
-	for i := 0; i < len(seqs); i++ {
-		fresh := entry.NewSnapshot(s.Journal, s.Scope) // which keeps few entries in memory
-		e, err := fresh.Entry(seqs[i])
-		if err != nil {
-			return nil, err
-		}
-		if !entry.KindOf(e.Kind).Captured {
-			continue
-		}
-		versions, err := fresh.Versions(e.Seq)
-		if err == nil && versions != nil {
-			versions, err = s.Journal.Seqs(store.Filter{Seqs: versions, Kinds: []store.Kind{e.Kind}})
-		}
-		if err != nil {
-			return nil, err
-		}
-		drawn, err := s.Journal.Linking(store.LinkSource, e)
-		if err != nil {
-			return nil, err
-		}
-		for _, seq := range append(versions, drawn...) {
-			if !listed[seq] {
-				listed[seq], seqs = true, append(seqs, seq)
-			}
-		}
-	}
-	return seqs, nil
 }
 
 // projectToErase does not take a folder for a project that merely has its name.

@@ -162,6 +162,31 @@ func (b *batch) rewind(w *write.Writer, call *Call, target store.Entry, needsMor
 		if err != nil || note.Seq == 0 { // it was erased, or this is a dry run
 			return err
 		}
+		if err := distillAgain(w, &target); err != nil {
+			return err
+		}
 		last = note
 	}
+}
+
+// distillAgain is for the other sources of the thoughts that go with a rewound turn. What they have settled still holds.
+func distillAgain(w *write.Writer, rewound *store.Entry) error {
+	s := entry.Whole(w.Tx.Reader)
+	drawn, err := w.Tx.Linking(store.LinkSource, rewound)
+	for _, seq := range drawn {
+		thought, err := s.Entry(seq)
+		if err != nil {
+			return err
+		}
+		sources, err := s.Sources(thought)
+		for _, source := range sources {
+			if source != rewound.Seq && err == nil {
+				err = w.Tx.UnmarkDistilled(source)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
 }
