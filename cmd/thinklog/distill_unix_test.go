@@ -264,6 +264,16 @@ func TestTheHookTellsWhatNoThoughtSumsUp(t *testing.T) {
 	lacks(t, h.run("export", "--format", "summary"), "The limit is gone")
 }
 
+func TestTheHookTellsWhatTheModelMissed(t *testing.T) {
+	t.Parallel()
+	h, d := refundShop(t)
+	h.talk("tuesday", 2, "Gift vouchers from the loyalty scheme expire after a year")
+	d.run("{}")
+	said := h.hook(args{"prompt": "refund as store credit above 500 euros, and gift vouchers from the loyalty scheme"}, "prompt")
+	contains(t, said, refundText, "expire after a year")
+	lacks(t, said, "From now on")
+}
+
 func TestANoteKeepsTheKindThatTheWriterGave(t *testing.T) {
 	t.Parallel()
 	h, d := newDistiller(newHome(t))

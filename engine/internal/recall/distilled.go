@@ -7,7 +7,7 @@ import (
 )
 
 // giveWayToDistilled adds to the thoughts those that were drawn from the conversations which match, and drops the conversations that are summed up.
-// One that gave no thought stays if it matches and there is nothing else to tell, since a model may have missed its point.
+// One that matches on a matter of its own and gave no thought stays, since a model may have missed its point.
 // For an error the conversations all stay, because what mended it is seldom a thought that lasts.
 func (c *choice) giveWayToDistilled(thoughts []Reminder) (_ []Reminder, err error) {
 	if c.prompt.failure != nil {
@@ -26,6 +26,7 @@ func (c *choice) giveWayToDistilled(thoughts []Reminder) (_ []Reminder, err erro
 			return nil, err
 		}
 		thoughts = append(thoughts, drawn...)
+		isSummedUp[conversation.Best.Seq] = isSummedUp[conversation.Best.Seq] && drawn != nil
 	}
 	c.chosen = slices.DeleteFunc(c.chosen, func(conversation Conversation) bool {
 		return isSummedUp[conversation.Best.Seq] && len(thoughts) > 0
