@@ -84,7 +84,9 @@ func readAnswer(output string) (a answer, err error) {
 func (a *answer) items(all list, isComplete func(item) bool) (items []item) {
 	for _, raw := range all {
 		var it item
-		if json.Unmarshal(raw, &it) != nil || !slices.Contains(append(store.AllRoles(), ""), it.Kind) || !isComplete(it) {
+		err := json.Unmarshal(raw, &it)
+		it.Kind = store.Role(strings.ToLower(strings.TrimSpace(string(it.Kind))))
+		if err != nil || !slices.Contains(append(store.AllRoles(), ""), it.Kind) || !isComplete(it) {
 			a.malformed++
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/thinklog/thinklog/engine/internal/jsonl"
 	"github.com/thinklog/thinklog/store"
 	"github.com/thinklog/thinklog/store/disk"
 )
@@ -45,7 +46,7 @@ func ReadSettings(home string) (Settings, error) {
 		return s, nil
 	}
 	if err == nil {
-		err = json.Unmarshal(content, &saved)
+		err = json.Unmarshal(jsonl.UTF8(content), &saved)
 	}
 	if err != nil {
 		return s, fmt.Errorf("read %s: %w; mend it, or start anew with `thinklog distill off`", path, err)
