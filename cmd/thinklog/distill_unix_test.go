@@ -304,7 +304,7 @@ func TestErasingATurnErasesWhatWasDrawnFromIt(t *testing.T) {
 func TestAKindInCapitalsAndSettingsFromAnEditor(t *testing.T) {
 	t.Parallel()
 	h, d := refundShop(t)
-	check(t, os.WriteFile(filepath.Join(h.Dir, "distill.json"), []byte("\ufeff{\"with\": "+encode(d.command)+"}\r\n"), 0o600))
+	check(t, os.WriteFile(filepath.Join(h.Dir, "distill.json"), []byte("\ufeff"+encode(args{"with": d.command})+"\r\n"), 0o600))
 	h.talk("tuesday", 2, "Gift vouchers expire after a year")
 	d.answers(thoughts(args{"kind": "Decision", "text": "Vouchers last a year.", "from": []int{4}}))
 	contains(t, h.run("distill"), "#5 decision: Vouchers last a year.")
