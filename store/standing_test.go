@@ -308,14 +308,14 @@ func tangle(random *rand.Rand, projects [2]ID) []*Entry {
 			e.Kind, e.Thought = Linking, ""
 			link(LinkFrom)
 			link(LinkSupersedes)
-		case oneIn(7):
+		case oneIn(6):
 			e.Kind, e.Thought, e.Distilled, e.As = Linking, "", true, Role(pick("", "scratch", "dead_end", "finding", "decision"))
 			link(LinkFrom)
 			if oneIn(2) {
 				link(LinkAbout)
 				e.Outcome = Failed
 			}
-		case oneIn(7):
+		case oneIn(5):
 			e.Kind, e.Thought = Turn, fmt.Sprint("turn ", i)
 		default:
 			for oneIn(4) {
