@@ -19,7 +19,10 @@ var addedTags = strings.Fields(`hook_context hook_prompt session_context system-
 	command-message task-notification cross-session-message turn_aborted user_shell_command
 	relevant-memories relevant_memories claude-mem-context supermemory supermemory-context mem0`)
 
-const opening = `<([\w-]+)(?:\s[^<>]*)?>`
+const (
+	opening      = `<([\w-]+)(?:\s[^<>]*)?>`
+	codexHeading = "My request for Codex:"
+)
 
 var (
 	codeOrTag = regexp.MustCompile("(?s)```.*?```|`[^`\n]+`|" + opening)
@@ -29,7 +32,7 @@ var (
 	// commandTags enclose the parts of a slash command that the user typed.
 	commandTags = strings.NewReplacer("<command-name>", "", "</command-name>", "", "<command-args>", "", "</command-args>", "")
 	// codexRequest follows the open files that Codex's editor extension lists.
-	codexRequest = regexp.MustCompile(`(?m)(?:^|## )My request for Codex:`)
+	codexRequest = regexp.MustCompile(`(?m)(?:^|## )` + codexHeading)
 )
 
 // Request returns a user's message without what the client, a hook or another tool added to it.
@@ -40,9 +43,9 @@ func Request(message string) string {
 			return ""
 		}
 	}
-	parts := codexRequest.Split(rest, 2)
-	if len(parts) == 2 {
-		rest = parts[1]
+	if strings.Contains(rest, codexHeading) {
+		parts := codexRequest.Split(rest, 2)
+		rest = parts[len(parts)-1]
 	}
 	if steering, ok := strings.CutPrefix(rest, "User steering update:\n<user_input>"); ok { // typed while Gemini CLI works
 		rest, _, _ = strings.Cut(steering, "</user_input>")
@@ -59,6 +62,12 @@ func withoutKnownBlocks(message string) string {
 	var kept strings.Builder
 	unclosed := map[string]bool{}
 	for {
+		plain := strings.IndexAny(message, "`<") // the expression is slow to pass over a pasted log
+		if plain < 0 {
+			return kept.String() + message
+		}
+		kept.WriteString(message[:plain])
+		message = message[plain:]
 		m := codeOrTag.FindStringSubmatchIndex(message)
 		if m == nil {
 			return kept.String() + message
