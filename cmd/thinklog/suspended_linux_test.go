@@ -2,32 +2,13 @@ package main_test
 
 import (
 	"os"
-	"os/exec"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/thinklog/thinklog/cmd/internal/driver"
 	"github.com/thinklog/thinklog/store/testdata/postgrestest"
 )
-
-// background starts a command, and keeps its stderr for wait.
-func (h home) background(arguments ...string) *exec.Cmd {
-	h.t.Helper()
-	cmd := h.Command(arguments...)
-	cmd.Stderr = new(driver.Log)
-	check(h.t, cmd.Start())
-	return cmd
-}
-
-// wait fails unless a command that background has started exits 0.
-func (h home) wait(cmd *exec.Cmd) {
-	h.t.Helper()
-	if err := cmd.Wait(); err != nil {
-		h.t.Fatalf("thinklog %v: %v: %s", cmd.Args[1:], err, cmd.Stderr)
-	}
-}
 
 func TestProcessThatIsSuspendedWhileItConnectsGoesOn(t *testing.T) {
 	t.Parallel()
