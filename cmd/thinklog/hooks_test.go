@@ -18,29 +18,19 @@ import (
 
 // These tests are not parallel. A hook gives up after two seconds, and on a busy machine it cannot also share the cores with other tests.
 
-// hook returns what a hook prints for an event. It must exit 0 and report nothing. If it gives up, it gets two more tries.
+// hook returns what a hook prints for an event. It must exit 0 and report nothing.
 func (h home) hook(event args, arguments ...string) string {
 	h.t.Helper()
-	for try := 1; ; try++ {
-		out, log, err := h.tryHook(event, arguments)
-		if try < 3 && strings.Contains(log, "the hook gave up") {
-			continue
-		}
-		if err != nil || log != "" {
-			h.t.Errorf("hook %v: %v: %s", arguments, err, log)
-		}
-		return out
-	}
-}
-
-func (h home) tryHook(event args, arguments []string) (stdout, stderr string, err error) {
 	cmd, log := h.Command(append([]string{"hook"}, arguments...)...), new(driver.Log)
 	if runtime.GOOS == "linux" { // as clients do
 		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `"$@"`, "sh"}, cmd.Args...)
 	}
 	cmd.Stdin, cmd.Stderr = strings.NewReader(encode(event)), log
 	out, err := cmd.Output()
-	return string(out), log.String(), err
+	if err != nil || log.String() != "" {
+		h.t.Errorf("hook %v: %v: %s", arguments, err, log)
+	}
+	return string(out)
 }
 
 func silent(t *testing.T, out string) {
