@@ -15,18 +15,19 @@ func (c *choice) giveWayToDistilled(thoughts []Reminder) (_ []Reminder, err erro
 	}
 	isSummedUp := map[int64]bool{}
 	for _, conversation := range c.chosen {
+		if conversation.Passages != nil {
+			drawn, err := c.drawnFrom(conversation)
+			if err != nil {
+				return nil, err
+			}
+			if drawn == nil {
+				continue
+			}
+			thoughts = append(thoughts, drawn...)
+		}
 		if isSummedUp[conversation.Best.Seq], err = c.isSummedUp(conversation); err != nil {
 			return nil, err
 		}
-		if conversation.Passages == nil {
-			continue
-		}
-		drawn, err := c.drawnFrom(conversation)
-		if err != nil {
-			return nil, err
-		}
-		thoughts = append(thoughts, drawn...)
-		isSummedUp[conversation.Best.Seq] = isSummedUp[conversation.Best.Seq] && drawn != nil
 	}
 	c.chosen = slices.DeleteFunc(c.chosen, func(conversation Conversation) bool {
 		return isSummedUp[conversation.Best.Seq] && len(thoughts) > 0
