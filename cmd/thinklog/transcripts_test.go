@@ -169,7 +169,8 @@ func TestImportGeminisTwoForms(t *testing.T) {
 	h.file(".gemini/tmp/shop/logs.json", "[]")
 	h.file(".gemini/tmp/shop/chats/session-1.jsonl", `{"sessionId": "one"}`+"\n"+`{"id": "a", "type": "gemini"}`+"\n"+message("a", "in lines", "success")+"\n"+
 		`{"$set": {"messages": [`+message("a", "in lines", "success")+","+message("b", "refused", "error")+"]}}\n")
-	h.file(".gemini/tmp/0a1b/chats/session-2.json", "{\n  \"sessionId\": \"two\",\n  \"messages\": [\n"+message("a", "whole", "success")+"\n]\n}\n")
+	// This chat began first, so it is imported first, whenever the two files were written.
+	h.file(".gemini/tmp/0a1b/chats/session-2.json", "{\n  \"sessionId\": \"two\",\n  \"startTime\": \"2025-12-31T00:00:00Z\",\n  \"messages\": [\n"+message("a", "whole", "success")+"\n]\n}\n")
 	contains(t, h.run("import", "--from", "gemini"), "Imported 2 entries from 2 transcripts; 1 failed or invalid call skipped.")
 	if diff := cmp.Diff([]string{"unfiled thought[] [] whole", "shop thought[] [] in lines"}, h.described()); diff != "" || h.entries()[0].Session != "two" {
 		t.Errorf("(-want +got):\n%s", diff)
