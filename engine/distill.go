@@ -40,7 +40,7 @@ var errErasing = errors.New("an erase was cut short: run it again first, so that
 func (e *Engine) Distiller(c Caller, models distill.Models) *Distiller {
 	return &Distiller{
 		Home: e.config.Home, User: c.Author, Models: models, Index: e.index,
-		View: func() entry.View { return e.viewAs(c) }, Update: e.updateBesideErasures, Now: e.config.Now, Log: e.config.Log,
+		View: func() entry.View { return e.viewAs(c) }, Update: e.updateBesideErasures, Now: e.config.Now, Log: e.config.Log, OnCall: e.noteDistilled,
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/checkout"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
@@ -30,10 +31,12 @@ type Config struct {
 	User string
 	// Remote says that callers are on other machines, so their paths are only names.
 	Remote bool
+	// OwnDisk lets Review and Tend look at this machine's working copies even so.
+	OwnDisk bool
 	// Confined keeps callers within Project or, if that is not known, within the one each names.
 	Confined            bool
 	NoRedact, NoRelated bool
-	// Patience is how long a recall waits for an index that is far behind.
+	// Patience is how long a recall waits for an index that is far behind, and any read but a hook's for a Survey.
 	Patience time.Duration
 	Version  string           // of the program, for exports
 	Log      *slog.Logger     // never gets journal text
@@ -42,14 +45,15 @@ type Config struct {
 
 // Engine works on the journal in one home. It is safe for concurrent use, also by many processes.
 type Engine struct {
-	config   Config
-	dir      string // for what belongs to this journal and is not in it: the index, syncs and erasures under way
-	journal  *store.Journal
-	index    *search.Index
-	relating chan struct{} // has a token for each write that is looking for related thoughts
-	finished atomic.Bool   // Finish was called
-	revised  atomic.Bool   // a thought has gained or lost cues, and its vectors are not swept yet
-	stop     func()        // ends followHosts, and waits for it
+	config     Config
+	dir        string // for what belongs to this journal and is not in it: the index, syncs and erasures under way
+	journal    *store.Journal
+	index      *search.Index
+	relating   chan struct{}                     // has a token for each write that is looking for related thoughts
+	finished   atomic.Bool                       // Finish was called
+	revised    atomic.Bool                       // a thought has gained or lost cues, and its vectors are not swept yet
+	unsurveyed atomic.Pointer[checkout.Checkout] // the last that an answer has lacked a survey of
+	stop       func()                            // ends followHosts, and waits for it
 }
 
 // Errors that a caller can mend match one of these.

@@ -229,7 +229,7 @@ func TestBriefKeepsToItsBudget(t *testing.T) {
 	}
 	brief, err := f.Brief(t.Context(), in("b"))
 	check(t, err)
-	if contains(t, brief, "Open workflows", "Older ones", "Current decisions", "#39", "Last blocked"); plain.Len(brief) > 2000 {
+	if contains(t, brief, "Open workflows", "Left out", "Current decisions", "#39", "Last blocked"); plain.Len(brief) > 2000 {
 		t.Errorf("the brief has %d characters", plain.Len(brief))
 	}
 }

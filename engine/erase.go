@@ -36,6 +36,7 @@ func (e *Engine) erase(ctx context.Context, view entry.View, author string, q er
 	erased, err := eraser.Erase(ctx, q)
 	if err == nil && !q.DryRun {
 		e.completeIndex(ctx)
+		err = e.forgetErasedProjects(ctx)
 	}
 	return erased, err
 }

@@ -138,13 +138,13 @@ func TestBriefUsesItsRoomAndCountsTheRest(t *testing.T) {
 		f.rule(fmt.Sprint("Rule ", i))
 	}
 	contains(t, f.brief(), "Never log tokens.")
-	lacks(t, f.brief(), "left out", "For more")
+	lacks(t, f.brief(), "Left out", "For more")
 	for i := range 100 {
 		f.think(in("a"), fmt.Sprint("## Decision\nTopic", i, " it is."))
 		f.report(f.think(in("a"), fmt.Sprint("Try ", i)).ID, "failed")
 	}
 	brief, leftOut := f.brief(), 0
-	for _, m := range regexp.MustCompile(`left out: (\d+) more`).FindAllStringSubmatch(brief, -1) {
+	for _, m := range regexp.MustCompile(`Left out: (\d+) more`).FindAllStringSubmatch(brief, -1) {
 		var n int
 		_, err := fmt.Sscan(m[1], &n)
 		check(t, err)
@@ -155,7 +155,7 @@ func TestBriefUsesItsRoomAndCountsTheRest(t *testing.T) {
 	}
 	whole, err := f.WholeBrief(t.Context(), Caller{})
 	check(t, err)
-	if n := strings.Count(whole, "\n- #"); n != 231 || strings.Contains(whole, "left out") {
+	if n := strings.Count(whole, "\n- #"); n != 231 || strings.Contains(whole, "Left out") {
 		t.Errorf("the whole brief has %d lines", n)
 	}
 	for heading, want := range map[string]int{"Rules": 31, "Current decisions": 50, "Dead ends": 50} {
@@ -177,7 +177,7 @@ func TestAnOutcomeBelongsToItsEntry(t *testing.T) {
 	f.wantBrief("Current decisions 1; Dead ends 2")
 	f.recall(Query{Text: "retry"}, 2, 1)
 	f.think(in("a"), "Never retry payments.", 2)
-	f.wantBrief("Current decisions 4 1; Dead ends 2")
+	f.wantBrief("Current decisions 1 4; Dead ends 2") // #1 was recalled
 
 	f.think(in("a"), "## Decision\na:\n  b: 1\nc: 2")
 	f.report(5, "failed")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -12,17 +13,29 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/write"
+	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // Projects returns the projects that c may see, the most recently active first.
 func (e *Engine) Projects(ctx context.Context, c Caller) ([]Project, error) {
-	return read(ctx, e, c, func(s *entry.Snapshot) ([]Project, error) { return s.Journal.Projects(s.Scope.Visible()) })
+	return read(ctx, e, c, func(s *entry.Snapshot) ([]Project, error) {
+		private, privateErr := project.Private(s.Journal)
+		projects, err := s.Journal.Projects(s.Scope.Visible())
+		for i := range projects {
+			projects[i].Private = slices.Contains(private, projects[i].ID)
+		}
+		return projects, cmp.Or(err, privateErr)
+	})
 }
 
 // ProjectNames returns the names of the Projects, without the cost of counting what they hold.
 func (e *Engine) ProjectNames(ctx context.Context, c Caller) ([]string, error) {
 	return read(ctx, e, c, func(s *entry.Snapshot) ([]string, error) { return s.Journal.ProjectNames(s.Scope.Visible()) })
 }
+
+// SharedFolder is where a team usually keeps its journal within a repository.
+const SharedFolder = project.SharedFolder
 
 // ProjectFolder returns the top of the working copy that holds dir, or else dir. It returns "" for a folder that is no project, such as the user's home.
 func ProjectFolder(dir string) string { return project.NoCache.Locate(dir).Folder() }
@@ -65,6 +78,31 @@ func (e *Engine) RenameProject(ctx context.Context, c Caller, old, name string) 
 	})
 }
 
+// SetPrivate keeps the project with this name or path out of other projects' answers, and out of every sync and export that does not name it.
+// With false, it ends that. The project may be a folder that has no entries yet. It returns the project's name.
+func (e *Engine) SetPrivate(ctx context.Context, c Caller, named string, private bool) (name string, err error) {
+	at := e.host().Locate(named)
+	err = e.changeProjects(ctx, c, input.New(nil), func(w *write.Writer) error {
+		p, err := projectOrFolder(w, named, at)
+		if err != nil {
+			return err
+		}
+		name = p.Name
+		return project.SetPrivate(w.Tx, p.ID, private)
+	})
+	return name, err
+}
+
+// projectOrFolder returns the project with a name or path. If that is a folder at a place which has none yet, it makes one.
+func projectOrFolder(w *write.Writer, named string, at project.Place) (store.Project, error) {
+	p, err := w.Scope.Project(w.Tx.Reader, named)
+	if errors.Is(err, ErrNotFound) && disk.Exists(at.Folder()) {
+		registered, err := project.Ensure(w.Tx, at)
+		return registered.Project, err
+	}
+	return p, err
+}
+
 // Merged is what MergeProjects did.
 type Merged struct {
 	From, Into string
@@ -84,12 +122,7 @@ func (e *Engine) MergeProjects(ctx context.Context, c Caller, from, into string)
 			if err != nil {
 				return err
 			}
-			p, err := w.Scope.Project(w.Tx.Reader, from)
-			if errors.Is(err, ErrNotFound) && at.Top != "" {
-				var registered project.Registered
-				registered, err = project.Ensure(w.Tx, at)
-				p = registered.Project
-			}
+			p, err := projectOrFolder(w, from, at)
 			if err != nil {
 				return err
 			}
@@ -117,7 +150,7 @@ func (e *Engine) DetachProject(ctx context.Context, c Caller) (was, now string, 
 // changeProjects is write for a caller who may see every project.
 func (e *Engine) changeProjects(ctx context.Context, c Caller, in *input.Checker, do func(*write.Writer) error) error {
 	if c.Limited() || e.config.Confined {
-		return problem.Denied("this caller is limited to some projects, so it cannot rename, merge or detach any")
+		return problem.Denied("this caller is limited to some projects, so it cannot rename, merge, detach or hide any")
 	}
 	_, err := e.write(ctx, c, in, do)
 	return err

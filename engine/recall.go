@@ -31,18 +31,27 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 		return Recalled{}, in.Err()
 	}
 	var r recall.Result
-	view := e.viewAs(c)
-	answer := func(index *search.Searcher) error {
-		return view(ctx, func(s *entry.Snapshot) (err error) {
-			r, err = recall.NewReader(s, index).Recall(q)
+	err := e.fitted(ctx, discreet(e.viewAs(c), q.Project), e.config.Patience, func(view entry.View) error {
+		answer := func(index *search.Searcher) error {
+			return view(ctx, func(s *entry.Snapshot) (err error) {
+				reader := recall.NewReader(s, index)
+				if q.Text == "" {
+					reader = e.briefReader(s, index)
+				}
+				r, err = reader.Recall(q)
+				return err
+			})
+		}
+		if q.Text != "" {
+			return e.index.Read(ctx, e.config.Patience, answer)
+		}
+		if err := answer(nil); !errors.Is(err, recall.ErrNeedsIndex) {
 			return err
-		})
-	}
-	var err error
-	if q.Text != "" {
-		err = e.index.Read(ctx, e.config.Patience, answer)
-	} else if err = answer(nil); errors.Is(err, recall.ErrNeedsIndex) {
-		err = e.index.Read(ctx, 0, answer)
+		}
+		return e.index.Read(ctx, 0, answer)
+	})
+	if err == nil && q.Text+q.File != "" && !q.ForPaging {
+		e.noteRecalled(r.Hits)
 	}
 	return Recalled{r}, err
 }

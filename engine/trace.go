@@ -43,7 +43,8 @@ func (e *Engine) Sources(ctx context.Context, c Caller, of *Entry) ([]Entry, err
 
 // Show writes the trace that id names as text. format is "markdown" (or "") or "madr".
 func (e *Engine) Show(ctx context.Context, c Caller, id, format string, w io.Writer) error {
-	view, t, err := e.find(ctx, c, id)
+	view := e.viewAs(c)
+	t, err := find(ctx, view, id)
 	if err != nil {
 		return err
 	}
@@ -51,9 +52,10 @@ func (e *Engine) Show(ctx context.Context, c Caller, id, format string, w io.Wri
 }
 
 // Page returns what Show writes from an offset on, in at most 10,000
-// characters. Unless it is the last page, it ends by giving the next offset.
+// characters. Unless it is the last page, it ends by giving the next offset. It finds nothing in another project that is private.
 func (e *Engine) Page(ctx context.Context, c Caller, id, format string, offset int) (string, error) {
-	view, t, err := e.find(ctx, c, id)
+	view := discreet(e.viewAs(c), "")
+	t, err := find(ctx, view, id)
 	if err != nil {
 		return "", err
 	}

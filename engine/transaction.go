@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -21,6 +22,7 @@ func (e *Engine) host() scope.Host {
 	return scope.Host{
 		Project: e.config.Project, Dir: e.config.Dir, Remote: e.config.Remote, Confined: e.config.Confined,
 		Shared: e.config.Database != "", Cache: project.CacheIn(e.config.Home),
+		Surveys: filepath.Join(e.dir, "surveys"), OwnDisk: e.config.OwnDisk,
 	}
 }
 
@@ -92,14 +94,26 @@ func readSelected[T any](ctx context.Context, e *Engine, c Caller, f Filter, get
 	})
 }
 
-// find resolves an id, and returns it with the View that reads on.
-func (e *Engine) find(ctx context.Context, c Caller, id string) (view entry.View, t scope.Target, err error) {
-	view = e.viewAs(c)
+// discreet returns a View that has no private project but the caller's own, and the one that is named by a name or a path.
+func discreet(view entry.View, named string) entry.View {
+	return func(ctx context.Context, read func(*entry.Snapshot) error) error {
+		return view(ctx, func(s *entry.Snapshot) error {
+			narrowed, err := s.Scope.WithoutPrivate(s.Journal, named)
+			if err != nil {
+				return err
+			}
+			return read(entry.NewSnapshot(s.Journal, narrowed))
+		})
+	}
+}
+
+// find resolves an id.
+func find(ctx context.Context, view entry.View, id string) (t scope.Target, err error) {
 	err = view(ctx, func(s *entry.Snapshot) (err error) {
 		t, err = s.Find(id)
 		return err
 	})
-	return view, t, err
+	return t, err
 }
 
 // update runs do in a transaction, and lets the index know of what it appended.
@@ -131,6 +145,8 @@ func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func
 	at, w := e.host().LocationOf(c), new(write.Writer)
 	in.Label(&at.Branch)
 	in.Label(&at.Around.Branch)
+	in.Label(&at.UserName)
+	in.Label(&at.Around.UserName)
 	note := in.Note()
 	if note != "" {
 		w.Notes = append(w.Notes, note)
@@ -172,7 +188,7 @@ func (e *Engine) relate(ctx context.Context, s *scope.Scope, look func(*recall.R
 		return []string{"The server is busy, so related thoughts were not looked for: use recall."}
 	}
 	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) error {
-		return e.journal.View(ctx, func(r *store.Reader) error { return look(recall.NewReader(entry.NewSnapshot(r, s), index)) })
+		return e.journal.View(ctx, func(r *store.Reader) error { return look(recall.NewReader(entry.NewSnapshot(r, s.Fitted()), index)) })
 	})
 	if err != nil && ctx.Err() == nil {
 		e.config.Log.Warn("cannot look for related thoughts", "error", err)

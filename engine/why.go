@@ -20,6 +20,8 @@ func (e *Engine) Why(ctx context.Context, c Caller, f Filter, limit int) (Recall
 	if folder != "" && c.Project+f.Project == "" {
 		c.Project, query.File = folder, file
 	}
-	r, err := read(ctx, e, c, func(s *entry.Snapshot) (recall.Result, error) { return recall.NewReader(s, nil).Why(query) })
+	r, err := readFitted(ctx, e, c, f.Project, e.config.Patience, func(s *entry.Snapshot) (recall.Result, error) {
+		return recall.NewReader(s, nil).Why(query)
+	})
 	return Recalled{r}, err
 }

@@ -29,6 +29,12 @@ CREATE INDEX roles_with_a_tag ON standing (role) WHERE role NOT IN ('', 'decisio
 -- Turns and commits are counted apart from the other entries.
 CREATE INDEX captured ON entries (kind, project, time) WHERE kind = 'turn' OR kind = 'commit';
 
+-- Derived: when each thought that has such a time expires, in Unix microseconds.
+CREATE TABLE expiries (expiry INTEGER NOT NULL, seq INTEGER PRIMARY KEY) STRICT;
+
+CREATE INDEX pins ON links (seq) WHERE type = 'pins';
+CREATE INDEX replacements ON standing (project, time) WHERE replaces IS NOT NULL;
+
 -- The tables below are outside the log.
 
 -- What distilling has read, and what it has added. An entry that has no row, or an undone one, may be pending.

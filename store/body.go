@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,8 +30,11 @@ type Body struct {
 	Branch      string    `json:"branch,omitempty"`
 	Commit      string    `json:"commit,omitempty"`
 	Traceparent string    `json:"traceparent,omitempty"`
-	Claimed     time.Time `json:"time,omitzero"`       // when an imported entry says that it was written
-	Began       time.Time `json:"turn_began,omitzero"` // when a turn's request was made
+	Claimed     time.Time `json:"time,omitzero"`        // when an imported entry says that it was written
+	Began       time.Time `json:"turn_began,omitzero"`  // when a turn's request was made
+	Expires     time.Time `json:"expiry_time,omitzero"` // when a thought ceases to stand
+	// Login is the system's name for the user, if Author has the one that git gives them.
+	Login string `json:"author_login,omitempty"`
 
 	Cues      []string `json:"cues,omitempty"`         // questions by which someone would look for the thought
 	Distilled bool     `json:"distilled,omitempty"`    // a language model wrote it
@@ -44,6 +48,9 @@ type Body struct {
 	// Unknown holds the fields that a later release wrote, by name, so that they are not lost.
 	Unknown map[string]json.RawMessage `json:"-"`
 }
+
+// Writer returns the name by which this journal tells the entry's author from its other users.
+func (b *Body) Writer() string { return cmp.Or(b.Login, b.Author) }
 
 func (b *Body) encode() ([]byte, error) {
 	encoded, err := encodeJSON(b)

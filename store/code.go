@@ -87,6 +87,11 @@ type Head struct {
 	Commit, Branch    string
 }
 
+// Head returns that of e.
+func (e *Entry) Head() Head {
+	return Head{e.Seq, e.Kind, e.Time(), e.Session, e.Workflow, e.IsDecision(), e.Commit, e.Branch}
+}
+
 // Heads returns the Head of each entry that f selects, without the cost of reading bodies. It ignores f's Offset.
 func (r *Reader) Heads(f Filter) ([]Head, error) {
 	source, where, args, err := r.plan(f)
@@ -97,7 +102,34 @@ func (r *Reader) Heads(f Filter) ([]Head, error) {
 		err = row.Scan(&h.Seq, &h.Kind, micros{&h.Time}, &h.Session, &h.Workflow, &h.Decision, &h.Commit)
 		h.Commit, h.Branch, _ = strings.Cut(h.Commit, " ")
 		return h, err
-	}, "SELECT e.seq, e.kind, e.time, e.session, e.workflow, e.decision, coalesce(head, '') FROM "+source+" LEFT JOIN heads h ON h.seq = e.seq"+where, args...)
+	}, "SELECT e.seq, e.kind, e.time, e.session, e.workflow, e.decision, coalesce(head, '') FROM "+source+" LEFT JOIN heads ON heads.seq = e.seq"+where, args...)
+}
+
+// LatestOnEachHead returns the Head of a project's last entry on each commit of each branch. It reads a row for each of the project's entries.
+func (r *Reader) LatestOnEachHead(project ID) ([]Head, error) {
+	seqs, err := conn.Collect(r.c, conn.Value[int64],
+		"SELECT max(h.seq) FROM entries e INDEXED BY entries_by_project CROSS JOIN heads h ON h.seq = e.seq WHERE e.project = ? GROUP BY h.head", project)
+	if len(seqs) == 0 {
+		return nil, err
+	}
+	return r.Heads(Filter{Seqs: seqs})
+}
+
+// Replacing is an entry that replaces others, with what was checked out when it was written.
+type Replacing struct {
+	Time           time.Time
+	Commit, Branch string
+	Replaces       Numbers
+}
+
+// LatestReplacing returns up to limit of a project's entries that replace others and have a branch or a commit, the latest first.
+func (r *Reader) LatestReplacing(project ID, limit int) ([]Replacing, error) {
+	return conn.Collect(r.c, func(row conn.Row) (e Replacing, err error) {
+		err = row.Scan(micros{&e.Time}, &e.Commit, &e.Replaces)
+		e.Commit, e.Branch, _ = strings.Cut(e.Commit, " ")
+		return e, err
+	}, `SELECT s.time, h.head, s.replaces FROM standing s INDEXED BY replacements CROSS JOIN heads h ON h.seq = s.seq
+		WHERE s.project = ? AND s.replaces IS NOT NULL ORDER BY s.time DESC LIMIT ? + 0`, project, limit)
 }
 
 // OnBranch returns the numbers of the entries of any project that were written on a branch, in order. It reads every entry's Head.

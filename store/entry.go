@@ -21,7 +21,7 @@ const (
 	Turn    Kind = "turn"    // one request in a conversation, and how it ended
 	Commit  Kind = "commit"  // the message of a commit
 	Erasure Kind = "erasure" // a tombstone
-	Linking Kind = "link"    // adds links or a Note to a thought that was recorded earlier, or takes back what distilling added
+	Linking Kind = "link"    // has no text: it adds links or a Note to an earlier thought, or pins, keeps or retracts one
 )
 
 // Entry is one record of the journal.

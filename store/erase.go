@@ -78,7 +78,7 @@ func (tx *Tx) erase(seqs []int64, everywhere bool, author string, now time.Time)
 
 // IsOthers reports whether e came from another journal, or has another author than this one. A commit is never synced, so it is nobody else's.
 func (e *Entry) IsOthers(author string) bool {
-	return e.Kind != Commit && (e.Copied || e.Author != "" && author != "" && e.Author != author)
+	return e.Kind != Commit && (e.Copied || e.Author != "" && author != "" && e.Writer() != author)
 }
 
 // ConfineErasure makes the coming erasure of an entry one for this journal only, unless another has erased it too.

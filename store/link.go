@@ -19,6 +19,10 @@ const (
 	LinkSource LinkType = "source"
 	// LinkWouldSupersede is a replacement that waits for a person. A thought that has it holds as nothing while its target is in force.
 	LinkWouldSupersede LinkType = "would_supersede"
+	// LinkPins puts its target first in the brief, until the entry that has the link is retracted.
+	LinkPins LinkType = "pins"
+	// LinkKeeps says that a person has found its target still true, at the time and on the branch of the entry that has the link.
+	LinkKeeps LinkType = "keeps"
 )
 
 // Link points from an entry to the one whose uid is Target. The target need not be in this journal.
@@ -72,4 +76,16 @@ func (r *Reader) LinkedFrom(e *Entry) ([]int64, error) {
 func (r *Reader) Linking(t LinkType, e *Entry) ([]int64, error) {
 	return conn.Collect(r.c, conn.Value[int64],
 		"SELECT l.seq FROM links l CROSS JOIN entries e ON e.seq = l.seq WHERE l.target = ? AND l.type = ? AND e.project = ? ORDER BY 1", e.UID, t, e.Project)
+}
+
+// Pin says that the entry In pins the entry Target.
+type Pin struct{ In, Target int64 }
+
+// Pins returns a project's pins that are not retracted, the latest first. Its cost follows the number of all pins.
+func (r *Reader) Pins(project ID) ([]Pin, error) {
+	return conn.Collect(r.c, func(row conn.Row) (p Pin, err error) {
+		err = row.Scan(&p.In, &p.Target)
+		return p, err
+	}, `SELECT l.seq, t.seq FROM links l INDEXED BY pins CROSS JOIN entries e ON e.seq = l.seq CROSS JOIN entries t ON t.uid = l.target LEFT JOIN standing s ON s.seq = l.seq
+		WHERE l.type = 'pins' AND e.project = ?1 AND t.project = ?1 AND coalesce(s.retracted_in, 0) = 0 ORDER BY 1 DESC`, project)
 }

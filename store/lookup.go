@@ -23,6 +23,7 @@ var lookups = []lookup{
 	{"digests", "digest", (*Body).digests},
 	{"files", "path", (*Body).fileKeys},
 	{"heads", "head", (*Body).headKeys},
+	{"expiries", "expiry", (*Body).expiryKeys},
 }
 
 func distinctKeys[K comparable](values []string, key func(string) K) (keys []driver.Value) {

@@ -21,7 +21,8 @@ type ProjectCount struct {
 	Decisions int       `json:"decisions"`
 	Sessions  int       `json:"sessions"`
 	Workflows int       `json:"workflows"`
-	Time      time.Time `json:"time,omitzero"` // of its latest entry
+	Private   bool      `json:"private,omitempty"` // the engine sets it
+	Time      time.Time `json:"time,omitzero"`     // of its latest entry
 }
 
 func scanProject(row conn.Row) (p Project, err error) {

@@ -50,6 +50,7 @@ func scanTextAnd(row conn.Row, more ...any) (Entry, error) {
 func (r *Reader) Entry(seq int64) (Entry, error) {
 	e, err := scanEntry(r.c.Row(selectEntries+"entries e"+joinRest+" WHERE e.seq = ?", seq))
 	r.hide(&e)
+	r.expire(&e)
 	return e, conn.Optional(err)
 }
 
@@ -89,6 +90,7 @@ func (r *Reader) eachEntry(f Filter, use func(*Entry)) error {
 		e, err := scanEntry(row)
 		if err == nil {
 			r.hide(&e)
+			r.expire(&e)
 			use(&e)
 		}
 		return err
@@ -120,11 +122,15 @@ func (r *Reader) CountUpTo(f Filter, most int) (int, error) {
 	return conn.Value[int](r.c.Row("SELECT count(*) FROM (SELECT 1 FROM "+source+c.String()+" LIMIT ? + 0) counted", append(c.args, cmp.Or(most, math.MaxInt))...))
 }
 
-// CountCaptured returns how many conversations have turns in a project, and how many commits it has. It reads a row for each of the project's entries.
-func (r *Reader) CountCaptured(project ID) (conversations, commits int, err error) {
-	err = r.c.Row(`SELECT count(DISTINCT CASE WHEN kind = 'turn' THEN session END), count(CASE WHEN kind = 'commit' THEN 1 END)
-		FROM entries INDEXED BY entries_by_project WHERE project = ? AND NOT erased`, project).Scan(&conversations, &commits)
-	return conversations, commits, err
+// CountCaptured returns how many conversations have turns within f, how many turns those are, and how many commits f has.
+// A turn that grew counts once.
+func (r *Reader) CountCaptured(f Filter) (conversations, turns, commits int, err error) {
+	c := r.clauseOf(f)
+	c.add(true, "(kind = 'turn' OR kind = 'commit') AND NOT erased")
+	c.add(true, "NOT EXISTS (SELECT 1 FROM standing s WHERE s.seq = e.seq AND s.replaced_in != 0)")
+	err = r.c.Row(`SELECT count(DISTINCT CASE WHEN kind = 'turn' THEN session END), count(CASE WHEN kind = 'turn' THEN 1 END), count(CASE WHEN kind = 'commit' THEN 1 END)
+		FROM entries e INDEXED BY captured`+c.String(), c.args...).Scan(&conversations, &turns, &commits)
+	return conversations, turns, commits, err
 }
 
 func (r *Reader) count(source string, c *clause) (int, error) {

@@ -10,7 +10,8 @@ import (
 // Reader reads the journal inside View or Update, and must not outlive the call.
 type Reader struct {
 	c       *conn.Conn
-	turnsOf string // see WithTurnsOf
+	turnsOf string    // see WithTurnsOf
+	now     time.Time // see At
 }
 
 // micros reads a column of Unix microseconds.

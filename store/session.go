@@ -104,8 +104,8 @@ func (tx *Tx) eraseFromSession(key sessionKey, erased []Entry) error {
 	if err != nil {
 		return err
 	}
-	s.Name, s.Author, s.Client = latest.SessionName, latest.Author, latest.Client
-	if slices.ContainsFunc(erased, func(e Entry) bool { return e.SessionName != s.Name || e.Author != s.Author || e.Client != s.Client }) {
+	s.Name, s.Author, s.Client = latest.SessionName, latest.Writer(), latest.Client
+	if slices.ContainsFunc(erased, func(e Entry) bool { return e.SessionName != s.Name || e.Writer() != s.Author || e.Client != s.Client }) {
 		if err := tx.rewriteLater("sessions"); err != nil {
 			return err
 		}
@@ -156,7 +156,7 @@ func (s *Session) add(e *Entry) {
 		s.LastTime = at
 	}
 	if !e.Erased {
-		s.Name, s.Author, s.Client = e.SessionName, e.Author, e.Client
+		s.Name, s.Author, s.Client = e.SessionName, e.Writer(), e.Client
 	}
 }
 

@@ -58,14 +58,16 @@ type Standing struct {
 	RetractedIn int64 // the retraction that is in force, or 0
 
 	NotedIn int64 // the entry that holds its Note, or 0
+
+	Expired bool // it is past its time, for a Reader that knows the time
 }
 
 // DeadEnd reports whether the entry failed. A rule that failed was only broken.
-func (st Standing) DeadEnd() bool { return st.Outcome == Failed && st.Role != Rule }
+func (st Standing) DeadEnd() bool { return st.Outcome == Failed && st.Role != Rule && !st.Expired }
 
-// Stands reports whether the entry is not superseded, retracted or a dead end.
+// Stands reports whether the entry is not superseded, retracted, expired or a dead end.
 func (st Standing) Stands() bool {
-	return len(st.SupersededBy) == 0 && st.RetractedIn == 0 && !st.DeadEnd()
+	return len(st.SupersededBy) == 0 && st.RetractedIn == 0 && !st.Expired && !st.DeadEnd()
 }
 
 // IsDecision reports whether e is a decision, or replaces one, whether or not it stands.
@@ -141,9 +143,11 @@ func ByTime(a, b *Entry) int {
 	return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Seq, b.Seq))
 }
 
-// CountHolding returns how many of a project's entries hold as one role. It reads only an index.
+// CountHolding returns how many of a project's entries hold as one role. It reads only an index, and the thoughts that expire.
 func (r *Reader) CountHolding(project ID, role Role) (int, error) {
-	return conn.Value[int](r.c.Row("SELECT count(*) FROM standing WHERE holds = ? AND project = ?", string(role), project))
+	return conn.Value[int](r.c.Row(`SELECT (SELECT count(*) FROM standing WHERE holds = ?1 AND project = ?2)
+		- (SELECT count(*) FROM expiries x CROSS JOIN standing s ON s.seq = x.seq WHERE x.expiry <= ?3 AND s.holds = ?1 AND s.project = ?2)`,
+		string(role), project, r.now.UnixMicro()))
 }
 
 // Tagged returns the numbers of the entries that have a role as their tag, or have it from what they replace. They are in order.

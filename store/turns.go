@@ -4,7 +4,11 @@ import "github.com/thinklog/thinklog/store/internal/conn"
 
 // WithTurnsOf returns a Reader that shows no turn of another author. Lists and counts leave such a turn out, and so a session that
 // has nothing else. Asked for by its number, it comes Hidden. Turns that name no author are shown. For "", the Reader shows all.
-func (r *Reader) WithTurnsOf(author string) *Reader { return &Reader{c: r.c, turnsOf: author} }
+func (r *Reader) WithTurnsOf(author string) *Reader {
+	own := *r
+	own.turnsOf = author
+	return &own
+}
 
 // hide takes the text from another author's turn.
 func (r *Reader) hide(e *Entry) {
@@ -16,6 +20,7 @@ func (r *Reader) hide(e *Entry) {
 // clauseOf returns the conditions of f and of the Reader. Only a session's author can be compared in SQL, so hide checks the entry's own too.
 func (r *Reader) clauseOf(f Filter) *clause {
 	c := f.clause()
+	c.add(f.Holds != "" && !r.now.IsZero(), "NOT EXISTS (SELECT 1 FROM expiries x WHERE x.seq = e.seq AND x.expiry <= ?)", r.now.UnixMicro())
 	c.add(r.turnsOf != "", "(e.kind != 'turn' OR EXISTS (SELECT 1 FROM sessions o WHERE o.id = e.session AND o.project = e.project AND o.author IN ('', ?)))", r.turnsOf)
 	return c
 }

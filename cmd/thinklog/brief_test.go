@@ -36,7 +36,7 @@ func TestResumedConversationIsToldOnlyWhatIsNew(t *testing.T) {
 	start := func(source string, flags ...string) string {
 		return h.hook(args{"session_id": "a", "source": source}, append([]string{"session-start"}, flags...)...)
 	}
-	contains(t, start("startup"), "Use tabs.", "#40 ", "left out")
+	contains(t, start("startup"), "Use tabs.", "#40 ", "Left out")
 	silent(t, start("resume"))
 
 	lacks(t, h.run("think", "--supersedes", "41", "Use spaces, "+marker), "unstructured")
@@ -70,7 +70,7 @@ func TestRulesReachOnlyThoseWhoNeedThem(t *testing.T) {
 
 	brief := h.hook(args{}, "session-start", "--client", "codex")
 	contains(t, brief, "Refunds need", "2 rules for certain files")
-	lacks(t, brief, "whole cents", "Migrations", "SwiftUI", "left out")
+	lacks(t, brief, "whole cents", "Migrations", "SwiftUI", "Left out")
 	brief = h.hook(args{}, "session-start", "--client", "claude-code")
 	contains(t, brief, "whole cents")
 	lacks(t, brief, "Refunds need")

@@ -259,7 +259,7 @@ func TestTheHookTellsWhatNoThoughtSumsUp(t *testing.T) {
 	h.talk("monday", 1, refundRequest, "Rename the logo file", "Refunds become store credit up to 800 euros instead")
 	contains(t, said("unread"), "up to 800 euros instead")
 	oldWords := args{"kind": "rule", "text": "The limit is gone.", "from": []int{2, 4}, "quote": "Rename the logo file", "supersedes": []int{3}}
-	contains(t, d.run(thoughts(oldWords)), "#5 would replace the rule #3")
+	contains(t, d.run(thoughts(oldWords)), "#5 would replace #3")
 	contains(t, said("waiting"), refundText, "up to 800 euros instead")
 	lacks(t, h.run("export", "--format", "summary"), "The limit is gone")
 }
@@ -381,7 +381,7 @@ func TestAnAnswerIsNotTrusted(t *testing.T) {
 		args{"kind": "order", "text": "Of no kind."},
 		args{"kind": "rule", "text": "Deploy on Fridays, with password=hunter2222.", "quote": "We deploy on a Friday", "files": []string{"/etc/passwd"}, "supersedes": []int{1, 2, 3, 4, 99}},
 	))
-	contains(t, out, "Added 1 thought", "ended 0", "Left out 9 parts", "#5 would replace the rule #1", "thinklog supersede 1 5")
+	contains(t, out, "Added 1 thought", "ended 0", "Left out 9 parts", "#5 would replace #1", "thinklog review --keep 5")
 	for _, prompt := range d.prompts() {
 		if strings.Contains(prompt, "parcels") == strings.Contains(prompt, "Never deploy") {
 			t.Errorf("want one project in each prompt, got:\n%s", prompt)

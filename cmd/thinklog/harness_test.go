@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/thinklog/thinklog/cmd/internal/driver"
 	"github.com/thinklog/thinklog/store/testdata/postgrestest"
@@ -115,6 +116,11 @@ func (h home) otherHost() home {
 func sqliteHome(t *testing.T) home {
 	check(t, dependOnSources())
 	user := t.TempDir()
+	t.Cleanup(func() { // a survey that a hook has started may still be writing there
+		for try := 0; try < 100 && os.RemoveAll(user) != nil; try++ {
+			time.Sleep(20 * time.Millisecond)
+		}
+	})
 	return home{driver.Home{Binary: binary, User: user, Dir: filepath.Join(user, "journal")}, t}
 }
 

@@ -19,22 +19,26 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+// ui starts the viewer, and returns the link that signs in.
+func (h home) ui() string {
+	ui := h.Command("ui", "--no-open")
+	stdout, err := ui.StdoutPipe()
+	check(h.t, err)
+	check(h.t, ui.Start())
+	h.t.Cleanup(func() {
+		check(h.t, ui.Process.Signal(syscall.SIGTERM))
+		check(h.t, ui.Wait())
+	})
+	link, err := bufio.NewReader(stdout).ReadString('\n')
+	check(h.t, err)
+	return strings.TrimSpace(link)
+}
+
 func TestBrowserSignsInOnceByLink(t *testing.T) {
 	t.Parallel()
 	first, second, h := newTab(t), newTab(t), newHome(t)
 	h.run("think", "--project", "reader", "Titles keep their ligatures.")
-	ui := h.Command("ui", "--no-open")
-	stdout, err := ui.StdoutPipe()
-	check(t, err)
-	check(t, ui.Start())
-	t.Cleanup(func() {
-		check(t, ui.Process.Signal(syscall.SIGTERM))
-		check(t, ui.Wait())
-	})
-	link, err := bufio.NewReader(stdout).ReadString('\n')
-	check(t, err)
-	link = strings.TrimSpace(link)
-
+	link := h.ui()
 	first.load(http.StatusOK, chromedp.Navigate(link))
 	contains(t, first.text("main"), "Titles keep their ligatures.")
 	second.load(http.StatusUnauthorized, chromedp.Navigate(link))

@@ -82,6 +82,7 @@ func Think(raw json.RawMessage, c *engine.Caller) (engine.Thought, error) {
 	t.Outcome = v.choice("outcome", engine.Outcomes()...)
 	t.Files = v.texts("files", filesExample)
 	t.Cues = v.texts("cues", `["How long do we keep invoices?"]`)
+	t.Expires = Given(v.word("expires", `"30d"`))
 	return t, v.err
 }
 

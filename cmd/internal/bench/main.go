@@ -41,7 +41,7 @@ var parts = []part{
 	{"meaning", (*bench).meaning}, {"speed", (*bench).speed}, {"project", (*bench).oneProject},
 	{"why", (*bench).why}, {"hooks", (*bench).hooks}, {"stream", (*bench).stream}, {"http", (*bench).http}, {"hosts", (*bench).hosts},
 	{"transcript", (*bench).transcript}, {"growth", (*bench).growth}, {"upkeep", (*bench).upkeep}, {"sync", (*bench).sync},
-	{"commits", (*bench).commits},
+	{"commits", (*bench).commits}, {"checkout", (*bench).checkout},
 }
 
 func main() {
@@ -58,7 +58,7 @@ func run() (err error) {
 		names = append(names, p.name)
 	}
 	only := flag.String("only", strings.Join(names, ","), "the parts to run")
-	sizes := flag.String("sizes", "100000,1000000", "thoughts in the load corpus; the parts project, why, hooks, http, hosts, sync and upkeep use the first")
+	sizes := flag.String("sizes", "100000,1000000", "thoughts in the load corpus; the parts project, why, hooks, checkout, http, hosts, sync and upkeep use the first")
 	flag.DurationVar(&b.soak, "soak", 5*time.Minute, "how long the mixed HTTP load runs")
 	flag.StringVar(&b.binary, "binary", "", "the thinklog to measure (default: build this checkout)")
 	flag.BoolVar(&b.misses, "misses", false, "print each question that the part answers gets wrong")

@@ -109,14 +109,15 @@ func (b *bench) importThoughtsFor(h driver.Home, changes []change, squashed bool
 		return err
 	}
 	var lines bytes.Buffer
+	each := b.sizes[0] / len(changes)
 	for i, parent := range strings.Fields(string(listed))[:len(changes)-1] {
 		c := changes[i+1]
-		for n := range thoughtsPerCommit {
+		for n := range each {
 			line := driver.Args{
 				"thought": l.thought(), "session": fmt.Sprint("session-", i), "branch": "main", "commit": parent,
-				"time": c.time.Add(time.Duration(n-thoughtsPerCommit) * time.Second),
+				"time": c.time.Add(time.Duration(n-each) * time.Second),
 			}
-			if n%5 == 0 {
+			if (i*each+n)%5 == 0 {
 				line["decision"], line["files"] = true, []string{c.file}
 			}
 			if squashed {

@@ -14,7 +14,7 @@ func (a *app) briefCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "brief",
 		Short:   "Say where a project stands",
-		Long:    "Print a project's rules, standing decisions, open questions, open workflows and dead ends, in at most 2,000 characters.",
+		Long:    "Print a project's pinned thoughts, rules, standing decisions, open questions, open workflows and dead ends, in at most 2,000 characters.",
 		Example: "  thinklog brief\n  thinklog brief --project billing-api",
 		Args:    cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {

@@ -104,7 +104,8 @@ func (a *app) root() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Start:", []*cobra.Command{a.setupCommand(), a.modelCommand(), a.serveCommand(), a.uiCommand(), a.doctorCommand()}},
-		{"Write and read:", []*cobra.Command{a.thinkCommand(), a.supersedeCommand(), a.recallCommand(), a.whyCommand(), a.briefCommand(), a.showCommand(), a.logCommand(), a.projectsCommand()}},
+		{"Write and read:", []*cobra.Command{a.thinkCommand(), a.recallCommand(), a.whyCommand(), a.briefCommand(), a.showCommand(), a.logCommand(), a.projectsCommand()}},
+		{"Tend:", slices.Concat([]*cobra.Command{a.reviewCommand(), a.editCommand(), a.supersedeCommand(), a.retractCommand()}, a.pinCommands(), []*cobra.Command{a.statsCommand()})},
 		{"Audit and share:", []*cobra.Command{a.syncCommand(), a.auditCommand(), a.exportCommand(), a.importCommand(), a.checkpointCommand(), a.verifyCommand()}},
 		{"Look after:", []*cobra.Command{a.captureCommand(), a.distillCommand(), a.eraseCommand(), a.backupCommand(), a.restoreCommand(), a.reindexCommand(), a.tokenCommand(), a.hookCommand()}},
 	} {
@@ -118,6 +119,7 @@ func (a *app) root() *cobra.Command {
 		Use: "version", Short: "Print the version", Example: "  thinklog version", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { fmt.Fprintln(a.out, "thinklog", a.config.Version) },
 	})
+	root.AddCommand(a.surveyCommand())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example, completion.RunE = "  source <(thinklog completion bash)", needsSubcommand

@@ -197,7 +197,7 @@ func (p *distillProgress) report(r engine.Distilled) {
 		fmt.Fprintln(p.out, line)
 	}
 	for _, c := range r.Waiting {
-		fmt.Fprintf(p.out, "⚠ #%d would replace the rule #%d, which still holds. To accept that: thinklog supersede %[2]d %[1]d\n", c.New, c.Old)
+		fmt.Fprintf(p.out, "⚠ #%d would replace #%d, which still holds. To accept that: thinklog review --keep %[1]d\n", c.New, c.Old)
 	}
 	switch {
 	case r.Changed:

@@ -136,6 +136,9 @@ func checkProjects(ctx context.Context, e *engine.Engine, current string) []chec
 		current += fmt.Sprintf(" (it was a part of %q until it got another remote; if they are one codebase, `thinklog projects merge` joins them)", doubts.Left)
 	}
 	checks := []check{{Name: "project", OK: true, Detail: current}}
+	if folder, _ := e.UnsyncedFolder(ctx, caller()); folder != "" { // the check above has read the journal
+		checks = append(checks, check{Name: "sync", OK: true, Detail: "this repository has a team's journal, which is not taken in yet; `thinklog " + takeIn(folder) + "` does that, and shares your own decisions there"})
+	}
 	for _, mix := range doubts.Mixes {
 		checks = append(checks, failed("project", fmt.Sprintf("%q seems to hold two codebases: %s", mix.Project, mix.Reason),
 			"run thinklog projects detach in "+mix.Folder+", and if they are one after all, then thinklog projects merge"))

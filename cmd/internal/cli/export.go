@@ -104,6 +104,9 @@ func (a *app) export(ctx context.Context, e *engine.Engine, q engine.Export, pat
 	if len(done.Projects) > 0 {
 		fmt.Fprintf(a.err, "Projects: %s\n", oneLine(done.Projects))
 	}
+	if done.Private > 0 {
+		fmt.Fprintf(a.err, "Left out: %s. An export has one only if --project names it.\n", count(done.Private, "private project", "private projects"))
+	}
 	if done.EmptyProject != "" {
 		fmt.Fprintf(a.err, "This export takes the project %s, which has no entries; --project or --all-projects takes others.\n", done.EmptyProject)
 	}

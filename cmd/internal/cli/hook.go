@@ -155,9 +155,9 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 		if c.Client == hooks.ClaudeCode && event.Session != "" {
 			state.Announce(event.Session)
 		}
-		text, err = hookBrief(ctx, e, to, state, event)
+		text, err = hookBrief(ctx, e, to, name, state, event)
 	case hooks.SubagentStart:
-		text, err = hookBrief(ctx, e, to, state, event)
+		text, err = hookBrief(ctx, e, to, name, state, event)
 	case hooks.ToolFailed:
 		text, err = e.Remind(ctx, to, engine.Cue{Error: event.Output, IsNew: isNew, WasTold: wasTold})
 	case hooks.Prompt:
@@ -165,6 +165,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	case hooks.PreEdit:
 		text, err = e.Remind(ctx, to, engine.Cue{Files: event.Files, IsNew: isNew})
 	}
+	a.surveyLater(e)
 	return cmp.Or(err, hooks.Answer(a.out, client, name, event, text))
 }
 

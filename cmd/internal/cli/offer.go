@@ -32,7 +32,7 @@ type advice struct{ what, arguments string }
 func (a *app) offerMemory(ctx context.Context, o setupOptions) {
 	dir, _ := os.Getwd() // without one, there is no project
 	top := engine.ProjectFolder(dir)
-	offers := slices.Concat(a.importOffers(o, top), a.modelOffers(ctx, o), a.distillOffers(o))
+	offers := slices.Concat(a.importOffers(o, top), a.syncOffers(ctx, top), a.modelOffers(ctx, o), a.distillOffers(o))
 	for i, offer := range offers {
 		if o.mayAsk && offer.question != "" {
 			offers[i].agreed = a.confirm(offer.question, "") == nil
@@ -123,6 +123,32 @@ func (a *app) importOffers(o setupOptions, top string) []offer {
 		documents.later = append(documents.later, advice{what, "import --from " + fromMarkdown})
 	}
 	return []offer{conversations, commits, documents}
+}
+
+// syncOffers names the team's journal that the project in top has, if this one has none of it. Only then does it open the journal.
+func (a *app) syncOffers(ctx context.Context, top string) []offer {
+	if top == "" || !disk.Exists(filepath.Join(top, engine.SharedFolder)) {
+		return nil
+	}
+	e, err := a.open()
+	if err != nil {
+		return nil
+	}
+	defer e.Close()
+	folder, _ := e.UnsyncedFolder(ctx, caller()) // a journal that cannot be read is for doctor to report
+	if folder == "" {
+		return nil
+	}
+	return []offer{{later: []advice{{"your team's journal, which then gets your decisions too", takeIn(folder)}}}}
+}
+
+// takeIn returns the arguments that sync with a folder from now on.
+func takeIn(folder string) string {
+	dir, _ := os.Getwd() // without one, the path stays absolute
+	if relative, err := filepath.Rel(dir, folder); err == nil {
+		folder = relative
+	}
+	return "sync " + clients.QuoteShell(folder, runtime.GOOS) + " --keep"
 }
 
 // modelOffers offers the default model if there is none.

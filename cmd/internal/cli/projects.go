@@ -14,7 +14,7 @@ import (
 
 func (a *app) projectsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "projects", Short: "List, rename, merge and detach projects", Args: cobra.NoArgs,
+		Use: "projects", Short: "List, rename, merge and detach projects, or make one private", Args: cobra.NoArgs,
 		Example: `  thinklog projects
   thinklog projects rename api billing-api
   thinklog projects merge billing-api-2 billing-api`,
@@ -32,6 +32,9 @@ func (a *app) projectsCommand() *cobra.Command {
 			rows := [][]string{{"PROJECT", "ENTRIES", "DECISIONS", "SESSIONS", "WORKFLOWS", "TURNS", "COMMITS", "LAST (UTC)"}}
 			for _, p := range projects {
 				row := []string{p.Name}
+				if p.Private {
+					row[0] += " (private)"
+				}
 				for _, n := range []int{p.Entries, p.Decisions, p.Sessions, p.Workflows, p.Turns, p.Commits} {
 					row = append(row, fmt.Sprint(n))
 				}
@@ -41,7 +44,7 @@ func (a *app) projectsCommand() *cobra.Command {
 		}),
 	}
 	a.addJSON(cmd)
-	cmd.AddCommand(a.renameCommand(), a.mergeCommand(), a.detachCommand())
+	cmd.AddCommand(a.renameCommand(), a.mergeCommand(), a.detachCommand(), a.privateCommand())
 	return cmd
 }
 
@@ -111,4 +114,30 @@ func (a *app) detachCommand() *cobra.Command {
 			return err
 		}),
 	}
+}
+
+func (a *app) privateCommand() *cobra.Command {
+	var undo bool
+	cmd := &cobra.Command{
+		Use:   "private NAME",
+		Short: "Keep a project to itself",
+		Long: "Keep a project out of other projects' answers, and out of every sync and export that does not name it with --project.\n" +
+			"NAME is a name or a path. It holds in this journal only, and calls back nothing that was shared before.",
+		Example: "  thinklog projects private .\n  thinklog projects private diary --undo",
+		Args:    cobra.MatchAll(cobra.ExactArgs(1), noneEmpty),
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			name, err := e.SetPrivate(ctx, caller(), projectValue(args[0]), !undo)
+			switch {
+			case err != nil:
+				return err
+			case undo:
+				_, err = fmt.Fprintf(a.out, "The project %s is no longer private.\n", name)
+			default:
+				_, err = fmt.Fprintf(a.out, "The project %s is private: other projects' answers leave it out, and so does every sync and export that does not name it.\n", name)
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&undo, "undo", false, "make it an ordinary project again")
+	return cmd
 }

@@ -69,6 +69,7 @@ func (a *app) thinkCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&t.Tags, "tag", nil, "a `tag` to filter by later; may be repeated")
 	cmd.Flags().StringArrayVar(&t.Files, "file", nil, "the code that it is about: a `path`, path:LINE or path:FROM-TO; may be repeated")
 	cmd.Flags().StringArrayVar(&t.Cues, "cue", nil, "a short `question` by which someone would look for it, in other words than its own; up to five")
+	cmd.Flags().StringVar(&t.Expires, "expires", "", "the `time` when it ceases to stand: a date, a timestamp, or a length such as 30d")
 	cmd.Flags().StringSliceVar(&supersedes, "supersedes", nil, "the `number` or @handle of a thought that this one replaces; may be repeated")
 	cmd.Flags().StringVar(&about, "about", "", "the `number` or @handle of the thought that this one reports on or answers")
 	cmd.Flags().StringVar(&t.Outcome, "outcome", "", "what came of that thought: "+strings.Join(engine.Outcomes(), ", "))

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"log/slog"
+	"os"
 	"os/exec"
 	"runtime"
 
@@ -16,13 +17,14 @@ func (a *app) uiCommand() *cobra.Command {
 	var noOpen bool
 	cmd := &cobra.Command{
 		Use:   "ui",
-		Short: "Read the journal in a browser",
-		Long:  "Serve the read-only viewer on loopback, and print and open a link that signs in one browser.",
+		Short: "Read and tend the journal in a browser",
+		Long:  "Serve the viewer on loopback, and print and open a link that signs in one browser.",
 		Example: `  thinklog ui
   thinklog ui --port 7700 --no-open`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			a.config.Patience = servePatience
+			a.config.Patience, a.config.OwnDisk = servePatience, true
+			a.config.Dir, _ = os.Getwd() // without one, no working copy is preferred
 			a.config.Log = slog.New(slog.NewTextHandler(a.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
 			return a.serveHTTP(httpserver.Config{Addr: fmt.Sprint("127.0.0.1:", port), ViewerOnly: true}, func(s *httpserver.Server) {
 				link := s.SignInLink()

@@ -70,8 +70,8 @@ func (s *Server) dropsCookie(r *http.Request) bool {
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, 32<<10)
 	token, next := strings.TrimSpace(r.PostFormValue("token")), r.PostFormValue("next")
-	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsAny(next, "\\\t\r\n") {
-		next = "/" // only pages of this server
+	if !viewer.IsOwnPage(next) {
+		next = "/"
 	}
 	refuse := func(message string) {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="thinklog"`)

@@ -17,7 +17,7 @@ func stepTool() tool {
 		properties: []property{
 			{Name: "thought", Type: "string", Description: "Your work for this stage."},
 			{Name: "thought_number", Type: "integer", Description: "This step's number in its workflow, from 1."},
-			{Name: "thinking_stage", Type: "string", Enum: engine.Stages(), Description: "The stage that this thought is for."},
+			{Name: "thinking_stage", Type: "string", Enum: engine.Stages(), Description: "The stage of this thought."},
 			{Name: "next_thought_needed", Type: "boolean", Description: "false only to end, at implementation or reporting_issue."},
 			{Name: "user_request", Type: "string", Description: "The user's words. Required to start."},
 			{Name: "workflow", Type: "string", Description: "The handle from the last reply, such as w12. Leave out to start."},

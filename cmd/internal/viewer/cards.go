@@ -26,6 +26,7 @@ type card struct {
 	// Away says that the entry's project or session is not the one that the page names at its top.
 	AwayProject, AwaySession bool
 	InWorkflow               bool // the page is that of its workflow
+	Repeated                 bool // the page may show it more than once, so it has no anchor
 }
 
 // passage is one of an entry's texts. The thought itself has no label.
@@ -36,7 +37,11 @@ type passage struct {
 
 // cards renders entries in order, as far as markdownBudget goes.
 func cards(entries []engine.Entry, project, session string) []card {
-	list, budget := make([]card, len(entries)), markdownBudget
+	return cardsWithin(entries, project, session, markdownBudget)
+}
+
+func cardsWithin(entries []engine.Entry, project, session string, budget int) []card {
+	list := make([]card, len(entries))
 	for i := range entries {
 		e := &entries[i]
 		size := len(e.Thought) + len(e.Request) + len(e.Answer) + len(e.Issue) + len(strings.Join(e.Questions, ""))

@@ -16,17 +16,18 @@ const (
 	leastHeight = 9 // of a day with some, so that it stands out from those
 )
 
-// chart is a project's entries by day.
+// chart is a count by day.
 type chart struct {
 	Bars        []bar
 	Width       int
+	Noun        string // what is counted
 	First, Last string // days
 	Summary     string // stands for the picture where it cannot be seen
 }
 
 type bar struct {
 	X, Y, Height int
-	Entries      int
+	Count        int
 	Day          string
 }
 
@@ -41,7 +42,30 @@ func (v *viewer) activity(r request, p engine.Project, days int) (chart, error) 
 	if err != nil {
 		return chart{}, err
 	}
-	c := chart{Width: days * barPitch, First: start.Format("2 Jan"), Last: end.UTC().Format("2 Jan 2006")}
+	c := chartOf(start, counts, "entry")
+	if p.Turns > 0 {
+		c.Summary += ", with turns"
+	}
+	return c, nil
+}
+
+// hooksChart shows how often the hooks spoke on each day of the usual period.
+func hooksChart(s engine.Stats) chart {
+	counts := make([]int, engine.StatsDays)
+	for i := range counts {
+		for _, d := range s.Days {
+			if d.Date == s.Since.AddDate(0, 0, i).Format(time.DateOnly) {
+				counts[i] = d.Spoke
+			}
+		}
+	}
+	return chartOf(s.Since, counts, "hook answer")
+}
+
+// chartOf has a bar for each day from start on. noun is what they count.
+func chartOf(start time.Time, counts []int, noun string) chart {
+	days := len(counts)
+	c := chart{Width: days * barPitch, Noun: noun, First: start.Format("2 Jan"), Last: start.AddDate(0, 0, days-1).Format("2 Jan 2006")}
 	peak, total := slices.Max(counts), 0
 	for i, n := range counts {
 		height := stubHeight
@@ -51,9 +75,6 @@ func (v *viewer) activity(r request, p engine.Project, days int) (chart, error) 
 		total += n
 		c.Bars = append(c.Bars, bar{i * barPitch, chartHeight - height, height, n, start.AddDate(0, 0, i).Format("Mon 2 Jan")})
 	}
-	c.Summary = fmt.Sprintf("%s in %d days", count(total, "entry"), days)
-	if p.Turns > 0 {
-		c.Summary += ", with turns"
-	}
-	return c, nil
+	c.Summary = fmt.Sprintf("%s in %d days", count(total, noun), days)
+	return c
 }

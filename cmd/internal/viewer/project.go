@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,8 +32,8 @@ var holdingTitles = map[store.Role]string{store.Rule: "Rules", store.Decision: "
 
 // briefSection is one kind of thought in a project's brief.
 type briefSection struct {
-	Role       store.Role
-	All, AllOf string // the address and the name of a longer list, which also has those that no longer hold
+	Role       store.Role // "" for the pinned ones
+	All, AllOf string     // the address and the name of a longer list, which also has those that no longer hold
 	Title      string
 	Rows       []row
 	More       int // that hold, and have no row
@@ -53,18 +54,20 @@ type workSection struct {
 func (v *viewer) brief(r request, project string) (b brief, err error) {
 	there := r.caller
 	there.Project = project
-	lists, err := v.engine.BriefLists(r.Context(), there, briefRows)
+	pinned, lists, err := v.engine.BriefLists(r.Context(), there, briefRows)
 	if err != nil {
 		return b, err
 	}
+	lists[""] = pinned
 	for _, s := range []briefSection{
+		{},
 		{Role: store.Rule, All: searchURL("project", project, "tag", "rule"), AllOf: "All rules"},
 		{Role: store.Decision, All: projectURL(project) + "/decisions", AllOf: "Decision log"},
 		{Role: store.DeadEnd, All: searchURL("project", project, "q", "dead ends"), AllOf: "Search for more"},
 		{Role: store.Question, All: searchURL("project", project, "tag", "question"), AllOf: "All questions"},
 	} {
 		list := lists[s.Role]
-		s.Title, s.More = holdingTitles[s.Role], list.Total-len(list.Latest)
+		s.Title, s.More = cmp.Or(holdingTitles[s.Role], "Pinned"), list.Total-len(list.Latest)
 		for _, hit := range list.Latest {
 			s.Rows = append(s.Rows, rowOf(hit))
 		}
@@ -86,6 +89,9 @@ func (v *viewer) brief(r request, project string) (b brief, err error) {
 
 type projectPage struct {
 	tile
+	tending
+	Stats   engine.Stats
+	Spoke   chart
 	Brief   brief
 	Exports []download
 	Recent  recent
@@ -96,13 +102,17 @@ func (v *viewer) project(r request) (page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := projectPage{tile: tile{Project: project}}
+	p := projectPage{tile: tile{Project: project}, tending: r.tending()}
 	if p.Brief, err = v.brief(r, project.Name); err != nil {
 		return nil, err
 	}
 	if p.Activity, err = v.activity(r, project, projectDays); err != nil {
 		return nil, err
 	}
+	if p.Stats, err = v.engine.Stats(r.Context(), r.caller, engine.Filter{Project: project.Name}); err != nil {
+		return nil, err
+	}
+	p.Spoke = hooksChart(p.Stats)
 	if p.Exports, err = v.downloads(r, "project", project.Name); err == nil {
 		p.Recent, err = v.recent(r, project.Name)
 	}

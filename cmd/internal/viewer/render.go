@@ -21,7 +21,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"projectURL": projectURL, "sessionURL": sessionURL, "workflowURL": workflowURL, "stepURL": stepURL,
 		"thoughtURL": thoughtURL, "searchURL": searchURL, "fileURL": fileURL, "filesOf": filesOf,
 		"ago": ago, "minute": minute, "stamp": stamp, "count": count, "number": number, "clip": clip,
-		"words": words, "statusBadge": statusBadge, "progress": progress, "line": engine.TextLine,
+		"words": words, "sentence": sentence, "statusBadge": statusBadge, "progress": progress, "line": engine.TextLine,
 	}).ParseFS(files, "templates/*.html"))
 })
 

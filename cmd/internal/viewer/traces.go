@@ -143,6 +143,7 @@ func (v *viewer) sessionHeading(r request, id string) (string, error) {
 }
 
 type thoughtPage struct {
+	tending
 	Cues      []string
 	Sources   []card
 	Heading   string
@@ -159,7 +160,7 @@ func (v *viewer) thought(r request) (page, error) {
 		return nil, err
 	}
 	e := &t.Entries[slices.IndexFunc(t.Entries, func(e engine.Entry) bool { return e.UID == t.UID })]
-	p := thoughtPage{Card: cardOf(e, true), AsWritten: passages(e, engine.TextAsWritten), Cues: slices.Concat(e.Cues, e.NotedCues)}
+	p := thoughtPage{tending: r.tending(), Card: cardOf(e, true), AsWritten: passages(e, engine.TextAsWritten), Cues: slices.Concat(e.Cues, e.NotedCues)}
 	sources, err := v.engine.Sources(r.Context(), r.caller, e)
 	if err != nil {
 		return nil, err

@@ -58,17 +58,42 @@ func (w *Workspace) mergedBy(repository *git.Repository, heads []store.Head) (fu
 	if err != nil {
 		return nil, err
 	}
-	workOf := map[int64][]*git.Commit{}
-	for _, e := range heads {
-		workOf[e.Seq] = h.workAfter(e)
-	}
-	repeated, err := h.repeated(repository, slices.Concat(slices.Collect(maps.Values(workOf))...))
+	merged, err := h.merged(repository, heads)
 	return func(e store.Head) bool {
 		if onTrunk(e) || e.Branch != w.Place.Branch && h.trunks[e.Branch] {
 			return inHistory[e.Commit]
 		}
-		return slices.ContainsFunc(workOf[e.Seq], func(c *git.Commit) bool { return h.included[c] || repeated[c] })
+		return merged[e.Seq]
 	}, err
+}
+
+// Merged says of entries from other branches than the main ones whether HEAD has the work that their branch did next, by their numbers.
+// It leaves out those for which git knows of no such work.
+func (w *Workspace) Merged(heads []store.Head) (map[int64]bool, error) {
+	repository, err := w.repository()
+	if err != nil || len(heads) == 0 {
+		return nil, err
+	}
+	h, err := w.historyFor(repository, heads)
+	if err != nil {
+		return nil, err
+	}
+	return h.merged(repository, heads)
+}
+
+func (h *history) merged(repository *git.Repository, heads []store.Head) (map[int64]bool, error) {
+	workOf := map[int64][]*git.Commit{}
+	for _, e := range heads {
+		if work := h.workAfter(e); work != nil {
+			workOf[e.Seq] = work
+		}
+	}
+	repeated, err := h.repeated(repository, slices.Concat(slices.Collect(maps.Values(workOf))...))
+	merged := map[int64]bool{}
+	for seq, work := range workOf {
+		merged[seq] = slices.ContainsFunc(work, func(c *git.Commit) bool { return h.included[c] || repeated[c] })
+	}
+	return merged, err
 }
 
 // historyFor reads the commits since shortly before the first of the entries.

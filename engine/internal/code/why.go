@@ -156,7 +156,9 @@ func (l *linker) linkEdits(edits []git.Edit, c *Clues) (err error) {
 		}
 	}
 	slices.Sort(targets)
-	c.Links, err = l.link(targets)
+	if c.Links, err = l.link(targets); err == nil {
+		c.Links, err = l.bearing(c.Links, false)
+	}
 	c.Commits = slices.Clone(l.targets)
 	slices.Reverse(c.Commits)
 	return err

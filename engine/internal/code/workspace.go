@@ -28,6 +28,8 @@ type Workspace struct {
 
 	// Histories has what git has said so far. Workspaces of one call may share it.
 	Histories Histories
+	// Moves, if set, lets a name follow its code to other files.
+	Moves Moves
 }
 
 // Histories remembers the edits of files, so that a call which reads the journal twice asks git only once.
@@ -115,7 +117,7 @@ func (w *Workspace) editsUnlessFolder(file string) []git.Edit {
 	return edits
 }
 
-// NamingNow is like Naming for the file's present name alone, which spares reading its history.
+// NamingNow is like Naming without reading the file's history. Only Moves can then tell its earlier names.
 func (w *Workspace) NamingNow(named string) ([]int64, error) {
 	return w.naming(Resolve(w.Place, named).Path, nil)
 }
@@ -148,7 +150,16 @@ func (w *Workspace) isFolder(name string) bool {
 }
 
 // mentions returns all that Naming counts. The edits give the file's earlier names.
-func (w *Workspace) mentions(file string, edits []git.Edit) (all []store.Mention, err error) {
+func (w *Workspace) mentions(file string, edits []git.Edit) ([]store.Mention, error) {
+	found, err := w.mentionsByName(file, edits)
+	if err != nil || w.Moves == nil {
+		return found, err
+	}
+	return w.followMoves(file, found)
+}
+
+// mentionsByName is mentions without Moves.
+func (w *Workspace) mentionsByName(file string, edits []git.Edit) (all []store.Mention, err error) {
 	names, lastUsed := []string{file}, map[string]time.Time{}
 	for _, edit := range edits {
 		for _, name := range edit.Paths {

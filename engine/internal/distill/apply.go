@@ -35,7 +35,7 @@ type Outcome struct {
 	Refused   int // thoughts and links of the answer that failed a check
 }
 
-// Change is a replacement of a rule, which waits for a person.
+// Change is a replacement of a rule or a pinned thought, which waits for a person.
 type Change struct{ Old, New int64 }
 
 // gistLength is that of a thought's line in a report.
@@ -50,17 +50,18 @@ var errChanged = errors.New("some of its entries changed while the model read th
 // writer records one answer.
 type writer struct {
 	*Distiller
-	tx    *store.Tx
-	shown map[number]*store.Entry // as they are now
-	fresh map[int64]bool
-	added []int64
+	tx     *store.Tx
+	shown  map[number]*store.Entry // as they are now
+	fresh  map[int64]bool
+	pinned map[int64]bool
+	added  []int64
 	Outcome
 }
 
 // apply records the parts of an answer that pass the checks, and that the new entries have been read.
 // It returns errChanged if anything that was shown has been erased or moved, or if another process has distilled it.
 func (d *Distiller) apply(tx *store.Tx, run run, r reading, a answer) (Outcome, error) {
-	w := &writer{Distiller: d, tx: tx, shown: map[number]*store.Entry{}, fresh: map[int64]bool{}, Outcome: Outcome{Refused: a.malformed}}
+	w := &writer{Distiller: d, tx: tx, shown: map[number]*store.Entry{}, fresh: map[int64]bool{}, pinned: map[int64]bool{}, Outcome: Outcome{Refused: a.malformed}}
 	s := entry.Whole(tx.Reader)
 	for _, then := range slices.Concat(r.fresh, r.known) {
 		now, err := s.Entry(then.Seq)
@@ -68,6 +69,9 @@ func (d *Distiller) apply(tx *store.Tx, run run, r reading, a answer) (Outcome, 
 			return Outcome{}, cmp.Or(err, errChanged)
 		}
 		w.shown[number(now.Seq)] = now
+		if w.pinned[now.Seq], err = s.IsPinned(now); err != nil {
+			return Outcome{}, err
+		}
 	}
 	var read []int64
 	for _, e := range r.fresh {
@@ -186,7 +190,7 @@ type ending struct {
 }
 
 // link gives e the links of an item, from the thought or the turn from. They go only to earlier thoughts that were shown and still stand.
-// A rule is ended only if it was distilled and the user has spoken again. The link to any other rule waits.
+// A rule is ended only if it was distilled and the user has spoken again. The link to any other rule, or to a pinned thought, waits.
 func (w *writer) link(e, from *store.Entry, it item, userSpoke bool) (linked []ending) {
 	seen := map[number]bool{}
 	for i, n := range slices.Concat(it.Refutes, it.Supersedes) {
@@ -201,7 +205,7 @@ func (w *writer) link(e, from *store.Entry, it item, userSpoke bool) (linked []e
 		}
 		link, role := store.Link{Type: store.LinkSupersedes, Target: old.UID}, old.Standing.Role
 		switch {
-		case role == store.Rule && (!old.Distilled || !userSpoke):
+		case w.pinned[old.Seq], role == store.Rule && (!old.Distilled || !userSpoke):
 			link.Type = store.LinkWouldSupersede
 		case i < len(it.Refutes) && role != store.Rule && role != store.Question:
 			link.Type, e.Outcome = store.LinkAbout, store.Failed

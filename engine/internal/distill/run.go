@@ -36,6 +36,8 @@ type Distiller struct {
 	Log    *slog.Logger
 	// OnlyHere keeps Repeat to the current project, unless the settings name a model. The environment, which may choose a client's provider, is that project's.
 	OnlyHere bool
+	// OnCall, if set, is told what came of each call.
+	OnCall func(Result)
 	// OnWait, if set, is called before it waits for another process's call.
 	OnWait func()
 }
@@ -49,6 +51,7 @@ const nonsenseInARow = 3
 // Result is what came of one call.
 type Result struct {
 	Call
+	ProjectID store.ID
 	Outcome
 	Spent
 	// Err says why its entries are still pending.
@@ -99,6 +102,9 @@ func (d *Distiller) run(ctx context.Context, p Plan, s Settings, may func(*state
 		default:
 			strikes[c.With] = nonsenseInARow
 		}
+		if d.OnCall != nil {
+			d.OnCall(result)
+		}
 		report(result)
 	}
 	return nil
@@ -112,7 +118,7 @@ func (d *Distiller) call(ctx context.Context, run run, s Settings, st *state, re
 		return err
 	}
 	prompt := r.prompt()
-	result.Calls, result.Sent = 1, plain.Len(prompt)
+	result.Calls, result.Sent, result.ProjectID = 1, plain.Len(prompt), r.fresh[0].Project
 	st.Today.Calls, st.Today.Sent = st.Today.Calls+1, st.Today.Sent+result.Sent
 	if err := d.saveState(st); err != nil {
 		return err

@@ -33,7 +33,7 @@ func (s *Snapshot) ending(e *store.Entry) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if by.Copied || by.Seq != 0 && !by.Erased && !e.Erased && by.Author != e.Author {
+		if by.Copied || by.Seq != 0 && !by.Erased && !e.Erased && by.Writer() != e.Writer() {
 			parts = append(parts, fmt.Sprintf("%s by %s on %s", end.how, cmp.Or(AuthorName(by.Author), "someone else"), by.Time().Format(time.DateOnly)))
 		}
 	}

@@ -40,13 +40,14 @@ var kinds = []Kind{
 	{Name: store.Summary, Title: "Summary", Reasoning: true, HasText: true, InSession: true, Private: true, Links: reasoningLinks},
 	{Name: store.Turn, Title: "Turn", Reasoning: true, HasText: true, InSession: true, Private: true, Captured: true, Links: reasoningLinks},
 	{Name: store.Commit, Title: "Commit", Reasoning: true, HasText: true, InSession: true, Captured: true, Links: reasoningLinks},
-	{Name: store.Linking, Title: "Link", InSession: true, Links: []store.LinkType{store.LinkFrom, store.LinkSupersedes, store.LinkAbout, store.LinkWouldSupersede}},
+	{Name: store.Linking, Title: "Link", InSession: true, Links: addedLinks},
 	{Name: store.Erasure, Title: "Erasure", Links: []store.LinkType{store.LinkErases}},
 }
 
 var (
 	reasoningLinks = []store.LinkType{store.LinkSupersedes, store.LinkAbout}
 	thoughtLinks   = []store.LinkType{store.LinkSupersedes, store.LinkAbout, store.LinkSource, store.LinkWouldSupersede}
+	addedLinks     = []store.LinkType{store.LinkFrom, store.LinkSupersedes, store.LinkAbout, store.LinkWouldSupersede, store.LinkPins, store.LinkKeeps}
 )
 
 // KindOf looks a kind up. One that a later release added has only a title, so it is shown and has no other effect.

@@ -25,6 +25,9 @@ func Weighed(e *store.Entry) bool { return e.Distilled || e.Standing.NotedIn != 
 // Part is some entries of a journal with all that they need to be understood: the workflows that have
 // one of them, and whatever replaces, answers or gives an outcome to any of these.
 type Part struct {
+	// WithPinned adds the pinned thoughts to those that it starts from.
+	WithPinned bool
+
 	s         *Snapshot
 	starts    func(*store.Entry) bool
 	has       map[int64]bool
@@ -34,7 +37,7 @@ type Part struct {
 
 // NewPart returns the part of s that starts from the entries which pass a test.
 func NewPart(s *Snapshot, starts func(*store.Entry) bool) *Part {
-	return &Part{s, starts, map[int64]bool{}, map[store.ID]bool{}, map[store.ID]bool{}}
+	return &Part{s: s, starts: starts, has: map[int64]bool{}, workflows: map[store.ID]bool{}, expanded: map[store.ID]bool{}}
 }
 
 // Has reports whether the entry with this number belongs to it.
@@ -51,6 +54,9 @@ func (p *Part) Has(seq int64) (has bool, err error) {
 	if p.starts(e) {
 		return true, nil
 	}
+	if pinned, err := p.s.IsPinned(e); pinned && p.WithPinned || err != nil {
+		return true, err
+	}
 	if has, err := p.hasWorkflow(e.Workflow); has || err != nil {
 		return has, err
 	}
@@ -61,10 +67,12 @@ func (p *Part) Has(seq int64) (has bool, err error) {
 	return has, err
 }
 
-// follows returns the entries that e must go along with: those that it replaces, answers or gives an outcome, says were merged, or is a note on.
+// follows returns the entries that e must go along with: those that it replaces, answers or gives an outcome, pins, keeps, says were merged, or is a note on.
 func (p *Part) follows(e *store.Entry) ([]int64, error) {
-	seqs := slices.Clone(e.Standing.Replaces)
+	pinned, pinnedErr := p.s.targets(e, store.LinkPins)
+	kept, keptErr := p.s.targets(e, store.LinkKeeps)
 	about, err := p.s.targets(e, store.LinkAbout)
+	seqs, err := slices.Concat(e.Standing.Replaces, numbersOf(pinned), numbersOf(kept)), cmp.Or(err, pinnedErr, keptErr)
 	for _, target := range about {
 		if e.Outcome != "" || target.Standing.Role == store.Question {
 			seqs = append(seqs, target.Seq)
@@ -100,5 +108,6 @@ func (p *Part) Around(seq int64) ([]int64, error) {
 	about, aboutErr := p.s.targets(e, store.LinkAbout) // the outcome that e gives may have made those dead ends
 	linking, linkingErr := p.s.Journal.LinkedFrom(e)
 	from, fromErr := p.s.Source(seq)
-	return slices.Concat(numbersOf(about), steps, linking, e.Standing.SupersededBy, []int64{from}), cmp.Or(err, aboutErr, linkingErr, fromErr)
+	pinned, pinnedErr := p.s.targets(e, store.LinkPins)
+	return slices.Concat(numbersOf(about), numbersOf(pinned), steps, linking, e.Standing.SupersededBy, []int64{from}), cmp.Or(err, aboutErr, linkingErr, fromErr, pinnedErr)
 }

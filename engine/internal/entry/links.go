@@ -1,6 +1,10 @@
 package entry
 
-import "github.com/thinklog/thinklog/store"
+import (
+	"slices"
+
+	"github.com/thinklog/thinklog/store"
+)
 
 // targets returns the entries of its own project that e's links of one type point to.
 func (s *Snapshot) targets(e *store.Entry, t store.LinkType) (found []*store.Entry, err error) {
@@ -47,6 +51,12 @@ func numbersOf(entries []*store.Entry) (seqs []int64) {
 func (s *Snapshot) Sources(e *store.Entry) ([]int64, error) {
 	sources, err := s.targets(e, store.LinkSource)
 	return numbersOf(sources), err
+}
+
+// WouldReplace returns the numbers of the thoughts that e replaces once a person accepts that.
+func (s *Snapshot) WouldReplace(e *store.Entry) ([]int64, error) {
+	targets, err := s.targets(e, store.LinkWouldSupersede)
+	return numbersOf(slices.DeleteFunc(targets, func(old *store.Entry) bool { return !old.Standing.Stands() || TakenBack(e) })), err
 }
 
 // DrawnFrom returns the thoughts that were distilled from a turn or a commit, unless they were erased or taken back.

@@ -19,7 +19,7 @@ func Record(e *store.Entry) record.Entry {
 		Final: e.Final, Asks: e.Asks, Answers: e.Answers,
 		Request: e.Request, Questions: e.Questions, Answer: e.Answer, Issue: e.Issue, Reason: e.Reason,
 		Author: e.Author, Client: e.Client, Branch: e.Branch, Commit: e.Commit, Traceparent: e.Traceparent,
-		Cues: e.Cues, Distilled: e.Distilled, As: e.As,
+		Cues: e.Cues, Distilled: e.Distilled, As: e.As, Expires: e.Expires,
 		Began: e.Began, MainTime: e.MainTime, Unmerged: e.Unmerged, Unknown: e.Unknown,
 	}
 	if e.Erased || e.Blank {
@@ -49,6 +49,10 @@ func LinkField(e *record.Entry, t store.LinkType) *[]string {
 		return &e.Sources
 	case store.LinkWouldSupersede:
 		return &e.WouldSupersede
+	case store.LinkPins:
+		return &e.Pins
+	case store.LinkKeeps:
+		return &e.Keeps
 	case store.LinkErases:
 		return &e.Erases
 	}
@@ -68,18 +72,22 @@ func (s *Snapshot) Describe(e *store.Entry) (record.Entry, error) {
 		out.Replaces, out.WasToReplace = nil, st.Replaces
 	}
 	out.LatestOutcome, out.LatestOutcomeIn = st.Outcome, st.OutcomeIn
-	about, aboutErr := s.targets(e, store.LinkAbout)
-	from, fromErr := s.targets(e, store.LinkFrom)
-	sources, sourcesErr := s.targets(e, store.LinkSource)
-	out.SourceIDs, out.NotedIn, out.NotedCues = numbersOf(sources), st.NotedIn, e.Note.Cues
-	waiting, waitingErr := s.targets(e, store.LinkWouldSupersede)
-	out.WouldReplace = numbersOf(slices.DeleteFunc(waiting, func(rule *store.Entry) bool { return !rule.Standing.Stands() || TakenBack(e) }))
-	ending, endingErr := s.ending(e)
-	out.AboutIDs, out.Ending = numbersOf(about), ending
-	if len(from) > 0 {
-		out.FromID = from[0].Seq
+	out.NotedIn, out.NotedCues, out.Expired = st.NotedIn, e.Note.Cues, st.Expired
+	var err error
+	targets := func(t store.LinkType) []*store.Entry {
+		found, targetsErr := s.targets(e, t)
+		err = cmp.Or(err, targetsErr)
+		return found
 	}
-	err := cmp.Or(aboutErr, fromErr, sourcesErr, waitingErr, endingErr, s.nameLinked(&out, slices.Concat(out.Replaces, out.SupersededBy, out.ReportedIn, out.AboutIDs, out.SourceIDs, numbersOf(from))))
+	out.AboutIDs, out.SourceIDs = numbersOf(targets(store.LinkAbout)), numbersOf(targets(store.LinkSource))
+	out.PinIDs, out.KeepIDs = numbersOf(targets(store.LinkPins)), numbersOf(targets(store.LinkKeeps))
+	from := numbersOf(targets(store.LinkFrom))
+	out.FromID = cmp.Or(from...)
+	waiting, waitingErr := s.WouldReplace(e)
+	shown, standingErr := s.Standing(e)
+	out.WouldReplace, out.Ending, out.Pinned, out.Fit = waiting, shown.Ending, shown.Pinned, shown.Fit
+	linked := slices.Concat(out.Replaces, out.SupersededBy, out.ReportedIn, out.AboutIDs, out.SourceIDs, out.PinIDs, out.KeepIDs, from)
+	err = cmp.Or(err, waitingErr, standingErr, s.nameLinked(&out, linked))
 	return out, err
 }
 

@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -16,8 +17,10 @@ type Snapshot struct {
 	Journal *store.Reader
 	Scope   *scope.Scope
 
-	entries     map[int64]*store.Entry
-	latestSteps []store.Entry
+	entries           map[int64]*store.Entry
+	pins              map[store.ID][]store.Pin // by project
+	replacedElsewhere map[int64][]int64        // what fitStanding has taken from each entry
+	latestSteps       []store.Entry
 }
 
 // View calls read with a new snapshot for the same caller. Long reads take one for each page, so that a slow reader holds none.
@@ -25,7 +28,7 @@ type View func(ctx context.Context, read func(*Snapshot) error) error
 
 // NewSnapshot returns what s sees of r.
 func NewSnapshot(r *store.Reader, s *scope.Scope) *Snapshot {
-	return &Snapshot{Journal: s.Reader(r), Scope: s, entries: map[int64]*store.Entry{}}
+	return &Snapshot{Journal: s.Reader(r), Scope: s, entries: map[int64]*store.Entry{}, pins: map[store.ID][]store.Pin{}, replacedElsewhere: map[int64][]int64{}}
 }
 
 // Whole returns all of r, for work that no caller limits.
@@ -37,14 +40,25 @@ func (s *Snapshot) Entry(seq int64) (*store.Entry, error) {
 		return e, nil
 	}
 	e, err := s.Scope.Entry(s.Journal, seq)
-	if err == nil {
-		s.entries[seq] = &e
+	if err != nil {
+		return &e, err
 	}
-	return &e, err
+	s.entries[seq] = &e
+	return &e, s.fitStanding(&e)
 }
 
-// Remember saves Entry from reading e again.
-func (s *Snapshot) Remember(e *store.Entry) { s.entries[e.Seq] = e }
+// Entries returns those that f selects, as Entry would.
+func (s *Snapshot) Entries(f store.Filter) ([]*store.Entry, error) {
+	read, err := s.Journal.Entries(f)
+	found := make([]*store.Entry, len(read))
+	for i := range read {
+		if found[i] = s.entries[read[i].Seq]; found[i] == nil {
+			found[i], s.entries[read[i].Seq] = &read[i], &read[i]
+			err = cmp.Or(err, s.fitStanding(found[i]))
+		}
+	}
+	return found, err
+}
 
 // Steps returns the entries of a workflow, in order.
 func (s *Snapshot) Steps(workflow store.ID) (steps []store.Entry, err error) {

@@ -1,8 +1,10 @@
 package entry
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
 )
@@ -12,12 +14,16 @@ type Standing struct {
 	store.Standing
 	// Ending says who ended it and when, as in "retracted by ann on 2026-03-25". It is "" if it stands, or if its own writer ended it.
 	Ending string
+	record.Fit
+	Pinned bool
 }
 
 // Standing is for showing. To decide anything, e.Standing is enough.
 func (s *Snapshot) Standing(e *store.Entry) (Standing, error) {
-	ending, err := s.ending(e)
-	return Standing{e.Standing, ending}, err
+	ending, endingErr := s.ending(e)
+	fit, fitErr := s.Fit(e)
+	pinned, err := s.IsPinned(e)
+	return Standing{e.Standing, ending, fit, pinned}, cmp.Or(endingErr, fitErr, err)
 }
 
 // Replacements follows the chains of e's replacements to their ends. It returns the latest first.
@@ -84,11 +90,11 @@ func (s *Snapshot) Conclusion(e *store.Entry) (*store.Entry, error) {
 	if err != nil {
 		return e, err
 	}
-	found, err := s.Journal.Entries(OnlyRecallable(store.Filter{Workflow: e.Workflow, Decisions: w.Status != workflow.Blocked, Newest: true, Limit: 1}))
+	found, err := s.Entries(OnlyRecallable(store.Filter{Workflow: e.Workflow, Decisions: w.Status != workflow.Blocked, Newest: true, Limit: 1}))
 	if len(found) == 0 {
 		return e, err
 	}
-	last := &found[0]
+	last := found[0]
 	if !Superseded(last) {
 		return last, nil
 	}

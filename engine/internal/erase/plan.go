@@ -202,6 +202,7 @@ func numbersOf(s *entry.Snapshot, q Request) (seqs []int64, traces []store.ID, e
 	for page := range slices.Chunk(seqs, entry.PageSize) {
 		fresh := entry.NewSnapshot(s.Journal, s.Scope)
 		kept := entry.NewPart(fresh, entry.Lasts)
+		kept.WithPinned = true
 		for _, seq := range page {
 			keep, err := kept.Has(seq)
 			e, readErr := fresh.Entry(seq)

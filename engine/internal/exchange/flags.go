@@ -127,7 +127,7 @@ func (r *run) settle(ctx context.Context) error {
 func (r *run) flags(ctx context.Context, toKeep bool) (kept, error) {
 	k := kept{
 		Target: r.target.name, DecisionsOnly: r.wish.Depth == share.Decisions, Everything: r.wish.Depth == share.Everything, Turns: r.wish.Private,
-		DefaultProjects: !toKeep && r.kept == nil && len(r.Projects) == 0,
+		DefaultProjects: !toKeep && r.kept == nil && len(r.Projects) == 0, Named: r.namesProjects(),
 	}
 	if r.kept != nil {
 		k.Projects, k.Repository = r.kept.Projects, r.kept.Repository
@@ -145,6 +145,9 @@ func (r *run) flags(ctx context.Context, toKeep bool) (kept, error) {
 	}
 	return k, err
 }
+
+// namesProjects reports whether the user has named the projects, now or for an earlier sync.
+func (r *run) namesProjects() bool { return len(r.Projects) > 0 || r.kept != nil && r.kept.Named }
 
 // idToKeep returns the id of the project at a place. A folder is recorded, so that it is known as that project's from anywhere.
 func (r *run) idToKeep(ctx context.Context, place project.Place) (string, error) {

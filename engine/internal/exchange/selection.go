@@ -32,13 +32,16 @@ func (r *run) selectProjects(ctx context.Context) (s selection, err error) {
 		if r.admission, err = r.admit(j); err != nil {
 			return err
 		}
-		return r.selectOutgoing(j)
+		if err := r.selectOutgoing(j); err != nil {
+			return err
+		}
+		return r.withholdPrivate(j)
 	})
 	var unknown []string
 	for _, p := range r.admission.Unknown {
 		unknown = append(unknown, store.IDOf(p.Name+"\x00"+p.Root).String()) // no name is kept where an erasure would miss it
 	}
-	s.Projects = fmt.Sprint(r.admission.Projects == nil, r.admission.Projects, unknown, r.outgoing, r.grant.ids())
+	s.Projects = fmt.Sprint(r.admission.Projects == nil, r.admission.Projects, unknown, r.outgoing, r.grant.ids()) + r.grant.Withheld
 	s.Takes, s.Known = r.result.Takes, ingest.Vocabulary()
 	return s, err
 }
@@ -137,6 +140,20 @@ func (r *run) selectOutgoing(j *store.Reader) error {
 		}
 	}
 	return nil
+}
+
+// withholdPrivate leaves out the private projects, unless the user has named them. It says so if the sync was for no others.
+func (r *run) withholdPrivate(j *store.Reader) (err error) {
+	if r.namesProjects() {
+		return nil
+	}
+	var withheld []store.ID
+	r.outgoing, withheld, err = project.WithoutPrivate(j, r.outgoing, nil)
+	if len(withheld) > 0 && len(r.outgoing) == 0 && !r.warnedOf[withheld[0]] {
+		r.warn("nothing is sent of a private project, unless --project names it")
+		r.warnedOf[withheld[0]] = true
+	}
+	return err
 }
 
 // unknownProject fails if a name that the request gave is still no project's. A folder may be one that has no entries yet.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -45,6 +46,8 @@ type grant struct {
 	Projects []grantedProject `json:"projects"` // null for all
 	// Merges changes when old entries have moved to another project.
 	Merges int64 `json:"merges"`
+	// Withheld changes when a project becomes private, or ceases to be.
+	Withheld string `json:"withheld,omitempty"`
 }
 
 type grantedProject struct {
@@ -110,6 +113,13 @@ func (s *Syncer) serveGrant(w http.ResponseWriter, req *http.Request, c scope.Ca
 			}
 			g.Projects = append(g.Projects, grantedProject{id.String(), p.Name, remote})
 		}
+		private, err := withheldFrom(j, c)
+		if err != nil {
+			return err
+		}
+		if len(private) > 0 {
+			g.Withheld = store.IDOf(fmt.Sprint("private:", private)).String()
+		}
 		g.Merges, err = j.CountMerges()
 		return err
 	})
@@ -118,6 +128,14 @@ func (s *Syncer) serveGrant(w http.ResponseWriter, req *http.Request, c scope.Ca
 		_ = json.NewEncoder(w).Encode(g) // the client may be gone
 	}
 	return err
+}
+
+// withheldFrom returns the private projects, unless the caller's token names its projects.
+func withheldFrom(j *store.Reader, c scope.Caller) ([]store.ID, error) {
+	if c.Limited() {
+		return nil, nil
+	}
+	return project.Private(j)
 }
 
 // positionIn reads the position that a request gives, and checks that it is one in this log.
@@ -146,12 +164,16 @@ func (s *Syncer) serveEntries(w http.ResponseWriter, req *http.Request, c scope.
 		if at, err = positionIn(j, req); err != nil {
 			return err
 		}
+		private, err := withheldFrom(j, c)
+		if err != nil {
+			return err
+		}
 		const most = 2000 // entries that one message looks at
 		seqs, err := j.Seqs(store.Filter{After: at.After, Projects: c.Projects, Limit: most})
 		at.more = len(seqs) == most
 		records := recorder{req.Context(), j, map[store.ID]project.Origin{}}
 		for ; len(seqs) > 0 && p.Len() < messageBytes && err == nil; seqs = seqs[1:] {
-			at.After, err = seqs[0], s.addChange(&p, records, seqs[0], c.Projects)
+			at.After, err = seqs[0], s.addChange(&p, records, seqs[0], c.Projects, private)
 		}
 		at.more = at.more || len(seqs) > 0
 		if !at.more && err == nil {
@@ -169,7 +191,7 @@ func (s *Syncer) serveEntries(w http.ResponseWriter, req *http.Request, c scope.
 }
 
 // addChange adds an entry or, for an erasure, the blanks of the entries that it names.
-func (s *Syncer) addChange(p *parcel, records recorder, seq int64, visible []store.ID) error {
+func (s *Syncer) addChange(p *parcel, records recorder, seq int64, visible, private []store.ID) error {
 	j := records.journal
 	e, err := j.Entry(seq)
 	changed := []int64{seq}
@@ -186,7 +208,7 @@ func (s *Syncer) addChange(p *parcel, records recorder, seq int64, visible []sto
 		}
 		var line record.Entry
 		line, err = records.of(&e)
-		if err != nil || line.ErasedHere || !line.Erased && (i > 0 || !share.Serves(&e)) {
+		if err != nil || line.ErasedHere || !line.Erased && (i > 0 || !share.Serves(&e) || slices.Contains(private, e.Project)) {
 			continue
 		}
 		if p.add(&s.Importer, e.Seq, line) != nil {

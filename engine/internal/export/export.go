@@ -22,6 +22,8 @@ type Result struct {
 	Projects []string // that they are of
 	// EmptyProject is the name of the project that the export took, if the journal has nothing of it.
 	EmptyProject string
+	// Private is how many projects were left out for being private.
+	Private int
 }
 
 // Exporter writes one export.

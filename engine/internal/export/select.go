@@ -41,6 +41,9 @@ func (x *Exporter) Select(ctx context.Context, id string, f scope.Filter, to Des
 			x.target.Entries, err = selectSet(s, f, projects, to.AllProjects)
 			x.target.Entries = rule.Narrow(x.target.Entries)
 		}
+		if err == nil && id == "" && f.Project == "" {
+			err = x.withholdPrivate(s)
+		}
 		if err != nil {
 			return err
 		}
@@ -50,6 +53,14 @@ func (x *Exporter) Select(ctx context.Context, id string, f scope.Filter, to Des
 		x.target.Entries, err = s.UpToNow(x.target.Entries)
 		return err
 	})
+}
+
+// withholdPrivate leaves the private projects out of an export that names none.
+func (x *Exporter) withholdPrivate(s *entry.Snapshot) (err error) {
+	var withheld []store.ID
+	x.target.Entries.Projects, withheld, err = project.WithoutPrivate(s.Journal, x.target.Entries.Projects, nil)
+	x.Private = len(withheld)
+	return err
 }
 
 func ruleFor(s *entry.Snapshot, f scope.Filter, id string, to Destination) (rule share.Rule, err error) {

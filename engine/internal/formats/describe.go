@@ -91,7 +91,7 @@ func entryTitle(e *record.Entry) string {
 
 // entryFacts leaves out what the heading of the trace already says.
 func entryFacts(t *record.Trace, e *record.Entry) []field {
-	var project, session, handle, distilled string
+	var project, session, handle, distilled, expires string
 	if e.Project != t.Project {
 		project = e.Project
 	}
@@ -105,10 +105,13 @@ func entryFacts(t *record.Trace, e *record.Entry) []field {
 	if e.Distilled {
 		distilled = "by a language model"
 	}
+	if !e.Expires.IsZero() {
+		expires = plain.Minute(e.Expires)
+	}
 	return given(
 		field{"by", e.Author}, field{"via", e.Client}, field{"distilled", distilled}, field{"project", project}, field{"session", session},
 		field{"workflow", handle}, field{"branch", e.Branch}, field{"commit", commit}, field{"tags", strings.Join(e.Tags, ", ")},
-		field{"files", strings.Join(e.Files, ", ")}, field{"was", e.Ending},
+		field{"files", strings.Join(e.Files, ", ")}, field{"was", e.Ending}, field{"holds until", expires},
 	)
 }
 

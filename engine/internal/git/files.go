@@ -120,6 +120,9 @@ type Change struct {
 	Added      bool
 }
 
+// Line returns its text.
+func (c Change) Line() string { return c.line }
+
 // Changes returns the changes of each commit within these paths, or all for none. It leaves out lines of punctuation alone.
 func (r *Repository) Changes(hashes, paths []string) (map[string]map[Change]bool, error) {
 	changes, file := map[string]map[Change]bool{}, ""

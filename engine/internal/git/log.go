@@ -27,7 +27,8 @@ type Branch struct {
 	Default   bool // it is the one that a new clone checks out
 }
 
-func (r *Repository) branches() (branches []Branch, err error) {
+// Branches returns the local branches and those of the remotes.
+func (r *Repository) Branches() (branches []Branch, err error) {
 	out, err := r.run("", "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes")
 	for line := range strings.Lines(out) {
 		fields := strings.Fields(line)
@@ -102,7 +103,7 @@ func (r *Repository) StartLog(since time.Time) *Log {
 		defer close(l.done)
 		var listing errgroup.Group
 		listing.Go(func() (err error) {
-			l.graph.Branches, err = r.branches()
+			l.graph.Branches, err = r.Branches()
 			l.graph.MadeOn = r.madeOn()
 			return err
 		})
@@ -127,7 +128,7 @@ func (l *Log) read(ctx context.Context, r *Repository) error {
 	for lines := bufio.NewScanner(out); older < maxOlder && lines.Scan(); {
 		f := strings.Fields(lines.Text())
 		if len(f) >= 2 {
-			c := &Commit{Hash: f[1], Parents: f[2:], Authored: unixTime(f[0]), Committed: unixTime(f[0]), Outline: true}
+			c := parseOutline(f)
 			l.graph.Commits = append(l.graph.Commits, c)
 			older++
 			if c.Committed.Unix() >= l.oldest.Load() {

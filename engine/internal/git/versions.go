@@ -22,7 +22,7 @@ var UsualTrunks = []string{"main", "master", "trunk", "develop", "dev"}
 
 // Trunks returns the tips of the main branches, local and remote. If one of them is checked out, those of other names are in others.
 func (r *Repository) Trunks() (tips, others []string) {
-	branches, _ := r.branches() // after a failure there are none
+	branches, _ := r.Branches() // after a failure there are none
 	names := slices.Clone(UsualTrunks)
 	for _, b := range branches {
 		if b.Default {

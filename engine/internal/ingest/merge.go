@@ -83,7 +83,7 @@ func (m *merger) addTo(project store.ID, e *store.Entry) (err error) {
 			e.SessionName = importedSession
 		}
 		if e.Session.IsZero() {
-			if e.Session, err = m.sessionOf(e.SessionName, e.Author); err != nil {
+			if e.Session, err = m.sessionOf(e.SessionName, e.Writer()); err != nil {
 				return err
 			}
 		}

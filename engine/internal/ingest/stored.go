@@ -148,6 +148,6 @@ func (b *batch) link(uid store.ID, from *store.Entry, mainTime int64, links ...s
 			UID: uid, Kind: store.Linking, Appended: b.Now(), Imported: true, Project: from.Project, Session: from.Session,
 			Links: append([]store.Link{{Type: store.LinkFrom, Target: from.UID}}, links...),
 		},
-		Body: store.Body{SessionName: from.SessionName, Author: from.Author, Client: from.Client, Claimed: from.Time(), MainTime: mainTime},
+		Body: store.Body{SessionName: from.SessionName, Author: from.Author, Login: from.Login, Client: from.Client, Claimed: from.Time(), MainTime: mainTime},
 	})
 }

@@ -92,6 +92,7 @@ type loose struct {
 	ID      json.RawMessage `json:"id"` // means nothing in another journal
 	UID     scalar          `json:"uid"`
 	Time    scalar          `json:"time"`
+	Expires scalar          `json:"expires"`
 	Project scalar          `json:"project"`
 	Session scalar          `json:"session"`
 	Tags    json.RawMessage `json:"tags"`
@@ -137,6 +138,11 @@ func decode(object []byte) (*Line, error) {
 		}
 	} else {
 		e.OtherTime, e.OddTime = firstTime(l.Timestamp, l.CreatedAt, l.Date)
+	}
+	if when := strings.TrimSpace(string(l.Expires)); when != "" {
+		if e.Expires, err = timestamp.End(when); err != nil {
+			return nil, fmt.Errorf("expires: %w", err)
+		}
 	}
 	if json.Unmarshal(l.Files, &e.Files) != nil || len(e.Files) > input.MaxItems {
 		e.Files = nil

@@ -13,9 +13,9 @@ import (
 // knownFields is the names that this release writes in an entry, in an export or with --json.
 var knownFields = sync.OnceValue(func() map[string]bool {
 	names := map[string]bool{"weak": true, "score": true, "may_be_replaced_by": true, "followed_by": true, "found_by": true, "found_because": true}
-	for field := range reflect.TypeFor[record.Entry]().Fields() {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[record.Entry]()) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		names[name] = name != "-"
+		names[name] = name != "-" && name != ""
 	}
 	return names
 })

@@ -56,7 +56,7 @@ func (c Cache) readRepository(top string) (Place, bool) {
 	return Place{
 		Name: strings.TrimSuffix(filepath.Base(root), ".git"), Root: root, Top: top, GitDir: common,
 		Mark: madeMark(common), Start: startMark(common), born: bornMark(common),
-		remote: c.readRemote(root, gitDir, common), head: c.readHead(gitDir, common), Cache: c,
+		settings: c.readSettings(root, gitDir, common), head: c.readHead(gitDir, common), Cache: c,
 	}, true
 }
 

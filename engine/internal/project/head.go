@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/lazy"
@@ -14,7 +15,11 @@ import (
 var commitHash = lazy.Regexp(`^[0-9a-f]{40,64}$`)
 
 // head is what is checked out. Branch is "" for a detached HEAD, and Commit is "" before the first commit.
-type head struct{ Branch, Commit string }
+type head struct {
+	Branch, Commit string
+	// Moved is when the branch got that commit, or zero if that is not known.
+	Moved time.Time `json:"-"`
+}
 
 // maxSymbolic is how many references may lead to one another, as in git.
 const maxSymbolic = 5
@@ -31,6 +36,9 @@ func (c Cache) readHead(gitDir, common string) head {
 	h := head{Branch: strings.TrimPrefix(ref, "refs/heads/")}
 	if commitHash().MatchString(value) {
 		h.Commit = value
+		if info, err := os.Stat(filepath.Join(common, ref)); err == nil && ref != "" {
+			h.Moved = info.ModTime()
+		}
 		return h
 	}
 	asked, err := c.askHead(gitDir, common, h.Branch)

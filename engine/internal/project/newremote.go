@@ -103,6 +103,13 @@ func moveToNewProject(tx *store.Tx, w store.WorkingCopy, p Place) (store.Project
 	if err != nil {
 		return own, err
 	}
+	private, err := Private(tx.Reader)
+	if err != nil {
+		return own, err
+	}
+	if err := SetPrivate(tx, own.ID, slices.Contains(private, w.Project)); err != nil {
+		return own, err
+	}
 	return own, tx.MoveWorkingCopy(w, own.ID)
 }
 

@@ -19,6 +19,9 @@ import (
 // Unfiled is the project of thoughts whose codebase is not known.
 const Unfiled = "unfiled"
 
+// SharedFolder is where a team usually keeps its journal within a repository.
+const SharedFolder = ".thinklog"
+
 // Place is a folder or a name, with all that a project can be recognised by.
 type Place struct {
 	Name string // what to call the project if it is new
@@ -30,7 +33,7 @@ type Place struct {
 	// Dir is the folder that was located, and Top is the top of the working copy that holds it. Outside a repository, Top is "".
 	Dir, Top string
 	GitDir   string // the one that all worktrees share
-	remote
+	settings
 	head
 	// Mark and Start tell one folder from another, even at the same path, and born tells a repository from a copy of it. Each may be "".
 	Mark, Start, born string

@@ -12,26 +12,32 @@ import (
 	"github.com/thinklog/thinklog/store/disk"
 )
 
-// readRemote returns the remote of the repository at root.
-func (c Cache) readRemote(root, gitDir, common string) remote {
+// settings is what git's configuration says for a working copy.
+type settings struct {
+	remote
+	UserName string // "" if it is not set, or git could not be asked
+}
+
+// readSettings returns those of the repository at root.
+func (c Cache) readSettings(root, gitDir, common string) settings {
 	usual := usualConfigFiles(gitDir, common)
-	question := strings.Join(append([]string{"remote", root, os.Getenv("GIT_CONFIG_NOSYSTEM")}, usual...), "\x00")
-	a := loadAnswer[remote](c, question)
+	question := strings.Join(append([]string{"settings", root, os.Getenv("GIT_CONFIG_NOSYSTEM")}, usual...), "\x00")
+	a := loadAnswer[settings](c, question)
 	// Only git's answer says which files are included. If it names new ones, they were not stamped, so git is asked once more.
 	for range 2 {
 		now := stamp(question, slices.Concat(usual, a.Files))
 		if now == a.Stamp {
 			break
 		}
-		settings, err := git.Dir(gitDir).Settings()
+		all, err := git.Dir(gitDir).Settings()
 		if err != nil {
-			return plainRemote(root, common)
+			return settings{remote: plainRemote(root, common)}
 		}
-		files := slices.DeleteFunc(filesBehind(settings, gitDir), func(file string) bool { return slices.Contains(usual, file) })
+		files := slices.DeleteFunc(filesBehind(all, gitDir), func(file string) bool { return slices.Contains(usual, file) })
 		if !slices.Equal(files, a.Files) {
 			now = ""
 		}
-		a = answer[remote]{Value: remoteIn(settings, root), Stamp: now, Files: files}
+		a = answer[settings]{Value: settings{remoteIn(all, root), userNameIn(all)}, Stamp: now, Files: files}
 		a.save(c, question)
 	}
 	return a.Value
@@ -100,10 +106,19 @@ func remoteIn(settings []git.Setting, root string) remote {
 	return newRemote(url, rewritten, root)
 }
 
+func userNameIn(settings []git.Setting) (name string) {
+	for _, s := range settings {
+		if s.Key == "user.name" {
+			name = strings.TrimSpace(s.Value)
+		}
+	}
+	return name
+}
+
 // writtenByGit matches a remote just as `git clone` and `git remote add` write it.
 var writtenByGit = lazy.Regexp(`(?m)^\[remote "([^"\\]+)"\]\r?\n\turl = ([^"\\#;\r\n]+)\r?$`)
 
-// plainRemote is readRemote for when git cannot be asked, as in a container that lacks it. It answers only if the repository's
+// plainRemote finds the remote when git cannot be asked, as in a container that lacks it. It answers only if the repository's
 // own file leaves no doubt: git wrote every remote, no other file is drawn in, and the URL needs no insteadOf rule to mean something.
 func plainRemote(root, common string) remote {
 	config := readStart(filepath.Join(common, "config"), maxFile)

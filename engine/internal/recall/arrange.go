@@ -145,7 +145,7 @@ func (a *arrangement) add(seq int64, weak bool, waiting int) error {
 
 // addAbove adds the entries that finally replace a hit. If there is room, it also adds the replacements
 // in between that match strongly, and a guessed replacement that does not match.
-// Above a retracted replacement it puts what that was to replace, if this matches too.
+// Above a retracted replacement it puts what that was to replace, if this matches too. Above one that the checkout lacks, it always does.
 func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 	hasRoom := func() bool { return len(a.hits)+waiting < a.limit }
 	for _, seq := range hit.WasToReplace {
@@ -153,6 +153,15 @@ func (a *arrangement) addAbove(hit *Hit, weak bool, waiting int) error {
 			continue
 		}
 		if err := a.add(seq, weak, waiting); err != nil {
+			return err
+		}
+	}
+	for _, seq := range hit.Replaces {
+		old, err := a.Entry(seq)
+		if err == nil && hit.Away && a.IsReplacedElsewhere(old) {
+			err = a.add(seq, weak, waiting)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -245,7 +254,7 @@ func (a *arrangement) laterDecision(e *store.Entry) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	later = slices.DeleteFunc(later, func(d *store.Entry) bool { return store.ByTime(d, e) < 0 || entry.Weighed(d) })
+	later = slices.DeleteFunc(later, func(d *store.Entry) bool { return store.ByTime(d, e) < 0 || entry.Weighed(d) || !a.mayReplace(d, e) })
 	if replacement := latestStanding(later, e); replacement != nil {
 		return replacement.Seq, nil
 	}

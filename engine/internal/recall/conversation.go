@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
@@ -27,6 +28,7 @@ type Conversation struct {
 	Best     *store.Entry // the turn that matched best, or the commit
 	MayAmend int64        // the earlier entry that it was found by, or 0
 	Passages []Passage    // in order
+	Fit      record.Fit   // of Best
 }
 
 // sureConversations returns the conversations that surely bear on a prompt, and those that may amend them or the thoughts.
@@ -45,6 +47,9 @@ func (r *Reader) sureConversations(ask search.Query, prompt Prompt, thoughts []R
 	}
 	c := &choice{Reader: r, prompt: prompt, own: own, hits: found.Hits, taken: map[store.ID]bool{}}
 	for _, m := range thoughts {
+		if m.Standing.Away || m.Part != "" { // it takes the place of nothing
+			continue
+		}
 		if err := c.addAfter(m); err != nil {
 			return nil, err
 		}
@@ -65,6 +70,9 @@ func (c *choice) untold(speaks bool, wasTold func(int64) bool) (chosen []Convers
 			if chosen[i].Passages, err = c.passagesAround(chosen[i].Best, nil); err != nil {
 				return nil, err
 			}
+		}
+		if chosen[i].Fit, err = c.Fit(chosen[i].Best); err != nil {
+			return nil, err
 		}
 		chosen[i].Passages = slices.DeleteFunc(chosen[i].Passages, func(p Passage) bool { return wasTold(p.Seq) })
 	}

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -23,19 +24,18 @@ func (r *Reader) eachLatest(f store.Filter, firstPage int, visit func(*store.Ent
 	for _, f := range []store.Filter{past, future} {
 		f.Newest, f.Limit = true, firstPage
 		for copies < maxCopies {
-			page, err := r.Journal.Entries(f)
+			page, err := r.Entries(f)
 			if err != nil {
 				return 0, err
 			}
-			for i := range page {
-				r.Remember(&page[i])
-				digest := store.Digest(entry.Document(&page[i]).Text)
+			for _, e := range page {
+				digest := store.Digest(entry.Document(e).Text)
 				if seen[digest] {
 					copies++
 					continue
 				}
 				seen[digest] = true
-				if !visit(&page[i]) {
+				if !visit(e) {
 					return copies, nil
 				}
 			}
@@ -74,7 +74,13 @@ func (r *Reader) latest(f store.Filter, n int) (found []*store.Entry, err error)
 // holding returns the n latest entries within f that hold as a role.
 func (r *Reader) holding(role store.Role, f store.Filter, n int) ([]*store.Entry, error) {
 	f.Holds = role
-	return r.latest(f, n)
+	restored, restoredErr := r.restored(f, comparedReplacements)
+	found, err := r.latest(f, n)
+	if len(restored) > 0 {
+		found = append(found, restored...)
+		slices.SortStableFunc(found, func(a, b *store.Entry) int { return store.ByTime(b, a) })
+	}
+	return found[:min(len(found), n)], cmp.Or(restoredErr, err)
 }
 
 // lastSteps returns the last step of each workflow that which selects.

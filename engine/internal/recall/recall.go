@@ -116,11 +116,17 @@ var ErrNeedsIndex = errors.New("the answer needs the index")
 // Reader answers from one snapshot of the journal and one state of the index. It reads each entry once.
 type Reader struct {
 	*entry.Snapshot
-	index      *search.Searcher
-	subjects   map[int64]subject.Subject
-	links      map[int64]Link       // of the entries that were found by code
-	rulesFiles map[string]rulesFile // by their paths
-	compared   int                  // bytes of the decisions whose subjects were compared
+	// MostUsed is the numbers of the thoughts of the caller's project that were used most of late, the most used first.
+	MostUsed []int64
+	// Unsynced says that the caller's working copy has a shared journal, with which this one has never synced. Only a Brief needs these two.
+	Unsynced bool
+
+	index        *search.Searcher
+	subjects     map[int64]subject.Subject
+	links        map[int64]Link       // of the entries that were found by code
+	rulesFiles   map[string]rulesFile // by their paths
+	replacedAway []int64              // see restored; nil until that is called
+	compared     int                  // bytes of the decisions whose subjects were compared
 }
 
 // NewReader returns a Reader. Without a query, index may be nil: opening it can cost more than the answer.
@@ -227,11 +233,11 @@ func (r *Reader) byNumber(text string, f store.Filter) ([]Hit, error) {
 	if err != nil && !errors.Is(err, problem.ErrNotFound) {
 		return nil, err
 	}
-	found, err := r.Journal.Entries(scope.Only(f, seq))
-	if len(found) == 0 || r.isElsewhere(&found[0], f) {
+	found, err := r.Entries(scope.Only(f, seq))
+	if len(found) == 0 || r.isElsewhere(found[0], f) {
 		return nil, err
 	}
-	hit, err := r.newArrangement(f, 1).describe(&found[0])
+	hit, err := r.newArrangement(f, 1).describe(found[0])
 	if err != nil {
 		return nil, err
 	}

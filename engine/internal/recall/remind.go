@@ -26,6 +26,8 @@ type Reminder struct {
 	Precedent
 	Later   int64   // an entry that seems to correct, continue or replace it, or 0
 	Sources []int64 // that it was distilled from
+	// Part, if set, is all that is told of a thought that was superseded: the part that was asked about, of which its replacement says nothing.
+	Part string
 }
 
 // choreWords are said in requests of any kind. They count less, and a prompt that has no others has no subject.
@@ -125,6 +127,10 @@ func (r *Reader) sureThoughts(ask search.Query, prompt Prompt) ([]Reminder, erro
 		if err != nil {
 			return nil, err
 		}
+		if m.Part = prompt.partLeftOut(m.Entry, hit.replacements); m.Part != "" && len(list) > 0 {
+			list = append(list, m)
+			continue
+		}
 		if hit.Later != 0 || !m.holds() && (!notesCount || !m.isNote()) {
 			continue
 		}
@@ -136,7 +142,7 @@ func (r *Reader) sureThoughts(ask search.Query, prompt Prompt) ([]Reminder, erro
 		if err != nil {
 			return nil, err
 		}
-		if later.holds() || later.isNote() {
+		if (later.holds() || later.isNote()) && r.mayReplace(later.Entry, m.Entry) {
 			list[len(list)-1].Later = later.Seq
 			list = append(list, later)
 		}
@@ -172,7 +178,7 @@ func (m Reminder) isNote() bool {
 	return m.Kind == store.Thought && !m.Erased && m.Standing.Stands() && m.Standing.Role != store.Question && m.Standing.Holds == m.Standing.Role
 }
 
-// firstNew keeps the first few that the conversation has not written, been told or loaded from a rules file.
+// firstNew keeps the first few that the conversation has not written, been told or loaded from a rules file. Those of other branches come last.
 func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Reminder, err error) {
 	if len(list) == 0 {
 		return nil, nil
@@ -184,6 +190,7 @@ func (r *Reader) firstNew(list []Reminder, isNew func(int64) bool) (kept []Remin
 	shown := func(m Reminder) bool {
 		return slices.ContainsFunc(kept, func(k Reminder) bool { return k.Seq == m.Seq || k.Standing.DeadEnd() && k.Standing.OutcomeIn == m.Seq })
 	}
+	slices.SortStableFunc(list, func(a, b Reminder) int { return firstIf(!a.Standing.Away, !b.Standing.Away) })
 	for _, m := range list {
 		if len(kept) < maxReminders && !shown(m) && !slices.Contains(own, m.Session) && !r.rulesFileOf(m.Entry).loaded && isNew(m.Seq) {
 			kept = append(kept, m)

@@ -13,7 +13,7 @@ type Told []int64
 // News is what a Brief lacks for a conversation that has had an earlier one.
 type News struct {
 	Known map[int64]bool // as in Told, with what the conversation wrote or ended itself
-	Ended []Precedent    // what it knew, and has since been replaced, retracted, answered or reported as failed; the latest first
+	Ended []Precedent    // what it knew, and has since been replaced, retracted, expired, answered or reported as failed; the latest first
 }
 
 // News compares what a conversation was told with how things stand.
@@ -30,7 +30,7 @@ func (r *Reader) News(told Told) (n News, err error) {
 			seqs = append(seqs, number)
 		}
 	}
-	entries, err := r.Journal.Entries(entry.OnlyRecallable(store.Filter{Projects: []store.ID{r.Scope.Here.ID}, Seqs: seqs}))
+	entries, err := r.Entries(entry.OnlyRecallable(store.Filter{Projects: []store.ID{r.Scope.Here.ID}, Seqs: seqs}))
 	if err != nil {
 		return n, err
 	}
@@ -43,7 +43,7 @@ func (r *Reader) News(told Told) (n News, err error) {
 			n.Known[-e.Seq] = true
 			continue
 		}
-		m, err := r.withEnding(&e)
+		m, err := r.withEnding(e)
 		if err != nil {
 			return n, err
 		}

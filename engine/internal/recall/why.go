@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/thinklog/thinklog/engine/internal/checkout"
 	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/problem"
@@ -70,7 +71,7 @@ type reason struct {
 	mentioned []string  // the paths by which it names the file
 	strength
 	Link
-	stands  bool
+	stands  bool // and the checkout does not lack its branch
 	decides bool // it is a decision or, until its workflow is read, a step
 }
 
@@ -189,7 +190,8 @@ func (r *Reader) addWithSuccessors(reasons []reason, one reason) ([]reason, erro
 		}
 	}
 	for i := range all {
-		all[i].stands, all[i].decides = all[i].Standing.Stands(), all[i].IsDecision()
+		reach, reachErr := r.Reach(all[i].Entry)
+		all[i].stands, all[i].decides, err = all[i].Standing.Stands() && reach != checkout.Away, all[i].IsDecision(), cmp.Or(err, reachErr)
 		// A thought's own link is told rather than one through another, if it is as strong.
 		at := slices.IndexFunc(reasons, func(known reason) bool { return known.Seq == all[i].Seq })
 		switch {

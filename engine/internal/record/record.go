@@ -39,6 +39,10 @@ type Entry struct {
 	ErasedHere bool       `json:"-"`                    // and nowhere else, so it must not be sent
 	Order      int64      `json:"order_time,omitempty"` // places it among the others, if its time does not
 
+	Expires time.Time `json:"expires,omitzero"`
+	Pins    []string  `json:"pins,omitempty"`  // uids
+	Keeps   []string  `json:"keeps,omitempty"` // uids
+
 	Cues           []string   `json:"cues,omitempty"`
 	Distilled      bool       `json:"distilled,omitempty"`
 	As             store.Role `json:"distilled_as,omitempty"`    // the role that a link gives to the thought that it starts from
@@ -86,13 +90,18 @@ type Entry struct {
 	ReportedIn   []int64  `json:"reported_in,omitempty"` // the thoughts that are about it, oldest first
 	SourceIDs    []int64  `json:"distilled_from_ids,omitempty"`
 	WouldReplace []int64  `json:"would_supersede_ids,omitempty"`
+	PinIDs       []int64  `json:"pins_ids,omitempty"`
+	KeepIDs      []int64  `json:"keeps_ids,omitempty"`
+	Pinned       bool     `json:"pinned,omitempty"`
+	Expired      bool     `json:"expired,omitempty"`
+	Fit
 	// NotedIn is the link in which distilling gave it NotedCues, a role or links.
 	NotedIn   int64    `json:"distilled_in,omitempty"`
 	NotedCues []string `json:"-"`
 	// LatestOutcome is what came of it, as the thought LatestOutcomeIn says.
 	LatestOutcome   string `json:"latest_outcome,omitempty"`
 	LatestOutcomeIn int64  `json:"latest_outcome_in,omitempty"`
-	// Role and Holds are those of store.Standing. Ended says that it is superseded, retracted or a dead end.
+	// Role and Holds are those of store.Standing. Ended says that it is superseded, retracted, expired or a dead end.
 	Role, Holds store.Role `json:"-"`
 	Ended       bool       `json:"-"`
 	// WasToReplace takes the place of Replaces once the entry is retracted.
@@ -103,6 +112,29 @@ type Entry struct {
 	ReplacesIn map[string]string `json:"-"`
 	// UIDs gives the uid of each entry whose number is in the fields above.
 	UIDs map[int64]string `json:"-"`
+}
+
+// Fit says how an entry fits the working copy in which it is read.
+type Fit struct {
+	// Away says that this lacks the entry's branch or, with MayBeMerged, is not known to have it. The entry then replaces nothing here.
+	Away        bool `json:"not_in_checkout,omitempty"`
+	MayBeMerged bool `json:"may_be_merged,omitempty"`
+	// OnBranch is that branch. Without a working copy, it is any other than a main one.
+	OnBranch          string      `json:"on_branch,omitempty"`
+	ReplacedElsewhere []Elsewhere `json:"superseded_elsewhere,omitempty"`
+	CodeChanged       []Change    `json:"code_changed,omitempty"`
+}
+
+// Elsewhere is an entry of a branch that the working copy lacks.
+type Elsewhere struct {
+	ID     int64  `json:"id"`
+	Branch string `json:"branch,omitempty"`
+}
+
+// Change is something that a commit has done to the code which an entry is about.
+type Change struct {
+	What   string `json:"what"`
+	Commit string `json:"commit"` // the start of its hash
 }
 
 // What a thought may say of the one that it is about.

@@ -10,6 +10,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
@@ -21,14 +22,23 @@ const moreHint = "\nFor more, recall a heading such as \"rules\" with limit=50, 
 
 // section is a part of the brief.
 type section struct {
-	title string
-	lines []string
-	tells recall.Told // what each line tells
-	total int         // with those that lines lacks
-	turns int         // how many lines it may add in one round
-	early int         // how many lines it may have before the other sections are done; 0 for any number
-	shown int
+	title      string
+	lines      []string
+	tells      recall.Told // what each line tells
+	total      int         // with those that lines lacks
+	precedence precedence
+	early      int // how many lines it may have before the other sections are done; 0 for any number
+	shown      int
 }
+
+// precedence says when a section gets its lines.
+type precedence int
+
+const (
+	inTurn    precedence = iota // with the others, a line each
+	afterOne                    // all that fit, once every section has one
+	beforeAll                   // all that fit, before any other has one
+)
 
 func (s *section) text() string {
 	if s.total == 0 {
@@ -43,7 +53,7 @@ func (s *section) text() string {
 
 // leftOut counts what is left out if so many lines are shown.
 func (s *section) leftOut(shown int) string {
-	return fmt.Sprintf("Older ones are left out: %d more.", s.total-shown)
+	return fmt.Sprintf("Left out: %d more.", s.total-shown)
 }
 
 // grow shows one more line if that fits in room, and returns the room that is left.
@@ -62,19 +72,24 @@ func (s *section) grow(room int) int {
 	return left
 }
 
-// fill has the sections take turns at adding lines, until none fits in budget. It returns their text, and whether that has all their lines.
+// fill has the sections add lines by their precedence, until none fits in budget. It returns their text, and whether that has all their lines.
 func fill(sections []*section, budget int) (text string, whole bool) {
 	for _, s := range sections {
 		s.shown = 0
 		budget -= plain.Len(s.text())
 	}
-	for _, early := range []bool{true, false} {
+	for _, mayGrow := range []func(*section) bool{
+		func(s *section) bool { return s.precedence == beforeAll },
+		func(s *section) bool { return s.shown == 0 },
+		func(s *section) bool { return s.precedence == afterOne },
+		func(s *section) bool { return s.early == 0 || s.shown < s.early },
+		func(*section) bool { return true },
+	} {
 		for grew := true; grew; {
 			grew = false
 			for _, s := range sections {
 				before := s.shown
-				turns := min(s.turns, s.shown+1) // every section gets its first line before any gets a second
-				for ; turns > 0 && (!early || s.early == 0 || s.shown < s.early); turns-- {
+				if mayGrow(s) {
 					budget = s.grow(budget)
 				}
 				grew = grew || s.shown > before
@@ -92,8 +107,8 @@ func fill(sections []*section, budget int) (text string, whole bool) {
 
 // Brief returns where a project stands, in at most budget characters, or "" if there is nothing to say. It also returns what that tells.
 func Brief(b recall.Brief, budget int) (string, recall.Told) {
-	sections := briefSections(b)
-	text := joinBrief(briefIntro(b), sections, searchHint(b)+elsewhereHint(b)+namesakeHint(b), budget)
+	sections := briefSections(b, budget)
+	text := joinBrief(briefIntro(b), sections, searchHint(b)+syncHint(b)+elsewhereHint(b)+namesakeHint(b), budget)
 	var told recall.Told
 	for _, s := range sections {
 		told = append(told, s.tells[:s.shown]...)
@@ -104,7 +119,7 @@ func Brief(b recall.Brief, budget int) (string, recall.Told) {
 // BriefNews is like Brief, for a conversation that has had one. It has only the lines that the conversation lacks.
 func BriefNews(b recall.Brief, news recall.News, budget int) (string, recall.Told) {
 	_, told := Brief(b, budget)
-	sections := briefSections(b)
+	sections := briefSections(b, budget)
 	for _, s := range sections {
 		var lines []string
 		for i, line := range s.lines {
@@ -114,7 +129,7 @@ func BriefNews(b recall.Brief, news recall.News, budget int) (string, recall.Tol
 		}
 		s.lines, s.total = lines, len(lines)
 	}
-	ended := &section{title: "These no longer hold", total: len(news.Ended), turns: 2}
+	ended := &section{title: "These no longer hold", total: len(news.Ended), precedence: afterOne}
 	for _, m := range news.Ended {
 		told = append(told, -m.Seq)
 		ended.lines = append(ended.lines, fmt.Sprint("#", m.Seq, cmp.Or(standingLabels(m.Standing), " [answered]")))
@@ -158,6 +173,13 @@ func searchHint(b recall.Brief) string {
 	return fmt.Sprintf("\nthinklog's recall tool can search %s of project %s.", strings.Join(captured, " and "), plain.Line(b.Project, 60))
 }
 
+func syncHint(b recall.Brief) string {
+	if !b.Unsynced {
+		return ""
+	}
+	return "\nThis repository has a team's thinklog journal in " + project.SharedFolder + "/, which is not taken in yet. The user can run `thinklog sync " + project.SharedFolder + " --keep` in its top folder, which also shares their own decisions there."
+}
+
 func elsewhereHint(b recall.Brief) string {
 	if b.Rules.Elsewhere == 0 {
 		return ""
@@ -179,11 +201,12 @@ func namesakeHint(b recall.Brief) string {
 		"If the repository only moved or was renamed, the user can join the two by running `thinklog projects merge . %s` here.", inQuotes(plain.Line(b.Namesake, 60)), argument)
 }
 
-// briefSections gives the rules twice the share of the others. Workflows and dead ends get more than a few lines only if there is room to spare.
-func briefSections(b recall.Brief) []*section {
+// briefSections puts what is pinned first, and then the rules. Workflows, dead ends and other branches get more than a few lines only if there is room to spare.
+func briefSections(b recall.Brief, budget int) []*section {
 	rules, deadEnds := listSection("Rules", b.Rules, 200), listSection("Dead ends", b.DeadEnds, 90)
-	rules.turns, deadEnds.early = 2, 5
-	open := &section{title: "Open workflows", total: b.OpenTotal, turns: 1, early: 3}
+	pinned, elsewhere := pinnedSection(b.Pinned, budget), listSection("Only on other branches", b.Elsewhere, 90)
+	rules.precedence, deadEnds.early, elsewhere.early = afterOne, 5, 1
+	open := &section{title: "Open workflows", total: b.OpenTotal, early: 3}
 	for _, w := range b.Open {
 		waiting := ""
 		if w.Status == workflow.ClarificationNeeded {
@@ -193,21 +216,29 @@ func briefSections(b recall.Brief) []*section {
 		open.lines = append(open.lines, fmt.Sprintf("%s (%s) %s: %s is due as thought_number %d%s.",
 			w.Handle, w.Time.Format(time.DateOnly), inQuotes(plain.Line(w.Request, 100)), w.Due, w.NextNumber, waiting))
 	}
-	blocked := &section{title: "Last blocked", turns: 1}
+	blocked := &section{title: "Last blocked"}
 	if first, last := b.BlockedFirst, b.BlockedLast; last != nil {
 		blocked.tells = recall.Told{last.Seq}
 		blocked.total, blocked.lines = 1, []string{fmt.Sprintf("%s (%s) %s: %s", record.Handle(first.WorkflowSeq), last.Time().Format(time.DateOnly),
 			inQuotes(entry.Title(first, 80)), inQuotes(entry.Gist(last, 140)))}
 	}
 	return []*section{
-		rules, listSection("Current decisions, latest first", b.Decisions, 160), listSection("Open questions", b.Questions, 140), open, deadEnds, blocked,
+		pinned, rules, listSection("Current decisions", b.Decisions, 160), listSection("Open questions", b.Questions, 140), open, deadEnds, blocked, elsewhere,
 		listSection("Rules and decisions of "+inQuotes(plain.Line(b.Parent, 60))+", which has this one as a submodule", b.Inherited, 160),
 	}
 }
 
+// pinnedSection gives each thought as many characters as let all fit in two thirds of the budget, within some bounds.
+func pinnedSection(list recall.List, budget int) *section {
+	const fewest, most, besides = 30, 400, 25
+	s := listSection("Pinned", list, min(max(budget/3*2/max(list.Total, 1)-besides, fewest), most))
+	s.precedence = beforeAll
+	return s
+}
+
 // listSection gives each thought up to limit characters.
 func listSection(title string, list recall.List, limit int) *section {
-	s := &section{title: title, total: list.Total, turns: 1}
+	s := &section{title: title, total: list.Total}
 	for _, m := range list.Latest {
 		line, tells := briefLine(m.Entry, limit), m.Seq
 		if scope := list.Scopes[m.Seq]; scope != "" {
@@ -216,6 +247,7 @@ func listSection(title string, list recall.List, limit int) *section {
 		if m.Later != 0 {
 			line += fmt.Sprintf(" (#%d may replace it)", m.Later)
 		}
+		line += inBrackets(fitLabels(m.Standing.Fit, 1))
 		if m.Standing.DeadEnd() {
 			tells = -m.Seq
 			line += " " + outcomeLabel(m.Standing.Outcome, m.Standing.OutcomeIn) + endingLabel(m.Standing) + " " + inQuotes(entry.Summary(m.Why, limit))
@@ -229,6 +261,9 @@ func briefLine(e *store.Entry, limit int) string {
 	labels := credit(", ", e.Copied, e.Author)
 	if e.Distilled || e.Note.As != "" {
 		labels += ", distilled"
+	}
+	if !e.Expires.IsZero() {
+		labels += ", until " + e.Expires.Format(time.DateOnly)
 	}
 	return fmt.Sprintf("#%d (%s%s) %s", e.Seq, e.Time().Format(time.DateOnly), labels, inQuotes(entry.Gist(e, limit)))
 }

@@ -70,19 +70,23 @@ func header(h *recall.Hit, limit int, withFollowers bool) string {
 	add(h.LatestOutcome != "", outcomeLabel(h.LatestOutcome, h.LatestOutcomeIn))
 	add(len(h.SupersededBy) > 0, "superseded by "+few(h.SupersededBy))
 	add(h.Ending != "", h.Ending)
+	add(h.Expired, "expired")
+	parts = append(parts, fitLabels(h.Fit, 2)...)
+	add(h.Pinned, "pinned")
+	add(!h.Expired && !h.Expires.IsZero(), "expires "+plain.Minute(h.Expires))
 	add(slices.ContainsFunc(h.Ends, func(end int64) bool { return !slices.Contains(h.SupersededBy, end) }), "replaced in the end by "+few(h.Ends))
 	add(h.Later != 0, fmt.Sprintf("a later decision may replace it: #%d", h.Later))
 	add(h.Weak, "weak match")
 	add(len(followers) > 0, "followed by "+few(followers))
 	add(len(h.Replaces) > 0, "supersedes "+few(h.Replaces))
-	add(len(h.WouldReplace) > 0, "not accepted as a change to rule "+few(h.WouldReplace))
+	add(len(h.WouldReplace) > 0, "not accepted as a change to "+few(h.WouldReplace))
 	add(len(h.AboutIDs) > 0, aboutLabel(&h.Entry))
 	add(h.Status == workflow.Blocked, "blocked")
 	add(h.Workflow != "", h.Workflow+" "+h.Stage+conclusion(h))
 	add(h.Distilled || h.NotedIn != 0, distilledLabel(h.SourceIDs))
 	add(needsImportedLabel(&h.Entry), "imported"+credit(" · ", h.Copied, h.Author))
-	// The outcome matters more than the place and the time.
-	if text := strings.Join(parts, " · "); plain.Len(text) <= limit || h.LatestOutcome+h.Decided.Outcome == "" {
+	// The outcome and the fit matter more than the place and the time.
+	if text := strings.Join(parts, " · "); plain.Len(text) <= limit || h.LatestOutcome+h.Decided.Outcome == "" && len(fitLabels(h.Fit, 1)) == 0 {
 		return plain.Clip(text, limit)
 	}
 	return plain.Clip(strings.Join(slices.Delete(parts, 1, 3), " · "), limit)

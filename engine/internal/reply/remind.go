@@ -8,6 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/recall"
+	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
 )
@@ -81,7 +82,10 @@ func reminderLines(list []recall.Reminder, room int) string {
 			b.WriteString(reminderLine(m, func(e *store.Entry) string { return " " + inQuotes(mainPoint(m, e, limit)) }))
 		}
 		excess := plain.Len(b.String()) - room
-		if excess <= 0 || limit <= least {
+		switch {
+		case excess > 0 && limit <= least && len(list) > 1: // their labels alone are too long
+			return reminderLines(list[:len(list)-1], room)
+		case excess <= 0 || limit <= least:
 			return b.String()
 		}
 		limit = max(limit-max(excess/(2*len(list)), 5), least)
@@ -117,10 +121,23 @@ func reminderLine(m recall.Reminder, quote func(*store.Entry) string) string {
 	if m.Distilled {
 		label += ", " + distilledLabel(m.Sources)
 	}
+	if !m.Expires.IsZero() {
+		label += ", until " + m.Expires.Format(time.DateOnly)
+	}
+	label = withFit(label, m.Standing.Fit)
+	if m.Part != "" {
+		const longestPart = 300
+		label = fmt.Sprintf("part of a %s that #%d supersedes without mentioning this part", label, m.Standing.SupersededBy[len(m.Standing.SupersededBy)-1])
+		return recordHeader(m.Entry, label) + " " + inQuotes(plain.Line(m.Part, longestPart))
+	}
 	if m.Later != 0 {
 		label += fmt.Sprintf("; see also the later #%d", m.Later)
 	}
 	return strings.TrimSuffix(recordHeader(m.Entry, label)+quote(m.Entry)+report, "\n")
+}
+
+func withFit(label string, fit record.Fit) string {
+	return strings.Join(append([]string{label}, fitLabels(fit, 1)...), "; ")
 }
 
 func recordHeader(e *store.Entry, label string) string {

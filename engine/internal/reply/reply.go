@@ -71,7 +71,10 @@ func standingLabels(st entry.Standing) (labels string) {
 	if st.Outcome != "" {
 		labels += " [" + outcomeLabel(st.Outcome, st.OutcomeIn) + "]"
 	}
-	return labels + endingLabel(st)
+	if st.Expired {
+		labels += " [expired]"
+	}
+	return labels + endingLabel(st) + inBrackets(fitLabels(st.Fit, 1))
 }
 
 // endingLabel returns "" unless someone else has ended the thought.

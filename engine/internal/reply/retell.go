@@ -68,7 +68,7 @@ func withPassages(conversations []recall.Conversation, chosen map[*recall.Passag
 		if c.MayAmend != 0 {
 			label = fmt.Sprintf("later %s, which may amend #%d", label, c.MayAmend)
 		}
-		text, turns = text+recordHeader(c.Best, label)+quoted, append(turns, c.Best.Seq)
+		text, turns = text+recordHeader(c.Best, withFit(label, c.Fit))+quoted, append(turns, c.Best.Seq)
 	}
 	return text, turns
 }

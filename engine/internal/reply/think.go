@@ -59,6 +59,11 @@ func NewRecorded(w *write.Written, outline thought.Outline, project string, note
 			r.About += " [" + outcomeLabel(w.Outcome, w.Seq) + "]"
 		}
 	}
+	if w.Expires.After(w.Appended) {
+		r.Notes = append(r.Notes, "It stands until "+plain.Minute(w.Expires)+".")
+	} else if !w.Expires.IsZero() {
+		r.Warnings = append(r.Warnings, "it has expired already, at "+plain.Minute(w.Expires)+": if it should stand, send it again with a later time.")
+	}
 	if w.Resent {
 		r.Warnings, r.Notes = nil, append(r.Notes, "This text was recorded already, so it was linked, and no second thought was made.")
 	}
@@ -69,6 +74,12 @@ func NewRecorded(w *write.Written, outline thought.Outline, project string, note
 		r.Notes = append(r.Notes, fmt.Sprintf("When you know how a decision turned out, say so in a thought with outcome=worked or failed, and about=%d for this one.", w.Seq))
 	}
 	return r
+}
+
+// NewEdited is NewRecorded without the advice that is meant for a model.
+func NewEdited(w *write.Written, project string, notes []string) Recorded {
+	w.Inherited, w.FirstDecision = "", false
+	return NewRecorded(w, thought.Outline{}, project, notes)
 }
 
 // Opening returns a thought's number and first words.

@@ -32,6 +32,9 @@ func (s *Scope) Workspace(r *store.Reader, projects []store.ID, named string) *c
 	}
 	w := code.NewWorkspace(s.ctx, r, projects, at, s.Caller.Author, s.Now)
 	w.Histories = s.histories
+	if s.Checkout != nil && len(projects) == 1 && s.Checkout.Covers(projects[0]) && at.Top == s.Location.Top {
+		w.Moves = s.Checkout
+	}
 	return w
 }
 

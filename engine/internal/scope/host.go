@@ -16,6 +16,9 @@ type Host struct {
 	Remote, Confined bool
 	Shared           bool // the journal is in a database, which several people may use
 	Cache            project.Cache
+	Surveys          string // the folder for package checkout
+	// OwnDisk lets a Remote host look at the working copies that the journal knows, since its user is on this machine.
+	OwnDisk bool
 }
 
 // Locate reads a project's name or path.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/thinklog/thinklog/engine/internal/checkout"
 	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
@@ -79,10 +80,13 @@ type Scope struct {
 	Found project.Found
 	// WorkingCopy is that of Here in which the caller works, or zero.
 	WorkingCopy store.ID
+	// Checkout, if set, makes what is read fit the caller's working copy. See Fitted.
+	Checkout *checkout.Checkout
 
 	ctx       context.Context // of the call; it ends git
 	exact     bool            // see SelectExactly
 	histories code.Histories
+	public    []store.ID // see WithoutPrivate
 }
 
 // New looks up the caller's project.
@@ -111,7 +115,7 @@ func (s *Scope) adoptWorkingCopy(r *store.Reader) error {
 	p, err := project.Look(r, around)
 	if p.ID.IsZero() && (strings.EqualFold(at.Name, around.Name) || s.Caller.Project == "") || !p.ID.IsZero() && p.ID == s.Here.ID {
 		at.Dir, at.Top, at.GitDir, at.Branch, at.Commit = around.Dir, around.Top, around.GitDir, around.Branch, around.Commit
-		s.WorkingCopy = p.Copy.ID
+		at.UserName, at.Moved, s.WorkingCopy = around.UserName, around.Moved, p.Copy.ID
 	}
 	return err
 }
@@ -136,7 +140,26 @@ func (s *Scope) Visible() []store.ID {
 	if s.Host.Confined {
 		return []store.ID{s.Here.ID}
 	}
+	if s.public != nil {
+		return s.public
+	}
 	return s.Caller.Projects
+}
+
+// WithoutPrivate returns the scope of the same caller, who then sees no private project but its own and the one that it names by a name or a path.
+func (s *Scope) WithoutPrivate(r *store.Reader, named string) (*Scope, error) {
+	allowed := []store.ID{s.Here.ID}
+	if named != "" {
+		p, err := project.Find(r, s.Host.LocateFor(s.Caller, named))
+		if err != nil {
+			return nil, err
+		}
+		allowed = append(allowed, p.ID)
+	}
+	discreet := *s
+	var err error
+	discreet.public, _, err = project.WithoutPrivate(r, s.Visible(), allowed)
+	return &discreet, err
 }
 
 // Sees reports whether the caller may see a project.
@@ -145,8 +168,9 @@ func (s *Scope) Sees(project store.ID) bool {
 	return visible == nil || slices.Contains(visible, project)
 }
 
-// Reader returns r without the turns of other authors, if the caller shares the journal with them.
+// Reader returns r without the turns of other authors, if the caller shares the journal with them. It knows the time of the call.
 func (s *Scope) Reader(r *store.Reader) *store.Reader {
+	r = r.At(s.Now)
 	if s.Caller.OwnTurns || s.Host.Shared {
 		return r.WithTurnsOf(s.Caller.Author)
 	}

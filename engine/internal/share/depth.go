@@ -15,18 +15,20 @@ type Chooser struct {
 	chosen, held func(seq int64) bool
 }
 
-// Chooser needs to know what was chosen before, and what the target has. An erased or distilled entry may no longer
+// Chooser needs to know what was chosen before, and what the target has. A pin, or an erased or distilled entry, may no longer
 // say that it lasted, but if it is one of those, what replaces it or takes it back must still follow it.
 func (r Rule) Chooser(j *store.Reader, chosen, held func(seq int64) bool) *Chooser {
 	s := entry.Whole(j)
 	starts := func(e *store.Entry) bool {
-		mayHaveLasted := e.Erased || e.Distilled || e.Standing.NotedIn != 0
+		mayHaveLasted := e.Erased || e.Distilled || e.Standing.NotedIn != 0 || e.Linked(store.LinkPins) != nil
 		if e.IsDecision() && !entry.TakenBack(e) || e.Standing.Role == store.Decision && entry.Lasts(e) || mayHaveLasted && (chosen(e.Seq) || held(e.Seq)) {
 			return true
 		}
 		return r.Depth != Decisions && (!e.Workflow.IsZero() || entry.Lasts(e) || r.Private && entry.KindOf(e.Kind).Private)
 	}
-	return &Chooser{r, s, entry.NewPart(s, starts), chosen, held}
+	part := entry.NewPart(s, starts)
+	part.WithPinned = r.Depth != Decisions
+	return &Chooser{r, s, part, chosen, held}
 }
 
 // Choose returns those of the entries that go, and the earlier ones that go because of them, such as the steps that led to a decision.

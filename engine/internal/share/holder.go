@@ -7,9 +7,6 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// usualFolder is what the manual calls a sync's folder in a project. Whatever holds one is a project, even before it has an entry.
-const usualFolder = ".thinklog"
-
 // HolderOf returns the project whose folder has an absolute path in it: a repository, or a folder that the journal knows as a project.
 // The result has no Root if there is none. The path need not exist.
 func HolderOf(j *store.Reader, path string, current project.Place) (project.Place, error) {
@@ -29,7 +26,7 @@ func HolderOf(j *store.Reader, path string, current project.Place) (project.Plac
 			return at, err
 		}
 	}
-	if filepath.Base(linked) == usualFolder {
+	if filepath.Base(linked) == project.SharedFolder {
 		return current.Cache.Locate(filepath.Dir(linked)), nil
 	}
 	return project.Place{}, nil

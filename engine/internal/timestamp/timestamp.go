@@ -114,15 +114,40 @@ func Bounds(text string, now time.Time) (from, to time.Time, err error) {
 		}
 		return p.From, p.To, nil
 	}
-	m := age().FindStringSubmatch(lower)
-	if m != nil && units[m[2]] != 0 {
-		n, _ := strconv.ParseFloat(m[1], 64)
-		from = now.Add(-time.Duration(min(n*float64(units[m[2]]), float64(200*365*day))))
-		return from, from, nil
+	if length, ok := lengthOf(lower); ok {
+		return now.Add(-length), now.Add(-length), nil
 	}
 	from, dateOnly, err := parse(text)
 	if dateOnly {
 		return from, from.Add(day), err
 	}
 	return from, from.Add(time.Microsecond), err
+}
+
+// End is like Parse, but for a date it returns the end of that day.
+func End(text string) (time.Time, error) {
+	t, dateOnly, err := parse(text)
+	if dateOnly {
+		t = t.Add(day - time.Second)
+	}
+	return t, err
+}
+
+// Ahead is like End, and also takes a length of time from now, such as "30d" or "in 2 weeks".
+func Ahead(text string, now time.Time) (time.Time, error) {
+	length, ok := lengthOf(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "in "))
+	if ok && !strings.Contains(strings.ToLower(text), "ago") {
+		return now.Add(length), nil
+	}
+	return End(text)
+}
+
+// lengthOf reads a length of time such as "7d", of at most 200 years.
+func lengthOf(text string) (length time.Duration, ok bool) {
+	m := age().FindStringSubmatch(text)
+	if m == nil || units[m[2]] == 0 {
+		return 0, false
+	}
+	n, _ := strconv.ParseFloat(m[1], 64)
+	return time.Duration(min(n*float64(units[m[2]]), float64(200*365*day))), true
 }

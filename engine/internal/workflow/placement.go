@@ -106,7 +106,7 @@ func (p *placer) findRetry(named store.ID) (Placement, error) {
 		copies[0], copies[i] = copies[i], copies[0]
 	}
 	for _, e := range copies {
-		sameCaller := e.Project == p.s.Here.ID && e.Author == p.s.Caller.Author || p.s.Caller.Project == "" && own(e)
+		sameCaller := e.Project == p.s.Here.ID && e.Writer() == p.s.Caller.Author || p.s.Caller.Project == "" && own(e)
 		fits := e.Workflow == named || named.IsZero() && sameCaller && (e.Number != 1 || own(e))
 		if fits && p.call.made(&e) {
 			return Placement{Workflow: e.Workflow, RetryOf: e.Seq}, nil

@@ -3,6 +3,7 @@ package write
 import (
 	"slices"
 
+	"github.com/thinklog/thinklog/engine/internal/code"
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
@@ -77,7 +78,7 @@ func (w *Writer) resend(t *Written, copies store.Filter) error {
 	}
 	addsMore := slices.ContainsFunc(t.Tags, func(tag string) bool { return !slices.Contains(recorded.Tags, tag) }) ||
 		slices.ContainsFunc(t.Files, func(file string) bool { return !slices.Contains(recorded.Files, file) }) ||
-		len(t.Cues) > 0 && len(recorded.Cues) == 0 ||
+		len(t.Cues) > 0 && len(recorded.Cues) == 0 || !t.Expires.Equal(recorded.Expires) ||
 		t.About.Seq != 0 && (t.Outcome != recorded.Outcome || !slices.Contains(recorded.Linked(store.LinkAbout), t.About.UID))
 	// Words such as "Reverted." that replaced something before are now said of something new.
 	saidAnew := recorded.Linked(store.LinkSupersedes) != nil && slices.ContainsFunc(t.Replaced, func(old store.Entry) bool { return old.Seq > recorded.Seq })
@@ -92,14 +93,14 @@ func (w *Writer) resend(t *Written, copies store.Filter) error {
 }
 
 // inherit gives a thought the role of what it replaces, and the tags and files of that unless it has its own.
-func inherit(t *Written) {
+func (w *Writer) inherit(t *Written) {
 	own, inheritable := t.OwnRole(), t.Inheritable()
 	role := own
 	var tags, files []string
 	for _, old := range t.Replaced {
 		role = inheritable.Inherit(role, old.Standing.Role)
 		if old.Document() == "" { // a document's tags and file only say where it was imported from
-			tags, files = append(tags, old.Tags...), append(files, old.Files...)
+			tags, files = append(tags, old.Tags...), append(files, w.filesNow(&old)...)
 		}
 	}
 	if len(t.Files) == 0 {
@@ -119,6 +120,20 @@ func inherit(t *Written) {
 		}
 	}
 	t.Inherited = role
+}
+
+// filesNow returns the files of an earlier entry, with the present name of each whose code has moved since.
+func (w *Writer) filesNow(old *store.Entry) (files []string) {
+	c := w.Scope.Fitted().Checkout
+	for _, file := range old.Files {
+		path := code.ParseFile(file).Path
+		if !c.Covers(old.Project) || slices.Equal(c.Now(old, path), []string{path}) {
+			files = append(files, file)
+		} else {
+			files = append(files, c.Now(old, path)...)
+		}
+	}
+	return files
 }
 
 // firstDistinct keeps each value once, and no more of them than one call could give.

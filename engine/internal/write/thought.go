@@ -1,15 +1,18 @@
 package write
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/record"
+	"github.com/thinklog/thinklog/engine/internal/timestamp"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -22,12 +25,17 @@ type Thought struct {
 	Outcome    string   // what came of that one: one of record.Outcomes, or ""
 	Files      []string // the code that it is about, each as PATH, PATH:LINE or PATH:FROM-TO
 	Cues       []string // questions by which someone would look for it, in other words than its own
+	// Expires is when it ceases to stand: a date, a timestamp, or a length of time such as 30d. It is "" or Never for no such time.
+	Expires string
 
 	// These are like Supersedes and About, with handles such as @1a2b3c4d, which mean the same in every journal.
 	// SupersedesHandles adds to Supersedes, and AboutHandle is used in place of About.
 	SupersedesHandles []string
 	AboutHandle       string
 }
+
+// Never is the value of Expires for a thought that does not expire.
+const Never = "never"
 
 // Check cleans and redacts the thought.
 func (t *Thought) Check(in *input.Checker) {
@@ -67,6 +75,9 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID, Outcome: t.Outcome},
 		Body:     store.Body{Thought: t.Text, Tags: t.Tags, Cues: t.Cues, Files: w.Files(t.Files), Decision: decision},
 	}
+	if out.Expires, err = w.expiry(t.Expires); err != nil {
+		return out, err
+	}
 	if err := w.resolveLinks(t, &out); err != nil {
 		return out, err
 	}
@@ -74,7 +85,7 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 	if err != nil {
 		return out, err
 	}
-	if isRetry(earlier, out) {
+	if w.isRetry(earlier, out) {
 		out.Entry = earlier
 		return out, nil
 	}
@@ -90,7 +101,7 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 			return out, err
 		}
 	}
-	inherit(&out)
+	w.inherit(&out)
 	if err := w.Append(&out.Entry); err != nil || !out.Decision {
 		return out, err
 	}
@@ -99,9 +110,21 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 	return out, err
 }
 
+// expiry reads Thought.Expires. A call from a transcript counts from when it was made.
+func (w *Writer) expiry(text string) (time.Time, error) {
+	if text == "" || strings.EqualFold(text, Never) {
+		return time.Time{}, nil
+	}
+	t, err := timestamp.Ahead(text, cmp.Or(w.Claimed, w.Appended))
+	if err != nil {
+		return t, problem.Invalid("expires: nothing was recorded, because %v; a length of time such as 30d works too", err)
+	}
+	return t.UTC().Truncate(time.Microsecond), nil
+}
+
 // isRetry reports whether t would make the entry that its call has made already.
-func isRetry(made store.Entry, t Written) bool {
-	inherit(&t)
+func (w *Writer) isRetry(made store.Entry, t Written) bool {
+	w.inherit(&t)
 	return made.Kind == t.Kind && made.Project == t.Project && made.Thought == t.Thought && made.Outcome == t.Outcome &&
 		slices.Equal(made.Tags, t.Tags) && slices.Equal(made.Cues, t.Cues) && slices.Equal(made.Files, t.Files) && slices.Equal(made.Links, t.Links)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/code"
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -100,6 +101,10 @@ func (w *Writer) Append(e *store.Entry) error {
 	e.Author, e.Client, e.Traceparent = s.Caller.Author, s.Caller.Client, s.Caller.Traceparent
 	if e.Project == s.Here.ID {
 		e.Branch, e.Commit, e.WorkingCopy = s.Location.Branch, s.Location.Commit, s.WorkingCopy
+	}
+	// A turn or a summary stays with its user, so only what others may read gets the name that they know from git. A token has its own name.
+	if name := s.Location.UserName; name != "" && name != e.Author && e.Author != "" && !s.Caller.OwnTurns && !entry.KindOf(e.Kind).Private {
+		e.Author, e.Login = name, e.Author
 	}
 	return w.Tx.Append(e)
 }

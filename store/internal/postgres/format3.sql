@@ -22,6 +22,10 @@ CREATE INDEX roles_with_a_tag ON standing (role) WHERE role NOT IN ('', 'decisio
 
 CREATE INDEX captured ON entries (kind, project, time) WHERE kind = 'turn' OR kind = 'commit';
 
+CREATE TABLE expiries (expiry bigint NOT NULL, seq bigint PRIMARY KEY);
+CREATE INDEX pins ON links (seq) WHERE type = 'pins';
+CREATE INDEX replacements ON standing (project, time) WHERE replaces IS NOT NULL;
+
 CREATE TABLE distilled (seq bigint PRIMARY KEY, runner bigint NOT NULL, run bigint NOT NULL, added boolean NOT NULL, undone boolean NOT NULL);
 CREATE INDEX distilled_by_run ON distilled (runner, run);
 CREATE TABLE revisions (block bigint PRIMARY KEY, size bigint NOT NULL);

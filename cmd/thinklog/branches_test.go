@@ -1,0 +1,322 @@
+package main_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+const (
+	rest    = "## Decision\nThe public orders API uses REST, since every partner has a client for it."
+	graphQL = "## Decision\nThe public orders API uses GraphQL, to spare the mobile app its round trips."
+	apiAsk  = "add an endpoint to the public orders API"
+)
+
+// spiked returns a project in which #1 chose REST on main, and #2 replaced it on the branch spike, which is checked out.
+func spiked(t *testing.T) home {
+	h := shop(t)
+	h.run("think", "--file", "api.py", rest)
+	h.commit("api.py", "routes = ['rest']\n")
+	h.git("shop", "checkout", "-b", "spike")
+	h.run("think", "--supersedes", "1", graphQL)
+	h.commit("api.py", "routes = ['graphql']\nschema = load()\n")
+	return h
+}
+
+func (h home) preEdit(file string) string {
+	h.t.Helper()
+	return h.hook(args{"tool_input": args{"file_path": file}}, "pre-edit")
+}
+
+// section returns the lines of a brief under a title.
+func section(brief, title string) (lines string) {
+	_, after, _ := strings.Cut(brief, "\n"+title+":\n")
+	for line := range strings.Lines(after) {
+		if !strings.HasPrefix(line, "- ") {
+			break
+		}
+		lines += line
+	}
+	return lines
+}
+
+// wantCurrent checks which of the two decisions on the API every way of asking gives as the one that holds.
+func (h home) wantCurrent(current, other string) {
+	h.t.Helper()
+	decisions := section(h.run("brief"), "Current decisions")
+	contains(h.t, decisions, current)
+	lacks(h.t, decisions, other, "[on branch")
+	for _, reply := range []string{h.run("recall", "orders API"), h.run("why", "api.py"), h.hook(args{"prompt": apiAsk}, "prompt"), h.preEdit("api.py")} {
+		first, second := strings.Index(reply, "uses "+current), strings.Index(reply, "uses "+other)
+		if first < 0 || 0 <= second && second < first {
+			h.t.Fatalf("want %s first:\n%s", current, reply)
+		}
+	}
+}
+
+func TestASpikeReplacesNothingOnMain(t *testing.T) {
+	t.Parallel()
+	h := spiked(t)
+	h.wantCurrent("GraphQL", "REST")
+	h.git("shop", "checkout", "main")
+	h.git("shop", "branch", "-D", "spike")
+	first := h.hook(args{}, "session-start") // before any survey
+	contains(t, section(first, "Current decisions"), "REST", "[#2 replaces it only on branch spike]")
+	contains(t, section(first, "Only on other branches"), "GraphQL", "[on branch spike, not in this checkout]")
+	h.wantCurrent("REST", "GraphQL")
+	found := h.serve().call("recall", args{"query": "GraphQL"})
+	contains(t, found, "uses REST", "on branch spike, not in this checkout")
+	lacks(t, found, "superseded by")
+	contains(t, h.run("recall", "what are our decisions"), "uses REST")
+	contains(t, h.run("review"), "1 thought to review", "#2 ", "its branch is gone")
+
+	h.run("review", "--keep", "2")
+	h.wantCurrent("GraphQL", "REST")
+	contains(t, h.run("review"), "Nothing in shop needs a review")
+	h.run("verify")
+}
+
+func TestAMergedBranchHolds(t *testing.T) {
+	t.Parallel()
+	for name, commands := range map[string][]string{
+		"fast-forward": {"checkout main", "merge spike"},
+		"merge":        {"checkout main", "commit --allow-empty -m other", "merge --no-ff spike"},
+		"squash":       {"checkout main", "commit --allow-empty -m other", "merge --squash spike", "commit -m squashed"},
+		"rebase":       {"checkout main", "commit --allow-empty -m other", "checkout spike", "rebase main", "checkout main", "merge spike"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := spiked(t)
+			for _, command := range append(commands, "branch -D spike") {
+				h.git("shop", strings.Fields(command)...)
+			}
+			h.wantCurrent("GraphQL", "REST")
+			contains(t, h.run("review"), "Nothing in shop needs a review")
+
+			// The survey remembers it after git has forgotten the branch.
+			h.git("shop", "reflog", "expire", "--expire=now", "--all")
+			h.git("shop", "gc", "--prune=now")
+			h.git("shop", "checkout", "-b", "next")
+			h.commit("other.py", "x = 1\n")
+			h.wantCurrent("GraphQL", "REST")
+		})
+	}
+}
+
+func TestAReleaseBranchHasWhatHeldThere(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", "--file", "api.py", rest)
+	h.commit("api.py", "routes = ['rest']\n")
+	h.git("shop", "branch", "release")
+	time.Sleep(20 * time.Millisecond) // a file's time is coarser than a thought's
+	h.run("think", "--supersedes", "1", graphQL)
+	h.commit("api.py", "routes = ['graphql']\n")
+	const later = 60 // more than a list reads in a row
+	var lines []string
+	for i := range later {
+		lines = append(lines, encode(args{"thought": fmt.Sprintf("## Decision\nWidget%d gets colour%d.", i, i), "branch": "main", "commit": h.git("shop", "rev-parse", "HEAD"), "project": "shop"}))
+	}
+	h.importLines(lines...)
+	h.git("shop", "worktree", "add", "../release", "release")
+	release := h.in("release")
+	contains(t, section(release.hook(args{}, "session-start"), "Current decisions"), "REST")
+	release.wantCurrent("REST", "GraphQL")
+	contains(t, section(release.run("brief"), "Only on other branches"), "[on branch main, not in this checkout]")
+	contains(t, release.run("brief", "--all"), "GraphQL", "Widget0 ")
+	contains(t, release.run("review"), "Nothing in shop needs a review")
+	contains(t, h.run("recall", "#1"), "superseded by #2")
+}
+
+func TestAPlanOnMainHoldsOnTheBranchThatFollows(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", "--file", "api.py", rest)
+	h.commit("api.py", "routes = ['rest']\n")
+	h.run("think", "--supersedes", "1", graphQL)
+	time.Sleep(time.Second) // git's times are whole seconds
+	h.git("shop", "branch", "feature")
+	h.commit("other.py", "x = 1\n")
+	h.git("shop", "checkout", "feature")
+	contains(t, section(h.hook(args{}, "session-start"), "Current decisions"), "GraphQL")
+	h.wantCurrent("GraphQL", "REST")
+}
+
+func TestACloneShowsBothIfItCannotKnow(t *testing.T) {
+	t.Parallel()
+	h := spiked(t)
+	archive := h.file("all.jsonl", h.run("export", "--format", "jsonl"))
+	h.run("sync", ".thinklog")
+	h.git("shop", "add", "-A")
+	h.git("shop", "commit", "-m", "Share")
+	h.git("shop", "checkout", "main")
+	h.git("shop", "merge", "--squash", "spike")
+	h.git("shop", "reset", "--", ".thinklog")
+	h.git("shop", "commit", "-m", "squashed")
+	h.git("shop", "branch", "-D", "spike")
+	clone := func() home {
+		mate := withGit(t)
+		mate.git(".", "clone", "--depth=1", "file://"+h.Work, "shop")
+		mate.git("shop", "remote", "set-url", "origin", "https://code.example/team/shop")
+		return mate.in("shop")
+	}
+	unsure := clone()
+	unsure.run("import", archive)
+	contains(t, section(unsure.run("brief"), "Current decisions"), "REST", "GraphQL", "[on branch spike, which may not be merged]")
+
+	// A thought that came in the repository's own folder came with its branch.
+	h.git("shop", "add", "-A")
+	h.git("shop", "commit", "-m", "Share")
+	mate := clone()
+	const advice = "thinklog sync .thinklog --keep"
+	contains(t, mate.run("brief"), advice)
+	contains(t, mate.run("doctor"), advice)
+	contains(t, mate.stderr("setup", "cursor", "--yes"), advice)
+	mate.run("sync", ".thinklog")
+	lacks(t, mate.run("brief")+mate.run("doctor")+mate.stderr("setup", "cursor", "--yes"), advice)
+	mate.git("shop", "checkout", "-b", "next")
+	decisions := section(mate.run("brief"), "Current decisions")
+	contains(t, decisions, "GraphQL")
+	lacks(t, decisions, "REST", "on branch")
+}
+
+func TestWithoutGitThoughtsShowTheirBranch(t *testing.T) {
+	t.Parallel()
+	h := spiked(t)
+	h.git("shop", "checkout", "main")
+	h.commit("other.py", "x = 1\n")
+	over, err := h.serveHTTP("--no-auth").Call("", "recall", args{"query": "orders API", "project": "shop"})
+	check(t, err)
+	contains(t, over, "on branch spike ·", "superseded by #2")
+	lacks(t, over, "checkout", "on branch main")
+	h.Env = nil
+	contains(t, section(h.run("brief"), "Current decisions"), "REST", "GraphQL", "[on branch spike, which may not be merged]")
+	contains(t, h.stderr("review"), "Branches and code were not compared, because git was not found")
+}
+
+func TestAThoughtFollowsItsCode(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.commit("app/cart.py", "class Cart:\n    lines = []\n\nclass Coupon:\n    code = ''\n")
+	h.commit("app/tax.py", "rates = {'de': 19}\n")
+	h.commit("old/mail.py", "def send():\n    pass\n")
+	for _, thought := range [][2]string{
+		{"app/tax.py:1", "Taxes are rounded for each line."}, {"old", "Mail goes out in batches."},
+		{"app/cart.py", "A Coupon is valid once."}, {"app/cart.py", "A Cart holds at most fifty lines."},
+	} {
+		h.run("think", "--file", thought[0], "## Decision\n"+thought[1])
+	}
+	h.git("shop", "mv", "app/tax.py", "app/vat.py")
+	h.git("shop", "mv", "old", "new folder")
+	h.file("shop/app/cart.py", "from coupon import Coupon\nclass Cart:\n    lines = []\n")
+	h.commit("app/coupon.py", "class Coupon:\n    code = ''\n")
+	h.commit("app/tax.py", "# another file of that name\n")
+
+	// A hook runs no git itself, but starts the survey that the next one goes by.
+	for deadline := time.Now().Add(time.Minute); h.preEdit("app/vat.py") == ""; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("pre-edit never followed the rename")
+		}
+	}
+	contains(t, h.preEdit("app/vat.py"), "Taxes")
+	silent(t, h.preEdit("app/tax.py"))
+	contains(t, h.preEdit("new folder/mail.py"), "Mail")
+	for _, reply := range []string{h.preEdit("app/coupon.py"), h.run("why", "app/coupon.py"), h.run("recall", "--file", "app/coupon.py")} {
+		contains(t, reply, "valid once")
+	}
+	lacks(t, h.preEdit("app/coupon.py"), "fifty")
+	contains(t, h.preEdit("app/cart.py"), "fifty")
+	lacks(t, h.preEdit("app/cart.py"), "valid once")
+	lacks(t, h.run("brief"), "code changed")
+
+	h.run("edit", "1", "## Decision\nTaxes are rounded once, for the whole order.")
+	contains(t, h.preEdit("app/vat.py"), "whole order")
+}
+
+func TestChangedCodeIsLabelled(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.commit("CHANGELOG.md", "Added retry_budget.\n")
+	h.run("think", "--file", "export.py", "## Decision\nThe nightly export is written as CSV.")
+	h.run("think", "## Decision\nUploads get a `retry_budget` of three, and not a `circuit_breaker`.")
+	h.run("think", "## Decision\nPrices go through `round_price`.")
+	h.file("shop/upload.py", "retry_budget = 3\nround_price(1)\nkey = 'sk_live_51abcDEF'\n")
+	h.commit("export.py", "fmt = 'csv'\n")
+	h.run("think", "--session", "one", "## Decision\nSessions time out after ninety minutes.")
+	h.run("think", "--session", "two", "--tag", "rule", "Never deploy on a Friday.")
+	h.commit("upload.py", "retry_budget = 3\nround_price(1)\nsessions_timeout_minutes = 90\n")
+	h.git("shop", "revert", "--no-edit", "HEAD")
+	h.git("shop", "rm", "export.py")
+	h.commit("upload.py", "round_price(2)\n")
+
+	labels := []string{"code changed: export.py is gone", "code changed: `retry_budget` is gone", "code changed: its commit was reverted"}
+	for _, reply := range []string{h.run("brief"), h.run("review"), h.hook(args{}, "session-start")} {
+		contains(t, reply, labels...)
+		if n := strings.Count(reply, "code changed"); n != len(labels) {
+			t.Errorf("got %d labels, want %d:\n%s", n, len(labels), reply)
+		}
+	}
+	contains(t, h.run("recall", "nightly export"), labels[0])
+	contains(t, h.run("why", "export.py"), labels[0])
+	contains(t, h.hook(args{"prompt": "change the nightly export to write CSV with a header"}, "prompt"), labels[0])
+	if found := h.filesWith("sk_live"); found != nil {
+		t.Errorf("a word from the code is in %v", found)
+	}
+
+	h.run("review", "--keep", "2")
+	h.git("shop", "revert", "--no-edit", "HEAD~1", "--strategy-option=theirs")
+	h.commit("export.py", "fmt = 'csv'\n")
+	lacks(t, h.run("brief"), "code changed")
+
+	surveys, err := filepath.Glob(filepath.Join(h.state(), "surveys", "*", "*", "*"))
+	check(t, err)
+	for _, file := range surveys {
+		check(t, os.WriteFile(file, []byte("a\tdamaged\n\x00"), 0o600))
+	}
+	h.git("shop", "rm", "export.py")
+	h.git("shop", "commit", "-m", "Again")
+	contains(t, h.run("brief"), labels[0])
+}
+
+func TestThePartThatAReplacementLeavesOut(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", "## Decision\nInvoices are rendered as PDF. Invoice numbers restart each fiscal year. Invoices are archived for ten years.")
+	h.run("think", "--supersedes", "1", "## Decision\nInvoices are rendered as HTML.")
+	const question = "when do the invoice numbers restart, each fiscal year?"
+	told := h.hook(args{"prompt": question}, "prompt")
+	contains(t, told, "HTML", "#2 supersedes without mentioning this part", "numbers restart each fiscal year")
+	lacks(t, told, "PDF")
+	contains(t, h.run("recall", question), "superseded by #2", "numbers restart each fiscal year")
+	lacks(t, h.hook(args{"prompt": "are the invoices rendered as PDF?"}, "prompt"), "#1")
+}
+
+func TestWhyLeavesOutOtherConversations(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", "--session", "cache", "The totals are slow to compute.")
+	h.run("think", "--session", "cache", "## Decision\nCache the totals for five minutes.")
+	h.run("think", "--session", "rules", "--tag", "rule", "Never deploy on a Friday.")
+	h.run("think", "--session", "plans", "## Decision\nNext quarter we move the newsletter to another provider.")
+	h.commit("totals.py", "totals = cache(minutes=5)\n")
+	found := h.run("why", "totals.py:1")
+	contains(t, found, "five minutes", "slow to compute")
+	lacks(t, found, "Friday", "newsletter")
+}
+
+func TestTheAuthorIsGitsUser(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", "Before there was a name.")
+	h.git("shop", "config", "user.name", "Test Author")
+	h.run("think", "--supersedes", "1", "With a name.")
+	entries := h.entries()
+	if entries[1].Author != "Test Author" || entries[0].Author == entries[1].Author || entries[0].Session != entries[1].Session {
+		t.Errorf("got %+v, want two names in one session", entries)
+	}
+	lacks(t, h.run("recall", "#1"), "replaced by Test")
+	h.run("verify")
+}

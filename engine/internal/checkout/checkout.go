@@ -1,0 +1,173 @@
+// Package checkout says how a project's entries fit what a working copy has checked out: whether it has
+// their branch, where their code has moved, and what of that code is gone.
+//
+// A survey works that out with git, once for each HEAD, and keeps it in a file. A Checkout only reads that file, so it is cheap
+// enough for a hook. Until the survey is there, it goes by an earlier one and by what needs no git.
+package checkout
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/thinklog/thinklog/engine/internal/git"
+	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/store"
+)
+
+// Reach says whether a checkout has the branch on which an entry was written.
+type Reach string
+
+// The reaches.
+const (
+	Here    Reach = "here"
+	Away    Reach = "away"
+	Unknown Reach = "unknown"
+)
+
+// Checkout is one working copy as it is now. One goroutine at a time may use it.
+type Checkout struct {
+	dir     string // has the surveys of all projects
+	at      project.Place
+	project store.ID
+
+	loaded  bool
+	survey  table // the best that there is, or nil
+	exact   bool  // it is of this HEAD
+	ofCode  bool  // it is near enough to this HEAD to say what has changed
+	failure string
+	heads   map[[2]string]verdict
+	stale   bool
+}
+
+// New reads nothing until it is asked. dir is the folder for surveys, which may be deleted at any time.
+func New(dir string, at project.Place, project store.ID) *Checkout {
+	return &Checkout{dir: dir, at: at, project: project, heads: map[[2]string]verdict{}}
+}
+
+// Covers reports whether it is a working copy of this project. If not, it can say nothing of that project's entries.
+func (c *Checkout) Covers(project store.ID) bool {
+	return c.at.Top != "" && c.at.Commit != "" && c.at.Branch != git.UnknownBranch && project == c.project && !project.IsZero()
+}
+
+// NeedsSurvey reports whether a survey could improve on an answer that it has given.
+func (c *Checkout) NeedsSurvey() bool {
+	if !c.stale || c.failure != "" {
+		return false
+	}
+	_, err := exec.LookPath("git")
+	return err == nil
+}
+
+// IsSurveyed reports whether there is a survey of this HEAD.
+func (c *Checkout) IsSurveyed() bool {
+	c.load()
+	return c.exact
+}
+
+// Failure says why the survey of this HEAD is not whole, or is "".
+func (c *Checkout) Failure() string {
+	c.load()
+	return c.failure
+}
+
+// folder has the surveys of all worktrees of the repository.
+func (c *Checkout) folder() string {
+	return filepath.Join(c.dir, c.project.String(), store.IDOf("survey 1:"+c.at.GitDir).String())
+}
+
+func (c *Checkout) file(branch string) string {
+	return filepath.Join(c.folder(), store.IDOf("branch:"+cmp.Or(branch, c.at.Top)).String()+surveySuffix)
+}
+
+const surveySuffix = ".survey"
+
+// stamp changes when a shallow clone gets more of its history.
+func (c *Checkout) stamp() string {
+	shallow, _ := os.ReadFile(filepath.Join(c.at.GitDir, "shallow")) // most clones have none
+	return store.IDOf("shallow:" + string(shallow)).String()
+}
+
+// load takes the latest survey of this branch, or else that of a main one.
+func (c *Checkout) load() {
+	if c.loaded || !c.Covers(c.project) {
+		return
+	}
+	c.loaded = true
+	for _, branch := range append([]string{c.at.Branch}, git.UsualTrunks...) {
+		content, _ := os.ReadFile(c.file(branch)) // without it, a survey is due
+		about := table(content).row(keyAbout)
+		if about == nil {
+			continue
+		}
+		sameBranch, sameCommit := branch == c.at.Branch, about[0] == c.at.Commit
+		c.survey, c.exact, c.ofCode = content, sameBranch && sameCommit && about[1] == c.stamp(), sameBranch || sameCommit
+		if c.exact {
+			c.failure = about[2]
+		}
+		return
+	}
+}
+
+// verdict is what a survey says of the entries that were written on one commit of one branch.
+type verdict struct {
+	reach Reach     // "" if it says nothing
+	until time.Time // unless this is zero, the entries after it are Away
+	place int
+}
+
+func headID(commit, branch string) string {
+	return store.IDOf("head:" + commit + " " + branch).String()[:16]
+}
+
+func (c *Checkout) verdict(commit, branch string) verdict {
+	v, known := c.heads[[2]string{commit, branch}]
+	if known {
+		return v
+	}
+	c.load()
+	if values := c.survey.row(keyHead + headID(commit, branch)); values != nil {
+		v = verdict{reach: Reach(values[0]), place: int(number(values[2]))}
+		if until := number(values[1]); until != 0 {
+			v.until = time.UnixMicro(until)
+		}
+	}
+	c.stale = c.stale || !c.exact || v.reach == "" && commit+branch != ""
+	c.heads[[2]string{commit, branch}] = v
+	return v
+}
+
+// Reach says whether the checkout has the branch on which an entry was written. One without a branch and a commit holds everywhere.
+func (c *Checkout) Reach(e store.Head) Reach {
+	commit, branch, written := e.Commit, e.Branch, e.Time
+	if isOwn(c.at, commit, branch) {
+		return Here
+	}
+	v := c.verdict(commit, branch)
+	switch {
+	case e.Kind == store.Commit && v.place != 0 && c.ofCode:
+		return Here
+	case c.exact && v.reach != "" && !v.until.IsZero() && written.After(v.until):
+		return Away
+	case c.exact && v.reach != "":
+		return v.reach
+	case !c.at.Moved.IsZero() && written.After(c.at.Moved): // the branch has gained nothing since
+		return Away
+	case v.reach == Here, IsTrunk(branch):
+		return Here
+	}
+	return Unknown
+}
+
+// isOwn reports whether what was written on a commit of a branch needs no survey to be Here.
+func isOwn(at project.Place, commit, branch string) bool {
+	return commit+branch == "" || branch == git.UnknownBranch || branch == at.Branch && (branch != "" || commit == at.Commit)
+}
+
+// IsTrunk reports whether a branch has the name of a main one, or none that is known.
+func IsTrunk(branch string) bool {
+	return branch == "" || branch == git.UnknownBranch || slices.Contains(git.UsualTrunks, branch)
+}

@@ -1,0 +1,108 @@
+package checkout
+
+import (
+	"encoding/gob"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/thinklog/thinklog/engine/internal/git"
+	"github.com/thinklog/thinklog/store/disk"
+)
+
+// patch is what a survey needs of one commit's changes.
+type patch struct {
+	Files        []move   // To is "" for one that was deleted
+	Declarations []move   // that went from one file to another
+	Removed      []nameID // the names that it removed from the code, and added nowhere
+}
+
+type move struct {
+	From, To string
+	Name     nameID
+}
+
+// patchReader is a git.PatchReader.
+type patchReader struct {
+	patches map[string]*patch
+	current *patch
+	// These are of the current commit. The last two give the files of the declarations, by name.
+	removed, added         map[nameID]bool
+	undeclared, redeclared map[nameID][]string
+}
+
+func (r *patchReader) Commit(hash string) {
+	r.finish()
+	r.current = r.patches[hash]
+	r.removed, r.added, r.undeclared, r.redeclared = map[nameID]bool{}, map[nameID]bool{}, map[nameID][]string{}, map[nameID][]string{}
+}
+
+func (r *patchReader) Moved(from, to string) {
+	r.current.Files = append(r.current.Files, move{From: from, To: to})
+}
+
+func (r *patchReader) Line(path string, line []byte, added bool) {
+	if !isCode(path) {
+		return
+	}
+	names, declarations := r.removed, r.undeclared
+	if added {
+		names, declarations = r.added, r.redeclared
+	}
+	for word := range words(line) {
+		if looksLikeCode(word) {
+			names[idOf(word)] = true
+		}
+	}
+	name := declared(line)
+	if name == "" {
+		return
+	}
+	id := idOf(name)
+	names[id] = true
+	if !slices.Contains(declarations[id], path) {
+		declarations[id] = append(declarations[id], path)
+	}
+}
+
+// finish completes the current patch. A declaration has moved only if it left one file and came to one other.
+func (r *patchReader) finish() {
+	for name := range r.removed {
+		if !r.added[name] {
+			r.current.Removed = append(r.current.Removed, name)
+		}
+	}
+	for name, from := range r.undeclared {
+		if to := r.redeclared[name]; len(from) == 1 && len(to) == 1 && from[0] != to[0] {
+			r.current.Declarations = append(r.current.Declarations, move{from[0], to[0], name})
+		}
+	}
+}
+
+// readPatches returns those of the commits with these hashes. It keeps them in a file, so that git is asked of each commit once.
+func readPatches(repository *git.Repository, file string, hashes []string) (map[string]*patch, error) {
+	known := map[string]*patch{}
+	if f, err := os.Open(file); err == nil {
+		if gob.NewDecoder(f).Decode(&known) != nil {
+			clear(known)
+		}
+		f.Close()
+	}
+	wanted := map[string]*patch{}
+	var missing []string
+	for _, hash := range hashes {
+		if known[hash] == nil {
+			known[hash], missing = new(patch), append(missing, hash)
+		}
+		wanted[hash] = known[hash]
+	}
+	reader := &patchReader{patches: known}
+	if err := repository.ReadPatches(missing, reader); err != nil || missing == nil {
+		return wanted, err
+	}
+	reader.finish()
+	if len(known) > 2*maxPatches { // the others are those of other branches
+		known = maps.Clone(wanted)
+	}
+	return wanted, disk.Replace(file, func(draft *os.File) error { return gob.NewEncoder(draft).Encode(known) })
+}

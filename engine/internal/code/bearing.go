@@ -1,0 +1,119 @@
+package code
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/git"
+	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store"
+)
+
+const (
+	// namingWorth is what it counts that a thought names a changed file. A word that it shares with the change counts 1.
+	namingWorth = 4
+	// maxJudged bounds the entries that are read to tell what bears on a change, and maxChangedLines what is read of each change.
+	maxJudged, maxChangedLines = 500, 2000
+)
+
+// judged is a link with how much its entry has in common with its commit.
+type judged struct {
+	Link
+	entry store.Entry
+	worth int
+}
+
+// isGeneral reports whether the entry is of a kind that is seldom written for the change at hand.
+func (j *judged) isGeneral() bool {
+	return j.entry.Standing.Role == store.Rule || j.entry.Standing.Role == store.Question
+}
+
+// bearing drops the links of entries that only happened to be written before their commit. Of several conversations, it keeps those that
+// have nearly as much in common with the change as any or, if none has anything, the last. A rule or a question must itself have something.
+// With strict, so must everything but a decision that was surely written for the commit.
+func (l *linker) bearing(links []Link, strict bool) (kept []Link, err error) {
+	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Seq, a.Seq)) })
+	kept = slices.Clone(links[min(len(links), maxJudged):])
+	byCommit, doubted := map[*git.Commit][]judged{}, map[*git.Commit]bool{}
+	for _, link := range links[:min(len(links), maxJudged)] {
+		j := judged{Link: link}
+		if j.entry, err = l.journal.Entry(link.Seq); err != nil {
+			return nil, err
+		}
+		byCommit[link.To] = append(byCommit[link.To], j)
+		if strict || j.isGeneral() || j.Session != byCommit[link.To][0].Session {
+			doubted[link.To] = true
+		}
+	}
+	if err := l.judge(byCommit, doubted); err != nil {
+		return nil, err
+	}
+	for c, all := range byCommit {
+		best, ofSession := 0, map[store.ID]int{}
+		for _, j := range all {
+			best, ofSession[j.Session] = max(best, j.worth), max(ofSession[j.Session], j.worth)
+		}
+		last := all[max(slices.IndexFunc(all, func(j judged) bool { return !j.isGeneral() }), 0)].Session
+		for _, j := range all {
+			worth := ofSession[j.Session]
+			sessionBears := 2*worth > best || worth >= namingWorth || best == 0 && j.Session == last
+			needsOwn := j.isGeneral() || strict && (!j.Decision || j.Evidence > Rewritten)
+			if !doubted[c] || sessionBears && (j.worth > 0 || !needsOwn) {
+				kept = append(kept, j.Link)
+			}
+		}
+	}
+	return kept, nil
+}
+
+// judge sets the worth of the links to the doubted commits.
+func (l *linker) judge(byCommit map[*git.Commit][]judged, doubted map[*git.Commit]bool) error {
+	var committed []string
+	for c := range doubted {
+		if IsCommitted(c) {
+			committed = append(committed, c.Hash)
+		}
+	}
+	changes, changesErr := l.git.Changes(committed, l.file.paths)
+	paths, err := l.git.Paths(committed)
+	for c := range doubted {
+		changed := append(paths[c.Hash], l.file.paths...)
+		var lines []string
+		for change := range changes[c.Hash] {
+			lines = append(lines, change.Line())
+		}
+		slices.Sort(lines)
+		terms := distinctTerms(strings.Join(slices.Concat([]string{c.Subject}, changed, lines[:min(len(lines), maxChangedLines)]), "\n"))
+		for i := range byCommit[c] {
+			j := &byCommit[c][i]
+			for _, term := range distinctTerms(j.entry.Thought) {
+				if _, shared := slices.BinarySearch(terms, term); shared {
+					j.worth++
+				}
+			}
+			if slices.ContainsFunc(Files(&j.entry), func(f File) bool { return overlap([]string{f.Path}, changed) }) {
+				j.worth += namingWorth
+			}
+		}
+	}
+	return cmp.Or(changesErr, err)
+}
+
+func distinctTerms(text string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(search.Terms(text))))
+}
+
+// Behind returns the links of the entries that were written for some commits, and that bear on what those changed.
+func (w *Workspace) Behind(commits []*git.Commit) ([]Link, error) {
+	l, err := w.startLinker()
+	if err != nil {
+		return nil, err
+	}
+	defer l.log.Close()
+	links, err := l.link(hashes(commits))
+	if err != nil {
+		return nil, err
+	}
+	return l.bearing(links, true)
+}

@@ -1,0 +1,229 @@
+package recall
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/thinklog/thinklog/engine/internal/checkout"
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/engine/internal/share"
+	"github.com/thinklog/thinklog/engine/internal/subject"
+	"github.com/thinklog/thinklog/store"
+)
+
+// A view says what a list leaves out, and what it puts first. That is what bears on the caller's folder, what was written on its branch,
+// what holds only there, and what was used most. In a subfolder, what names no file comes next. Last come the others, the latest first.
+type view struct {
+	whole     bool    // it has the rules that are confined to other files, and those that the client loads
+	near      []int64 // the entries that bear on the caller's subfolder, or nil if it is in none
+	used      []int64 // the most used first
+	pinned    []Reminder
+	elsewhere *List // if set, it gets the decisions and questions that the checkout lacks
+}
+
+// bearingOn returns the numbers of the entries that name a folder, something in it or one above it, and of the rules that cover it. It is not nil.
+func (r *Reader) bearingOn(folder string) ([]int64, error) {
+	w := r.Scope.Workspace(r.Journal, []store.ID{r.Scope.Here.ID}, "")
+	naming, err := w.NamingNow(w.Place.Dir)
+	covering, rulesErr := r.confinedRules([]string{folder}, rulesFile.Covers)
+	return append(append([]int64{}, naming...), covering...), cmp.Or(err, rulesErr)
+}
+
+// pinnedList returns all that is pinned in the caller's project, the latest pin first.
+func (r *Reader) pinnedList() (list List, err error) {
+	pins, err := r.Pins(r.Scope.Here.ID)
+	seen := map[int64]bool{}
+	for _, pin := range pins {
+		e, err := r.Entry(pin.Target)
+		if err != nil {
+			return list, err
+		}
+		if seen[e.Seq] || !entry.MayBePinned(e) {
+			continue
+		}
+		m, err := r.withEnding(e)
+		if err != nil {
+			return list, err
+		}
+		seen[e.Seq], list.Latest = true, append(list.Latest, Reminder{Precedent: m})
+	}
+	slices.SortStableFunc(list.Latest, func(a, b Reminder) int { return firstIf(!a.Standing.Away, !b.Standing.Away) })
+	list.Total = len(list.Latest)
+	return list, err
+}
+
+// chooser gathers the entries of one list, until they would fill the budget.
+type chooser struct {
+	*Reader
+	view
+	list         *List
+	budget       int
+	chosen, away []*store.Entry
+	seen         map[int64]bool
+	err          error
+}
+
+// take offers it an entry, and reports whether it wants more. Those that the list will never show are taken off its total.
+func (c *chooser) take(e *store.Entry) bool {
+	if c.seen[e.Seq] || c.budget <= 0 {
+		return c.budget > 0
+	}
+	c.seen[e.Seq] = true
+	from := c.rulesFileOf(e)
+	reach, err := c.Reach(e)
+	c.err = cmp.Or(c.err, err)
+	switch {
+	case entry.KindOf(e.Kind).Captured, from.loaded && !c.whole:
+		c.list.Total--
+	case !from.Covers(c.startFolder()) && !c.whole:
+		c.list.Total--
+		c.list.Elsewhere++
+	case reach == checkout.Away && c.elsewhere != nil && (e.Standing.Holds == store.Decision || e.Standing.Holds == store.Question):
+		c.list.Total--
+		c.away = append(c.away, e)
+	default:
+		c.chosen, c.list.Scopes[e.Seq] = append(c.chosen, e), from.Scope()
+		c.budget -= leastLine + plain.Len(entry.Gist(e, leastGist))
+	}
+	return c.budget > 0 && (c.whole || len(c.away) < maxPassedOver)
+}
+
+const (
+	// maxPassedOver bounds the thoughts of other branches that one list reads in a row.
+	maxPassedOver = 40
+	// searchedForBranch is how many of a list's latest thoughts are searched for those of the caller's branch.
+	searchedForBranch = 100
+)
+
+// takeLatest offers it the entries within f that pass a test, the latest first. It reads at most so many, and returns how many copies it has passed over.
+func (c *chooser) takeLatest(f store.Filter, most int, passes func(*store.Entry) bool) (copies int) {
+	if c.budget <= 0 || f.Seqs != nil && len(f.Seqs) == 0 {
+		return 0
+	}
+	copies, err := c.eachLatest(f, c.budget/(leastLine+leastGist)+1, func(e *store.Entry) bool {
+		most--
+		return most >= 0 && (passes != nil && !passes(e) || c.take(e))
+	})
+	c.err = cmp.Or(c.err, err)
+	return copies
+}
+
+// takeUsed offers it the entries within f that were used most.
+func (c *chooser) takeUsed(f store.Filter) {
+	if len(c.used) == 0 || c.budget <= 0 {
+		return
+	}
+	found, err := c.Entries(entry.OnlyRecallable(scope.Among(f, slices.Sorted(slices.Values(c.used)))))
+	slices.SortFunc(found, func(a, b *store.Entry) int { return slices.Index(c.used, a.Seq) - slices.Index(c.used, b.Seq) })
+	for _, e := range found {
+		c.take(e)
+	}
+	c.err = cmp.Or(c.err, err)
+}
+
+// headsWhere returns the numbers of those of the latest entries within f whose heads pass a test, in order. It looks at up to so many, or all for 0.
+func (c *chooser) headsWhere(f store.Filter, limit int, passes func(store.Head) bool) []int64 {
+	f.Newest, f.Limit = true, limit
+	heads, err := c.Journal.Heads(f)
+	c.err = cmp.Or(c.err, err)
+	seqs := []int64{}
+	for _, h := range heads {
+		if passes(h) {
+			seqs = append(seqs, h.Seq)
+		}
+	}
+	slices.Sort(seqs)
+	return seqs
+}
+
+// choose offers it the entries within f in the order that its view says.
+func (c *chooser) choose(f store.Filter, restored []*store.Entry) {
+	if c.near != nil {
+		c.takeLatest(scope.Among(f, c.near), Whole, nil)
+	}
+	if branch := c.Scope.Location.Branch; !checkout.IsTrunk(branch) {
+		c.takeLatest(scope.Among(f, c.headsWhere(f, searchedForBranch, func(h store.Head) bool { return h.Branch == branch })), Whole, nil)
+	}
+	for _, e := range restored {
+		c.take(e)
+	}
+	c.takeUsed(f)
+	if c.near != nil {
+		c.takeLatest(f, searchedForGeneral, func(e *store.Entry) bool { return len(e.Files) == 0 || e.Document() != "" })
+	}
+	c.list.Total -= c.takeLatest(f, Whole, nil)
+	if c.budget > 0 && len(c.away) >= maxPassedOver && !c.whole { // the checkout is far behind, so the rest is told apart without its texts
+		isAway := func(h store.Head) bool { return c.Scope.Checkout.Reach(h) == checkout.Away }
+		here := c.headsWhere(f, 0, func(h store.Head) bool { return !isAway(h) })
+		shown := c.away[:maxPassedOver/2]
+		c.elsewhere.Total += max(c.list.Total-len(here)-len(restored), 0) + len(c.away) - len(shown)
+		c.list.Total, c.away = min(c.list.Total, len(here)+len(restored)), shown
+		c.takeLatest(scope.Among(f, here), Whole, nil)
+	}
+}
+
+func (r *Reader) briefList(project store.ID, role store.Role, budget int, v view) (list List, err error) {
+	f := share.InConversation(project)
+	f.Holds = role
+	replacements := comparedReplacements
+	if budget == Whole {
+		replacements = Whole
+	}
+	restored, restoredErr := r.restored(f, replacements)
+	list.Total, err = r.Journal.CountHolding(project, role)
+	list.Total, list.Scopes = list.Total+len(restored), map[int64]string{}
+	if err = cmp.Or(err, restoredErr); err != nil || list.Total == 0 {
+		return list, err
+	}
+	c := &chooser{Reader: r, view: v, list: &list, budget: budget, seen: map[int64]bool{}}
+	for _, m := range v.pinned {
+		if m.Standing.Holds == role {
+			c.seen[m.Seq] = true
+			list.Total--
+		}
+	}
+	if c.choose(f, restored); c.err != nil {
+		return list, c.err
+	}
+	// A report on a workflow's implementation fails its choice too. They are one dead end, which the earliest step names best.
+	entries := slices.Clone(c.chosen)
+	slices.Reverse(entries)
+	entries = slices.CompactFunc(entries, func(a, b *store.Entry) bool {
+		return role == store.DeadEnd && a.Standing.OutcomeIn == b.Standing.OutcomeIn && a.Workflow == b.Workflow && !a.Workflow.IsZero()
+	})
+	slices.Reverse(entries)
+	list.Total = max(list.Total-len(c.chosen), 0) + len(entries)
+	if list.Latest, err = r.reminders(entries); err != nil || len(c.away) == 0 {
+		return list, err
+	}
+	away, err := r.reminders(c.away)
+	v.elsewhere.Latest, v.elsewhere.Total = append(v.elsewhere.Latest, away...), v.elsewhere.Total+len(away)
+	return list, err
+}
+
+// reminders returns one for each entry. It marks a decision that another among them may replace.
+func (r *Reader) reminders(entries []*store.Entry) (list []Reminder, err error) {
+	for _, e := range entries {
+		m := Reminder{}
+		if m.Precedent, err = r.withEnding(e); err != nil {
+			return nil, err
+		}
+		if e.Standing.Holds == store.Decision {
+			m.Later = r.laterOnSubject(e, entries[:min(len(entries), comparedDecisions)])
+		}
+		list = append(list, m)
+	}
+	return list, nil
+}
+
+// laterOnSubject returns the number of the first of the decisions that came after e and has its subject, or 0.
+func (r *Reader) laterOnSubject(e *store.Entry, decisions []*store.Entry) int64 {
+	for _, d := range decisions {
+		if store.ByTime(d, e) > 0 && !entry.Weighed(d) && subject.Same(r.subjectOf(e), r.subjectOf(d)) && !sameThought(d, e) && !linked(e, d) && !linked(d, e) && r.mayReplace(d, e) {
+			return d.Seq
+		}
+	}
+	return 0
+}

@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"context"
+	"strings"
+
+	"github.com/thinklog/thinklog/engine/internal/checkout"
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/jsonl"
+	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/engine/internal/reply"
+	"github.com/thinklog/thinklog/engine/internal/review"
+	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/engine/internal/write"
+)
+
+// How a person tends the memory.
+type (
+	// Action is something that a person does to a thought.
+	Action = write.Action
+	// Tended is what an Action did.
+	Tended = write.Tended
+	// Review is a page of the thoughts that need a person.
+	Review = review.Page
+	// ReviewItem is one of those.
+	ReviewItem = review.Item
+)
+
+// The actions.
+const (
+	Keep    = write.Keep
+	Pin     = write.Pin
+	Unpin   = write.Unpin
+	Retract = write.Retract
+	Restore = write.Restore
+)
+
+// Tend does something to each of the thoughts with these numbers or handles, or after an error to none.
+func (e *Engine) Tend(ctx context.Context, c Caller, action Action, ids ...string) (done []Tended, err error) {
+	_, err = e.write(ctx, c, input.New(e.redactor()), func(w *write.Writer) error {
+		own := w.Scope
+		done = nil
+		for _, id := range ids {
+			w.Scope = own
+			tended, err := w.Tend(action, id)
+			if err != nil {
+				return err
+			}
+			done = append(done, tended)
+		}
+		return nil
+	})
+	return done, err
+}
+
+// Never is the expiry of a thought that has none.
+const Never = write.Never
+
+// ErrUnchanged says that an Edit would change nothing.
+var ErrUnchanged = problem.Invalid("that is what the thought says already, so nothing was recorded")
+
+// Edit records a thought that replaces the one with a number or a handle, and has its kind, tags, files, cues and pin.
+// text may be "" if expires is not. Without expires, it expires as the old one would, unless that has expired.
+func (e *Engine) Edit(ctx context.Context, c Caller, id, text, expires string) (Recorded, error) {
+	in := input.New(e.redactor())
+	if text != "" || strings.TrimSpace(expires) == "" {
+		in.Thought(&text)
+	}
+	var written write.Written
+	w, err := e.write(ctx, c, in, func(w *write.Writer) error {
+		t, same, err := w.Replacement(id, text, strings.TrimSpace(expires))
+		if err == nil && same {
+			err = ErrUnchanged
+		}
+		if err == nil {
+			written, err = w.Think(t, thought.Parse(t.Text).IsDecision())
+		}
+		return err
+	})
+	if err != nil {
+		return Recorded{}, err
+	}
+	return reply.NewEdited(&written, w.Scope.Here.Name, w.Notes), nil
+}
+
+// ToEdit returns what an Edit of the thought with a number or a handle starts from, or the error that it would get. It records nothing.
+func (e *Engine) ToEdit(ctx context.Context, c Caller, id string) (t Thought, err error) {
+	_, err = e.write(ctx, c, input.New(nil), func(w *write.Writer) (err error) {
+		t, _, err = w.Replacement(id, "", "")
+		return err
+	})
+	return t, err
+}
+
+// TextOfFile returns what an editor has saved, without what that may have added: a byte order mark, carriage returns and a last line break.
+func TextOfFile(content []byte) string {
+	return strings.TrimRight(strings.ReplaceAll(string(jsonl.UTF8(content)), "\r\n", "\n"), "\n")
+}
+
+// Review returns up to limit of the thoughts that need a person, after the first offset. They are of the project with a name or a path,
+// or for "" of the caller's. It first makes a Survey of that project's working copy, however long this takes.
+func (e *Engine) Review(ctx context.Context, c Caller, named string, offset, limit int) (page Review, err error) {
+	view := e.viewAs(c)
+	within := func(read func(*entry.Snapshot) error) error {
+		return view(ctx, func(s *entry.Snapshot) error {
+			in, err := s.Scope.WithinNamed(s.Journal, named)
+			if err != nil {
+				return err
+			}
+			return read(entry.NewSnapshot(s.Journal, in.Fitted()))
+		})
+	}
+	var unsurveyed *checkout.Checkout
+	list := func(s *entry.Snapshot) (err error) {
+		page, err = review.Read(ctx, s, offset, limit)
+		if in := s.Scope.Checkout; in.NeedsSurvey() || in.Failure() != "" {
+			unsurveyed = in
+		}
+		return err
+	}
+	if err := within(list); err != nil || unsurveyed == nil {
+		return page, err
+	}
+	if err := e.survey(ctx, unsurveyed, true); err != nil {
+		page.Note = "Branches and code were not compared: " + err.Error()
+		return page, ctx.Err()
+	}
+	err = within(list)
+	return page, err
+}
