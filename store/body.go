@@ -32,7 +32,7 @@ type Body struct {
 	Traceparent string    `json:"traceparent,omitempty"`
 	Claimed     time.Time `json:"time,omitzero"`        // when an imported entry says that it was written
 	Began       time.Time `json:"turn_began,omitzero"`  // when a turn's request was made
-	Expires     time.Time `json:"expiry_time,omitzero"` // when a thought ceases to stand
+	Expires     time.Time `json:"expires,omitzero"` // when a thought ceases to stand
 	// Login is the system's name for the user, if Author has the one that git gives them.
 	Login string `json:"author_login,omitempty"`
 
@@ -114,7 +114,14 @@ func (b *Body) decode(data []byte) error {
 	if b.decodeKnown(data) {
 		return nil
 	}
-	err := errors.Join(json.Unmarshal(data, b), json.Unmarshal(data, &b.Unknown))
-	maps.DeleteFunc(b.Unknown, isBodyField)
+	// An earlier release kept any field that it did not know, so one may have the name of a newer field and another shape. It stays unknown.
+	*b = Body{}
+	err := json.Unmarshal(data, &b.Unknown)
+	for _, name := range slices.Sorted(maps.Keys(b.Unknown)) {
+		field, _ := json.Marshal(map[string]json.RawMessage{name: b.Unknown[name]}) // it has just been decoded
+		if new(Body).decodeKnown(field) && b.decodeKnown(field) {
+			delete(b.Unknown, name)
+		}
+	}
 	return err
 }

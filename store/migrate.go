@@ -8,6 +8,9 @@ func derive(c *conn.Conn, format int) error {
 		return deriveFormat2(c)
 	}
 	tx := &Tx{Reader: &Reader{c: c}}
+	if err := tx.deriveExpiries(); err != nil {
+		return err
+	}
 	if err := tx.unsettleAll(); err != nil {
 		return err
 	}

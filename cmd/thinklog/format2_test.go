@@ -217,3 +217,14 @@ func TestWhatFormat2ErasedOrRevokedStaysSo(t *testing.T) {
 		lacks(t, h.run("token", "list"), "laptop")
 	}
 }
+
+func TestFieldsThatFormat2DidNotKnow(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.byFormat2Release().importLines(
+		`{"uid": "a", "project": "shop", "thought": "## Decision\nThe beta is closed.", "expires": "2021-01-01T00:00:00Z"}`,
+		`{"uid": "b", "project": "shop", "thought": "## Decision\nThe sale is on.", "expires": "soon", "cues": 5}`)
+	contains(t, h.run("brief"), "The sale is on")
+	lacks(t, h.run("brief"), "beta")
+	h.run("verify")
+}
