@@ -30,9 +30,9 @@ type Body struct {
 	Branch      string    `json:"branch,omitempty"`
 	Commit      string    `json:"commit,omitempty"`
 	Traceparent string    `json:"traceparent,omitempty"`
-	Claimed     time.Time `json:"time,omitzero"`        // when an imported entry says that it was written
-	Began       time.Time `json:"turn_began,omitzero"`  // when a turn's request was made
-	Expires     time.Time `json:"expires,omitzero"` // when a thought ceases to stand
+	Claimed     time.Time `json:"time,omitzero"`       // when an imported entry says that it was written
+	Began       time.Time `json:"turn_began,omitzero"` // when a turn's request was made
+	Expires     time.Time `json:"expires,omitzero"`    // when a thought ceases to stand
 	// Login is the system's name for the user, if Author has the one that git gives them.
 	Login string `json:"author_login,omitempty"`
 

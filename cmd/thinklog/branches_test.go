@@ -201,7 +201,7 @@ func TestAThoughtFollowsItsCode(t *testing.T) {
 	t.Parallel()
 	h := shop(t)
 	h.commit("app/cart.py", "class Cart:\n    lines = []\n\nclass Coupon:\n    code = ''\n")
-	h.commit("app/tax.py", "rates = {'de': 19}\n")
+	h.commit("app/tax.py", "rates = {'de': 19, 'fr': 20}\n")
 	h.commit("old/mail.py", "def send():\n    pass\n")
 	for _, thought := range [][2]string{
 		{"app/tax.py:1", "Taxes are rounded for each line."}, {"old", "Mail goes out in batches."},
@@ -232,8 +232,13 @@ func TestAThoughtFollowsItsCode(t *testing.T) {
 	lacks(t, h.preEdit("app/cart.py"), "valid once")
 	lacks(t, h.run("brief"), "code changed")
 
+	// A file that is merged into a larger one has moved too.
+	h.commit("app/money.py", strings.Repeat("# about amounts and their currencies\n", 20))
+	h.git("shop", "rm", "app/vat.py")
+	h.commit("app/money.py", h.read("shop/app/money.py")+"Rates = {'de': 19, 'fr': 20}\n")
+	lacks(t, h.run("brief"), "code changed")
 	h.run("edit", "1", "## Decision\nTaxes are rounded once, for the whole order.")
-	contains(t, h.preEdit("app/vat.py"), "whole order")
+	contains(t, h.preEdit("app/money.py"), "whole order")
 }
 
 func TestChangedCodeIsLabelled(t *testing.T) {
@@ -253,7 +258,7 @@ func TestChangedCodeIsLabelled(t *testing.T) {
 	h.commit("upload.py", "round_price(2)\n")
 
 	labels := []string{"code changed: export.py is gone", "code changed: `retry_budget` is gone", "code changed: its commit was reverted"}
-	for _, reply := range []string{h.run("brief"), h.run("review"), h.hook(args{}, "session-start")} {
+	for _, reply := range []string{h.run("brief"), h.run("review"), h.run("review"), h.hook(args{}, "session-start")} {
 		contains(t, reply, labels...)
 		if n := strings.Count(reply, "code changed"); n != len(labels) {
 			t.Errorf("got %d labels, want %d:\n%s", n, len(labels), reply)

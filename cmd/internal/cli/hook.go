@@ -129,6 +129,7 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	if err != nil {
 		return err
 	}
+	defer a.surveyLater(e) // last of all, so that it takes no time from this process
 	defer e.Close()
 	if err := a.markOff(ctx, name, client, event); err != nil && name == hooks.TurnEnd {
 		return err
@@ -165,7 +166,6 @@ func (a *app) hook(ctx context.Context, name, client string) (err error) {
 	case hooks.PreEdit:
 		text, err = e.Remind(ctx, to, engine.Cue{Files: event.Files, IsNew: isNew})
 	}
-	a.surveyLater(e)
 	return cmp.Or(err, hooks.Answer(a.out, client, name, event, text))
 }
 

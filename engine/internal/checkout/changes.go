@@ -59,7 +59,7 @@ func (c *Checkout) Changes(e *store.Entry) (changes []Change) {
 		}
 	}
 	for _, name := range quotedNames(e.Thought, files) {
-		values := c.survey.row(keyName + idOf(name).String())
+		values := c.survey.row(keyName + foldedID(name).String())
 		if values != nil && parseEvent(values[0]).after(since) {
 			add("`"+name+"` is gone", parseEvent(values[0]))
 		}

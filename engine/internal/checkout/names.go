@@ -43,6 +43,18 @@ type nameID uint64
 
 func idOf[T string | []byte](name T) nameID { return nameID(xxhash.Sum64([]byte(name))) }
 
+// foldedID is idOf without regard to the case of ASCII letters, since a name that is only exported or hidden is still there.
+func foldedID[T string | []byte](name T) nameID {
+	lower := make([]byte, 0, longestIdentifier)
+	for i := range len(name) {
+		lower = append(lower, name[i])
+		if isUpper(name[i]) {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return idOf(lower)
+}
+
 func (id nameID) String() string { return strconv.FormatUint(uint64(id), 36) }
 
 // looksLikeCode reports whether a word is written as only identifiers are: max_retries or maxRetries.

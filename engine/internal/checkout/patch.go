@@ -26,23 +26,28 @@ type move struct {
 type patchReader struct {
 	patches map[string]*patch
 	current *patch
-	// These are of the current commit. The last two give the files of the declarations, by name.
+	// These are of the current commit. undeclared and redeclared give the files of the declarations, by name.
 	removed, added         map[nameID]bool
 	undeclared, redeclared map[nameID][]string
+	contents               contents
 }
 
 func (r *patchReader) Commit(hash string) {
 	r.finish()
-	r.current = r.patches[hash]
+	r.current, r.contents = r.patches[hash], contents{map[string]*content{}, map[nameID]string{}}
 	r.removed, r.added, r.undeclared, r.redeclared = map[nameID]bool{}, map[nameID]bool{}, map[nameID][]string{}, map[nameID][]string{}
 }
 
 func (r *patchReader) Moved(from, to string) {
 	r.current.Files = append(r.current.Files, move{From: from, To: to})
+	if to == "" {
+		r.contents.deleted[from] = new(content)
+	}
 }
 
 func (r *patchReader) Line(path string, line []byte, added bool) {
 	if !isCode(path) {
+		r.contents.note(path, line, "", added)
 		return
 	}
 	names, declarations := r.removed, r.undeclared
@@ -51,15 +56,16 @@ func (r *patchReader) Line(path string, line []byte, added bool) {
 	}
 	for word := range words(line) {
 		if looksLikeCode(word) {
-			names[idOf(word)] = true
+			names[foldedID(word)] = true
 		}
 	}
 	name := declared(line)
+	r.contents.note(path, line, name, added)
 	if name == "" {
 		return
 	}
 	id := idOf(name)
-	names[id] = true
+	names[foldedID(name)] = true
 	if !slices.Contains(declarations[id], path) {
 		declarations[id] = append(declarations[id], path)
 	}
@@ -67,6 +73,14 @@ func (r *patchReader) Line(path string, line []byte, added bool) {
 
 // finish completes the current patch. A declaration has moved only if it left one file and came to one other.
 func (r *patchReader) finish() {
+	if r.current == nil {
+		return
+	}
+	for i, m := range r.current.Files {
+		if m.To == "" {
+			r.current.Files[i].To = r.contents.successor(m.From)
+		}
+	}
 	for name := range r.removed {
 		if !r.added[name] {
 			r.current.Removed = append(r.current.Removed, name)

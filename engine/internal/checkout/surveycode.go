@@ -128,7 +128,7 @@ func (s *surveyor) addNames(patches map[string]*patch, events map[string]event) 
 	}
 	err := s.repository.EachLine(s.at.Commit, codeFiles(), func(line []byte) {
 		for word := range words(line) {
-			delete(gone, idOf(word))
+			delete(gone, foldedID(word))
 		}
 	})
 	if err != nil {

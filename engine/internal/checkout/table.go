@@ -21,7 +21,7 @@ const (
 	keyOrigin   = "o" // a path: one from which code came to it
 	keyLeft     = "l" // a path: nothing. A declaration has left it
 	keyDeclared = "d" // a nameID: an event, and the paths from and to which its declaration moved
-	keyName     = "n" // a nameID: the event in which it left the code
+	keyName     = "n" // a foldedID: the event in which it left the code
 	keyReverted = "r" // an entry's uid or a commit's hash: the event that reverted its work
 )
 

@@ -3,6 +3,7 @@ package recall
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/checkout"
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -87,25 +88,24 @@ func (c *chooser) take(e *store.Entry) bool {
 		c.chosen, c.list.Scopes[e.Seq] = append(c.chosen, e), from.Scope()
 		c.budget -= leastLine + plain.Len(entry.Gist(e, leastGist))
 	}
-	return c.budget > 0 && (c.whole || len(c.away) < maxPassedOver)
+	return c.budget > 0
 }
 
+func (c *chooser) isFarBehind() bool { return len(c.away) >= maxPassedOver && !c.whole }
+
 const (
-	// maxPassedOver bounds the thoughts of other branches that one list reads in a row.
-	maxPassedOver = 40
+	// maxPassedOver bounds the thoughts of other branches that one list reads.
+	maxPassedOver = 6
 	// searchedForBranch is how many of a list's latest thoughts are searched for those of the caller's branch.
 	searchedForBranch = 100
 )
 
-// takeLatest offers it the entries within f that pass a test, the latest first. It reads at most so many, and returns how many copies it has passed over.
-func (c *chooser) takeLatest(f store.Filter, most int, passes func(*store.Entry) bool) (copies int) {
+// takeLatest calls take with the entries within f, the latest first, until it returns false. It returns how many copies it has passed over.
+func (c *chooser) takeLatest(f store.Filter, take func(*store.Entry) bool) (copies int) {
 	if c.budget <= 0 || f.Seqs != nil && len(f.Seqs) == 0 {
 		return 0
 	}
-	copies, err := c.eachLatest(f, c.budget/(leastLine+leastGist)+1, func(e *store.Entry) bool {
-		most--
-		return most >= 0 && (passes != nil && !passes(e) || c.take(e))
-	})
+	copies, err := c.eachLatest(f, c.budget/(leastLine+leastGist)+1, take)
 	c.err = cmp.Or(c.err, err)
 	return copies
 }
@@ -123,44 +123,69 @@ func (c *chooser) takeUsed(f store.Filter) {
 	c.err = cmp.Or(c.err, err)
 }
 
-// headsWhere returns the numbers of those of the latest entries within f whose heads pass a test, in order. It looks at up to so many, or all for 0.
-func (c *chooser) headsWhere(f store.Filter, limit int, passes func(store.Head) bool) []int64 {
+// latestHeads returns those of up to so many of the latest entries within f.
+func (c *chooser) latestHeads(f store.Filter, limit int) []store.Head {
 	f.Newest, f.Limit = true, limit
 	heads, err := c.Journal.Heads(f)
 	c.err = cmp.Or(c.err, err)
-	seqs := []int64{}
+	return heads
+}
+
+// takeHeads offers it those of the entries within f that have one of the heads.
+func (c *chooser) takeHeads(f store.Filter, heads []store.Head) {
+	var seqs []int64
 	for _, h := range heads {
-		if passes(h) {
-			seqs = append(seqs, h.Seq)
+		seqs = append(seqs, h.Seq)
+	}
+	c.takeLatest(scope.Among(f, seqs), c.take)
+}
+
+// takeRestHere is for a checkout that is far behind. It tells the remaining entries within f apart by their heads, and reads only those that it has.
+func (c *chooser) takeRestHere(f store.Filter) {
+	for limit := searchedForBranch; c.budget > 0; limit *= 2 {
+		heads := c.latestHeads(f, limit)
+		if len(heads) == 0 {
+			return
+		}
+		f.Until = heads[len(heads)-1].Time.Add(time.Microsecond) // others may have the same time
+		isLast := len(heads) < limit
+		c.takeHeads(store.Filter{Projects: f.Projects, Holds: f.Holds}, slices.DeleteFunc(heads, func(h store.Head) bool {
+			isAway := !c.seen[h.Seq] && c.Scope.Checkout.Reach(h) == checkout.Away
+			if isAway {
+				c.seen[h.Seq] = true
+				c.list.Total--
+				c.elsewhere.Total++
+			}
+			return c.seen[h.Seq]
+		}))
+		if isLast {
+			return
 		}
 	}
-	slices.Sort(seqs)
-	return seqs
 }
 
 // choose offers it the entries within f in the order that its view says.
 func (c *chooser) choose(f store.Filter, restored []*store.Entry) {
 	if c.near != nil {
-		c.takeLatest(scope.Among(f, c.near), Whole, nil)
+		c.takeLatest(scope.Among(f, c.near), c.take)
 	}
 	if branch := c.Scope.Location.Branch; !checkout.IsTrunk(branch) {
-		c.takeLatest(scope.Among(f, c.headsWhere(f, searchedForBranch, func(h store.Head) bool { return h.Branch == branch })), Whole, nil)
+		c.takeHeads(f, slices.DeleteFunc(c.latestHeads(f, searchedForBranch), func(h store.Head) bool { return h.Branch != branch }))
 	}
 	for _, e := range restored {
 		c.take(e)
 	}
 	c.takeUsed(f)
 	if c.near != nil {
-		c.takeLatest(f, searchedForGeneral, func(e *store.Entry) bool { return len(e.Files) == 0 || e.Document() != "" })
+		searched := 0
+		c.takeLatest(f, func(e *store.Entry) bool {
+			searched++
+			return searched < searchedForGeneral && (len(e.Files) > 0 && e.Document() == "" || c.take(e))
+		})
 	}
-	c.list.Total -= c.takeLatest(f, Whole, nil)
-	if c.budget > 0 && len(c.away) >= maxPassedOver && !c.whole { // the checkout is far behind, so the rest is told apart without its texts
-		isAway := func(h store.Head) bool { return c.Scope.Checkout.Reach(h) == checkout.Away }
-		here := c.headsWhere(f, 0, func(h store.Head) bool { return !isAway(h) })
-		shown := c.away[:maxPassedOver/2]
-		c.elsewhere.Total += max(c.list.Total-len(here)-len(restored), 0) + len(c.away) - len(shown)
-		c.list.Total, c.away = min(c.list.Total, len(here)+len(restored)), shown
-		c.takeLatest(scope.Among(f, here), Whole, nil)
+	c.list.Total -= c.takeLatest(f, func(e *store.Entry) bool { return c.take(e) && !c.isFarBehind() })
+	if c.isFarBehind() {
+		c.takeRestHere(f)
 	}
 }
 

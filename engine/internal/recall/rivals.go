@@ -2,19 +2,21 @@ package recall
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 )
 
-// AllHolding returns every entry of the caller's project that holds as a role in its checkout.
-func (r *Reader) AllHolding(role store.Role) ([]*store.Entry, error) {
+// AllHolding returns every entry of the caller's project that holds as a role in its checkout. It need not return those that are known.
+func (r *Reader) AllHolding(role store.Role, known func(seq int64) bool) ([]*store.Entry, error) {
 	f := entry.OnlyRecallable(share.InConversation(r.Scope.Here.ID))
 	f.Holds = role
 	restored, restoredErr := r.restored(f, Whole)
-	found, err := r.Entries(f)
-	return append(found, restored...), cmp.Or(restoredErr, err)
+	seqs, seqsErr := r.Journal.Seqs(f)
+	found, err := r.Entries(store.Filter{Seqs: append([]int64{}, slices.DeleteFunc(seqs, known)...)})
+	return append(found, restored...), cmp.Or(restoredErr, seqsErr, err)
 }
 
 // Rivals is two decisions that both hold, and seem to be on one subject.

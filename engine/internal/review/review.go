@@ -78,7 +78,7 @@ type finder struct {
 }
 
 // Read returns up to limit items of the caller's project after the first offset: the most urgent first, and among those the latest.
-// Its cost follows the number of thoughts that hold.
+// It reads every thought that holds once for each survey, and after that only those that were not in order.
 func Read(ctx context.Context, s *entry.Snapshot, offset, limit int) (page Page, err error) {
 	here := s.Scope.Here
 	page = Page{Project: cmp.Or(here.Name, s.Scope.Location.Name), Items: []Item{}, Note: s.Scope.Checkout.Failure()}
@@ -168,12 +168,12 @@ func (f *finder) addWaiting() error {
 // addHolding adds the thoughts that hold or are pinned, and that do not fit the checkout or were newly distilled.
 func (f *finder) addHolding() error {
 	var all []*store.Entry
-	r := recall.NewReader(f.Snapshot, nil)
+	r, checked := recall.NewReader(f.Snapshot, nil), f.Scope.Checkout.Checked(f.Journal)
 	for _, role := range store.AllRoles() {
 		if !role.Lasts() {
 			continue
 		}
-		holding, err := r.AllHolding(role)
+		holding, err := r.AllHolding(role, func(seq int64) bool { return checked.Contains(uint64(seq)) })
 		if err != nil {
 			return err
 		}
@@ -190,19 +190,27 @@ func (f *finder) addHolding() error {
 		}
 	}
 	for _, e := range all {
-		if !entry.KindOf(e.Kind).Captured && !entry.Superseded(e) {
-			err = cmp.Or(err, f.addUnfit(e), f.addDistilled(e))
+		if entry.KindOf(e.Kind).Captured || entry.Superseded(e) {
+			continue
+		}
+		fit, fitErr := f.Fit(e)
+		if err = cmp.Or(err, fitErr, f.addDistilled(e)); err != nil {
+			return err
+		}
+		f.addUnfit(e, fit)
+		if !fit.Away && fit.CodeChanged == nil && !f.isNewlyDistilled(e) {
+			checked.Add(uint64(e.Seq))
 		}
 	}
+	f.Scope.Checkout.KeepChecked(f.Journal, checked)
 	return err
 }
 
 // addUnfit passes over a dead end, whose code is meant to be gone.
-func (f *finder) addUnfit(e *store.Entry) error {
+func (f *finder) addUnfit(e *store.Entry, fit record.Fit) {
 	if e.Standing.Holds == store.DeadEnd {
-		return nil
+		return
 	}
-	fit, err := f.Fit(e)
 	for _, change := range fit.CodeChanged {
 		f.add(e, Reason{Cause: CodeChanged, Text: fmt.Sprintf("code changed: %s, since commit %s", change.What, change.Commit)})
 	}
@@ -210,11 +218,14 @@ func (f *finder) addUnfit(e *store.Entry) error {
 	if fit.Away && f.branches != nil && !checkout.IsTrunk(e.Branch) && !slices.ContainsFunc(f.branches, exists) {
 		f.add(e, Reason{Cause: BranchGone, Text: "its branch is gone: it was written " + reply.BranchLabel(fit)})
 	}
-	return err
+}
+
+func (f *finder) isNewlyDistilled(e *store.Entry) bool {
+	return e.Distilled && !e.Copied && f.Scope.Now.Sub(e.Appended) <= newlyDistilled
 }
 
 func (f *finder) addDistilled(e *store.Entry) error {
-	if !e.Distilled || e.Copied || f.Scope.Now.Sub(e.Appended) > newlyDistilled {
+	if !f.isNewlyDistilled(e) {
 		return nil
 	}
 	kept, keptErr := f.IsKeptAfter(e, e.Seq)
