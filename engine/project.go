@@ -20,7 +20,7 @@ import (
 // Projects returns the projects that c may see, the most recently active first.
 func (e *Engine) Projects(ctx context.Context, c Caller) ([]Project, error) {
 	return read(ctx, e, c, func(s *entry.Snapshot) ([]Project, error) {
-		private, privateErr := project.Private(s.Journal)
+		private, privateErr := s.Journal.PrivateProjects()
 		projects, err := s.Journal.Projects(s.Scope.Visible())
 		for i := range projects {
 			projects[i].Private = slices.Contains(private, projects[i].ID)
@@ -88,7 +88,7 @@ func (e *Engine) SetPrivate(ctx context.Context, c Caller, named string, private
 			return err
 		}
 		name = p.Name
-		return project.SetPrivate(w.Tx, p.ID, private)
+		return w.Tx.SetPrivate(p.ID, private)
 	})
 	return name, err
 }

@@ -23,7 +23,7 @@ func (r Recalled) Text() string { return reply.Recall(r.Result) }
 func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error) {
 	in := input.New(e.redactor())
 	if filepath.IsAbs(q.File) && c.Project+q.Project == "" { // the server may have been started outside the file's project
-		c.Project, _ = e.host().WorkingCopyOf(q.File)
+		c.Project, _ = e.workingCopyOf(ctx, c, q.File)
 	}
 	c.Check(in)
 	q.Check(in)

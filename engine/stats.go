@@ -79,7 +79,7 @@ func (e *Engine) noteRecalled(hits []Hit) {
 func (e *Engine) noteDistilled(r Distilled) {
 	event := usage.Event{Time: e.config.Now(), Kind: usage.Distill, Sent: r.Sent, Received: r.Received, Thoughts: len(r.Added)}
 	if r.Err == nil && !r.Changed {
-		event.Conversations = r.Turns + r.Commits + r.Call.Thoughts
+		event.Conversations = r.Turns + r.Commits + r.Thoughts
 	}
 	e.usage().Add(r.ProjectID, event)
 }

@@ -30,6 +30,7 @@ type (
 // The actions.
 const (
 	Keep    = write.Keep
+	Unkeep  = write.Unkeep
 	Pin     = write.Pin
 	Unpin   = write.Unpin
 	Retract = write.Retract
@@ -61,11 +62,14 @@ const Never = write.Never
 var ErrUnchanged = problem.Invalid("that is what the thought says already, so nothing was recorded")
 
 // Edit records a thought that replaces the one with a number or a handle, and has its kind, tags, files, cues and pin.
-// text may be "" if expires is not. Without expires, it expires as the old one would, unless that has expired.
+// text may be "" if expires is not. Without expires, it expires when the old one does.
 func (e *Engine) Edit(ctx context.Context, c Caller, id, text, expires string) (Recorded, error) {
 	in := input.New(e.redactor())
 	if text != "" || strings.TrimSpace(expires) == "" {
 		in.Thought(&text)
+	}
+	if err := e.surveyFor(ctx, c, id); err != nil {
+		return Recorded{}, err
 	}
 	var written write.Written
 	w, err := e.write(ctx, c, in, func(w *write.Writer) error {
@@ -82,6 +86,34 @@ func (e *Engine) Edit(ctx context.Context, c Caller, id, text, expires string) (
 		return Recorded{}, err
 	}
 	return reply.NewEdited(&written, w.Scope.Here.Name, w.Notes), nil
+}
+
+// surveyFor makes a Survey of the working copy of a thought's project, if that could say more of the thought. A write cannot wait for one.
+func (e *Engine) surveyFor(ctx context.Context, c Caller, id string) error {
+	view := e.viewAs(c)
+	t, err := find(ctx, view, id)
+	if err != nil {
+		return err
+	}
+	return e.fitted(ctx, within(view, t.First.ProjectName), e.config.Patience, func(fitted entry.View) error {
+		return fitted(ctx, func(s *entry.Snapshot) error {
+			_, err := s.Fit(&t.First)
+			return err
+		})
+	})
+}
+
+// within returns the View of the same caller as if it were in the project with a name or a path, or for "" in its own.
+func within(view entry.View, named string) entry.View {
+	return func(ctx context.Context, read func(*entry.Snapshot) error) error {
+		return view(ctx, func(s *entry.Snapshot) error {
+			in, err := s.Scope.WithinNamed(s.Journal, named)
+			if err != nil {
+				return err
+			}
+			return read(entry.NewSnapshot(s.Journal, in))
+		})
+	}
 }
 
 // ToEdit returns what an Edit of the thought with a number or a handle starts from, or the error that it would get. It records nothing.
@@ -101,31 +133,23 @@ func TextOfFile(content []byte) string {
 // Review returns up to limit of the thoughts that need a person, after the first offset. They are of the project with a name or a path,
 // or for "" of the caller's. It first makes a Survey of that project's working copy, however long this takes.
 func (e *Engine) Review(ctx context.Context, c Caller, named string, offset, limit int) (page Review, err error) {
-	view := e.viewAs(c)
-	within := func(read func(*entry.Snapshot) error) error {
-		return view(ctx, func(s *entry.Snapshot) error {
-			in, err := s.Scope.WithinNamed(s.Journal, named)
-			if err != nil {
-				return err
-			}
-			return read(entry.NewSnapshot(s.Journal, in.Fitted()))
-		})
-	}
+	view := within(e.viewAs(c), named)
 	var unsurveyed *checkout.Checkout
 	list := func(s *entry.Snapshot) (err error) {
+		s = entry.NewSnapshot(s.Journal, s.Scope.Fitted())
 		page, err = review.Read(ctx, s, offset, limit)
 		if in := s.Scope.Checkout; in.NeedsSurvey() || in.Failure() != "" {
 			unsurveyed = in
 		}
 		return err
 	}
-	if err := within(list); err != nil || unsurveyed == nil {
+	if err := view(ctx, list); err != nil || unsurveyed == nil {
 		return page, err
 	}
 	if err := e.survey(ctx, unsurveyed, true); err != nil {
 		page.Note = "Branches and code were not compared: " + err.Error()
 		return page, ctx.Err()
 	}
-	err = within(list)
+	err = view(ctx, list)
 	return page, err
 }

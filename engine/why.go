@@ -5,6 +5,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
+	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 )
 
@@ -16,7 +17,7 @@ func (e *Engine) Why(ctx context.Context, c Caller, f Filter, limit int) (Recall
 	if in.Err() != nil {
 		return Recalled{}, in.Err()
 	}
-	folder, file := e.host().WorkingCopyOf(f.File)
+	folder, file := e.workingCopyOf(ctx, c, f.File)
 	if folder != "" && c.Project+f.Project == "" {
 		c.Project, query.File = folder, file
 	}
@@ -24,4 +25,21 @@ func (e *Engine) Why(ctx context.Context, c Caller, f Filter, limit int) (Recall
 		return recall.NewReader(s, nil).Why(query)
 	})
 	return Recalled{r}, err
+}
+
+// workingCopyOf is Host.WorkingCopyOf, except that a file leads into no private project other than the caller's own.
+func (e *Engine) workingCopyOf(ctx context.Context, c Caller, named string) (top, file string) {
+	top, file = e.host().WorkingCopyOf(named)
+	if top == "" || top == e.host().LocationOf(c).Top {
+		return top, file
+	}
+	isOpen, _ := read(ctx, e, c, func(s *entry.Snapshot) (bool, error) { // after a failure, the call itself fails too
+		p, err := project.Find(s.Journal, e.host().Locate(top))
+		private, privateErr := s.Journal.IsPrivate(p.ID)
+		return err == nil && privateErr == nil && (!private || p.ID == s.Scope.Here.ID), nil
+	})
+	if !isOpen {
+		return "", ""
+	}
+	return top, file
 }

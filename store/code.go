@@ -105,10 +105,11 @@ func (r *Reader) Heads(f Filter) ([]Head, error) {
 	}, "SELECT e.seq, e.kind, e.time, e.session, e.workflow, e.decision, coalesce(head, '') FROM "+source+" LEFT JOIN heads ON heads.seq = e.seq"+where, args...)
 }
 
-// LatestOnEachHead returns the Head of a project's last entry on each commit of each branch. It reads a row for each of the project's entries.
-func (r *Reader) LatestOnEachHead(project ID) ([]Head, error) {
+// EachHead returns the Head of a project's first entry on each commit of each branch, and of its last on each branch without a commit.
+// It reads a row for each of the project's entries.
+func (r *Reader) EachHead(project ID) ([]Head, error) {
 	seqs, err := conn.Collect(r.c, conn.Value[int64],
-		"SELECT max(h.seq) FROM entries e INDEXED BY entries_by_project CROSS JOIN heads h ON h.seq = e.seq WHERE e.project = ? GROUP BY h.head", project)
+		"SELECT CASE WHEN instr(h.head, ' ') = 1 THEN max(h.seq) ELSE min(h.seq) END FROM entries e INDEXED BY entries_by_project CROSS JOIN heads h ON h.seq = e.seq WHERE e.project = ? GROUP BY h.head", project)
 	if len(seqs) == 0 {
 		return nil, err
 	}

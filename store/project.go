@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -91,7 +92,10 @@ func (r *Reader) KeysOfProject(id ID) ([]string, error) {
 
 // AddProject registers p, whose id and name must be new.
 func (tx *Tx) AddProject(p Project) error {
-	return tx.c.Exec("INSERT INTO project_names VALUES (?,?,?)", p.ID, p.Name, fold(p.Name))
+	if err := tx.c.Exec("INSERT INTO project_names VALUES (?,?,?)", p.ID, p.Name, fold(p.Name)); err != nil {
+		return err
+	}
+	return tx.inheritPrivacy(p)
 }
 
 // RenameProject gives the project p.ID the name p.Name, which no other may have.
@@ -116,10 +120,17 @@ func (tx *Tx) RemoveProjectKey(project ID, key string) error {
 
 // RemoveProject forgets a project's name, folders and remotes. Copies of them stay on disk until Scrub.
 func (tx *Tx) RemoveProject(id ID) error {
+	private, err := tx.privateProjects()
+	if err != nil {
+		return err
+	}
 	for table, column := range map[string]string{"project_names": "id", "project_keys": "project", "working_copies": "project"} {
 		if err := tx.deleteForGood(table, column+" = ?", id); err != nil {
 			return err
 		}
+	}
+	if i := slices.IndexFunc(private, func(p Project) bool { return p.ID == id }); i >= 0 {
+		return tx.keepPrivate(private[i])
 	}
 	return nil
 }

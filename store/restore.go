@@ -57,6 +57,7 @@ type replaced struct {
 	awaiting []ID // the uids that were erased elsewhere, and not yet here
 	texts    []erasedText
 	own      []ID // the uids of what it wrote itself
+	private  []Project
 	origin   string
 	size     int64
 	tokens   []tokenRow
@@ -89,7 +90,7 @@ func (j *Journal) readReplaced(ctx context.Context) (was replaced, err error) {
 		return was, nil
 	}
 	err = j.View(ctx, func(r *Reader) error {
-		var errs [8]error
+		var errs [9]error
 		was.origin, errs[0] = conn.Value[string](r.c.Row("SELECT origin FROM log_origin"))
 		was.tokens, errs[1] = r.tokenRows()
 		was.size, errs[2] = r.Size()
@@ -108,6 +109,7 @@ func (j *Journal) readReplaced(ctx context.Context) (was replaced, err error) {
 			}
 			return err
 		})
+		was.private, errs[8] = r.privateProjects()
 		return errors.Join(errs[:]...)
 	})
 	// A damaged file is about to be moved aside, and this process must not have it open then.
@@ -122,6 +124,11 @@ func (was *replaced) carryInto(tx *Tx, withErased bool, done *Restored) error {
 	}
 	if origin == was.origin {
 		if err := tx.noteAbsent("written_here", was.own); err != nil {
+			return err
+		}
+	}
+	for _, p := range was.private {
+		if err := tx.keepPrivate(p); err != nil {
 			return err
 		}
 	}

@@ -76,7 +76,93 @@ func TestASpikeReplacesNothingOnMain(t *testing.T) {
 	h.run("review", "--keep", "2")
 	h.wantCurrent("GraphQL", "REST")
 	contains(t, h.run("review"), "Nothing in shop needs a review")
+	h.run("review", "--keep", "2", "--undo")
+	contains(t, h.in("elsewhere").run("edit", "2", graphQL+" Mended."), "a branch that this checkout lacks")
+	h.wantCurrent("REST", "GraphQL")
 	h.run("verify")
+}
+
+func TestWhoseWorkABranchIs(t *testing.T) {
+	t.Parallel()
+	const think, commit, pause = "think", "commit", "pause"
+	for name, c := range map[string]struct {
+		steps   []string
+		current string
+	}{
+		"a name that is used again":   {[]string{"checkout -b spike", commit, think, "checkout main", "branch -D spike", pause, "checkout -b spike"}, "REST"},
+		"and then merged":             {[]string{"checkout -b spike", think, commit, "checkout main", "branch -D spike", pause, "checkout -b spike", commit, "checkout main", "merge spike"}, "REST"},
+		"work after a merge":          {[]string{"checkout -b feat", commit, "checkout main", "merge --no-ff feat", "checkout feat", think, "checkout main", "brief", "checkout feat", commit, "checkout main", commit}, "REST"},
+		"a detached spike":            {[]string{"checkout --detach", think, commit, "checkout main", commit}, "REST"},
+		"detached work that is taken": {[]string{"checkout --detach", think, commit, "checkout -b feat", "checkout main", "merge --squash feat", "commit -m squashed"}, "GraphQL"},
+		"a renamed branch":            {[]string{"checkout -b feat", commit, think, "branch -m better", commit}, "GraphQL"},
+		"and its merge":               {[]string{"checkout -b feat", commit, think, "branch -m better", commit, "checkout main", "merge better", "branch -d better"}, "GraphQL"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := shop(t)
+			h.run("think", "--file", "api.py", rest)
+			h.commit("api.py", "routes = ['rest']\n")
+			for i, step := range c.steps {
+				switch step {
+				case think:
+					h.run("think", "--supersedes", "1", graphQL)
+				case commit:
+					h.commit(fmt.Sprint("file", i), fmt.Sprintln("step", i))
+				case pause:
+					time.Sleep(1100 * time.Millisecond) // git's times are whole seconds, and its clock is coarse
+				case "brief":
+					h.run(step)
+				default:
+					h.git("shop", strings.Fields(step)...)
+				}
+			}
+			first, _, _ := strings.Cut(section(h.run("brief"), "Current decisions"), "\n")
+			contains(t, first, c.current)
+			lacks(t, first, "[on ")
+		})
+	}
+}
+
+func TestAReleaseFromAnOldCommitShowsBoth(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", "--file", "api.py", rest)
+	h.commit("api.py", "routes = ['rest']\n")
+	h.run("think", "--supersedes", "1", graphQL)
+	time.Sleep(20 * time.Millisecond) // git's clock is coarse
+	h.commit("api.py", "routes = ['graphql']\n")
+	h.run("think", "--supersedes", "2", "## Decision\nThe public orders API uses gRPC.")
+	time.Sleep(1100 * time.Millisecond)
+	for _, checkout := range []string{"checkout main~", "checkout -b release"} {
+		h.git("shop", strings.Fields(checkout)...)
+		decisions := section(h.run("brief"), "Current decisions")
+		contains(t, decisions, "REST", "GraphQL", "[on branch main, which may not be merged]")
+		lacks(t, decisions, "gRPC")
+	}
+}
+
+func TestWhatASpikeSaysOfRules(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", "--tag", "rule", "Amounts are never floats.")
+	h.run("think", "--tag", "rule", "Never deploy on a Friday.")
+	h.run("sync", ".thinklog")
+	h.commit("a", "a")
+	h.git("shop", "checkout", "-b", "spike")
+	h.commit("b", "b")
+	h.run("retract", "2")
+	var lines []string
+	for i := range 30 {
+		lines = append(lines, encode(args{"thought": fmt.Sprint("Widget", i, " must keep its colour."), "tags": []string{"rule"}, "branch": "spike", "commit": h.git("shop", "rev-parse", "HEAD"), "project": "shop"}))
+	}
+	h.importLines(lines...)
+	h.git("shop", "checkout", "main")
+	first, others, _ := strings.Cut(section(h.run("brief"), "Rules"), "\n")
+	contains(t, first, "floats")
+	contains(t, others, "Widget29 ", "[on branch spike, not in this checkout]")
+	text := h.shared()
+	contains(t, text, `"outcome":"retracted"`)
+	lacks(t, text, "Widget")
 }
 
 func TestAMergedBranchHolds(t *testing.T) {

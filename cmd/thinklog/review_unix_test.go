@@ -26,6 +26,10 @@ func TestReviewOfWhatWasDistilled(t *testing.T) {
 	contains(t, h.run("review", "--keep", "6"), "It now replaces #3")
 	contains(t, section(h.run("brief"), "Pinned"), "to the card")
 	contains(t, h.run("review"), "Nothing in shop")
+	h.run("review", "--keep", "6", "--undo")
+	contains(t, section(h.run("brief"), "Pinned"), "store credit")
+	h.run("review", "--keep", "3")
+	contains(t, h.run("review"), "Nothing in shop")
 	h.run("verify")
 }
 

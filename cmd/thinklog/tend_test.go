@@ -80,7 +80,8 @@ func TestExpiry(t *testing.T) {
 	lacks(t, brief, "banner", "Dead ends", "Current decisions")
 	contains(t, h.run("recall", "banner"), "· expired")
 	silent(t, h.hook(args{"prompt": "the banner announces the outage"}, "prompt"))
-	h.run("edit", "2", "--expires", "never")
+	contains(t, h.run("edit", "2", "The banner tells of the outage."), "expired already")
+	h.run("edit", "3", "--expires", "never")
 	contains(t, section(h.run("brief"), "Current decisions"), "banner")
 
 	h.importLines(`{"thought": "## Decision\nThe beta is closed.", "expires": "2021-01-01", "project": "shop"}`)
@@ -125,7 +126,7 @@ func TestAPrivateProject(t *testing.T) {
 	h.repository("diary", "")
 	diary := h.in("diary")
 	const secret = "The launch is codenamed heron."
-	diary.run("think", "## Decision\n"+secret)
+	diary.run("think", "--file", "plan.md", "## Decision\n"+secret)
 	h.run("think", rest)
 	kept := filepath.Join(h.User, "kept")
 	contains(t, diary.run("projects", "private", "."), "diary is private")
@@ -136,6 +137,7 @@ func TestAPrivateProject(t *testing.T) {
 	if text, err := c.Call("trace", args{"id": "1"}); err == nil {
 		t.Errorf("trace gave %s", text)
 	}
+	lacks(t, c.call("recall", args{"file": h.file("diary/plan.md", "")})+c.refused("think", args{"thought": "x", "about": 1}), secret, "project to diary")
 	lacks(t, h.run("export", "--format", "jsonl")+diary.run("export")+h.run("export", "--all-projects"), secret)
 	contains(t, diary.stderr("export"), "1 private project")
 	contains(t, diary.stderr("sync", ".thinklog"), "nothing is sent of a private project")
@@ -159,6 +161,41 @@ func TestAPrivateProject(t *testing.T) {
 	contains(t, c.call("recall", args{"query": "launch codename"}), secret)
 	mate.run("sync", server.URL)
 	contains(t, mate.all(), secret)
+}
+
+func TestAProjectStaysPrivate(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", rest)
+	backup, folder := h.backup(), filepath.Join(h.User, "drop")
+	h.run("sync", folder, "--project", "shop", "--keep")
+	h.run("projects", "private", "shop")
+	h.run("think", "The launch is codenamed heron.")
+	contains(t, h.stderr("sync"), "nothing is sent of a private project")
+	h.run("restore", backup, "--yes")
+	contains(t, h.run("projects"), "shop (private)")
+	h.run("erase", "--project", "shop", "--yes")
+	h.run("think", "Anew.")
+	contains(t, h.run("projects"), "shop (private)")
+	h.run("verify")
+}
+
+func TestPinsTakeTheRoomThatIsLeft(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	var lines, ids []string
+	for i := range 30 {
+		lines, ids = append(lines, thoughtLine(fmt.Sprint("Before you restart worker ", i, ", you must drain its queue and tell whoever is on call, to the end."))), append(ids, fmt.Sprint(i+1))
+	}
+	h.importLines(lines...)
+	h.run(append([]string{"pin"}, ids[:12]...)...)
+	if brief := h.run("brief"); strings.Count(brief, "to the end") != 12 {
+		t.Errorf("want 12 pins whole:\n%s", brief)
+	}
+	h.run(append([]string{"pin"}, ids[12:]...)...)
+	if brief := h.run("brief"); strings.Count(brief, "\n- #") != 30 || len([]rune(brief)) > 2000 {
+		t.Errorf("want 30 pins in 2,000 characters:\n%s", brief)
+	}
 }
 
 func TestTheBriefChoosesByWhatMatters(t *testing.T) {

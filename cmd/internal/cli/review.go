@@ -13,6 +13,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	var keep []string
 	var named string
 	var limit int
+	var undo bool
 	cmd := &cobra.Command{
 		Use:   "review",
 		Short: "List the thoughts that need a person",
@@ -20,10 +21,12 @@ func (a *app) reviewCommand() *cobra.Command {
 			"and what was newly distilled. Keep, edit or retract each, here or in `thinklog ui`.",
 		Example: "  thinklog review\n  thinklog review --keep 7",
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			if keep != nil {
+			switch {
+			case keep != nil && undo:
+				return a.tend(ctx, e, engine.Unkeep, append(keep, args...))
+			case keep != nil:
 				return a.tend(ctx, e, engine.Keep, append(keep, args...))
-			}
-			if len(args) > 0 {
+			case len(args) > 0 || undo:
 				return fmt.Errorf("%w: to accept a thought, give --keep ID", errUsage)
 			}
 			page, err := e.Review(ctx, caller(), projectValue(named), 0, limit)
@@ -38,6 +41,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringSliceVar(&keep, "keep", nil, "accept the thought with this `id`: it is still true, here and now; may be repeated")
+	cmd.Flags().BoolVar(&undo, "undo", false, "with --keep: take that back")
 	cmd.Flags().StringVar(&named, "project", "", "the project's `name` or path (default: this folder's)")
 	cmd.Flags().IntVar(&limit, "limit", 20, "the most `thoughts` to list")
 	a.addJSON(cmd)

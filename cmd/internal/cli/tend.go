@@ -48,6 +48,7 @@ func (a *app) pinCommands() []*cobra.Command {
 // tendWords has what is said of a thought after each action: if that changed it, and if not.
 var tendWords = map[engine.Action][2]string{
 	engine.Keep:    {"Kept", ""},
+	engine.Unkeep:  {"No longer kept", "Not kept"},
 	engine.Pin:     {"Pinned", "Already pinned"},
 	engine.Unpin:   {"Unpinned", "Not pinned"},
 	engine.Retract: {"Retracted", "Already retracted"},

@@ -25,14 +25,15 @@ func (tending) status() int { return http.StatusOK }
 type notice struct {
 	ID    int64
 	Words string
-	Undo  engine.Action // "" if there is none
+	Undo  engine.Action
 }
 
 // edited stands for an edit where the other actions are named.
 const edited = "edit"
 
 var notices = map[string]notice{
-	string(engine.Keep):    {Words: "Kept"},
+	string(engine.Keep):    {Words: "Kept", Undo: engine.Unkeep},
+	string(engine.Unkeep):  {Words: "No longer kept", Undo: engine.Keep},
 	string(engine.Pin):     {Words: "Pinned", Undo: engine.Unpin},
 	string(engine.Unpin):   {Words: "Unpinned", Undo: engine.Pin},
 	string(engine.Retract): {Words: "Retracted", Undo: engine.Restore},

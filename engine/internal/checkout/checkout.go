@@ -7,6 +7,7 @@ package checkout
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -115,8 +116,40 @@ func (c *Checkout) load() {
 // verdict is what a survey says of the entries that were written on one commit of one branch.
 type verdict struct {
 	reach Reach     // "" if it says nothing
-	until time.Time // unless this is zero, the entries after it are Away
-	place int
+	until time.Time // unless this is zero, the entries after it have the reach later
+	later Reach
+	place int // of the commit, or 0 if HEAD's history lacks it
+	// settled says that their work is in the history of the commit that was surveyed, and so in that of all later ones.
+	settled bool
+}
+
+func (v verdict) values() []string {
+	until := int64(0)
+	if !v.until.IsZero() {
+		until = v.until.UnixMicro()
+	}
+	return []string{string(v.reach), fmt.Sprint(until), string(v.later), fmt.Sprint(v.place), fmt.Sprint(v.settled)}
+}
+
+// verdictIn returns what a survey says of a head.
+func verdictIn(t table, commit, branch string) (v verdict) {
+	values := t.row(keyHead + headID(commit, branch))
+	if values == nil {
+		return v
+	}
+	v = verdict{reach: Reach(values[0]), later: Reach(values[2]), place: int(number(values[3])), settled: values[4] == "true"}
+	if until := number(values[1]); until != 0 {
+		v.until = time.UnixMicro(until)
+	}
+	return v
+}
+
+// of returns the reach of an entry that was written at a time.
+func (v verdict) of(written time.Time) Reach {
+	if !v.until.IsZero() && written.After(v.until) {
+		return v.later
+	}
+	return v.reach
 }
 
 func headID(commit, branch string) string {
@@ -129,12 +162,7 @@ func (c *Checkout) verdict(commit, branch string) verdict {
 		return v
 	}
 	c.load()
-	if values := c.survey.row(keyHead + headID(commit, branch)); values != nil {
-		v = verdict{reach: Reach(values[0]), place: int(number(values[2]))}
-		if until := number(values[1]); until != 0 {
-			v.until = time.UnixMicro(until)
-		}
-	}
+	v = verdictIn(c.survey, commit, branch)
 	c.stale = c.stale || !c.exact || v.reach == "" && commit+branch != ""
 	c.heads[[2]string{commit, branch}] = v
 	return v
@@ -142,29 +170,28 @@ func (c *Checkout) verdict(commit, branch string) verdict {
 
 // Reach says whether the checkout has the branch on which an entry was written. One without a branch and a commit holds everywhere.
 func (c *Checkout) Reach(e store.Head) Reach {
-	commit, branch, written := e.Commit, e.Branch, e.Time
-	if isOwn(c.at, commit, branch) {
+	if isOwn(c.at, e) {
 		return Here
 	}
-	v := c.verdict(commit, branch)
+	v := c.verdict(e.Commit, e.Branch)
 	switch {
 	case e.Kind == store.Commit && v.place != 0 && c.ofCode:
 		return Here
-	case c.exact && v.reach != "" && !v.until.IsZero() && written.After(v.until):
+	case v.reach != "" && (c.exact || c.ofCode && v.of(e.Time) == Here):
+		return v.of(e.Time)
+	case e.Branch == c.at.Branch:
+		return Here
+	case !c.at.Moved.IsZero() && e.Time.After(c.at.Moved): // the branch has gained nothing since
 		return Away
-	case c.exact && v.reach != "":
-		return v.reach
-	case !c.at.Moved.IsZero() && written.After(c.at.Moved): // the branch has gained nothing since
-		return Away
-	case v.reach == Here, IsTrunk(branch):
+	case v.settled, IsTrunk(e.Branch):
 		return Here
 	}
 	return Unknown
 }
 
-// isOwn reports whether what was written on a commit of a branch needs no survey to be Here.
-func isOwn(at project.Place, commit, branch string) bool {
-	return commit+branch == "" || branch == git.UnknownBranch || branch == at.Branch && (branch != "" || commit == at.Commit)
+// isOwn reports whether an entry needs no survey to be Here. The name of a branch is enough only for a main one, since others are used again.
+func isOwn(at project.Place, e store.Head) bool {
+	return e.Commit+e.Branch == "" || e.Branch == git.UnknownBranch || e.Branch == at.Branch && (e.Commit == at.Commit || e.Branch != "" && IsTrunk(e.Branch))
 }
 
 // IsTrunk reports whether a branch has the name of a main one, or none that is known.

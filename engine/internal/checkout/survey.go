@@ -21,11 +21,9 @@ import (
 // keptSurveys is how many branches of one repository keep theirs.
 const keptSurveys = 16
 
-// Lock waits until no other process surveys this repository, and returns the function that lets the next one. It makes no home.
+// Lock waits until no other process surveys this repository, and returns the function that lets the next one.
 func (c *Checkout) Lock(ctx context.Context) (unlock func(), err error) {
-	for _, folder := range []string{c.dir, filepath.Dir(c.folder()), c.folder()} {
-		_ = os.Mkdir(folder, 0o700) // if this fails, so does the lock
-	}
+	_ = os.MkdirAll(c.folder(), 0o700) // if this fails, so does the lock
 	lock := flock.New(filepath.Join(c.folder(), "lock"))
 	_, err = lock.TryLockContext(ctx, 10*time.Millisecond)
 	return func() { lock.Close() }, err
@@ -48,13 +46,15 @@ type surveyor struct {
 	repository *git.Repository
 	history    []*git.Commit  // of HEAD, the latest first
 	places     map[string]int // of those, by hash
+	branches   []git.Branch
+	created    time.Time // of the current branch, or zero
 }
 
 // Survey compares HEAD with the project's entries and keeps the result, unless that is done. The caller must have the Lock.
 // If git fails, that is kept too, so that it is not asked again for this HEAD. Only a person's review does, with again.
 func (c *Checkout) Survey(ctx context.Context, journal *store.Reader, again bool) error {
 	s := &surveyor{Checkout: New(c.dir, c.at, c.project), journal: journal}
-	heads, err := journal.LatestOnEachHead(c.project)
+	heads, err := journal.EachHead(c.project)
 	if err != nil {
 		return err
 	}

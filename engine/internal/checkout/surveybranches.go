@@ -2,130 +2,57 @@ package checkout
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/store"
 )
 
-// merged marks the heads whose work is known to be in the history of the commit that was surveyed, and so in that of all later ones.
-const merged = "merged"
-
-// addHeads gives a verdict on each head. heads has the latest entry of each.
-func (s *surveyor) addHeads(heads []store.Head) error {
-	branches, err := s.repository.Branches()
-	if err != nil {
+// addHeads gives a verdict on each head, by one entry of each.
+func (s *surveyor) addHeads(heads []store.Head) (err error) {
+	if s.branches, err = s.repository.Branches(); err != nil {
 		return err
 	}
+	s.created = s.repository.Created()
+	renamed := s.repository.Renames()
 	var onTrunk, onTopic []store.Head
 	for _, h := range heads {
-		isDefault := func(b git.Branch) bool { return b.Default && b.Name == h.Branch }
+		isTrunk := h.Branch != "" && IsTrunk(h.Branch) || slices.ContainsFunc(s.branches, func(b git.Branch) bool { return b.Default && b.Name == h.Branch })
+		isCurrent := h.Branch != "" && (h.Branch == s.at.Branch || renamed[h.Branch] == s.at.Branch && s.tipsOf(h.Branch) == nil)
 		switch {
-		case isOwn(s.at, h.Commit, h.Branch):
-			s.addHead(h, Here, time.Time{}, "")
-		case IsTrunk(h.Branch), slices.ContainsFunc(branches, isDefault):
+		case isOwn(s.at, h), isCurrent && (isTrunk || !h.Time.Before(s.created)):
+			s.addHead(h, verdict{reach: Here})
+		case isTrunk:
 			onTrunk = append(onTrunk, h)
 		default:
 			onTopic = append(onTopic, h)
 		}
 	}
-	if err := s.addTrunks(onTrunk, branches); err != nil {
+	if err := s.addTrunks(onTrunk); err != nil {
 		return err
 	}
-	return s.addTopics(onTopic)
+	return s.addTopics(onTopic, renamed)
 }
 
-func (s *surveyor) addHead(h store.Head, reach Reach, until time.Time, mark string) {
-	micros := int64(0)
-	if !until.IsZero() {
-		micros = until.UnixMicro()
-	}
-	s.add(keyHead+headID(h.Commit, h.Branch), string(reach), fmt.Sprint(micros), fmt.Sprint(s.places[h.Commit]), mark)
+func (s *surveyor) addHead(h store.Head, v verdict) {
+	v.place = s.places[h.Commit]
+	s.add(keyHead+headID(h.Commit, h.Branch), v.values()...)
 }
 
-// addTrunks judges what was written on a main branch or a detached HEAD. It is here if it was written before this branch left that one.
-func (s *surveyor) addTrunks(heads []store.Head, branches []git.Branch) error {
-	if len(heads) == 0 {
-		return nil
-	}
-	lacking, err := s.repository.Lacking(s.at.Commit)
-	isLacking := map[string]bool{}
-	for _, c := range lacking {
-		isLacking[c.Hash] = true
-	}
-	forks := map[string]fork{}
-	for _, h := range heads {
-		f, known := forks[h.Branch]
-		if !known {
-			f = s.forkFrom(h.Branch, branches)
-			forks[h.Branch] = f
-		}
-		switch {
-		case isLacking[h.Commit]:
-			s.addHead(h, Away, time.Time{}, "")
-		case s.places[h.Commit] != 0 && h.Commit != f.commit:
-			s.addHead(h, Here, time.Time{}, "")
-		case h.Branch == "" && s.places[h.Commit] == 0 && h.Commit != "":
-			s.addHead(h, Unknown, time.Time{}, "")
-		default: // it was written at the fork, or on a commit that a rebase has replaced or this clone lacks
-			s.addHead(h, Here, f.until, "")
-		}
-	}
-	return err
-}
-
-// fork is where HEAD left a main branch. What was written on that up to until may have been meant for this one too.
-type fork struct {
-	commit string
-	until  time.Time // zero for any time
-}
-
-func (s *surveyor) forkFrom(trunk string, branches []git.Branch) (f fork) {
-	var tips []string
-	for _, b := range branches {
-		if b.Name == trunk {
+// tipsOf returns those of the branches with a name, local and remote.
+func (s *surveyor) tipsOf(name string) (tips []string) {
+	for _, b := range s.branches {
+		if b.Name == name {
 			tips = append(tips, b.Tip)
 		}
 	}
-	if tips == nil {
-		return f
-	}
-	f.commit = s.repository.Base(tips)
-	place := s.places[f.commit]
-	if place == 0 {
-		return f
-	}
-	// The branch began when it was made, or with its first commit if this clone got it later. If it has merged the main one since, it goes by that merge.
-	forked, hasMovedOn := s.history[len(s.history)-place].Committed, slices.ContainsFunc(tips, func(tip string) bool { return s.places[tip] == 0 })
-	var began []time.Time
-	if created := s.repository.Created(); !created.Before(forked) {
-		began = append(began, created)
-	}
-	for _, c := range s.history[:len(s.history)-place] {
-		if slices.Contains(c.Parents, f.commit) {
-			began = append(began, c.Committed)
-		}
-	}
-	switch {
-	case began != nil && hasMovedOn:
-		f.until = slices.MinFunc(began, time.Time.Compare)
-	case began != nil: // git's times are whole seconds, and nothing else has come of what was written in that one
-		f.until = slices.MinFunc(began, time.Time.Compare).Add(time.Second)
-	case hasMovedOn:
-		f.until = forked
-	}
-	if !s.at.Moved.IsZero() && (f.until.IsZero() || s.at.Moved.Before(f.until)) {
-		f.until = s.at.Moved
-	}
-	return f
+	return tips
 }
 
-// addTopics judges what was written on a branch for one piece of work. It is here if that work was merged, even by a squash or a rebase.
-func (s *surveyor) addTopics(heads []store.Head) error {
+// addTopics judges what was written on a detached HEAD, or on a branch for one piece of work. It is here if that work was merged, even by a squash or a rebase.
+func (s *surveyor) addTopics(heads []store.Head, renamed map[string]string) error {
 	if len(heads) == 0 {
 		return nil
 	}
@@ -134,28 +61,35 @@ func (s *surveyor) addTopics(heads []store.Head) error {
 		return err
 	}
 	earlier := s.earlierSurveys()
-	heads = slices.DeleteFunc(heads, func(h store.Head) bool {
-		id := headID(h.Commit, h.Branch)
-		// A head without a commit may get later entries, which are not merged.
-		isMerged := h.Commit != "" && (shared[id] || slices.ContainsFunc(earlier, func(t table) bool { return slices.Contains(t.row(keyHead+id), merged) }))
-		if isMerged {
-			s.addHead(h, Here, time.Time{}, merged)
+	var open, asked []store.Head
+	for _, h := range heads {
+		wasSettled := func(t table) bool { return verdictIn(t, h.Commit, h.Branch).settled }
+		if h.Commit != "" && shared[headID(h.Commit, h.Branch)] || slices.ContainsFunc(earlier, wasSettled) {
+			s.addHead(h, verdict{reach: Here, settled: true})
+			continue
 		}
-		return isMerged
-	})
-	isMerged, err := s.workspace.Merged(heads)
+		open, asked = append(open, h), append(asked, h)
+		if name := renamed[h.Branch]; name != "" { // git may credit its commits to either name
+			h.Seq, h.Branch = -h.Seq, name
+			asked = append(asked, h)
+		}
+	}
+	merged, err := s.workspace.Merged(asked)
 	if err != nil {
 		return err
 	}
-	for _, h := range heads {
-		switch is, known := isMerged[h.Seq]; {
-		case is:
-			s.addHead(h, Here, time.Time{}, merged)
-		case known:
-			s.addHead(h, Away, time.Time{}, "")
-		default:
-			s.addHead(h, Unknown, time.Time{}, "")
+	for _, h := range open {
+		v := verdict{reach: Unknown}
+		if is, known := merged[h.Seq]; is || merged[-h.Seq] {
+			// A branch that still ends at the commit may yet get the work that its entries were for.
+			v = verdict{reach: Here, settled: h.Commit != "" && !slices.Contains(s.tipsOf(h.Branch), h.Commit)}
+		} else if known {
+			v.reach = Away
 		}
+		if h.Branch == s.at.Branch && h.Branch != "" { // it is of an earlier branch of this name
+			v.until, v.later = s.created, Here
+		}
+		s.addHead(h, v)
 	}
 	return nil
 }

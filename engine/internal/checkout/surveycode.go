@@ -19,18 +19,18 @@ func (s *surveyor) addChanges(heads []store.Head) error {
 	if err != nil {
 		return err
 	}
-	earliest := len(s.history) // the place of the first commit that anything was written on
+	oldest := len(s.history) // the place of the first commit that anything was written on
 	for _, h := range heads {
 		if place := s.places[h.Commit]; place != 0 {
-			earliest = min(earliest, place)
+			oldest = min(oldest, place)
 		}
 	}
 	events, hashes, since := map[string]event{}, []string{}, time.Now()
 	for _, c := range s.history[:min(len(s.history), maxPatches)] {
 		in := event{point{s.places[c.Hash], c.Committed}, c.Hash}
-		if in.place > earliest || c.Committed.After(first) {
+		if in.place > oldest || c.Committed.After(first) {
 			events[c.Hash], hashes = in, append(hashes, c.Hash)
-			since = slices.MinFunc([]time.Time{since, c.Committed}, time.Time.Compare)
+			since = earliest(since, c.Committed)
 		}
 	}
 	if len(hashes) == 0 {

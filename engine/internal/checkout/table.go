@@ -16,7 +16,7 @@ type table []byte
 // A key is one of these letters, followed by what the comment says. The values come after the colon.
 const (
 	keyAbout    = "a" // nothing: the commit that was surveyed, the stamp of the clone, and why the survey failed, if it did
-	keyHead     = "h" // the headID of some entries: their Reach, the Unix microseconds after which they are Away (or 0), their commit's place, and merged or ""
+	keyHead     = "h" // the headID of some entries: their verdict
 	keyPath     = "p" // a path: an event, and the new path or "" if it is gone
 	keyOrigin   = "o" // a path: one from which code came to it
 	keyLeft     = "l" // a path: nothing. A declaration has left it
@@ -42,7 +42,7 @@ func (t table) rows(key string) iter.Seq[[]string] {
 		for line := range bytes.Lines(t[min(low, len(t)):]) {
 			values, found := bytes.CutPrefix(line, prefix)
 			// The padding lets a reader index a damaged line too.
-			if !found || !yield(append(strings.Split(strings.TrimSuffix(string(values), "\n"), "\t"), "", "", "", "")) {
+			if !found || !yield(append(strings.Split(strings.TrimSuffix(string(values), "\n"), "\t"), "", "", "", "", "")) {
 				return
 			}
 		}

@@ -78,7 +78,7 @@ func (l *linker) judge(byCommit map[*git.Commit][]judged, doubted map[*git.Commi
 	changes, changesErr := l.git.Changes(committed, l.file.paths)
 	paths, err := l.git.Paths(committed)
 	for c := range doubted {
-		changed := append(paths[c.Hash], l.file.paths...)
+		changed := slices.Concat(paths[c.Hash], l.file.paths)
 		var lines []string
 		for change := range changes[c.Hash] {
 			lines = append(lines, change.Line())

@@ -21,13 +21,14 @@ type history struct {
 	commits  map[string]*git.Commit
 	children map[string][]*git.Commit // by first parent, or "" for none
 
-	trunks   map[string]bool            // the names of the branches that work is merged into
-	onTrunk  map[*git.Commit]bool       // by first parents
-	own      map[string][]*git.Commit   // the commits that were made on each other branch, in order
-	madeOn   map[*git.Commit][]string   // the reverse of own
-	tips     map[string][]string        // of each branch that exists, or that a merge names
-	copies   map[identity][]*git.Commit // a commit and what rebases made of it
-	included map[*git.Commit]bool       // the ancestors of the commits that are asked about, or of HEAD
+	trunks      map[string]bool            // the names of the branches that work is merged into
+	onTrunk     map[*git.Commit]bool       // by first parents
+	madeOnTrunk map[*git.Commit]bool       // as far as the reflog says
+	own         map[string][]*git.Commit   // the commits that were made on each other branch, in order
+	madeOn      map[*git.Commit][]string   // the reverse of own
+	tips        map[string][]string        // of each branch that exists, or that a merge names
+	copies      map[identity][]*git.Commit // a commit and what rebases made of it
+	included    map[*git.Commit]bool       // the ancestors of the commits that are asked about, or of HEAD
 }
 
 // mergedBranch matches the subjects that git, GitHub and Bitbucket give a merge.
@@ -39,7 +40,7 @@ func newHistory(graph git.Graph, current string, heads []store.Head) *history {
 	h := &history{
 		commits: make(map[string]*git.Commit, len(commits)), children: make(map[string][]*git.Commit, len(commits)),
 		trunks: map[string]bool{}, onTrunk: make(map[*git.Commit]bool, len(commits)), included: make(map[*git.Commit]bool, len(commits)),
-		own: map[string][]*git.Commit{}, madeOn: map[*git.Commit][]string{}, tips: map[string][]string{},
+		own: map[string][]*git.Commit{}, madeOn: map[*git.Commit][]string{}, tips: map[string][]string{}, madeOnTrunk: map[*git.Commit]bool{},
 	}
 	for _, c := range commits {
 		if h.commits[c.Hash] != nil {
@@ -86,6 +87,7 @@ func newHistory(graph git.Graph, current string, heads []store.Head) *history {
 	}
 	for hash, branch := range graph.MadeOn {
 		c := h.commits[hash]
+		h.madeOnTrunk[c] = h.trunks[branch]
 		if c != nil && h.isTopic(branch) && (known[branch] || h.tips[branch] != nil) {
 			h.madeOn[c] = []string{branch}
 		}

@@ -67,7 +67,7 @@ func (w *Workspace) mergedBy(repository *git.Repository, heads []store.Head) (fu
 	}, err
 }
 
-// Merged says of entries from other branches than the main ones whether HEAD has the work that their branch did next, by their numbers.
+// Merged says of entries from a detached HEAD or any branch but a main one whether HEAD has the work that their branch did next, by their numbers.
 // It leaves out those for which git knows of no such work.
 func (w *Workspace) Merged(heads []store.Head) (map[int64]bool, error) {
 	repository, err := w.repository()
@@ -112,16 +112,45 @@ func (w *Workspace) historyFor(repository *git.Repository, heads []store.Head) (
 }
 
 // workAfter returns the next commit of an entry's own branch, and its last, since a review may have rewritten the next.
-// If there was none, it returns the one that the entry was written on, if that is the branch's own.
-func (h *history) workAfter(e store.Head) []*git.Commit {
-	own := h.own[e.Branch]
-	for c := range h.after(e, own, anyTime, func(*git.Commit) bool { return true }) {
-		return []*git.Commit{c, own[len(own)-1]}
+// If there was none, it returns the one that the entry was written on, if that is the branch's own. It takes none from a later branch of the same name.
+func (h *history) workAfter(e store.Head) (work []*git.Commit) {
+	if e.Branch == "" {
+		return h.workAfterDetached(e)
 	}
-	if c := h.commits[e.Commit]; slices.Equal(h.madeOn[c], []string{e.Branch}) {
-		return []*git.Commit{c}
+	own, head := h.own[e.Branch], h.commits[e.Commit]
+	isOwn := slices.Equal(h.madeOn[head], []string{e.Branch})
+	for next := range h.after(e, own, anyTime, func(c *git.Commit) bool { return !isOwn || h.goesOnFrom(c, head, e.Branch) }) {
+		work = []*git.Commit{next}
+		if last := own[len(own)-1]; h.goesOnFrom(last, next, e.Branch) {
+			work = append(work, last)
+		}
+		return work
+	}
+	if isOwn {
+		return []*git.Commit{head}
 	}
 	return nil
+}
+
+// goesOnFrom reports whether c was built on an earlier commit of its branch, on a rewrite of that, or on one that the branch had even before.
+func (h *history) goesOnFrom(c, earlier *git.Commit, branch string) bool {
+	for ; slices.Contains(h.madeOn[c], branch); c = h.commits[firstParent(c)] {
+		isAmended := c.Authored.Equal(earlier.Authored) && wasRebased(c)
+		if identityOf(c) == identityOf(earlier) || isAmended || c.Authored.Before(earlier.Authored) {
+			return true
+		}
+	}
+	return false
+}
+
+// workAfterDetached returns the commits that were made on top of a detached HEAD after an entry, other than on a main branch.
+// If there was none, it returns the one that the entry was written on, unless that is a main branch's.
+func (h *history) workAfterDetached(e store.Head) []*git.Commit {
+	work := slices.Collect(h.after(e, h.children[e.Commit], maxWait, func(c *git.Commit) bool { return !h.madeOnTrunk[c] }))
+	if c := h.commits[e.Commit]; work == nil && c != nil && !h.onTrunk[c] {
+		return []*git.Commit{c}
+	}
+	return work
 }
 
 // repeated returns which of the commits that HEAD lacks were rebased or squashed into one that it has.

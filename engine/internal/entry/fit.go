@@ -13,13 +13,14 @@ func (s *Snapshot) covers(e *store.Entry) bool {
 	return s.Scope.Checkout != nil && s.Scope.Checkout.Covers(e.Project)
 }
 
-// keepsOf returns the entries in which a person has kept e.
-func (s *Snapshot) keepsOf(e *store.Entry) ([]store.Entry, error) {
+// Keeps returns the entries in which a person has kept e, unless that was undone. They are in order.
+func (s *Snapshot) Keeps(e *store.Entry) ([]store.Entry, error) {
 	seqs, err := s.Journal.Linking(store.LinkKeeps, e)
 	if len(seqs) == 0 {
 		return nil, err
 	}
-	return s.Journal.Entries(store.Filter{Seqs: seqs})
+	keeps, err := s.Journal.Entries(store.Filter{Seqs: seqs})
+	return slices.DeleteFunc(keeps, func(keep store.Entry) bool { return keep.Standing.RetractedIn != 0 }), err
 }
 
 // Reach says whether the caller's checkout has e's branch, or one on which e was kept. Without a checkout, all is Here.
@@ -31,7 +32,7 @@ func (s *Snapshot) Reach(e *store.Entry) (checkout.Reach, error) {
 	if reach == checkout.Here {
 		return reach, nil
 	}
-	keeps, err := s.keepsOf(e)
+	keeps, err := s.Keeps(e)
 	if slices.ContainsFunc(keeps, func(keep store.Entry) bool { return s.Scope.Checkout.Reach(keep.Head()) == checkout.Here }) {
 		return checkout.Here, err
 	}
@@ -71,16 +72,17 @@ func (s *Snapshot) fitStanding(e *store.Entry) error {
 func (s *Snapshot) IsReplacedElsewhere(e *store.Entry) bool { return s.replacedElsewhere[e.Seq] != nil }
 
 // replacesHere reports whether the entry with this number replaces old in the caller's checkout. It does if the checkout has it,
-// or has one that replaces it in turn. It also does if the two are of one branch, and the checkout has neither.
+// or has one that replaces it in turn. It also does if the two are of one branch, and the checkout is no more likely to have the old one.
 func (s *Snapshot) replacesHere(seq int64, old *store.Entry) (bool, error) {
 	newer, err := s.Entry(seq)
 	if err != nil {
 		return false, err
 	}
-	if reach, err := s.Reach(newer); reach == checkout.Here || err != nil {
+	ofNewer, err := s.Reach(newer)
+	if ofNewer == checkout.Here || err != nil {
 		return true, err
 	}
-	if reach, err := s.Reach(old); reach != checkout.Here && old.Branch == newer.Branch || err != nil {
+	if ofOld, err := s.Reach(old); old.Branch == newer.Branch && (ofOld == ofNewer || ofOld == checkout.Away) || err != nil {
 		return true, err
 	}
 	later, err := s.Replacements(newer)
@@ -130,7 +132,7 @@ func (s *Snapshot) codeChanged(e *store.Entry) (changed []record.Change, err err
 	if changes == nil {
 		return nil, nil
 	}
-	keeps, err := s.keepsOf(e)
+	keeps, err := s.Keeps(e)
 	for _, change := range changes {
 		if !slices.ContainsFunc(keeps, func(keep store.Entry) bool { return !c.IsAfter(change, &keep) }) {
 			changed = append(changed, record.Change{What: change.What, Commit: change.Commit()})

@@ -33,6 +33,6 @@ func (s *Snapshot) WaitingFor(e *store.Entry) (waiting []Waiting, err error) {
 
 // IsKeptAfter reports whether a person has kept e since the journal got the entry with this number.
 func (s *Snapshot) IsKeptAfter(e *store.Entry, seq int64) (bool, error) {
-	keeps, err := s.Journal.Linking(store.LinkKeeps, e)
-	return slices.ContainsFunc(keeps, func(keep int64) bool { return keep > seq }), err
+	keeps, err := s.Keeps(e)
+	return slices.ContainsFunc(keeps, func(keep store.Entry) bool { return keep.Seq > seq }), err
 }

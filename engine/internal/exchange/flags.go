@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -127,10 +128,10 @@ func (r *run) settle(ctx context.Context) error {
 func (r *run) flags(ctx context.Context, toKeep bool) (kept, error) {
 	k := kept{
 		Target: r.target.name, DecisionsOnly: r.wish.Depth == share.Decisions, Everything: r.wish.Depth == share.Everything, Turns: r.wish.Private,
-		DefaultProjects: !toKeep && r.kept == nil && len(r.Projects) == 0, Named: r.namesProjects(),
+		DefaultProjects: !toKeep && r.kept == nil && len(r.Projects) == 0,
 	}
 	if r.kept != nil {
-		k.Projects, k.Repository = r.kept.Projects, r.kept.Repository
+		k.Projects, k.Private, k.Repository = r.kept.Projects, r.kept.Private, r.kept.Repository
 		return k, nil
 	}
 	var err error
@@ -139,6 +140,9 @@ func (r *run) flags(ctx context.Context, toKeep bool) (kept, error) {
 		id, err = r.idToKeep(ctx, r.rule.Places[i])
 		k.Projects = append(k.Projects, id)
 	}
+	if len(r.Projects) > 0 && err == nil {
+		k.Private, err = r.privateAmong(ctx, k.Projects)
+	}
 	widens := k.Everything || k.Turns || !k.DefaultProjects
 	if r.holder.Root != "" && widens && err == nil {
 		k.Repository, err = r.idToKeep(ctx, r.holder)
@@ -146,8 +150,18 @@ func (r *run) flags(ctx context.Context, toKeep bool) (kept, error) {
 	return k, err
 }
 
-// namesProjects reports whether the user has named the projects, now or for an earlier sync.
-func (r *run) namesProjects() bool { return len(r.Projects) > 0 || r.kept != nil && r.kept.Named }
+func (r *run) privateAmong(ctx context.Context, ids []string) (found []string, err error) {
+	err = r.Importer.View(ctx, func(j *store.Reader) error {
+		private, err := j.PrivateProjects()
+		for _, id := range private {
+			if slices.Contains(ids, id.String()) {
+				found = append(found, id.String())
+			}
+		}
+		return err
+	})
+	return found, err
+}
 
 // idToKeep returns the id of the project at a place. A folder is recorded, so that it is known as that project's from anywhere.
 func (r *run) idToKeep(ctx context.Context, place project.Place) (string, error) {

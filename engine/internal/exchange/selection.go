@@ -142,13 +142,16 @@ func (r *run) selectOutgoing(j *store.Reader) error {
 	return nil
 }
 
-// withholdPrivate leaves out the private projects, unless the user has named them. It says so if the sync was for no others.
+// withholdPrivate leaves out the private projects, unless the user has named them since they became so. It says so if the sync was for no others.
 func (r *run) withholdPrivate(j *store.Reader) (err error) {
-	if r.namesProjects() {
+	if len(r.Projects) > 0 {
 		return nil
 	}
-	var withheld []store.ID
-	r.outgoing, withheld, err = project.WithoutPrivate(j, r.outgoing, nil)
+	var named, withheld []store.ID
+	for _, id := range cmp.Or(r.kept, new(kept)).Private {
+		named = append(named, store.IDOf(id))
+	}
+	r.outgoing, withheld, err = project.WithoutPrivate(j, r.outgoing, named)
 	if len(withheld) > 0 && len(r.outgoing) == 0 && !r.warnedOf[withheld[0]] {
 		r.warn("nothing is sent of a private project, unless --project names it")
 		r.warnedOf[withheld[0]] = true

@@ -135,7 +135,7 @@ func withheldFrom(j *store.Reader, c scope.Caller) ([]store.ID, error) {
 	if c.Limited() {
 		return nil, nil
 	}
-	return project.Private(j)
+	return j.PrivateProjects()
 }
 
 // positionIn reads the position that a request gives, and checks that it is one in this log.

@@ -47,8 +47,8 @@ type kept struct {
 	Everything    bool     `json:"everything,omitempty"`
 	Turns         bool     `json:"turns,omitempty"`
 	Repository    string   `json:"repository,omitempty"` // the id of the project that held the folder
-	// Named says that the user named Projects, which therefore may be private.
-	Named bool `json:"named,omitempty"`
+	// Private is those of Projects that the user named although they were private.
+	Private []string `json:"private,omitempty"`
 	// DefaultProjects says that no flag chose the projects. A kept target never has it, so that nothing can select more later.
 	DefaultProjects bool `json:"default_projects,omitempty"`
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -41,6 +42,19 @@ func (r *Repository) Created() time.Time {
 		return time.Time{}
 	}
 	return unixTime(seconds)
+}
+
+// Renames returns the present name of each branch that the reflogs remember being renamed, by its earlier one.
+func (r *Repository) Renames() map[string]string {
+	out, _ := r.run("", "log", "--walk-reflogs", "--grep-reflog=^Branch: renamed", "--format=%gs", "--branches", "HEAD", "--") // there may be no reflog
+	names := map[string]string{}
+	for line := range strings.Lines(out) { // the latest first
+		var from, to string
+		if _, err := fmt.Sscanf(line, "Branch: renamed refs/heads/%s to refs/heads/%s", &from, &to); err == nil && names[from] == "" {
+			names[from] = cmp.Or(names[to], to)
+		}
+	}
+	return names
 }
 
 // Revert says that the commit By took back the commit Of.

@@ -103,11 +103,11 @@ func moveToNewProject(tx *store.Tx, w store.WorkingCopy, p Place) (store.Project
 	if err != nil {
 		return own, err
 	}
-	private, err := Private(tx.Reader)
-	if err != nil {
-		return own, err
+	private, err := tx.IsPrivate(w.Project)
+	if private {
+		err = tx.SetPrivate(own.ID, true)
 	}
-	if err := SetPrivate(tx, own.ID, slices.Contains(private, w.Project)); err != nil {
+	if err != nil {
 		return own, err
 	}
 	return own, tx.MoveWorkingCopy(w, own.ID)

@@ -6,23 +6,9 @@ import (
 	"github.com/thinklog/thinklog/store"
 )
 
-// privateKey marks a project that only those may read who name it.
-const privateKey = "private"
-
-// SetPrivate makes a project private, or ends that.
-func SetPrivate(tx *store.Tx, id store.ID, private bool) error {
-	if private {
-		return tx.AddProjectKeys(id, privateKey)
-	}
-	return tx.RemoveProjectKey(id, privateKey)
-}
-
-// Private returns the private projects.
-func Private(r *store.Reader) ([]store.ID, error) { return r.ProjectsWithKey(privateKey) }
-
 // WithoutPrivate takes from some projects, or from all for nil, the private ones that are not named. It returns those too.
 func WithoutPrivate(r *store.Reader, ids, named []store.ID) (kept, withheld []store.ID, err error) {
-	withheld, err = Private(r)
+	withheld, err = r.PrivateProjects()
 	withheld = slices.DeleteFunc(withheld, func(id store.ID) bool { return slices.Contains(named, id) || ids != nil && !slices.Contains(ids, id) })
 	if len(withheld) == 0 {
 		return ids, nil, err

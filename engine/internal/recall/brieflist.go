@@ -59,11 +59,13 @@ func (r *Reader) pinnedList() (list List, err error) {
 type chooser struct {
 	*Reader
 	view
-	list         *List
-	budget       int
-	chosen, away []*store.Entry
-	seen         map[int64]bool
-	err          error
+	list   *List
+	budget int
+	chosen []*store.Entry
+	// What the checkout lacks goes to away if it is listed elsewhere, and otherwise to last.
+	away, last []*store.Entry
+	seen       map[int64]bool
+	err        error
 }
 
 // take offers it an entry, and reports whether it wants more. Those that the list will never show are taken off its total.
@@ -81,9 +83,11 @@ func (c *chooser) take(e *store.Entry) bool {
 	case !from.Covers(c.startFolder()) && !c.whole:
 		c.list.Total--
 		c.list.Elsewhere++
-	case reach == checkout.Away && c.elsewhere != nil && (e.Standing.Holds == store.Decision || e.Standing.Holds == store.Question):
+	case reach == checkout.Away && c.elsewhere != nil:
 		c.list.Total--
 		c.away = append(c.away, e)
+	case reach == checkout.Away:
+		c.last, c.list.Scopes[e.Seq] = append(c.last, e), from.Scope()
 	default:
 		c.chosen, c.list.Scopes[e.Seq] = append(c.chosen, e), from.Scope()
 		c.budget -= leastLine + plain.Len(entry.Gist(e, leastGist))
@@ -187,6 +191,7 @@ func (c *chooser) choose(f store.Filter, restored []*store.Entry) {
 	if c.isFarBehind() {
 		c.takeRestHere(f)
 	}
+	c.chosen = append(c.chosen, c.last[:min(len(c.last), max(c.budget, 0)/leastLine)]...)
 }
 
 func (r *Reader) briefList(project store.ID, role store.Role, budget int, v view) (list List, err error) {
@@ -201,6 +206,9 @@ func (r *Reader) briefList(project store.ID, role store.Role, budget int, v view
 	list.Total, list.Scopes = list.Total+len(restored), map[int64]string{}
 	if err = cmp.Or(err, restoredErr); err != nil || list.Total == 0 {
 		return list, err
+	}
+	if role == store.Rule || role == store.DeadEnd { // these are seldom true of one branch only
+		v.elsewhere = nil
 	}
 	c := &chooser{Reader: r, view: v, list: &list, budget: budget, seen: map[int64]bool{}}
 	for _, m := range v.pinned {

@@ -204,7 +204,7 @@ func namesakeHint(b recall.Brief) string {
 // briefSections puts what is pinned first, and then the rules. Workflows, dead ends and other branches get more than a few lines only if there is room to spare.
 func briefSections(b recall.Brief, budget int) []*section {
 	rules, deadEnds := listSection("Rules", b.Rules, 200), listSection("Dead ends", b.DeadEnds, 90)
-	pinned, elsewhere := pinnedSection(b.Pinned, budget), listSection("Only on other branches", b.Elsewhere, 90)
+	elsewhere := listSection("Only on other branches", b.Elsewhere, 90)
 	rules.precedence, deadEnds.early, elsewhere.early = afterOne, 5, 1
 	open := &section{title: "Open workflows", total: b.OpenTotal, early: 3}
 	for _, w := range b.Open {
@@ -222,18 +222,25 @@ func briefSections(b recall.Brief, budget int) []*section {
 		blocked.total, blocked.lines = 1, []string{fmt.Sprintf("%s (%s) %s: %s", record.Handle(first.WorkflowSeq), last.Time().Format(time.DateOnly),
 			inQuotes(entry.Title(first, 80)), inQuotes(entry.Gist(last, 140)))}
 	}
-	return []*section{
-		pinned, rules, listSection("Current decisions", b.Decisions, 160), listSection("Open questions", b.Questions, 140), open, deadEnds, blocked, elsewhere,
+	others := []*section{
+		rules, listSection("Current decisions", b.Decisions, 160), listSection("Open questions", b.Questions, 140), open, deadEnds, blocked, elsewhere,
 		listSection("Rules and decisions of "+inQuotes(plain.Line(b.Parent, 60))+", which has this one as a submodule", b.Inherited, 160),
 	}
+	needed, _ := fill(others, budget/4)
+	return append([]*section{pinnedSection(b.Pinned, budget-plain.Len(needed+briefIntro(b)+moreHint))}, others...)
 }
 
-// pinnedSection gives each thought as many characters as let all fit in two thirds of the budget, within some bounds.
-func pinnedSection(list recall.List, budget int) *section {
-	const fewest, most, besides = 30, 400, 25
-	s := listSection("Pinned", list, min(max(budget/3*2/max(list.Total, 1)-besides, fewest), most))
-	s.precedence = beforeAll
-	return s
+// pinnedSection gives each thought as many characters as let all fit in room, within some bounds.
+func pinnedSection(list recall.List, room int) *section {
+	const fewest, most, step = 30, 400, 10
+	for limit := most; ; limit -= step {
+		s := listSection("Pinned", list, limit)
+		s.precedence, s.shown = beforeAll, len(s.lines)
+		if limit <= fewest || plain.Len(s.text()) <= room {
+			return s
+		}
+		limit = max(min(limit, 2*room/len(s.lines)), fewest+step)
+	}
 }
 
 // listSection gives each thought up to limit characters.

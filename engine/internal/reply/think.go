@@ -61,9 +61,8 @@ func NewRecorded(w *write.Written, outline thought.Outline, project string, note
 	}
 	if w.Expires.After(w.Appended) {
 		r.Notes = append(r.Notes, "It stands until "+plain.Minute(w.Expires)+".")
-	} else if !w.Expires.IsZero() {
-		r.Warnings = append(r.Warnings, "it has expired already, at "+plain.Minute(w.Expires)+": if it should stand, send it again with a later time.")
 	}
+	r.Warnings = append(r.Warnings, expiryWarnings(w)...)
 	if w.Resent {
 		r.Warnings, r.Notes = nil, append(r.Notes, "This text was recorded already, so it was linked, and no second thought was made.")
 	}
@@ -76,10 +75,19 @@ func NewRecorded(w *write.Written, outline thought.Outline, project string, note
 	return r
 }
 
+func expiryWarnings(w *write.Written) []string {
+	if w.Expires.IsZero() || w.Expires.After(w.Appended) {
+		return nil
+	}
+	return []string{"it has expired already, at " + plain.Minute(w.Expires) + ": if it should stand, send it again with a later time."}
+}
+
 // NewEdited is NewRecorded without the advice that is meant for a model.
 func NewEdited(w *write.Written, project string, notes []string) Recorded {
 	w.Inherited, w.FirstDecision = "", false
-	return NewRecorded(w, thought.Outline{}, project, notes)
+	r := NewRecorded(w, thought.Outline{}, project, notes)
+	r.Warnings = expiryWarnings(w)
+	return r
 }
 
 // Opening returns a thought's number and first words.

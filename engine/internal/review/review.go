@@ -215,7 +215,7 @@ func (f *finder) addUnfit(e *store.Entry, fit record.Fit) {
 		f.add(e, Reason{Cause: CodeChanged, Text: fmt.Sprintf("code changed: %s, since commit %s", change.What, change.Commit)})
 	}
 	exists := func(b git.Branch) bool { return b.Name == e.Branch }
-	if fit.Away && f.branches != nil && !checkout.IsTrunk(e.Branch) && !slices.ContainsFunc(f.branches, exists) {
+	if fit.Away && f.branches != nil && (e.Branch == "" || !checkout.IsTrunk(e.Branch)) && !slices.ContainsFunc(f.branches, exists) {
 		f.add(e, Reason{Cause: BranchGone, Text: "its branch is gone: it was written " + reply.BranchLabel(fit)})
 	}
 }

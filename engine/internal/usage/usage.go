@@ -68,7 +68,7 @@ func (l Log) Add(project store.ID, e Event) {
 	if project.IsZero() {
 		return
 	}
-	_ = os.Mkdir(string(l), 0o700) // if this fails, so does the next
+	_ = os.MkdirAll(string(l), 0o700) // if this fails, so does the next
 	if f, err := os.OpenFile(l.path(project), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
 		_, _ = f.Write(line)
 		f.Close()

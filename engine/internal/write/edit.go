@@ -24,6 +24,8 @@ func (w *Writer) Replacement(id, text, expires string) (t Thought, same bool, er
 		err = problem.Invalid("#%d comes from the file %s: edit that, and import it again", old.Seq, plain.Line(old.Document(), input.MaxName))
 	case old.Standing.DeadEnd():
 		err = problem.Invalid("#%d has failed, and a replacement would stand: edit the report on it, #%d", old.Seq, old.Standing.OutcomeIn)
+	case old.Standing.Role == store.Question && old.Standing.Holds == "" && !old.Standing.Expired:
+		err = problem.Invalid("#%d is answered, and a replacement would be open again: `thinklog show %[1]d` has the answer, which you can edit", old.Seq)
 	}
 	if err = cmp.Or(whyEnded(old), err); err != nil {
 		return t, false, err
@@ -33,17 +35,20 @@ func (w *Writer) Replacement(id, text, expires string) (t Thought, same bool, er
 	if role := old.Standing.Role; (role == store.Question || role == store.DeadEnd) && old.OwnRole() == "" { // a replacement does not inherit these
 		t.Tags = append(slices.Clip(t.Tags), string(role))
 	}
-	if expires == "" && !old.Expires.IsZero() && !old.Standing.Expired {
-		t.Expires = old.Expires.Format(time.RFC3339Nano)
+	if expires == "" && !old.Expires.IsZero() {
+		t.Expires = old.Expires.Format(time.RFC3339)
 	}
-	if w.Scope.Location.Top == "" { // it holds where the old one did
-		elsewhere := *w.Scope
-		elsewhere.Location.Branch, elsewhere.Location.Commit = old.Branch, old.Commit
-		w.Scope = &elsewhere
+	sameText := store.Wording(t.Text) == store.Wording(old.Thought)
+	// Only Keep says that a thought is true here, so an edit neither takes one from another branch nor clears a label from the same words.
+	fit, fitErr := s.Fit(old)
+	if w.Scope.Location.Top == "" || fit.Away || sameText && fit.CodeChanged != nil {
+		w.writeOn(old.Branch, old.Commit)
+	}
+	if fit.Away {
+		w.Notes = append(w.Notes, "Like the old one, it is of a branch that this checkout lacks. `thinklog review --keep ID` makes it hold here.")
 	}
 	expiry, err := w.expiry(t.Expires)
-	same = store.Wording(t.Text) == store.Wording(old.Thought) && (expires == "" || expiry.Equal(old.Expires))
-	return t, same, cmp.Or(err, addLinksOf(s, old, &t))
+	return t, sameText && expiry.Equal(old.Expires.Truncate(time.Second)), cmp.Or(fitErr, err, addLinksOf(s, old, &t))
 }
 
 // addLinksOf gives t the changes that old waits to make, and the report that old makes, if that is the one in force.

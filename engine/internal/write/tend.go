@@ -1,6 +1,8 @@
 package write
 
 import (
+	"slices"
+
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
@@ -14,6 +16,7 @@ type Action string
 const (
 	// Keep says that the thought is still true, here and now. It accepts any change that the thought waits to make.
 	Keep    Action = "keep"
+	Unkeep  Action = "unkeep" // undoes the last Keep
 	Pin     Action = "pin"
 	Unpin   Action = "unpin"
 	Retract Action = "retract"
@@ -90,6 +93,8 @@ func (w *Writer) Tend(action Action, id string) (out Tended, err error) {
 	switch action {
 	case Keep:
 		out.Replaced, err = w.keep(s, e)
+	case Unkeep:
+		err = w.unkeep(s, e)
 	case Pin:
 		err = w.pin(s, e)
 	case Unpin:
@@ -99,35 +104,55 @@ func (w *Writer) Tend(action Action, id string) (out Tended, err error) {
 	case Restore:
 		err = w.restore(e.Seq)
 	default:
-		err = problem.Invalid("the action must be one of: keep, pin, unpin, retract, restore")
+		err = problem.Invalid("the action must be one of: keep, unkeep, pin, unpin, retract, restore")
 	}
 	_, after := w.Tx.Appended()
 	out.Changed = after > before
 	return out, err
 }
 
-// mark appends an entry with a link of one type to e. A link of the type about retracts it.
+// writeOn makes the Writer's next entries those of a branch and a commit.
+func (w *Writer) writeOn(branch, commit string) {
+	there := *w.Scope
+	there.Location.Branch, there.Location.Commit = branch, commit
+	w.Scope = &there
+}
+
+// mark appends an entry with a link of one type to e. A link of the type about retracts it. The entry has no branch, since it counts on all.
 func (w *Writer) mark(t store.LinkType, e *store.Entry) error {
 	mark := store.Entry{Envelope: store.Envelope{Kind: store.Linking, Project: e.Project, Links: []store.Link{{Type: t, Target: e.UID}}}}
 	if t == store.LinkAbout {
 		mark.Outcome = store.Retracted
 	}
+	w.writeOn("", "")
 	return w.Append(&mark)
 }
 
+// keep puts the changes that it accepts in the same entry, so that they are undone with it.
 func (w *Writer) keep(s *entry.Snapshot, e *store.Entry) (replaced []int64, err error) {
 	waiting, err := s.WaitingFor(e)
-	accepted := Written{Entry: *e}
-	for _, change := range waiting {
-		accepted.Replaced, replaced = append(accepted.Replaced, *change.Old), append(replaced, change.Old.Seq)
-	}
 	if err != nil {
 		return nil, err
 	}
-	if err := w.link(&accepted); err != nil {
-		return nil, err
+	var links []store.Link
+	for _, change := range waiting {
+		if !slices.Contains(replaced, change.Old.Seq) {
+			links, replaced = append(links, store.Link{Type: store.LinkSupersedes, Target: change.Old.UID}), append(replaced, change.Old.Seq)
+		}
 	}
-	return replaced, w.mark(store.LinkKeeps, e)
+	if links != nil {
+		links = append(links, store.Link{Type: store.LinkFrom, Target: e.UID})
+	}
+	links = append(links, store.Link{Type: store.LinkKeeps, Target: e.UID})
+	return replaced, w.Append(&store.Entry{Envelope: store.Envelope{Kind: store.Linking, Project: e.Project, Links: links}})
+}
+
+func (w *Writer) unkeep(s *entry.Snapshot, e *store.Entry) error {
+	keeps, err := s.Keeps(e)
+	if len(keeps) == 0 || err != nil {
+		return err
+	}
+	return w.mark(store.LinkAbout, &keeps[len(keeps)-1])
 }
 
 func (w *Writer) pin(s *entry.Snapshot, e *store.Entry) error {

@@ -119,7 +119,7 @@ func (w *Writer) expiry(text string) (time.Time, error) {
 	if err != nil {
 		return t, problem.Invalid("expires: nothing was recorded, because %v; a length of time such as 30d works too", err)
 	}
-	return t.UTC().Truncate(time.Microsecond), nil
+	return t.UTC().Truncate(time.Second), nil
 }
 
 // isRetry reports whether t would make the entry that its call has made already.
@@ -170,7 +170,11 @@ func (w *Writer) linkTarget(argument string, seq int64) (store.Entry, error) {
 		return old, err
 	}
 	fix := "find its number with recall"
-	if old.Seq != 0 && old.Project != here.ID {
+	private, err := w.Tx.IsPrivate(old.Project)
+	if err != nil {
+		return old, err
+	}
+	if old.Seq != 0 && old.Project != here.ID && !private {
 		fix = "to link to it where it is, set project to " + plain.Line(old.ProjectName, input.MaxName)
 	}
 	return old, problem.NotFound("%s: project %s has no thought #%d, so nothing was recorded: %s", argument, plain.Line(here.Name, input.MaxName), seq, fix)
