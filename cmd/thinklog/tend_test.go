@@ -79,6 +79,8 @@ func TestExpiry(t *testing.T) {
 	contains(t, brief, "No deploys")
 	lacks(t, brief, "banner", "Dead ends", "Current decisions")
 	contains(t, h.run("recall", "banner"), "· expired")
+	contains(t, h.run("export", "--format", "madr"), "deprecated")
+	contains(t, h.run("export", "--format", "summary"), "Expired")
 	silent(t, h.hook(args{"prompt": "the banner announces the outage"}, "prompt"))
 	contains(t, h.run("edit", "2", "The banner tells of the outage."), "expired already")
 	h.run("edit", "3", "--expires", "never")
@@ -270,4 +272,22 @@ func TestStats(t *testing.T) {
 	if left, _ := filepath.Glob(filepath.Join(h.state(), "usage", "*")); left != nil {
 		t.Errorf("the erased project has %v", left)
 	}
+}
+
+func TestEveryExportTakesWhatWasTended(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", rest)
+	h.run("think", "--tag", "dead_end", "Polling was too slow.")
+	h.run("think", "A mistake.")
+	h.run("pin", "1")
+	h.run("review", "--keep", "1")
+	h.run("retract", "3")
+	contains(t, h.run("export", "--format", "summary"), "REST", "Failed", "Polling", "Retracted")
+	for _, format := range []string{"markdown", "html"} {
+		contains(t, h.run("export", "--format", format), "Pins", "Keeps", "Reported as retracted")
+	}
+	copied := withGit(t)
+	copied.run("import", h.file("all.jsonl", h.run("export", "--format", "jsonl")))
+	contains(t, section(copied.run("brief", "--project", "shop"), "Pinned"), "REST")
 }

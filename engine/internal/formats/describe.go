@@ -147,6 +147,12 @@ func relations(e *record.Entry) (list []relation) {
 	if e.LatestOutcome != "" {
 		list = append(list, relation{"Reported as " + e.LatestOutcome + " in", []int64{e.LatestOutcomeIn}})
 	}
+	if len(e.PinIDs) > 0 {
+		list = append(list, relation{"Pins", e.PinIDs})
+	}
+	if len(e.KeepIDs) > 0 {
+		list = append(list, relation{"Keeps", e.KeepIDs})
+	}
 	if len(e.AboutIDs) > 0 && e.Outcome != "" {
 		list = append(list, relation{"Reports the outcome " + e.Outcome + " for", e.AboutIDs})
 	} else if len(e.AboutIDs) > 0 {

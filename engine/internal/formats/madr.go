@@ -116,7 +116,7 @@ func (d *decision) status(numberOf func(int64, string) int64) string {
 		return "superseded by " + strings.Join(names, ", ")
 	case d.entry.Holds == store.DeadEnd:
 		return "rejected"
-	case d.entry.LatestOutcome == record.Retracted:
+	case d.entry.LatestOutcome == record.Retracted, d.entry.Expired:
 		return "deprecated"
 	case d.unfinished:
 		return "proposed"

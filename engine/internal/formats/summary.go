@@ -122,7 +122,9 @@ func (s *Summary) addEntry(t *record.Trace, e *record.Entry, report string) {
 	}
 	switch {
 	case e.Holds == store.DeadEnd, e.LatestOutcome == store.Retracted:
-		s.rejected.addLine(summaryLine{id: e.ID, label: outcomeTitle(e.LatestOutcome), text: gist, result: thought.Gist(report), source: entryNames(e, e.ID, e.LatestOutcomeIn) + ended})
+		s.rejected.addLine(summaryLine{id: e.ID, label: outcomeTitle(cmp.Or(e.LatestOutcome, record.Failed)), text: gist, result: thought.Gist(report), source: entryNames(e, e.ID, e.LatestOutcomeIn) + ended})
+	case e.Expired && e.SupersededBy == nil:
+		s.rejected.add(e.ID, "Expired", gist, source)
 	case e.Ended:
 		s.rejected.add(e.ID, "Replaced", gist, source+", by "+entryNames(e, e.SupersededBy...)+ended)
 	case e.Status == workflow.Blocked:

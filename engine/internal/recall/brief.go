@@ -15,8 +15,8 @@ import (
 const (
 	// BriefBudget is the characters of a brief. It leaves a hook room to stay within 2,000.
 	BriefBudget = 1950
-	// A line of the brief has at least leastLine characters besides a thought's words, and room for at least leastGist of those.
-	leastLine, leastGist = 20, 90
+	// A line of the brief has at least leastLine characters besides a thought's words.
+	leastLine = 20
 	// leastWorkflowLine is the same for a workflow, with its words.
 	leastWorkflowLine = 70
 	// comparedDecisions is how many of the latest decisions are looked at for one that may replace another.
@@ -85,6 +85,11 @@ func (r *Reader) Brief(budget int) (b Brief, err error) {
 	}
 	b.Conversations, _, b.Commits, err = r.Journal.CountCaptured(share.InConversation(here))
 	return b, err
+}
+
+// GistOf returns how many characters the brief gives the words of a thought that holds as a role.
+func GistOf(role store.Role) int {
+	return map[store.Role]int{store.Rule: 200, store.Decision: 160, store.Question: 140, store.DeadEnd: 90}[role]
 }
 
 func briefRoles() []store.Role {

@@ -61,19 +61,22 @@ type chooser struct {
 	view
 	list   *List
 	budget int
+	gist   int // the characters that a line has room for
 	chosen []*store.Entry
 	// What the checkout lacks goes to away if it is listed elsewhere, and otherwise to last.
 	away, last []*store.Entry
 	seen       map[int64]bool
+	texts      map[int64]bool // by digest
 	err        error
 }
 
 // take offers it an entry, and reports whether it wants more. Those that the list will never show are taken off its total.
 func (c *chooser) take(e *store.Entry) bool {
-	if c.seen[e.Seq] || c.budget <= 0 {
+	digest := store.Digest(entry.Document(e).Text)
+	if c.seen[e.Seq] || c.texts[digest] || c.budget <= 0 {
 		return c.budget > 0
 	}
-	c.seen[e.Seq] = true
+	c.seen[e.Seq], c.texts[digest] = true, true
 	from := c.rulesFileOf(e)
 	reach, err := c.Reach(e)
 	c.err = cmp.Or(c.err, err)
@@ -90,7 +93,7 @@ func (c *chooser) take(e *store.Entry) bool {
 		c.last, c.list.Scopes[e.Seq] = append(c.last, e), from.Scope()
 	default:
 		c.chosen, c.list.Scopes[e.Seq] = append(c.chosen, e), from.Scope()
-		c.budget -= leastLine + plain.Len(entry.Gist(e, leastGist))
+		c.budget -= leastLine + plain.Len(entry.Gist(e, c.gist))
 	}
 	return c.budget > 0
 }
@@ -99,7 +102,7 @@ func (c *chooser) isFarBehind() bool { return len(c.away) >= maxPassedOver && !c
 
 const (
 	// maxPassedOver bounds the thoughts of other branches that one list reads.
-	maxPassedOver = 6
+	maxPassedOver = 4
 	// searchedForBranch is how many of a list's latest thoughts are searched for those of the caller's branch.
 	searchedForBranch = 100
 )
@@ -109,7 +112,7 @@ func (c *chooser) takeLatest(f store.Filter, take func(*store.Entry) bool) (copi
 	if c.budget <= 0 || f.Seqs != nil && len(f.Seqs) == 0 {
 		return 0
 	}
-	copies, err := c.eachLatest(f, c.budget/(leastLine+leastGist)+1, take)
+	copies, err := c.eachLatest(f, c.budget/(leastLine+c.gist)+1, take)
 	c.err = cmp.Or(c.err, err)
 	return copies
 }
@@ -135,25 +138,26 @@ func (c *chooser) latestHeads(f store.Filter, limit int) []store.Head {
 	return heads
 }
 
-// takeHeads offers it those of the entries within f that have one of the heads.
-func (c *chooser) takeHeads(f store.Filter, heads []store.Head) {
-	var seqs []int64
-	for _, h := range heads {
-		seqs = append(seqs, h.Seq)
+// takeHeads offers it the entries that have these heads, and reads no more of them than it wants.
+func (c *chooser) takeHeads(heads []store.Head) {
+	for i := 0; i < len(heads) && c.budget > 0; i++ {
+		e, err := c.Entry(heads[i].Seq)
+		if c.err = cmp.Or(c.err, err); entry.Recallable(e) {
+			c.take(e)
+		}
 	}
-	c.takeLatest(scope.Among(f, seqs), c.take)
 }
 
 // takeRestHere is for a checkout that is far behind. It tells the remaining entries within f apart by their heads, and reads only those that it has.
 func (c *chooser) takeRestHere(f store.Filter) {
-	for limit := searchedForBranch; c.budget > 0; limit *= 2 {
+	for limit := searchedForBranch; c.budget > 0; limit += searchedForBranch {
 		heads := c.latestHeads(f, limit)
 		if len(heads) == 0 {
 			return
 		}
 		f.Until = heads[len(heads)-1].Time.Add(time.Microsecond) // others may have the same time
 		isLast := len(heads) < limit
-		c.takeHeads(store.Filter{Projects: f.Projects, Holds: f.Holds}, slices.DeleteFunc(heads, func(h store.Head) bool {
+		c.takeHeads(slices.DeleteFunc(heads, func(h store.Head) bool {
 			isAway := !c.seen[h.Seq] && c.Scope.Checkout.Reach(h) == checkout.Away
 			if isAway {
 				c.seen[h.Seq] = true
@@ -174,7 +178,7 @@ func (c *chooser) choose(f store.Filter, restored []*store.Entry) {
 		c.takeLatest(scope.Among(f, c.near), c.take)
 	}
 	if branch := c.Scope.Location.Branch; !checkout.IsTrunk(branch) {
-		c.takeHeads(f, slices.DeleteFunc(c.latestHeads(f, searchedForBranch), func(h store.Head) bool { return h.Branch != branch }))
+		c.takeHeads(slices.DeleteFunc(c.latestHeads(f, searchedForBranch), func(h store.Head) bool { return h.Branch != branch }))
 	}
 	for _, e := range restored {
 		c.take(e)
@@ -210,10 +214,10 @@ func (r *Reader) briefList(project store.ID, role store.Role, budget int, v view
 	if role == store.Rule || role == store.DeadEnd { // these are seldom true of one branch only
 		v.elsewhere = nil
 	}
-	c := &chooser{Reader: r, view: v, list: &list, budget: budget, seen: map[int64]bool{}}
+	c := &chooser{Reader: r, view: v, list: &list, budget: budget, gist: GistOf(role), seen: map[int64]bool{}, texts: map[int64]bool{}}
 	for _, m := range v.pinned {
 		if m.Standing.Holds == role {
-			c.seen[m.Seq] = true
+			c.seen[m.Seq], c.texts[store.Digest(entry.Document(m.Entry).Text)] = true, true
 			list.Total--
 		}
 	}
@@ -231,9 +235,15 @@ func (r *Reader) briefList(project store.ID, role store.Role, budget int, v view
 	if list.Latest, err = r.reminders(entries); err != nil || len(c.away) == 0 {
 		return list, err
 	}
-	away, err := r.reminders(c.away)
-	v.elsewhere.Latest, v.elsewhere.Total = append(v.elsewhere.Latest, away...), v.elsewhere.Total+len(away)
-	return list, err
+	v.elsewhere.Total += len(c.away)
+	for _, e := range c.away {
+		m, err := r.withEnding(e)
+		if err != nil {
+			return list, err
+		}
+		v.elsewhere.Latest = append(v.elsewhere.Latest, Reminder{Precedent: m})
+	}
+	return list, nil
 }
 
 // reminders returns one for each entry. It marks a decision that another among them may replace.

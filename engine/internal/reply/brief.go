@@ -203,7 +203,7 @@ func namesakeHint(b recall.Brief) string {
 
 // briefSections puts what is pinned first, and then the rules. Workflows, dead ends and other branches get more than a few lines only if there is room to spare.
 func briefSections(b recall.Brief, budget int) []*section {
-	rules, deadEnds := listSection("Rules", b.Rules, 200), listSection("Dead ends", b.DeadEnds, 90)
+	rules, deadEnds := listSection("Rules", b.Rules, recall.GistOf(store.Rule)), listSection("Dead ends", b.DeadEnds, recall.GistOf(store.DeadEnd))
 	elsewhere := listSection("Only on other branches", b.Elsewhere, 90)
 	rules.precedence, deadEnds.early, elsewhere.early = afterOne, 5, 1
 	open := &section{title: "Open workflows", total: b.OpenTotal, early: 3}
@@ -223,8 +223,9 @@ func briefSections(b recall.Brief, budget int) []*section {
 			inQuotes(entry.Title(first, 80)), inQuotes(entry.Gist(last, 140)))}
 	}
 	others := []*section{
-		rules, listSection("Current decisions", b.Decisions, 160), listSection("Open questions", b.Questions, 140), open, deadEnds, blocked, elsewhere,
-		listSection("Rules and decisions of "+inQuotes(plain.Line(b.Parent, 60))+", which has this one as a submodule", b.Inherited, 160),
+		rules, listSection("Current decisions", b.Decisions, recall.GistOf(store.Decision)), listSection("Open questions", b.Questions, recall.GistOf(store.Question)),
+		open, deadEnds, blocked, elsewhere,
+		listSection("Rules and decisions of "+inQuotes(plain.Line(b.Parent, 60))+", which has this one as a submodule", b.Inherited, recall.GistOf(store.Rule)),
 	}
 	needed, _ := fill(others, budget/4)
 	return append([]*section{pinnedSection(b.Pinned, budget-plain.Len(needed+briefIntro(b)+moreHint))}, others...)
