@@ -125,9 +125,9 @@ func (e *Engine) ToEdit(ctx context.Context, c Caller, id string) (t Thought, er
 	return t, err
 }
 
-// TextOfFile returns what an editor has saved, without what that may have added: a byte order mark, carriage returns and a last line break.
+// TextOfFile returns what an editor has saved, without what that may have added: a byte order mark, carriage returns and white space at the end.
 func TextOfFile(content []byte) string {
-	return strings.TrimRight(strings.ReplaceAll(string(jsonl.UTF8(content)), "\r\n", "\n"), "\n")
+	return strings.TrimRight(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(jsonl.UTF8(content))), " \t\n")
 }
 
 // Review returns up to limit of the thoughts that need a person, after the first offset. They are of the project with a name or a path,

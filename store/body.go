@@ -36,6 +36,7 @@ type Body struct {
 	// Login is the system's name for the user, if Author has the one that git gives them.
 	Login string `json:"author_login,omitempty"`
 
+	Edited    bool     `json:"edited,omitempty"`       // a person wrote it as a correction of what it replaces
 	Cues      []string `json:"cues,omitempty"`         // questions by which someone would look for the thought
 	Distilled bool     `json:"distilled,omitempty"`    // a language model wrote it
 	As        Role     `json:"distilled_as,omitempty"` // the role that a note gives to its thought

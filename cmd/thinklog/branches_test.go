@@ -123,6 +123,66 @@ func TestWhoseWorkABranchIs(t *testing.T) {
 	}
 }
 
+func TestOrdinaryWorkRevivesNothing(t *testing.T) {
+	t.Parallel()
+	h := spiked(t)
+	isSettled := func(brief string) {
+		t.Helper()
+		contains(t, section(brief, "Current decisions"), "GraphQL")
+		lacks(t, brief, "REST", "on branch")
+	}
+	isSettled(h.run("brief"))
+	h.git("shop", "worktree", "add", "../stacked", "-b", "stacked")
+	stacked := h.in("stacked")
+	isSettled(stacked.hook(args{}, "session-start"))
+
+	// In the middle of a rebase, the branch is still the current one.
+	h.git("shop", "checkout", "main")
+	h.commit("api.py", "routes = ['other']\n")
+	h.git("shop", "checkout", "spike")
+	if h.gitCommand("shop", "rebase", "main").Run() == nil {
+		t.Fatal("the rebase had no conflict")
+	}
+	isSettled(h.run("brief"))
+	h.git("shop", "rebase", "--abort")
+
+	// Git forgets a branch together with its worktree.
+	stacked.run("think", "--supersedes", "2", graphQL+" It has subscriptions.")
+	h.file("stacked/events.py", "subscribe()\n")
+	h.git("stacked", "add", "-A")
+	h.git("stacked", "commit", "-m", "Subscribe")
+	stacked.run("brief")
+	h.git("shop", "checkout", "main")
+	h.git("shop", "merge", "--squash", "--strategy-option=theirs", "stacked")
+	h.git("shop", "commit", "-m", "squashed")
+	h.git("shop", "worktree", "remove", "../stacked")
+	h.git("shop", "branch", "-D", "stacked")
+	isSettled(h.run("brief"))
+
+	// An edit on another branch corrects the thought everywhere.
+	h.git("shop", "checkout", "-b", "other")
+	h.commit("other.py", "x = 1\n")
+	h.run("edit", "3", graphQL+" Mended.")
+	contains(t, h.run("brief"), "Mended")
+	h.git("shop", "checkout", "main")
+	isSettled(h.run("brief"))
+	contains(t, h.run("brief"), "Mended")
+}
+
+func TestAFetchDoesNotUnsettleAPlan(t *testing.T) {
+	t.Parallel()
+	h := shop(t)
+	h.run("think", rest)
+	h.commit("api.py", "routes = ['rest']\n")
+	h.run("think", "--supersedes", "1", graphQL)
+	time.Sleep(20 * time.Millisecond) // git's clock is coarse
+	h.git("shop", "update-ref", "refs/remotes/origin/main", h.git("shop", "commit-tree", "-p", "HEAD", "-m", "A teammate's", "HEAD^{tree}"))
+	time.Sleep(1100 * time.Millisecond)
+	h.git("shop", "checkout", "-b", "feature")
+	contains(t, h.run("brief"), "GraphQL")
+	lacks(t, h.run("brief"), "REST", "on branch")
+}
+
 func TestAReleaseFromAnOldCommitShowsBoth(t *testing.T) {
 	t.Parallel()
 	h := shop(t)
@@ -333,13 +393,14 @@ func TestChangedCodeIsLabelled(t *testing.T) {
 	h.commit("CHANGELOG.md", "Added retry_budget.\n")
 	h.run("think", "--file", "export.py", "## Decision\nThe nightly export is written as CSV.")
 	h.run("think", "## Decision\nUploads get a `retry_budget` of three, and not a `circuit_breaker`.")
-	h.run("think", "## Decision\nPrices go through `round_price`.")
-	h.file("shop/upload.py", "retry_budget = 3\nround_price(1)\nkey = 'sk_live_51abcDEF'\n")
+	h.run("think", "## Decision\nPrices go through `round_price` into PostgreSQL.")
+	h.file("shop/upload.py", "# PostgreSQL\nretry_budget = 3\nround_price(1)\nkey = 'sk_live_51abcDEF'\n")
 	h.commit("export.py", "fmt = 'csv'\n")
 	h.run("think", "--session", "one", "## Decision\nSessions time out after ninety minutes.")
 	h.run("think", "--session", "two", "--tag", "rule", "Never deploy on a Friday.")
 	h.commit("upload.py", "retry_budget = 3\nround_price(1)\nsessions_timeout_minutes = 90\n")
 	h.git("shop", "revert", "--no-edit", "HEAD")
+	h.run("think", "## Decision\nDelete export.py: nobody reads its output.")
 	h.git("shop", "rm", "export.py")
 	h.commit("upload.py", "round_price(2)\n")
 
@@ -383,6 +444,8 @@ func TestThePartThatAReplacementLeavesOut(t *testing.T) {
 	lacks(t, told, "PDF")
 	contains(t, h.run("recall", question), "superseded by #2", "numbers restart each fiscal year")
 	lacks(t, h.hook(args{"prompt": "are the invoices rendered as PDF?"}, "prompt"), "#1")
+	h.run("edit", "2", "## Decision\nInvoices are rendered as HTML, and that is all.")
+	lacks(t, h.hook(args{"prompt": question}, "prompt"), "fiscal")
 }
 
 func TestWhyLeavesOutOtherConversations(t *testing.T) {
@@ -396,6 +459,12 @@ func TestWhyLeavesOutOtherConversations(t *testing.T) {
 	found := h.run("why", "totals.py:1")
 	contains(t, found, "five minutes", "slow to compute")
 	lacks(t, found, "Friday", "newsletter")
+
+	time.Sleep(1100 * time.Millisecond) // git's times are whole seconds
+	h.run("think", "--session", "plan", "## Decision\nAuditors demand banker's rounding.")
+	h.run("think", "--session", "work", "Running the tests in calc.py now.")
+	h.commit("calc.py", "mode = HALF_EVEN\n")
+	contains(t, h.run("why", "calc.py:1"), "Auditors")
 }
 
 func TestTheAuthorIsGitsUser(t *testing.T) {

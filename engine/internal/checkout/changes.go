@@ -5,8 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/code"
+	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/store"
 	"github.com/thinklog/thinklog/store/disk"
@@ -21,8 +23,16 @@ type Change struct {
 // Commit returns the start of the hash of the commit that did it.
 func (c Change) Commit() string { return c.in.commit }
 
-// longestName bounds a path in a Change.
-const longestName = 80
+const (
+	reverted = "its commit was reverted"
+	// longestName bounds a path in a Change.
+	longestName = 80
+	// What goes so soon after a thought that asksToRemove has only carried that out.
+	carriedOutWithin = 7 * 24 * time.Hour
+)
+
+// asksToRemove matches a text with a sentence such as "Delete the old export."
+var asksToRemove = lazy.Regexp(`(?im)(?:^|[.:;!?] )[-*\s]*(?:we (?:will |should )?)?(?:remove|delete|drop|rename|replace|retire)\b`)
 
 // pointOf returns when e was written. ok is false if nothing is known to have changed since.
 func (c *Checkout) pointOf(e *store.Entry) (p point, ok bool) {
@@ -30,7 +40,7 @@ func (c *Checkout) pointOf(e *store.Entry) (p point, ok bool) {
 		return p, false
 	}
 	v := c.verdict(e.Commit, e.Branch)
-	return point{v.place, e.Time()}, c.ofCode
+	return point{v.place, e.Time()}, c.ofCode()
 }
 
 // Changes returns what has happened to e's code since it was written. An empty list does not mean that the code is unchanged.
@@ -40,6 +50,9 @@ func (c *Checkout) Changes(e *store.Entry) (changes []Change) {
 		return nil
 	}
 	add := func(what string, in event) {
+		if in.time.Sub(e.Time()) < carriedOutWithin && what != reverted && asksToRemove().MatchString(e.Thought) {
+			return
+		}
 		if !slices.ContainsFunc(changes, func(known Change) bool { return known.What == what }) {
 			changes = append(changes, Change{what, in})
 		}
@@ -49,12 +62,11 @@ func (c *Checkout) Changes(e *store.Entry) (changes []Change) {
 		work = e.Commit
 	}
 	if values := c.survey.row(keyReverted + work); values != nil && e.Document() == "" { // a file speaks for itself
-		add("its commit was reverted", parseEvent(values[0]))
+		add(reverted, parseEvent(values[0]))
 	}
 	files := code.Files(e)
 	for _, f := range files {
-		names, deleted := c.follow(f.Path, since)
-		if deleted.place != 0 && !disk.Exists(filepath.Join(c.at.Top, names[len(names)-1])) {
+		if deleted := c.deletion(f.Path, since); deleted.place != 0 {
 			add(plain.Line(f.Path, longestName)+" is gone", deleted)
 		}
 	}
@@ -65,6 +77,21 @@ func (c *Checkout) Changes(e *store.Entry) (changes []Change) {
 		}
 	}
 	return changes
+}
+
+// deletion returns the event in which a file or a folder has gone since a point, or zero. It is not gone if it is on the disk.
+func (c *Checkout) deletion(path string, since point) event {
+	names, deleted := c.follow(path, since)
+	if deleted.place == 0 || disk.Exists(filepath.Join(c.at.Top, names[len(names)-1])) {
+		return event{}
+	}
+	return deleted
+}
+
+// IsGone reports whether what e names by a path is known to be gone.
+func (c *Checkout) IsGone(e *store.Entry, path string) bool {
+	since, ok := c.pointOf(e)
+	return ok && c.deletion(path, since).place != 0
 }
 
 // IsAfter reports whether a change came after an entry was written.
@@ -97,7 +124,7 @@ func (c *Checkout) follow(path string, since point) (names []string, deleted eve
 // knowsCode reports whether it can say where code has moved.
 func (c *Checkout) knowsCode() bool {
 	c.stale = c.stale || !c.IsSurveyed()
-	return c.ofCode
+	return c.ofCode()
 }
 
 // maxOrigins bounds the paths that are looked up for one file.

@@ -35,13 +35,14 @@ type Checkout struct {
 	at      project.Place
 	project store.ID
 
-	loaded  bool
-	survey  table // the best that there is, or nil
-	exact   bool  // it is of this HEAD
-	ofCode  bool  // it is near enough to this HEAD to say what has changed
-	failure string
-	heads   map[[2]string]verdict
-	stale   bool
+	loaded bool
+	survey table // the best that there is, or nil
+	exact  bool  // it is of this HEAD
+	// These say that it is of this branch, and of this commit.
+	ofBranch, ofCommit bool
+	failure            string
+	heads              map[[2]string]verdict
+	stale              bool
 }
 
 // New reads nothing until it is asked. dir is the folder for surveys, which may be deleted at any time.
@@ -92,26 +93,48 @@ func (c *Checkout) stamp() string {
 	return store.IDOf("shallow:" + string(shallow)).String()
 }
 
-// load takes the latest survey of this branch, or else that of a main one.
+// surveyedIn returns the commit that a file is the survey of, or "". It reads only the start.
+func surveyedIn(file string) string {
+	f, err := os.Open(file)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	start := make([]byte, 128)
+	n, _ := f.Read(start) // what cannot be read names no commit
+	return append(table(start[:n]).row(keyAbout), "")[0]
+}
+
+// load takes the survey of this HEAD, or else another of this commit, the last of this branch, or that of a main one.
 func (c *Checkout) load() {
 	if c.loaded || !c.Covers(c.project) {
 		return
 	}
 	c.loaded = true
-	for _, branch := range append([]string{c.at.Branch}, git.UsualTrunks...) {
-		content, _ := os.ReadFile(c.file(branch)) // without it, a survey is due
+	own := c.file(c.at.Branch)
+	files := []string{own}
+	if surveyedIn(own) != c.at.Commit {
+		files = append(slices.DeleteFunc(c.surveys(), func(file string) bool { return surveyedIn(file) != c.at.Commit }), own)
+	}
+	for _, trunk := range git.UsualTrunks {
+		files = append(files, c.file(trunk))
+	}
+	for _, file := range files {
+		content, _ := os.ReadFile(file) // without it, a survey is due
 		about := table(content).row(keyAbout)
 		if about == nil {
 			continue
 		}
-		sameBranch, sameCommit := branch == c.at.Branch, about[0] == c.at.Commit
-		c.survey, c.exact, c.ofCode = content, sameBranch && sameCommit && about[1] == c.stamp(), sameBranch || sameCommit
-		if c.exact {
+		c.survey, c.ofBranch, c.ofCommit = content, file == own, about[0] == c.at.Commit
+		if c.exact = c.ofBranch && c.ofCommit && about[1] == c.stamp(); c.exact {
 			c.failure = about[2]
 		}
 		return
 	}
 }
+
+// ofCode reports whether the survey is near enough to this HEAD to say what has changed.
+func (c *Checkout) ofCode() bool { return c.ofBranch || c.ofCommit }
 
 // verdict is what a survey says of the entries that were written on one commit of one branch.
 type verdict struct {
@@ -175,14 +198,16 @@ func (c *Checkout) Reach(e store.Head) Reach {
 	}
 	v := c.verdict(e.Commit, e.Branch)
 	switch {
-	case e.Kind == store.Commit && v.place != 0 && c.ofCode:
+	case e.Kind == store.Commit && v.place != 0 && c.ofCode():
 		return Here
-	case v.reach != "" && (c.exact || c.ofCode && v.of(e.Time) == Here):
+	case v.reach != "" && (c.exact || c.ofBranch && v.of(e.Time) == Here):
 		return v.of(e.Time)
 	case e.Branch == c.at.Branch:
 		return Here
 	case !c.at.Moved.IsZero() && e.Time.After(c.at.Moved): // the branch has gained nothing since
 		return Away
+	case c.ofCommit && v.reach != "":
+		return v.of(e.Time)
 	case v.settled, IsTrunk(e.Branch):
 		return Here
 	}

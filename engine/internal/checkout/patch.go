@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"bytes"
 	"encoding/gob"
 	"maps"
 	"os"
@@ -55,7 +56,8 @@ func (r *patchReader) Line(path string, line []byte, added bool) {
 		names, declarations = r.added, r.redeclared
 	}
 	for word := range words(line) {
-		if looksLikeCode(word) {
+		// A word such as PostgreSQL is seldom the code's own, unless that declares it.
+		if looksLikeCode(word) && (added || !isUpper(word[0]) || bytes.ContainsRune(word, '_')) {
 			names[foldedID(word)] = true
 		}
 	}

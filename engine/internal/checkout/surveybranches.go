@@ -74,7 +74,7 @@ func (s *surveyor) addTopics(heads []store.Head, renamed map[string]string) erro
 			asked = append(asked, h)
 		}
 	}
-	merged, err := s.workspace.Merged(asked)
+	merged, err := s.workspace.Merged(asked, s.goneBranches(open))
 	if err != nil {
 		return err
 	}
@@ -94,11 +94,27 @@ func (s *surveyor) addTopics(heads []store.Head, renamed map[string]string) erro
 	return nil
 }
 
+// goneBranches returns those of the heads' branches that no longer exist, each with the tip that it was last surveyed at.
+// Git forgets a branch together with its worktree, but keeps the commits for some weeks.
+func (s *surveyor) goneBranches(heads []store.Head) (gone []git.Branch) {
+	seen := map[string]bool{"": true}
+	for _, h := range heads {
+		if seen[h.Branch] {
+			continue
+		}
+		seen[h.Branch] = true
+		if tip := surveyedIn(s.file(h.Branch)); tip != "" && s.tipsOf(h.Branch) == nil {
+			gone = append(gone, git.Branch{Name: h.Branch, Tip: tip})
+		}
+	}
+	return gone
+}
+
 // earlierSurveys returns those of commits that HEAD was built on. They remember a squashed branch after git has forgotten it.
 func (s *surveyor) earlierSurveys() (earlier []table) {
 	for _, file := range s.surveys() {
-		content, _ := os.ReadFile(file) // without it, git is asked
-		if about := table(content).row(keyAbout); about != nil && s.places[about[0]] != 0 {
+		if s.places[surveyedIn(file)] != 0 {
+			content, _ := os.ReadFile(file) // without it, git is asked
 			earlier = append(earlier, content)
 		}
 	}

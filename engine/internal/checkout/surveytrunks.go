@@ -22,7 +22,7 @@ func (s *surveyor) addTrunks(heads []store.Head) error {
 	for _, h := range heads {
 		f, known := forks[h.Branch]
 		if !known {
-			f = s.forkFrom(s.tipsOf(h.Branch), isLacking)
+			f = s.forkFrom(h.Branch, isLacking)
 			forks[h.Branch] = f
 		}
 		switch {
@@ -74,8 +74,9 @@ func earliest(a, b time.Time) time.Time {
 	return a
 }
 
-// forkFrom takes the tips of a main branch, and the commits that HEAD lacks.
-func (s *surveyor) forkFrom(tips []string, lacking map[string]*git.Commit) (f fork) {
+// forkFrom takes the name of a main branch, and the commits that HEAD lacks.
+func (s *surveyor) forkFrom(trunk string, lacking map[string]*git.Commit) (f fork) {
+	tips := s.tipsOf(trunk)
 	if tips == nil {
 		return f
 	}
@@ -92,6 +93,9 @@ func (s *surveyor) forkFrom(tips []string, lacking map[string]*git.Commit) (f fo
 		if slices.Contains(c.Parents, f.commit) {
 			f.began = earliest(f.began, c.Committed)
 		}
+	}
+	if i := slices.IndexFunc(s.branches, func(b git.Branch) bool { return b.Name == trunk && b.Local }); i >= 0 {
+		tips = []string{s.branches[i].Tip} // what was only fetched did not come of anything that was written here
 	}
 	for _, tip := range tips {
 		for c := lacking[tip]; c != nil && len(c.Parents) > 0; c = lacking[c.Parents[0]] {

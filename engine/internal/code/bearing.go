@@ -29,9 +29,8 @@ func (j *judged) isGeneral() bool {
 	return j.entry.Standing.Role == store.Rule || j.entry.Standing.Role == store.Question
 }
 
-// bearing drops the links of entries that only happened to be written before their commit. Of several conversations, it keeps those that
-// have nearly as much in common with the change as any or, if none has anything, the last. A rule or a question must itself have something.
-// With strict, so must everything but a decision that was surely written for the commit.
+// bearing drops the links of entries that only happened to be written before their commit. A rule or a question must itself have
+// something in common with the change. With strict, so must everything but a decision that was surely written for the commit.
 func (l *linker) bearing(links []Link, strict bool) (kept []Link, err error) {
 	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Seq, a.Seq)) })
 	kept = slices.Clone(links[min(len(links), maxJudged):])
@@ -50,21 +49,34 @@ func (l *linker) bearing(links []Link, strict bool) (kept []Link, err error) {
 		return nil, err
 	}
 	for c, all := range byCommit {
-		best, ofSession := 0, map[store.ID]int{}
+		bears := bearingSessions(all)
 		for _, j := range all {
-			best, ofSession[j.Session] = max(best, j.worth), max(ofSession[j.Session], j.worth)
-		}
-		last := all[max(slices.IndexFunc(all, func(j judged) bool { return !j.isGeneral() }), 0)].Session
-		for _, j := range all {
-			worth := ofSession[j.Session]
-			sessionBears := 2*worth > best || worth >= namingWorth || best == 0 && j.Session == last
 			needsOwn := j.isGeneral() || strict && (!j.Decision || j.Evidence > Rewritten)
-			if !doubted[c] || sessionBears && (j.worth > 0 || !needsOwn) {
+			if !doubted[c] || bears[j.Session] && (j.worth > 0 || !needsOwn) {
 				kept = append(kept, j.Link)
 			}
 		}
 	}
 	return kept, nil
+}
+
+// bearingSessions takes the links to one commit, the latest first. It returns the conversations that have nearly as much in common with
+// the change as any or, if none has anything, the last. If those have decided nothing, it adds the last that has, which may have planned the work.
+func bearingSessions(all []judged) map[store.ID]bool {
+	best, bears := 0, map[store.ID]bool{}
+	for _, j := range all {
+		best = max(best, j.worth)
+	}
+	for _, j := range all {
+		if 2*j.worth > best || j.worth >= namingWorth || best == 0 && len(bears) == 0 && !j.isGeneral() {
+			bears[j.Session] = true
+		}
+	}
+	planned := slices.IndexFunc(all, func(j judged) bool { return j.Decision })
+	if planned >= 0 && !slices.ContainsFunc(all, func(j judged) bool { return j.Decision && bears[j.Session] }) {
+		bears[all[planned].Session] = true
+	}
+	return bears
 }
 
 // judge sets the worth of the links to the doubted commits.

@@ -68,13 +68,13 @@ func (w *Workspace) mergedBy(repository *git.Repository, heads []store.Head) (fu
 }
 
 // Merged says of entries from a detached HEAD or any branch but a main one whether HEAD has the work that their branch did next, by their numbers.
-// It leaves out those for which git knows of no such work.
-func (w *Workspace) Merged(heads []store.Head) (map[int64]bool, error) {
+// It leaves out those for which git knows of no such work. gone has the last tips of branches that git may have forgotten.
+func (w *Workspace) Merged(heads []store.Head, gone []git.Branch) (map[int64]bool, error) {
 	repository, err := w.repository()
 	if err != nil || len(heads) == 0 {
 		return nil, err
 	}
-	h, err := w.historyFor(repository, heads)
+	h, err := w.historyFor(repository, heads, gone...)
 	if err != nil {
 		return nil, err
 	}
@@ -97,9 +97,9 @@ func (h *history) merged(repository *git.Repository, heads []store.Head) (map[in
 }
 
 // historyFor reads the commits since shortly before the first of the entries.
-func (w *Workspace) historyFor(repository *git.Repository, heads []store.Head) (*history, error) {
+func (w *Workspace) historyFor(repository *git.Repository, heads []store.Head, gone ...git.Branch) (*history, error) {
 	since := slices.MinFunc(heads, func(a, b store.Head) int { return a.Time.Compare(b.Time) }).Time.Add(-maxWait)
-	l := &linker{Workspace: w, git: repository, log: repository.StartLog(since)}
+	l := &linker{Workspace: w, git: repository, log: repository.StartLog(since, gone...)}
 	defer l.log.Close()
 	graph, err := l.readGraph(nil, []period{{since: since, until: w.now}})
 	if err != nil {

@@ -23,7 +23,7 @@ func (s *Snapshot) Keeps(e *store.Entry) ([]store.Entry, error) {
 	return slices.DeleteFunc(keeps, func(keep store.Entry) bool { return keep.Standing.RetractedIn != 0 }), err
 }
 
-// Reach says whether the caller's checkout has e's branch, or one on which e was kept. Without a checkout, all is Here.
+// Reach says whether the caller's checkout has e's branch, or one on which e was kept. An edit is wherever its original is. Without a checkout, all is Here.
 func (s *Snapshot) Reach(e *store.Entry) (checkout.Reach, error) {
 	if !s.covers(e) {
 		return checkout.Here, nil
@@ -33,8 +33,17 @@ func (s *Snapshot) Reach(e *store.Entry) (checkout.Reach, error) {
 		return reach, nil
 	}
 	keeps, err := s.Keeps(e)
-	if slices.ContainsFunc(keeps, func(keep store.Entry) bool { return s.Scope.Checkout.Reach(keep.Head()) == checkout.Here }) {
+	if slices.ContainsFunc(keeps, func(keep store.Entry) bool { return s.Scope.Checkout.Reach(keep.Head()) == checkout.Here }) || err != nil {
 		return checkout.Here, err
+	}
+	if !e.Edited {
+		return reach, nil
+	}
+	corrected, err := s.targets(e, store.LinkSupersedes)
+	for _, old := range corrected {
+		if old.Seq < e.Seq && old.Branch == e.Branch && old.Commit == e.Commit { // the order ends a circle
+			return s.Reach(old)
+		}
 	}
 	return reach, err
 }
@@ -117,7 +126,11 @@ func (s *Snapshot) Fit(e *store.Entry) (fit record.Fit, err error) {
 		if err != nil {
 			return fit, err
 		}
-		fit.ReplacedElsewhere = append(fit.ReplacedElsewhere, record.Elsewhere{ID: seq, Branch: newer.Branch})
+		there, err := s.Reach(newer)
+		if err != nil {
+			return fit, err
+		}
+		fit.ReplacedElsewhere = append(fit.ReplacedElsewhere, record.Elsewhere{ID: seq, Branch: newer.Branch, MayBeMerged: there == checkout.Unknown})
 	}
 	if reach != checkout.Away && !Superseded(e) {
 		fit.CodeChanged, err = s.codeChanged(e)

@@ -19,7 +19,7 @@ func Record(e *store.Entry) record.Entry {
 		Final: e.Final, Asks: e.Asks, Answers: e.Answers,
 		Request: e.Request, Questions: e.Questions, Answer: e.Answer, Issue: e.Issue, Reason: e.Reason,
 		Author: e.Author, Client: e.Client, Branch: e.Branch, Commit: e.Commit, Traceparent: e.Traceparent,
-		Cues: e.Cues, Distilled: e.Distilled, As: e.As, Expires: e.Expires,
+		Cues: e.Cues, Distilled: e.Distilled, As: e.As, Expires: e.Expires, Edited: e.Edited,
 		Began: e.Began, MainTime: e.MainTime, Unmerged: e.Unmerged, Unknown: e.Unknown,
 	}
 	if e.Erased || e.Blank {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -24,6 +25,7 @@ type Graph struct {
 // Branch is a local branch, or a remote's under the name that it has there.
 type Branch struct {
 	Name, Tip string
+	Local     bool
 	Default   bool // it is the one that a new clone checks out
 }
 
@@ -36,7 +38,7 @@ func (r *Repository) Branches() (branches []Branch, err error) {
 		if !local {
 			_, name, _ = strings.Cut(strings.TrimPrefix(name, "refs/remotes/"), "/")
 		}
-		branches = append(branches, Branch{name, fields[0], !local && len(fields) == 3})
+		branches = append(branches, Branch{name, fields[0], local, !local && len(fields) == 3})
 	}
 	return branches, err
 }
@@ -94,8 +96,9 @@ type Log struct {
 	err    error
 }
 
-// StartLog reads the commits of all branches from a time on, with those that only the reflogs remember. Close must be called.
-func (r *Repository) StartLog(since time.Time) *Log {
+// StartLog reads the commits of all branches from a time on, with those that only the reflogs remember, and
+// those of any branches that are gone. Close must be called.
+func (r *Repository) StartLog(since time.Time, gone ...Branch) *Log {
 	ctx, stop := context.WithCancel(r.ctx)
 	l := &Log{stop: stop, done: make(chan struct{})}
 	l.oldest.Store(since.Unix())
@@ -104,10 +107,10 @@ func (r *Repository) StartLog(since time.Time) *Log {
 		var listing errgroup.Group
 		listing.Go(func() (err error) {
 			l.graph.Branches, err = r.Branches()
-			l.graph.MadeOn = r.madeOn()
+			l.graph.Branches, l.graph.MadeOn = append(l.graph.Branches, gone...), r.madeOn()
 			return err
 		})
-		l.err = cmp.Or(l.read(ctx, r), listing.Wait())
+		l.err = cmp.Or(l.read(ctx, r, gone), listing.Wait())
 	}()
 	return l
 }
@@ -115,8 +118,12 @@ func (r *Repository) StartLog(since time.Time) *Log {
 // maxOlder is how many commits in a row must be too old for a log to end, since a wrong clock can date one too early.
 const maxOlder = 20
 
-func (l *Log) read(ctx context.Context, r *Repository) error {
-	cmd := r.command(ctx, "rev-list", "--timestamp", "--parents", "--ignore-missing", "--branches", "--remotes", "--reflog", "HEAD", "--")
+func (l *Log) read(ctx context.Context, r *Repository, gone []Branch) error {
+	var tips []string
+	for _, b := range gone {
+		tips = append(tips, b.Tip)
+	}
+	cmd := r.command(ctx, slices.Concat([]string{"rev-list", "--timestamp", "--parents", "--ignore-missing", "--branches", "--remotes", "--reflog", "HEAD"}, onlyFull(tips), []string{"--"})...)
 	out, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()

@@ -47,7 +47,7 @@ func newLine(e *record.Entry, in *input.Checker) *line {
 			Thought: e.Thought, Decision: e.Decision, Tags: e.Tags, Files: e.Files,
 			Request: e.Request, Questions: e.Questions, Answer: e.Answer, Issue: e.Issue, Reason: e.Reason,
 			SessionName: e.Session, Author: e.Author, Client: e.Client, Branch: e.Branch, Commit: e.Commit, Traceparent: e.Traceparent,
-			Cues: e.Cues, Distilled: e.Distilled, As: e.As, Expires: e.Expires.UTC(),
+			Cues: e.Cues, Distilled: e.Distilled, As: e.As, Expires: e.Expires.UTC(), Edited: e.Edited,
 			Claimed: e.Time, Began: e.Began, MainTime: e.MainTime, Unmerged: e.Unmerged, Unknown: e.Unknown,
 		},
 		ProjectName: e.Project,

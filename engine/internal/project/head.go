@@ -34,6 +34,9 @@ func (c Cache) readHead(gitDir, common string) head {
 		}
 	}
 	h := head{Branch: strings.TrimPrefix(ref, "refs/heads/")}
+	if ref == "" {
+		h.Branch = rebasedBranch(gitDir)
+	}
 	if commitHash().MatchString(value) {
 		h.Commit = value
 		if info, err := os.Stat(filepath.Join(common, ref)); err == nil && ref != "" {
@@ -51,6 +54,16 @@ func (c Cache) readHead(gitDir, common string) head {
 	}
 	h.Commit = asked.Commit
 	return h
+}
+
+// rebasedBranch returns the branch that is in the middle of a rebase, for which git detaches HEAD, or "".
+func rebasedBranch(gitDir string) string {
+	for _, folder := range []string{"rebase-merge", "rebase-apply"} {
+		if branch, ok := strings.CutPrefix(strings.TrimSpace(readStart(filepath.Join(gitDir, folder, "head-name"), maxLine)), "refs/heads/"); ok {
+			return branch
+		}
+	}
+	return ""
 }
 
 // readRef returns a commit's hash, or "ref: " and the name of another reference, or "".

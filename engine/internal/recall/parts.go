@@ -19,6 +19,9 @@ func (p Prompt) partLeftOut(old *store.Entry, replacements []*store.Entry) strin
 	}
 	var said []string
 	for _, e := range replacements {
+		if e.Edited || e.Distilled { // these say all that still holds
+			return ""
+		}
 		said = append(said, subjectTerms(e.Thought)...)
 	}
 	decision, _ := thought.Parse(old.Thought).Body(thought.Decision)

@@ -39,6 +39,7 @@ type Entry struct {
 	ErasedHere bool       `json:"-"`                    // and nowhere else, so it must not be sent
 	Order      int64      `json:"order_time,omitempty"` // places it among the others, if its time does not
 
+	Edited  bool      `json:"edited,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
 	Pins    []string  `json:"pins,omitempty"`  // uids
 	Keeps   []string  `json:"keeps,omitempty"` // uids
@@ -127,8 +128,9 @@ type Fit struct {
 
 // Elsewhere is an entry of a branch that the working copy lacks.
 type Elsewhere struct {
-	ID     int64  `json:"id"`
-	Branch string `json:"branch,omitempty"`
+	ID          int64  `json:"id"`
+	Branch      string `json:"branch,omitempty"`
+	MayBeMerged bool   `json:"may_be_merged,omitempty"`
 }
 
 // Change is something that a commit has done to the code which an entry is about.

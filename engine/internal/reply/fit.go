@@ -26,7 +26,11 @@ func fitLabels(fit record.Fit, changes int) (labels []string) {
 	}
 	if n := len(fit.ReplacedElsewhere); n > 0 {
 		newer := fit.ReplacedElsewhere[n-1]
-		labels = append(labels, fmt.Sprintf("#%d replaces it only %s", newer.ID, onBranch(newer.Branch)))
+		label := fmt.Sprintf("#%d replaces it only %s", newer.ID, onBranch(newer.Branch))
+		if newer.MayBeMerged {
+			label = fmt.Sprintf("#%d replaces it if the work %s was merged", newer.ID, onBranch(newer.Branch))
+		}
+		labels = append(labels, label)
 	}
 	return labels
 }

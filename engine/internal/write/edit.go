@@ -31,7 +31,7 @@ func (w *Writer) Replacement(id, text, expires string) (t Thought, same bool, er
 		return t, false, err
 	}
 	cues := entry.Cues(old)
-	t = Thought{Text: cmp.Or(text, old.Thought), Tags: old.Tags, Cues: cues[:min(len(cues), input.MaxCues)], Supersedes: []int64{old.Seq}, Expires: expires}
+	t = Thought{Text: cmp.Or(text, old.Thought), Tags: old.Tags, Cues: cues[:min(len(cues), input.MaxCues)], Supersedes: []int64{old.Seq}, Expires: expires, edits: true}
 	if role := old.Standing.Role; (role == store.Question || role == store.DeadEnd) && old.OwnRole() == "" { // a replacement does not inherit these
 		t.Tags = append(slices.Clip(t.Tags), string(role))
 	}
@@ -39,11 +39,8 @@ func (w *Writer) Replacement(id, text, expires string) (t Thought, same bool, er
 		t.Expires = old.Expires.Format(time.RFC3339)
 	}
 	sameText := store.Wording(t.Text) == store.Wording(old.Thought)
-	// Only Keep says that a thought is true here, so an edit neither takes one from another branch nor clears a label from the same words.
+	w.on = new(old.Head()) // a correction holds wherever the old thought did, whatever is checked out
 	fit, fitErr := s.Fit(old)
-	if w.Scope.Location.Top == "" || fit.Away || sameText && fit.CodeChanged != nil {
-		w.writeOn(old.Branch, old.Commit)
-	}
 	if fit.Away {
 		w.Notes = append(w.Notes, "Like the old one, it is of a branch that this checkout lacks. `thinklog review --keep ID` makes it hold here.")
 	}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/code"
@@ -8,6 +9,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/disk"
 )
 
 // Supersede records that one thought replaces another, unless the journal says so already.
@@ -100,7 +102,7 @@ func (w *Writer) inherit(t *Written) {
 	for _, old := range t.Replaced {
 		role = inheritable.Inherit(role, old.Standing.Role)
 		if old.Document() == "" { // a document's tags and file only say where it was imported from
-			tags, files = append(tags, old.Tags...), append(files, w.filesNow(&old)...)
+			tags, files = append(tags, old.Tags...), append(files, w.filesNow(&old, t.Thought)...)
 		}
 	}
 	if len(t.Files) == 0 {
@@ -122,15 +124,23 @@ func (w *Writer) inherit(t *Written) {
 	t.Inherited = role
 }
 
-// filesNow returns the files of an earlier entry, with the present name of each whose code has moved since.
-func (w *Writer) filesNow(old *store.Entry) (files []string) {
+// filesNow returns the files that a thought with some text takes from an earlier entry: under their present names and,
+// unless the text is the same, without those that are gone.
+func (w *Writer) filesNow(old *store.Entry, text string) (files []string) {
 	c := w.Scope.Fitted().Checkout
+	if !c.Covers(old.Project) {
+		return old.Files
+	}
+	isOnDisk := func(path string) bool { return disk.Exists(filepath.Join(w.Scope.Location.Top, path)) }
 	for _, file := range old.Files {
 		path := code.ParseFile(file).Path
-		if !c.Covers(old.Project) || slices.Equal(c.Now(old, path), []string{path}) {
+		now := c.Now(old, path)
+		switch {
+		case text != old.Thought && c.IsGone(old, path) && !slices.ContainsFunc(now, isOnDisk):
+		case slices.Equal(now, []string{path}):
 			files = append(files, file)
-		} else {
-			files = append(files, c.Now(old, path)...)
+		default:
+			files = append(files, now...)
 		}
 	}
 	return files

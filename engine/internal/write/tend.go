@@ -39,6 +39,7 @@ func (w *Writer) enter(id string) (*entry.Snapshot, *store.Entry, error) {
 	if err := w.Tx.Settle(); err != nil {
 		return nil, nil, err
 	}
+	w.on = nil
 	seq, err := w.Scope.ThoughtNumber(w.Tx.Reader, id)
 	if err != nil {
 		return nil, nil, err
@@ -111,20 +112,13 @@ func (w *Writer) Tend(action Action, id string) (out Tended, err error) {
 	return out, err
 }
 
-// writeOn makes the Writer's next entries those of a branch and a commit.
-func (w *Writer) writeOn(branch, commit string) {
-	there := *w.Scope
-	there.Location.Branch, there.Location.Commit = branch, commit
-	w.Scope = &there
-}
-
 // mark appends an entry with a link of one type to e. A link of the type about retracts it. The entry has no branch, since it counts on all.
 func (w *Writer) mark(t store.LinkType, e *store.Entry) error {
 	mark := store.Entry{Envelope: store.Envelope{Kind: store.Linking, Project: e.Project, Links: []store.Link{{Type: t, Target: e.UID}}}}
 	if t == store.LinkAbout {
 		mark.Outcome = store.Retracted
 	}
-	w.writeOn("", "")
+	w.on = new(store.Head)
 	return w.Append(&mark)
 }
 

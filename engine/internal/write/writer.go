@@ -24,6 +24,8 @@ type Writer struct {
 	Appended time.Time
 	// Notes is what the caller should know of where its entry went.
 	Notes []string
+
+	on *store.Head // if set, its entries get this branch and commit in place of the caller's
 }
 
 // EnsureProject registers the caller's project, for an entry that is about to go there.
@@ -101,6 +103,9 @@ func (w *Writer) Append(e *store.Entry) error {
 	e.Author, e.Client, e.Traceparent = s.Caller.Author, s.Caller.Client, s.Caller.Traceparent
 	if e.Project == s.Here.ID {
 		e.Branch, e.Commit, e.WorkingCopy = s.Location.Branch, s.Location.Commit, s.WorkingCopy
+	}
+	if w.on != nil {
+		e.Branch, e.Commit = w.on.Branch, w.on.Commit
 	}
 	// A turn or a summary stays with its user, so only what others may read gets the name that they know from git. A token has its own name.
 	if name := s.Location.UserName; name != "" && name != e.Author && e.Author != "" && !s.Caller.OwnTurns && !entry.KindOf(e.Kind).Private {
