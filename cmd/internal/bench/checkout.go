@@ -53,7 +53,7 @@ func timeReview(h driver.Home) error {
 
 // timeAfterCheckouts gives each hook a HEAD that it has no survey of: a new branch, from main and from the older release in turn.
 func (b *bench) timeAfterCheckouts(h driver.Home, changes []change, surveys bool) error {
-	const runs = 12
+	const runs = 20
 	l, err := b.newLoad(8)
 	if err != nil {
 		return err

@@ -146,12 +146,16 @@ type verdict struct {
 	settled bool
 }
 
+// values leaves out what is usual, since most of a survey is these lines, and every hook reads it.
 func (v verdict) values() []string {
-	until := int64(0)
-	if !v.until.IsZero() {
-		until = v.until.UnixMicro()
+	values := []string{string(v.reach), fmt.Sprint(v.place)}
+	switch {
+	case !v.until.IsZero():
+		return append(values, fmt.Sprint(v.settled), fmt.Sprint(v.until.UnixMicro()), string(v.later))
+	case v.settled:
+		return append(values, "true")
 	}
-	return []string{string(v.reach), fmt.Sprint(until), string(v.later), fmt.Sprint(v.place), fmt.Sprint(v.settled)}
+	return values
 }
 
 // verdictIn returns what a survey says of a head.
@@ -160,8 +164,8 @@ func verdictIn(t table, commit, branch string) (v verdict) {
 	if values == nil {
 		return v
 	}
-	v = verdict{reach: Reach(values[0]), later: Reach(values[2]), place: int(number(values[3])), settled: values[4] == "true"}
-	if until := number(values[1]); until != 0 {
+	v = verdict{reach: Reach(values[0]), place: int(number(values[1])), settled: values[2] == "true", later: Reach(values[4])}
+	if until := number(values[3]); until != 0 {
 		v.until = time.UnixMicro(until)
 	}
 	return v
@@ -176,7 +180,7 @@ func (v verdict) of(written time.Time) Reach {
 }
 
 func headID(commit, branch string) string {
-	return store.IDOf("head:" + commit + " " + branch).String()[:16]
+	return store.IDOf("head:" + commit + " " + branch).String()[:12]
 }
 
 func (c *Checkout) verdict(commit, branch string) verdict {

@@ -104,7 +104,7 @@ const (
 	// maxPassedOver bounds the thoughts of other branches that one list reads.
 	maxPassedOver = 4
 	// searchedForBranch is how many of a list's latest thoughts are searched for those of the caller's branch.
-	searchedForBranch = 100
+	searchedForBranch = 60
 )
 
 // takeLatest calls take with the entries within f, the latest first, until it returns false. It returns how many copies it has passed over.
