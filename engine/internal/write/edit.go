@@ -31,7 +31,7 @@ func (w *Writer) Replacement(id, text, expires string) (t Thought, same bool, er
 		return t, false, err
 	}
 	cues := entry.Cues(old)
-	t = Thought{Text: cmp.Or(text, old.Thought), Tags: old.Tags, Cues: cues[:min(len(cues), input.MaxCues)], Supersedes: []int64{old.Seq}, Expires: expires, edits: true}
+	t = Thought{Text: cmp.Or(text, old.Thought), Tags: old.Tags, Cues: cues[:min(len(cues), input.MaxCues)], Supersedes: []int64{old.Seq}, Expires: expires, Edited: true}
 	if role := old.Standing.Role; (role == store.Question || role == store.DeadEnd) && old.OwnRole() == "" { // a replacement does not inherit these
 		t.Tags = append(slices.Clip(t.Tags), string(role))
 	}

@@ -33,7 +33,7 @@ type Thought struct {
 	SupersedesHandles []string
 	AboutHandle       string
 
-	edits bool // Replacement has made it
+	Edited bool // it is a correction of what it replaces; Replacement sets this
 }
 
 // Never is the value of Expires for a thought that does not expire.
@@ -75,7 +75,7 @@ func (w *Writer) Think(t Thought, decision bool) (out Written, err error) {
 	}
 	out.Entry = store.Entry{
 		Envelope: store.Envelope{Kind: store.Thought, Project: w.Scope.Here.ID, Outcome: t.Outcome},
-		Body:     store.Body{Thought: t.Text, Tags: t.Tags, Cues: t.Cues, Files: w.Files(t.Files), Decision: decision, Edited: t.edits},
+		Body:     store.Body{Thought: t.Text, Tags: t.Tags, Cues: t.Cues, Files: w.Files(t.Files), Decision: decision, Edited: t.Edited},
 	}
 	if out.Expires, err = w.expiry(t.Expires); err != nil {
 		return out, err
