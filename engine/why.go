@@ -17,9 +17,10 @@ func (e *Engine) Why(ctx context.Context, c Caller, f Filter, limit int) (Recall
 	if in.Err() != nil {
 		return Recalled{}, in.Err()
 	}
-	folder, file := e.workingCopyOf(ctx, c, f.File)
-	if folder != "" && c.Project+f.Project == "" {
-		c.Project, query.File = folder, file
+	if c.Project+f.Project == "" {
+		if folder, file := e.workingCopyOf(ctx, c, f.File); folder != "" {
+			c.Project, query.File = folder, file
+		}
 	}
 	r, err := readFitted(ctx, e, c, f.Project, e.config.Patience, func(s *entry.Snapshot) (recall.Result, error) {
 		return recall.NewReader(s, nil).Why(query)

@@ -50,7 +50,7 @@ func (c *Checkout) Changes(e *store.Entry) (changes []Change) {
 		return nil
 	}
 	add := func(what string, in event) {
-		if in.time.Sub(e.Time()) < carriedOutWithin && what != reverted && asksToRemove().MatchString(e.Thought) {
+		if in.time.Sub(e.Time()) < carriedOutWithin && asksToRemove().MatchString(e.Thought) {
 			return
 		}
 		if !slices.ContainsFunc(changes, func(known Change) bool { return known.What == what }) {
@@ -62,7 +62,7 @@ func (c *Checkout) Changes(e *store.Entry) (changes []Change) {
 		work = e.Commit
 	}
 	if values := c.survey.row(keyReverted + work); values != nil && e.Document() == "" { // a file speaks for itself
-		add(reverted, parseEvent(values[0]))
+		changes = append(changes, Change{reverted, parseEvent(values[0])})
 	}
 	files := code.Files(e)
 	for _, f := range files {

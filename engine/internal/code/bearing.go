@@ -96,10 +96,11 @@ func (l *linker) judge(byCommit map[*git.Commit][]judged, doubted map[*git.Commi
 			lines = append(lines, change.Line())
 		}
 		slices.Sort(lines)
-		terms := distinctTerms(strings.Join(slices.Concat([]string{c.Subject}, changed, lines[:min(len(lines), maxChangedLines)]), "\n"))
+		terms := search.Terms(strings.Join(slices.Concat([]string{c.Subject}, changed, lines[:min(len(lines), maxChangedLines)]), "\n"))
+		slices.Sort(terms)
 		for i := range byCommit[c] {
 			j := &byCommit[c][i]
-			for _, term := range distinctTerms(j.entry.Thought) {
+			for _, term := range search.Terms(j.entry.Thought) {
 				if _, shared := slices.BinarySearch(terms, term); shared {
 					j.worth++
 				}
@@ -112,18 +113,9 @@ func (l *linker) judge(byCommit map[*git.Commit][]judged, doubted map[*git.Commi
 	return cmp.Or(changesErr, err)
 }
 
-func distinctTerms(text string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(search.Terms(text))))
-}
-
 // Behind returns the links of the entries that were written for some commits, and that bear on what those changed.
 func (w *Workspace) Behind(commits []*git.Commit) ([]Link, error) {
-	l, err := w.startLinker()
-	if err != nil {
-		return nil, err
-	}
-	defer l.log.Close()
-	links, err := l.link(hashes(commits))
+	l, links, err := w.linksTo(commits)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func (c *Clues) takeCaptured() (turns []store.Mention) {
 	slices.SortFunc(c.Mentions, func(a, b store.Mention) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Seq, a.Seq)) })
 	for _, m := range c.Mentions {
 		switch {
-		case m.Kind != store.Turn && m.Kind != store.Commit:
+		case !isCaptured(m):
 			others = append(others, m)
 		case m.InText, IsAbove(m.Path, c.Path):
 		case m.Kind == store.Turn:

@@ -50,12 +50,7 @@ func (w *Workspace) InRange(text string, without ...Evidence) ([]int64, error) {
 	if slices.ContainsFunc(commits, func(c *git.Commit) bool { return repository.IsCut(c.Hash) }) {
 		return nil, problem.NotFound("commits: this clone is shallow, and its history ends within that range: run `git fetch --unshallow` first")
 	}
-	l, err := w.startLinker()
-	if err != nil {
-		return nil, err
-	}
-	defer l.log.Close()
-	links, err := l.link(hashes(commits))
+	_, links, err := w.linksTo(commits)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +63,17 @@ func (w *Workspace) InRange(text string, without ...Evidence) ([]int64, error) {
 	}
 	slices.Sort(seqs)
 	return slices.Compact(seqs), err
+}
+
+// linksTo returns the links to some commits, and the linker that made them, whose log is closed.
+func (w *Workspace) linksTo(commits []*git.Commit) (*linker, []Link, error) {
+	l, err := w.startLinker()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer l.log.Close()
+	links, err := l.link(hashes(commits))
+	return l, links, err
 }
 
 // link returns the links to the commits with these hashes, which are in order, and of which one may be uncommitted.
