@@ -254,7 +254,8 @@ func TestClonesOfAStarterPartWithWhatWasWrittenInThem(t *testing.T) {
 					contains(t, h.in(dir).shared(), "Plan for "+marks[dir])
 				}
 				lacks(t, running.call("recall", args{"query": "always", "scope": "project"}), marks[order[0]])
-				contains(t, h.in(order[0]).run("doctor"), "until it got another remote")
+				// The clone whose change is seen first leaves, and the running server may see its own at any moment.
+				contains(t, h.in("shop").run("doctor")+h.in("blog").run("doctor"), "until it got another remote")
 				h.repository("blog-2", "git@code.example:"+remotes[1]+".git")
 				h.in("blog-2").wantProject("blog")
 
