@@ -81,7 +81,7 @@ func Open(c Config) *Engine {
 		e.dir = filepath.Join(c.Home, "database") // the home may have a journal of its own too
 		e.journal = store.OpenPostgres(c.Database, e.dir)
 	}
-	e.index = search.Open(filepath.Join(e.dir, "index"), filepath.Join(c.Home, "model"), e.readDocuments, e.journal.ShareVectors, c.Log)
+	e.index = search.Open(filepath.Join(e.dir, "index"), filepath.Join(c.Home, "model"), e.readDocuments, e.shareVectors, c.Log)
 	if c.Database != "" {
 		ctx, cancel := context.WithCancel(context.Background())
 		var following sync.WaitGroup

@@ -34,7 +34,7 @@ func (e *Engine) Import(ctx context.Context, c Caller, q Import) (Imported, erro
 	im.Warn = q.Warn
 	err := im.Files(ctx, c, q.Files, q.Progress)
 	if err == nil && !q.DryRun && !e.finished.Load() {
-		err = e.index.Complete(ctx)
+		err = e.complete(ctx)
 	}
 	return im.Counts, err
 }
@@ -60,7 +60,7 @@ func (e *Engine) ImportDocuments(ctx context.Context, c Caller, q Documents) (Im
 	im.Warn = q.Warn
 	err := im.Documents(ctx, c, q.Paths, q.DecisionRecords)
 	if im.Added > 0 && !q.DryRun && !e.finished.Load() {
-		err = errors.Join(err, e.index.Complete(ctx))
+		err = errors.Join(err, e.complete(ctx))
 	}
 	return im.Counts, err
 }

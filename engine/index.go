@@ -39,7 +39,7 @@ func (e *Engine) completeIndex(ctx context.Context) {
 	}
 }
 
-// Finish builds missing parts of the index, and starts no new one after budget. A short-lived
+// Finish builds missing parts of the index and relates entries, and starts nothing new after budget. A short-lived
 // process calls it last, before Close. One that keeps running builds them in the background.
 // With a model, it also spends up to two seconds on embedding what this engine wrote.
 func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
@@ -52,10 +52,15 @@ func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
 			return err
 		}
 	}
-	return e.index.Finish(ctx, time.Now().Add(budget))
+	deadline := time.Now().Add(budget)
+	if err := e.index.Finish(ctx, deadline); err != nil {
+		return err
+	}
+	e.relateAlone(ctx, func() bool { return time.Now().Before(deadline) })
+	return nil
 }
 
-// Reindex deletes the index and builds it anew from the journal. Vectors that are intact stay.
+// Reindex deletes the index and builds it anew from the journal. Relations stay, and so do the vectors that are intact.
 func (e *Engine) Reindex(ctx context.Context) error {
 	if err := e.Ready(ctx); err != nil {
 		return err
@@ -63,7 +68,7 @@ func (e *Engine) Reindex(ctx context.Context) error {
 	if err := e.index.Purge(ctx, true); err != nil {
 		return err
 	}
-	return e.index.Complete(ctx)
+	return e.complete(ctx)
 }
 
 // Status describes the state of a home.

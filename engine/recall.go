@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
@@ -45,10 +44,7 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 		if q.Text != "" {
 			return e.index.Read(ctx, e.config.Patience, answer)
 		}
-		if err := answer(nil); !errors.Is(err, recall.ErrNeedsIndex) {
-			return err
-		}
-		return e.index.Read(ctx, 0, answer)
+		return answer(nil)
 	})
 	if err == nil && q.Text+q.File != "" && !q.ForPaging {
 		e.noteRecalled(r.Hits)

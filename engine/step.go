@@ -6,8 +6,10 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 	"github.com/thinklog/thinklog/engine/internal/reply"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/engine/internal/write"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Stages returns the five mandatory stages in order, and then reporting_issue, the way out.
@@ -28,11 +30,12 @@ func (e *Engine) Step(ctx context.Context, c Caller, call Step) (Guidance, error
 	}
 	var related []recall.Precedent
 	if stepped.Entry.Seq != 0 && stepped.Explores() {
-		notes := e.relate(ctx, w.Scope, func(r *recall.Reader) (err error) {
+		scopeOf := func(*store.Reader) (*scope.Scope, error) { return w.Scope.Fitted(), nil }
+		err := e.lookBack(ctx, scopeOf, func(r *recall.Reader) (err error) {
 			related, err = r.RelateWorkflow(&stepped.Entry)
 			return err
 		})
-		w.Notes = append(w.Notes, notes...)
+		w.Notes = append(w.Notes, e.withoutRelated(ctx, err)...)
 	}
 	return reply.NewGuidance(&call, &stepped, w.Notes, related), nil
 }

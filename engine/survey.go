@@ -14,6 +14,7 @@ import (
 // the answer, it waits for one as long as its patience lasts, and then calls answer again.
 func (e *Engine) fitted(ctx context.Context, view entry.View, patience time.Duration, answer func(entry.View) error) error {
 	var c *checkout.Checkout
+	view = e.upToDate(view, patience)
 	fit := func(ctx context.Context, read func(*entry.Snapshot) error) error {
 		return view(ctx, func(s *entry.Snapshot) error {
 			in := s.Scope.Fitted()

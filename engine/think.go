@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/recall"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/reply"
+	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/engine/internal/write"
+	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store"
 )
 
 // Outcomes returns what a thought may say of the one that it is about.
@@ -20,10 +24,26 @@ func Outcomes() []string { return record.Outcomes() }
 func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, error) {
 	in := input.New(e.redactor())
 	t.Check(in)
+	call, err := e.admit(c, in)
+	if err != nil {
+		return Recorded{}, err
+	}
 	outline := thought.Parse(t.Text)
+	// The search comes first, so that one transaction stores the thought and its relations.
+	var draft recall.Draft
+	scopeOf := func(r *store.Reader) (*scope.Scope, error) {
+		return scope.New(ctx, r, e.host(), call.Caller, call.at, e.config.Now())
+	}
+	lookErr := e.lookBack(ctx, scopeOf, func(r *recall.Reader) (err error) {
+		draft, err = r.LookBack(search.Document{Text: t.Text, Cues: t.Cues, Decision: outline.IsDecision()})
+		return err
+	})
 	var written write.Written
-	w, err := e.write(ctx, c, in, func(w *write.Writer) (err error) {
+	w, err := e.writeFor(ctx, call, func(w *write.Writer) (err error) {
 		written, err = w.Think(t, outline.IsDecision())
+		if _, last := w.Tx.Appended(); err == nil && lookErr == nil && last == written.Seq && draft.IsComplete(&written.Entry) {
+			err = w.Tx.RelateNew(draft.Relations(written.Seq))
+		}
 		return err
 	})
 	if err != nil {
@@ -33,14 +53,16 @@ func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, erro
 	if written.Resent {
 		return recorded, nil
 	}
-	notes := e.relate(ctx, w.Scope, func(r *recall.Reader) error {
-		related, mayReplace, err := r.RelateThought(&written.Entry)
-		if err == nil {
-			recorded.Relate(related, mayReplace)
-		}
-		return err
-	})
-	recorded.Notes = append(recorded.Notes, notes...)
+	if lookErr == nil && draft.HasPrecedents() {
+		lookErr = e.journal.View(ctx, func(r *store.Reader) error {
+			related, mayReplace, err := recall.NewReader(entry.NewSnapshot(r, w.Scope.Fitted()), nil).RelateThought(&written.Entry, draft)
+			if err == nil {
+				recorded.Relate(related, mayReplace)
+			}
+			return err
+		})
+	}
+	recorded.Notes = append(recorded.Notes, e.withoutRelated(ctx, lookErr)...)
 	return recorded, nil
 }
 

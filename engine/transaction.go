@@ -5,16 +5,13 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/input"
 	"github.com/thinklog/thinklog/engine/internal/project"
-	"github.com/thinklog/thinklog/engine/internal/recall"
 	"github.com/thinklog/thinklog/engine/internal/redact"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/write"
-	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -138,25 +135,45 @@ func (e *Engine) update(ctx context.Context, do func(*store.Tx) error) error {
 
 // write calls do in a transaction, if c may write and in has found nothing wrong. The Writer that it returns has the caller's scope and notes.
 func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func(*write.Writer) error) (*write.Writer, error) {
-	c.Check(in)
-	if err := cmp.Or(c.MayWrite(), in.Err()); err != nil {
+	call, err := e.admit(c, in)
+	if err != nil {
 		return nil, err
 	}
-	at, w := e.host().LocationOf(c), new(write.Writer)
-	in.Label(&at.Branch)
-	in.Label(&at.Around.Branch)
-	in.Label(&at.UserName)
-	in.Label(&at.Around.UserName)
+	return e.writeFor(ctx, call, do)
+}
+
+// admitted is a caller that may write.
+type admitted struct {
+	Caller
+	at    scope.Location
+	notes []string
+}
+
+func (e *Engine) admit(c Caller, in *input.Checker) (admitted, error) {
+	c.Check(in)
+	if err := cmp.Or(c.MayWrite(), in.Err()); err != nil {
+		return admitted{}, err
+	}
+	call := admitted{Caller: c, at: e.host().LocationOf(c)}
+	in.Label(&call.at.Branch)
+	in.Label(&call.at.Around.Branch)
+	in.Label(&call.at.UserName)
+	in.Label(&call.at.Around.UserName)
 	note := in.Note()
 	if note != "" {
-		w.Notes = append(w.Notes, note)
+		call.notes = append(call.notes, note)
 	}
-	if at.Overruled {
-		w.Notes = append(w.Notes, "This server is confined to one project, so project was ignored.")
+	if call.at.Overruled {
+		call.notes = append(call.notes, "This server is confined to one project, so project was ignored.")
 	}
+	return call, nil
+}
+
+func (e *Engine) writeFor(ctx context.Context, call admitted, do func(*write.Writer) error) (*write.Writer, error) {
+	w := &write.Writer{Notes: call.notes}
 	return w, e.update(ctx, func(tx *store.Tx) (err error) {
 		w.Tx, w.Appended = tx, e.config.Now()
-		if w.Scope, err = scope.New(ctx, tx.Reader, e.host(), c, at, w.Appended); err != nil {
+		if w.Scope, err = scope.New(ctx, tx.Reader, e.host(), call.Caller, call.at, w.Appended); err != nil {
 			return err
 		}
 		if w.Scope.Found.Unsettled() && w.Scope.Location.Top != "" { // a step may go on with a workflow that is about to move
@@ -171,27 +188,3 @@ func (e *Engine) write(ctx context.Context, c Caller, in *input.Checker, do func
 
 // noWaiting is the patience of a caller that must not pay for an index that is being rebuilt.
 const noWaiting = -1
-
-// relatePatience is how long a write waits for its turn to look for related thoughts. That search
-// is most of a write's cost, so a server that has fallen further behind catches up by leaving it out.
-const relatePatience = 500 * time.Millisecond
-
-// relate looks for what bears on an entry that is on disk already, so a failure is only logged. It returns notes for the caller.
-func (e *Engine) relate(ctx context.Context, s *scope.Scope, look func(*recall.Reader) error) (notes []string) {
-	if e.config.NoRelated {
-		return nil
-	}
-	select {
-	case e.relating <- struct{}{}:
-		defer func() { <-e.relating }()
-	case <-time.After(relatePatience):
-		return []string{"The server is busy, so related thoughts were not looked for: use recall."}
-	}
-	err := e.index.Read(ctx, noWaiting, func(index *search.Searcher) error {
-		return e.journal.View(ctx, func(r *store.Reader) error { return look(recall.NewReader(entry.NewSnapshot(r, s.Fitted()), index)) })
-	})
-	if err != nil && ctx.Err() == nil {
-		e.config.Log.Warn("cannot look for related thoughts", "error", err)
-	}
-	return nil
-}

@@ -100,3 +100,16 @@ CREATE TABLE erased_texts (
 
 -- The uids of entries that this journal wrote, and that a restore took out. They are its own again if a sync brings them back.
 CREATE TABLE written_here (uid BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+-- Guesses that a thought is on the matter of an earlier one. They can be deleted, and made again.
+CREATE TABLE relations (
+    later        INTEGER NOT NULL,
+    earlier      INTEGER NOT NULL,
+    odds         INTEGER NOT NULL, -- a logarithm, in thousandths
+    same_subject INTEGER NOT NULL, -- both are decisions, and the later one could replace the other
+    PRIMARY KEY (later, earlier)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX relations_by_earlier ON relations (earlier, odds, same_subject);
+
+-- The entries whose relations are yet to be guessed, or to be guessed again. The project only orders the work.
+CREATE TABLE unrelated (again INTEGER NOT NULL, project BLOB NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (again, project, seq)) STRICT, WITHOUT ROWID;

@@ -25,7 +25,7 @@ func TestFaultWhileVectorsAreComparedFailsTheSearch(t *testing.T) {
 	}
 	l := texts("cache invoices")
 	err = open(t, t.TempDir(), l).Read(t.Context(), 0, func(s *Searcher) error {
-		_, _, err := s.ranker.Search(s.view, loaderOf(l), Query{Text: "cache", Limit: 1}, readCutFile)
+		_, _, err := s.ranker.Search(s.view, loaderOf(l), Query{Text: "cache", Limit: 1}, func() vector.Comparer { return readCutFile })
 		return err
 	})
 	if !errors.Is(err, mapped.ErrFault) {

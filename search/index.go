@@ -9,15 +9,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/thinklog/thinklog/search/internal/lexical"
 	"github.com/thinklog/thinklog/search/internal/meaning"
+	"github.com/thinklog/thinklog/search/internal/retrieve"
 	"github.com/thinklog/thinklog/search/internal/shard"
 )
 
 // Index searches one journal. It is safe for concurrent use.
 type Index struct {
 	parts   *shard.Set
-	ranker  *lexical.Ranker
+	ranker  *retrieve.Ranker
 	Meaning *Meaning
 }
 
@@ -28,10 +28,13 @@ type Index struct {
 func Open(dir, modelDir string, source Source, share meaning.Share, log *slog.Logger) *Index {
 	parts := shard.Open(dir, source, log)
 	return &Index{
-		parts: parts, ranker: lexical.NewRanker(),
+		parts: parts, ranker: retrieve.NewRanker(),
 		Meaning: meaning.Open(filepath.Join(dir, shard.VectorFolder), modelDir, source, share, parts, log),
 	}
 }
+
+// UseWeights makes the index rank by w in place of the trained weights. It is for the trainer, and no search may run meanwhile.
+func (ix *Index) UseWeights(w *Weights) { ix.ranker.Weights = w }
 
 // Close abandons any shard that is being built, and releases the others.
 func (ix *Index) Close() {

@@ -99,9 +99,8 @@ func TestRelatedKeepsAnEntryWithoutAVector(t *testing.T) {
 	l, home := texts(append(all, "slow page cache alpha bravo delta")...), t.TempDir()
 	check(t, openWithModel(t, home, sourceOf(l[:13])).Meaning.Embed(t.Context(), func(_, _ int64) {}))
 	check(t, openWithModel(t, home, sourceOf(l)).Read(t.Context(), 0, func(s *Searcher) error {
-		s.waited.Store(int64(-time.Hour)) // so that the model is used on a busy machine too
-		alike, err := s.SimilarByMeaning(loaderOf(l), l[0], store.Filter{}, 8)
-		if len(alike) <= 8 || alike[0].Seq != 14 {
+		alike, err := s.Alike(Comparison{Document: l[0]})
+		if len(alike) <= 8 || alike[0].Seq != 14 || alike[0].ByMeaning || !alike[1].ByMeaning {
 			t.Errorf("got %v", alike)
 		}
 		return err

@@ -86,12 +86,15 @@ func shards(t failer, dir string) []string {
 }
 
 func loaderOf(snap Snapshot) Loader {
-	return func(seq int64) (Document, bool, error) {
-		docs, err := snap.Documents(seq, seq)
-		if err != nil || len(docs) == 0 {
-			return Document{}, false, err
+	return func(seqs []int64) (all []Document, _ error) {
+		for _, seq := range seqs {
+			docs, err := snap.Documents(seq, seq)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, docs...)
 		}
-		return docs[0], true, nil
+		return all, nil
 	}
 }
 

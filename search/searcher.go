@@ -3,14 +3,13 @@ package search
 import (
 	"cmp"
 	"context"
-	"sync/atomic"
 	"time"
 
-	"github.com/thinklog/thinklog/search/internal/lexical"
 	"github.com/thinklog/thinklog/search/internal/meaning"
+	"github.com/thinklog/thinklog/search/internal/rank"
+	"github.com/thinklog/thinklog/search/internal/retrieve"
 	"github.com/thinklog/thinklog/search/internal/shard"
 	"github.com/thinklog/thinklog/search/internal/vector"
-	"github.com/thinklog/thinklog/store"
 )
 
 // Searcher searches one state of the index. It is valid until the function that
@@ -18,10 +17,12 @@ import (
 type Searcher struct {
 	ctx     context.Context // of Index.Read
 	view    *shard.View
-	ranker  *lexical.Ranker
+	ranker  *retrieve.Ranker
 	meaning *meaning.Index
-	waited  atomic.Int64 // how long SimilarByMeaning and PossiblyReversed have waited for the model, in nanoseconds
 }
+
+// Missing returns how many entries it lacks, because the index is catching up.
+func (s *Searcher) Missing() int64 { return s.view.Missing }
 
 // Result is the answer to a Query.
 type Result struct {
@@ -35,39 +36,53 @@ type Result struct {
 // Search returns the best hits for q, and reads them through load. Its cost grows with the
 // number of documents that hold the query's words and, with a model, with the journal.
 func (s *Searcher) Search(load Loader, q Query) (Result, error) {
-	question, broken := s.meaning.Question(s.ctx, cmp.Or(q.ModelText, q.Text))
-	hits, more, err := s.ranker.Search(s.view, load, q, question)
-	return Result{Hits: hits, More: more, Missing: s.view.Missing, WordsOnly: broken}, err
+	found := Result{Missing: s.view.Missing}
+	var err error
+	found.Hits, found.More, err = s.ranker.Search(s.view, load, q, func() (question vector.Comparer) {
+		question, found.WordsOnly = s.meaning.Question(s.ctx, cmp.Or(q.ModelText, q.Text))
+		return question
+	})
+	return found, err
 }
 
-// Similar returns up to limit documents that share words with one which the journal holds, the most alike first.
-// It reads them through load, and uses f as a Query uses its Filter.
-func (s *Searcher) Similar(load Loader, to Document, f store.Filter, limit int) ([]Likeness, error) {
-	return s.ranker.Similar(s.view, load, to, f, limit, nil)
-}
-
-// CapturedLike returns the captured documents of d's project that share most rare words with it. The terms in except do not count.
-func (s *Searcher) CapturedLike(d Document, except []string) ([]Sharer, error) {
-	return s.ranker.CapturedLike(s.view, d, except)
-}
-
-// relatedPatience is how long all calls of SimilarByMeaning on one Searcher wait for the model together. A writer is waiting.
+// relatedPatience is how long a writer waits for the model.
 const relatedPatience = 40 * time.Millisecond
 
-// SimilarByMeaning is like Similar, and adds up to limit documents that are close in meaning, if the model answers in time.
-func (s *Searcher) SimilarByMeaning(load Loader, to Document, f store.Filter, limit int) ([]Likeness, error) {
-	return s.ranker.Similar(s.view, load, to, f, limit, s.meaningOf(to))
+// Alike returns the documents that may be on the matter of a text, the likeliest first. It reads only the index.
+// It goes by meaning too if the journal's entry has a vector, or if the model gives one for a new text in time.
+func (s *Searcher) Alike(c Comparison) ([]Alike, error) {
+	return s.ranker.Alike(s.view, c, func() vector.Comparer {
+		switch {
+		case c.AmongCaptured:
+			return nil
+		case c.Seq != 0:
+			return s.meaning.Entry(c.Seq)
+		}
+		return s.meaning.Document(s.ctx, c.WithCues(), time.Now().Add(relatedPatience))
+	})
 }
 
-// PossiblyReversed returns the numbers of up to two earlier documents that d may be reversing, the likeliest first.
-// They are from other sessions of its project. Like SimilarByMeaning, it uses the model if that answers in time.
-func (s *Searcher) PossiblyReversed(d Document) ([]int64, error) {
-	return s.ranker.PossiblyReversed(s.view, d, s.meaningOf(d))
+// AfterStrong is explained at Query.Quick.
+const AfterStrong = retrieve.AfterStrong
+
+// MaxCorrections is how many of the later documents on the matter of a hit are worth judging.
+const MaxCorrections = retrieve.MaxCorrections
+
+// Corrections judges the later documents on the matter of a hit, which must be in the order of their Matter, and sorts the likeliest first.
+// The hit may be a bare document, in which case no query has a say.
+func (s *Searcher) Corrections(hit *Hit, later []Correction) {
+	retrieve.JudgeCorrections(s.ranker.InUse(), hit, later)
 }
 
-func (s *Searcher) meaningOf(d Document) vector.Comparer {
-	start := time.Now()
-	q := s.meaning.Document(s.ctx, d.WithCues(), start.Add(relatedPatience-time.Duration(s.waited.Load())))
-	s.waited.Add(int64(time.Since(start)))
-	return q
+// MayBeCorrected returns those of the documents like a text that are worth remembering, since the text may correct them.
+func MayBeCorrected(found []Alike) []Alike { return retrieve.MayBeCorrected(found) }
+
+// CountStrong returns the place of the first weak hit.
+func CountStrong(hits []Hit) int { return retrieve.CountStrong(hits) }
+
+// Reverses reports whether a document seems to take back an earlier one, with which it has this Alike.Odds. It needs no index.
+func Reverses(earlier, later Document, matter float64) bool {
+	corrections := []Correction{{Document: later, Matter: matter}}
+	retrieve.JudgeCorrections(rank.Trained(), &Hit{Document: earlier}, corrections)
+	return corrections[0].Likely
 }

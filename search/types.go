@@ -10,8 +10,9 @@ package search
 
 import (
 	"github.com/thinklog/thinklog/search/internal/hub"
-	"github.com/thinklog/thinklog/search/internal/lexical"
 	"github.com/thinklog/thinklog/search/internal/meaning"
+	"github.com/thinklog/thinklog/search/internal/rank"
+	"github.com/thinklog/thinklog/search/internal/retrieve"
 	"github.com/thinklog/thinklog/search/internal/shard"
 )
 
@@ -24,19 +25,31 @@ type (
 	// Snapshot is the journal at one moment.
 	Snapshot = shard.Snapshot
 	// Loader returns the document of an entry.
-	Loader = lexical.Loader
+	Loader = retrieve.Loader
 	// Query asks for the documents that best match a text.
-	Query = lexical.Query
+	Query = retrieve.Query
 	// Hit is a document that matches a Query.
-	Hit = lexical.Hit
+	Hit = retrieve.Hit
 	// Score explains a hit's rank.
-	Score = lexical.Score
+	Score = retrieve.Score
 	// Fragment is a piece of a hit's excerpt.
-	Fragment = lexical.Fragment
-	// Likeness is a document that shares words or meaning with a text.
-	Likeness = lexical.Likeness
-	// Sharer is a turn or a commit that has rare words of a text.
-	Sharer = lexical.Sharer
+	Fragment = retrieve.Fragment
+	// Comparison asks for the documents that are like a text.
+	Comparison = retrieve.Comparison
+	// Alike is a document that may be on the matter of a text.
+	Alike = retrieve.Alike
+	// Correction is a document that may correct an earlier one.
+	Correction = retrieve.Correction
+	// Weights is what the trainer fits.
+	Weights = rank.Weights
+	// Model is one logistic regression among the Weights.
+	Model[F any] = rank.Model[F]
+	// HitFeatures is what is measured of a Hit.
+	HitFeatures = rank.Hit
+	// PairFeatures is what is measured of an Alike.
+	PairFeatures = rank.Pair
+	// CorrectionFeatures is what is measured of a Correction.
+	CorrectionFeatures = rank.Correction
 	// Meaning is the sentence model and its vectors.
 	Meaning = meaning.Index
 	// State is how far a journal has come.

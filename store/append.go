@@ -13,6 +13,7 @@ import (
 // Tx writes to the journal inside Update, and must not outlive the call.
 type Tx struct {
 	*Reader
+	isRelated bool         // RelateNew was called
 	tree      *ledger.Tree // nil before the first Append
 	before    int64
 	unsettled *unsettled // nil if there is nothing for Settle to do

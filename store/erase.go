@@ -115,6 +115,9 @@ func (tx *Tx) wipe(e *Entry) error {
 			}
 		}
 	}
+	if err := tx.dropRelations(e.Seq); err != nil {
+		return err
+	}
 	if err := tx.c.Exec("UPDATE bodies SET salt = zeroblob(length(salt)), body = zeroblob(length(body)) WHERE seq = ?", e.Seq); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -13,7 +14,7 @@ func (tx *Tx) MergeProject(from, into ID) error {
 	if err != nil {
 		return err
 	}
-	return tx.settleAfter(moving, func() error { return tx.mergeProject(from, into) })
+	return tx.settleAfter(moving, func() error { return cmp.Or(tx.mergeProject(from, into), tx.Relate(moving, false)) })
 }
 
 func (tx *Tx) mergeProject(from, into ID) error {

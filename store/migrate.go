@@ -11,6 +11,9 @@ func derive(c *conn.Conn, format int) error {
 	if err := tx.deriveExpiries(); err != nil {
 		return err
 	}
+	if err := tx.relateAfter(0); err != nil {
+		return err
+	}
 	if err := tx.unsettleAll(); err != nil {
 		return err
 	}

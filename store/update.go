@@ -130,5 +130,10 @@ func (u *update) run(c *conn.Conn) error {
 	if err := u.write(tx); err != nil {
 		return err
 	}
+	if before, after := tx.Appended(); after > before && !tx.isRelated {
+		if err := tx.relateAfter(before); err != nil {
+			return err
+		}
+	}
 	return tx.Settle()
 }

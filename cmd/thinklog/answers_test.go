@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,7 @@ func TestAnswerQualityByWords(t *testing.T) {
 			"answered first": 228, "right first": 159, "stale first": 78, "misled": 20,
 			"needless pointer": 65, "false confidence": 8, "right but called weak": 15,
 		},
-		"more-journals": {
+		eval.Unseen: {
 			"answered first": 71, "right first": 48, "stale first": 33, "misled": 10,
 			"needless pointer": 20, "false confidence": 4, "right but called weak": 4,
 		},
@@ -47,7 +48,7 @@ func TestAnswerQualityWithTheDefaultModel(t *testing.T) {
 			"answered first": 282, "right first": 201, "stale first": 81, "misled": 13,
 			"needless pointer": 89, "false confidence": 7, "right but called weak": 34,
 		},
-		"more-journals": {
+		eval.Unseen: {
 			"answered first": 89, "right first": 59, "stale first": 32, "misled": 5,
 			"needless pointer": 25, "false confidence": 6, "right but called weak": 8,
 		},
@@ -56,7 +57,7 @@ func TestAnswerQualityWithTheDefaultModel(t *testing.T) {
 
 // checkAnswers scores each set of labelled journals, with the model in a folder if that is not "".
 func checkAnswers(t *testing.T, model string, recorded map[string]counts) {
-	for _, set := range eval.Sets() {
+	for _, set := range slices.Sorted(maps.Keys(recorded)) {
 		t.Run(set, func(t *testing.T) {
 			t.Parallel()
 			h, j := labelledJournals(t, set, model)

@@ -85,9 +85,6 @@ func TestToolsListIsGolden(t *testing.T) {
 	if diff := cmp.Diff(string(want), indented.String()); diff != "" {
 		t.Errorf("tools/list has changed; add to it freely (-update), but take nothing away:\n%s", diff)
 	}
-	if len(list) > 6400 {
-		t.Errorf("tools/list has %d bytes", len(list))
-	}
 	lacks(t, list, "anyOf", "$ref", `"type":[`)
 	var parsed struct {
 		Tools []struct {
@@ -108,10 +105,10 @@ func TestInstructionsFitClients(t *testing.T) {
 	c := newHome(t).start()
 	var hello struct{ Instructions string }
 	check(t, json.Unmarshal([]byte(c.ask("initialize", driver.Hello("2025-06-18"))), &hello))
-	check(t, c.Close())
-	if len(hello.Instructions) >= 2000 {
-		t.Errorf("the instructions have %d bytes", len(hello.Instructions))
+	if size := len(hello.Instructions) + len(c.ask("tools/list", nil)); size >= 6500 {
+		t.Errorf("every conversation pays for %d bytes of instructions and tools", size)
 	}
+	check(t, c.Close())
 	contains(t, hello.Instructions[:512], "3 or more parallel items", "when unsure, think", "recall", "kept for good")
 	// Codex shows some models little more than this.
 	opening, _, _ := strings.Cut(hello.Instructions[:240], "\n")

@@ -71,7 +71,7 @@ func (b *bench) ask(j eval.Journals, server *driver.Stdio) error {
 		return err
 	}
 	for _, m := range scores.Misses {
-		b.miss(true, "wrong by "+m.Figure+", with "+m.First+" first", m.Question, m.Opening)
+		b.miss(true, "wrong by "+m.Figure+", with "+m.First+" first", m.Question, m.Opening())
 	}
 	for _, f := range scores.Figures {
 		report(f.Name, "%s", f.Share)

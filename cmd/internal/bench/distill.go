@@ -82,7 +82,7 @@ func (b *bench) distillProjects(h driver.Home, n int, projects ...string) ([]eva
 
 func (b *bench) distillTasks() error {
 	fmt.Println("\ntasks:")
-	tasks, err := b.readTasks()
+	tasks, err := eval.ReadTasks(b.data)
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (b *bench) distillTasks() error {
 	}
 	undecided, thoughts := map[string]bool{}, 0
 	for _, e := range entries {
-		if slices.ContainsFunc(tasks, func(t task) bool { return slices.Contains(t.Conversations, e.Session) }) {
+		if slices.ContainsFunc(tasks, func(t eval.Task) bool { return slices.Contains(t.Conversations, e.Session) }) {
 			continue
 		}
 		if e.Kind == "turn" {

@@ -3,9 +3,7 @@ package main
 import (
 	_ "embed"
 	"fmt"
-	"hash/crc32"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,25 +16,11 @@ var reworded string
 
 const relatedProbes = 400
 
-// taskID finds the piece of work in an id, SOURCE:TASK:STEP or SOURCE:DOCUMENT#SECTION.
-// Several agents, and several numbered runs of one, may have worked on the same task.
-var taskID = regexp.MustCompile(`^[^:]*:(?:experiment_\d+_)?([^:#]*).*`)
-
 // related measures the Related lines of think: how often they are noise, and how often they find a decision again.
 func (b *bench) related() error {
-	docs, err := b.readItems("thoughts", "corpus.jsonl")
+	past, probes, err := eval.ReadRealThoughts(b.data)
 	if err != nil {
 		return err
-	}
-	// Each task or document falls wholly on one side.
-	var past, probes []eval.Item
-	for _, d := range docs {
-		task := taskID.ReplaceAllString(d.ID, "$1")
-		if d.Session = task; crc32.ChecksumIEEE([]byte(task))%2 == 0 {
-			past = append(past, d)
-		} else {
-			probes = append(probes, d)
-		}
 	}
 	random := rand.New(rand.NewPCG(1, 0))
 	for _, items := range [][]eval.Item{past, probes} {

@@ -15,21 +15,8 @@ import (
 	"github.com/thinklog/thinklog/cmd/internal/eval"
 )
 
-// task is a request that only earlier conversations can settle. The last of them has the policy that holds.
-type task struct {
-	ID            string `json:"_id"`
-	Text, Policy  string
-	Conversations []string
-}
-
-type conversation struct {
-	ID       string `json:"_id"`
-	Time     time.Time
-	Messages []struct{ Role, Text string }
-}
-
-// transcript returns the conversation as Claude Code keeps it.
-func (c conversation) transcript(project string) []byte {
+// transcriptOf returns a conversation as Claude Code keeps it.
+func transcriptOf(c eval.Conversation, project string) []byte {
 	var lines bytes.Buffer
 	for i, m := range c.Messages {
 		_ = json.NewEncoder(&lines).Encode(driver.Args{ // strings and times always encode
@@ -42,7 +29,7 @@ func (c conversation) transcript(project string) []byte {
 
 // importConversations gives each project all the conversations of the tasks, and has them embedded if there is a model.
 func (b *bench) importConversations(h driver.Home, projects ...string) error {
-	conversations, err := eval.ReadLines[conversation](os.DirFS(b.data), "tasks/conversations.jsonl")
+	conversations, err := eval.ReadConversations(b.data)
 	if err != nil {
 		return err
 	}
@@ -52,7 +39,7 @@ func (b *bench) importConversations(h driver.Home, projects ...string) error {
 	}
 	for _, project := range projects {
 		for i, c := range conversations {
-			if err := os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".jsonl")), c.transcript(project), 0o600); err != nil {
+			if err := os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".jsonl")), transcriptOf(c, project), 0o600); err != nil {
 				return err
 			}
 		}
@@ -79,12 +66,8 @@ func (b *bench) tasks() error {
 	return b.askTasks(h)
 }
 
-func (b *bench) readTasks() ([]task, error) {
-	return eval.ReadLines[task](os.DirFS(b.data), "tasks/requests.jsonl")
-}
-
 func (b *bench) askTasks(h driver.Home) error {
-	tasks, err := b.readTasks()
+	tasks, err := eval.ReadTasks(b.data)
 	if err != nil {
 		return err
 	}
@@ -159,7 +142,7 @@ func sessionsNamed(h driver.Home, said string) (sessions []string, err error) {
 }
 
 // saidWithout returns what the hook says to a task in a copy of the journal that lacks the task's conversations.
-func (b *bench) saidWithout(h driver.Home, t task) (string, error) {
+func (b *bench) saidWithout(h driver.Home, t eval.Task) (string, error) {
 	without := b.newHome()
 	defer os.RemoveAll(without.Dir)
 	if err := os.CopyFS(without.Dir, os.DirFS(h.Dir)); err != nil {

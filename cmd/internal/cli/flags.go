@@ -73,7 +73,7 @@ func (a *app) addWriting(cmd *cobra.Command) {
 
 // checkLimit refuses a --limit that the engine would read as none given.
 func checkLimit(cmd *cobra.Command) error {
-	if limit, err := cmd.Flags().GetInt("limit"); err == nil && limit < 1 {
+	if limit, err := cmd.Flags().GetInt("limit"); err == nil && limit < 1 && cmd.Flags().Changed("limit") {
 		return fmt.Errorf("%w: --limit must be 1 or more", errUsage)
 	}
 	return nil

@@ -95,7 +95,7 @@ func (a *app) installModel(ctx context.Context, e *engine.Engine, name string, w
 func (a *app) embedJournal(ctx context.Context, e *engine.Engine) error {
 	steps := steps{screen: a.err}
 	defer steps.finish()
-	err := e.Model().Embed(ctx, func(done, total int64) { steps.show("Embedding the journal", done, total, false) })
+	err := e.Embed(ctx, func(done, total int64) { steps.show("Embedding the journal", done, total, false) })
 	if err != nil {
 		return fmt.Errorf("the journal is not all embedded: %w", err)
 	}

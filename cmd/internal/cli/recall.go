@@ -36,7 +36,7 @@ func (a *app) recallCommand() *cobra.Command {
 		return a.printRecalled(recalled, explain)
 	})
 	a.addJSON(cmd)
-	cmd.Flags().IntVarP(&q.Limit, "limit", "n", 10, "how many thoughts to show, up to 50")
+	cmd.Flags().IntVarP(&q.Limit, "limit", "n", 0, "how many thoughts to show, up to 50 (default: up to 10, with few that are weak or from other projects)")
 	cmd.Flags().StringVar(&q.Scope, "scope", "", "all, or project or session for only the current one")
 	cmd.Flags().BoolVar(&q.DecisionsOnly, "decisions-only", false, "only decisions")
 	cmd.Flags().BoolVar(&explain, "explain", false, "show why each hit scored as it did")

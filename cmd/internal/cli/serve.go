@@ -126,7 +126,7 @@ func (a *app) whileServing(serve func(context.Context, *engine.Engine) error) er
 	return serve(ctx, e)
 }
 
-// inBackground follows the working copy, and syncs and distils as far as the user has asked for those, until the function that it returns is called.
+// inBackground follows the working copy, relates thoughts, and syncs and distils as far as the user has asked for those, until the function that it returns is called.
 // ofProject says that a client has started this server in a project.
 func inBackground(ctx context.Context, e *engine.Engine, ofProject bool) (stop func()) {
 	d := e.Distiller(caller(), models{})
@@ -136,6 +136,7 @@ func inBackground(ctx context.Context, e *engine.Engine, ofProject bool) (stop f
 	repeating.Go(func() { e.RepeatSyncs(ctx) })
 	repeating.Go(func() { d.Repeat(ctx) })
 	repeating.Go(func() { e.RepeatSurveys(ctx) })
+	repeating.Go(func() { e.RepeatRelating(ctx) })
 	return func() {
 		cancel()
 		repeating.Wait()

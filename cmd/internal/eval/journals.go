@@ -11,11 +11,20 @@ import (
 //go:embed testdata
 var data embed.FS
 
-// Sets names the sets of labelled journals. testdata/README.md describes them.
-func Sets() []string { return []string{"journals", "more-journals"} }
+// These sets are never fitted on.
+const (
+	Unseen = "unseen-journals"
+	German = "german-journals"
+)
+
+// Sets names the sets of labelled journals in English. testdata/README.md describes them.
+func Sets() []string { return []string{"journals", "more-journals", Unseen} }
 
 // Requests returns ordinary requests that fit any project, and that no thought answers.
 func Requests() ([]Item, error) { return ReadLines[Item](data, "testdata/requests.jsonl") }
+
+// MoreRequests returns others of the same kind, for the trainer.
+func MoreRequests() ([]Item, error) { return ReadLines[Item](data, "testdata/more-requests.jsonl") }
 
 // Journals is some invented projects, with the questions that a later conversation asks.
 type Journals struct {

@@ -37,12 +37,20 @@ type Figure struct {
 	Share
 }
 
+// Result is what recall gave for a question.
+type Result struct {
+	Question  Item
+	First     string   // the id of the first hit
+	Names     []string // the ids of the thoughts that this names
+	Weak      bool     // it is marked so
+	Confident bool     // some hit from the question's project is not
+	Reply     string
+}
+
 // Miss is a question that went wrong by one figure.
 type Miss struct {
-	Figure   string
-	Question Item
-	// First is the id of the first hit, and Opening is the reply up to the end of that hit.
-	First, Opening string
+	Figure string
+	Result
 }
 
 // Scores is how well recall answered the questions of some journals.
@@ -52,9 +60,8 @@ type Scores struct {
 	MeanCharacters int // of a reply
 }
 
-// Ask asks each question in its own project, of a server whose journal starts with j.Thoughts.
-func (j Journals) Ask(server *driver.Stdio) (Scores, error) {
-	var s Scores
+// Score works out the figures.
+func Score(results []Result) (s Scores) {
 	figure := func(name string, good bool) *Figure {
 		f := &Figure{Name: name, Good: good}
 		s.Figures = append(s.Figures, f)
@@ -64,36 +71,46 @@ func (j Journals) Ask(server *driver.Stdio) (Scores, error) {
 	stale, misled := figure("stale first", false), figure("misled", false)
 	needless := figure("needless pointer", false)
 	confident, timid := figure("false confidence", false), figure("right but called weak", false)
-	characters := 0
-	for _, q := range j.Questions {
-		reply, err := server.Call("recall", driver.Args{"query": q.Text, "project": q.Project})
-		if err != nil {
-			return s, err
-		}
-		characters += utf8.RuneCountInString(reply)
-		hits := j.hits(reply)
-		first := append(hits, shownHit{})[0]
-		isAnswer, isStale := slices.Contains(q.Answers, first.ID), slices.Contains(q.Stale, first.ID)
-		leadsToAnswer := isAnswer || AnyIn(first.names, q.Answers)
+	for _, r := range results {
+		q := r.Question
+		s.MeanCharacters += utf8.RuneCountInString(r.Reply)
+		isAnswer, isStale := slices.Contains(q.Answers, r.First), slices.Contains(q.Stale, r.First)
+		leadsToAnswer := isAnswer || AnyIn(r.Names, q.Answers)
 		count := func(f *Figure, applies, holds bool) {
 			if !applies {
 				return
 			}
 			f.Add(holds)
 			if holds != f.Good {
-				s.Misses = append(s.Misses, Miss{f.Name, q, first.ID, opening(reply)})
+				s.Misses = append(s.Misses, Miss{f.Name, r})
 			}
 		}
 		count(answered, len(q.Answers) > 0, leadsToAnswer)
 		count(right, len(q.Answers) > 0, isAnswer)
 		count(stale, len(q.Stale) > 0, isStale)
 		count(misled, len(q.Stale) > 0, isStale && !leadsToAnswer)
-		count(needless, isAnswer, slices.ContainsFunc(first.names, func(id string) bool { return !slices.Contains(q.Answers, id) }))
-		count(confident, len(q.Answers) == 0, slices.ContainsFunc(hits, func(h shownHit) bool { return h.Project == q.Project && !h.weak }))
-		count(timid, leadsToAnswer, first.weak)
+		count(needless, isAnswer, slices.ContainsFunc(r.Names, func(id string) bool { return !slices.Contains(q.Answers, id) }))
+		count(confident, len(q.Answers) == 0, r.Confident)
+		count(timid, leadsToAnswer, r.Weak)
 	}
-	s.MeanCharacters = characters / len(j.Questions)
-	return s, nil
+	s.MeanCharacters /= len(results)
+	return s
+}
+
+// Ask asks each question in its own project, of a server whose journal starts with j.Thoughts.
+func (j Journals) Ask(server *driver.Stdio) (Scores, error) {
+	var results []Result
+	for _, q := range j.Questions {
+		reply, err := server.Call("recall", driver.Args{"query": q.Text, "project": q.Project})
+		if err != nil {
+			return Scores{}, err
+		}
+		hits := j.hits(reply)
+		first := append(hits, shownHit{})[0]
+		confident := slices.ContainsFunc(hits, func(h shownHit) bool { return h.Project == q.Project && !h.weak })
+		results = append(results, Result{q, first.ID, first.names, first.weak, confident, reply})
+	}
+	return Score(results), nil
 }
 
 // shownHit is a hit as a reply shows it.
@@ -122,8 +139,8 @@ func (j Journals) hits(reply string) (hits []shownHit) {
 	return hits
 }
 
-// opening returns a reply's first line and its first hit.
-func opening(reply string) string {
-	parts := strings.SplitAfterN(reply, "\n\n", 3)
+// Opening returns the reply's first line and its first hit.
+func (r Result) Opening() string {
+	parts := strings.SplitAfterN(r.Reply, "\n\n", 3)
 	return strings.Join(parts[:min(len(parts), 2)], "")
 }

@@ -14,15 +14,15 @@ func recallTool() tool {
 	return tool{
 		name: arguments.RecallTool, title: "Recall", readOnly: true, handle: recall,
 		properties: []property{
-			{Name: "query", Type: "string", Description: "What to look for, #12 for that thought, or path:LINE for the reasons behind that line."},
-			{Name: "limit", Type: "integer", Description: "1 to 50. Default: 10."},
+			{Name: "query", Type: "string", Description: "Words, #12 for that thought, or path:LINE for the reasons behind it."},
+			{Name: "limit", Type: "integer", Description: "1 to 50. Default: the best few."},
 			{Name: "scope", Type: "string", Enum: []string{"all", "project", "session"}, Description: "Default: all, with the current project first."},
-			{Name: "file", Type: "string", Description: "Only thoughts about this file or folder."},
-			{Name: "tag", Type: "string", Description: "Only thoughts with this tag."},
+			{Name: "file", Type: "string", Description: "A file or folder."},
+			{Name: "tag", Type: "string"},
 			{Name: "since", Type: "string", Description: "A date, a time, 7d, yesterday and the like."},
 			{Name: "until", Type: "string", Description: "As since."},
-			{Name: "decisions_only", Type: "boolean", Description: "Only decisions."},
-			{Name: "project", Type: "string", Description: "The project you are in: a name or an absolute path. Only scope confines."},
+			{Name: "decisions_only", Type: "boolean"},
+			{Name: "project", Type: "string", Description: "Name or absolute path of yours. Only scope confines."},
 			sessionProperty,
 		},
 	}

@@ -62,8 +62,8 @@ type property struct {
 }
 
 var (
-	filesProperty   = property{Name: "files", Type: "array", Items: &property{Type: "string"}, Description: "The code concerned: path, path:LINE or path:FROM-TO."}
-	projectProperty = property{Name: "project", Type: "string", Description: "Name or absolute path of the codebase. Default: the current one."}
+	filesProperty   = property{Name: "files", Type: "array", Items: &property{Type: "string"}, Description: "Code concerned: path, path:LINE or path:FROM-TO."}
+	projectProperty = property{Name: "project", Type: "string", Description: "Name or absolute path, if not the current one."}
 	sessionProperty = property{Name: "session", Type: "string", Description: "Usually left out."}
 )
 

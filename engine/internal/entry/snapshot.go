@@ -3,6 +3,7 @@ package entry
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
@@ -45,6 +46,24 @@ func (s *Snapshot) Entry(seq int64) (*store.Entry, error) {
 	}
 	s.entries[seq] = &e
 	return &e, s.fitStanding(&e)
+}
+
+// Load returns the entries with these numbers as Entry would, in the same order. It reads those that it lacks in one query.
+func (s *Snapshot) Load(seqs []int64) ([]*store.Entry, error) {
+	unread := slices.DeleteFunc(slices.Clone(seqs), func(seq int64) bool { return s.entries[seq] != nil })
+	if len(unread) > 1 {
+		if _, err := s.Entries(store.Filter{Seqs: unread, Projects: s.Scope.Visible()}); err != nil {
+			return nil, err
+		}
+	}
+	found := make([]*store.Entry, len(seqs))
+	for i, seq := range seqs {
+		var err error
+		if found[i], err = s.Entry(seq); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
 }
 
 // Entries returns those that f selects, as Entry would.

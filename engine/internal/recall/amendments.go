@@ -53,11 +53,11 @@ func (r *Reader) matterOf(e *store.Entry, text string, hits []search.Hit) (m mat
 	for _, hit := range slices.Backward(hits) {
 		match[hit.Session] = hit.Score.Total / hits[0].Score.Total
 	}
-	sharers, err := r.index.CapturedLike(search.Document{Seq: e.Seq, Project: e.Project, Text: text}, choreTerms())
+	d := search.Document{Seq: e.Seq, Project: e.Project, Text: text}
+	sharers, err := r.index.Alike(search.Comparison{Document: d, AmongCaptured: true, Except: search.ChoreTerms()})
+	sharers = slices.DeleteFunc(sharers, func(s search.Alike) bool { return s.Share < returnLikeness || s.Copy })
+	slices.SortStableFunc(sharers, func(a, b search.Alike) int { return cmp.Compare(b.Share, a.Share) })
 	for _, s := range sharers {
-		if s.Share < returnLikeness {
-			break
-		}
 		other, err := r.Entry(s.Seq)
 		if err != nil {
 			return m, err
@@ -65,7 +65,7 @@ func (r *Reader) matterOf(e *store.Entry, text string, hits []search.Hit) (m mat
 		session, isLater := conversationOf(other), store.ByTime(other, e) > 0
 		likeness := s.Share + matchShare*match[session]
 		isTaken := slices.ContainsFunc(m.others, func(t alikeTurn) bool { return conversationOf(t.Entry) == session })
-		sharesEnough := s.Words >= leastShared || s.Words == leastShared-1 && isLater && match[session] > 0
+		sharesEnough := s.Terms >= leastShared || s.Terms == leastShared-1 && isLater && match[session] > 0
 		switch {
 		case !tells(other) || other.Postdated():
 		case session == conversationOf(e) && (e.Kind == store.Turn || e.Distilled):
@@ -89,13 +89,17 @@ func likeliest(turns []alikeTurn) []alikeTurn {
 	return append(turns[:mostAlike:mostAlike], newest)
 }
 
-// turnsFollowing returns the numbers of the later turns and commits that may amend one, the newest first.
-func (r *Reader) turnsFollowing(seq int64) (seqs []int64, err error) {
+// turnsFollowing returns the number of the reply to a turn, if it has one. With byWords, it also looks for the later turns and commits that may amend it.
+// The newest of those comes first, and the reply second.
+func (r *Reader) turnsFollowing(seq int64, byWords bool) (seqs []int64, err error) {
 	e, err := r.Entry(seq)
+	var m matter
+	if err == nil && byWords {
+		m, err = r.matterOf(e, spoken(e), nil)
+	}
 	if err != nil {
 		return nil, err
 	}
-	m, err := r.matterOf(e, spoken(e), nil)
 	later := slices.Concat(likeliest(m.returns), likeliest(m.others))
 	slices.SortFunc(later, func(a, b alikeTurn) int { return store.ByTime(b.Entry, a.Entry) })
 	for _, t := range later {
@@ -103,18 +107,21 @@ func (r *Reader) turnsFollowing(seq int64) (seqs []int64, err error) {
 			seqs = append(seqs, t.Seq)
 		}
 	}
+	reply, err := r.replyTo(e)
+	if reply != 0 {
+		seqs = slices.Insert(seqs, min(len(seqs), 1), reply)
+	}
 	return seqs, err
 }
 
 // replyTo returns the number of the next turn of a conversation, if that goes on from a turn, and otherwise 0.
 // "No, scrap that" shares no words with what it undoes.
-func (r *Reader) replyTo(seq int64) (int64, error) {
-	e, err := r.Entry(seq)
-	if err != nil || e.Kind != store.Turn {
-		return 0, err
+func (r *Reader) replyTo(e *store.Entry) (int64, error) {
+	if e.Kind != store.Turn {
+		return 0, nil
 	}
 	const versions = 3 // a turn may have earlier readings
-	next, err := r.Journal.Entries(store.Filter{Sessions: []store.ID{e.Session}, Kinds: []store.Kind{store.Turn}, After: seq, Limit: versions})
+	next, err := r.Journal.Entries(store.Filter{Sessions: []store.ID{e.Session}, Kinds: []store.Kind{store.Turn}, After: e.Seq, Limit: versions})
 	i := slices.IndexFunc(next, func(n store.Entry) bool { return tells(&n) })
 	if i < 0 || !repliesTo(&next[i], e) {
 		return 0, err

@@ -2,7 +2,6 @@ package recall
 
 import (
 	"slices"
-	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/scope"
@@ -10,9 +9,6 @@ import (
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
-
-// maxCompared bounds the text that one recall reads to find later decisions. Only very long ones come near it.
-const maxCompared = 4 << 20
 
 // arrangement puts hits in their final order.
 type arrangement struct {
@@ -23,10 +19,8 @@ type arrangement struct {
 	visited map[int64]bool // by number
 	shown   map[version]bool
 	hits    []Hit
-	// onlyLinked leaves out the replacements that nobody linked, which need the index.
+	// onlyLinked leaves out the replacements that nobody linked.
 	onlyLinked bool
-
-	latestDecision map[store.ID]int64 // by project
 }
 
 // version is what identical thoughts share if they also stand alike. Of those, one is shown.
@@ -42,7 +36,7 @@ func versionOf(e *store.Entry) version {
 func (r *Reader) newArrangement(f store.Filter, limit int) *arrangement {
 	return &arrangement{
 		Reader: r, filter: f, limit: limit,
-		matches: map[int64]search.Hit{}, visited: map[int64]bool{}, shown: map[version]bool{}, latestDecision: map[store.ID]int64{},
+		matches: map[int64]search.Hit{}, visited: map[int64]bool{}, shown: map[version]bool{},
 	}
 }
 
@@ -63,7 +57,7 @@ func (r *Reader) arrange(matches []search.Hit, f store.Filter, limit int) (hits 
 		}
 	}
 	hits = a.hits[:min(len(a.hits), limit)]
-	return hits, cut || len(a.hits) > limit, r.addFollowers(hits)
+	return hits, cut || len(a.hits) > limit, r.addFollowers(hits, f)
 }
 
 // comparedCopies is how many of the latest thoughts with the text of a match are looked at.
@@ -72,6 +66,9 @@ const comparedCopies = 20
 // addWithCopies adds a match, which the index gives for all thoughts with its text. An outcome belongs to one of those,
 // so it also adds one that stands, and one that failed, if the match is not such a one itself.
 func (a *arrangement) addWithCopies(m search.Hit) error {
+	if m.Score.Total > 0 && !m.HasCopies {
+		return a.add(m.Seq, m.Weak, 0)
+	}
 	e, err := a.Entry(m.Seq)
 	if err != nil {
 		return err
@@ -230,33 +227,8 @@ func (a *arrangement) describe(e *store.Entry) (hit Hit, err error) {
 			hit.Ends = append(hit.Ends, newer.Seq)
 		}
 	}
-	if e.IsDecision() && len(hit.SupersededBy) == 0 && !a.onlyLinked && a.compared < maxCompared {
+	if len(hit.SupersededBy) == 0 && !a.onlyLinked {
 		hit.Later, err = a.laterDecision(e)
 	}
 	return hit, err
-}
-
-// laterDecision returns the number of the latest decision on the subject of e that came after it, or 0.
-func (a *arrangement) laterDecision(e *store.Entry) (int64, error) {
-	latest, known := a.latestDecision[e.Project]
-	if !known {
-		f := store.Filter{Projects: []store.ID{e.Project}, Decisions: true, Until: a.Scope.Now.Add(store.ClockSlack), Newest: true, Limit: 1}
-		found, err := a.Journal.Envelopes(f)
-		if len(found) == 0 {
-			return 0, err
-		}
-		latest, a.latestDecision[e.Project] = found[0].Seq, found[0].Seq
-	}
-	if latest == e.Seq || e.Postdated() {
-		return 0, nil
-	}
-	later, err := a.sameSubject(e, e.Time().Truncate(time.Microsecond))
-	if err != nil {
-		return 0, err
-	}
-	later = slices.DeleteFunc(later, func(d *store.Entry) bool { return store.ByTime(d, e) < 0 || entry.Weighed(d) || !a.mayReplace(d, e) })
-	if replacement := latestStanding(later, e); replacement != nil {
-		return replacement.Seq, nil
-	}
-	return 0, nil
 }

@@ -19,8 +19,6 @@ const (
 	leastLine = 20
 	// leastWorkflowLine is the same for a workflow, with its words.
 	leastWorkflowLine = 70
-	// comparedDecisions is how many of the latest decisions are looked at for one that may replace another.
-	comparedDecisions = 30
 	// searchedForGeneral is how many of a list's latest thoughts are searched for those that name no file.
 	searchedForGeneral = 300
 	// Whole is the budget of a brief that leaves nothing out, not even what is confined to other folders.

@@ -10,7 +10,6 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/engine/internal/share"
-	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -246,27 +245,22 @@ func (r *Reader) briefList(project store.ID, role store.Role, budget int, v view
 	return list, nil
 }
 
-// reminders returns one for each entry. It marks a decision that another among them may replace.
+// reminders returns one for each entry. It marks a decision that a later one may replace.
 func (r *Reader) reminders(entries []*store.Entry) (list []Reminder, err error) {
+	if err := r.readRelations(slices.DeleteFunc(slices.Clone(entries), func(e *store.Entry) bool { return !e.IsDecision() })...); err != nil {
+		return nil, err
+	}
 	for _, e := range entries {
 		m := Reminder{}
 		if m.Precedent, err = r.withEnding(e); err != nil {
 			return nil, err
 		}
 		if e.Standing.Holds == store.Decision {
-			m.Later = r.laterOnSubject(e, entries[:min(len(entries), comparedDecisions)])
+			if m.Later, err = r.laterDecision(e); err != nil {
+				return nil, err
+			}
 		}
 		list = append(list, m)
 	}
 	return list, nil
-}
-
-// laterOnSubject returns the number of the first of the decisions that came after e and has its subject, or 0.
-func (r *Reader) laterOnSubject(e *store.Entry, decisions []*store.Entry) int64 {
-	for _, d := range decisions {
-		if store.ByTime(d, e) > 0 && !entry.Weighed(d) && subject.Same(r.subjectOf(e), r.subjectOf(d)) && !sameThought(d, e) && !linked(e, d) && !linked(d, e) && r.mayReplace(d, e) {
-			return d.Seq
-		}
-	}
-	return 0
 }

@@ -39,7 +39,7 @@ func isBookkeeping(e *store.Entry) bool {
 // searchBoth searches the thoughts, and then the turns and commits. Those that answer come after their project's
 // thoughts that do, and before other projects'.
 func (r *Reader) searchBoth(ask search.Query) (search.Result, error) {
-	found, err := r.index.Search(r.document, ask)
+	found, err := r.searchThoughts(ask)
 	own := r.ownProject(ask.Filter)
 	if err != nil || own.IsZero() || ask.Filter.Decisions {
 		return found, err
@@ -53,30 +53,16 @@ func (r *Reader) searchBoth(ask search.Query) (search.Result, error) {
 	}
 	ask.Filter.Projects, ask.FirstProjects = []store.ID{own}, nil
 	captured, err := r.searchCaptured(ask, func(e *store.Entry) bool { return !isBookkeeping(e) })
-	strong := countStrong(captured.Hits)
-	for i := 0; i < min(strong, besideThoughts) && err == nil; i++ {
-		captured.Hits[i].Followers, err = r.turnsFollowing(captured.Hits[i].Seq)
-	}
+	strong := search.CountStrong(captured.Hits)
 	weak := captured.Hits[strong:max(strong, min(len(captured.Hits), besideThoughts))]
-	found.Hits = slices.Insert(found.Hits, min(countStrong(found.Hits)+weakFirst, len(found.Hits)), weak...)
+	found.Hits = slices.Insert(found.Hits, min(search.CountStrong(found.Hits)+weakFirst, len(found.Hits)), weak...)
 	found.Hits = slices.Insert(found.Hits, at, captured.Hits[:strong]...)
 	found.More = found.More || captured.More
 	return found, err
 }
 
-// countStrong returns the place of the first weak hit.
-func countStrong(hits []search.Hit) (n int) {
-	for n < len(hits) && !hits[n].Weak {
-		n++
-	}
-	return n
-}
-
 // searchCaptured ranks those turns and commits of one project that keep accepts.
 func (r *Reader) searchCaptured(ask search.Query, keep func(*store.Entry) bool) (search.Result, error) {
-	ask.Captured, ask.Aside = true, ask.Aside+" "+choreWords // as when the weights for them were fitted
-	return r.index.Search(func(seq int64) (search.Document, bool, error) {
-		e, err := r.Entry(seq)
-		return entry.Document(e), entry.Recallable(e) && keep(e), err
-	}, ask)
+	ask.Captured, ask.Aside = true, ask.Aside+" "+search.ChoreWords // as in the trainer
+	return r.index.Search(r.documents(keep), ask)
 }

@@ -9,28 +9,29 @@ import (
 
 const (
 	maxFollowers = 2 // of one hit
+	// guessedFor is how many of the first hits get followers that nobody linked.
+	guessedFor = 3
 	// excerptLength is enough of a follower to see what changed.
 	excerptLength = 320
 )
 
-// addFollowers names the later thoughts that correct, continue or report on each hit.
-func (r *Reader) addFollowers(hits []Hit) error {
+// addFollowers names the later thoughts that correct, continue or report on each hit. Those that nobody linked must be within f.
+func (r *Reader) addFollowers(hits []Hit, f store.Filter) error {
 	for i := range hits {
 		hit := &hits[i]
-		if hit.Captured && !hit.Weak {
-			reply, err := r.replyTo(hit.ID)
-			if err != nil {
-				return err
-			}
-			hit.Followers = slices.Insert(hit.Followers, min(len(hit.Followers), 1), reply)
+		isAbove := func(seq int64) bool { return slices.ContainsFunc(hits[:i], func(h Hit) bool { return h.ID == seq }) }
+		guessed, err := r.guessFollowers(hit, f, i)
+		if err != nil {
+			return err
 		}
-		for _, c := range candidatesFor(hit, hits[:i]) {
-			e, err := r.Entry(c.seq)
-			if err != nil {
-				return err
-			}
-			if len(hit.FollowedBy) == maxFollowers || !entry.Recallable(e) || entry.TakenBack(e) || c.guessed && !mayFollow(e, hit) || hit.Captured && !e.Standing.Stands() ||
-				slices.ContainsFunc(hit.FollowedBy, func(f Follower) bool { return f.ID == e.Seq }) {
+		// The end of a chain is above the hit unless a filter has left it out.
+		followers, err := r.Load(append(reportsOn(hit), slices.DeleteFunc(slices.Concat(hit.Ends, guessed), isAbove)...))
+		if err != nil {
+			return err
+		}
+		for _, e := range followers {
+			isNamed := slices.ContainsFunc(hit.FollowedBy, func(f Follower) bool { return f.ID == e.Seq })
+			if len(hit.FollowedBy) == maxFollowers || isNamed || !entry.Recallable(e) || entry.TakenBack(e) || hit.Captured && !e.Standing.Stands() {
 				continue
 			}
 			st, err := r.Standing(e)
@@ -43,42 +44,32 @@ func (r *Reader) addFollowers(hits []Hit) error {
 	return nil
 }
 
-type candidate struct {
-	seq     int64
-	guessed bool // nothing links it to the hit
-}
-
-// candidatesFor lists what may follow a hit, the surest first. What is shown above the hit is not guessed at again.
-func candidatesFor(hit *Hit, above []Hit) (list []candidate) {
-	isAbove := func(seq int64) bool { return slices.ContainsFunc(above, func(h Hit) bool { return h.ID == seq }) }
+// reportsOn returns the thoughts that say what came of a hit, the one that decides first.
+func reportsOn(hit *Hit) (seqs []int64) {
 	if hit.LatestOutcomeIn != 0 {
-		list = append(list, candidate{seq: hit.LatestOutcomeIn})
+		seqs = append(seqs, hit.LatestOutcomeIn)
 	}
 	if hit.Decided.DeadEnd() {
-		list = append(list, candidate{seq: hit.Decided.OutcomeIn})
+		seqs = append(seqs, hit.Decided.OutcomeIn)
 	}
 	for _, seq := range slices.Backward(hit.ReportedIn) {
-		list = append(list, candidate{seq: seq})
+		seqs = append(seqs, seq)
 	}
-	for _, seq := range hit.Ends {
-		if !isAbove(seq) { // a filter has left it out
-			list = append(list, candidate{seq: seq})
-		}
-	}
-	if len(hit.SupersededBy) > 0 {
-		return list
-	}
-	for _, seq := range append([]int64{hit.Later}, hit.Followers...) {
-		if seq != 0 && !isAbove(seq) {
-			list = append(list, candidate{seq, true})
-		}
-	}
-	return list
+	return seqs
 }
 
-// mayFollow rules out a guess that the journal knows better: a thought that says it is about another,
-// one that a model has weighed, and a step of the hit's own workflow, whose conclusion the hit's header names.
-func mayFollow(e *store.Entry, hit *Hit) bool {
-	return e.Project.String() == hit.ProjectID && e.Linked(store.LinkAbout) == nil && !entry.Weighed(e) && !e.Postdated() &&
-		(e.Workflow.IsZero() || e.Workflow.String() != hit.WorkflowID)
+// guessFollowers returns what may follow the hit at this place. It guesses nothing where a link says what came of it.
+func (r *Reader) guessFollowers(hit *Hit, f store.Filter, place int) (seqs []int64, err error) {
+	isMatch := hit.Score.Total > 0 && (place < guessedFor || hit.Captured && place < 2*guessedFor)
+	switch {
+	case len(hit.SupersededBy) > 0:
+	case hit.Captured && !hit.Weak:
+		seqs, err = r.turnsFollowing(hit.ID, isMatch)
+	case isMatch && !hit.Captured && hit.LatestOutcomeIn == 0 && (place == 0 || !hit.Weak):
+		seqs, err = r.guessCorrections(hit, f)
+	}
+	if hit.Later != 0 {
+		seqs = slices.Insert(seqs, 0, hit.Later)
+	}
+	return seqs, err
 }

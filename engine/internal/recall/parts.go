@@ -6,6 +6,7 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -22,16 +23,16 @@ func (p Prompt) partLeftOut(old *store.Entry, replacements []*store.Entry) strin
 		if e.Edited || e.Distilled { // these say all that still holds
 			return ""
 		}
-		said = append(said, subjectTerms(e.Thought)...)
+		said = append(said, search.SubjectTerms(e.Thought)...)
 	}
 	decision, _ := thought.Parse(old.Thought).Body(thought.Decision)
 	if decision == "" {
 		decision = old.Thought
 	}
-	parts, asked := partEnd().Split("\n"+decision, -1), subjectTerms(p.text)
+	parts, asked := partEnd().Split("\n"+decision, -1), search.SubjectTerms(p.text)
 	termsOf, inParts := make([][]string, len(parts)), map[string]int{}
 	for i, part := range parts {
-		termsOf[i] = subjectTerms(part)
+		termsOf[i] = search.SubjectTerms(part)
 		for _, term := range termsOf[i] {
 			inParts[term]++
 		}
@@ -52,7 +53,7 @@ func (p Prompt) partLeftOut(old *store.Entry, replacements []*store.Entry) strin
 	// The clauses that follow it may give its values or its reason.
 	start := strings.Index(decision, strings.TrimSpace(parts[best]))
 	end := start + len(strings.TrimSpace(parts[best]))
-	for i := best + 1; i < len(parts) && strings.HasPrefix(decision[end:], ", "+parts[i]) && countShared(subjectTerms(parts[i]), said) == 0; i++ {
+	for i := best + 1; i < len(parts) && strings.HasPrefix(decision[end:], ", "+parts[i]) && countShared(search.SubjectTerms(parts[i]), said) == 0; i++ {
 		end += len(", " + parts[i])
 	}
 	return decision[start:end]

@@ -8,6 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -60,7 +61,7 @@ func passages(turns []matchedTurn, prompt Prompt) (all []Passage) {
 	for i, m := range messages {
 		offset := 0
 		for text := range sentences(m.text) {
-			worth, words := m.worth*halvedAfter/float64(halvedAfter+offset), subjectTerms(text)
+			worth, words := m.worth*halvedAfter/float64(halvedAfter+offset), search.SubjectTerms(text)
 			if strings.HasPrefix(text, fence) {
 				worth *= codeWorth
 			}
@@ -106,7 +107,7 @@ func followMatter(turns []matchedTurn) (closing int) {
 	}
 	termsOf := make([][]string, len(turns))
 	for i, t := range turns {
-		termsOf[i] = subjectTerms(spoken(t.Entry))
+		termsOf[i] = search.SubjectTerms(spoken(t.Entry))
 		if t.match == 1 {
 			learn(termsOf[i])
 		}

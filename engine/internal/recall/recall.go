@@ -18,7 +18,6 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/engine/internal/scope"
-	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
@@ -34,8 +33,9 @@ const (
 // Query asks for past reasoning.
 type Query struct {
 	// Text is any words. Without any, the answer is the latest thoughts and the open workflows. "#12" asks for that entry.
-	Text  string
-	Limit int // 1 to 50; 0 for 10
+	Text string
+	// Limit is 1 to 50. With 0 there are up to 10 hits, of which only a few are weak or Aside.
+	Limit int
 	// Scope is "all", or "project" or "session" to stay within the caller's own.
 	// "" means all, or without Text, the caller's project.
 	Scope string
@@ -43,6 +43,8 @@ type Query struct {
 	DecisionsOnly bool
 	// ForPaging asks for up to 200 hits instead of Limit, for a reader who pages through them. A reply in text has no room for so many.
 	ForPaging bool
+	// Short says that no Limit was given. Check sets it.
+	Short bool
 }
 
 // Check cleans the query, and fills in its limit.
@@ -54,6 +56,7 @@ func (q *Query) Check(in *input.Checker) {
 	if q.Limit < 0 || q.Limit > maxLimit {
 		in.Fail("limit is %d: send a number from 1 to %d", q.Limit, maxLimit)
 	}
+	q.Short = q.Limit == 0 && !q.ForPaging
 	q.Limit = cmp.Or(q.Limit, defaultLimit)
 	if q.ForPaging {
 		q.Limit = pagingLimit
@@ -82,6 +85,9 @@ type Result struct {
 	Brief          *Brief   // without a query or a filter
 	Subject        *Subject // of Why
 	Whole          bool     // the query is the number of the only hit
+	MoreElsewhere  bool     // other projects have strong hits that were left out, since no Limit was given
+
+	homes []store.ID // the projects that were asked
 }
 
 // Follower is a later thought on the matter of a Hit.
@@ -101,6 +107,8 @@ type Hit struct {
 	// FollowedBy is up to two later thoughts that correct, continue or report on this one, linked or not.
 	FollowedBy []Follower `json:"followed_by,omitempty"`
 	Link
+	// Aside says that it is from another project, and that a project which was asked has a strong hit.
+	Aside bool `json:"-"`
 
 	// For a step, these are the entry that blocked its workflow or else holds its last decision, unless that is the step itself.
 	BlockedAt, DecidedIn int64          `json:"-"`
@@ -109,9 +117,6 @@ type Hit struct {
 
 	replacements []*store.Entry
 }
-
-// ErrNeedsIndex comes from a Reader without an index, when the answer turns out to need one.
-var ErrNeedsIndex = errors.New("the answer needs the index")
 
 // Reader answers from one snapshot of the journal and one state of the index. It reads each entry once.
 type Reader struct {
@@ -122,16 +127,15 @@ type Reader struct {
 	Unsynced bool
 
 	index        *search.Searcher
-	subjects     map[int64]subject.Subject
-	links        map[int64]Link       // of the entries that were found by code
-	rulesFiles   map[string]rulesFile // by their paths
-	replacedAway []int64              // see restored; nil until that is called
-	compared     int                  // bytes of the decisions whose subjects were compared
+	relations    map[int64][]store.Relation // by the earlier entry
+	links        map[int64]Link             // of the entries that were found by code
+	rulesFiles   map[string]rulesFile       // by their paths
+	replacedAway []int64                    // see restored; nil until that is called
 }
 
 // NewReader returns a Reader. Without a query, index may be nil: opening it can cost more than the answer.
 func NewReader(s *entry.Snapshot, index *search.Searcher) *Reader {
-	return &Reader{Snapshot: s, index: index, subjects: map[int64]subject.Subject{}, links: map[int64]Link{}, rulesFiles: map[string]rulesFile{}}
+	return &Reader{Snapshot: s, index: index, relations: map[int64][]store.Relation{}, links: map[int64]Link{}, rulesFiles: map[string]rulesFile{}}
 }
 
 // Recall returns the thoughts that best match q, with a current decision above what it replaced.
@@ -179,6 +183,7 @@ func (r *Reader) Recall(q Query) (Result, error) {
 	var cut bool
 	out.Hits, cut, err = r.arrange(found.Hits, f, q.Limit)
 	out.More, out.Missing, out.WordsOnly = found.More || cut, found.Missing, found.WordsOnly
+	out.shorten(q.Short)
 	return out, err
 }
 
@@ -214,6 +219,9 @@ func (r *Reader) search(q Query, f store.Filter, sessions []store.ID, out *Resul
 	if err != nil {
 		return search.Result{}, err
 	}
+	for _, home := range r.homes(asked, f) {
+		out.homes = append(out.homes, home.ID)
+	}
 	found, askedOf, err := r.answer(q, asked, f, sessions)
 	home := cmp.Or(askedOf, r.Scope.Here.Name, r.Scope.Location.Name)
 	if out.Project == "" && f.Sessions == nil && home != project.Unfiled {
@@ -242,5 +250,5 @@ func (r *Reader) byNumber(text string, f store.Filter) ([]Hit, error) {
 		return nil, err
 	}
 	hits := []Hit{hit}
-	return hits, r.addFollowers(hits)
+	return hits, r.addFollowers(hits, f)
 }

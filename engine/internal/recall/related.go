@@ -3,11 +3,10 @@ package recall
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/relate"
 	"github.com/thinklog/thinklog/engine/internal/share"
-	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/search"
@@ -23,27 +22,85 @@ type Precedent struct {
 	Why      *store.Entry // for a dead end, the thought that says so
 }
 
-// RelateThought returns what other sessions of its project have said on the matter of a new thought, and any dead end on it.
-// It also returns the standing thought that the new one may be reversing, or nil.
-func (r *Reader) RelateThought(e *store.Entry) (related []Precedent, mayReplace *store.Entry, err error) {
-	f := share.InConversation(e.Project)
-	f.NotSession = e.Session
-	alike, err := r.similar((*search.Searcher).SimilarByMeaning, entry.Document(e), f, func(other *store.Entry, l search.Likeness) bool {
-		return l.Strong || l.Plausible && other.IsDecision() && e.Decision && subject.Same(r.subjectOf(e), r.subjectOf(other))
+// Draft is what was found for a thought before it was written. The zero Draft has found nothing.
+type Draft struct {
+	relate.Guess
+	document search.Document
+	deadEnds []int64 // that it may be repeating
+	complete bool    // the index had every entry
+}
+
+// LookBack compares the text of a thought that the caller is about to write with its project.
+func (r *Reader) LookBack(d search.Document) (draft Draft, err error) {
+	d.Project, d.Time = r.Scope.Here.ID, r.Scope.Now
+	sessions, _, err := r.Scope.Sessions(r.Journal, []store.ID{d.Project})
+	if err != nil || d.Project.IsZero() {
+		return draft, err
+	}
+	d.Session = cmp.Or(sessions...)
+	failed, err := r.deadEnds(d.Project)
+	if err != nil {
+		return draft, err
+	}
+	draft.document, draft.complete = d, r.index.Missing() == 0
+	draft.Guess, err = relate.NewGuesser(r.Snapshot, r.index).Guess(search.Comparison{Document: d, Also: failed})
+	// The bar is the lower one, and the writer's own session counts too, since to try a failed fix again costs more than a needless line.
+	draft.deadEnds = numbersThat(draft.Alike, func(a search.Alike) bool { return (a.Strong || a.Copy) && slices.Contains(failed, a.Seq) })
+	return draft, err
+}
+
+func (r *Reader) deadEnds(project store.ID) ([]int64, error) {
+	f := share.InConversation(project)
+	f.Holds = store.DeadEnd
+	return r.Journal.Seqs(f)
+}
+
+func numbersThat(found []search.Alike, pass func(search.Alike) bool) (seqs []int64) {
+	for _, a := range found {
+		if pass(a) {
+			seqs = append(seqs, a.Seq)
+		}
+	}
+	return seqs
+}
+
+// IsComplete reports whether the draft has all the relations of the entry that it became.
+func (d *Draft) IsComplete(e *store.Entry) bool {
+	return d.complete && e.Project == d.document.Project && e.Decision == d.document.Decision
+}
+
+// fromOtherSessions returns the first few entries that are surely on the draft's matter.
+func (d *Draft) fromOtherSessions() []int64 {
+	seqs := numbersThat(d.Alike, func(a search.Alike) bool {
+		return !a.SameSession && (a.Sure || a.Copy || slices.Contains(d.SameSubject, a.Seq))
 	})
+	return seqs[:min(len(seqs), 2*maxRelated)]
+}
+
+// HasPrecedents reports whether RelateThought may return any.
+func (d *Draft) HasPrecedents() bool {
+	return len(d.deadEnds)+len(d.SameSubject)+len(d.fromOtherSessions()) > 0
+}
+
+// RelateThought returns what other sessions of its project have said on the matter of a new thought, and any dead end on it.
+// It also returns the standing thought that the new one may be reversing, or nil. It needs no index.
+func (r *Reader) RelateThought(e *store.Entry, draft Draft) (related []Precedent, mayReplace *store.Entry, err error) {
+	load := func(seqs []int64) []*store.Entry {
+		found, loadErr := r.Load(seqs)
+		err = cmp.Or(err, loadErr)
+		return slices.DeleteFunc(found, func(old *store.Entry) bool {
+			return !entry.Recallable(old) || entry.TakenBack(old) || old.Project != e.Project || old.Seq == e.Seq || linked(e, old)
+		})
+	}
+	failed, alike, sameSubject := load(draft.deadEnds), load(draft.fromOtherSessions()), load(draft.SameSubject)
 	if err != nil {
 		return nil, nil, err
 	}
-	reversed, mayReplace, err := r.reversedBy(e)
-	if err != nil {
-		return nil, nil, err
+	mayReplace = latestStanding(sameSubject, e)
+	if mayReplace == nil && len(e.Links) == 0 && reversible(e) { // with links, the writer has said what it follows
+		mayReplace = draft.likelyReversed(e, alike)
 	}
-	failed, err := r.deadEndsLike(entry.Document(e), e.Project)
-	if err != nil {
-		return nil, nil, err
-	}
-	found := slices.DeleteFunc(append(reversed, alike...), func(old *store.Entry) bool { return old.Session == e.Session })
-	related, err = r.precedents(slices.DeleteFunc(append(failed, found...), func(old *store.Entry) bool { return linked(e, old) }), mayReplace)
+	related, err = r.precedents(append(failed, alike...), mayReplace)
 	return related, mayReplace, err
 }
 
@@ -51,36 +108,15 @@ func linked(from, to *store.Entry) bool {
 	return slices.ContainsFunc(from.Links, func(l store.Link) bool { return l.Target == to.UID })
 }
 
-// reversedBy returns the earlier thoughts that e may be reversing, and the likeliest of those that stand.
-// They are the decisions that state the same subject, and what the index finds to be on the same matter.
-func (r *Reader) reversedBy(e *store.Entry) (earlier []*store.Entry, likeliest *store.Entry, err error) {
-	if e.Decision {
-		if earlier, err = r.sameSubject(e, time.Time{}); err != nil {
-			return nil, nil, err
-		}
-		likeliest = latestStanding(earlier, e)
-	}
-	if len(e.Links) > 0 { // the writer has said what it follows
-		return earlier, likeliest, nil
-	}
-	seqs, err := r.index.PossiblyReversed(entry.Document(e))
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, seq := range seqs {
-		old, err := r.Entry(seq)
-		if err != nil {
-			return nil, nil, err
-		}
-		if !entry.Recallable(old) || old.Project != e.Project {
-			continue
-		}
-		earlier = append(earlier, old)
-		if likeliest == nil && reversible(old) && reversible(e) {
-			likeliest = latestStanding([]*store.Entry{old}, e)
+// likelyReversed returns the likeliest of some earlier thoughts if that stands and e seems to take it back, and otherwise nil.
+func (d *Draft) likelyReversed(e *store.Entry, earlier []*store.Entry) *store.Entry {
+	for _, old := range earlier[:min(len(earlier), 2)] {
+		matter := d.Alike[slices.IndexFunc(d.Alike, func(a search.Alike) bool { return a.Seq == old.Seq })].Odds
+		if old.Standing.Stands() && !sameThought(old, e) && search.Reverses(entry.Document(old), entry.Document(e), matter) && reversible(old) {
+			return old
 		}
 	}
-	return earlier, likeliest, nil
+	return nil
 }
 
 // reversible reports whether e takes a position, which a later thought could take back. A question, a report of an outcome,
@@ -102,50 +138,34 @@ func latestStanding(entries []*store.Entry, other *store.Entry) (latest *store.E
 	return latest
 }
 
-// deadEndsLike returns the dead ends of a project that a new text may be repeating. Only they are searched, so no other thought can crowd them out.
-// The bar is the lower one, and the writer's own session counts too, since to try a failed fix again costs more than a needless line.
-func (r *Reader) deadEndsLike(d search.Document, project store.ID) ([]*store.Entry, error) {
-	f := share.InConversation(project)
-	failed := f
-	failed.Holds = store.DeadEnd
-	seqs, err := r.Journal.Seqs(failed)
-	if len(seqs) == 0 {
-		return nil, err
-	}
-	f.Seqs = seqs
-	return r.similar((*search.Searcher).SimilarByMeaning, d, f, func(old *store.Entry, l search.Likeness) bool {
-		return l.Plausible || store.Digest(old.Thought) == store.Digest(d.Text)
-	})
-}
-
 // RelateWorkflow returns the decisions and blocked workflows that bear on a workflow, given its latest step.
 func (r *Reader) RelateWorkflow(last *store.Entry) ([]Precedent, error) {
 	first, err := r.Entry(last.WorkflowSeq)
 	if err != nil {
 		return nil, err
 	}
+	failed, err := r.deadEnds(last.Project)
+	if err != nil {
+		return nil, err
+	}
 	var conclusions []*store.Entry
 	for _, text := range []string{first.Request, last.Thought} {
-		d := search.Document{Seq: last.Seq, Text: text}
-		found, err := r.deadEndsLike(d, last.Project)
+		// It leads to a decision, so earlier decisions count most.
+		d := search.Document{Text: text, Project: last.Project, Time: r.Scope.Now, Decision: true}
+		alike, err := r.index.Alike(search.Comparison{Document: d, Also: failed})
 		if err != nil {
 			return nil, err
 		}
-		for _, decisions := range []bool{true, false} {
-			f := share.InConversation(last.Project)
-			f.Decisions = decisions
-			alike, err := r.similar((*search.Searcher).SimilarByMeaning, d, f, func(_ *store.Entry, l search.Likeness) bool { return l.Plausible })
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, alike...)
+		found, err := r.Load(numbersThat(alike, func(a search.Alike) bool { return a.Strong || a.Copy }))
+		if err != nil {
+			return nil, err
 		}
 		for _, e := range found {
 			p, err := r.precedent(e)
 			if err != nil {
 				return nil, err
 			}
-			if e.Workflow != last.Workflow && (p.concludes() || p.Standing.DeadEnd()) {
+			if entry.Recallable(e) && !entry.TakenBack(e) && e.Project == last.Project && e.Workflow != last.Workflow && (p.concludes() || p.Standing.DeadEnd()) {
 				conclusions = append(conclusions, p.Entry)
 			}
 		}

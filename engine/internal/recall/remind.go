@@ -3,7 +3,6 @@ package recall
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/plain"
@@ -15,8 +14,8 @@ import (
 
 const (
 	maxReminders = 3
-	// Of a long prompt, the words at its two ends are searched for, and the model reads only its start. Both bound the time.
-	promptEnd, promptStart = 1500, 240
+	// Of a long prompt, only so many bytes at each end are searched for, which bounds the time.
+	promptEnd = 1500
 	// maxFiles and perFileList bound what is read for one edit.
 	maxFiles, perFileList = 20, 16
 )
@@ -29,25 +28,6 @@ type Reminder struct {
 	// Part, if set, is all that is told of a thought that was superseded: the part that was asked about, of which its replacement says nothing.
 	Part string
 }
-
-// choreWords are said in requests of any kind. They count less, and a prompt that has no others has no subject.
-const choreWords = `here before after instead new yes no ok okay sure thanks thank please hi hello good great fine sound look lgtm sorry wait stop
-	continue proceed go ahead carry keep next again retry try now still first last rest all everything anything thing one other more else way yet
-	run rerun test build compile lint linter format check fix fail failure error bug issue problem work wrong broken pass green
-	commit push pull merge rebase branch pr open review diff change undo revert
-	add write make update edit remove delete clean cleanup refactor rename simplify implement finish start done use need want let help
-	explain show tell read summarize summary think see mean happen plan step code file function line comment doc readme typo project repo main master against git folder list conflict
-	` + otherLanguages
-
-// otherLanguages has the commonest small words of a request in German, Spanish, Portuguese, French and Italian. Among few turns, they would count as rare.
-const otherLanguages = `der die das den dem ein eine einen und oder ist sind nicht ich du wir es zu von mit auf im für auch noch jetzt bitte kannst soll
-	el la los las un una del de en y que por para con se lo al está puedes creo favor ya
-	os um uma da na em não pode você com
-	le les des une et est pas ne je tu nous pour dans sur avec peux ce
-	il gli di che non per puoi è`
-
-// choreTerms returns their terms, sorted.
-var choreTerms = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(search.Terms(choreWords))) })
 
 // Prompt is a user's request or a command's error, as far as it is searched for.
 type Prompt struct {
@@ -63,16 +43,9 @@ func ReadPrompt(text string) (p Prompt) {
 		text = text[:promptEnd] + "\n" + text[len(text)-promptEnd:]
 	}
 	p.text = strings.TrimSpace(strings.ToValidUTF8(text, " "))
-	p.Start, _ = plain.Split(p.text, promptStart)
-	p.SubjectWords = len(subjectTerms(p.text))
+	p.Start, _ = plain.Split(p.text, search.RequestStart)
+	p.SubjectWords = len(search.SubjectTerms(p.text))
 	return p
-}
-
-func subjectTerms(text string) []string {
-	return slices.DeleteFunc(search.Terms(text), func(t string) bool {
-		_, isChore := slices.BinarySearch(choreTerms(), t)
-		return isChore
-	})
 }
 
 // Delivery is what a conversation is told without asking.
@@ -88,7 +61,7 @@ func (r *Reader) OnPrompt(prompt Prompt, isNew, wasTold func(int64) bool) (d Del
 		return d, nil
 	}
 	ask := search.Query{
-		Text: prompt.text, ModelText: prompt.Start, Aside: choreWords, Now: r.Scope.Now,
+		Text: prompt.text, ModelText: prompt.Start, Aside: search.ChoreWords, Now: r.Scope.Now,
 		Filter: entry.OnlyRecallable(share.InConversation(r.Scope.Here.ID)),
 	}
 	thoughts, err := r.sureThoughts(ask, prompt)
@@ -110,8 +83,8 @@ func (r *Reader) OnPrompt(prompt Prompt, isNew, wasTold func(int64) bool) (d Del
 }
 
 func (r *Reader) sureThoughts(ask search.Query, prompt Prompt) ([]Reminder, error) {
-	ask.Limit = maxReminders
-	found, err := r.index.Search(r.document, ask)
+	ask.Limit, ask.Quick = maxReminders, true
+	found, err := r.searchThoughts(ask)
 	if err != nil || len(found.Hits) == 0 || !prompt.isSure(found.Hits[0]) {
 		return nil, err
 	}
@@ -152,7 +125,7 @@ func (r *Reader) sureThoughts(ask search.Query, prompt Prompt) ([]Reminder, erro
 
 // isSure reports whether a hit may be told unasked. Much is near a request with one word of substance, so a hit must then have that word.
 func (p Prompt) isSure(hit search.Hit) bool {
-	return hit.Sure && (p.SubjectWords > 1 || containsAll(search.Terms(hit.Text), subjectTerms(p.text)))
+	return hit.Sure && (p.SubjectWords > 1 || containsAll(search.Terms(hit.Text), search.SubjectTerms(p.text)))
 }
 
 func (r *Reader) reminder(seq int64) (m Reminder, err error) {

@@ -100,21 +100,16 @@ func (r *Reader) inPlaceOf(e *store.Entry) (list []Reminder, err error) {
 	return list, err
 }
 
-// withLaterDecisions marks each decision that a recent one on its subject may replace, as the brief does, and adds that one if there is room.
+// withLaterDecisions marks each decision that a later one on its subject may replace, as the brief does, and adds that one if there is room.
 func (r *Reader) withLaterDecisions(list []Reminder, isNew func(int64) bool) ([]Reminder, error) {
-	isDecision := func(m Reminder) bool { return m.Standing.Holds == store.Decision }
-	if !slices.ContainsFunc(list, isDecision) {
-		return list, nil
-	}
-	recent, err := r.holding(store.Decision, share.InConversation(r.Scope.Here.ID), comparedDecisions)
-	if err != nil {
-		return nil, err
-	}
 	for i, m := range list {
-		if !isDecision(m) {
+		if m.Standing.Holds != store.Decision {
 			continue
 		}
-		later := r.laterOnSubject(m.Entry, recent)
+		later, err := r.laterDecision(m.Entry)
+		if err != nil {
+			return nil, err
+		}
 		list[i].Later = later
 		if later == 0 || len(list) == maxReminders || slices.ContainsFunc(list, func(m Reminder) bool { return m.Seq == later }) || !isNew(later) {
 			continue

@@ -3,19 +3,28 @@ package recall
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
 	"github.com/thinklog/thinklog/engine/internal/project"
-	"github.com/thinklog/thinklog/engine/internal/subject"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
 
-// document gives the index the text of a candidate. That comes from the journal, so no index can show erased text.
-func (r *Reader) document(seq int64) (search.Document, bool, error) {
-	e, err := r.Entry(seq)
-	return entry.Document(e), entry.Recallable(e) && !entry.TakenBack(e), err
+// documents gives the index the texts of the candidates that keep accepts. Those come from the journal, so no index can show erased text.
+func (r *Reader) documents(keep func(*store.Entry) bool) search.Loader {
+	return func(seqs []int64) (docs []search.Document, err error) {
+		entries, err := r.Load(seqs)
+		for _, e := range entries {
+			if entry.Recallable(e) && keep(e) {
+				docs = append(docs, entry.Document(e))
+			}
+		}
+		return docs, err
+	}
+}
+
+func (r *Reader) searchThoughts(ask search.Query) (search.Result, error) {
+	return r.index.Search(r.documents(func(e *store.Entry) bool { return !entry.TakenBack(e) }), ask)
 }
 
 // homes returns the projects whose hits come first: the one that the question names, and the caller's.
@@ -32,7 +41,7 @@ func (r *Reader) homes(q question, f store.Filter) (homes []store.Project) {
 // was asked of, if that is not the caller's. sessions is the caller's.
 func (r *Reader) answer(q Query, asked question, f store.Filter, sessions []store.ID) (found search.Result, askedOf string, err error) {
 	ask := search.Query{
-		Text: q.Text, Filter: f, Limit: max(q.Limit, defaultLimit), Now: r.Scope.Now,
+		Text: q.Text, Filter: f, Limit: max(q.Limit, defaultLimit), Quick: q.Short, Now: r.Scope.Now,
 		Aside: asked.aside(), FavourSince: asked.period.From, FavourUntil: asked.period.To,
 	}
 	if len(sessions) > 0 {
@@ -71,7 +80,7 @@ func (r *Reader) ownAnswers(ask search.Query, asked question) ([]search.Hit, err
 	ask.Filter.Projects = []store.ID{r.Scope.Here.ID}
 	ask.FirstProjects = nil
 	ask.Aside = asked.period.Phrase
-	found, err := r.index.Search(r.document, ask)
+	found, err := r.searchThoughts(ask)
 	name := search.Terms(asked.project.Name)
 	asksMore := !containsAll(name, search.Terms(ask.Text))
 	var answers []search.Hit
@@ -113,49 +122,6 @@ func asHits(entries []*store.Entry) (hits []search.Hit) {
 		hits = append(hits, search.Hit{Document: entry.Document(e)})
 	}
 	return hits
-}
-
-// candidates is how many similar entries are read to find the few that are named.
-const candidates = 8
-
-// finder is search.Searcher's Similar, which goes by words, or its SimilarByMeaning, which also goes by meaning.
-type finder func(*search.Searcher, search.Loader, search.Document, store.Filter, int) ([]search.Likeness, error)
-
-// similar returns the entries that are like to and that keep accepts, the most alike first.
-func (r *Reader) similar(find finder, to search.Document, f store.Filter, keep func(*store.Entry, search.Likeness) bool) (entries []*store.Entry, err error) {
-	if r.index == nil {
-		return nil, ErrNeedsIndex
-	}
-	alike, err := find(r.index, r.document, to, f, candidates)
-	for _, l := range alike {
-		e, err := r.Entry(l.Seq)
-		if err != nil {
-			return nil, err
-		}
-		if keep(e, l) {
-			entries = append(entries, e)
-		}
-	}
-	return entries, err
-}
-
-func (r *Reader) subjectOf(decision *store.Entry) subject.Subject {
-	s, known := r.subjects[decision.Seq]
-	if !known {
-		s = subject.Of(decision.Thought)
-		r.subjects[decision.Seq] = s
-	}
-	return s
-}
-
-// sameSubject returns the other decisions of d's project that are about what d is about, from a time on.
-func (r *Reader) sameSubject(d *store.Entry, since time.Time) ([]*store.Entry, error) {
-	about := r.subjectOf(d)
-	f := store.Filter{Projects: []store.ID{d.Project}, Decisions: true, Since: since}
-	return r.similar((*search.Searcher).Similar, search.Document{Seq: d.Seq, Text: about.Text}, f, func(other *store.Entry, _ search.Likeness) bool {
-		r.compared += len(other.Thought)
-		return subject.Same(about, r.subjectOf(other))
-	})
 }
 
 func sameThought(a, b *store.Entry) bool { return store.Digest(a.Thought) == store.Digest(b.Thought) }

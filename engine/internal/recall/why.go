@@ -53,7 +53,7 @@ func (r *Reader) Why(q Query) (out Result, err error) {
 		}
 	}
 	out.More = more
-	return out, r.addFollowers(out.Hits)
+	return out, r.addFollowers(out.Hits, f)
 }
 
 // workspace returns the project that q names, which f then selects, or else the caller's own.

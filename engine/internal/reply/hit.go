@@ -8,18 +8,22 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/recall"
+	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
 )
 
+// isShort reports whether a hit's quotation is only one line.
+func isShort(h *recall.Hit) bool { return h.Weak || h.Aside }
+
 // quote returns the excerpt as a quotation of at most room characters, or "" if there is no room.
-// That of a weak hit is one line.
 func quote(h *recall.Hit, room int) (quoted string, cut bool) {
 	for limit := room; limit >= 12; {
-		text := excerpt(h, limit)
-		quoted = plain.Quote(text)
-		if h.Weak {
+		text := excerptWithDecision(h, limit)
+		if isShort(h) {
 			quoted = "> " + plain.Line(headings.ReplaceAllString(text, "$1:"), room)
+		} else {
+			quoted = plain.Quote(text)
 		}
 		size := plain.Len(quoted)
 		if size <= room {
@@ -31,6 +35,26 @@ func quote(h *recall.Hit, room int) (quoted string, cut bool) {
 }
 
 var headings = regexp.MustCompile(`(?m)^#{1,6} +(.*?):?\s*$`)
+
+// excerptWithDecision returns the excerpt. If that would leave out the start of what a thought decides, up to half of it goes to that, and of one line, all.
+func excerptWithDecision(h *recall.Hit, limit int) string {
+	text := excerpt(h, limit)
+	if text == h.Text || !h.Entry.Decision {
+		return text
+	}
+	decision, _ := thought.Parse(h.Text).Body(thought.Decision)
+	start, rest := plain.Split(decision, limit/2)
+	if strings.Contains(text, start) {
+		return text
+	}
+	if isShort(h) {
+		return "… Decision: " + decision
+	}
+	if start = "Decision: " + start; rest != "" {
+		start += " …"
+	}
+	return excerpt(h, max(limit-plain.Len(start)-2, 1)) + "\n\n" + start
+}
 
 func excerpt(h *recall.Hit, limit int) string {
 	var b strings.Builder

@@ -12,7 +12,7 @@ import (
 // The most characters that a hit's quotation may have.
 const (
 	hitBudget  = 1500
-	weakBudget = 130
+	lineBudget = 130
 )
 
 const (
@@ -36,7 +36,7 @@ func Recall(r recall.Result) string {
 	each := room/len(r.Hits) - 3
 	for i := range r.Hits {
 		h := &r.Hits[i]
-		if followerRoom := each - 250 - leastFollowerRoom; !h.Weak && followerRoom >= leastFollowerRoom*len(h.FollowedBy) {
+		if followerRoom := each - 250 - leastFollowerRoom; !isShort(h) && followerRoom >= leastFollowerRoom*len(h.FollowedBy) {
 			followers[i] = followerLines(h, followerRoom)
 		}
 		headers[i] = header(h, min(each, 250), followers[i] == "")
@@ -45,8 +45,8 @@ func Recall(r recall.Result) string {
 		}
 		room -= plain.Len(headers[i]+followers[i]) + 3
 		most := hitBudget
-		if h.Weak {
-			most = weakBudget
+		if isShort(h) {
+			most = lineBudget
 		} else if r.Whole {
 			most = budget
 		}
@@ -138,7 +138,9 @@ func filtersInWords(q recall.Query) (words string) {
 
 func recallOutro(r recall.Result) string {
 	var b strings.Builder
-	if r.More && r.Query != "" && !slices.ContainsFunc(r.Hits, func(h recall.Hit) bool { return h.Weak }) {
+	if r.MoreElsewhere {
+		b.WriteString("\n\nOther projects have more: set limit to see them.")
+	} else if r.More && r.Query != "" && !slices.ContainsFunc(r.Hits, func(h recall.Hit) bool { return h.Weak }) {
 		b.WriteString("\n\nMore thoughts match: add words or filters, or raise limit (at most 50).")
 	}
 	if r.Missing > 0 {

@@ -75,9 +75,3 @@ func wordSet(words string) map[string]bool {
 	}
 	return set
 }
-
-// hedges mark a statement as a guess. They are words, not stems, since "thought" is no hedge.
-var hedges = wordSet("think suspect guess assume theory hypothesis probably presumably likely possibly maybe perhaps might seems")
-
-// Hedge reports whether the token marks a statement as a guess.
-func (t *Token) Hedge() bool { return hedges[t.Word] }

@@ -55,6 +55,20 @@ func (ix *Index) Document(ctx context.Context, text string, deadline time.Time) 
 	return q
 }
 
+// Entry returns the Comparer for the start of an entry, by the vector that it has. It is nil if there is no model.
+func (ix *Index) Entry(seq int64) vector.Comparer {
+	a, _, err := ix.current()
+	if err != nil {
+		ix.report(byWordsOnly, err)
+		return nil
+	}
+	return func(sel vector.Selection) *vector.Comparison {
+		c, err := a.vectors.CompareEntry(seq, sel)
+		ix.report(byWordsOnly, err)
+		return c
+	}
+}
+
 // query needs a turn, and gives it back. If ctx ends first, the work goes on, and a later call can use it.
 func (ix *Index) query(ctx context.Context, pieceOf func(*model.Model) (model.Piece, error)) (_ vector.Comparer, broken bool) {
 	var q vector.Comparer

@@ -56,7 +56,7 @@ func list(dirs ...string) map[string]bool {
 // openShard checks a shard's files and maps them. Bleve trusts what it reads, so
 // a flipped bit that is not caught here changes results or panics.
 func openShard(path string, s span) (*Part, error) {
-	p := &Part{ID: partIDs.Add(1), span: s, name: filepath.Base(path), path: path}
+	p := &Part{span: s, name: filepath.Base(path), path: path}
 	postings := filepath.Join(path, postingsFile)
 	seed, info, err := checksum(p.name, postings)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"strings"
-	"sync/atomic"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/blevesearch/bleve/v2/document"
@@ -29,7 +28,6 @@ func init() {
 type Part struct {
 	span
 	table
-	ID        uint64               // no other part of this process has it
 	name      string               // see partName
 	Segment   segment.Segment      // nil if the part has Light instead
 	Light     map[string][]Posting // by term
@@ -38,8 +36,6 @@ type Part struct {
 	textBytes int                  // how much text a part in memory was made from
 	leftOut   *roaring.Bitmap      // the segment's documents that are outside span; nil except in an excerpt
 }
-
-var partIDs atomic.Uint64
 
 // Posting says that document Doc of a part holds a term Count times.
 type Posting struct{ Doc, Count uint16 }
@@ -101,7 +97,7 @@ func newTailPart(s span, docs []Document) (*Part, error) {
 
 // analyzePart returns a part without postings, and gives add the terms of each document.
 func analyzePart(s span, docs []Document, add func(n int64, terms termField)) *Part {
-	p := &Part{ID: partIDs.Add(1), span: s, textBytes: textBytes(docs), table: table{Rows: make([]Row, s.count())}}
+	p := &Part{span: s, textBytes: textBytes(docs), table: table{Rows: make([]Row, s.count())}}
 	words := map[string]bool{}
 	for i := range docs {
 		n := docs[i].Seq - s.First
@@ -163,10 +159,16 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 	if d.Decision {
 		count(DecisionKey, 1)
 	}
-	return terms, Row{
-		Time: d.Time.UnixMicro(), Digest: d.Digest(), Length: max(length, 1),
-		Project: ProjectID(d.Project, d.Captured), Session: ShortID(d.Session),
-		Decision: d.Decision || statesDecision(d.Text), Captured: d.Captured,
+	row := RowOf(d)
+	row.Length = max(length, 1)
+	return terms, row
+}
+
+// RowOf returns a document's row, except for its Length.
+func RowOf(d *Document) Row {
+	return Row{
+		Time: d.Time.UnixMicro(), Digest: d.Digest(), Project: ProjectID(d.Project, d.Captured), Session: ShortID(d.Session),
+		Decision: d.StatesDecision(), Captured: d.Captured,
 	}
 }
 
@@ -234,13 +236,13 @@ func (p *Part) release() {
 	}
 }
 
-// statesDecision reports whether a line of text starts with the plain label, which is no section but means the same.
-func statesDecision(text string) bool {
+// StatesDecision reports whether d is a decision, or has a line that starts with the plain label, which is no section but means the same.
+func (d *Document) StatesDecision() bool {
 	const label = "decision:"
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(d.Text) {
 		if len(line) > len(label) && strings.EqualFold(line[:len(label)], label) {
 			return true
 		}
 	}
-	return false
+	return d.Decision
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,8 +24,12 @@ type View struct {
 	state    State
 	Parts    []*Part // in order
 	Missing  int64   // how many entries no part covers
-	complete bool    // there is no shard left to wait for
+	// Epoch is the same for two views only if the later one has just what the earlier one has, and newer entries.
+	Epoch    uint64
+	complete bool // there is no shard left to wait for
 }
+
+var epochs atomic.Uint64
 
 // Size returns the number of the journal's last entry.
 func (v *View) Size() int64 { return v.state.Size }
@@ -126,6 +131,10 @@ func (set *Set) refresh(ctx context.Context, hurried bool) (*View, error) {
 		if err := pl.plan(); err != nil {
 			pl.view.release()
 			return err
+		}
+		pl.view.Epoch = old.Epoch
+		if pl.known == nil || old.Missing+pl.view.Missing > 0 || old.standIns != nil {
+			pl.view.Epoch = epochs.Add(1)
 		}
 		set.replaceView(pl.view)
 		set.names = pl.names

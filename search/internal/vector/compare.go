@@ -60,11 +60,16 @@ type Comparer func(Selection) *Comparison
 
 // Compare scans the sign bits of every vector, so its cost grows with the journal.
 func (s *Store) Compare(query []float32, sel Selection) (*Comparison, error) {
+	return s.compare(minus(query, s.center), sel)
+}
+
+// compare takes the query as vectors are stored: less the center.
+func (s *Store) compare(query []float32, sel Selection) (*Comparison, error) {
 	c := &Comparison{store: s, digest: sel.Digest}
 	return c, s.reading(func() {
 		sample := s.sample(sel)
 		center := mean(slices.Concat(sample...))
-		query = minus(minus(query, s.center), center)
+		query = minus(query, center)
 		c.query, c.mean = quantize(query), quantize(center)
 		c.querySquared, c.meanSquared, c.queryDotMean = c.query.dot(c.query), c.mean.dot(c.mean), c.query.dot(c.mean)
 
@@ -85,23 +90,18 @@ func (s *Store) Compare(query []float32, sel Selection) (*Comparison, error) {
 	})
 }
 
-// From returns a comparison with the start of an entry in place of the query, which gives only cosines.
-// It returns nil if the entry has no vector, or if c is nil.
-func (c *Comparison) From(seq int64) (from *Comparison) {
-	if c == nil {
-		return nil
-	}
-	c.unlessFault(func() {
-		pieces := c.store.vectors(seq, c.digest(seq), 1)
-		if pieces != nil {
-			query := quantize(minus(mean(pieces), mean([]quantized{c.mean})))
-			from = &Comparison{
-				store: c.store, digest: c.digest, query: query, mean: c.mean, spread: 1,
-				querySquared: query.dot(query), meanSquared: c.meanSquared, queryDotMean: query.dot(c.mean),
-			}
+// CompareEntry is like Compare, with the start of an entry as the query. It returns nil if that has no vector.
+func (s *Store) CompareEntry(seq int64, sel Selection) (*Comparison, error) {
+	var query []float32
+	err := s.reading(func() {
+		if pieces := s.vectors(seq, sel.Digest(seq), 1); pieces != nil {
+			query = mean(pieces)
 		}
 	})
-	return from
+	if query == nil {
+		return nil, err
+	}
+	return s.compare(query, sel)
 }
 
 // Of returns how close any entry is, or false if it has no vector.

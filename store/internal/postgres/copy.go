@@ -109,7 +109,7 @@ type column struct {
 // holder returns a pointer to a value of a type that both databases can read and write as this column.
 func (c column) holder() any {
 	switch {
-	case slices.Contains([]string{"decision", "erased", "read_only", "detached"}, c.name):
+	case slices.Contains([]string{"decision", "erased", "read_only", "detached", "added", "undone", "same_subject", "again"}, c.name):
 		return new(bool)
 	case c.kind == "INTEGER":
 		return new(int64)

@@ -31,6 +31,10 @@ CREATE INDEX distilled_by_run ON distilled (runner, run);
 CREATE TABLE revisions (block bigint PRIMARY KEY, size bigint NOT NULL);
 CREATE INDEX latest_revision ON revisions (size);
 
+CREATE TABLE relations (later bigint, earlier bigint, odds bigint NOT NULL, same_subject boolean NOT NULL, PRIMARY KEY (later, earlier));
+CREATE INDEX relations_by_earlier ON relations (earlier);
+CREATE TABLE unrelated (again boolean, project bytea, seq bigint, PRIMARY KEY (again, project, seq));
+
 -- A path or a mark can be too long for a B-tree.
 CREATE TABLE working_copies (
     id       bytea PRIMARY KEY,

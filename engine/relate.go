@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/engine/internal/recall"
+	"github.com/thinklog/thinklog/engine/internal/relate"
+	"github.com/thinklog/thinklog/engine/internal/scope"
+	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store"
+)
+
+// relatePatience is how long a write waits for its turn to look for related thoughts. That search
+// is much of a write's cost, so a server that has fallen further behind catches up by leaving it out.
+const relatePatience = 500 * time.Millisecond
+
+var errTooBusy = errors.New("the server is too busy to look for related thoughts")
+
+// lookBack calls look with the index and the journal, for a writer. scopeOf says who that is.
+func (e *Engine) lookBack(ctx context.Context, scopeOf func(*store.Reader) (*scope.Scope, error), look func(*recall.Reader) error) error {
+	if e.config.NoRelated {
+		return nil
+	}
+	select {
+	case e.relating <- struct{}{}:
+		defer func() { <-e.relating }()
+	case <-time.After(relatePatience):
+		return errTooBusy
+	}
+	return e.index.Read(ctx, noWaiting, func(index *search.Searcher) error {
+		return e.journal.View(ctx, func(r *store.Reader) error {
+			s, err := scopeOf(r)
+			if err != nil {
+				return err
+			}
+			return look(recall.NewReader(entry.NewSnapshot(r, s), index))
+		})
+	})
+}
+
+// withoutRelated returns the notes for a writer whose entry is on disk, given what came of looking back. A failure is only logged.
+func (e *Engine) withoutRelated(ctx context.Context, cause error) (notes []string) {
+	if errors.Is(cause, errTooBusy) {
+		return []string{"The server is busy, so related thoughts were not looked for: use recall."}
+	}
+	if cause != nil && ctx.Err() == nil {
+		e.config.Log.Warn("cannot look for related thoughts", "error", cause)
+	}
+	return nil
+}
+
+// relateBacklog relates entries until none is left or proceed says no. Answers only lack some guesses without that, so a failure is only logged.
+func (e *Engine) relateBacklog(ctx context.Context, onlyNew bool, proceed func() bool) {
+	var err error
+	for more := true; more && err == nil && proceed(); {
+		more, err = relate.Backlog{Journal: e.journal, Index: e.index}.Step(ctx, onlyNew)
+	}
+	if err != nil && ctx.Err() == nil {
+		e.config.Log.Debug("cannot relate the newest thoughts", "error", err)
+	}
+}
+
+func always() bool { return true }
+
+// complete returns once every entry can be found, and is related.
+func (e *Engine) complete(ctx context.Context) error {
+	err := e.index.Complete(ctx)
+	if err == nil {
+		e.relateBacklog(ctx, false, always)
+	}
+	return err
+}
+
+// relateAlone is relateBacklog for work that can be left to another process which is at it.
+func (e *Engine) relateAlone(ctx context.Context, proceed func() bool) {
+	if e.backlogState(ctx).unrelated == 0 {
+		return
+	}
+	lock := flock.New(filepath.Join(e.dir, "relating.lock"), flock.SetPermissions(0o600))
+	defer lock.Close()
+	if locked, _ := lock.TryLock(); locked {
+		e.relateBacklog(ctx, false, proceed)
+	}
+}
+
+type backlogState struct {
+	size      int64 // of the journal
+	unrelated int
+}
+
+// backlogState is zero if the journal cannot be read.
+func (e *Engine) backlogState(ctx context.Context) (s backlogState) {
+	_ = e.journal.View(ctx, func(r *store.Reader) (err error) {
+		if s.size, err = r.Size(); err == nil {
+			s.unrelated, err = r.CountUnrelated(math.MaxInt32, false)
+		}
+		return err
+	})
+	return s
+}
+
+// RepeatRelating works off the backlog of relations until ctx ends. It must have returned before Close.
+// It waits for a second in which nothing was written or embedded, so that it takes no time from writers and has their vectors.
+func (e *Engine) RepeatRelating(ctx context.Context) {
+	var last backlogState
+	isQuiet := func() bool {
+		before := last
+		last = e.backlogState(ctx)
+		return last.size == before.size && last.unrelated <= before.unrelated
+	}
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		if isQuiet() && last.unrelated > 0 {
+			e.relateAlone(ctx, isQuiet)
+		}
+	}
+}
+
+// A reader first relates the newest entries itself, if they are few and that takes no longer than this. A hook allows less.
+const (
+	fewUnrelated, fewForAHook    = 500, 30
+	readerRelating, hookRelating = 2 * time.Second, 200 * time.Millisecond
+)
+
+var errUnrelated = errors.New("the newest entries are not related yet")
+
+// upToDate returns a View in whose first snapshot the newest entries are related, as far as a reader with this patience sees to that.
+func (e *Engine) upToDate(view entry.View, patience time.Duration) entry.View {
+	few, limit, checked := fewUnrelated, readerRelating, false
+	if patience == noWaiting {
+		few, limit = fewForAHook, hookRelating
+	}
+	return func(ctx context.Context, read func(*entry.Snapshot) error) error {
+		err := view(ctx, func(s *entry.Snapshot) error {
+			if checked {
+				return read(s)
+			}
+			checked = true
+			n, err := s.Journal.CountUnrelated(few+1, true)
+			if err == nil && 0 < n && n <= few {
+				return errUnrelated
+			}
+			return cmp.Or(err, read(s))
+		})
+		if !errors.Is(err, errUnrelated) {
+			return err
+		}
+		relating, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		e.relateBacklog(relating, true, always)
+		return view(ctx, read)
+	}
+}
+
+// shareVectors is the journal's ShareVectors. The entries get vectors, so their relations can be guessed better.
+func (e *Engine) shareVectors(ctx context.Context, model string, vectors []store.Vector, embed func() error) error {
+	return e.journal.ShareVectors(ctx, model, vectors, func() error {
+		if err := embed(); err != nil {
+			return err
+		}
+		seqs := make([]int64, len(vectors))
+		for i, v := range vectors {
+			seqs[i] = v.Seq
+		}
+		_ = e.journal.Update(ctx, func(tx *store.Tx) error { return tx.Relate(seqs, true) }) // the vectors are of use without that
+		return nil
+	})
+}
