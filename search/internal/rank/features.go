@@ -2,7 +2,6 @@ package rank
 
 import (
 	"math"
-	"slices"
 
 	"github.com/thinklog/thinklog/search/internal/analyze"
 )
@@ -73,10 +72,11 @@ func Longer(earlier, later string) float64 {
 	return math.Log(min(max(float64(len(later))/float64(len(earlier)+1), 0.9), 1.6))
 }
 
-// Words returns the distinct words at the start of a text, apart from its headings.
+// Words returns the words at the start of a text, apart from its headings.
 func Words(text string) (words []string) {
+	words = make([]string, 0, 128)
 	analyze.Tokens(analyze.Truncate(text, 1000), func(t *analyze.Token) {
-		if t.Form == analyze.Plain && !t.Heading && !slices.Contains(words, t.Word) {
+		if t.Form == analyze.Plain && !t.Heading {
 			words = append(words, t.Word)
 		}
 	})

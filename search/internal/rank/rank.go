@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"sync"
 )
 
@@ -65,10 +66,13 @@ func (m *Model[F]) Odds(features *F) float64 {
 // Wording has a weight for each of some words.
 type Wording map[string]float64
 
-// Of sums the weights of a text's Words.
+// Of sums the weights of a text's Words. Each counts once.
 func (w Wording) Of(words []string) (sum float64) {
+	var counted []string
 	for _, word := range words {
-		sum += w[word]
+		if weight, known := w[word]; known && !slices.Contains(counted, word) {
+			sum, counted = sum+weight, append(counted, word)
+		}
 	}
 	return sum
 }

@@ -66,7 +66,7 @@ type Comparison struct {
 // Alike returns the documents that may be on the matter of a text, the likeliest first. It reads only the index.
 // It calls meaning on another core, and that returns nil if there is no model.
 func (r *Ranker) Alike(v *shard.View, c Comparison, meaning func() vector.Comparer) (found []Alike, err error) {
-	err = r.withWorkspace(v, func(s *workspace) error {
+	err = r.withWorkspace(func(s *workspace) error {
 		projects := []store.ID{c.Project}
 		t := &text{Comparison: &c, postings: newPostings(v, s, projects, c.AmongCaptured), seq: cmp.Or(c.Seq, v.Size()+1)}
 		if t.total.Docs == 0 {
@@ -99,6 +99,7 @@ type text struct {
 	row     shard.Row
 	weight  float64 // of its terms together
 	meaning *vector.Comparison
+	cells   cells
 }
 
 // scoreSharers gives each entry the weight and the number of the terms that it shares with the text.
@@ -120,6 +121,7 @@ func (t *text) scoreSharers(cache *holderCache) error {
 		t.row.Length = uint32(max(length*len(t.Text)/max(len(start), 1), 1))
 	}
 	t.row.Project = project
+	t.cells = t.sparseCells(t.Size())
 	for _, term := range terms {
 		holders, err := cache.of(t.postings, projectTerm{t.row.Project, term})
 		if err != nil {
@@ -132,9 +134,14 @@ func (t *text) scoreSharers(cache *holderCache) error {
 		weight := math.Pow(rarity(t.total, others+1), 2)
 		t.weight += weight
 		for _, seq := range holders.latest {
-			if int64(seq) <= t.Size() { // the list may come from a newer view
-				t.add(seq, float32(weight)).terms++
+			if int(seq) >= len(t.cells) { // the list may come from a newer view
+				break
 			}
+			c := &t.cells[seq]
+			if c.terms == 0 {
+				t.sharers = append(t.sharers, seq)
+			}
+			c.score, c.terms = c.score+float32(weight), c.terms+1
 		}
 	}
 	return nil
@@ -146,7 +153,7 @@ func (t *text) bestSharers(n int, onlyDecisions bool) []uint32 {
 	byScore := func(a, b uint32) int {
 		return cmp.Or(cmp.Compare(t.cells[b].score, t.cells[a].score), cmp.Compare(b, a))
 	}
-	for _, seq := range t.scored {
+	for _, seq := range t.sharers {
 		if t.cells[seq].score < floor || onlyDecisions && !t.Row(int64(seq)).Decision {
 			continue
 		}

@@ -20,14 +20,17 @@ const (
 // group is the documents that are ranked together: those of one of Query.FirstProjects, or all the others.
 type group struct {
 	*postings
-	counted  *bitset.BitSet // the entries that its statistics come from. For the others, that is all that are searched
-	members  *bitset.BitSet
-	admitted *bitset.BitSet // the members that pass the filter
-	total    shard.Volume   // of counted
+	counted   *bitset.BitSet // the entries that its statistics come from. For the others, that is all that are searched
+	isOthers  bool
+	countsAll bool           // counted has every entry
+	admitted  *bitset.BitSet // those of its documents that pass the filter
+	total     shard.Volume   // of counted
 
 	terms, heaviest []*Term // all of the query, and those among them that the documents are scored by
 	sequence        []occurrence
 	comparison      *vector.Comparison // nil without a model
+	cells           cells
+	unread          []candidate
 	candidates      []candidate
 }
 
@@ -41,30 +44,55 @@ func (p *postings) groups(q *Query) (groups []*group, err error) {
 	if err != nil {
 		return nil, err
 	}
-	others := &group{postings: p, counted: searched, members: searched.Clone(), total: p.total}
+	p.admitted = admitted
+	others := &group{postings: p, isOthers: true, counted: searched, admitted: admitted.Clone(), total: p.total}
 	for _, project := range q.FirstProjects {
 		members, err := p.ofProjects([]store.ID{project})
 		if err != nil {
 			return nil, err
 		}
-		members.InPlaceIntersection(others.members)
-		others.members.InPlaceDifference(members)
 		_, total := p.partsOf([]store.ID{project})
-		groups = append(groups, &group{postings: p, counted: members, members: members, total: total})
+		groups = append(groups, &group{postings: p, counted: members, admitted: members.Intersection(others.admitted), total: total})
+		others.admitted.InPlaceDifference(members)
 	}
-	groups = append(groups, others)
-	for _, g := range groups {
-		g.admitted = g.members.Intersection(admitted)
-	}
-	return slices.DeleteFunc(groups, func(g *group) bool { return g.admitted.None() }), nil
+	others.countsAll = q.Filter.Projects == nil
+	return slices.DeleteFunc(append(groups, others), func(g *group) bool { return g.admitted.None() }), nil
 }
 
-// count returns how many of some entries hold a term.
-func (p *postings) count(term string, among *bitset.BitSet) (n int64, err error) {
+// among appends those of seqs that are in a set.
+func among(kept, seqs []uint32, set *bitset.BitSet) []uint32 {
+	words, n := set.Words(), len(kept)
+	kept = slices.Grow(kept, len(seqs))[:n+len(seqs)]
+	for _, seq := range seqs { // without a branch, which would often be mispredicted
+		kept[n] = seq
+		n += int(words[seq/64] >> (seq % 64) & 1)
+	}
+	return kept[:n]
+}
+
+// countedUnder returns the entries of g.counted that are listed under a term. The list is valid until the next call.
+func (g *group) countedUnder(term string) ([]uint32, error) {
+	seqs, err := g.listedUnder(term)
+	if g.countsAll {
+		return seqs, err
+	}
+	g.filtered = among(g.filtered[:0], seqs, g.counted)
+	return g.filtered, err
+}
+
+// frequency returns how many entries of g.counted hold a term.
+func (g *group) frequency(term string) (int64, error) {
+	seqs, err := g.countedUnder(shard.Term(term, g.captured))
+	return int64(len(seqs)), err
+}
+
+// countUpTo returns how many of a set of entries hold a term, but stops at enough.
+func (p *postings) countUpTo(enough int64, term string, set *bitset.BitSet) (n int64, err error) {
 	seqs, err := p.holdersOf(term)
-	words := among.Words()
-	for _, seq := range seqs {
-		n += int64(words[seq/64] >> (seq % 64) & 1)
+	for i := 0; i < len(seqs) && n < enough; i++ {
+		if set.Test(uint(seqs[i])) {
+			n++
+		}
 	}
 	return n, err
 }

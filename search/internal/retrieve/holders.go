@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/thinklog/thinklog/search/internal/shard"
 )
 
 const (
@@ -45,7 +47,7 @@ func (c *holderCache) of(p *postings, key projectTerm) (holderList, error) {
 	if int64(old.upTo) >= p.Size() {
 		return old, nil
 	}
-	seqs, err := p.appendHolders(p.holders[:0], key.term, int64(old.upTo))
+	seqs, err := p.appendHolders(p.holders[:0], shard.Term(key.term, p.captured), int64(old.upTo))
 	if err != nil {
 		return old, err
 	}

@@ -18,6 +18,7 @@ type postings struct {
 	parts    []partReader // those that have documents of the projects searched
 	total    shard.Volume // of those projects
 
+	admitted   *bitset.BitSet // the entries that pass the filter
 	known      map[string][]uint32
 	repeats    map[string][]repeat
 	lookalikes map[lookalike][]string
@@ -32,7 +33,7 @@ type partReader struct {
 	dictionary segment.TermDictionary // nil until it is needed
 }
 
-// repeat says that an entry holds a term more than once.
+// repeat says that an entry holds a term more than twice.
 type repeat struct {
 	seq   uint32
 	count float32
@@ -73,6 +74,10 @@ const maxKept = 1 << 19
 // holdersOf returns the entries that hold a term, in order. Some may be of other projects than those searched.
 // The list is valid until the next call.
 func (p *postings) holdersOf(term string) ([]uint32, error) {
+	return p.listedUnder(shard.Term(term, p.captured))
+}
+
+func (p *postings) listedUnder(term string) ([]uint32, error) {
 	if seqs, known := p.known[term]; known {
 		return seqs, nil
 	}
@@ -87,9 +92,8 @@ func (p *postings) holdersOf(term string) ([]uint32, error) {
 	return all[start:], err
 }
 
-// appendHolders appends the entries that hold a term, from the parts that go beyond the entry after.
+// appendHolders appends the entries that are listed under a term, from the parts that go beyond the entry after.
 func (p *postings) appendHolders(seqs []uint32, term string, after int64) ([]uint32, error) {
-	term = shard.Term(term, p.captured)
 	for i := range p.parts {
 		r, start := &p.parts[i], len(seqs)
 		switch {
@@ -105,8 +109,9 @@ func (p *postings) appendHolders(seqs []uint32, term string, after int64) ([]uin
 			}
 			seqs = appendDocs(seqs, list, int(p.list.Count()))
 		}
-		for j := start; j < len(seqs); j++ {
-			seqs[j] += uint32(r.First)
+		added, first := seqs[start:], uint32(r.First)
+		for j := range added {
+			added[j] += first
 		}
 	}
 	return seqs, nil
@@ -125,13 +130,13 @@ func appendDocs(docs []uint32, list segment.PostingsIterator, n int) []uint32 {
 	return docs
 }
 
-// repeatsOf returns the entries that hold a term more than once, in order.
+// repeatsOf returns the entries that hold a term more than twice, in order.
 func (p *postings) repeatsOf(term string) ([]repeat, error) {
 	repeats, known := p.repeats[term]
 	if known {
 		return repeats, nil
 	}
-	key := shard.RepeatedKey + shard.Term(term, p.captured)
+	key := shard.OftenKey + shard.Term(term, p.captured)
 	for i := range p.parts {
 		r := &p.parts[i]
 		if r.Segment == nil {

@@ -45,37 +45,52 @@ type Loader func(seqs []int64) ([]shard.Document, error)
 
 // workspace is the memory that one search works in. It is reused by later searches.
 type workspace struct {
-	cells   []cell   // running scores, by entry number
-	scored  []uint32 // the entries whose cells are not zero
-	holders []uint32 // what postings has read
+	scores   []cells  // one for each group
+	holders  []uint32 // what postings has read
+	filtered []uint32
+
+	// A text shares words with few entries, so only those are cleared for the next.
+	shares  cells
+	sharers []uint32
 }
 
-// cell is what one entry has scored so far.
+// cells has what each entry has scored so far, by its number.
+type cells []cell
+
 type cell struct {
 	score float32
 	terms uint32 // which of the 32 heaviest terms of a query it matches, or how many terms of a text it has
 }
 
 // withWorkspace runs the first stage of a search, and turns a fault on a mapped file into an error.
-func (r *Ranker) withWorkspace(v *shard.View, use func(*workspace) error) error {
+func (r *Ranker) withWorkspace(use func(*workspace) error) error {
 	s := <-r.workspaces
 	defer func() { r.workspaces <- s }()
-	for _, seq := range s.scored {
-		s.cells[seq] = cell{}
-	}
-	s.scored, s.holders = s.scored[:0], s.holders[:0]
-	if size := v.Size(); int64(len(s.cells)) <= size {
-		s.cells = make([]cell, size+size/8+1024)
-	}
+	s.holders = s.holders[:0]
 	return mapped.Guard(func() error { return use(s) })
 }
 
-// add adds to an entry's score, and returns its cell.
-func (s *workspace) add(seq uint32, score float32) *cell {
-	c := &s.cells[seq]
-	if c.score == 0 {
-		s.scored = append(s.scored, seq)
+// newCells returns the nth cells for a journal of this size, all zero.
+func (s *workspace) newCells(n int, size int64) cells {
+	if n == len(s.scores) {
+		s.scores = append(s.scores, nil)
 	}
-	c.score += score
-	return c
+	if int64(len(s.scores[n])) <= size {
+		s.scores[n] = make(cells, size+size/8+1024)
+	} else {
+		clear(s.scores[n][:size+1])
+	}
+	return s.scores[n][:size+1]
+}
+
+// sparseCells is like newCells. Each that is changed must be listed in s.sharers.
+func (s *workspace) sparseCells(size int64) cells {
+	for _, seq := range s.sharers {
+		s.shares[seq] = cell{}
+	}
+	s.sharers = s.sharers[:0]
+	if int64(len(s.shares)) <= size {
+		s.shares = make(cells, size+size/8+1024)
+	}
+	return s.shares[:size+1]
 }

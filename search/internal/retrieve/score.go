@@ -9,7 +9,7 @@ import (
 	"github.com/thinklog/thinklog/search/internal/vector"
 )
 
-// scoreWords weighs the terms of a query, finds their inexact matches, and adds up BM25 in every member.
+// scoreWords weighs the terms of a query, finds their inexact matches, and adds up BM25 in every entry of g.counted.
 func (g *group) scoreWords(q *Query) error {
 	g.terms, g.sequence = queryTerms(q.Text)
 	setAside(g.terms, q.Aside)
@@ -18,13 +18,16 @@ func (g *group) scoreWords(q *Query) error {
 	}
 	g.heaviest = heaviest(g.terms, maxTerms, func(t *Term) bool { return t.frequency > 0 || len(t.variants) > 0 })
 	for i, t := range g.heaviest {
-		bit := uint32(1) << i // 0 from the 33rd term on
+		bit := uint32(1) << min(i, lastBit)
 		least, err := g.addTerm(t.Term, bit, t.Weight, math.MaxFloat32)
 		// A variant scores only in documents that have neither the word nor an earlier variant,
 		// and always less than the lowest score of the word itself.
 		for j := 0; j < len(t.variants) && err == nil; j++ {
 			v := &t.variants[j]
 			_, err = g.addTerm(v.Term, bit, v.weight, float32(v.method.weight)*least)
+		}
+		if i >= lastBit {
+			err = cmp.Or(err, g.clearLastBit(t))
 		}
 		if err != nil {
 			return err
@@ -33,35 +36,80 @@ func (g *group) scoreWords(q *Query) error {
 	return nil
 }
 
-// addTerm adds a term's score, but at most limit, to the members that hold it and lack the bit. It returns the lowest that it added.
+// lastBit is the one in a cell that the lightest terms of a long query take turns with.
+const lastBit = 31
+
+func (g *group) clearLastBit(t *Term) error {
+	terms := []string{t.Term}
+	for _, v := range t.variants {
+		terms = append(terms, v.Term)
+	}
+	for _, term := range terms {
+		seqs, err := g.holdersOf(term)
+		if err != nil {
+			return err
+		}
+		for _, seq := range seqs {
+			g.cells[seq].terms &^= 1 << lastBit
+		}
+	}
+	return nil
+}
+
+// addTerm adds a term's score, but at most limit, to the entries that hold it and lack the bit. It returns the lowest that it added.
 func (g *group) addTerm(term string, bit uint32, weight float64, limit float32) (least float32, err error) {
+	a := adder{cells: g.cells, parts: g.parts, saturation: g.saturation(), bit: bit, weight: float32(weight), limit: limit, least: math.MaxFloat32}
 	repeats, repeatsErr := g.repeatsOf(term)
-	seqs, err := g.holdersOf(term)
-	saturation, members, parts, least := g.saturation(), g.members.Words(), g.parts, float32(math.MaxFloat32)
-	for _, seq := range seqs {
-		if members[seq/64]>>(seq%64)&1 == 0 || g.cells[seq].terms&bit != 0 {
+	for _, r := range repeats {
+		if g.counted.Test(uint(r.seq)) {
+			a.add([]uint32{r.seq}, r.count)
+		}
+	}
+	term = shard.Term(term, g.captured)
+	twice, twiceErr := g.countedUnder(shard.TwiceKey + term)
+	a.add(twice, 2)
+	all, err := g.countedUnder(term)
+	a.add(all, 1)
+	return a.least, cmp.Or(repeatsErr, twiceErr, err)
+}
+
+// adder has the state of addTerm.
+type adder struct {
+	cells                cells
+	parts                []partReader
+	saturation           saturation
+	bit                  uint32
+	weight, limit, least float32
+}
+
+// add is for some entries, in order, that hold the term count times. Most of a search's time is spent here.
+func (a *adder) add(seqs []uint32, count float32) {
+	top, base, perWord := a.weight*count*a.saturation.top, count+a.saturation.base, a.saturation.perWord
+	bit, limit, least := a.bit, a.limit, a.least
+	for i := 0; len(seqs) > 0; i++ {
+		part := a.parts[i]
+		if int64(seqs[0]) > part.Last {
 			continue
 		}
-		for int64(seq) > parts[0].Last {
-			parts = parts[1:]
+		n, _ := slices.BinarySearch(seqs, uint32(part.Last+1))
+		cells, lengths, first := a.cells[part.First:], part.Lengths, uint32(part.First)
+		for _, seq := range seqs[:n] {
+			c := &cells[seq-first]
+			if c.terms&bit != 0 {
+				continue
+			}
+			score := top / (base + perWord*float32(lengths[seq-first]))
+			if score > limit {
+				score = limit
+			}
+			if score < least {
+				least = score
+			}
+			c.score, c.terms = c.score+score, c.terms|bit
 		}
-		for len(repeats) > 0 && repeats[0].seq < seq {
-			repeats = repeats[1:]
-		}
-		count := float32(1)
-		if len(repeats) > 0 && repeats[0].seq == seq {
-			count = repeats[0].count
-		}
-		score := float32(weight) * saturation.of(count, parts[0].Lengths[int64(seq)-parts[0].First])
-		if score > limit {
-			score = limit
-		}
-		if score < least {
-			least = score
-		}
-		g.add(seq, score).terms |= bit
+		seqs = seqs[n:]
 	}
-	return least, cmp.Or(repeatsErr, err)
+	a.least = least
 }
 
 // candidate is a document that may become a hit.
@@ -89,17 +137,22 @@ func (g *group) nominate(seq int64, favour favour) candidate {
 	return candidate{Row: row, seq: seq, words: float64(g.cells[seq].score), favour: favour.of(row)}
 }
 
-// best returns the n of these entries that pass the filter and score highest by words, in order.
-func (g *group) best(seqs []uint32, n int, favour favour) []candidate {
+// best returns the n documents that pass the filter and score highest by words, in order.
+func (g *group) best(n int, favour favour) []candidate {
 	found := make([]candidate, 0, n+1)
 	floor := float32(0) // a score below this cannot reach the best n, even with full favour
-	for _, seq := range seqs {
-		if g.cells[seq].score <= floor || !g.admitted.Test(uint(seq)) {
+	for i, admitted := range slices.Backward(g.admitted.Words()) {
+		if admitted == 0 {
 			continue
 		}
-		found = insert(found, g.nominate(int64(seq), favour), n)
-		if len(found) == n {
-			floor = float32(found[n-1].total() / favour.most * 0.999)
+		for j, c := range g.cells[64*i : min(64*i+64, len(g.cells))] {
+			if c.score <= floor || admitted>>j&1 == 0 {
+				continue
+			}
+			found = insert(found, g.nominate(int64(64*i+j), favour), n)
+			if len(found) == n {
+				floor = float32(found[n-1].total() / favour.most * 0.999)
+			}
 		}
 	}
 	return found

@@ -23,7 +23,7 @@ type Query struct {
 	// Captured searches the captured documents in place of the others. Filter must then name the projects.
 	Captured bool
 	Limit    int
-	// Quick is for a caller that wants only the best few. It reads fewer texts, so the order of the later hits is less exact.
+	// Quick is for a caller that wants only the best few. It reads fewer texts, and may give fewer weak hits than Limit allows.
 	// If one of FirstProjects has a strong hit, the other projects then give little more than AfterStrong.
 	Quick bool
 	// Session and Now say where and when the caller is, to break near-ties.
@@ -88,8 +88,8 @@ type Score struct {
 const (
 	// minCandidates is how many documents of a group are at least compared by words, context and meaning together.
 	minCandidates = 25
-	// spareReads is how many more a quick search reads than it gives, since their texts change the order a little. Any other reads them all.
-	spareReads = 2
+	// A quick search first reads so many texts, and goes on unless weakAtEnd of them are weak.
+	quickReads, weakAtEnd = 6, 2
 	// weakFromElsewhere is how many of the last places go to other projects' weak hits, if those of Query.FirstProjects would take all.
 	weakFromElsewhere = 2
 	// AfterStrong is explained at Query.Quick.
@@ -101,7 +101,7 @@ const (
 // It calls meaning on another core, and that returns nil if there is no model.
 func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning func() vector.Comparer) (hits []Hit, more bool, err error) {
 	var groups []*group
-	err = r.withWorkspace(v, func(s *workspace) (err error) {
+	err = r.withWorkspace(func(s *workspace) (err error) {
 		groups, err = newPostings(v, s, q.Filter.Projects, q.Captured).findCandidates(&q, meaning)
 		return err
 	})
@@ -111,22 +111,17 @@ func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning func() vect
 	var weak []Hit
 	for _, g := range groups {
 		limit, weakAt := max(q.Limit, 0), len(weak)
-		if g.counted != g.members { // the other projects
+		if g.isOthers {
 			weakAt = min(weakAt, max(limit-weakFromElsewhere-len(hits), weakFromElsewhere))
 			if len(hits) > 0 && q.Quick {
 				limit = min(limit, AfterStrong+1) // one more, to show that there are more
 			}
 		}
-		reads := len(g.candidates)
-		if q.Quick && !q.Captured { // the turns of a conversation are judged together
-			reads = limit + spareReads
-		}
-		ranked, err := g.read(load, reads)
+		ranked, err := g.rank(load, r.InUse(), limit, q.Quick && !q.Captured) // the turns of a conversation are judged together
 		if err != nil {
 			return nil, false, err
 		}
-		g.judge(ranked, r.InUse())
-		more = more || len(ranked) > limit
+		more = more || len(ranked) > limit || len(g.unread) > 0
 		ranked = ranked[:min(len(ranked), limit)]
 		strong := CountStrong(ranked)
 		hits, weak = append(hits, ranked[:strong]...), slices.Insert(weak, weakAt, ranked[strong:]...)
@@ -159,12 +154,12 @@ func (p *postings) findCandidates(q *Query, meaning func() vector.Comparer) ([]*
 		}
 	}
 	err = compareWhile(compare, func() error {
-		for _, g := range groups {
-			before := len(p.scored)
+		for i, g := range groups {
+			g.cells = p.newCells(i, p.Size())
 			if err := g.scoreWords(q); err != nil {
 				return err
 			}
-			g.candidates = g.best(p.scored[before:], 2*n, favour)
+			g.candidates = g.best(n+n/2, favour)
 		}
 		return nil
 	})
@@ -174,26 +169,32 @@ func (p *postings) findCandidates(q *Query, meaning func() vector.Comparer) ([]*
 	return groups, err
 }
 
-// read returns the best n candidates as hits, in order.
-func (g *group) read(load Loader, n int) (hits []Hit, err error) {
-	m, unread := g.newMatcher(), g.candidates
-	for len(unread) > 0 && len(hits) < n { // more than once only if the loader has left some out
-		batch := unread[:min(len(unread), n-len(hits))]
-		unread = unread[len(batch):]
-		seqs := make([]int64, len(batch))
-		for i := range batch {
-			seqs[i] = batch[i].seq
+// rank reads the candidates, and returns them as hits, in order. If it is quick, it stops at limit, or once the last few are weak.
+func (g *group) rank(load Loader, w *rank.Weights, limit int, quick bool) (ranked []Hit, err error) {
+	m, batch := g.newMatcher(), len(g.candidates)
+	if quick {
+		batch = min(limit+1, quickReads)
+	}
+	var hits []Hit
+	for g.unread = g.candidates; len(g.unread) > 0 && len(hits) < limit && len(ranked)-CountStrong(ranked) < weakAtEnd; batch = limit + 1 - len(hits) {
+		some := g.unread[:min(len(g.unread), batch)]
+		g.unread = g.unread[len(some):]
+		seqs := make([]int64, len(some))
+		for i := range some {
+			seqs[i] = some[i].seq
 		}
 		docs, err := load(seqs)
 		if err != nil {
 			return nil, err
 		}
 		for i := range docs {
-			hits = append(hits, m.hit(&batch[slices.Index(seqs, docs[i].Seq)], &docs[i]))
+			hits = append(hits, m.hit(&some[slices.Index(seqs, docs[i].Seq)], &docs[i]))
 		}
+		slices.SortStableFunc(hits, func(a, b Hit) int {
+			return cmp.Or(cmp.Compare(b.Score.Total, a.Score.Total), cmp.Compare(b.Seq, a.Seq))
+		})
+		ranked = slices.Clone(hits)
+		g.judge(ranked, w)
 	}
-	slices.SortStableFunc(hits, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(b.Score.Total, a.Score.Total), cmp.Compare(b.Seq, a.Seq))
-	})
-	return hits, nil
+	return ranked, nil
 }

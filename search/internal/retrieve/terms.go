@@ -67,7 +67,7 @@ func setAside(terms []*Term, aside string) {
 // weigh sets each term's frequency and weight.
 func (g *group) weigh() (err error) {
 	for _, t := range g.terms {
-		if t.frequency, err = g.count(t.Term, g.counted); err != nil {
+		if t.frequency, err = g.frequency(t.Term); err != nil {
 			return err
 		}
 		t.Weight = g.idf(t.frequency)

@@ -20,16 +20,18 @@ type method struct {
 	// than maxFrequency documents that pass the filter hold it whole. A common word has enough exact matches.
 	minLength    int
 	maxFrequency int64
-	find         func(words []byte, word string, found func([]byte))
+	// scans says that it reads every word of the index. That is worth it only if the word is rare in all groups together.
+	scans bool
+	find  func(words []byte, word string, found func([]byte))
 }
 
 const enoughExact = 20
 
 var methods = []method{
-	{"prefix", 0.5, 3, enoughExact, findPrefix},
-	{"short hash", 0.9, shortHash + 1, enoughExact, findShortHash},
-	{"substring", 0.3, 4, 5, findSubstring},
-	{"typo", 0.5, 4, 1, findTypo},
+	{"prefix", 0.5, 3, enoughExact, false, findPrefix},
+	{"short hash", 0.9, shortHash + 1, enoughExact, false, findShortHash},
+	{"substring", 0.3, 4, 5, true, findSubstring},
+	{"typo", 0.5, 4, 1, true, findTypo},
 }
 
 // These bound the cost of inexact matching.
@@ -52,14 +54,17 @@ func (g *group) approximate() error {
 		taken[t.Term] = true
 	}
 	for _, t := range heaviest(g.terms, maxApproximated, func(t *Term) bool { return t.Approximable() && !t.aside }) {
-		exact, err := g.count(t.Term, g.admitted)
-		if err != nil {
-			return err
-		}
 		for i := range methods {
-			how := &methods[i]
+			how, in := &methods[i], g.admitted
+			if how.scans {
+				in = g.postings.admitted
+			}
+			exact, err := g.countUpTo(how.maxFrequency, t.Term, in)
+			if err != nil {
+				return err
+			}
 			// A word that the projects have is no typo, even if the filter excludes it.
-			if len(t.Word) < how.minLength || exact >= how.maxFrequency || how.maxFrequency == 1 && t.frequency > 0 {
+			if len(t.Word) < how.minLength || exact == how.maxFrequency || how.maxFrequency == 1 && t.frequency > 0 {
 				continue
 			}
 			if err := g.addVariants(t, how, taken); err != nil {
@@ -79,7 +84,7 @@ func (g *group) addVariants(t *Term, how *method, taken map[string]bool) error {
 		if taken[l.Term] {
 			continue
 		}
-		frequency, err := g.count(l.Term, g.counted)
+		frequency, err := g.frequency(l.Term)
 		if err != nil {
 			return err
 		}

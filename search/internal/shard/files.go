@@ -16,10 +16,10 @@ import (
 )
 
 // format names the folder of shards. It must change with the analyzer, the keys or the table.
-const format = "v3"
+const format = "v4"
 
 // earlierFormats names the folders that earlier releases built. Builders delete them.
-var earlierFormats = []string{"v1", "v2", "v2-small"}
+var earlierFormats = []string{"v1", "v2", "v2-small", "v3", "v3-small"}
 
 // smallFormat names the folder of small shards.
 const smallFormat = format + "-small"

@@ -51,10 +51,9 @@ const (
 	DecisionKey = "\x04"
 )
 
-// RepeatedKey followed by a term lists the documents that hold the term more than once.
-// Searches read counts only from that list, because most counts are 1 and decoding
-// a count costs ten times as much as listing a document.
-const RepeatedKey = "\x05"
+// TwiceKey followed by a term lists the documents that hold the term twice, and OftenKey those that hold it more often.
+// Searches read counts only from the last list, because decoding a count costs ten times as much as listing a document.
+const TwiceKey, OftenKey = "\x07", "\x05"
 
 // CapturedKey comes before each term and filter key of a captured document.
 const CapturedKey = "\x06"
@@ -149,7 +148,11 @@ func analyzeDocument(d *Document, words map[string]bool) (termField, Row) {
 		}
 	}
 	for _, term := range repeated {
-		add(RepeatedKey+term, terms[term].Frequency())
+		if n := terms[term].Frequency(); n == 2 {
+			add(TwiceKey+term, 1)
+		} else {
+			add(OftenKey+term, n)
+		}
 	}
 	count(ProjectKey+d.Project.String(), 1)
 	count(SessionKey+d.Session.String(), 1)

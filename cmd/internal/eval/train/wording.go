@@ -58,7 +58,7 @@ func fitWording(journals []*project, which func(question) []string) map[string]f
 	for _, p := range journals {
 		for _, d := range p.docs {
 			r := newRow(slices.ContainsFunc(p.questions, func(q question) bool { return len(q.Stale) > 0 && eval.AnyIn(d.ids, which(q)) }), 1)
-			for _, word := range search.Words(d.Text) {
+			for _, word := range slices.Compact(slices.Sorted(slices.Values(search.Words(d.Text)))) {
 				if i, found := slices.BinarySearch(words, word); found {
 					r.add(i+1, 1)
 				}
