@@ -36,6 +36,8 @@ type Config struct {
 	// Confined keeps callers within Project or, if that is not known, within the one each names.
 	Confined            bool
 	NoRedact, NoRelated bool
+	// Fleeting is for a hook, which cannot take the time to read the whole index for damage. It checks only the files that were changed after they were built.
+	Fleeting bool
 	// Patience is how long a recall waits for an index that is far behind, and any read but a hook's for a Survey.
 	Patience time.Duration
 	Version  string           // of the program, for exports
@@ -82,6 +84,9 @@ func Open(c Config) *Engine {
 		e.journal = store.OpenPostgres(c.Database, e.dir)
 	}
 	e.index = search.Open(filepath.Join(e.dir, "index"), filepath.Join(c.Home, "model"), e.readDocuments, e.shareVectors, c.Log)
+	if c.Fleeting {
+		e.index.TrustUnchanged()
+	}
 	if c.Database != "" {
 		ctx, cancel := context.WithCancel(context.Background())
 		var following sync.WaitGroup

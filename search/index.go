@@ -33,6 +33,10 @@ func Open(dir, modelDir string, source Source, share meaning.Share, log *slog.Lo
 	}
 }
 
+// TrustUnchanged makes searches skip the checksum of a shard's postings if nothing has written to them since they were built.
+// Damage that the disk itself does can then cost a hit, until a process that checks everything rebuilds the shard. Hits are still judged by their own texts.
+func (ix *Index) TrustUnchanged() { ix.parts.Trusting.Store(true) }
+
 // UseWeights makes the index rank by w in place of the trained weights. It is for the trainer, and no search may run meanwhile.
 func (ix *Index) UseWeights(w *Weights) { ix.ranker.Weights = w }
 

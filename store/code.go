@@ -3,12 +3,12 @@ package store
 import (
 	"database/sql/driver"
 	"path"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
 	"github.com/thinklog/thinklog/store/internal/mention"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // PathsInText returns the paths that the entry's texts name, in the form of Files. They need not be relative to the repository.
@@ -21,12 +21,12 @@ const (
 	inTextMark = "~"
 )
 
-var storedLines = regexp.MustCompile(`:\d+(-\d+)?$`)
+var storedLines = lazy.Regexp(`:\d+(-\d+)?$`)
 
 func (b *Body) fileKeys() []driver.Value {
 	keyWith := func(mark string) func(string) string {
 		return func(file string) string {
-			file = storedLines.ReplaceAllString(file, "")
+			file = storedLines().ReplaceAllString(file, "")
 			return strings.Trim(path.Base(file), "/") + "/" + mark + file
 		}
 	}

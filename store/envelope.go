@@ -4,13 +4,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"regexp"
 	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
 	"github.com/thinklog/thinklog/store/internal/sqlite"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // The first byte of an envelope is its format. An entry gets the oldest one that can hold it.
@@ -56,7 +56,7 @@ type Transition struct {
 }
 
 // wordPattern keeps free text out of the envelope's strings.
-var wordPattern = regexp.MustCompile(`^[A-Za-z_]{0,32}$`)
+var wordPattern = lazy.Regexp(`^[A-Za-z_]{0,32}$`)
 
 // flags lists the envelope's flags from the lowest bit up.
 func (e *Envelope) flags() []*bool {
@@ -107,7 +107,7 @@ func (e *Envelope) encode() ([]byte, error) {
 	b := h.append(make([]byte, 0, headerSize+64))
 	valid := true
 	addWord := func(word string) {
-		valid = valid && wordPattern.MatchString(word)
+		valid = valid && wordPattern().MatchString(word)
 		b = append(append(b, byte(len(word))), word...)
 	}
 	for _, word := range e.words(h.Format) {
@@ -123,7 +123,7 @@ func (e *Envelope) encode() ([]byte, error) {
 		b = append(b, link.Target[:]...)
 	}
 	if !valid {
-		return nil, fmt.Errorf("encode an envelope: a kind, stage, status, outcome or type of link does not match %s", wordPattern)
+		return nil, fmt.Errorf("encode an envelope: a kind, stage, status, outcome or type of link does not match %s", wordPattern())
 	}
 	return b, nil
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/thinklog/thinklog/cmd/internal/cli"
+	_ "github.com/thinklog/thinklog/cmd/internal/early"
 )
 
 // version is stamped in by the release build.

@@ -6,9 +6,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // editTools has the tools that change files, in lower case and without underscores.
@@ -40,22 +41,22 @@ func Files(tool string, raw json.RawMessage) []string {
 	for _, r := range a.Replacements {
 		files = append(files, r.FilePath)
 	}
-	for _, m := range patchedFile.FindAllStringSubmatch(a.Command+"\n"+a.Input+"\n"+a.PatchText, -1) {
+	for _, m := range patchedFile().FindAllStringSubmatch(a.Command+"\n"+a.Input+"\n"+a.PatchText, -1) {
 		files = append(files, strings.TrimSpace(m[1]))
 	}
 	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
 }
 
-var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$`)
+var patchedFile = lazy.Regexp(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$`)
 
 func plainName(tool string) string {
 	return strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(tool), "_", ""), "copilot")
 }
 
-var clientsOwn = regexp.MustCompile(`/\.claude[^/]*/(?:plans|agent-memory[^/]*|projects/[^/]+/memory)/|/\.codex/memories/|/\.gemini/(?:tmp/|GEMINI\.md$)|/\.copilot/session-state/`)
+var clientsOwn = lazy.Regexp(`/\.claude[^/]*/(?:plans|agent-memory[^/]*|projects/[^/]+/memory)/|/\.codex/memories/|/\.gemini/(?:tmp/|GEMINI\.md$)|/\.copilot/session-state/`)
 
 // IsClientsOwn reports whether a file is one in which a client keeps its plans or its memory.
-func IsClientsOwn(file string) bool { return clientsOwn.MatchString(filepath.ToSlash(file)) }
+func IsClientsOwn(file string) bool { return clientsOwn().MatchString(filepath.ToSlash(file)) }
 
 var shellTools = strings.Fields(`bash powershell shell shellcommand execcommand localshell runshellcommand runinterminal runterminalcmd`)
 

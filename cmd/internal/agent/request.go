@@ -1,10 +1,11 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // notices start a message that the user wrote no part of.
@@ -25,14 +26,14 @@ const (
 )
 
 var (
-	codeOrTag = regexp.MustCompile("(?s)```.*?```|`[^`\n]+`|" + opening)
-	firstTag  = regexp.MustCompile(`^\s*` + opening)
+	codeOrTag = lazy.Regexp("(?s)```.*?```|`[^`\n]+`|" + opening)
+	firstTag  = lazy.Regexp(`^\s*` + opening)
 	// addedName guesses the names under which other tools and hooks add a block.
-	addedName = regexp.MustCompile(`(?i)memories|memory$|^recall|(?:mem|memory|session|hook|additional|injected|retrieved)[_-]context$|[_-](?:reminder|notification|hook)$`)
+	addedName = lazy.Regexp(`(?i)memories|memory$|^recall|(?:mem|memory|session|hook|additional|injected|retrieved)[_-]context$|[_-](?:reminder|notification|hook)$`)
 	// commandTags enclose the parts of a slash command that the user typed.
 	commandTags = strings.NewReplacer("<command-name>", "", "</command-name>", "", "<command-args>", "", "</command-args>", "")
 	// codexRequest follows the open files that Codex's editor extension lists.
-	codexRequest = regexp.MustCompile(`(?m)(?:^|## )` + codexHeading)
+	codexRequest = lazy.Regexp(`(?m)(?:^|## )` + codexHeading)
 )
 
 // Request returns a user's message without what the client, a hook or another tool added to it.
@@ -44,7 +45,7 @@ func Request(message string) string {
 		}
 	}
 	if strings.Contains(rest, codexHeading) {
-		parts := codexRequest.Split(rest, 2)
+		parts := codexRequest().Split(rest, 2)
 		rest = parts[len(parts)-1]
 	}
 	if steering, ok := strings.CutPrefix(rest, "User steering update:\n<user_input>"); ok { // typed while Gemini CLI works
@@ -68,7 +69,7 @@ func withoutKnownBlocks(message string) string {
 		}
 		kept.WriteString(message[:plain])
 		message = message[plain:]
-		m := codeOrTag.FindStringSubmatchIndex(message)
+		m := codeOrTag().FindStringSubmatchIndex(message)
 		if m == nil {
 			return kept.String() + message
 		}
@@ -89,12 +90,12 @@ func withoutKnownBlocks(message string) string {
 // withoutGuessedEnds drops those with an addedName from the blocks that a message starts or ends with.
 func withoutGuessedEnds(message string) string {
 	var kept strings.Builder
-	for m := firstTag.FindStringSubmatch(message); m != nil; m = firstTag.FindStringSubmatch(message) {
+	for m := firstTag().FindStringSubmatch(message); m != nil; m = firstTag().FindStringSubmatch(message) {
 		_, after, closed := strings.Cut(message, "</"+m[1]+">")
 		if !closed {
 			break
 		}
-		if !addedName.MatchString(m[1]) {
+		if !addedName().MatchString(m[1]) {
 			kept.WriteString(message[:len(message)-len(after)])
 		}
 		message = after
@@ -104,7 +105,7 @@ func withoutGuessedEnds(message string) string {
 		name, isTag := strings.CutSuffix(message[max(strings.LastIndex(message, "</"), 0):], ">")
 		name = strings.TrimPrefix(name, "</")
 		start := strings.LastIndex(message, "<"+name)
-		if !isTag || start < 0 || !addedName.MatchString(name) {
+		if !isTag || start < 0 || !addedName().MatchString(name) {
 			return strings.TrimSpace(kept.String() + message)
 		}
 		message = message[:start]

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // The values of --from that name documents.
@@ -52,8 +52,8 @@ func foundNoDocuments(from string, paths []string) error {
 }
 
 var (
-	markdownName  = regexp.MustCompile(`(?i)\.(?:md|mdc|mdx|markdown)$`)
-	recordsFolder = regexp.MustCompile(`(?i)^(?:adrs?|(?:architectur(?:e|al)[-_])?decision(?:s|[-_]records))$`)
+	markdownName  = lazy.Regexp(`(?i)\.(?:md|mdc|mdx|markdown)$`)
+	recordsFolder = lazy.Regexp(`(?i)^(?:adrs?|(?:architectur(?:e|al)[-_])?decision(?:s|[-_]records))$`)
 )
 
 // markdownFiles lists the files among paths, and the Markdown files in the folders among them. A file that has two names is listed once.
@@ -78,7 +78,7 @@ func markdownFiles(paths []string) (files []string, err error) {
 				return fs.SkipDir
 			}
 			// A link within a folder is left out, since a cloned repository could point it at any file of the user's.
-			if err == nil && d.Type().IsRegular() && markdownName.MatchString(name) {
+			if err == nil && d.Type().IsRegular() && markdownName().MatchString(name) {
 				add(filepath.Join(root, name))
 			}
 			return err
@@ -152,7 +152,7 @@ func recordFolders(dir string, depth int) (found []string) {
 		path := filepath.Join(dir, e.Name())
 		switch {
 		case !e.IsDir() || isForeign(e.Name()):
-		case recordsFolder.MatchString(e.Name()):
+		case recordsFolder().MatchString(e.Name()):
 			found = append(found, path)
 		case depth > 1:
 			found = append(found, recordFolders(path, depth-1)...)

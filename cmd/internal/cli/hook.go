@@ -52,7 +52,7 @@ func (a *app) hookCommand() *cobra.Command {
 			if os.Getenv(headless.Variable) != "" { // a call for distilling is not the user's conversation
 				return within(cmd.Context(), remindTime, discardInput)
 			}
-			debug.SetGCPercent(800) // it ends too soon for collecting to pay
+			a.config.Fleeting = true
 			limit := hookTime
 			if args[0] == hooks.Prompt || args[0] == hooks.PreEdit || args[0] == hooks.ToolFailed {
 				limit = remindTime

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -54,11 +53,13 @@ func (a *app) serveCommand() *cobra.Command {
 				a.config.Log = slog.New(slog.NewTextHandler(a.err, &slog.HandlerOptions{Level: slog.LevelDebug}))
 			}
 			a.config.Confined, a.config.Patience = scope == "project", servePatience
-			// A server's live heap is small, so the collector would run every few calls. The ballast is never touched, so it takes no real memory.
-			// Allocating it would start a collection while the client waits for its handshake, so that is put off.
-			percent := debug.SetGCPercent(-1)
-			time.AfterFunc(50*time.Millisecond, func() { debug.SetGCPercent(percent) })
-			ballast := make([]byte, 16<<20)
+			// A server's live heap is small, so the collector would run every few calls. The ballast is never touched, so it takes no real memory itself.
+			// It lets so much more garbage pile up, which one server for a team can better afford than one for each window.
+			size := 4 << 20
+			if cmd.Flags().Changed("http") {
+				size = 48 << 20
+			}
+			ballast := make([]byte, size)
 			defer runtime.KeepAlive(ballast)
 			signal.Ignore(syscall.SIGPIPE) // a client that stops reading must not end the writes that it has sent
 			if cmd.Flags().Changed("http") {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,6 @@ func (a *app) whyCommand() *cobra.Command {
   thinklog why -- -odd-name.txt`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			debug.SetGCPercent(800) // it ends within moments, and git needs the other core
 			f.File, f.Project = args[0], projectValue(f.Project)
 			found, err := e.Why(ctx, caller(), f, limit)
 			if err != nil {

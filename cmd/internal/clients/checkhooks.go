@@ -6,11 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // checkHooks reports the first problem with a client's hooks. found is false if it has none of ours.
@@ -44,7 +44,7 @@ func (d doctor) mendHooks(c client) string {
 
 func (d doctor) checkPlugin(c client, s snapshot) Check {
 	var values []string
-	m := pluginTarget.FindSubmatch(s.data)
+	m := pluginTarget().FindSubmatch(s.data)
 	if m != nil {
 		values, _ = rawValue(bytes.TrimSpace(m[1])).list()
 	}
@@ -52,7 +52,7 @@ func (d doctor) checkPlugin(c client, s snapshot) Check {
 		return Check{Detail: "the plugin " + s.path + " names no binary and home", Fix: d.mendHooks(c)}
 	}
 	detail := "the plugin is in " + s.path
-	if !pluginCaptures.Match(s.data) {
+	if !pluginCaptures().Match(s.data) {
 		detail += howToAdd(c, []string{hooks.TurnEnd})
 	}
 	return cmp.Or(d.checkStart(c, "the plugin "+s.path, []string{values[0], "--home", values[1]}), Check{Detail: detail})
@@ -128,7 +128,7 @@ func (d doctor) checkFormat(c client, subject string, words []string) Check {
 
 const trustFix = "start Codex, enter /hooks, and trust those of thinklog"
 
-var laterCapital = regexp.MustCompile(`\B[A-Z]`)
+var laterCapital = lazy.Regexp(`\B[A-Z]`)
 
 // trusted reports whether Codex's settings hold the user's consent to a hook as it now stands.
 // Codex keeps that under the hook's position, as a hash of its JSON with sorted keys and with the defaults filled in.
@@ -145,7 +145,7 @@ func trusted(settings document, doc *jsonDocument, path, event string, h hook) b
 		normal.Timeout = 1
 	}
 	_ = json.Unmarshal(h.item.raw(), &normal) // a field of another type leaves the hash wrong, as it should
-	name := strings.ToLower(laterCapital.ReplaceAllString(event, "_$0"))
+	name := strings.ToLower(laterCapital().ReplaceAllString(event, "_$0"))
 	encoded := plainJSON(struct {
 		Event   string    `json:"event_name"`
 		Hooks   []handler `json:"hooks"`

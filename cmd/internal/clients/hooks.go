@@ -68,7 +68,7 @@ func (c client) mentionsHooks(env Env) bool {
 	}
 	s, _ := readSnapshot(c.hooksFile(env)) // what cannot be read mentions nothing
 	if c.openCode {
-		return pluginTarget.Match(s.data)
+		return pluginTarget().Match(s.data)
 	}
 	return slices.ContainsFunc(hooks.Bindings(c.name), func(b hooks.Binding) bool {
 		return regexp.MustCompile(`\bhook( +--.*)? `+b.Subcommand).Match(s.data) || bytes.Contains(s.data, []byte(`"hook"`)) && bytes.Contains(s.data, stringValue(b.Subcommand))
@@ -83,7 +83,7 @@ func HasHook(env Env, name, subcommand string) bool {
 		}
 		s, _ := readSnapshot(c.hooksFile(env))
 		if c.openCode {
-			return pluginTarget.Match(s.data) && (subcommand != hooks.TurnEnd || pluginCaptures.Match(s.data))
+			return pluginTarget().Match(s.data) && (subcommand != hooks.TurnEnd || pluginCaptures().Match(s.data))
 		}
 		self, _ := os.Executable() // in case it was renamed
 		d, err := parseJSON(s.data)

@@ -7,11 +7,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/thinklog/thinklog/cmd/internal/hooks"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // ErrUsage is wrapped by the errors that come from a wrong command line.
@@ -114,7 +114,7 @@ func Setup(o Options) error {
 }
 
 // temporaryBinary matches the go command's work folders and its build cache.
-var temporaryBinary = regexp.MustCompile(`/go-build\d+/|/go-build/[0-9a-f]{2}/|/[0-9a-f]{2}/[0-9a-f]{64}-d/`)
+var temporaryBinary = lazy.Regexp(`/go-build\d+/|/go-build/[0-9a-f]{2}/|/[0-9a-f]{2}/[0-9a-f]{64}-d/`)
 
 // checkTarget refuses paths that will not work when a client uses them later.
 func (o Options) checkTarget() error {
@@ -123,7 +123,7 @@ func (o Options) checkTarget() error {
 	}
 	slashed := func(path string) string { return strings.ReplaceAll(path, `\`, "/") }
 	binary, cache := slashed(o.Binary), strings.TrimRight(slashed(o.Env.get("GOCACHE")), "/")
-	if temporaryBinary.MatchString(binary) || cache != "" && strings.HasPrefix(binary, cache+"/") {
+	if temporaryBinary().MatchString(binary) || cache != "" && strings.HasPrefix(binary, cache+"/") {
 		return fmt.Errorf("%s is a temporary binary from `go run`, and Go will delete it: "+
 			"install thinklog with `go install ./cmd/thinklog` or unpack a release, then run setup from that binary", o.Binary)
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/thinklog/thinklog/cmd/internal/agent"
 	"github.com/thinklog/thinklog/cmd/internal/transcripts"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Event is what a client sends a hook, in the same form for every client.
@@ -89,7 +89,7 @@ func Read(r io.Reader) (Event, error) {
 	e.Resumed = in.Source == "resume"
 	e.Failed, e.Output = in.failure()
 	if e.Dir == "" && len(in.Roots) > 0 {
-		e.Dir = slashedDrive.ReplaceAllString(in.Roots[0], "$1")
+		e.Dir = slashedDrive().ReplaceAllString(in.Roots[0], "$1")
 	}
 	for _, file := range agent.Files(cmp.Or(in.Tool, "edit"), in.Arguments) {
 		if e.Dir != "" && !filepath.IsAbs(file) && !strings.Contains(file, "://") {
@@ -129,4 +129,4 @@ func (e Event) Concerns(subcommand string) bool {
 }
 
 // slashedDrive matches a Windows path in the form of a URL's.
-var slashedDrive = regexp.MustCompile(`^/([A-Za-z]:/)`)
+var slashedDrive = lazy.Regexp(`^/([A-Za-z]:/)`)

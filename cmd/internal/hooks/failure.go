@@ -6,9 +6,10 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // interrupted is the exit code of a command that the user stopped with Ctrl+C.
@@ -30,17 +31,17 @@ func (in input) failure() (command, output string) {
 
 var (
 	// exitHeading matches how Claude Code starts the output of a command that failed.
-	exitHeading = regexp.MustCompile(`^Exit code (\d+)\n?`)
+	exitHeading = lazy.Regexp(`^Exit code (\d+)\n?`)
 	// exitNote matches how Gemini CLI, Copilot and VS Code end it. The same words earlier in the output are the command's own.
-	exitNote = regexp.MustCompile(`(?:^|\n)(?:Exit Code:|<.* exit code|Command exited with code) (-?\d+)>?` +
+	exitNote = lazy.Regexp(`(?:^|\n)(?:Exit Code:|<.* exit code|Command exited with code) (-?\d+)>?` +
 		`(?:\n(?:Background PIDs: .*|Process Group PGID: .*|</untrusted_context>))*\s*$`)
-	geminiHeading = regexp.MustCompile(`^(?:<untrusted_context>\n)?Output: `)
+	geminiHeading = lazy.Regexp(`^(?:<untrusted_context>\n)?Output: `)
 )
 
 // outcome returns a command's exit code, or 0 if the client does not tell it, and its output without the client's notes.
 func (in input) outcome() (code int, output string) {
 	output = cmp.Or(in.Error, in.CursorError)
-	if heading := exitHeading.FindStringSubmatch(output); heading != nil {
+	if heading := exitHeading().FindStringSubmatch(output); heading != nil {
 		code, _ = strconv.Atoi(heading[1])
 		return code, output[len(heading[0]):]
 	}
@@ -62,10 +63,10 @@ func (in input) outcome() (code int, output string) {
 	if in.CodexTurn != "" && output != "" {
 		return codexExitCode(in.Transcript, in.Call), output
 	}
-	output = cmp.Or(output, in.CopilotResult.Text, geminiHeading.ReplaceAllString(gemini.LLMContent, ""))
+	output = cmp.Or(output, in.CopilotResult.Text, geminiHeading().ReplaceAllString(gemini.LLMContent, ""))
 	const noteSize = 500 // a long output is not searched whole
 	end := output[max(0, len(output)-noteSize):]
-	note := exitNote.FindStringSubmatch(end)
+	note := exitNote().FindStringSubmatch(end)
 	if note == nil {
 		return 0, ""
 	}

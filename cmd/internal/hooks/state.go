@@ -8,10 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // State is a folder of the home, with what hooks know of recent conversations. It holds
@@ -71,7 +72,7 @@ func (s State) Told(e Event) (told []int64) {
 }
 
 // ownName matches what State writes. The home may be any folder, so the user may have files of their own there.
-var ownName = regexp.MustCompile(`^(?:[0-9a-f]{24}|process-\d+)$`)
+var ownName = lazy.Regexp(`^(?:[0-9a-f]{24}|process-\d+)$`)
 
 // Start is called when a conversation starts, resumes or loses its context. It also drops the conversations that are long over.
 func (s State) Start(e Event) {
@@ -80,7 +81,7 @@ func (s State) Start(e Event) {
 	}
 	all, _ := os.ReadDir(string(s))
 	for _, old := range all {
-		if info, err := old.Info(); err == nil && time.Since(info.ModTime()) > keepFor && ownName.MatchString(old.Name()) {
+		if info, err := old.Info(); err == nil && time.Since(info.ModTime()) > keepFor && ownName().MatchString(old.Name()) {
 			_ = os.RemoveAll(filepath.Join(string(s), old.Name()))
 		}
 	}
@@ -93,14 +94,14 @@ func (s State) parentFile() string {
 }
 
 // viaShell matches the status of a shell, and takes its parent's number.
-var viaShell = regexp.MustCompile(`^\d+ \((?:sh|dash|ash)\) . (\d+) `)
+var viaShell = lazy.Regexp(`^\d+ \((?:sh|dash|ash)\) . (\d+) `)
 
 // clientProcess returns the number of this process's parent. It looks past a shell, since Debian's stays in between.
 // It is cached, because a server needs it for every message.
 var clientProcess = sync.OnceValue(func() string {
 	parent := strconv.Itoa(os.Getppid())
 	status, _ := os.ReadFile("/proc/" + parent + "/stat") // only Linux has it
-	if m := viaShell.FindSubmatch(status); m != nil {
+	if m := viaShell().FindSubmatch(status); m != nil {
 		return string(m[1])
 	}
 	return parent

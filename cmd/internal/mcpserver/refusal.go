@@ -3,10 +3,11 @@ package mcpserver
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // What a transport says of a message that it cannot pass on.
@@ -16,7 +17,7 @@ const (
 )
 
 // requestID finds the id of a message that cannot be decoded, before its params or after them.
-var requestID = regexp.MustCompile(`^\{[^{]*?"id"\s*:\s*(-?\d+|"[\w.:-]*")\s*[,}]|"id"\s*:\s*(-?\d+|"[\w.:-]*")[^{}]*\}$`)
+var requestID = lazy.Regexp(`^\{[^{]*?"id"\s*:\s*(-?\d+|"[\w.:-]*")\s*[,}]|"id"\s*:\s*(-?\d+|"[\w.:-]*")[^{}]*\}$`)
 
 // Refusal returns a JSON-RPC error for a message, with its id if that can be made out, so that the client does not wait in vain.
 func Refusal(message []byte, code int, why string) mcp.JSONRPCError {
@@ -24,7 +25,7 @@ func Refusal(message []byte, code int, why string) mcp.JSONRPCError {
 	if len(message) > 2048 {
 		message = slices.Concat(message[:1024], message[len(message)-1024:])
 	}
-	m := requestID.FindSubmatch(bytes.TrimSpace(message))
+	m := requestID().FindSubmatch(bytes.TrimSpace(message))
 	if m != nil {
 		_ = json.Unmarshal(slices.Concat(m[1], m[2]), &id) // without one, the id is null
 	}

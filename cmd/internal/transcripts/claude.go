@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/agent"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // claudeFormat reads Claude Code's transcripts, in which every line says where
@@ -242,11 +242,11 @@ func (f *claudeFormat) fromModel(l *claudeLine, lineID string) {
 }
 
 // refusal matches the result of a call that did not run to its end, because the user, a hook or the client stopped it.
-var refusal = regexp.MustCompile(`^(?:Exit code \d+\s+)?(?:The user doesn't want|\[Request interrupted)|<error>Command was aborted|` +
+var refusal = lazy.Regexp(`^(?:Exit code \d+\s+)?(?:The user doesn't want|\[Request interrupted)|<error>Command was aborted|` +
 	`^(?:Permission (?:for|to) |Claude requested permission|PreToolUse:|<tool_use_error>|\[Tool call )`)
 
 // answerFrame matches what Claude Code tells the model before and after the user's answers to its questions.
-var answerFrame = regexp.MustCompile(`^(?:User has answered your questions|Your questions have been answered|The user answered): |\.? (?:You can now continue|Read the answers carefully)[^"]*$`)
+var answerFrame = lazy.Regexp(`^(?:User has answered your questions|Your questions have been answered|The user answered): |\.? (?:You can now continue|Read the answers carefully)[^"]*$`)
 
 func (f *claudeFormat) fromUser(l *claudeLine, lineID string) {
 	hasResult := false
@@ -257,11 +257,11 @@ func (f *claudeFormat) fromUser(l *claudeLine, lineID string) {
 		hasResult = true
 		output := textOf(b.Content)
 		switch {
-		case bool(b.IsError) && refusal.MatchString(output):
+		case bool(b.IsError) && refusal().MatchString(output):
 			_, words, _ := strings.Cut(output, "ser said:")
 			f.refuse(b.ToolUseID, words)
 		case f.isQuestion(b.ToolUseID):
-			f.result(b.ToolUseID, jsonText(answerFrame.ReplaceAllString(output, "")), bool(b.IsError))
+			f.result(b.ToolUseID, jsonText(answerFrame().ReplaceAllString(output, "")), bool(b.IsError))
 		default:
 			f.result(b.ToolUseID, b.Content, bool(b.IsError))
 		}

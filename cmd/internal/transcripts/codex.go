@@ -8,11 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/agent"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // codexFormat reads Codex's rollout files. Their first line says where the
@@ -217,10 +217,10 @@ func (f *codexFormat) responseItem(p *codexPayload, number int) {
 
 var (
 	// refused matches the output of a call that did not run, or of a patch that did not apply.
-	refused = regexp.MustCompile(`^(?:unsupported (?:custom tool )?call|apply_patch verification failed|(?:patch|exec command) rejected|aborted|[\w ]{0,30}(?:blocked|denied) by \w* ?hook)`)
+	refused = lazy.Regexp(`^(?:unsupported (?:custom tool )?call|apply_patch verification failed|(?:patch|exec command) rejected|aborted|[\w ]{0,30}(?:blocked|denied) by \w* ?hook)`)
 	// outputHead matches what Codex puts before a command's output, and exitCode finds a failure in that.
-	outputHead = regexp.MustCompile(`^(?:[A-Z][\w ]+[: ].*\n){1,6}?Output:\n?`)
-	exitCode   = regexp.MustCompile(`(?:Exit code:|exited with code) (-?[1-9]\d*)`)
+	outputHead = lazy.Regexp(`^(?:[A-Z][\w ]+[: ].*\n){1,6}?Output:\n?`)
+	exitCode   = lazy.Regexp(`(?:Exit code:|exited with code) (-?[1-9]\d*)`)
 )
 
 func (f *codexFormat) output(p *codexPayload) {
@@ -233,10 +233,10 @@ func (f *codexFormat) output(p *codexPayload) {
 	}
 	output := textOf(p.Output)
 	_ = unmarshal(arguments(p.Output), &structured) // arguments returns valid JSON
-	head := outputHead.FindString(output[:min(len(output), 1000)])
-	code := exitCode.FindStringSubmatch(head)
+	head := outputHead().FindString(output[:min(len(output), 1000)])
+	code := exitCode().FindStringSubmatch(head)
 	switch {
-	case refused.MatchString(output[:min(len(output), 100)]):
+	case refused().MatchString(output[:min(len(output), 100)]):
 		f.refuse(p.CallID, "")
 	case code != nil:
 		f.result(p.CallID, jsonText("Exit code "+code[1]+"\n"+output[len(head):]), true)

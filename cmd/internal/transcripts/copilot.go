@@ -10,9 +10,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // copilotFormat reads the events of Copilot CLI, and those that VS Code writes for hooks, which have fewer fields.
@@ -205,11 +206,11 @@ func (f *copilotFormat) tool(l *copilotLine) {
 }
 
 // copilotExit matches the line that follows a command's output. Any text after it is from hooks.
-var copilotExit = regexp.MustCompile(`<(?:shellId|exited|command)[^<>\n]* exit code (-?\d+)>`)
+var copilotExit = lazy.Regexp(`<(?:shellId|exited|command)[^<>\n]* exit code (-?\d+)>`)
 
 // copilotOutcome returns a result without Copilot's own words, and whether it is that of a command which failed.
 func copilotOutcome(result string) (output string, failed bool) {
-	notes := copilotExit.FindAllStringSubmatchIndex(result, -1)
+	notes := copilotExit().FindAllStringSubmatchIndex(result, -1)
 	if notes == nil {
 		return strings.TrimPrefix(strings.TrimPrefix(result, "User selected: "), "User responded: "), false
 	}
@@ -227,7 +228,7 @@ func AwaitCopilot(ctx context.Context, path string) {
 	}
 }
 
-var copilotEndHook = regexp.MustCompile(`"hook\.start".*"(?:agentStop|sessionEnd)"`)
+var copilotEndHook = lazy.Regexp(`"hook\.start".*"(?:agentStop|sessionEnd)"`)
 
 // copilotIsAtRest reports whether a transcript ends with an answer, or with the start of a hook that follows one.
 func copilotIsAtRest(path string) bool {
@@ -242,5 +243,5 @@ func copilotIsAtRest(path string) bool {
 	tail = bytes.TrimSpace(tail)
 	last := tail[bytes.LastIndexByte(tail, '\n')+1:]
 	answered := bytes.LastIndex(tail, []byte(`"assistant.message"`)) > bytes.LastIndex(tail, []byte(`"tool.execution_`))
-	return answered && containsAny(last, `"assistant.turn_end"`) || copilotEndHook.Match(last)
+	return answered && containsAny(last, `"assistant.turn_end"`) || copilotEndHook().Match(last)
 }

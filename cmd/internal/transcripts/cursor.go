@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // cursorFormat reads Cursor's transcripts, which have neither ids, nor the results of tools, nor the times of answers.
@@ -63,11 +64,11 @@ func cursorWorkspace(transcript string) string {
 	return found[0]
 }
 
-var notInSlug = regexp.MustCompile(`[^A-Za-z0-9]+`)
+var notInSlug = lazy.Regexp(`[^A-Za-z0-9]+`)
 
 // slug returns the letters and digits of a path, with a dash after each run of them.
 func slug(path string) string {
-	return strings.TrimPrefix(notInSlug.ReplaceAllString(path+"-", "-"), "-")
+	return strings.TrimPrefix(notInSlug().ReplaceAllString(path+"-", "-"), "-")
 }
 
 // foldersWithSlug returns the folders below dir whose path from there has this slug.
@@ -118,14 +119,14 @@ func (f *cursorFormat) decode(line []byte, _ int) error {
 }
 
 var (
-	cursorQuery = regexp.MustCompile(`(?s)<user_query>(.*)</user_query>`)
-	cursorTime  = regexp.MustCompile(`<timestamp>([^<]*) \(UTC(?:([+-]\d+)(?::(\d+))?)?\)</timestamp>`)
+	cursorQuery = lazy.Regexp(`(?s)<user_query>(.*)</user_query>`)
+	cursorTime  = lazy.Regexp(`<timestamp>([^<]*) \(UTC(?:([+-]\d+)(?::(\d+))?)?\)</timestamp>`)
 )
 
 // fromUser dates a turn by its request, if that has a time. The last turn, and any without a time, ended when the file was written.
 func (f *cursorFormat) fromUser(message string) {
 	f.turn.ended.Time, f.place.Time, f.blocks = f.turn.began.Time, f.written, 0
-	stamp := cursorTime.FindStringSubmatch(message)
+	stamp := cursorTime().FindStringSubmatch(message)
 	if stamp != nil {
 		local, err := time.Parse("Monday, Jan 2, 2006, 3:04 PM", stamp[1])
 		offset, _ := time.ParseDuration(cmp.Or(stamp[2], "0") + "h" + cmp.Or(stamp[3], "0") + "m") // the pattern admits only numbers
@@ -138,7 +139,7 @@ func (f *cursorFormat) fromUser(message string) {
 
 // cursorRequest returns a user's message without what Cursor puts around it.
 func cursorRequest(message string) string {
-	query := cursorQuery.FindStringSubmatch(message)
+	query := cursorQuery().FindStringSubmatch(message)
 	if query != nil {
 		message = query[1]
 	}

@@ -9,9 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // File is a transcript and its size on disk when it was found.
@@ -96,7 +97,7 @@ func Find(paths []string) (files []File, err error) {
 		}
 		// With the separator, a root that is a link is followed.
 		err = filepath.WalkDir(root+string(filepath.Separator), func(path string, d fs.DirEntry, err error) error {
-			if err == nil && transcriptName.MatchString(d.Name()) {
+			if err == nil && transcriptName().MatchString(d.Name()) {
 				if info, err = os.Stat(path); err == nil && info.Mode().IsRegular() {
 					add(path, info)
 				}
@@ -113,9 +114,9 @@ func Find(paths []string) (files []File, err error) {
 	return files, nil
 }
 
-var transcriptName = regexp.MustCompile(`\.jsonl(?:\.zst)?$|^session-.*\.json$|^opencode.*\.db$`)
+var transcriptName = lazy.Regexp(`\.jsonl(?:\.zst)?$|^session-.*\.json$|^opencode.*\.db$`)
 
-var firstTime = regexp.MustCompile(`"(?:timestamp|startTime)":\s*("[^"]*"|\d+)`)
+var firstTime = lazy.Regexp(`"(?:timestamp|startTime)":\s*("[^"]*"|\d+)`)
 
 // SortByStart puts files in the order in which their conversations began, so that one can go on with the work of another.
 // A fork begins when its original does, so of those two the one that was written last comes last.
@@ -146,7 +147,7 @@ func timesOf(path string) (start, written time.Time) {
 	defer r.Close()
 	var t timestamp
 	head, _ := io.ReadAll(io.LimitReader(r, near))
-	m := firstTime.FindSubmatch(head)
+	m := firstTime().FindSubmatch(head)
 	info, err := file.Stat()
 	if m == nil || err != nil {
 		return start, written

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/cmd/internal/agent"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // geminiFormat reads Gemini CLI's chats. The first line names the conversation. A later one is a message,
@@ -218,8 +218,8 @@ func (f *geminiFormat) isCopy(m *geminiMessage) bool {
 }
 
 var (
-	geminiFailure = regexp.MustCompile(`\nExit Code: -?[1-9]\d*(?:\n[A-Z<].*){0,4}$`)
-	geminiFrame   = regexp.MustCompile(`(?m)^(?:</?untrusted_context>|Process Group PGID: .*|Output: |\*\*User answered:\*\*)`)
+	geminiFailure = lazy.Regexp(`\nExit Code: -?[1-9]\d*(?:\n[A-Z<].*){0,4}$`)
+	geminiFrame   = lazy.Regexp(`(?m)^(?:</?untrusted_context>|Process Group PGID: .*|Output: |\*\*User answered:\*\*)`)
 )
 
 func (f *geminiFormat) fromModel(m *geminiMessage, id, message string) {
@@ -247,14 +247,14 @@ func (f *geminiFormat) fromModel(m *geminiMessage, id, message string) {
 			output = cmp.Or(parts[0].FunctionResponse.Response.Output, parts[0].FunctionResponse.Response.Error)
 			output, _, _ = strings.Cut(output, "\n\n<hook_context>")
 		}
-		hasExitCode := agent.Command(call.Name, call.Args) != "" && geminiFailure.MatchString(output)
+		hasExitCode := agent.Command(call.Name, call.Args) != "" && geminiFailure().MatchString(output)
 		switch {
 		case hasExitCode:
-			f.result(callID, jsonText(geminiFrame.ReplaceAllString(output, "")), true)
+			f.result(callID, jsonText(geminiFrame().ReplaceAllString(output, "")), true)
 		case call.Status == "error" || call.Status == "cancelled":
 			f.refuse(callID, "")
 		case f.isQuestion(callID):
-			answer := strings.TrimSpace(geminiFrame.ReplaceAllString(cmp.Or(string(call.ResultDisplay), output), ""))
+			answer := strings.TrimSpace(geminiFrame().ReplaceAllString(cmp.Or(string(call.ResultDisplay), output), ""))
 			f.settle(callID)
 			if !slices.Contains(f.turn.request, answer) {
 				f.interject(answer)

@@ -10,11 +10,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	_ "modernc.org/sqlite" // the journal's own driver
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // openCodeFormat reads one conversation of OpenCode's database. A record is a message with its parts.
@@ -211,11 +212,11 @@ func (f *openCodeFormat) decode(line []byte, _ int) error {
 	return nil
 }
 
-var quotedByRun = regexp.MustCompile(`^"((?:[^"]|\\")*)"$`)
+var quotedByRun = lazy.Regexp(`^"((?:[^"]|\\")*)"$`)
 
 // unquoted takes off the quotes that `opencode run` puts around its argument.
 func unquoted(request string) string {
-	quoted := quotedByRun.FindStringSubmatch(request)
+	quoted := quotedByRun().FindStringSubmatch(request)
 	if quoted == nil {
 		return request
 	}

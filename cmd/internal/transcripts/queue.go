@@ -3,8 +3,9 @@ package transcripts
 import (
 	"context"
 	"crypto/sha256"
-	"regexp"
 	"strconv"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // A result follows its call closely, so these bounds are generous. A call that
@@ -70,13 +71,13 @@ func (q *queue) fail(id string) {
 }
 
 // recorded matches the number in a reply, or in its structured form, which some clients keep instead.
-var recorded = regexp.MustCompile(`(?:Thought #|thought_id\\*": ?)(\d{1,15})`)
+var recorded = lazy.Regexp(`(?:Thought #|thought_id\\*": ?)(\d{1,15})`)
 
 // answer notes the number that a result, in any form, gives the call with this id.
 func (q *queue) answer(id string, result []byte) {
 	c := q.held[id]
 	if c != nil && c.Number == 0 {
-		m := recorded.FindSubmatch(result)
+		m := recorded().FindSubmatch(result)
 		if m != nil {
 			c.Number, _ = strconv.ParseInt(string(m[1]), 10, 64) // the pattern admits only numbers
 		}

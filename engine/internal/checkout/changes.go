@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/code"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/store"
 	"github.com/thinklog/thinklog/store/disk"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Change is something that has happened to the code which an entry is about.

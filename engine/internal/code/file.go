@@ -7,12 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/project"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // File is a file or a folder, or some lines of a file.
@@ -22,14 +22,14 @@ type File struct {
 }
 
 // lineSuffix matches :3, :3-9 and :3,9, the :3:14 of a compiler's message, and the #L3-L9 of a link.
-var lineSuffix = regexp.MustCompile(`(?::L?|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?$`)
+var lineSuffix = lazy.Regexp(`(?::L?|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?$`)
 
 // ParseFile reads PATH, PATH:LINE or PATH:FROM-TO.
 func ParseFile(text string) File {
 	text = strings.TrimPrefix(strings.Trim(text, "` \t\r\n"), "file://")
 	text, _, _ = strings.Cut(text, "::") // a test or a function within the file
 	f := File{Path: strings.ReplaceAll(text, `\`, "/")}
-	m := lineSuffix.FindStringSubmatch(f.Path)
+	m := lineSuffix().FindStringSubmatch(f.Path)
 	if m != nil && m[0] != f.Path {
 		from, _ := strconv.Atoi(m[1])
 		to, err := strconv.Atoi(m[2])

@@ -3,13 +3,13 @@ package code
 import (
 	"cmp"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // uncommitted is the hash of a commit that stands for the changes on disk.
@@ -32,7 +32,7 @@ type history struct {
 }
 
 // mergedBranch matches the subjects that git, GitHub and Bitbucket give a merge.
-var mergedBranch = regexp.MustCompile(`^Merge (?:branch '(\S+)'|remote-tracking branch '[^/]+/(\S+)'|pull request #\d+ from [^/]+/(\S+))|^Merged in (\S+)`)
+var mergedBranch = lazy.Regexp(`^Merge (?:branch '(\S+)'|remote-tracking branch '[^/]+/(\S+)'|pull request #\d+ from [^/]+/(\S+))|^Merged in (\S+)`)
 
 // newHistory takes the first of the commits that have one hash. It takes the current branch for the trunk if no other is.
 func newHistory(graph git.Graph, current string, heads []store.Head) *history {
@@ -54,7 +54,7 @@ func newHistory(graph git.Graph, current string, heads []store.Head) *history {
 		h.children[parent] = append(h.children[parent], c)
 		slices.SortStableFunc(h.children[parent], byAuthorTime)
 		if len(c.Parents) == 2 {
-			m := mergedBranch.FindStringSubmatch(c.Subject)
+			m := mergedBranch().FindStringSubmatch(c.Subject)
 			if m != nil {
 				name := cmp.Or(m[1:]...)
 				h.tips[name] = append(h.tips[name], c.Parents[1])

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Date is when a record says that it was made.

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 const maxSize = 8 << 20

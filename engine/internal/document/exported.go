@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Origin is what a record that thinklog exported says of the entry that it was made from.

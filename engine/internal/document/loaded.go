@@ -7,7 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // A loader is what a client reads of the rules files in the folder that it starts in, and in those above that.

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // A property is something that a record says of itself: a field, a cell of a table, a line of its header, or a section.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // The statuses of a Record.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/input"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/thought"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // statusOf returns the status that a record's properties give, or "" if they give none.

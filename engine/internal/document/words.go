@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // The labels of a record's properties, in English and in the languages in which records are most often written.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // A Failure keeps this many lines of a command's output, or all its ErrorLines, of this many characters, with this much of their indentation.

@@ -3,7 +3,7 @@ package entry
 import (
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Turn is one request and how it ended. An entry of the kind turn holds its Text.

@@ -20,9 +20,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/thinklog/thinklog/engine/internal/ingest"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 const (

@@ -19,7 +19,6 @@ import (
 
 	"github.com/thinklog/thinklog/engine/internal/ingest"
 	"github.com/thinklog/thinklog/engine/internal/jsonl"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/project"
@@ -27,6 +26,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/share"
 	"github.com/thinklog/thinklog/store"
 	"github.com/thinklog/thinklog/store/disk"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // maxOption is the most characters that can pass for the name of an option.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // inlines returns the Markdown for what is in a paragraph, a heading or a cell. bold is the mark for bold text, or "" if all is bold already.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Message is what a commit says.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 var commitHash = lazy.Regexp(`^[0-9a-f]{40,64}$`)

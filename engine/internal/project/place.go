@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Unfiled is the project of thoughts whose codebase is not known.

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Left returns the project that this one was a part of until it got another remote, or the zero Project.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // remote is the forms of a repository's remote. Each is host/path without credentials, or a folder for a local clone.

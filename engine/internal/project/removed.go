@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/store"
 	"github.com/thinklog/thinklog/store/disk"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 var (

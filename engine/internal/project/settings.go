@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/git"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/store/disk"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // settings is what git's configuration says for a working copy.

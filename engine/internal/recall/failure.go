@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // failure is an error that has just happened. Errors have much in common, so a near match is mostly another error.

@@ -2,7 +2,6 @@ package recall
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,9 +9,10 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/scope"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
-var commitHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+var commitHash = lazy.Regexp(`^[0-9a-fA-F]{7,64}$`)
 
 // onCode returns the entries within f for a query that is only a commit's hash or a path, and nothing for any other.
 func (r *Reader) onCode(q Query, f store.Filter) (found []*store.Entry, err error) {
@@ -22,7 +22,7 @@ func (r *Reader) onCode(q Query, f store.Filter) (found []*store.Entry, err erro
 		text = rest
 	}
 	text = strings.Trim(text, "`\"'? ")
-	isHash := commitHash.MatchString(text)
+	isHash := commitHash().MatchString(text)
 	if !isHash && (strings.ContainsAny(text, " \n") || len((&store.Body{Thought: text}).PathsInText()) != 1) {
 		return nil, nil
 	}

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // partEnd matches what stands between two sentences, two items of a list, or two clauses.

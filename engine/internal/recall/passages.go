@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Passage is a sentence, or a block of code, from a turn or a commit.

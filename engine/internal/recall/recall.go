@@ -8,7 +8,6 @@ package recall
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +20,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/trace"
 	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 const (
@@ -230,11 +230,11 @@ func (r *Reader) search(q Query, f store.Filter, sessions []store.ID, out *Resul
 	return found, err
 }
 
-var onlyNumber = regexp.MustCompile(`^(?:#\d{1,18}|@[0-9a-fA-F]{8,32})$`)
+var onlyNumber = lazy.Regexp(`^(?:#\d{1,18}|@[0-9a-fA-F]{8,32})$`)
 
 // byNumber returns the one hit for a query such as #12 or @1a2b3c4d, or nil if it is another query or f admits no such entry.
 func (r *Reader) byNumber(text string, f store.Filter) ([]Hit, error) {
-	if !onlyNumber.MatchString(text) {
+	if !onlyNumber().MatchString(text) {
 		return nil, nil
 	}
 	seq, err := r.Scope.ThoughtNumber(r.Journal, text)

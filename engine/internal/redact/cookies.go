@@ -3,7 +3,7 @@ package redact
 import (
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 var (

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // certainty is how sure the syntax makes it that a value is data, and not prose or code.

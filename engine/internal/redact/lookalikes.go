@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // isLookAlike reports whether v, given to the name n, is recognizably something other than a secret.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // looksLikePassword tells "hunter2", "S3cret" and "pa$$word" from words, versions and quantities.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/redact/foruids"
 	"github.com/thinklog/thinklog/engine/internal/redact/trigger"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Text returns text with each credential replaced by "[redacted: KIND]", and the

@@ -2,7 +2,6 @@ package reply
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/engine/internal/workflow"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // isShort reports whether a hit's quotation is only one line.
@@ -21,7 +21,7 @@ func quote(h *recall.Hit, room int) (quoted string, cut bool) {
 	for limit := room; limit >= 12; {
 		text := excerptWithDecision(h, limit)
 		if isShort(h) {
-			quoted = "> " + plain.Line(headings.ReplaceAllString(text, "$1:"), room)
+			quoted = "> " + plain.Line(headings().ReplaceAllString(text, "$1:"), room)
 		} else {
 			quoted = plain.Quote(text)
 		}
@@ -34,7 +34,7 @@ func quote(h *recall.Hit, room int) (quoted string, cut bool) {
 	return "", true
 }
 
-var headings = regexp.MustCompile(`(?m)^#{1,6} +(.*?):?\s*$`)
+var headings = lazy.Regexp(`(?m)^#{1,6} +(.*?):?\s*$`)
 
 // excerptWithDecision returns the excerpt. If that would leave out the start of what a thought decides, up to half of it goes to that, and of one line, all.
 func excerptWithDecision(h *recall.Hit, limit int) string {

@@ -1,7 +1,6 @@
 package scope
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/problem"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // ID is 12, w12 or s:NAME. A handle such as @1a2b3c4d may stand for the number.
@@ -19,7 +19,7 @@ type ID struct {
 	session string
 }
 
-var numbered = regexp.MustCompile(`^(?i)(?:thought\s*|workflow\s*)?#?(w?)(?:(\d{1,18})|@([0-9a-f]{8,32}))$`)
+var numbered = lazy.Regexp(`^(?i)(?:thought\s*|workflow\s*)?#?(w?)(?:(\d{1,18})|@([0-9a-f]{8,32}))$`)
 
 // ParseID reads an id as models and people write it.
 func ParseID(text string) ID {
@@ -27,7 +27,7 @@ func ParseID(text string) ID {
 	if name, ok := strings.CutPrefix(text, "s:"); ok && name != "" {
 		return ID{Kind: record.OfSession, session: name}
 	}
-	m := numbered.FindStringSubmatch(text)
+	m := numbered().FindStringSubmatch(text)
 	if m == nil {
 		return ID{}
 	}

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/thinklog/thinklog/engine/internal/code"
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/project"
 	"github.com/thinklog/thinklog/engine/internal/record"
 	"github.com/thinklog/thinklog/store"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // outsidePath takes the place of a path in a text.

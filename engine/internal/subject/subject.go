@@ -8,7 +8,6 @@
 package subject
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/thinklog/thinklog/engine/internal/plain"
 	"github.com/thinklog/thinklog/engine/internal/thought"
 	"github.com/thinklog/thinklog/search"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // Subject is what a decision is about.
@@ -67,8 +67,8 @@ var filler = sync.OnceValue(func() []string {
 })
 
 var (
-	sentenceEnd = regexp.MustCompile(`[.!?]\s|[。！？]|\n\s*\n`)
-	word        = regexp.MustCompile(`[,;:，；：]|[^\s,;:，；：]+`)
+	sentenceEnd = lazy.Regexp(`[.!?]\s|[。！？]|\n\s*\n`)
+	word        = lazy.Regexp(`[,;:，；：]|[^\s,;:，；：]+`)
 )
 
 // Of reads the subject of a decision.
@@ -80,7 +80,7 @@ func Of(text string) Subject {
 	s := Subject{Text: decision + "\n" + problem, title: terms(outline.Title()), problem: terms(problem)}
 	s.all = terms(s.Text)
 	// A first sentence such as "Option B." has no topic; the next one may.
-	for _, sentence := range sentenceEnd.Split(decision, 3) {
+	for _, sentence := range sentenceEnd().Split(decision, 3) {
 		s.divide(sentence)
 		if len(s.topic) > 1 || len(s.topic) == 1 && len(s.means) > 0 {
 			break
@@ -92,7 +92,7 @@ func Of(text string) Subject {
 func (s *Subject) divide(sentence string) {
 	var words [reason + 1]strings.Builder
 	current, previous, adds := topic, "", false
-	for _, w := range word.FindAllString(sentence, -1) {
+	for _, w := range word().FindAllString(sentence, -1) {
 		lower := strings.ToLower(w)
 		r, isCue := cues[lower]
 		adds = adds || lower == "add"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // The sections of the template.

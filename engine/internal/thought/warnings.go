@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // rules are the warnings that depend only on a thought's own text.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/thinklog/thinklog/engine/internal/lazy"
 	"github.com/thinklog/thinklog/engine/internal/plain"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 var (

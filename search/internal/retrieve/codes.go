@@ -1,17 +1,17 @@
 package retrieve
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/thinklog/thinklog/search/internal/analyze"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // maxTermsWithCode is the length of the longest query in which a code that differs counts against a hit. A longer one is a pasted text.
 const maxTermsWithCode = 24
 
-var threeDigits = regexp.MustCompile(`\d{3}`)
+var threeDigits = lazy.Regexp(`\d{3}`)
 
 // codes is the error codes and versions in a query.
 type codes struct {
@@ -25,7 +25,7 @@ func (g *group) codesInQuery() codes {
 		shape := codeShape(&o.term.Token, before)
 		if shape != "" && len(g.terms) <= maxTermsWithCode {
 			c.byShape[shape] = append(c.byShape[shape], o.term)
-			c.hasError = c.hasError || !strings.Contains(shape, ".") && threeDigits.MatchString(o.term.Word)
+			c.hasError = c.hasError || !strings.Contains(shape, ".") && threeDigits().MatchString(o.term.Word)
 		}
 		before = o.term.Term
 	}

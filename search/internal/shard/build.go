@@ -88,7 +88,7 @@ func (b builder) build(ctx context.Context, w wanted) error {
 	var old *Part
 	oldPath, runs := findReusable(w, names, onDisk)
 	if len(runs) > 0 {
-		old = b.open(oldPath, w.span)
+		old = b.open(oldPath, w.span, false)
 		if old == nil {
 			runs = nil
 		} else {
@@ -163,7 +163,7 @@ func (b builder) nextPart(ctx context.Context, w wanted, s span, onDisk map[stri
 			}
 			path := b.pathOf(candidate, name)
 			if onDisk[path] {
-				p = b.open(path, candidate)
+				p = b.open(path, candidate, false)
 				if p != nil {
 					return nil
 				}
@@ -207,5 +207,5 @@ func moveToDisk(ctx context.Context, work string, p *Part) (*Part, error) {
 	if err := writeShard(ctx, path, []*Part{p}, noWords); err != nil {
 		return nil, err
 	}
-	return openShard(path, p.span)
+	return openShard(path, p.span, false)
 }

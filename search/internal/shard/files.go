@@ -16,10 +16,10 @@ import (
 )
 
 // format names the folder of shards. It must change with the analyzer, the keys or the table.
-const format = "v4"
+const format = "v3"
 
 // earlierFormats names the folders that earlier releases built. Builders delete them.
-var earlierFormats = []string{"v1", "v2", "v2-small", "v3", "v3-small"}
+var earlierFormats = []string{"v1", "v2", "v2-small"}
 
 // smallFormat names the folder of small shards.
 const smallFormat = format + "-small"
@@ -55,17 +55,26 @@ func list(dirs ...string) map[string]bool {
 
 // openShard checks a shard's files and maps them. Bleve trusts what it reads, so
 // a flipped bit that is not caught here changes results or panics.
-func openShard(path string, s span) (*Part, error) {
+// If it is trusting, it checks the postings only if they were changed after the table was written.
+func openShard(path string, s span, trusting bool) (*Part, error) {
 	p := &Part{span: s, name: filepath.Base(path), path: path}
-	postings := filepath.Join(path, postingsFile)
-	seed, info, err := checksum(p.name, postings)
-	if err != nil {
+	postings, table := filepath.Join(path, postingsFile), filepath.Join(path, tableFile)
+	info, postingsErr := os.Stat(postings)
+	tableInfo, err := os.Stat(table)
+	if err = cmp.Or(postingsErr, err); err != nil {
 		return nil, err
 	}
-	err = readMapped(filepath.Join(path, tableFile), func(encoded []byte) (err error) {
-		p.table, err = decodeTable(encoded, int(s.count()), seed)
+	var recorded uint32
+	err = readMapped(table, func(encoded []byte) (err error) {
+		p.table, recorded, err = decodeTable(encoded, int(s.count()), p.name)
 		return err
 	})
+	if err == nil && (!trusting || info.ModTime().After(tableInfo.ModTime())) {
+		var sum uint32
+		if sum, err = checksum(postings); err == nil && sum != recorded {
+			err = errChecksum
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -80,16 +89,12 @@ func openShard(path string, s span) (*Part, error) {
 	return p, nil
 }
 
-// checksum covers the shard's name as well as the file, so that files copied from another shard are rejected.
-func checksum(name, path string) (sum uint32, info os.FileInfo, err error) {
-	if info, err = os.Stat(path); err != nil {
-		return 0, nil, err
-	}
+func checksum(path string) (sum uint32, err error) {
 	err = readMapped(path, func(content []byte) error {
-		sum = crc32.Update(crc32.Checksum([]byte(name), castagnoli), castagnoli, content)
+		sum = crc32.Checksum(content, castagnoli)
 		return nil
 	})
-	return sum, info, err
+	return sum, err
 }
 
 // readMapped calls read with a file's content, which is not copied and so must not be kept.
@@ -121,14 +126,14 @@ func writeShard(ctx context.Context, path string, parts []*Part, moreWords func(
 	if err := cmp.Or(<-written, err); err != nil {
 		return err
 	}
-	seed, _, err := checksum(filepath.Base(path), postings)
+	sum, err := checksum(postings)
 	if err != nil {
 		return err
 	}
 	t := joinTables(parts, words)
 	// zapx has synced the postings, and this syncs the table and the folder.
 	return disk.Replace(filepath.Join(path, tableFile), func(draft *os.File) error {
-		_, err := draft.Write(t.encode(seed))
+		_, err := draft.Write(t.encode(sum, filepath.Base(path)))
 		return err
 	})
 }

@@ -64,7 +64,7 @@ func (pl *planner) openLargest() (*View, error) {
 	opening.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range spans {
 		opening.Go(func() error {
-			parts[i], _ = openShard(pl.set.pathOf(s, pl.names[s]), s) // addShards tries a broken one again, and deals with it
+			parts[i], _ = openShard(pl.set.pathOf(s, pl.names[s]), s, pl.set.Trusting.Load()) // addShards tries a broken one again, and deals with it
 			return nil
 		})
 	}
@@ -108,7 +108,7 @@ func (pl *planner) addShards() (gaps []span, err error) {
 			}
 			path := pl.set.pathOf(s, name)
 			if small[path] || !s.small() && large()[path] {
-				found = pl.set.open(path, s)
+				found = pl.set.open(path, s, pl.set.Trusting.Load())
 			}
 			if found == nil && !s.small() {
 				found = pl.standIn(s, name, large())
@@ -137,7 +137,7 @@ func (pl *planner) standIn(s span, name string, onDisk map[string]bool) (p *Part
 		if p != nil && p.file != nil {
 			p.retain()
 		} else {
-			p = pl.set.open(path, s)
+			p = pl.set.open(path, s, pl.set.Trusting.Load())
 		}
 	}
 	if p != nil {

@@ -23,6 +23,9 @@ import (
 // Set is the current set of parts of one journal. It keeps them up to date and
 // builds shards in the background. It is safe for concurrent use.
 type Set struct {
+	// Trusting is explained at search.Index.TrustUnchanged. A fault ends it.
+	Trusting atomic.Bool
+
 	root     string // holds the locks, the builders' work folders, dir and smallDir
 	dir      string // holds the shards
 	smallDir string // holds the small shards
@@ -114,8 +117,8 @@ func (set *Set) maintain(ctx context.Context) {
 }
 
 // open returns nil for a shard that is gone or broken. It deletes a broken one, so that it is built again.
-func (set *Set) open(path string, s span) *Part {
-	p, err := openShard(path, s)
+func (set *Set) open(path string, s span, trusting bool) *Part {
+	p, err := openShard(path, s, trusting)
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) && !set.readOnly() {
 			set.log.Warn("rebuilding a broken shard", "shard", filepath.Base(path), "cause", err)
@@ -157,6 +160,7 @@ func (set *Set) Read(ctx context.Context, patience time.Duration, use func(*View
 		if !errors.Is(err, mapped.ErrFault) && !errors.Is(err, mapped.ErrPanic) || faults == 3 {
 			return err
 		}
+		set.Trusting.Store(false)
 		set.dropView() // opening the shards again verifies their checksums
 	}
 }

@@ -82,17 +82,22 @@ func joinTables(parts []*Part, words map[string]bool) table {
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// encode returns the rows, the words, and a checksum that continues from seed.
-func (t *table) encode(seed uint32) []byte {
+// seal returns a checksum that covers the shard's name as well, so that files copied from another shard are rejected.
+func seal(name string, content []byte) uint32 {
+	return crc32.Update(crc32.Checksum([]byte(name), castagnoli), castagnoli, content)
+}
+
+// encode returns the rows, the words, the checksum of the postings, and a seal over all that.
+func (t *table) encode(postings uint32, name string) []byte {
 	le := binary.LittleEndian
-	b := make([]byte, 0, len(t.Rows)*rowSize+len(t.Words)+crc32.Size)
+	b := make([]byte, 0, len(t.Rows)*rowSize+len(t.Words)+2*crc32.Size)
 	for _, r := range t.Rows {
 		b = le.AppendUint64(le.AppendUint64(b, uint64(r.Time)), uint64(r.Digest))
 		b = le.AppendUint32(le.AppendUint32(le.AppendUint32(b, r.Length), r.Project), r.Session)
 		b = append(b, byteOf(r.Decision), byteOf(r.Captured))
 	}
-	b = append(b, t.Words...)
-	return le.AppendUint32(b, crc32.Update(seed, castagnoli, b))
+	b = le.AppendUint32(append(b, t.Words...), postings)
+	return le.AppendUint32(b, seal(name, b))
 }
 
 func byteOf(flag bool) byte {
@@ -104,13 +109,13 @@ func byteOf(flag bool) byte {
 
 var errChecksum = errors.New("its checksum does not match")
 
-func decodeTable(b []byte, rows int, seed uint32) (table, error) {
+func decodeTable(b []byte, rows int, name string) (t table, postings uint32, err error) {
 	le := binary.LittleEndian
-	end := len(b) - crc32.Size
-	if end < rows*rowSize || crc32.Update(seed, castagnoli, b[:end]) != le.Uint32(b[end:]) {
-		return table{}, errChecksum
+	end := len(b) - 2*crc32.Size
+	if end < rows*rowSize || seal(name, b[:end+crc32.Size]) != le.Uint32(b[end+crc32.Size:]) {
+		return t, 0, errChecksum
 	}
-	t := table{Rows: make([]Row, rows), Words: bytes.Clone(b[rows*rowSize : end])}
+	t = table{Rows: make([]Row, rows), Words: bytes.Clone(b[rows*rowSize : end])}
 	for i := range t.Rows {
 		r := b[i*rowSize:][:rowSize]
 		t.Rows[i] = Row{
@@ -119,5 +124,5 @@ func decodeTable(b []byte, rows int, seed uint32) (table, error) {
 		}
 	}
 	t.computeTotals()
-	return t, nil
+	return t, le.Uint32(b[end:]), nil
 }

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 const (
@@ -37,7 +39,7 @@ func setOf(words string) map[string]bool {
 }
 
 // lines matches what may follow a path: :3, :3-9, #L3-L9, (3,5), or ", line 3 as in a traceback.
-var lines = regexp.MustCompile("^(?::|#L|\\(|[\"'`]?,? lines? )([1-9]\\d{0,8})(?:[-–]L?([1-9]\\d{0,8}))?")
+var lines = lazy.Regexp("^(?::|#L|\\(|[\"'`]?,? lines? )([1-9]\\d{0,8})(?:[-–]L?([1-9]\\d{0,8}))?")
 
 // Paths returns the first paths that the texts name, with slashes, each as PATH, PATH:LINE or PATH:FROM-TO.
 // It takes time linear in the texts' length.
@@ -85,8 +87,8 @@ func wordEnd(text string, start int) int {
 			return end
 		case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r), strings.ContainsRune(`./\_-@+~`, r):
 			hasEnding = r == '.' || hasEnding && r != '/'
-		case end > start && text[end-1] == '/' && routeElement.MatchString(text[end:min(end+maxLength, len(text))]):
-			size = len(routeElement.FindString(text[end:min(end+maxLength, len(text))]))
+		case end > start && text[end-1] == '/' && routeElement().MatchString(text[end:min(end+maxLength, len(text))]):
+			size = len(routeElement().FindString(text[end:min(end+maxLength, len(text))]))
 		case r == ' ' && start > 0 && text[start-1] == '`':
 			if quoted, _, closed := strings.Cut(text[start:min(start+maxLength, len(text))], "`"); closed && pathWithSpaces().MatchString(quoted) {
 				return start + len(strings.Split(quoted, ":")[0])
@@ -101,7 +103,7 @@ func wordEnd(text string, start int) int {
 }
 
 // routeElement matches what web frameworks put in the names of files: [id], (group) and $id.
-var routeElement = regexp.MustCompile(`^(?:\[+[\w.-]+\]+|\([\w.-]+\)|\$)`)
+var routeElement = lazy.Regexp(`^(?:\[+[\w.-]+\]+|\([\w.-]+\)|\$)`)
 
 // pathWithSpaces tells docs/my notes.md from a command, such as cat notes.md or bin/run -v app.py.
 var pathWithSpaces = sync.OnceValue(func() *regexp.Regexp {
@@ -134,7 +136,7 @@ func pathAt(text string, start, end int) string {
 	if !isFile(path) {
 		return ""
 	}
-	if m := lines.FindStringSubmatch(after[:min(len(after), 40)]); m != nil {
+	if m := lines().FindStringSubmatch(after[:min(len(after), 40)]); m != nil {
 		return path + strings.TrimSuffix(":"+m[1]+"-"+m[2], "-")
 	}
 	if strings.HasPrefix(after, "(") && !strings.Contains(path, "/") { // a call, such as response.json()
@@ -147,7 +149,7 @@ func unspaced(r rune) bool {
 	return r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
 
-var anyEnding = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,15}$`)
+var anyEnding = lazy.Regexp(`^[A-Za-z][A-Za-z0-9]{0,15}$`)
 
 func isFile(path string) bool {
 	slash := strings.LastIndexByte(path, '/')
@@ -159,7 +161,7 @@ func isFile(path string) bool {
 	case dot < 0 || libraries[name]:
 		return false
 	case slash >= 0:
-		return anyEnding.MatchString(name[dot+1:])
+		return anyEnding().MatchString(name[dot+1:])
 	}
 	return dot > 0 && endings[name[dot+1:]] && !strings.HasPrefix(name, "self.") && !strings.HasPrefix(name, "this.")
 }

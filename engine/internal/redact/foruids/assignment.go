@@ -1,12 +1,12 @@
 package foruids
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/thinklog/thinklog/engine/internal/redact/trigger"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 type secretName struct{ word, kind string }
@@ -20,22 +20,22 @@ var secretNames = []secretName{
 var (
 	// assigned matches what follows such a word: the rest of a name in capitals, an
 	// operator (after a type, perhaps), and a quoted value or the start of a bare one.
-	assigned = regexp.MustCompile("^((?:_[A-Z0-9]{1,20}){0,2})(?:\\\\?[\"'`]|\\*\\*)?\\]?" +
+	assigned = lazy.Regexp("^((?:_[A-Z0-9]{1,20}){0,2})(?:\\\\?[\"'`]|\\*\\*)?\\]?" +
 		"([ \\t]{0,20}(?:: ?(?:str|string|String) =|:=|=>|:\\*\\*|[:=])[ \\t]{0,20})" +
 		"(?:\\\\?\"([^\"\\n]+?)\\\\?\"|'([^'\\n]+)'|`([^`\\n]+)`|([^\\s\"'`,;&=]))")
-	secretKey = regexp.MustCompile(`(?:api|access|secret|private|account|auth|signing|encryption|master|license|subscription|client)[_ -]?$`)
+	secretKey = lazy.Regexp(`(?:api|access|secret|private|account|auth|signing|encryption|master|license|subscription|client)[_ -]?$`)
 	// placeholder matches what stands for a secret without being one.
-	placeholder = regexp.MustCompile(`^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\{|<|\[|%[sv(]|%\w+%$|[*x.…•-]+$|(?i:your[_-]))`)
+	placeholder = lazy.Regexp(`^(?:\$\{|\$\(|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\{|<|\[|%[sv(]|%\w+%$|[*x.…•-]+$|(?i:your[_-]))`)
 	// code matches a call, an index, a field, a variable of several words, a path or a URL.
-	code = regexp.MustCompile(`^[A-Za-z_.]+[(\[]|^[A-Za-z_]+(?:\??\.[A-Za-z_]\w*)+!?$|^[a-z]+(?:_[a-z]+)+$|^[~.]{0,2}/[\w./-]+$|^https?://`)
+	code = lazy.Regexp(`^[A-Za-z_.]+[(\[]|^[A-Za-z_]+(?:\??\.[A-Za-z_]\w*)+!?$|^[a-z]+(?:_[a-z]+)+$|^[~.]{0,2}/[\w./-]+$|^https?://`)
 	// notValue matches types, keywords, and the names of variables that hold a secret.
-	notValue = regexp.MustCompile(`(?i)^(?:string|str|text|bytes?|none|null|nil|undefined|true|false|required|optional|hashed|empty|unset|` +
+	notValue = lazy.Regexp(`(?i)^(?:string|str|text|bytes?|none|null|nil|undefined|true|false|required|optional|hashed|empty|unset|` +
 		`sha\d+|base64|[a-z_]*(?:password|passwd|pwd|secret|token)[a-z_]*)$`)
 	// bareEnd is where a bare value ends: at a space, a quote, or the next field of a query, a connection string or a call.
-	bareEnd = regexp.MustCompile("[\\s\"'`]|[&;,]\\w+=|$")
+	bareEnd = lazy.Regexp("[\\s\"'`]|[&;,]\\w+=|$")
 )
 
-func isLiteral(value string) bool { return !placeholder.MatchString(value) }
+func isLiteral(value string) bool { return !placeholder().MatchString(value) }
 
 // looksMixed tells a password from a word: "hunter2" and "S3cret" from "argon2id" and "15-minute".
 func looksMixed(s string) bool {
@@ -65,7 +65,7 @@ func Assignments(text string) []Finding {
 		}
 		before := foldASCII(text[max(at-16, 0):at])
 		a.kind, a.capitals = name.kind, text[at:end] == strings.ToUpper(name.word)
-		a.doubtful = a.doubtful || name.word == "key" && !secretKey.MatchString(before) ||
+		a.doubtful = a.doubtful || name.word == "key" && !secretKey().MatchString(before) ||
 			name.word == "pwd" && !strings.HasSuffix(before, "_") || name.word == "_pass" && !a.capitals
 		if name.word == "key" && a.doubtful && !a.capitals || !a.isSecret() {
 			return max(at, a.start+len(a.value)-200) // a long value need not be read again for each name within it
@@ -86,7 +86,7 @@ type assignment struct {
 
 // readAssignment reads what follows a name that ends at offset from.
 func readAssignment(text string, from int) (a assignment, ok bool) {
-	m := assigned.FindStringSubmatchIndex(text[from:])
+	m := assigned().FindStringSubmatchIndex(text[from:])
 	if m == nil {
 		return a, false
 	}
@@ -97,7 +97,7 @@ func readAssignment(text string, from int) (a assignment, ok bool) {
 	a = assignment{operator: text[from+m[4] : from+m[5]], start: from + m[group], quoted: group < len(m)-2, doubtful: m[3] > 0}
 	a.value = text[a.start : from+m[group+1]]
 	if !a.quoted {
-		a.value = text[a.start : a.start+bareEnd.FindStringIndex(text[a.start:])[0]]
+		a.value = text[a.start : a.start+bareEnd().FindStringIndex(text[a.start:])[0]]
 		a.value = strings.TrimRight(a.value, ".,;:)}")
 	}
 	end := a.start + len(a.value)
@@ -115,10 +115,10 @@ func (a assignment) isSecret() bool {
 	spaced := strings.ContainsAny(v, " \t")
 	switch {
 	case a.doubtful:
-		return !spaced && len(v) >= 8 && !code.MatchString(v) && (looksRandom(v) && len(v) >= 16 || a.kind == "password" && looksMixed(v))
+		return !spaced && len(v) >= 8 && !code().MatchString(v) && (looksRandom(v) && len(v) >= 16 || a.kind == "password" && looksMixed(v))
 	case setting && (a.kind == "password" || len(v) >= 8):
 		return true
-	case !a.quoted && (code.MatchString(v) || notValue.MatchString(v)):
+	case !a.quoted && (code().MatchString(v) || notValue().MatchString(v)):
 		return false
 	case a.kind != "password": // lexers have tokens and maps have keys, so these must look the part
 		tight := a.quoted || a.operator == "="
@@ -130,7 +130,7 @@ func (a assignment) isSecret() bool {
 	return len(v) >= 6 && (looksMixed(v) || a.endsLine && a.operator[0] == ':' && a.operator != ":=")
 }
 
-var dataSource = regexp.MustCompile(`\w:([^\s:]+)$`)
+var dataSource = lazy.Regexp(`\w:([^\s:]+)$`)
 
 // DataSources finds the password in Go's form of a MySQL address, user:password@tcp(host).
 func DataSources(text string) []Finding {
@@ -142,7 +142,7 @@ func DataSources(text string) []Finding {
 		}
 		at += i
 		from := max(at-100, 0)
-		if m := dataSource.FindStringSubmatchIndex(text[from:at]); m != nil && isLiteral(text[from+m[2]:at]) {
+		if m := dataSource().FindStringSubmatchIndex(text[from:at]); m != nil && isLiteral(text[from+m[2]:at]) {
 			found = append(found, Finding{from + m[2], at, "password"})
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/thinklog/thinklog/engine/internal/redact/trigger"
+	"github.com/thinklog/thinklog/store/lazy"
 )
 
 // rule finds one kind of credential.
@@ -49,7 +50,7 @@ func rules() []rule {
 		token("JWT", `eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`, "eyj"),
 		{"webhook", []string{"hooks.slack.com/"}, regexp.MustCompile(`^hooks\.slack\.com/services/([\w/]{20,})`), false, nil},
 		{"password", []string{"://"}, regexp.MustCompile(`^://[^\s/:@]*:([^\s/]+|[^\s/@]+(?:/[^\s/@:]+){1,3})@[\w\[]`), false,
-			func(password string) bool { return isLiteral(password) && !portFirst.MatchString(password) }},
+			func(password string) bool { return isLiteral(password) && !portFirst().MatchString(password) }},
 		{"password", []string{" -u ", " --user "}, regexp.MustCompile(`^ (?:-u|--user) ["']?[\w.@-]*[a-zA-Z][\w.@-]*:` + shellWord), false,
 			func(password string) bool {
 				return isLiteral(password) && strings.ToLower(password) != password || looksMixed(password)
@@ -69,7 +70,7 @@ func rules() []rule {
 const shellWord = "([^\\s\"'`]{2,}[^\\s\"'`.,;:)])"
 
 // portFirst matches what follows the colon in a URL without a password, such as http://host:3000?to=a@b.
-var portFirst = regexp.MustCompile(`^\d{1,5}[/?#]`)
+var portFirst = lazy.Regexp(`^\d{1,5}[/?#]`)
 
 // Finding is a secret: bytes Start to End of a text.
 type Finding struct {
