@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/thinklog/thinklog/search/internal/analyze"
 	"github.com/thinklog/thinklog/search/internal/meaning"
 	"github.com/thinklog/thinklog/search/internal/rank"
 	"github.com/thinklog/thinklog/search/internal/retrieve"
@@ -45,8 +46,8 @@ func (s *Searcher) Search(load Loader, q Query) (Result, error) {
 	return found, err
 }
 
-// relatedPatience is how long a writer waits for the model.
-const relatedPatience = 40 * time.Millisecond
+// A writer waits so long for the model, which reads only so much of its text. The whole is compared later, once it is embedded.
+const relatedPatience, relatedBytes = 40 * time.Millisecond, 400
 
 // Alike returns the documents that may be on the matter of a text, the likeliest first. It reads only the index.
 // It goes by meaning too if the journal's entry has a vector, or if the model gives one for a new text in time.
@@ -58,7 +59,7 @@ func (s *Searcher) Alike(c Comparison) ([]Alike, error) {
 		case c.Seq != 0:
 			return s.meaning.Entry(c.Seq)
 		}
-		return s.meaning.Document(s.ctx, c.WithCues(), time.Now().Add(relatedPatience))
+		return s.meaning.Document(s.ctx, analyze.Truncate(c.WithCues(), relatedBytes), time.Now().Add(relatedPatience))
 	})
 }
 

@@ -44,8 +44,12 @@ func (r *Reader) newArrangement(f store.Filter, limit int) *arrangement {
 // It also reports whether hits were left out to keep to the limit.
 func (r *Reader) arrange(matches []search.Hit, f store.Filter, limit int) (hits []Hit, cut bool, err error) {
 	a := r.newArrangement(f, limit)
+	var seqs []int64
 	for _, m := range slices.Backward(matches) {
-		a.matches[m.Seq] = m
+		a.matches[m.Seq], seqs = m, append(seqs, m.Seq)
+	}
+	if err := r.readRelations(seqs...); err != nil {
+		return nil, false, err
 	}
 	for _, m := range matches {
 		cut = len(a.hits) >= limit && !a.visited[m.Seq]

@@ -247,9 +247,6 @@ func (r *Reader) briefList(project store.ID, role store.Role, budget int, v view
 
 // reminders returns one for each entry. It marks a decision that a later one may replace.
 func (r *Reader) reminders(entries []*store.Entry) (list []Reminder, err error) {
-	if err := r.readRelations(slices.DeleteFunc(slices.Clone(entries), func(e *store.Entry) bool { return !e.IsDecision() })...); err != nil {
-		return nil, err
-	}
 	for _, e := range entries {
 		m := Reminder{}
 		if m.Precedent, err = r.withEnding(e); err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/thinklog/thinklog/engine/internal/entry"
+	"github.com/thinklog/thinklog/search"
 	"github.com/thinklog/thinklog/store"
 )
 
@@ -65,8 +66,11 @@ func (r *Reader) guessFollowers(hit *Hit, f store.Filter, place int) (seqs []int
 	case len(hit.SupersededBy) > 0:
 	case hit.Captured && !hit.Weak:
 		seqs, err = r.turnsFollowing(hit.ID, isMatch)
-	case isMatch && !hit.Captured && hit.LatestOutcomeIn == 0 && (place == 0 || !hit.Weak):
-		seqs, err = r.guessCorrections(hit, f)
+	case !isMatch, hit.Captured, hit.LatestOutcomeIn != 0:
+	case place == 0:
+		seqs, err = r.guessCorrections(hit, f, search.MaxCorrections)
+	case !hit.Weak:
+		seqs, err = r.guessCorrections(hit, f, 1)
 	}
 	if hit.Later != 0 {
 		seqs = slices.Insert(seqs, 0, hit.Later)

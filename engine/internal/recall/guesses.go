@@ -10,11 +10,11 @@ import (
 )
 
 // readRelations reads the stored guesses about what came after some entries, as far as they are not read yet.
-func (r *Reader) readRelations(entries ...*store.Entry) error {
+func (r *Reader) readRelations(seqs ...int64) error {
 	var unread []int64
-	for _, e := range entries {
-		if _, known := r.relations[e.Seq]; !known {
-			unread, r.relations[e.Seq] = append(unread, e.Seq), nil
+	for _, seq := range seqs {
+		if _, known := r.relations[seq]; !known {
+			unread, r.relations[seq] = append(unread, seq), nil
 		}
 	}
 	if len(unread) == 0 {
@@ -38,7 +38,7 @@ func (r *Reader) laterDecision(e *store.Entry) (int64, error) {
 	if !e.IsDecision() {
 		return 0, nil
 	}
-	if err := r.readRelations(e); err != nil {
+	if err := r.readRelations(e.Seq); err != nil {
 		return 0, err
 	}
 	var seqs []int64
@@ -55,18 +55,18 @@ func (r *Reader) laterDecision(e *store.Entry) (int64, error) {
 	return 0, err
 }
 
-// guessCorrections returns the later thoughts within f that are likely to correct a hit for a query, the likeliest first.
+// guessCorrections returns the later thoughts within f that are likely to correct a hit for a query, the likeliest first, among so many.
 // It passes over one that says what it is about, and the steps of the hit's own workflow, whose conclusion the hit's header names.
-func (r *Reader) guessCorrections(hit *Hit, f store.Filter) (seqs []int64, err error) {
+func (r *Reader) guessCorrections(hit *Hit, f store.Filter, judged int) (seqs []int64, err error) {
 	e, err := r.Entry(hit.ID)
 	if err == nil {
-		err = r.readRelations(e)
+		err = r.readRelations(e.Seq)
 	}
 	if err != nil || len(r.relations[e.Seq]) == 0 {
 		return nil, err
 	}
 	relations := r.relations[e.Seq]
-	relations = relations[:min(len(relations), search.MaxCorrections)]
+	relations = relations[:min(len(relations), judged)]
 	for _, relation := range relations {
 		seqs = append(seqs, relation.Later)
 	}

@@ -25,7 +25,6 @@ type Rivals struct{ Earlier, Later *store.Entry }
 // Rivals looks for those among so many of the latest decisions of the caller's project.
 func (r *Reader) Rivals(among int) (pairs []Rivals, err error) {
 	decisions, err := r.holding(store.Decision, share.InConversation(r.Scope.Here.ID), among)
-	err = cmp.Or(err, r.readRelations(decisions...))
 	for _, e := range decisions {
 		seq, err := r.laterDecision(e)
 		if err != nil {

@@ -57,9 +57,27 @@ func (ix *Index) maintain(ctx context.Context) {
 	}
 }
 
+// giveWay waits while this process writes one entry after another, since those writers need the cores. It waits for two seconds at most.
+func (ix *Index) giveWay(ctx context.Context) {
+	const pause, longest = 50 * time.Millisecond, 2 * time.Second
+	for range longest / pause {
+		select {
+		case <-ix.work:
+		default:
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
 // catchUp works on the backlog until it is empty or another process is at it.
 func (ix *Index) catchUp(ctx context.Context, b *backlog) error {
 	for {
+		ix.giveWay(ctx)
 		batch, err := ix.next(ctx, b)
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/thinklog/thinklog/search/internal/shard"
 	"github.com/thinklog/thinklog/search/internal/vector"
 	"github.com/thinklog/thinklog/store"
+	"golang.org/x/sync/errgroup"
 )
 
 // Query asks for the documents that best match a text. Any text is valid.
@@ -100,16 +101,18 @@ const (
 // Each project of q.FirstProjects gives up to q.Limit hits, and so do all the others together.
 // It calls meaning on another core, and that returns nil if there is no model.
 func (r *Ranker) Search(v *shard.View, load Loader, q Query, meaning func() vector.Comparer) (hits []Hit, more bool, err error) {
-	var groups []*group
-	err = r.withWorkspace(func(s *workspace) (err error) {
-		groups, err = newPostings(v, s, q.Filter.Projects, q.Captured).findCandidates(&q, meaning)
-		return err
+	// One group's texts are read while the next is scored.
+	ready := make(chan *group, len(q.FirstProjects)+1)
+	var scoring errgroup.Group
+	scoring.Go(func() error {
+		defer close(ready)
+		return r.withWorkspace(func(s *workspace) error {
+			return newPostings(v, s, q.Filter.Projects, q.Captured).findCandidates(&q, meaning, ready)
+		})
 	})
-	if err != nil {
-		return nil, false, err
-	}
+	defer func() { err = cmp.Or(scoring.Wait(), err) }()
 	var weak []Hit
-	for _, g := range groups {
+	for g := range ready {
 		limit, weakAt := max(q.Limit, 0), len(weak)
 		if g.isOthers {
 			weakAt = min(weakAt, max(limit-weakFromElsewhere-len(hits), weakFromElsewhere))
@@ -137,36 +140,37 @@ func CountStrong(hits []Hit) (n int) {
 	return n
 }
 
-// findCandidates is the first stage of a search.
-func (p *postings) findCandidates(q *Query, meaning func() vector.Comparer) ([]*group, error) {
+// findCandidates is the first stage of a search. It sends each group that has its candidates.
+func (p *postings) findCandidates(q *Query, meaning func() vector.Comparer, ready chan<- *group) error {
 	if terms, _ := queryTerms(q.Text); len(terms) == 0 || p.total.Docs == 0 { // a model finds something close to anything, even to punctuation
-		return nil, nil
+		return nil
 	}
 	groups, err := p.groups(q)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	n, favour := max(minCandidates, q.Limit+10), q.favour()
+	comparisons := make(chan *vector.Comparison, len(groups))
 	compare := func() {
+		defer close(comparisons)
 		comparer := meaning()
 		for i := 0; i < len(groups) && comparer != nil; i++ {
-			groups[i].comparison = comparer(selection(p.View, groups[i].counted, groups[i].admitted))
+			comparisons <- comparer(selection(p.View, groups[i].counted, groups[i].admitted))
 		}
 	}
-	err = compareWhile(compare, func() error {
+	n, favour := max(minCandidates, q.Limit+10), q.favour()
+	return compareWhile(compare, func() error {
 		for i, g := range groups {
 			g.cells = p.newCells(i, p.Size())
 			if err := g.scoreWords(q); err != nil {
 				return err
 			}
 			g.candidates = g.best(n+n/2, favour)
+			g.comparison = <-comparisons
+			g.choose(n, favour)
+			ready <- g
 		}
 		return nil
 	})
-	for i := 0; i < len(groups) && err == nil; i++ {
-		groups[i].choose(n, favour)
-	}
-	return groups, err
 }
 
 // rank reads the candidates, and returns them as hits, in order. If it is quick, it stops at limit, or once the last few are weak.
