@@ -56,7 +56,9 @@ func (e *Engine) Finish(ctx context.Context, budget time.Duration) error {
 	if err := e.index.Finish(ctx, deadline); err != nil {
 		return err
 	}
-	e.relateAlone(ctx, func() bool { return time.Now().Before(deadline) })
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	e.relateAlone(ctx, always)
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -149,10 +148,13 @@ func (e *Engine) upToDate(view entry.View, patience time.Duration) entry.View {
 			}
 			checked = true
 			n, err := s.Journal.CountUnrelated(few+1, true)
-			if err == nil && 0 < n && n <= few {
+			switch {
+			case err != nil:
+				return err
+			case 0 < n && n <= few:
 				return errUnrelated
 			}
-			return cmp.Or(err, read(s))
+			return read(s)
 		})
 		if !errors.Is(err, errUnrelated) {
 			return err

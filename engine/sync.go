@@ -44,7 +44,7 @@ func (e *Engine) Sync(ctx context.Context, q Sync) (Synced, error) {
 	synced, err := e.syncer().Sync(ctx, q)
 	if synced.Received > 0 && !q.DryRun && !e.finished.Load() {
 		e.completeIndex(ctx)
-		e.relateBacklog(ctx, true, always)
+		e.relateBacklog(ctx, false, always)
 	}
 	return synced, err
 }

@@ -42,7 +42,7 @@ func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, erro
 	w, err := e.writeFor(ctx, call, func(w *write.Writer) (err error) {
 		written, err = w.Think(t, outline.IsDecision())
 		if _, last := w.Tx.Appended(); err == nil && lookErr == nil && last == written.Seq && draft.IsComplete(&written.Entry) {
-			err = w.Tx.RelateNew(draft.Relations(written.Seq))
+			err = w.Tx.RelateNew(written.Seq, draft.JournalSize, draft.Relations(written.Seq))
 		}
 		return err
 	})

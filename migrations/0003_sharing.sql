@@ -101,7 +101,7 @@ CREATE TABLE erased_texts (
 -- The uids of entries that this journal wrote, and that a restore took out. They are its own again if a sync brings them back.
 CREATE TABLE written_here (uid BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
 
--- Guesses that a thought is on the matter of an earlier one. They can be deleted, and made again.
+-- Guesses that a thought is on the matter of an earlier one. Nothing that stands depends on them.
 CREATE TABLE relations (
     later        INTEGER NOT NULL,
     earlier      INTEGER NOT NULL,

@@ -372,3 +372,21 @@ func FuzzSearch(f *testing.F) {
 		}
 	})
 }
+
+func TestATrustingIndexStillNoticesAWriteToAShard(t *testing.T) {
+	dir, l := t.TempDir(), numbered(256)
+	check(t, open(t, dir, l).Complete(t.Context()))
+	shard := shards(t, dir)[0]
+	path := filepath.Join(shard, "postings.zap")
+	content, err := os.ReadFile(path)
+	check(t, err)
+	content[len(content)/2]++
+	check(t, os.WriteFile(path, content, 0o600))
+	check(t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Second)))
+	ix := openAt(dir, sourceOf(l), slog.New(slog.DiscardHandler))
+	t.Cleanup(ix.Close)
+	ix.TrustUnchanged()
+	if unsharded, _, err := ix.Check(t.Context()); err != nil || unsharded != 256 {
+		t.Errorf("%d entries are in no shard, %v", unsharded, err)
+	}
+}

@@ -22,6 +22,9 @@ type Searcher struct {
 	meaning *meaning.Index
 }
 
+// Size returns the number of the journal's last entry.
+func (s *Searcher) Size() int64 { return s.view.Size() }
+
 // Missing returns how many entries it lacks, because the index is catching up.
 func (s *Searcher) Missing() int64 { return s.view.Missing }
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/thinklog/thinklog/store/internal/conn"
@@ -14,7 +13,10 @@ func (tx *Tx) MergeProject(from, into ID) error {
 	if err != nil {
 		return err
 	}
-	return tx.settleAfter(moving, func() error { return cmp.Or(tx.mergeProject(from, into), tx.Relate(moving, false)) })
+	if err := tx.settleAfter(moving, func() error { return tx.mergeProject(from, into) }); err != nil {
+		return err
+	}
+	return tx.Relate(moving, false)
 }
 
 func (tx *Tx) mergeProject(from, into ID) error {

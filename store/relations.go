@@ -31,8 +31,9 @@ func (r *Reader) RelationsAfter(seqs []int64) ([]Relation, error) {
 
 // Unrelated is an entry whose relations are yet to be guessed.
 type Unrelated struct {
-	Seq     int64
-	again   bool
+	Seq int64
+	// Again says that it has been related before.
+	Again   bool
 	project ID
 }
 
@@ -42,7 +43,7 @@ func (r *Reader) Unrelated(limit int, onlyNew bool) ([]Unrelated, error) {
 	c.add(onlyNew, "again = FALSE")
 	where, args := c.finish("again, project, seq", limit)
 	return conn.Collect(r.c, func(row conn.Row) (u Unrelated, err error) {
-		err = row.Scan(&u.Seq, &u.again, &u.project)
+		err = row.Scan(&u.Seq, &u.Again, &u.project)
 		return u, err
 	}, "SELECT seq, again, project FROM unrelated"+where, args...)
 }
@@ -76,15 +77,19 @@ func (tx *Tx) relateLater(c *clause, again bool) error {
 	return tx.c.Exec("INSERT INTO unrelated SELECT ?, project, seq FROM entries"+c.String()+" ON CONFLICT DO NOTHING", slices.Insert(c.args, 0, any(again))...)
 }
 
-// RelateNew stores the relations of the entry that tx has just appended. It must be the only thought that tx appends.
-func (tx *Tx) RelateNew(relations []Relation) error {
+// RelateNew stores the relations of the entry seq, which must be the only thought that tx appends. They were guessed when the journal
+// had so many entries. If others have come in between, it is to be related again.
+func (tx *Tx) RelateNew(seq, guessedAt int64, relations []Relation) error {
 	tx.isRelated = true
-	return tx.addRelations(relations)
+	if err := tx.addRelations(relations); err != nil || seq == guessedAt+1 {
+		return err
+	}
+	return tx.Relate([]int64{seq}, true)
 }
 
 // SetRelations replaces those of an Unrelated entry with earlier ones, and makes it related.
 func (tx *Tx) SetRelations(u Unrelated, relations []Relation) error {
-	if err := tx.c.Exec("DELETE FROM unrelated WHERE again = ? AND project = ? AND seq = ?", u.again, u.project, u.Seq); err != nil {
+	if err := tx.c.Exec("DELETE FROM unrelated WHERE again = ? AND project = ? AND seq = ?", u.Again, u.project, u.Seq); err != nil {
 		return err
 	}
 	if err := tx.c.Exec("DELETE FROM relations WHERE later = ?", u.Seq); err != nil {
@@ -97,7 +102,7 @@ func (tx *Tx) SetRelations(u Unrelated, relations []Relation) error {
 func (tx *Tx) addRelations(relations []Relation) (err error) {
 	for i := 0; i < len(relations) && err == nil; i++ {
 		r := relations[i]
-		err = tx.c.Exec("INSERT INTO relations SELECT ?1, ?2, ?3, ?4 FROM entries a, entries b WHERE a.seq = ?1 AND b.seq = ?2 AND NOT a.erased AND NOT b.erased",
+		err = tx.c.Exec("INSERT INTO relations SELECT a.seq, b.seq, ?3, ?4 FROM entries a, entries b WHERE a.seq = ?1 AND b.seq = ?2 AND NOT a.erased AND NOT b.erased",
 			r.Later, r.Earlier, int64(math.Round(r.Odds*oddsScale)), r.SameSubject)
 	}
 	return err

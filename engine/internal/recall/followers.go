@@ -59,7 +59,8 @@ func reportsOn(hit *Hit) (seqs []int64) {
 	return seqs
 }
 
-// guessFollowers returns what may follow the hit at this place. It guesses nothing where a link says what came of it.
+// guessFollowers returns what may follow the hit at this place. It guesses no correction where a link says what came of it,
+// though a later decision on its subject may still have taken its place.
 func (r *Reader) guessFollowers(hit *Hit, f store.Filter, place int) (seqs []int64, err error) {
 	isMatch := hit.Score.Total > 0 && (place < guessedFor || hit.Captured && place < 2*guessedFor)
 	switch {

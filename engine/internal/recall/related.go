@@ -25,6 +25,8 @@ type Precedent struct {
 // Draft is what was found for a thought before it was written. The zero Draft has found nothing.
 type Draft struct {
 	relate.Guess
+	JournalSize int64 // when it was compared
+
 	document search.Document
 	deadEnds []int64 // that it may be repeating
 	complete bool    // the index had every entry
@@ -42,7 +44,7 @@ func (r *Reader) LookBack(d search.Document) (draft Draft, err error) {
 	if err != nil {
 		return draft, err
 	}
-	draft.document, draft.complete = d, r.index.Missing() == 0
+	draft.document, draft.JournalSize, draft.complete = d, r.index.Size(), r.index.Missing() == 0
 	draft.Guess, err = relate.NewGuesser(r.Snapshot, r.index).Guess(search.Comparison{Document: d, Also: failed})
 	// The bar is the lower one, and the writer's own session counts too, since to try a failed fix again costs more than a needless line.
 	draft.deadEnds = numbersThat(draft.Alike, func(a search.Alike) bool { return (a.Strong || a.Copy) && slices.Contains(failed, a.Seq) })

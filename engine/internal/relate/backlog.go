@@ -14,7 +14,7 @@ import (
 )
 
 // batchSize is how many entries share a transaction. It takes a fraction of a second to relate so many.
-const batchSize = 512
+const batchSize = 256
 
 // Backlog relates the entries that were written without that, as those of an import are.
 type Backlog struct {
@@ -60,11 +60,13 @@ func (b Backlog) Step(ctx context.Context, onlyNew bool) (more bool, err error) 
 			if err := tx.SetRelations(u, guesses[i].Relations(u.Seq)); err != nil {
 				return err
 			}
-			overtaken = append(overtaken, guesses[i].Overtaken(u.Seq)...)
+			if !u.Again {
+				overtaken = append(overtaken, guesses[i].Overtaken(u.Seq)...)
+			}
 		}
 		done := numbersOf(batch)
 		overtaken = slices.DeleteFunc(overtaken, func(seq int64) bool { return slices.Contains(done, seq) })
-		return tx.Relate(overtaken, false)
+		return tx.Relate(overtaken, true)
 	})
 	return len(batch) == batchSize || len(overtaken) > 0, err
 }

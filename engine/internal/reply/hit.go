@@ -36,7 +36,7 @@ func quote(h *recall.Hit, room int) (quoted string, cut bool) {
 
 var headings = lazy.Regexp(`(?m)^#{1,6} +(.*?):?\s*$`)
 
-// excerptWithDecision returns the excerpt. If that would leave out the start of what a thought decides, up to half of it goes to that, and of one line, all.
+// excerptWithDecision returns the excerpt. If that would leave out the start of what a thought decides, up to half of it goes to that, and of one line, all, unless that is from the decision already.
 func excerptWithDecision(h *recall.Hit, limit int) string {
 	text := excerpt(h, limit)
 	if text == h.Text || !h.Entry.Decision {
@@ -45,6 +45,9 @@ func excerptWithDecision(h *recall.Hit, limit int) string {
 	decision, _ := thought.Parse(h.Text).Body(thought.Decision)
 	start, rest := plain.Split(decision, limit/2)
 	if strings.Contains(text, start) {
+		return text
+	}
+	if isShort(h) && strings.Contains(decision, strings.Trim(text, "… ")) {
 		return text
 	}
 	if isShort(h) {
