@@ -41,10 +41,12 @@ func (e *Engine) Recall(ctx context.Context, c Caller, q Query) (Recalled, error
 				return err
 			})
 		}
-		if q.Text != "" {
-			return e.index.Read(ctx, e.config.Patience, answer)
+		if q.MayNeedNoIndex() { // opening that can cost more than the answer
+			if err := answer(nil); err != nil || q.Text == "" || r.Whole {
+				return err
+			}
 		}
-		return answer(nil)
+		return e.index.Read(ctx, e.config.Patience, answer)
 	})
 	if err == nil && q.Text+q.File != "" && !q.ForPaging {
 		e.noteRecalled(r.Hits)

@@ -12,7 +12,7 @@ import (
 // Nearest returns the standing thoughts of e's project that are most like it, the nearest first. What has replaced a match takes its place.
 func (r *Reader) Nearest(e *store.Entry, limit int) (nearest []*store.Entry, err error) {
 	text := ReadPrompt(spoken(e)).text
-	found, err := r.searchThoughts(search.Query{Text: text, Filter: share.InConversation(e.Project), Limit: limit, Now: r.Scope.Now})
+	found, err := r.searchThoughts(search.Query{Text: text, Filter: share.InConversation(e.Project), Limit: limit, Quick: true, Now: r.Scope.Now})
 	for _, hit := range found.Hits {
 		match, err := r.Entry(hit.Seq)
 		if err != nil {

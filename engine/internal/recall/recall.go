@@ -66,6 +66,9 @@ func (q *Query) Check(in *input.Checker) {
 	}
 }
 
+// MayNeedNoIndex reports whether the query is empty or a number. A number that no entry has is searched for as a word.
+func (q *Query) MayNeedNoIndex() bool { return q.Text == "" || onlyNumber().MatchString(q.Text) }
+
 // Result is the answer to a Query.
 type Result struct {
 	Query   string
@@ -133,7 +136,7 @@ type Reader struct {
 	replacedAway []int64                    // see restored; nil until that is called
 }
 
-// NewReader returns a Reader. Without a query, index may be nil: opening it can cost more than the answer.
+// NewReader returns a Reader. Without an index, it makes no search.
 func NewReader(s *entry.Snapshot, index *search.Searcher) *Reader {
 	return &Reader{Snapshot: s, index: index, relations: map[int64][]store.Relation{}, links: map[int64]Link{}, rulesFiles: map[string]rulesFile{}}
 }
@@ -174,7 +177,7 @@ func (r *Reader) Recall(q Query) (Result, error) {
 	} else if out.Hits, err = r.byNumber(q.Text, f); out.Hits != nil {
 		out.Whole = true
 		return out, err
-	} else if err == nil {
+	} else if err == nil && r.index != nil {
 		found, err = r.search(q, f, sessions, &out)
 	}
 	if err != nil {
