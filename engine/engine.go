@@ -47,15 +47,16 @@ type Config struct {
 
 // Engine works on the journal in one home. It is safe for concurrent use, also by many processes.
 type Engine struct {
-	config     Config
-	dir        string // for what belongs to this journal and is not in it: the index, syncs and erasures under way
-	journal    *store.Journal
-	index      *search.Index
-	relating   chan struct{}                     // has a token for each write that is looking for related thoughts
-	finished   atomic.Bool                       // Finish was called
-	revised    atomic.Bool                       // a thought has gained or lost cues, and its vectors are not swept yet
-	unsurveyed atomic.Pointer[checkout.Checkout] // the last that an answer has lacked a survey of
-	stop       func()                            // ends followHosts, and waits for it
+	config          Config
+	dir             string // for what belongs to this journal and is not in it: the index, syncs and erasures under way
+	journal         *store.Journal
+	index           *search.Index
+	relating        chan struct{}                     // has a token for each write that is looking for related thoughts
+	repeatsRelating atomic.Bool                       // RepeatRelating was called
+	finished        atomic.Bool                       // Finish was called
+	revised         atomic.Bool                       // a thought has gained or lost cues, and its vectors are not swept yet
+	unsurveyed      atomic.Pointer[checkout.Checkout] // the last that an answer has lacked a survey of
+	stop            func()                            // ends followHosts, and waits for it
 }
 
 // Errors that a caller can mend match one of these.

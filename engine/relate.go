@@ -109,6 +109,7 @@ func (e *Engine) backlogState(ctx context.Context) (s backlogState) {
 // RepeatRelating works off the backlog of relations until ctx ends. It must have returned before Close.
 // It waits for a second in which nothing was written or embedded, so that it takes no time from writers and has their vectors.
 func (e *Engine) RepeatRelating(ctx context.Context) {
+	e.repeatsRelating.Store(true)
 	var last backlogState
 	isQuiet := func() bool {
 		before := last
@@ -127,31 +128,39 @@ func (e *Engine) RepeatRelating(ctx context.Context) {
 	}
 }
 
-// A reader first relates the newest entries itself, if they are few and that takes no longer than this. A hook allows less.
-const (
-	fewUnrelated, fewForAHook    = 500, 30
-	readerRelating, hookRelating = 2 * time.Second, 200 * time.Millisecond
-)
+// catchUp is how much of the backlog a reader first works off itself: all of it if it has at most few entries, and for no longer than limit.
+type catchUp struct {
+	few     int
+	limit   time.Duration
+	onlyNew bool
+}
+
+func (e *Engine) catchUpFor(patience time.Duration) catchUp {
+	switch {
+	case patience == noWaiting: // a hook
+		return catchUp{30, 200 * time.Millisecond, true}
+	case e.repeatsRelating.Load(): // a server
+		return catchUp{500, 2 * time.Second, true}
+	}
+	return catchUp{4000, 3 * time.Second, false}
+}
 
 var errUnrelated = errors.New("the newest entries are not related yet")
 
 // upToDate returns a View in whose first snapshot the newest entries are related, as far as a reader with this patience sees to that.
 func (e *Engine) upToDate(view entry.View, patience time.Duration) entry.View {
-	few, limit, checked := fewUnrelated, readerRelating, false
-	if patience == noWaiting {
-		few, limit = fewForAHook, hookRelating
-	}
+	c, checked := e.catchUpFor(patience), false
 	return func(ctx context.Context, read func(*entry.Snapshot) error) error {
 		err := view(ctx, func(s *entry.Snapshot) error {
 			if checked {
 				return read(s)
 			}
 			checked = true
-			n, err := s.Journal.CountUnrelated(few+1, true)
+			n, err := s.Journal.CountUnrelated(c.few+1, c.onlyNew)
 			switch {
 			case err != nil:
 				return err
-			case 0 < n && n <= few:
+			case 0 < n && n <= c.few:
 				return errUnrelated
 			}
 			return read(s)
@@ -159,9 +168,9 @@ func (e *Engine) upToDate(view entry.View, patience time.Duration) entry.View {
 		if !errors.Is(err, errUnrelated) {
 			return err
 		}
-		relating, cancel := context.WithTimeout(ctx, limit)
+		relating, cancel := context.WithTimeout(ctx, c.limit)
 		defer cancel()
-		e.relateBacklog(relating, true, always)
+		e.relateBacklog(relating, c.onlyNew, always)
 		return view(ctx, read)
 	}
 }

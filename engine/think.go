@@ -35,7 +35,9 @@ func (e *Engine) Think(ctx context.Context, c Caller, t Thought) (Recorded, erro
 		return scope.New(ctx, r, e.host(), call.Caller, call.at, e.config.Now())
 	}
 	lookErr := e.lookBack(ctx, scopeOf, func(r *recall.Reader) (err error) {
-		draft, err = r.LookBack(search.Document{Text: t.Text, Cues: t.Cues, Decision: outline.IsDecision()})
+		// The model takes several times as long as all the rest, so a server does without it while writers queue up.
+		isBusy := len(e.relating) > cap(e.relating)/2
+		draft, err = r.LookBack(search.Document{Text: t.Text, Cues: t.Cues, Decision: outline.IsDecision()}, isBusy)
 		return err
 	})
 	var written write.Written

@@ -57,7 +57,7 @@ const relatedPatience, relatedBytes = 40 * time.Millisecond, 400
 func (s *Searcher) Alike(c Comparison) ([]Alike, error) {
 	return s.ranker.Alike(s.view, c, func() vector.Comparer {
 		switch {
-		case c.AmongCaptured:
+		case c.AmongCaptured, c.WordsOnly:
 			return nil
 		case c.Seq != 0:
 			return s.meaning.Entry(c.Seq)

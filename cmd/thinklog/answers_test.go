@@ -23,12 +23,12 @@ func TestAnswerQualityByWords(t *testing.T) {
 	t.Parallel()
 	checkAnswers(t, "", map[string]counts{
 		"journals": {
-			"answered first": 228, "right first": 159, "stale first": 78, "misled": 20,
-			"needless pointer": 65, "false confidence": 8, "right but called weak": 15,
+			"answered first": 224, "right first": 155, "stale first": 78, "misled": 17,
+			"needless pointer": 67, "false confidence": 5, "right but called weak": 26,
 		},
 		eval.Unseen: {
-			"answered first": 71, "right first": 48, "stale first": 33, "misled": 10,
-			"needless pointer": 20, "false confidence": 4, "right but called weak": 4,
+			"answered first": 119, "right first": 77, "stale first": 46, "misled": 6,
+			"needless pointer": 33, "false confidence": 1, "right but called weak": 8,
 		},
 	})
 }
@@ -45,12 +45,12 @@ func TestAnswerQualityWithTheDefaultModel(t *testing.T) {
 	t.Parallel()
 	checkAnswers(t, defaultModel(t), map[string]counts{
 		"journals": {
-			"answered first": 282, "right first": 201, "stale first": 81, "misled": 13,
-			"needless pointer": 89, "false confidence": 7, "right but called weak": 34,
+			"answered first": 282, "right first": 205, "stale first": 80, "misled": 12,
+			"needless pointer": 70, "false confidence": 4, "right but called weak": 38,
 		},
 		eval.Unseen: {
-			"answered first": 89, "right first": 59, "stale first": 32, "misled": 5,
-			"needless pointer": 25, "false confidence": 6, "right but called weak": 8,
+			"answered first": 147, "right first": 102, "stale first": 47, "misled": 3,
+			"needless pointer": 34, "false confidence": 3, "right but called weak": 18,
 		},
 	})
 }

@@ -33,7 +33,7 @@ type Draft struct {
 }
 
 // LookBack compares the text of a thought that the caller is about to write with its project.
-func (r *Reader) LookBack(d search.Document) (draft Draft, err error) {
+func (r *Reader) LookBack(d search.Document, wordsOnly bool) (draft Draft, err error) {
 	d.Project, d.Time = r.Scope.Here.ID, r.Scope.Now
 	sessions, _, err := r.Scope.Sessions(r.Journal, []store.ID{d.Project})
 	if err != nil || d.Project.IsZero() {
@@ -45,7 +45,7 @@ func (r *Reader) LookBack(d search.Document) (draft Draft, err error) {
 		return draft, err
 	}
 	draft.document, draft.JournalSize, draft.complete = d, r.index.Size(), r.index.Missing() == 0
-	draft.Guess, err = relate.NewGuesser(r.Snapshot, r.index).Guess(search.Comparison{Document: d, Also: failed})
+	draft.Guess, err = relate.NewGuesser(r.Snapshot, r.index).Guess(search.Comparison{Document: d, Also: failed, WordsOnly: wordsOnly})
 	// The bar is the lower one, and the writer's own session counts too, since to try a failed fix again costs more than a needless line.
 	draft.deadEnds = numbersThat(draft.Alike, func(a search.Alike) bool { return (a.Strong || a.Copy) && slices.Contains(failed, a.Seq) })
 	return draft, err

@@ -39,7 +39,7 @@ var headings = lazy.Regexp(`(?m)^#{1,6} +(.*?):?\s*$`)
 // excerptWithDecision returns the excerpt. If that would leave out the start of what a thought decides, up to half of it goes to that, and of one line, all, unless that is from the decision already.
 func excerptWithDecision(h *recall.Hit, limit int) string {
 	text := excerpt(h, limit)
-	if text == h.Text || !h.Entry.Decision {
+	if text == h.Text || !h.Decision {
 		return text
 	}
 	decision, _ := thought.Parse(h.Text).Body(thought.Decision)

@@ -55,6 +55,8 @@ type Comparison struct {
 	shard.Document
 	// AmongCaptured compares it with the captured documents in place of the others.
 	AmongCaptured bool
+	// WordsOnly does without the model.
+	WordsOnly bool
 	// Lead, if set, repeats the words that matter most. Of a long text, only these and the start are compared.
 	Lead string
 	// Also lists entries that are measured even if others are more alike.

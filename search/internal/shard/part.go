@@ -53,7 +53,10 @@ const (
 
 // TwiceKey followed by a term lists the documents that hold the term twice, and OftenKey those that hold it more often.
 // Searches read counts only from the last list, because decoding a count costs ten times as much as listing a document.
-const TwiceKey, OftenKey = "\x07", "\x05"
+const (
+	TwiceKey = "\x07"
+	OftenKey = "\x05"
+)
 
 // CapturedKey comes before each term and filter key of a captured document.
 const CapturedKey = "\x06"

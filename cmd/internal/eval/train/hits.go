@@ -12,9 +12,9 @@ import (
 
 // The bars for hits are set so that this share of the cases which have no answer reach them.
 const (
-	falseConfidence = 0.1  // of the questions that a journal does not answer, for a strong hit
-	needlessHook    = 0.02 // of the ordinary requests, for a sure one
-	withoutCause    = 0.03 // of the tasks whose conversations are left out, for a sure turn
+	falseConfidence = 0.1   // of the questions that a journal does not answer, for a strong hit
+	needlessHook    = 0.02  // of the ordinary requests, for a sure one
+	withoutCause    = 0.015 // of the tasks whose conversations are left out, for a sure turn
 )
 
 // judgedHits is how many of a query's hits are learnt from.

@@ -70,11 +70,16 @@ func (j *journal) index(ctx context.Context, dir, model string) (*search.Index, 
 	source := func(_ context.Context, read func(search.Snapshot) error) error { return read(j) }
 	ix := search.Open(filepath.Join(dir, "index"), filepath.Join(dir, "model"), source, share, slog.Default())
 	ix.Meaning.Finish(ctx) // so that only Embed makes vectors
-	if err := ix.Complete(ctx); err != nil || model == "" {
-		return ix, err
+	err := ix.Complete(ctx)
+	if err == nil && model != "" {
+		err = ix.Meaning.Install(ctx, model, search.Hub{})
 	}
-	if err := ix.Meaning.Install(ctx, model, search.Hub{}); err != nil {
-		return ix, err
+	if err == nil && model != "" {
+		err = ix.Meaning.Embed(ctx, func(_, _ int64) {})
 	}
-	return ix, ix.Meaning.Embed(ctx, func(_, _ int64) {})
+	if err != nil {
+		ix.Close()
+		return nil, err
+	}
+	return ix, nil
 }

@@ -63,10 +63,10 @@ func train(ctx context.Context, args []string) error {
 		}
 		defer os.RemoveAll(dir)
 		ix, err := j.index(ctx, dir, models[0])
-		defer ix.Close()
 		if err != nil {
 			return err
 		}
+		defer ix.Close()
 		ix.UseWeights(w)
 		return ix.Read(ctx, time.Minute, func(s *search.Searcher) error {
 			return withRuns(append(runs, &run{journal: j, Searcher: s, name: filepath.Base(cmp.Or(models[0], "by words"))}), models[1:])
