@@ -87,7 +87,7 @@ func (b *bench) scoreSet(name string) error {
 	var ours float64
 	err = b.withServer(set.docs, func(_ driver.Home, server *driver.Stdio) (err error) {
 		ours, err = set.ndcg(func(query, project string) ([]int, error) {
-			args := driver.Args{"query": query}
+			args := driver.Args{"query": query, "limit": 10}
 			if project != "" {
 				args["project"], args["scope"] = project, "project"
 			}
