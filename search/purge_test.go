@@ -35,7 +35,7 @@ func contents(t *testing.T, dir string) map[string]string {
 	}
 	table, err := os.ReadFile(filepath.Join(paths[0], "table"))
 	check(t, err)
-	all := map[string]string{"the table": fmt.Sprintf("%x", sha256.Sum256(table[:len(table)-4]))}
+	all := map[string]string{"the table": fmt.Sprintf("%x", sha256.Sum256(table[:len(table)-8]))}
 	segment, err := new(zap.ZapPlugin).Open(filepath.Join(paths[0], "postings.zap"))
 	check(t, err)
 	defer segment.Close()
