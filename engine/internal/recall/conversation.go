@@ -124,10 +124,10 @@ func (c *choice) addAfter(thought Reminder) error {
 func (c *choice) addSure() error {
 	matters := 0
 	for _, hit := range c.hits {
-		if !hit.Sure && c.prompt.failure == nil || matters == maxMatters {
+		if matters == maxMatters {
 			break
 		}
-		if c.taken[hit.Session] {
+		if c.taken[hit.Session] || !hit.Sure && c.prompt.failure == nil {
 			continue
 		}
 		matters++

@@ -12,9 +12,9 @@ import (
 
 // The bars for hits are set so that this share of the cases which have no answer reach them.
 const (
-	falseConfidence = 0.1   // of the questions that a journal does not answer, for a strong hit
-	needlessHook    = 0.02  // of the ordinary requests, for a sure one
-	withoutCause    = 0.015 // of the tasks whose conversations are left out, for a sure turn
+	falseConfidence = 0.1  // of the questions that a journal does not answer, for a strong hit
+	needlessHook    = 0.02 // of the ordinary requests, for a sure one
+	withoutCause    = 0.03 // of the tasks whose conversations are left out, for a sure turn
 )
 
 // judgedHits is how many of a query's hits are learnt from.
@@ -51,7 +51,7 @@ func (r *run) askAll(pass func(*project) bool) error {
 		if a.Kind == ordinary && len(search.SubjectTerms(a.Text)) == 0 { // the hook makes no search for it
 			continue
 		}
-		found, err := r.Search(r.loader(a.without), query)
+		found, err := r.Search(r.load, query)
 		if err != nil {
 			return err
 		}
@@ -63,15 +63,11 @@ func (r *run) askAll(pass func(*project) bool) error {
 	return nil
 }
 
-func (j *journal) loader(without []string) search.Loader {
-	return func(seqs []int64) (docs []search.Document, _ error) {
-		for _, seq := range seqs {
-			if !eval.AnyIn(j.ids[seq-1], without) {
-				docs = append(docs, j.docs[seq-1])
-			}
-		}
-		return docs, nil
+func (j *journal) load(seqs []int64) (docs []search.Document, _ error) {
+	for _, seq := range seqs {
+		docs = append(docs, j.docs[seq-1])
 	}
+	return docs, nil
 }
 
 // answersThat returns those of some runs that pass a test.
@@ -114,10 +110,10 @@ func fitHits(runs []*run, captured bool) search.Model[search.HitFeatures] {
 	bar := func(share float64, pass func(*answer) bool) float64 {
 		return barFor(share, bestOdds(&m, answersThat(runs, func(a *answer) bool { return isFitted(a) && a.shape == asWritten && pass(a) })))
 	}
-	m.Strong = bar(falseConfidence, func(a *answer) bool { return a.Kind == "unanswerable" })
+	m.Strong = bar(falseConfidence, func(a *answer) bool { return a.Kind == unanswerable && a.set != tasksSet })
 	m.Sure = max(m.Strong, bar(needlessHook, func(a *answer) bool { return a.Kind == ordinary }))
 	if captured { // a turn must not bury thoughts, so it is strong only if it is sure
-		m.Sure = max(m.Sure, bar(withoutCause, func(a *answer) bool { return a.without != nil }))
+		m.Sure = max(m.Sure, bar(withoutCause, func(a *answer) bool { return a.Kind == unanswerable && a.set == tasksSet }))
 		m.Strong = m.Sure
 	}
 	return m

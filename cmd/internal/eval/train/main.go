@@ -85,7 +85,7 @@ func train(ctx context.Context, args []string) error {
 func readJournal(data string) (*journal, error) {
 	some, someErr := eval.Requests()
 	more, moreErr := eval.MoreRequests()
-	requests := asQuestions(slices.Concat(some, more))
+	requests := slices.Concat(some, more)
 	journals, journalsErr := journalProjects(requests)
 	tasks, err := taskProjects(data, requests)
 	realThoughts, realErr := realProject(data)

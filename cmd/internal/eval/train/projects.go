@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"time"
@@ -46,20 +47,10 @@ type document struct {
 	ids []string // of the thoughts that it is made of, or of its conversation
 }
 
-type question struct {
-	eval.Item
-	without []string // the conversations that it must do without
-}
+type question = eval.Item
 
-// ordinary is the Kind of a request that nothing answers.
-const ordinary = "ordinary"
-
-func asQuestions(items []eval.Item) (questions []question) {
-	for _, it := range items {
-		questions = append(questions, question{Item: it})
-	}
-	return questions
-}
+// These are the kinds of question that nothing answers: a request that fits any project, and one that is on this project.
+const ordinary, unanswerable = "ordinary", "unanswerable"
 
 // joined makes a document of each n thoughts.
 func joined(thoughts []eval.Item, n int) (docs []document) {
@@ -94,12 +85,12 @@ func journalProjects(requests []question) (projects []project, err error) {
 			if err != nil {
 				return nil, err
 			}
-			p := project{set: set, docs: joined(j.Thoughts, 1), questions: append(asQuestions(j.Questions), requests...)}
+			p := project{set: set, docs: joined(j.Thoughts, 1), questions: append(slices.Clone(j.Questions), requests...)}
 			projects = append(projects, p)
 			if !p.isFitted() {
 				continue
 			}
-			all.docs, all.questions = append(all.docs, p.docs...), append(asQuestions(j.Questions), all.questions...)
+			all.docs, all.questions = append(all.docs, p.docs...), append(slices.Clone(j.Questions), all.questions...)
 			asTurns, asLong := p, p
 			asTurns.captured, asLong.shape, asLong.docs = true, long, joined(j.Thoughts, longThoughts)
 			projects = append(projects, asTurns, asLong)
@@ -138,7 +129,7 @@ func taskProjects(data string, requests []question) ([]project, error) {
 	}
 	all := project{set: tasksSet, captured: true, questions: slices.Clone(requests)}
 	for _, t := range slices.Concat(tasks, later) {
-		all.questions = append(all.questions, question{Item: eval.Item{ID: t.ID, Text: t.Text, Answers: t.Conversations}})
+		all.questions = append(all.questions, question{ID: t.ID, Text: t.Text, Answers: t.Conversations})
 	}
 	var projects []project
 	for i, some := range slices.Collect(slices.Chunk(conversations, smallConversations)) {
@@ -148,10 +139,27 @@ func taskProjects(data string, requests []question) ([]project, error) {
 		}
 		all.docs, projects = append(all.docs, turns...), append(projects, all.part(turns, 20, i))
 	}
-	for _, t := range slices.Concat(tasks, later) {
-		all.questions = append(all.questions, question{eval.Item{ID: t.ID, Text: t.Text}, t.Conversations})
+	for i := range folds {
+		projects = append(projects, all.without(i))
 	}
 	return append(projects, all), nil
+}
+
+// folds is how many projects share out the tasks whose conversations are left out.
+const folds = 4
+
+// without returns p without the conversations of one fold of its tasks, and asks those tasks of it.
+func (p project) without(fold int) project {
+	var gone []string
+	var asked []question
+	for _, q := range p.questions {
+		if len(q.Answers) > 0 && int(crc32.ChecksumIEEE([]byte(q.Answers[0]))%folds) == fold {
+			gone, asked = append(gone, q.Answers...), append(asked, question{ID: q.ID, Text: q.Text, Kind: unanswerable})
+		}
+	}
+	p.docs = slices.DeleteFunc(slices.Clone(p.docs), func(d document) bool { return eval.AnyIn(d.ids, gone) })
+	p.questions = asked
+	return p
 }
 
 // realProject has real agents' reasoning and real designs, which are alike by habit far more than the journals' thoughts are.

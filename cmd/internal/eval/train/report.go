@@ -15,7 +15,7 @@ func (r *run) report(title string, sets ...string) {
 		if a.shape != asWritten || a.captured || a.Kind == ordinary || !slices.Contains(sets, a.set) {
 			continue
 		}
-		result := eval.Result{Question: a.Item, Confident: search.CountStrong(a.hits) > 0}
+		result := eval.Result{Question: a.question, Confident: search.CountStrong(a.hits) > 0}
 		if len(a.hits) > 0 {
 			result.First, result.Weak = r.ids[a.hits[0].Seq-1][0], a.hits[0].Weak
 			for _, c := range r.correctionsOf(a.project, &a.hits[0], nil) {
