@@ -125,6 +125,16 @@ func TestOneWordFindsItselfBeforeItsSynonym(t *testing.T) {
 	}
 }
 
+func TestAQuickSearchForOneWordFindsItBehindManySynonyms(t *testing.T) {
+	all := []string{"slow" + strings.Repeat(" cache", 100)}
+	for i := range 12 {
+		all = append(all, fmt.Sprint("sluggish ", i))
+	}
+	if got := order(find(t, embedded(t, texts(all...)), Query{Text: "slow", Quick: true})); got[0] != 1 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestALongTextIsFoundAndQuotedByItsBestPiece(t *testing.T) {
 	filler := strings.Repeat("cache é ", 1000)
 	hits := find(t, embedded(t, texts(filler+strings.Repeat("sluggish screen ", 250)+filler)), Query{Text: "slow page"})

@@ -176,7 +176,7 @@ func (p *postings) findCandidates(q *Query, meaning func() vector.Comparer, read
 // rank reads the candidates, and returns them as hits, in order. If it is quick, it stops at limit, or once the last few are weak.
 func (g *group) rank(load Loader, w *rank.Weights, limit int, quick bool) (ranked []Hit, err error) {
 	m, batch := g.newMatcher(), len(g.candidates)
-	if quick {
+	if quick && len(g.terms) > 1 && len(m.codes.byShape) == 0 { // for one word or a code, the text can lift a hit from far down
 		batch = min(limit+1, quickReads)
 	}
 	var hits []Hit
