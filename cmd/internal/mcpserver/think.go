@@ -16,8 +16,8 @@ func thinkTool() tool {
 		properties: []property{
 			{Name: "thought", Type: "string", Description: "Your reasoning, in Markdown."},
 			{Name: "tags", Type: "array", Items: &property{Type: "string"}, Description: "Labels, such as rule, finding or question."},
-			{Name: "supersedes", Type: "array", Items: &property{Type: "string"}, Description: "What it replaces, by number or handle: 12 or @1a2b3c4d."},
-			{Name: "about", Type: "string", Description: "Number or handle of the thought that it reports on or answers."},
+			{Name: "supersedes", Type: "array", Items: &property{Type: "integer"}, Description: "What it replaces, by number or handle: 12 or @1a2b3c4d."},
+			{Name: "about", Type: "integer", Description: "Number or handle of the thought that it reports on or answers."},
 			{Name: "outcome", Type: "string", Enum: engine.Outcomes(), Description: "What came of that thought. Needs about."},
 			{Name: "cues", Type: "array", Items: &property{Type: "string"}, Description: "If it should last: up to 5 short questions that it answers, in other, everyday words."},
 			{Name: "expires", Type: "string", Description: "If temporary: a date, or 30d and the like."},
